@@ -1,0 +1,3 @@
+from oracle_tui.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,115 @@
+"""The command line. Each verb is a module in `commands/`, imported only when it is used."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from oracle_tui.cli.output import report_error
+from oracle_tui.errors import OracleError, explain
+
+COMMANDS = {
+    "window": "open the window for this project (the default)",
+    "ask": "pack the project and send it with a question",
+    "pack": "write the archive that ask would send",
+    "status": "show one job, or list this project's",
+    "read": "print a job's answer",
+    "logs": "print a job's log",
+    "wait": "block until a job ends or pauses",
+    "cancel": "stop a job",
+    "retry": "resume a paused or failed job",
+    "clean": "delete ended jobs",
+    "search": "find jobs by question or answer",
+    "apply": "apply the patches in an answer",
+    "auth": "sign in to ChatGPT or Grok",
+    "doctor": "check the set-up, without sending anything",
+    "export": "take out a job's prompt and pack, to send by hand",
+    "finish": "give a job the conversation or answer that you got by hand",
+    "ooc": "ask the side agent about the pi conversation",
+    "advice": "print the advisor's audit trail",
+    "guard": "judge a shell command without running it",
+    "tool": "call an agent tool",
+    "install": "add the bridge to pi",
+    "uninstall": "remove the bridge from pi",
+    "mcp": "serve the tools to other agents over stdio",
+    "worker": "show or stop the background worker",
+    "completion": "print a shell completion script",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise OracleError("usage", f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} -h`.")
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    try:
+        status = _run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader left early, as `head` does. Keep Python from flushing again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (OracleError, OSError) as error:
+        failure = explain(error)
+        report_error(failure, as_json="--json" in arguments)
+        return 2 if failure.code == "usage" else 1
+    return status
+
+
+def add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
+    """Give `parser` the arguments of one command, and its function as `run`."""
+    command = import_module(f"oracle_tui.cli.commands.{name}")
+    parser.description = command.__doc__
+    command.configure(parser)
+    parser.add_argument("--demo", action="store_true", help="use the local stand-in site")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    parser.set_defaults(run=command.run)
+
+
+def _run(arguments: list[str]) -> int:
+    name, rest = _split(arguments)
+    if name is None:
+        print(_version() if "--version" in rest else _overview())
+        return 0
+    parser = Parser(prog=f"oracle-tui {name}", allow_abbrev=False)
+    add_arguments(parser, name)
+    args = parser.parse_intermixed_args(rest)
+    if args.demo:
+        from oracle_tui.cli.demo import enter_demo
+
+        enter_demo()
+    status: int = args.run(args)
+    return status
+
+
+def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The command's name and its arguments. No name stands for help or the version."""
+    words = [word for word in arguments if word not in ("--demo", "--json")]
+    if words and words[0] in ("-h", "--help", "help", "--version"):
+        return None, arguments
+    if not words or words[0].startswith("-"):
+        return "window", arguments
+    if words[0] not in COMMANDS:
+        raise OracleError("usage", f"There is no command {words[0]!r}.", "See `oracle-tui -h`.")
+    position = arguments.index(words[0])
+    return words[0], arguments[:position] + arguments[position + 1 :]
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: oracle-tui [COMMAND] [--demo] [--json]\n\n"
+        f"A companion window for the pi coding agent.\n\n{commands}\n\n"
+        "`oracle-tui COMMAND -h` describes a command. `--demo` needs no account."
+    )
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"oracle-tui {version('oracle-tui')}"

@@ -1,0 +1,41 @@
+"""Results go to stdout, as text or as one JSON document; all else goes to stderr."""
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+import msgspec
+
+from oracle_tui.errors import OracleError
+from oracle_tui.text import printable
+
+
+def show(args: Namespace, document: Any, text: str) -> None:
+    """Print a result in the form that was asked for."""
+    if args.json:
+        print_json(document)
+    elif text:
+        print_text(text)
+
+
+def print_json(document: Any) -> None:
+    import json
+
+    # ASCII only, so that no control character from outside text reaches the terminal.
+    print(json.dumps(msgspec.to_builtins(document, enc_hook=str), indent=2))
+
+
+def print_text(text: str) -> None:
+    print(printable(text).removesuffix("\n"), flush=True)
+
+
+def tell(text: str) -> None:
+    """Progress or advice for the person."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def report_error(error: OracleError, *, as_json: bool) -> None:
+    if as_json:
+        print_json({"error": error.to_json()})
+    else:
+        tell(f"oracle-tui: {error.message}\n{error.next_step}".strip())

@@ -1,0 +1,150 @@
+"""Every setting, with its default. `config_files` reads them."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from oracle_tui.providers.catalog import ArchiveFormat, grok_mode, preset_id, provider_id
+
+Text = Annotated[str, Meta(min_length=1)]
+Seconds = Annotated[float, Meta(gt=0)]
+AdvisorMode = Literal["off", "periodic", "checkpoints", "watchdog"]
+
+
+class Section(Struct, rename="camel", kw_only=True):
+    pass
+
+
+class Defaults(Section):
+    provider: str = "chatgpt"
+    preset: str = "pro_extended"
+    grok_mode: str = "heavy"
+    model: Text | None = None
+
+    def __post_init__(self) -> None:
+        self.provider = provider_id(self.provider)
+        self.preset = preset_id(self.preset)
+        self.grok_mode = grok_mode(self.grok_mode)
+
+
+class Browser(Section):
+    executable_path: Text | None = None
+    args: list[str] = []
+    run_mode: Literal["auto", "headed", "headless"] = "auto"
+    max_concurrent_jobs: Annotated[int, Meta(ge=1, le=32)] = 2
+    chat_url: str = "https://chatgpt.com/"
+    grok_url: str = "https://grok.com/"
+
+    def __post_init__(self) -> None:
+        self.executable_path = _absolute("executablePath", self.executable_path)
+        _check_site("chatUrl", self.chat_url, "chatgpt.com", "chat.openai.com")
+        _check_site("grokUrl", self.grok_url, "grok.com")
+        for flag in self.args:
+            if flag.lstrip("-").startswith(("user-data-dir", "remote-debugging")):
+                raise ValueError(f"args may not hold {flag}: the profile must stay private")
+
+
+class Keychain(Section):
+    account: Text
+    services: Annotated[list[Text], Meta(min_length=1)]
+    label: Text | None = None
+
+
+class Auth(Section):
+    chrome_profile: Text | None = None
+    chrome_cookie_path: Text | None = None
+    chromium_keychain: Keychain | None = None
+    bootstrap_timeout_ms: Annotated[int, Meta(ge=1000)] = 600_000
+
+    def __post_init__(self) -> None:
+        self.chrome_cookie_path = _absolute("chromeCookiePath", self.chrome_cookie_path)
+        if self.chromium_keychain and not self.chrome_cookie_path:
+            raise ValueError("chromiumKeychain needs chromeCookiePath as well")
+
+
+class Worker(Section):
+    poll_ms: Annotated[int, Meta(ge=100)] = 5000
+    completion_timeout_ms: Annotated[int, Meta(ge=1000)] = 5_400_000
+
+
+class Artifacts(Section):
+    capture: bool = True
+
+
+class Archive(Section):
+    format: ArchiveFormat | None = None
+
+
+class Features(Section):
+    oracle: bool = True
+    ooc: bool = True
+    advisor: bool = True
+    workbench: bool = True
+    guard: bool = True
+
+
+class Advisor(Section):
+    model: Text | None = None
+    mode: AdvisorMode = "off"
+    interval_seconds: Seconds = 30
+    every_turns: Annotated[int, Meta(ge=1)] = 5
+    watchdog_seconds: Seconds = 10
+    max_calls: Annotated[int, Meta(ge=0)] = 30
+    max_cost_usd: Annotated[float, Meta(ge=0)] = 5
+    on_stop: Literal["restart", "ask"] = "restart"
+    max_restarts: Annotated[int, Meta(ge=0)] = 2
+    timeout_seconds: Seconds = 180
+
+
+class Subagents(Section):
+    timeout_seconds: Seconds = 1200
+    max_parallel: Annotated[int, Meta(ge=1, le=16)] = 3
+
+
+class Web(Section):
+    allow_hosts: list[Text] = []
+    exa_url: Text = "https://api.exa.ai"
+    tavily_url: Text = "https://api.tavily.com"
+
+
+class Window(Section):
+    theme: Text | None = None
+    notifications: bool = True
+
+
+class Config(Section):
+    defaults: Defaults = field(default_factory=Defaults)
+    browser: Browser = field(default_factory=Browser)
+    auth: Auth = field(default_factory=Auth)
+    worker: Worker = field(default_factory=Worker)
+    artifacts: Artifacts = field(default_factory=Artifacts)
+    archive: Archive = field(default_factory=Archive)
+    features: Features = field(default_factory=Features)
+    advisor: Advisor = field(default_factory=Advisor)
+    subagents: Subagents = field(default_factory=Subagents)
+    web: Web = field(default_factory=Web)
+    window: Window = field(default_factory=Window)
+    keys: dict[str, Text] = {}
+
+
+def _absolute(key: str, value: str | None) -> str | None:
+    if value is None:
+        return None
+    path = Path(value).expanduser()
+    if not path.is_absolute():
+        raise ValueError(f"{key} must be an absolute path")
+    return str(path)
+
+
+def _check_site(key: str, url: str, *hosts: str) -> None:
+    """Sign-ins and packs go to this address, so it is the provider's or this machine's."""
+    import re
+    from urllib.parse import urlsplit
+
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    is_loopback = re.fullmatch(r"(.+\.)?localhost|127(\.\d{1,3}){3}|::1", host)
+    allowed = ("http", "https") if is_loopback else ("https",) if host in hosts else ()
+    if parts.scheme not in allowed or "@" in parts.netloc or "\\" in url:
+        raise ValueError(f"{key} must be https://{hosts[0]}/ or a loopback address")

@@ -1,0 +1,143 @@
+"""Reads the user's config, then the little that an untrusted project may change in it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from oracle_tui import locations
+from oracle_tui.config import Config
+from oracle_tui.errors import OracleError
+from oracle_tui.files import private_dir, write_atomically
+
+LARGEST_CONFIG = 1024 * 1024
+PROJECT_SECTIONS = ("defaults", "worker", "artifacts", "archive", "features")
+
+Document = dict[str, Any]
+
+
+def user_config_path() -> Path:
+    return locations.agent_dir() / "extensions" / "oracle.json"
+
+
+def project_config_path(project: Path) -> Path:
+    return project / ".pi" / "extensions" / "oracle.json"
+
+
+def state_config_path() -> Path:
+    """Settings that belong to one state folder. The demo names its sites here."""
+    return locations.state_dir() / "config.json"
+
+
+def load_config(project: Path | None = None) -> Config:
+    """The settings in force in `project`; without one, the user's own."""
+    merged: Document = {}
+    for path in (user_config_path(), state_config_path()):
+        _merge(merged, _settings(path))
+    if project:
+        path = project_config_path(project)
+        _merge(merged, _within_project_rights(_settings(path), path))
+    return msgspec.convert(merged, Config, strict=False)
+
+
+def ignored_keys(path: Path) -> list[str]:
+    """The keys in a config file that have no meaning here."""
+    ignored: list[str] = []
+    _respell(read_json_object(path), inspect.type_info(Config), "", ignored)
+    return ignored
+
+
+def save_user_setting(section: str, key: str, value: Any) -> None:
+    """Change one setting in the user's file and keep all the rest."""
+    path = user_config_path().resolve()
+    document = read_json_object(path)
+    values = document.setdefault(_as_spelled(section, document), {})
+    values[_as_spelled(key, values)] = value
+    private_dir(path.parent)
+    write_atomically(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_json_object(path: Path, code: str = "oracle_config_invalid") -> Document:
+    """A JSON settings file as an editor saved it. A missing or blank file is empty."""
+    if not path.exists():
+        return {}
+    if not path.is_file() or path.stat().st_size > LARGEST_CONFIG:
+        raise _invalid(path, "it is not a file of at most 1 MiB", code)
+    try:
+        document = json.loads(path.read_bytes())
+    except json.JSONDecodeError as error:
+        if not error.doc.strip():
+            return {}
+        raise _invalid(path, str(error), code) from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise _invalid(path, str(error), code) from error
+    if not isinstance(document, dict):
+        raise _invalid(path, "it must hold one JSON object", code)
+    return document
+
+
+def _settings(path: Path) -> Document:
+    """One file's known keys, checked alone so that an error can name the file."""
+    if not (document := read_json_object(path)):
+        return {}
+    try:
+        settings: Document = _respell(document, inspect.type_info(Config), "", [])
+        msgspec.convert(settings, Config, strict=False)
+    except (msgspec.ValidationError, OracleError) as error:
+        raise _invalid(path, str(error).replace("`$.", "`")) from error
+    return settings
+
+
+def _respell(value: Any, kind: inspect.Type, prefix: str, ignored: list[str]) -> Any:
+    """`value` with keys and choices in the schema's spelling, and unknown keys set aside."""
+    if isinstance(kind, inspect.UnionType):
+        kind = kind.types[0]
+    if isinstance(kind, inspect.LiteralType) and isinstance(value, str):
+        return value.strip().lower()
+    if not (isinstance(kind, inspect.StructType) and isinstance(value, dict)):
+        return value
+    fields = {_fold(field.encode_name): field for field in kind.fields}
+    respelled = {}
+    for key, item in value.items():
+        if field := fields.get(_fold(key)):
+            respelled[field.encode_name] = _respell(item, field.type, f"{prefix}{key}.", ignored)
+        else:
+            ignored.append(prefix + key)
+    return respelled
+
+
+def _within_project_rights(settings: Document, path: Path) -> Document:
+    """A repo may pick defaults and switch features off; it may not spend, run or weaken."""
+    features = msgspec.convert(settings.get("features", {}), dict[str, bool], strict=False)
+    defaults = settings.get("defaults", {})
+    refused = [section for section in settings if section not in PROJECT_SECTIONS]
+    if features.get("guard") is False:
+        refused.append("features.guard")
+    if "model" in defaults or _fold(defaults.get("provider", "")) == "model":
+        refused.append("a pi model as the default")
+    if refused:
+        raise OracleError(
+            "oracle_config_invalid",
+            f"{path} sets {', '.join(refused)}, which a project may not.",
+            f"Remove that, or move it to {user_config_path()}.",
+        )
+    return {**settings, "features": {name: False for name, on in features.items() if not on}}
+
+
+def _merge(merged: Document, settings: Document) -> None:
+    for section, values in settings.items():
+        merged.setdefault(section, {}).update(values)
+
+
+def _fold(key: str) -> str:
+    return "".join(filter(str.isalnum, key.lower()))
+
+
+def _as_spelled(key: str, document: Document) -> str:
+    return next((known for known in document if _fold(known) == _fold(key)), key)
+
+
+def _invalid(path: Path, cause: str, code: str = "oracle_config_invalid") -> OracleError:
+    return OracleError(code, f"{path} is not valid: {cause.rstrip('.')}.", "Fix that file.")

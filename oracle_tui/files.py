@@ -1,0 +1,70 @@
+"""Private folders, crash-safe writes and locks."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def private_dir(path: Path) -> Path:
+    """Create `path` and any missing parents, for this user alone."""
+    if not path.is_dir():
+        private_dir(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def private_opener(path: str, flags: int) -> int:
+    """An `opener` for `open` that creates files for this user alone."""
+    return os.open(path, flags, 0o600)
+
+
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:
+    """Replace `path` so that a crash or a power cut leaves the old content or the new."""
+    draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=private_opener) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fchmod(file.fileno(), mode)
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync(path.parent)
+
+
+def sync(path: Path) -> None:
+    """Wait until a file's content, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[None]:
+    """Hold the lock on a folder or file; the system frees it if the holder dies.
+
+    A missing file is created. With `wait` off, a busy lock raises `BlockingIOError`.
+    """
+    descriptor = os.open(path, os.O_RDONLY | (0 if path.is_dir() else os.O_CREAT), 0o600)
+    try:
+        kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        fcntl.flock(descriptor, kind | (0 if wait else fcntl.LOCK_NB))
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def is_locked(path: Path) -> bool:
+    """Whether some process holds `path`, which makes a lock a proof of life."""
+    if not path.exists():
+        return False
+    try:
+        with locked(path, wait=False, shared=True):
+            return False
+    except BlockingIOError:
+        return True

@@ -1,0 +1,159 @@
+"""A job's record, `job.json`, and the moves between its statuses."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct, structs
+
+from oracle_tui.errors import OracleError
+from oracle_tui.providers.catalog import Selection
+from oracle_tui.providers.contract import Delivery, Reason
+from oracle_tui.text import now
+
+FORMAT_VERSION = 1
+EVENTS_KEPT = 64
+
+Status = Literal["queued", "waiting", "paused", "complete", "failed", "cancelled"]
+
+# `waiting` means that the worker is on it; the phase says at which step.
+MOVES: dict[Status, tuple[Status, ...]] = {
+    "queued": ("queued", "waiting", "complete", "failed", "cancelled"),
+    "waiting": ("queued", "waiting", "paused", "complete", "failed", "cancelled"),
+    "paused": ("queued", "complete", "failed", "cancelled"),
+    "failed": ("queued", "complete"),
+    "cancelled": ("queued", "complete"),
+    "complete": (),
+}
+ENDED: tuple[Status, ...] = ("complete", "failed", "cancelled")
+
+
+class Part(Struct, frozen=True, rename="camel", kw_only=True):
+    pass
+
+
+class Need(Part, frozen=True, omit_defaults=True):
+    reason: Reason
+    message: str
+    wake_at: datetime | None = None
+
+
+class ModelReport(Part, frozen=True):
+    requested: str
+    observed: str | None = None
+    verified: bool = False
+
+
+class PackSummary(Part, frozen=True):
+    name: str
+    sha256: str
+    bytes: int
+    initial_bytes: int
+    files: int
+
+
+class Event(Part, frozen=True, gc=False):
+    at: datetime
+    status: str
+    phase: str
+    message: str
+
+
+class Job(Part, frozen=True, kw_only=True):
+    format_version: int
+    id: str
+    title: str
+    status: Status = "queued"
+    phase: str = "queued"
+    attempt: int = 1
+    """Rises each time that an ended job is taken up again; each attempt wakes pi once."""
+
+    project_id: str
+    """The project's root folder."""
+    session_id: str | None = None
+    """The file of the pi session that asked."""
+    asker: str | None = None
+    """Which live pi asked, since two can share a session file."""
+
+    selection: Selection
+    paths: list[str]
+    base: str | None = None
+    pack: PackSummary
+    fingerprint: str
+    """Equal for two submits of the same question."""
+    follow_up_to_job_id: str | None = None
+    thread_id: str
+    """The id of the first job in this thread."""
+    delivery: Delivery = Delivery()
+
+    created_at: datetime
+    queued_at: datetime
+    """The queue runs in this order."""
+    submitted_at: datetime | None = None
+    completed_at: datetime | None = None
+
+    needs: Need | None = None
+    error: str | None = None
+    error_code: str | None = None
+    model: ModelReport
+    source: str | None = None
+    """How the answer was obtained. Set once `response.md` is saved."""
+    warnings: tuple[str, ...] = ()
+    cost_usd: float | None = None
+    artifact_names: tuple[str, ...] = ()
+    artifact_failure_count: int = 0
+    lifecycle_events: tuple[Event, ...] = ()
+
+    @property
+    def project(self) -> Path:
+        return Path(self.project_id)
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:8]
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ENDED
+
+    @property
+    def is_settled(self) -> bool:
+        """Ended or paused: there is nothing to wait for."""
+        return self.has_ended or self.status == "paused"
+
+    @property
+    def is_runnable(self) -> bool:
+        """Whether it needs a worker."""
+        return not self.is_settled or bool(self.needs and self.needs.wake_at)
+
+    @property
+    def may_be_sent(self) -> bool:
+        return self.delivery.state != "not_sent"
+
+    def changed(self, **changes: Any) -> "Job":
+        return structs.replace(self, **changes)
+
+    def moved(self, status: Status, message: str, *, phase: str = "", **changes: Any) -> "Job":
+        """This job in another status or phase. What belonged to the old status is dropped."""
+        if status not in MOVES[self.status]:
+            raise OracleError(
+                "job_state_conflict",
+                f"Job {self.short_id} is {self.status}, so it cannot become {status}.",
+                f"See `oracle-tui status {self.short_id}`.",
+            )
+        event = Event(at=now(), status=status, phase=phase or status, message=message)
+        return self.changed(
+            status=status,
+            phase=event.phase,
+            attempt=self.attempt + self.has_ended,
+            submitted_at=self.submitted_at or (event.at if status == "waiting" else None),
+            completed_at=event.at if status in ENDED else None,
+            lifecycle_events=(*self.lifecycle_events, event)[-EVENTS_KEPT:],
+            **{"needs": None, "error": None, "error_code": None, **changes},
+        )
+
+    def delivered(self, delivery: Delivery) -> "Job":
+        """Record progress in sending. A question that the site accepted stays accepted."""
+        if self.delivery.state == "accepted" and delivery.state != "accepted":
+            raise OracleError("job_state_conflict", f"Job {self.short_id} was already sent.")
+        return self.changed(delivery=delivery)

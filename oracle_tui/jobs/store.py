@@ -1,0 +1,241 @@
+"""Jobs on disk: a folder each. Anyone reads; only the worker's lock holder rewrites a record."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from oracle_tui import locations
+from oracle_tui.errors import OracleError
+from oracle_tui.files import is_locked, locked, private_dir, private_opener, sync, write_atomically
+from oracle_tui.jobs.record import FORMAT_VERSION, Job
+from oracle_tui.pack.manifest import Manifest
+from oracle_tui.providers.contract import Artifact
+from oracle_tui.text import now, printable
+
+PREFIX = "oracle-"
+DRAFTS = ".oracle-drafts"
+LARGEST_RECORD = 4 * 1024 * 1024
+
+_decode_job = msgspec.json.Decoder(Job).decode
+
+
+class JobFolder:
+    """The files of one job."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @property
+    def record(self) -> Path:
+        return self.path / "job.json"
+
+    @property
+    def prompt(self) -> Path:
+        return self.path / "prompt.md"
+
+    @property
+    def response(self) -> Path:
+        return self.path / "response.md"
+
+    @property
+    def manifest(self) -> Path:
+        return self.path / "pack.json"
+
+    @property
+    def artifacts(self) -> Path:
+        return self.path / "artifacts"
+
+    @property
+    def artifact_list(self) -> Path:
+        return self.path / "artifacts.json"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "logs" / "worker.log"
+
+    def archive(self, job: Job) -> Path:
+        return self.path / Path(job.pack.name).name
+
+    def read_prompt(self) -> str:
+        return _read_text(self.prompt)
+
+    def read_response(self) -> str:
+        return _read_text(self.response)
+
+    def read_manifest(self) -> Manifest:
+        try:
+            return msgspec.json.decode(self.manifest.read_bytes(), type=Manifest)
+        except msgspec.DecodeError as error:
+            raise _damaged(self.manifest, error) from error
+
+    def read_artifacts(self) -> list[Artifact]:
+        try:
+            return msgspec.json.decode(self.artifact_list.read_bytes(), type=list[Artifact])
+        except msgspec.DecodeError as error:
+            raise _damaged(self.artifact_list, error) from error
+
+
+class JobStore:
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root or locations.jobs_dir()
+        self.changes = locations.state_dir() / "changes"
+        """Holds an empty file per job, touched at each change: the one folder to watch."""
+
+    def folder(self, job_id: str) -> JobFolder:
+        return JobFolder(self.root / f"{PREFIX}{job_id}")
+
+    def load(self, job_id: str) -> Job | None:
+        """The job, unless its folder is missing, damaged, or another program's or user's."""
+        try:
+            return self._read(job_id)
+        except (OSError, ValueError, msgspec.DecodeError):
+            return None
+
+    def jobs(self, project: Path | None = None) -> list[Job]:
+        """The jobs of one project, or of all, newest first."""
+        project_id = project and str(project)
+        found = filter(None, map(self.load, self.ids()))
+        jobs = [job for job in found if project_id in (None, job.project_id)]
+        return sorted(jobs, key=lambda job: job.created_at, reverse=True)
+
+    def ids(self) -> list[str]:
+        names = os.listdir(self.root) if self.root.is_dir() else []  # noqa: PTH208 (3x faster)
+        return [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]
+
+    def find(self, reference: str | None, project: Path) -> Job:
+        """The job with this id or unique prefix, in any project; else `project`'s newest."""
+        if reference is None:
+            if jobs := self.jobs(project):
+                return jobs[0]
+            raise OracleError(
+                "job_not_found", "This project has no jobs.", 'Start one: `oracle-tui ask "..."`.'
+            )
+        prefix = reference.strip().lower().removeprefix(PREFIX)
+        ids = [job_id for job_id in self.ids() if prefix and job_id.startswith(prefix)]
+        matches = list(filter(None, map(self.load, ids)))
+        if len(matches) > 1:
+            listed = ", ".join(job.short_id for job in matches[:8])
+            raise OracleError(
+                "job_ambiguous", f"{reference!r} fits several jobs: {listed}.", "Type more of it."
+            )
+        return matches[0] if matches else self.get(ids[0] if ids else prefix)
+
+    def get(self, job_id: str) -> Job:
+        """Like `load`, with the reason when there is no such job."""
+        try:
+            return self._read(job_id)
+        except (FileNotFoundError, NotADirectoryError):
+            raise OracleError(
+                "job_not_found", f"There is no job {job_id!r}.", "`oracle-tui status` lists them."
+            ) from None
+        except (OSError, ValueError, msgspec.DecodeError) as error:
+            raise _damaged(self.folder(job_id).record, error) from error
+
+    @contextmanager
+    def draft(self, job_id: str) -> Iterator[JobFolder]:
+        """A folder in which to build a job. It vanishes unless it is published."""
+        drafts = private_dir(self.root / f"{DRAFTS}-{os.getuid()}")
+        with locked(drafts):
+            for leftover in drafts.iterdir():
+                if not is_locked(leftover):
+                    shutil.rmtree(leftover, ignore_errors=True)
+            folder = JobFolder(private_dir(drafts / job_id))
+            claim = locked(folder.path)
+            claim.__enter__()
+        try:
+            private_dir(folder.log.parent)
+            private_dir(folder.artifacts)
+            write_atomically(folder.artifact_list, "[]")
+            yield folder
+        finally:
+            shutil.rmtree(folder.path, ignore_errors=True)
+            claim.__exit__(None, None, None)
+
+    def publish(self, draft: JobFolder, job: Job) -> Job:
+        """Make the draft a job in one step, unless an open job asks the very same."""
+        write_atomically(draft.record, _encode(job))
+        sync(draft.archive(job))
+        with locked(draft.path.parent):
+            for other in self.jobs(job.project):
+                if other.fingerprint == job.fingerprint and not other.has_ended:
+                    return other
+            draft.path.rename(self.folder(job.id).path)
+        sync(self.root)
+        self.announce(job.id)
+        return job
+
+    def save(self, job: Job) -> None:
+        write_atomically(self.folder(job.id).record, _encode(job))
+        self.announce(job.id)
+
+    def log(self, job_id: str, line: str) -> None:
+        """Append to the job's log. A full disk costs the line, never the job."""
+        path = self.folder(job_id).log
+        with suppress(OSError), open(path, "a", encoding="utf-8", opener=private_opener) as log:
+            log.write(f"{now().astimezone():%H:%M:%S}  {printable(line)}\n")
+        self.announce(job_id)
+
+    def delete(self, job_id: str) -> None:
+        """Remove a job so that a crash midway leaves no half of one."""
+        doomed = private_dir(self.root / f"{DRAFTS}-{os.getuid()}") / job_id
+        self.folder(job_id).path.rename(doomed)
+        shutil.rmtree(doomed, ignore_errors=True)
+        self.announce(job_id)
+        (self.changes / job_id).unlink(missing_ok=True)
+
+    def is_unread(self, job: Job) -> bool:
+        """Whether the job has an answer or a failure that nobody has looked at."""
+        return job.status in ("complete", "failed") and not self.has_mark(job, "read")
+
+    def mark(self, job: Job, name: str) -> None:
+        """Note something about this attempt, such as `read`, without touching the record."""
+        if job.has_ended and not self.has_mark(job, name):
+            with suppress(OSError):
+                self.mark_path(job, name).touch(0o600)
+            self.announce(job.id)
+
+    def has_mark(self, job: Job, name: str) -> bool:
+        return os.access(f"{self.root}/{PREFIX}{job.id}/.{name}-{job.attempt}", os.F_OK)
+
+    def mark_path(self, job: Job, name: str) -> Path:
+        return self.folder(job.id).path / f".{name}-{job.attempt}"
+
+    def announce(self, job_id: str) -> None:
+        with suppress(OSError):
+            (private_dir(self.changes) / job_id).touch(0o600)
+
+    def _read(self, job_id: str) -> Job:
+        # Plain strings and one read: listing thousands of jobs is on every start-up's path.
+        descriptor = os.open(f"{self.root}/{PREFIX}{job_id}/job.json", os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            status = os.fstat(descriptor)
+            if status.st_uid != os.getuid():
+                raise ValueError("it belongs to another user")
+            job = _decode_job(os.read(descriptor, min(status.st_size, LARGEST_RECORD)))
+        finally:
+            os.close(descriptor)
+        if job.format_version != FORMAT_VERSION:
+            raise ValueError(f"it has format {job.format_version}; upgrade oracle-tui")
+        if job.id != job_id:
+            raise ValueError("its id is not its folder's")
+        return job
+
+
+def _encode(job: Job) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(job)) + b"\n"
+
+
+def _read_text(path: Path) -> str:
+    return path.read_bytes().decode(errors="replace")
+
+
+def _damaged(path: Path, cause: Exception) -> OracleError:
+    return OracleError(
+        "job_unreadable",
+        f"{path} cannot be read: {cause}.",
+        "It was left as it is; any answer is in response.md beside it.",
+    )

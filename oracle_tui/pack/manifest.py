@@ -1,0 +1,44 @@
+"""What went into a pack, what stayed out and why. A job keeps it as `pack.json`."""
+
+from msgspec import Struct
+
+
+class PackedFile(Struct, frozen=True):
+    path: str
+    bytes: int
+    sha256: str
+    """Of the file as it was on disk, so that later edits can be noticed."""
+
+
+class LeftOut(Struct, frozen=True):
+    path: str
+    """A folder that stays out whole ends in a slash."""
+    reason: str
+
+
+class Redaction(Struct, frozen=True):
+    """Where a secret was replaced by a marker. Never the value."""
+
+    path: str
+    line: int
+    kind: str
+
+
+class Pruned(Struct, frozen=True, rename="camel"):
+    relative_path: str
+    bytes: int
+
+
+class Manifest(Struct, frozen=True, rename="camel", kw_only=True):
+    files: list[PackedFile]
+    bytes: int
+    """The archive's size."""
+    initial_bytes: int
+    """Its size before pruning."""
+    sha256: str
+    """Of the archive. The same tree always gives the same archive."""
+    changed: list[str] = []
+    """The paths in `.oracle/changes.diff`."""
+    left_out: list[LeftOut] = []
+    redacted: list[Redaction] = []
+    pruned: list[Pruned] = []

@@ -1,0 +1,47 @@
+"""Text for people: made safe for a terminal, with sizes and times in few characters."""
+
+import re
+from datetime import UTC, datetime
+
+_TERMINAL_CONTROLS = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]"  # colours and cursor moves
+    r"|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # titles, links and the clipboard
+    r"|\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    """`text` without anything that a terminal would obey. Use it on all outside text."""
+    return _TERMINAL_CONTROLS.sub("", text)
+
+
+def one_line(text: str, width: int = 80) -> str:
+    """The start of `text` as a single printable line."""
+    line = " ".join(printable(text.lstrip()[: width * 8]).split())
+    return line if len(line) <= width else f"{line[: width - 1].rstrip()}…"
+
+
+def count(number: int, noun: str) -> str:
+    """`1 file`, `2,000 files`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def size(byte_count: float) -> str:
+    """`12 B`, `1.9 MiB`."""
+    for unit in ("B", "KiB", "MiB"):
+        if byte_count < 1024:
+            return f"{byte_count:.1f}".removesuffix(".0") + f" {unit}"
+        byte_count /= 1024
+    return f"{byte_count:.1f} GiB"
+
+
+def duration(seconds: float) -> str:
+    """`42s`, `14m`, `3h`, `2d`."""
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return f"{max(0, int(seconds))}s"
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
