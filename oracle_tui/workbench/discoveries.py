@@ -1,0 +1,152 @@
+"""The ledger of things learned about a project, each awaiting a person's decision."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, get_args
+
+from oracle_tui.errors import OracleError
+from oracle_tui.text import now
+from oracle_tui.workbench.folder import DISCOVERIES, Workbench, shown
+from oracle_tui.workbench.lifecycle import require_text
+from oracle_tui.workbench.outline import Outline, Section, inert, single_line, with_block
+
+Verdict = Literal["accepted", "rejected", "deferred"]
+STATUSES: tuple[str, ...] = ("open", *get_args(Verdict))
+LONGEST_NOTE = 20_000
+
+_ID = re.compile(r"\W*D[-‐–— ]?0*(\d{1,9})\b\W*(?P<title>.*)", re.IGNORECASE)
+_FIELD = re.compile(
+    r"\s*(?:[-*+]\s+)?\**(?P<key>status|evidence)\**\s*:\**\s*(?P<value>.*)", re.IGNORECASE
+)
+_WORD = re.compile(r"\w+")
+_DATE_ONLY = re.compile(r"[\d\W_TZ]*")
+
+
+@dataclass(frozen=True)
+class Discovery:
+    id: str
+    """`D-7`. An entry that someone added without a number goes by its heading."""
+    text: str
+    evidence: str
+    status: str
+    last_heading_line: int
+    status_line: int | None
+
+    @property
+    def is_open(self) -> bool:
+        return self.status not in get_args(Verdict)
+
+
+def read_discoveries(bench: Workbench) -> tuple[Discovery, ...]:
+    return _parse(bench.read(DISCOVERIES))
+
+
+def add_discovery(bench: Workbench, text: str, evidence: str = "") -> Discovery:
+    """Append a discovery, unless the ledger already holds the same words."""
+    require_text(text=text)
+    if len(text) + len(evidence) > LONGEST_NOTE:
+        raise OracleError(
+            "invalid_arguments",
+            f"A discovery holds at most {LONGEST_NOTE:,} characters.",
+            "Keep the lasting fact, and point to the rest as evidence.",
+        )
+    noted: list[Discovery] = []
+
+    def with_entry(ledger: str) -> str:
+        known = _parse(ledger)
+        words = text.split()
+        noted[:] = [other for other in known if other.text.split() == words]
+        if noted:
+            return ledger
+        number = max(
+            (int(match[1]) for other in known if (match := _ID.match(other.id))), default=0
+        )
+        entry = f"## D-{number + 1} ({now():%Y-%m-%d})\n\n{inert(text)}\n\n- Status: open"
+        if evidence.strip():
+            entry += f"\n- Evidence: {single_line(evidence)}"
+        noted[:] = _parse.__wrapped__(entry)
+        return with_block(ledger if ledger.strip() else "# Discoveries\n", entry)
+
+    with bench.writing():
+        bench.update(DISCOVERIES, with_entry)
+    return noted[0]
+
+
+def decide(bench: Workbench, decisions: Mapping[str, str]) -> None:
+    """Record a person's decisions, by id."""
+    with bench.writing():
+        bench.update(DISCOVERIES, lambda ledger: with_decisions(ledger, decisions))
+
+
+def with_decisions(ledger: str, decisions: Mapping[str, str]) -> str:
+    lines = ledger.split("\n")
+    for discovery, status in zip(find(ledger, list(decisions)), decisions.values(), strict=True):
+        if discovery.status_line is None:
+            lines[discovery.last_heading_line] += f"\n\n- Status: {status}"
+        elif field := _FIELD.match(line := lines[discovery.status_line]):
+            value, replaced = _WORD.subn(status, field["value"], count=1)
+            lines[discovery.status_line] = line[: field.start("value")] + (
+                value if replaced else f" {status}"
+            )
+    return "\n".join(lines)
+
+
+def find(ledger: str, ids: list[str]) -> list[Discovery]:
+    """The one discovery that each id names."""
+    by_id = defaultdict(list)
+    for discovery in _parse(ledger):
+        by_id[discovery.id.lower()].append(discovery)
+    found = []
+    for given in ids:
+        matches = by_id[_id_and_title(given)[0].lower()]
+        if len(matches) != 1:
+            raise OracleError(
+                "discovery_not_found",
+                f"{shown(DISCOVERIES)} has {len(matches) or 'no'} entries with the id {given}.",
+                "Give each its own number." if matches else "oo_memory lists the ids.",
+            )
+        found.append(matches[0])
+    return found
+
+
+@lru_cache(maxsize=2)
+def _parse(ledger: str) -> tuple[Discovery, ...]:
+    outline = Outline(ledger)
+    sections = outline.sections
+    numbered = [section for section in sections if _ID.match(section.title)]
+    level = numbered[0].level if numbered else 2
+    entries = [
+        section for section in sections if section.level == level or _ID.match(section.title)
+    ]
+    ends = [entry.start for entry in entries[1:]] + [len(outline.lines)]
+    return tuple(_discovery(outline, entry, end) for entry, end in zip(entries, ends, strict=False))
+
+
+def _discovery(outline: Outline, section: Section, end: int) -> Discovery:
+    fields: dict[str, tuple[int, str]] = {}
+    rest = []
+    for number in range(section.body.start, min(section.body.stop, end)):
+        field = _FIELD.match(outline.prose[number])
+        if field and field["key"].lower() not in fields:
+            fields[field["key"].lower()] = number, field["value"].strip()
+        else:
+            rest.append(number)
+    identifier, title = _id_and_title(section.title)
+    status_line, status = fields.get("status", (None, ""))
+    word = _WORD.search(status)
+    return Discovery(
+        id=identifier,
+        text=outline.text(rest) or ("" if _DATE_ONLY.fullmatch(title) else title),
+        evidence=fields.get("evidence", (0, ""))[1],
+        status=word[0].lower() if word else "open",
+        last_heading_line=section.body.start - 1,
+        status_line=status_line,
+    )
+
+
+def _id_and_title(heading: str) -> tuple[str, str]:
+    match = _ID.match(heading)
+    return (f"D-{match[1]}", match["title"]) if match else (heading.strip(), heading)

@@ -1,0 +1,130 @@
+"""A project's `.ouroboros/` folder: the only way in or out for its files."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from oracle_tui.errors import OracleError
+from oracle_tui.files import locked, sync, write_atomically
+from oracle_tui.text import size
+from oracle_tui.workbench.line_endings import in_style_of, plain
+
+GOAL = "goal.md"
+WORK = "work.md"
+CONFIG = "config.json"
+ARTIFACTS = "artifacts"
+ARTIFACT_INDEX = "artifacts/index.md"
+ARCHIVE = "archive"
+PROPOSALS = "proposals"
+PROJECT_MEMORY = "memory/PROJECT.md"
+MEMORY_BACKUP = "memory/PROJECT.backup.md"
+MEMORY_CHANGES = "memory/PROJECT.changes.md"
+BRAND_SPEC = "memory/brand-spec.md"
+DISCOVERIES = "memory/discoveries.md"
+
+LARGEST_FILE = 8 * 1024 * 1024
+WRITE_ATTEMPTS = 50
+
+
+class Workbench:
+    """Text comes out with LF and no BOM, and goes back in the style that the file had."""
+
+    def __init__(self, project: Path) -> None:
+        self.project = project.resolve()
+        self.root = self.project / ".ouroboros"
+
+    def path(self, name: str) -> Path:
+        """Where `name` really is. A repo is untrusted, and so are the links that it holds."""
+        given = self.root / name
+        real = Path(os.path.realpath(given))
+        if real != given and not (
+            real.is_relative_to(self.project)
+            and ".git" not in str(real.relative_to(self.project)).lower().split("/")
+            and (real.suffix == given.suffix or real.is_dir())
+        ):
+            raise OracleError(
+                "workbench_link_refused",
+                f"{shown(name)} leads to {real}. A link there may only lead to a file "
+                "of the same kind inside the project.",
+                "Replace the link with a real file or folder.",
+            )
+        return real
+
+    def read(self, name: str) -> str:
+        """The file's text; empty when there is no such file."""
+        return plain(self.read_as_saved(name))
+
+    def read_as_saved(self, name: str) -> str:
+        path = self.path(name)
+        if not path.exists():
+            return ""
+        if not path.is_file() or path.stat().st_size > LARGEST_FILE:
+            raise _unreadable(name, f"a file of at most {size(LARGEST_FILE)}", "Move or trim it.")
+        try:
+            return path.read_bytes().decode()
+        except UnicodeDecodeError as error:
+            raise _unreadable(name, "UTF-8 text", "Save it as UTF-8.") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Take turns with other sessions and windows. Every write happens inside this."""
+        root = self.path("")
+        root.mkdir(exist_ok=True)
+        with locked(root):
+            self.update(".gitignore", _ignoring_private_files)
+            yield
+
+    def update(self, name: str, change: Callable[[str], str], *, new_mode: int = 0o644) -> None:
+        """Apply `change` to the file's text. Editors take no lock, so it may be applied again."""
+        path = self.path(name)
+        for _ in range(WRITE_ATTEMPTS):
+            before = self.read_as_saved(name)
+            after = in_style_of(before, change(plain(before)))
+            if after == before:
+                return
+            content = after.encode(errors="replace")
+            if len(content) > LARGEST_FILE:
+                raise OracleError(
+                    "workbench_file_too_large",
+                    f"{shown(name)} would grow past {size(LARGEST_FILE)}.",
+                    "Move old entries out of it.",
+                )
+            if before and after.startswith(before):
+                _append(path, content[len(before.encode()) :])
+                return
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # The slow part, reaching the disk, comes before the last look at the file.
+            staged = path.with_name(f".{path.name}.next")
+            write_atomically(staged, content, path.stat().st_mode if path.exists() else new_mode)
+            try:
+                if self.read_as_saved(name) == before:
+                    staged.replace(path)
+                    sync(path.parent)
+                    return
+            finally:
+                staged.unlink(missing_ok=True)
+        raise OracleError("workbench_busy", f"{shown(name)} keeps changing.", "Try again.")
+
+    def write(self, name: str, text: str, *, new_mode: int = 0o644) -> None:
+        self.update(name, lambda _: text, new_mode=new_mode)
+
+
+def shown(name: str) -> str:
+    """A file's name as people and agents know it."""
+    return f".ouroboros/{name}"
+
+
+def _append(path: Path, content: bytes) -> None:
+    with path.open("ab") as file:
+        file.write(content)
+    sync(path)
+
+
+def _ignoring_private_files(rules: str) -> str:
+    missing = [rule for rule in (CONFIG, f"{PROPOSALS}/") if rule not in rules.split("\n")]
+    return "\n".join([*rules.splitlines(), *missing, ""]) if missing else rules
+
+
+def _unreadable(name: str, wanted: str, next_step: str) -> OracleError:
+    return OracleError("workbench_file_invalid", f"{shown(name)} is not {wanted}.", next_step)

@@ -1,0 +1,141 @@
+"""The headings and checklists of a Markdown file, by line number, so that edits stay local."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from oracle_tui.workbench.frontmatter import body_start
+
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?<=##)(?=\w))(.*)")
+_UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*$")
+_ITEM = re.compile(r"(?P<indent>\s*)(?:[-*+•]|\d+[.)])\s+(?P<box>\[\s*[xX✓✔]?\s*\](?!\())?\s*")
+_STRUCTURE = re.compile(
+    r"^\s*(#|```|~~~|<!--|===|---|>|[-*+]? *\**(status|evidence)\b)", re.I | re.M
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    level: int
+    start: int
+    body: range
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    done: bool
+    line: int
+
+
+class Outline:
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+        self.prose = _prose(self.lines, text.count("\n", 0, body_start(text)))
+        """The same lines, blank where they are frontmatter, code or comment."""
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """Each heading with its lines, up to the next heading of its level or above."""
+        headings = []
+        for number, line in enumerate(self.prose):
+            if match := _HEADING.match(line):
+                title = re.sub(r"\s#+$", "", match[2].rstrip()).strip()
+                headings.append((title, len(match[1]), number, number + 1))
+            elif _UNDERLINE.match(line) and self._can_be_underlined(number - 1):
+                level = 1 if "=" in line else 2
+                headings.append((self.prose[number - 1].strip(), level, number - 1, number + 1))
+        sections, ends = [], [len(self.lines)] * 7
+        for title, level, start, body in reversed(headings):
+            sections.append(Section(title, level, start, range(body, ends[level])))
+            ends[level:] = [start] * (7 - level)
+        return sections[::-1]
+
+    def section(self, *titles: str) -> Section | None:
+        """The first section with one of these titles, whatever its case and punctuation."""
+        found = {_letters(section.title): section for section in reversed(self.sections)}
+        return next((found[name] for name in map(_letters, titles) if name in found), None)
+
+    def text(self, lines: range | list[int]) -> str:
+        """What the lines say, without comments or the quoting that `inert` added."""
+        text = "\n".join(self.lines[number] for number in lines)
+        text = re.sub(r"^[ \t]*<!--(?:(?!<!--).)*?-->", "", text, flags=re.DOTALL | re.M).strip()
+        if all(line.startswith(">") for line in text.split("\n")):
+            return re.sub(r"^> ?", "", text, flags=re.MULTILINE)
+        return text
+
+    def items(self, section: Section | None) -> list[Item]:
+        """A section's list. A nested bullet without a box is a remark on its parent."""
+        bullets = [
+            (number, match)
+            for number in (section.body if section else ())
+            if (match := _ITEM.match(self.prose[number])) and match.end() < len(match.string)
+        ]
+        outermost = min((len(match["indent"].expandtabs(4)) for _, match in bullets), default=0)
+        return [
+            Item(match.string[match.end() :].strip(), bool((match["box"] or "").strip("[ ]")), line)
+            for line, match in bullets
+            if match["box"] or len(match["indent"].expandtabs(4)) < outermost + 2
+        ]
+
+    def with_line(self, number: int, line: str) -> str:
+        return "\n".join([*self.lines[:number], line, *self.lines[number + 1 :]])
+
+    def with_tick(self, item: Item, *, done: bool) -> str:
+        line = self.lines[item.line]
+        match = _ITEM.match(line)
+        assert match
+        box = "[x]" if done else "[ ]"
+        start, end = match.span("box") if match["box"] else (match.end(), match.end())
+        gap = "" if match["box"] else " "
+        return self.with_line(item.line, f"{line[:start]}{box}{gap}{line[end:]}")
+
+    def _can_be_underlined(self, number: int) -> bool:
+        line = self.prose[number] if number >= 0 else ""
+        starts_paragraph = number < 1 or not self.prose[number - 1].strip()
+        is_plain = not (_ITEM.match(line) or _HEADING.match(line) or line.startswith(">"))
+        return bool(line.strip()) and starts_paragraph and is_plain
+
+
+def inert(text: str) -> str:
+    """`text` as a section's body: quoted, if any of it could pass for the file's own structure."""
+    lines = re.split(r"\r\n|\r|\n", text.strip())
+    if _STRUCTURE.search("\n".join(filter(str.strip, lines))):
+        lines = [f"> {line}" if line else ">" for line in lines]
+    return "\n".join(lines)
+
+
+def single_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def with_block(text: str, block: str) -> str:
+    """`text`, a blank line, then `block`."""
+    newlines = len(text) - len(text.rstrip("\n")) if text else 2
+    return text + "\n" * (2 - newlines) + block.rstrip() + "\n"
+
+
+def _prose(lines: list[str], first: int) -> list[str]:
+    """A fence or comment that is never closed hides nothing, so later entries still count."""
+    prose = [""] * first + lines[first:]
+    opened, fence = None, ""
+    for number in range(first, len(lines)):
+        line = lines[number]
+        if opened is None:
+            if match := _FENCE.match(line):
+                opened, fence = number, match[1]
+                continue
+            if not line.lstrip().startswith("<!--"):
+                continue
+            opened, fence = number, ""
+        mark = line.strip()
+        if (mark.startswith(fence) and not mark.strip(fence[0])) if fence else "-->" in line:
+            prose[opened : number + 1] = [""] * (number + 1 - opened)
+            opened = None
+    return prose
+
+
+def _letters(title: str) -> str:
+    return "".join(filter(str.isalpha, title.lower()))
