@@ -38,6 +38,11 @@ class Delivery(Struct, frozen=True, rename="camel", omit_defaults=True):
     message_id: str | None = None
     picked: str | None = None
     """What the model picker showed when the question was sent."""
+    sent_model: str | None = None
+    sent_effort: str | None = None
+    """With `sent_model`, what the page's own request asked for."""
+    by_hand: bool = False
+    """The user sent it and named the conversation, so its last question will do."""
 
 
 class Artifact(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -62,6 +67,22 @@ class Answer(Struct, frozen=True):
     verified: bool = False
     warnings: tuple[str, ...] = ()
     cost_usd: float | None = None
+
+
+class Account(Struct, frozen=True, omit_defaults=True):
+    """Who is signed in, as the site reports it."""
+
+    name: str
+    """The e-mail address, where the site gives one."""
+    plan: str | None = None
+
+
+class Check(Struct, frozen=True):
+    """One row of `doctor`. It holds nothing private."""
+
+    name: str
+    status: Literal["ok", "warn", "fail", "skip"]
+    detail: str = ""
 
 
 class Errand(Protocol):

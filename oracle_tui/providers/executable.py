@@ -1,0 +1,77 @@
+"""Finds a Chromium-based browser without starting anything."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from oracle_tui.config import Config
+from oracle_tui.errors import OracleError
+
+COMMANDS = (
+    *("google-chrome-stable", "google-chrome", "chromium", "chromium-browser"),
+    *("brave-browser", "brave", "microsoft-edge-stable", "microsoft-edge"),
+)
+MAC_APPS = ("Google Chrome", "Chromium", "Brave Browser", "Microsoft Edge")
+
+
+def find_browser(config: Config) -> Path | None:
+    """The configured browser, usable or not; else an installed one; else Playwright's."""
+    if config.browser.executable_path:
+        return Path(config.browser.executable_path)
+    return next(filter(_is_program, _candidates()), None)
+
+
+def require_browser(config: Config) -> Path:
+    """Like `find_browser`, with the reason when there is none that can run."""
+    path = find_browser(config)
+    if path is None:
+        raise OracleError(
+            "browser_executable_missing",
+            "No Chrome, Chromium, Brave or Edge was found (a snap cannot be used).",
+            f"Install one, or run `{sys.executable} -m playwright install chromium`.",
+        )
+    if not _is_program(path):
+        code, fault = (
+            ("not_executable", "cannot be run") if path.exists() else ("missing", "is gone")
+        )
+        raise OracleError(
+            f"browser_executable_{code}",
+            f"The configured browser, {path}, {fault}.",
+            "Correct or remove browser.executablePath in oracle.json.",
+        )
+    return path
+
+
+def _candidates() -> Iterator[Path]:
+    for command in COMMANDS:
+        if (found := shutil.which(command)) and not _is_snap(Path(found)):
+            yield Path(found)
+    for app in MAC_APPS:
+        for folder in (Path("/Applications"), Path.home() / "Applications"):
+            yield folder / f"{app}.app" / "Contents" / "MacOS" / app
+    downloads = _playwright_folder().glob("chromium-[0-9]*")
+    for download in sorted(downloads, key=lambda path: (len(path.name), path.name), reverse=True):
+        yield from download.glob("chrome-linux*/chrome")
+        yield from download.glob("chrome-mac*/*.app/Contents/MacOS/*")
+
+
+def _playwright_folder() -> Path:
+    if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
+        return Path(chosen)
+    import platformdirs
+
+    return platformdirs.user_cache_path("ms-playwright")
+
+
+def _is_snap(path: Path) -> bool:
+    """A snap may not open hidden folders, where the profile and the packs are."""
+    if path.resolve().name == "snap":
+        return True
+    with path.open("rb") as program:
+        return b"/snap/bin/" in program.read(4096)  # Ubuntu's launcher script.
+
+
+def _is_program(path: Path) -> bool:
+    return path.is_file() and os.access(path, os.X_OK)

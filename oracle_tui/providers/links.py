@@ -1,0 +1,74 @@
+"""The sites' addresses, and the conversation that a link names."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from oracle_tui.config import Config
+from oracle_tui.errors import OracleError
+from oracle_tui.providers.catalog import SITES
+
+# A provisional id, such as `WEB:123` or `local-chatgpt%3A…`, fits neither.
+_ID = r"[A-Za-z0-9][A-Za-z0-9-]{7,}"
+_THREAD_PATH = re.compile(rf"((?:/g/[\w-]+)?/(?:c|chat)/({_ID}))/?")
+
+
+class Conversation(NamedTuple):
+    provider: str
+    id: str
+    url: str
+
+
+def site_url(provider: str, config: Config) -> str:
+    """The page on which a new conversation starts."""
+    url = {"chatgpt": config.browser.chat_url, "grok": config.browser.grok_url}[provider]
+    return _unredirected(url)
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
+
+
+def host(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def is_loopback(url: str) -> bool:
+    return bool(re.fullmatch(r"(.+\.)?localhost|127(\.\d{1,3}){3}|::1", host(url)))
+
+
+def conversation_id(url: str) -> str | None:
+    """The lasting id in a thread's address."""
+    match = _THREAD_PATH.fullmatch(urlsplit(url).path)
+    return match[2] if match else None
+
+
+def parse_conversation(text: str, config: Config, provider: str = "chatgpt") -> Conversation:
+    """The conversation named by a link, or by a bare id on `provider`.
+
+    Its address is always on the configured site, whichever host the link spelled.
+    """
+    text = text.strip().strip("<>")
+    if re.fullmatch(_ID, text):
+        return Conversation(provider, text, f"{origin(site_url(provider, config))}/c/{text}")
+    link = _unredirected(text if "://" in text else f"https://{text}")
+    try:
+        match = _THREAD_PATH.fullmatch(urlsplit(link).path)
+    except ValueError:
+        match = None
+    for settings in (config, Config()):
+        for site in SITES:
+            if match and origin(link) == origin(site_url(site, settings)):
+                return Conversation(site, match[2], origin(site_url(site, config)) + match[1])
+    raise OracleError(
+        "invalid_chatgpt_conversation_id",
+        f"{text!r} is neither a conversation's id nor its link.",
+        "Copy the address of the open conversation; it looks like https://chatgpt.com/c/<id>.",
+        rejectedValue=text,
+    )
+
+
+def _unredirected(url: str) -> str:
+    return re.sub(r"(?i)^https://chat\.openai\.com(?=/|$)", "https://chatgpt.com", url)
