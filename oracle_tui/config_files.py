@@ -98,10 +98,10 @@ def _respell(value: Any, kind: inspect.Type, prefix: str, ignored: list[str]) ->
         return value.strip().lower()
     if not (isinstance(kind, inspect.StructType) and isinstance(value, dict)):
         return value
-    fields = {_fold(field.encode_name): field for field in kind.fields}
+    fields = {fold_key(field.encode_name): field for field in kind.fields}
     respelled = {}
     for key, item in value.items():
-        if field := fields.get(_fold(key)):
+        if field := fields.get(fold_key(key)):
             respelled[field.encode_name] = _respell(item, field.type, f"{prefix}{key}.", ignored)
         else:
             ignored.append(prefix + key)
@@ -115,7 +115,7 @@ def _within_project_rights(settings: Document, path: Path) -> Document:
     refused = [section for section in settings if section not in PROJECT_SECTIONS]
     if features.get("guard") is False:
         refused.append("features.guard")
-    if "model" in defaults or _fold(defaults.get("provider", "")) == "model":
+    if "model" in defaults or fold_key(defaults.get("provider", "")) == "model":
         refused.append("a pi model as the default")
     if refused:
         raise OracleError(
@@ -131,12 +131,13 @@ def _merge(merged: Document, settings: Document) -> None:
         merged.setdefault(section, {}).update(values)
 
 
-def _fold(key: str) -> str:
+def fold_key(key: str) -> str:
+    """The same for `chatUrl`, `ChatURL` and `chat_url`."""
     return "".join(filter(str.isalnum, key.lower()))
 
 
 def _as_spelled(key: str, document: Document) -> str:
-    return next((known for known in document if _fold(known) == _fold(key)), key)
+    return next((known for known in document if fold_key(known) == fold_key(key)), key)
 
 
 def _invalid(path: Path, cause: str, code: str = "oracle_config_invalid") -> OracleError:

@@ -34,6 +34,11 @@ def jobs_dir() -> Path:
     return _from_environment("PI_ORACLE_JOBS_DIR") or _user_state_dir() / "jobs"
 
 
+def changes_dir() -> Path:
+    """Holds an empty file per job, touched at each change: the one folder that readers watch."""
+    return state_dir() / "changes"
+
+
 def agent_dir() -> Path:
     """pi's own folder."""
     return _from_environment("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent"

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from oracle_tui.cli.output import report_error
 from oracle_tui.errors import OracleError, explain
+from oracle_tui.version import VERSION
 
 COMMANDS = {
     "window": "open the window for this project (the default)",
@@ -74,7 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
 def _run(arguments: list[str]) -> int:
     name, rest = _split(arguments)
     if name is None:
-        print(_version() if "--version" in rest else _overview())
+        print(f"oracle-tui {VERSION}" if "--version" in rest else _overview())
         return 0
     parser = Parser(prog=f"oracle-tui {name}", allow_abbrev=False)
     add_arguments(parser, name)
@@ -107,9 +108,3 @@ def _overview() -> str:
         f"A companion window for the pi coding agent.\n\n{commands}\n\n"
         "`oracle-tui COMMAND -h` describes a command. `--demo` needs no account."
     )
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return f"oracle-tui {version('oracle-tui')}"

@@ -31,7 +31,7 @@ def print_text(text: str) -> None:
 
 def tell(text: str) -> None:
     """Progress or advice for the person."""
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(text).removesuffix("\n"), file=sys.stderr, flush=True)
 
 
 def report_error(error: OracleError, *, as_json: bool) -> None:

@@ -83,7 +83,7 @@ class Job(Part, frozen=True, kw_only=True):
     """Equal for two submits of the same question."""
     follow_up_to_job_id: str | None = None
     thread_id: str
-    """The id of the first job in this thread."""
+    """The id of the thread's first job, or of the conversation that the user named."""
     delivery: Delivery = Delivery()
 
     created_at: datetime
@@ -129,6 +129,13 @@ class Job(Part, frozen=True, kw_only=True):
     @property
     def may_be_sent(self) -> bool:
         return self.delivery.state != "not_sent"
+
+    @property
+    def unsent(self) -> Delivery:
+        """The delivery as it was before any attempt to send."""
+        if self.thread_id == self.id:
+            return Delivery()
+        return Delivery("not_sent", self.delivery.conversation_id, self.delivery.chat_url)
 
     def changed(self, **changes: Any) -> "Job":
         return structs.replace(self, **changes)

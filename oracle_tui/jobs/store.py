@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -17,7 +17,6 @@ from oracle_tui.providers.contract import Artifact
 from oracle_tui.text import now, printable
 
 PREFIX = "oracle-"
-DRAFTS = ".oracle-drafts"
 LARGEST_RECORD = 4 * 1024 * 1024
 
 _decode_job = msgspec.json.Decoder(Job).decode
@@ -57,8 +56,18 @@ class JobFolder:
     def log(self) -> Path:
         return self.path / "logs" / "worker.log"
 
+    @property
+    def exported(self) -> Path:
+        """Present once the user has taken the job out to send it by hand."""
+        return self.path / ".exported"
+
     def archive(self, job: Job) -> Path:
         return self.path / Path(job.pack.name).name
+
+    def write_log(self, line: str) -> None:
+        """A full disk costs the line, never the job."""
+        with suppress(OSError), open(self.log, "a", encoding="utf-8", opener=private_opener) as log:
+            log.write(f"{now().astimezone():%H:%M:%S}  {printable(line)}\n")
 
     def read_prompt(self) -> str:
         return _read_text(self.prompt)
@@ -82,8 +91,7 @@ class JobFolder:
 class JobStore:
     def __init__(self, root: Path | None = None) -> None:
         self.root = root or locations.jobs_dir()
-        self.changes = locations.state_dir() / "changes"
-        """Holds an empty file per job, touched at each change: the one folder to watch."""
+        self.changes = locations.changes_dir()
 
     def folder(self, job_id: str) -> JobFolder:
         return JobFolder(self.root / f"{PREFIX}{job_id}")
@@ -138,22 +146,18 @@ class JobStore:
     @contextmanager
     def draft(self, job_id: str) -> Iterator[JobFolder]:
         """A folder in which to build a job. It vanishes unless it is published."""
-        drafts = private_dir(self.root / f"{DRAFTS}-{os.getuid()}")
-        with locked(drafts):
-            for leftover in drafts.iterdir():
-                if not is_locked(leftover):
-                    shutil.rmtree(leftover, ignore_errors=True)
-            folder = JobFolder(private_dir(drafts / job_id))
-            claim = locked(folder.path)
-            claim.__enter__()
-        try:
+        with ExitStack() as cleanup:
+            with locked(drafts := self._drafts()):
+                for leftover in drafts.iterdir():
+                    if not is_locked(leftover):  # Its submitter was killed.
+                        shutil.rmtree(leftover, ignore_errors=True)
+                folder = JobFolder(private_dir(drafts / job_id))
+                cleanup.enter_context(locked(folder.path))
+            cleanup.callback(shutil.rmtree, folder.path, ignore_errors=True)
             private_dir(folder.log.parent)
             private_dir(folder.artifacts)
             write_atomically(folder.artifact_list, "[]")
             yield folder
-        finally:
-            shutil.rmtree(folder.path, ignore_errors=True)
-            claim.__exit__(None, None, None)
 
     def publish(self, draft: JobFolder, job: Job) -> Job:
         """Make the draft a job in one step, unless an open job asks the very same."""
@@ -173,17 +177,13 @@ class JobStore:
         self.announce(job.id)
 
     def log(self, job_id: str, line: str) -> None:
-        """Append to the job's log. A full disk costs the line, never the job."""
-        path = self.folder(job_id).log
-        with suppress(OSError), open(path, "a", encoding="utf-8", opener=private_opener) as log:
-            log.write(f"{now().astimezone():%H:%M:%S}  {printable(line)}\n")
+        self.folder(job_id).write_log(line)
         self.announce(job_id)
 
     def delete(self, job_id: str) -> None:
         """Remove a job so that a crash midway leaves no half of one."""
-        doomed = private_dir(self.root / f"{DRAFTS}-{os.getuid()}") / job_id
-        self.folder(job_id).path.rename(doomed)
-        shutil.rmtree(doomed, ignore_errors=True)
+        with locked(drafts := self._drafts()):
+            shutil.rmtree(self.folder(job_id).path.rename(drafts / job_id), ignore_errors=True)
         self.announce(job_id)
         (self.changes / job_id).unlink(missing_ok=True)
 
@@ -207,6 +207,17 @@ class JobStore:
     def announce(self, job_id: str) -> None:
         with suppress(OSError):
             (private_dir(self.changes) / job_id).touch(0o600)
+
+    def _drafts(self) -> Path:
+        """Beside the jobs, so that a rename moves a job in or out in one step."""
+        try:
+            return private_dir(self.root / f".oracle-drafts-{os.getuid()}")
+        except OSError as error:
+            raise OracleError(
+                "jobs_dir_unwritable",
+                f"Jobs cannot be kept in {self.root}: {error.strerror}.",
+                "Fix that folder, or set PI_ORACLE_JOBS_DIR to another.",
+            ) from error
 
     def _read(self, job_id: str) -> Job:
         # Plain strings and one read: listing thousands of jobs is on every start-up's path.

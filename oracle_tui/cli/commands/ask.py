@@ -1,0 +1,73 @@
+"""Pack the project and send it with a question. The job runs in the background."""
+
+import asyncio
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from oracle_tui.cli.jobs import exit_status, read_input, show_answer, show_job, wait_aloud
+from oracle_tui.cli.output import show, tell
+from oracle_tui.cli.pack_report import pack_json, pack_text
+from oracle_tui.cli.progress import progress_bar
+from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.submit import LONGEST_PROMPT, pack_order, plan_order
+from oracle_tui.project import find_project
+from oracle_tui.providers.catalog import PRESETS, PROVIDERS
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("prompt", metavar="PROMPT", help="the question; - reads it from stdin")
+    add("paths", metavar="PATH", nargs="*", help="what to send (default: the whole project)")
+    add("--provider", metavar="NAME", help=", ".join(PROVIDERS))
+    add("--preset", metavar="ID", help=f"for ChatGPT: {', '.join(PRESETS)}")
+    add("--model", metavar="PROVIDER/ID", help="for provider model: one of pi's models")
+    add("--follow-up", metavar="JOB", help="continue that job's thread, by default with its paths")
+    add("--conversation", metavar="URL", help="continue a conversation from the site")
+    add("--base", metavar="REF", help="what the pending changes are compared with")
+    add("--dry-run", action="store_true", help="show what would be sent, and send nothing")
+    add("--wait", action="store_true", help="wait for the answer and print it")
+
+
+def run(args: Namespace) -> int:
+    question = Question(
+        project=find_project(),
+        prompt=read_input("-", LONGEST_PROMPT) if args.prompt == "-" else args.prompt,
+        paths=[path and str(Path(path).absolute()) for path in args.paths],
+        provider=args.provider,
+        preset=args.preset,
+        model=args.model,
+        follow_up=args.follow_up,
+        conversation=args.conversation,
+        base=args.base,
+    )
+    if args.dry_run:
+        return _rehearse(args, question)
+    client = WorkerClient()
+    with progress_bar() as on_progress:
+        job = asyncio.run(client.submit(question, on_progress))
+    for secret in client.store.folder(job.id).read_manifest().redacted[:10]:
+        tell(f"Redacted {secret.kind} at {secret.path}:{secret.line}")
+    if args.wait:
+        tell(f"Job {job.id}")
+        job = wait_aloud(client.store, job)
+    if job.status == "complete" and args.wait and not args.json:
+        show_answer(client.store, job)
+    else:
+        show_job(args, client.store, job)
+    return exit_status(job) if args.wait else 0
+
+
+def _rehearse(args: Namespace, question: Question) -> int:
+    order = resolve(question)
+    plan = plan_order(order)
+    with TemporaryDirectory() as scratch, progress_bar() as on_progress:
+        archive = Path(scratch, f"context.{order.archive_format}")
+        prompt, manifest = pack_order(order, plan, archive, on_progress)
+    destination = f"{PROVIDERS[order.selection.provider].name} {order.selection.label}"
+    document = {**pack_json(manifest), "prompt": prompt, "selection": order.selection}
+    show(
+        args, document, f"{pack_text(manifest)}\n\nNothing was sent. It would go to {destination}."
+    )
+    return 0

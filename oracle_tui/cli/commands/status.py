@@ -1,0 +1,33 @@
+"""Show one job, or list this project's jobs, newest first. A star marks what is unread."""
+
+from argparse import ArgumentParser, Namespace
+
+from oracle_tui.cli.jobs import add_job_argument, looked_up_job, show_job
+from oracle_tui.cli.output import print_json, print_text
+from oracle_tui.jobs import launcher
+from oracle_tui.jobs.queue import positions
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.view import job_json, job_line
+from oracle_tui.project import find_project
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_job_argument(parser, default="list them")
+    parser.add_argument("--all", action="store_true", help="list every project's jobs")
+
+
+def run(args: Namespace) -> int:
+    store = JobStore()
+    if args.job is not None:
+        show_job(args, store, looked_up_job(store, args))
+        return 0
+    everything, project_id = store.jobs(), str(find_project())
+    launcher.revive(store, everything)
+    jobs = [job for job in everything if args.all or job.project_id == project_id]
+    if args.json:
+        queue = positions(everything)
+        print_json([job_json(store, job, queue) for job in jobs])
+        return 0
+    lines = [job_line(store, job) + (f"  ({job.project.name})" if args.all else "") for job in jobs]
+    print_text("\n".join(lines) or 'No jobs yet. Start one: oracle-tui ask "your question"')
+    return 0

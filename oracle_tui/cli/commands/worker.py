@@ -1,0 +1,39 @@
+"""Show or stop the background worker. Stopped jobs go on at the next ask or retry."""
+
+import os
+import time
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from oracle_tui.cli.output import show
+from oracle_tui.jobs import launcher
+from oracle_tui.jobs.store import JobStore
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=("status", "stop"), nargs="?", default="status")
+
+
+def run(args: Namespace) -> int:
+    if args.action == "stop":
+        import asyncio
+
+        from oracle_tui.jobs.link import stop_worker
+
+        asyncio.run(stop_worker(JobStore()))
+    pid = _pid()
+    idle = "stopped until the next ask or retry" if launcher.is_held() else "not running"
+    text = f"The worker is {f'running, as process {pid}' if pid else idle}."
+    show(args, {"running": pid is not None, "pid": pid}, text)
+    return 0
+
+
+def _pid() -> int | None:
+    # A worker names itself an instant after it takes the lock.
+    while launcher.is_running():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            pid = int(launcher.pid_path().readlink().name)
+            os.kill(pid, 0)
+            return pid
+        time.sleep(0.005)
+    return None

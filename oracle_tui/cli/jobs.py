@@ -1,0 +1,92 @@
+"""What the job commands share: naming a job, printing it and following its log."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+
+from oracle_tui.cli.output import print_json, print_text, tell
+from oracle_tui.jobs import launcher
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.view import job_json, job_text
+from oracle_tui.project import find_project
+
+EXIT_STATUS = {"failed": 1, "cancelled": 1, "paused": 3}
+
+
+def add_job_argument(parser: ArgumentParser, *, default: str = "") -> None:
+    """`default` says what is meant when the job is left out; without it, one is required."""
+    meaning = "an id or a unique prefix" + (f" (default: {default})" if default else "")
+    parser.add_argument("job", metavar="JOB", nargs="?" if default else None, help=meaning)
+
+
+def named_job(store: JobStore, args: Namespace) -> Job:
+    return store.find(args.job, find_project())
+
+
+def looked_up_job(store: JobStore, args: Namespace) -> Job:
+    """The named job, for a command that only reads. A dead worker is restarted in passing."""
+    job = named_job(store, args)
+    if job.is_runnable:
+        launcher.revive(store, store.jobs())
+    return job
+
+
+def show_job(args: Namespace, store: JobStore, job: Job) -> None:
+    if args.json:
+        print_json(job_json(store, job))
+    else:
+        print_text(job_text(store, job))
+
+
+def show_answer(store: JobStore, job: Job) -> None:
+    """The answer alone goes to stdout."""
+    print_text(store.folder(job.id).read_response())
+    for warning in job.warnings:
+        tell(f"Warning: {warning}")
+    for name in job.artifact_names:
+        tell(f"Saved file: {store.folder(job.id).artifacts / name}")
+    store.mark(job, "read")
+
+
+def exit_status(job: Job) -> int:
+    return EXIT_STATUS.get(job.status, 0)
+
+
+def log_follower(store: JobStore, job: Job, write: Callable[[str], None]) -> Callable[[], None]:
+    """A function that hands `write` whatever the log has gained since its last call."""
+    offset = 0
+
+    def catch_up() -> None:
+        nonlocal offset
+        with store.folder(job.id).log.open("rb") as log:
+            log.seek(offset)
+            while lines := log.readlines(1 << 20):
+                write(b"".join(lines).decode(errors="replace"))
+            offset = log.tell()
+
+    return catch_up
+
+
+def wait_aloud(store: JobStore, job: Job, write: Callable[[str], None] | None = None) -> Job:
+    """Wait for the job to end or pause, showing its log on stderr unless `write` takes it."""
+    import asyncio
+
+    from oracle_tui.jobs.client import WorkerClient
+
+    if launcher.is_held() and job.is_runnable:
+        tell(f"The worker is stopped; `oracle-tui retry {job.short_id}` starts it.")
+    try:
+        return asyncio.run(
+            WorkerClient(store).wait(job.id, log_follower(store, job, write or tell))
+        )
+    except KeyboardInterrupt:
+        tell(f"\nThe job goes on. Pick it up with `oracle-tui wait {job.short_id}`.")
+        raise
+
+
+def read_input(name: str, limit: int) -> str:
+    """A text file, or stdin for `-`. Reads just past `limit`, so that the excess is refused."""
+    source = sys.stdin.fileno() if name == "-" else name
+    with open(source, encoding="utf-8-sig", errors="replace") as file:  # noqa: PTH123
+        return file.read(limit + 1)

@@ -1,0 +1,69 @@
+"""Deleting jobs. Nothing is ever deleted unasked, and nothing that is still of use."""
+
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.text import now
+
+# A woken agent is told the answer's path, and needs a moment to read it.
+WAKE_UP_GRACE = timedelta(minutes=2)
+
+
+class Sweep(NamedTuple):
+    doomed: list[Job]
+    spared: list[tuple[Job, str]]
+    """Each with the reason."""
+
+
+def plan_sweep(store: JobStore, jobs: list[Job]) -> Sweep:
+    """What cleaning all of `jobs` would delete. Unread ones go only when they are named."""
+    sweep, awaited = Sweep([], []), _awaited(jobs)
+    for job in jobs:
+        reason = _objection(store, job, awaited) or ("it is unread" if store.is_unread(job) else "")
+        if reason:
+            sweep.spared.append((job, reason))
+        else:
+            sweep.doomed.append(job)
+    return sweep
+
+
+def clean_all(store: JobStore, jobs: list[Job]) -> Sweep:
+    sweep = plan_sweep(store, jobs)
+    for job in sweep.doomed:
+        if store.load(job.id) == job:  # Not if it was retried since the user saw the list.
+            store.delete(job.id)
+    return sweep
+
+
+def clean_job(store: JobStore, job_id: str, *, dry_run: bool = False) -> None:
+    """Delete one job that the user named."""
+    job = store.get(job_id)
+    if reason := _objection(store, job, _awaited(store.jobs(job.project))):
+        raise OracleError(
+            "job_in_use",
+            f"Job {job.short_id} was kept: {reason}.",
+            "Clean it later."
+            if job.has_ended
+            else f"Run `oracle-tui cancel {job.short_id}` first.",
+        )
+    if not dry_run:
+        store.delete(job.id)
+
+
+def _awaited(jobs: list[Job]) -> set[str | None]:
+    return {job.follow_up_to_job_id for job in jobs if not job.has_ended}
+
+
+def _objection(store: JobStore, job: Job, awaited: set[str | None]) -> str:
+    if not job.has_ended:
+        return "it is still open"
+    if job.id in awaited:
+        return "an open follow-up builds on it"
+    if store.has_mark(job, "delivered"):
+        woken = datetime.fromtimestamp(store.mark_path(job, "delivered").stat().st_mtime, UTC)
+        if now() < (free := woken + WAKE_UP_GRACE):
+            return f"pi was just woken with it. Retry after {free:%Y-%m-%dT%H:%M:%SZ}"
+    return ""

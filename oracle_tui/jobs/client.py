@@ -1,0 +1,161 @@
+"""Everything that a front end does to jobs and sign-ins. Reading needs only the store."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from typing import Any
+
+import msgspec
+
+from oracle_tui.config_files import load_config
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs import launcher, link
+from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.queue import needs_worker
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.watch import changes
+from oracle_tui.providers.contract import Account, Check
+
+LONGEST_ANSWER = 50_000_000
+
+
+class WorkerClient:
+    """Each method that changes a job returns the job as it is afterwards."""
+
+    def __init__(self, store: JobStore | None = None) -> None:
+        self.store = store or JobStore()
+
+    async def submit(
+        self, question: Question, on_progress: Callable[[int, int], None] | None = None
+    ) -> Job:
+        """Pack and queue. `on_progress` is called from a thread; cancelling queues nothing."""
+        from oracle_tui.jobs.submit import create_job, plan_order
+
+        abandoned = threading.Event()
+
+        def report(done: int, total: int) -> None:
+            if abandoned.is_set():
+                raise asyncio.CancelledError
+            if on_progress:
+                on_progress(done, total)
+
+        order = await asyncio.to_thread(resolve, question, self.store)
+        plan = await asyncio.to_thread(plan_order, order)
+        launcher.hold_path().unlink(missing_ok=True)
+        warming = asyncio.create_task(self._warm_up(order.selection.provider))
+        try:
+            job = await asyncio.to_thread(create_job, order, plan, self.store, report)
+        finally:
+            abandoned.set()
+            await warming
+        try:
+            await link.request(self.store, "wake")
+        except OracleError as error:
+            error.details["jobId"] = job.id
+            raise
+        return self.store.get(job.id)
+
+    async def cancel(self, job_id: str) -> Job:
+        """Also stops the generation on the site. A job that has ended is left as it is."""
+        job = self.store.get(job_id)
+        return job if job.has_ended else await self._act("cancel", job_id)
+
+    async def retry(self, job_id: str, *, resend: bool = False) -> Job:
+        """Resume a job. `resend` is the user's word that a doubtful send never arrived."""
+        launcher.hold_path().unlink(missing_ok=True)
+        return await self._act("retry", job_id, resend=resend)
+
+    async def prioritise(self, job_id: str) -> Job:
+        return await self._act("prioritise", job_id)
+
+    async def finish(self, job_id: str, *, url: str | None = None, text: str = "") -> Job:
+        """Give a job the conversation, or the answer, that the user got by hand."""
+        if url is None:
+            if not text.strip() or len(text) > LONGEST_ANSWER or "\0" in text:
+                raise OracleError(
+                    "answer_invalid",
+                    f"The answer must be UTF-8 text of 1 to {LONGEST_ANSWER:,} characters.",
+                    "Save the reply's Markdown to a file, and name that.",
+                )
+            return await self._act("finish_with_text", job_id, text=text)
+        from oracle_tui.providers.links import parse_conversation
+
+        job = self.store.get(job_id)
+        provider, conversation_id, url = parse_conversation(
+            url, load_config(job.project), job.selection.provider
+        )
+        if provider != job.selection.provider:
+            raise OracleError(
+                "provider_mismatch",
+                f"That conversation is on {provider}; the job is for {job.selection.provider}.",
+                "Give the job its answer as a file instead.",
+            )
+        launcher.hold_path().unlink(missing_ok=True)
+        return await self._act("finish_with_url", job_id, conversation_id=conversation_id, url=url)
+
+    async def show_browser(self, job_id: str) -> Job:
+        return await self._act("show_browser", job_id)
+
+    async def sign_in(self, provider: str, cookies: list[dict[str, Any]]) -> Account:
+        """Try these cookies. Unless the site confirms them, the previous sign-in stays."""
+        reply = await link.request(self.store, "sign_in", provider=provider, cookies=cookies)
+        return msgspec.convert(reply, Account)
+
+    async def login(self, provider: str) -> Account:
+        """Open a plain browser window in which the user signs in."""
+        return msgspec.convert(await link.request(self.store, "login", provider=provider), Account)
+
+    async def check(self, provider: str) -> Account | None:
+        """The account, if the site still accepts the present sign-in."""
+        reply = await link.request(self.store, "check", provider=provider)
+        return msgspec.convert(reply, Account) if reply else None
+
+    async def logout(self, provider: str) -> None:
+        await link.request(self.store, "logout", provider=provider)
+
+    async def examine(self, provider: str) -> list[Check]:
+        """Walk the site's controls and endpoints, sending nothing."""
+        reply = await link.request(self.store, "examine", provider=provider)
+        return msgspec.convert(reply, list[Check])
+
+    async def wait(self, job_id: str, on_change: Callable[[], None] | None = None) -> Job:
+        """The job, once it has ended or paused. Restarts the worker if it dies meanwhile."""
+        supervising = asyncio.create_task(self.supervise())
+        try:
+            async with aclosing(changes(self.store)) as batches:
+                async for _ in batches:
+                    job = self.store.get(job_id)
+                    if on_change:
+                        on_change()
+                    if job.is_settled:
+                        break
+        finally:
+            supervising.cancel()
+        return job
+
+    async def supervise(self) -> None:
+        """Keep a worker alive whenever a job needs one. Runs until cancelled."""
+        async with aclosing(changes(self.store)) as batches:
+            async for _ in batches:
+                # A worker that cannot start has failed the jobs, which is how the user hears.
+                with suppress(OracleError, OSError):
+                    while await asyncio.to_thread(self._wants_worker):
+                        peer, _result = await link.open_request(self.store, "wake")
+                        try:
+                            await peer.wait_closed()
+                        finally:
+                            peer.close()
+
+    def _wants_worker(self) -> bool:
+        return not launcher.is_held() and needs_worker(self.store.jobs())
+
+    async def _warm_up(self, provider: str) -> None:
+        """Start the browser while the project is being packed."""
+        with suppress(OracleError, OSError):  # The submit itself will meet this, and say so.
+            await link.request(self.store, "warm_up", provider=provider)
+
+    async def _act(self, method: str, job_id: str, **arguments: Any) -> Job:
+        await link.request(self.store, method, job_id=job_id, **arguments)
+        return self.store.get(job_id)

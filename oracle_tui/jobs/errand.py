@@ -1,0 +1,138 @@
+"""The worker's handle on one job: every change is on disk before it counts."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from oracle_tui.config import Config
+from oracle_tui.errors import OracleError
+from oracle_tui.files import write_atomically
+from oracle_tui.jobs.message import compose_message
+from oracle_tui.jobs.record import Job, ModelReport, Need, Status
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.catalog import Selection
+from oracle_tui.providers.contract import Answer, Artifact, Delivery, Paused, Step
+from oracle_tui.text import count, size
+
+STEPS: dict[str, str] = {
+    "launching_browser": "Opening the browser",
+    "verifying_auth": "Checking the sign-in",
+    "configuring_model": "Choosing the model",
+    "uploading_archive": "Uploading the pack",
+    "awaiting_response": "Waiting for the answer",
+    "extracting_response": "Reading the answer",
+    "downloading_artifacts": "Saving its files",
+}
+
+
+class JobErrand:
+    """Providers know this as `Errand`."""
+
+    def __init__(self, store: JobStore, job: Job) -> None:
+        self.store = store
+        self.job = job
+        self.files = store.folder(job.id)
+        self.config = Config()
+
+    @property
+    def id(self) -> str:
+        return self.job.id
+
+    @property
+    def folder(self) -> Path:
+        return self.files.path
+
+    @property
+    def project(self) -> Path:
+        return self.job.project
+
+    @property
+    def selection(self) -> Selection:
+        return self.job.selection
+
+    @property
+    def message(self) -> str:
+        return compose_message(self.store, self.job)
+
+    @property
+    def archive(self) -> Path:
+        return self.files.archive(self.job)
+
+    @property
+    def delivery(self) -> Delivery:
+        return self.job.delivery
+
+    def earlier_turns(self) -> list[tuple[str, str]]:
+        folders = [
+            self.store.folder(job.id)
+            for job in reversed(self.store.jobs(self.project))
+            if job.thread_id == self.job.thread_id and job.status == "complete"
+        ]
+        return [(folder.read_prompt(), folder.read_response()) for folder in folders]
+
+    def log(self, line: str) -> None:
+        self.store.log(self.id, line)
+
+    def enter(self, step: Step) -> None:
+        if step != self.job.phase:
+            self.move("waiting", STEPS[step], phase=step)
+
+    def record(self, delivery: Delivery) -> None:
+        self.save(self.job.delivered(delivery))
+
+    def keep(self, answer: Answer) -> None:
+        text = answer.markdown.encode(errors="replace")
+        write_atomically(self.files.response, text)
+        model = ModelReport(
+            requested=self.selection.requested,
+            observed=answer.observed_model,
+            verified=answer.verified,
+        )
+        self.save(
+            self.job.changed(
+                source=answer.source,
+                model=model,
+                warnings=answer.warnings,
+                cost_usd=answer.cost_usd,
+            )
+        )
+        self.log(f"Saved the answer, {size(len(text))} (source: {answer.source})")
+
+    def warn(self, warning: str) -> None:
+        self.save(self.job.changed(warnings=(*self.job.warnings, warning)))
+        self.log(warning)
+
+    def pause(self, pause: Paused) -> None:
+        need = Need(reason=pause.reason, message=pause.message, wake_at=pause.wake_at)
+        self.move("paused", f"Paused: {pause.message}", needs=need)
+
+    def fail(self, error: OracleError) -> None:
+        step = STEPS.get(self.job.phase)
+        text = f"{step} failed: {error}" if step else str(error)
+        self.move("failed", text, error=text, error_code=error.code)
+
+    def complete(self, artifacts: list[Artifact]) -> None:
+        saved = tuple(artifact.file_name for artifact in artifacts if artifact.file_name)
+        missing = len(artifacts) - len(saved)
+        if artifacts:
+            write_atomically(self.files.artifact_list, msgspec.json.encode(artifacts))
+        self.move(
+            "complete",
+            f"Complete, but {count(missing, 'file')} could not be saved" if missing else "Complete",
+            phase="complete_with_artifact_errors" if missing else "",
+            artifact_names=saved,
+            artifact_failure_count=missing,
+        )
+
+    def move(self, status: Status, message: str, **changes: Any) -> None:
+        job = self.job.moved(status, message, **changes)
+        # Whoever sees the new status may read the log, and look for the pack, at once.
+        self.log(message)
+        if status == "complete":
+            self.archive.unlink(missing_ok=True)
+        self.save(job)
+
+    def save(self, job: Job) -> None:
+        self.store.save(job)
+        self.job = job

@@ -1,0 +1,32 @@
+"""The by-hand route's first half: a job's message and pack, as two files to send."""
+
+import shutil
+from pathlib import Path
+
+from oracle_tui.errors import OracleError
+from oracle_tui.files import private_dir, write_atomically
+from oracle_tui.jobs.message import compose_message
+from oracle_tui.jobs.question import uploadable_config
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+
+
+def export_job(store: JobStore, job: Job, target: Path) -> tuple[Path, Path]:
+    """Write the prompt and the pack into `target`. The job then sends nothing unasked."""
+    uploadable_config(job.project)
+    folder = store.folder(job.id)
+    if not folder.archive(job).is_file():
+        raise OracleError(
+            "pack_missing",
+            f"Job {job.short_id} is {job.status}, and its pack has been deleted.",
+            "`oracle-tui pack --output FILE` writes a fresh one.",
+        )
+    message = compose_message(store, job).encode()
+    prompt, archive = target / "prompt.md", target / folder.archive(job).name
+    if prompt.exists() and prompt.read_bytes() != message:
+        raise OracleError("export_target_in_use", f"{prompt} exists.", "Name another folder.")
+    private_dir(target)
+    write_atomically(prompt, message)
+    shutil.copy(folder.archive(job), archive)
+    folder.exported.touch(0o600)
+    return prompt, archive

@@ -1,0 +1,66 @@
+"""Starting the worker and telling whether it lives. Light, since `status` uses it."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from oracle_tui import locations
+from oracle_tui.files import is_locked, private_dir, private_opener
+from oracle_tui.jobs.queue import needs_worker
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+
+def lock_path() -> Path:
+    """Held by the worker for as long as it lives."""
+    return private_dir(locations.state_dir()) / "worker.lock"
+
+
+def pid_path() -> Path:
+    return locations.state_dir() / "worker.pid"
+
+
+def log_path() -> Path:
+    """What the latest worker printed, which is nothing unless something went wrong."""
+    return locations.state_dir() / "worker.log"
+
+
+def hold_path() -> Path:
+    """Left by `worker stop`: no job runs until the next submit or retry."""
+    return private_dir(locations.state_dir()) / "worker.hold"
+
+
+def is_held() -> bool:
+    return hold_path().exists()
+
+
+def is_running() -> bool:
+    return is_locked(lock_path())
+
+
+def revive(store: JobStore, jobs: Iterable[Job]) -> None:
+    """Start the worker if these jobs need one, without waiting for it."""
+    if needs_worker(jobs) and not is_held() and not is_running():
+        spawn(store)
+
+
+def spawn(store: JobStore) -> "Popen[bytes]":
+    """Start a worker that outlives this process and its terminal."""
+    import subprocess
+
+    folders = {"PI_ORACLE_STATE_DIR": locations.state_dir(), "PI_ORACLE_JOBS_DIR": store.root}
+    with open(log_path(), "wb", opener=private_opener) as log:
+        return subprocess.Popen(
+            [*locations.PYTHON, "oracle_tui.jobs.worker"],
+            env={**os.environ, **folders},
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            umask=0o077,
+        )

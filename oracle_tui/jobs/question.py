@@ -1,0 +1,170 @@
+"""What a user or an agent asks for, and the checks that turn it into an order."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from oracle_tui.config import Config
+from oracle_tui.config_files import load_config, project_config_path, user_config_path
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.catalog import (
+    PROVIDERS,
+    ArchiveFormat,
+    Selection,
+    grok_mode,
+    preset_id,
+    provider_id,
+)
+from oracle_tui.providers.contract import Delivery
+
+
+class Question(Struct, frozen=True, kw_only=True):
+    project: Path
+    prompt: str = ""
+    paths: Sequence[str] = ()
+    """Relative to the project. None means all of it, or for a follow-up what its parent sent."""
+    provider: str | None = None
+    preset: str | None = None
+    mode: str | None = None
+    model: str | None = None
+    follow_up: str | None = None
+    conversation: str | None = None
+    base: str | None = None
+    session_id: str | None = None
+    asker: str | None = None
+    allow_secrets: Collection[str] = ()
+    """Secret files that a person chose to let in."""
+
+
+class Order(Struct, frozen=True, kw_only=True):
+    """A question whose destination is settled."""
+
+    question: Question
+    selection: Selection
+    paths: list[str]
+    base: str | None
+    archive_format: ArchiveFormat
+    parent: Job | None
+    delivery: Delivery
+
+
+def resolve(question: Question, store: JobStore | None = None) -> Order:
+    """Settle provider, model, thread and paths. Reads no project file and starts nothing."""
+    config = uploadable_config(question.project)
+    if question.follow_up is not None and question.conversation is not None:
+        raise OracleError(
+            "oracle_thread_target_conflict",
+            "A question can follow up a job or continue a conversation, not both.",
+            "Leave one of them out.",
+        )
+    parent, delivery, thread_provider = None, Delivery(), None
+    if question.follow_up is not None:
+        parent = _parent(question.follow_up, question.project, store or JobStore())
+        delivery, thread_provider = continuing(parent), parent.selection.provider
+    elif question.conversation is not None:
+        from oracle_tui.providers.links import parse_conversation
+
+        thread_provider, conversation_id, url = parse_conversation(question.conversation, config)
+        delivery = Delivery(conversation_id=conversation_id, chat_url=url)
+    selection = _selection(question, config, thread_provider, parent)
+    return Order(
+        question=question,
+        selection=selection,
+        paths=list(question.paths) or (_paths_again(parent) if parent else ["."]),
+        base=question.base or (parent.base if parent else None),
+        archive_format=config.archive.format or PROVIDERS[selection.provider].archive_format,
+        parent=parent,
+        delivery=delivery,
+    )
+
+
+def uploadable_config(project: Path) -> Config:
+    """The project's config, unless it forbids uploads."""
+    config = load_config(project)
+    if not config.features.oracle:
+        source = project_config_path(project) if load_config().features.oracle else None
+        raise OracleError(
+            "oracle_disabled",
+            f"Oracle jobs are switched off for {project}, so it is never uploaded.",
+            f"If that is no longer wanted, remove features.oracle from "
+            f"{source or user_config_path()}.",
+        )
+    return config
+
+
+def continuing(parent: Job) -> Delivery:
+    """The unsent delivery of a follow-up. An open parent may not know its conversation yet."""
+    if parent.status in ("failed", "cancelled"):
+        raise OracleError(
+            "follow_up_job_not_complete",
+            f"Job {parent.short_id} is {parent.status}, so it has no answer to follow up.",
+            f"Run `oracle-tui retry {parent.short_id}` first, or ask a new question.",
+        )
+    if parent.status != "complete" or parent.selection.provider == "model":
+        return Delivery()
+    if not parent.delivery.chat_url:
+        raise OracleError(
+            "follow_up_job_missing_chat_url",
+            f"Job {parent.short_id} has no conversation on record.",
+            "Ask a new question, or name the conversation by its URL.",
+        )
+    return Delivery(
+        conversation_id=parent.delivery.conversation_id, chat_url=parent.delivery.chat_url
+    )
+
+
+def _parent(reference: str, project: Path, store: JobStore) -> Job:
+    try:
+        parent = store.find(reference, project)
+    except OracleError as error:
+        raise OracleError("follow_up_job_not_found", error.message, error.next_step) from error
+    if parent.project != project:
+        raise OracleError(
+            "follow_up_job_wrong_project",
+            f"Job {parent.short_id} belongs to {parent.project}.",
+            "Follow it up from that project, or ask a new question here.",
+        )
+    return parent
+
+
+def _paths_again(parent: Job) -> list[str]:
+    """Never more than the parent sent. If all of that is gone, packing says so."""
+    return [path for path in parent.paths if (parent.project / path).exists()] or parent.paths
+
+
+def _selection(
+    question: Question, config: Config, thread_provider: str | None, parent: Job | None
+) -> Selection:
+    named = provider_id(question.provider) if question.provider else None
+    if named and thread_provider and named != thread_provider:
+        raise OracleError(
+            "provider_mismatch",
+            f"That thread is with {thread_provider}, and a thread cannot move to {named}.",
+            "Leave the provider out, or ask a new question.",
+        )
+    choices = {"chatgpt": question.preset, "grok": question.mode, "model": question.model}
+    implied = next((provider for provider, choice in choices.items() if choice), None)
+    provider = named or thread_provider or implied or config.defaults.provider
+    for owner, option in (("chatgpt", "preset"), ("grok", "mode"), ("model", "model")):
+        if choices[owner] and owner != provider:
+            raise OracleError(
+                "provider_mismatch",
+                f"A {option} goes with provider {owner}, and this question goes to {provider}.",
+                f"Leave the {option} out.",
+            )
+    choice = choices[provider] or (parent.selection.requested if parent else None)
+    if provider == "chatgpt":
+        return Selection(provider, preset=preset_id(choice or config.defaults.preset))
+    if provider == "grok":
+        return Selection(provider, mode=grok_mode(choice or config.defaults.grok_mode))
+    model = (choice or config.defaults.model or "").strip()
+    if "/" not in model.strip("/"):
+        raise OracleError(
+            "invalid_model",
+            f"{model!r} is not a PROVIDER/ID." if model else "No model was named.",
+            "Name one of `pi --list-models` as PROVIDER/ID.",
+        )
+    return Selection(provider, model=model)

@@ -1,0 +1,196 @@
+"""The worker's open jobs: starts them as slots come free, and wakes the paused ones."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from oracle_tui.config import Browser
+from oracle_tui.config_files import load_config
+from oracle_tui.errors import OracleError
+from oracle_tui.files import locked
+from oracle_tui.jobs import launcher
+from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.notify import notify
+from oracle_tui.jobs.queue import needs_worker, thread_leaders
+from oracle_tui.jobs.run import run_job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.contract import Artifact, Errand
+from oracle_tui.text import now
+
+if TYPE_CHECKING:
+    from oracle_tui.providers.desk import Desk
+
+UNSAVED_RETRY_SECONDS = 2
+
+logger = logging.getLogger(__name__)
+
+
+class Scheduler:
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self.open: dict[str, JobErrand] = {}
+        self._on_change = on_change
+        self._seen: dict[Path, set[str]] = {}
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._watching: dict[str, asyncio.Task[None]] = {}
+        self._chores: set[asyncio.Task[None]] = set()
+        self._desk: Desk | None = None
+
+    @property
+    def desk(self) -> "Desk":
+        """The browser's owner. Imported late, so that a new worker acknowledges at once."""
+        if self._desk is None:
+            from oracle_tui.providers.desk import Desk
+
+            self._desk = Desk()
+        return self._desk
+
+    @property
+    def stores(self) -> list[JobStore]:
+        return [JobStore(root) for root in self._seen]
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running or self._watching or self._chores)
+
+    @property
+    def has_plans(self) -> bool:
+        """Whether some job will want the worker later, as after a usage limit."""
+        return needs_worker(errand.job for errand in self.open.values()) and not launcher.is_held()
+
+    def adopt(self, store: JobStore) -> None:
+        """Take in new jobs. An ended job only reopens through us, so each is read once."""
+        present = set(store.ids())
+        for job_id in present - self._seen.get(store.root, set()):
+            if (job := store.load(job_id)) and not job.has_ended:
+                self.open.setdefault(job_id, JobErrand(store, job))
+        for job_id in self._seen.get(store.root, set()) - present:
+            self.open.pop(job_id, None)
+        self._seen[store.root] = present
+
+    def errand(self, store: JobStore, job_id: str) -> JobErrand:
+        return self.open.get(job_id) or JobErrand(store, store.get(job_id))
+
+    def advance(self) -> None:
+        """Start whatever can start now."""
+        if launcher.is_held():
+            return
+        for errand in self.open.values():
+            if (need := errand.job.needs) and need.wake_at and need.wake_at <= now():
+                with suppress(OSError):
+                    self.requeue(errand, "The wait is over")
+        leaders = thread_leaders(errand.job for errand in self.open.values())
+        ready = [job for job in leaders if not job.is_settled and job.id not in self._running]
+        for job in ready[: max(0, _slots() - len(self._running))] if ready else ():
+            self._start(self._running, job.id, self._run(self.open[job.id]))
+
+    def requeue(self, errand: JobErrand, message: str, **changes: Any) -> None:
+        errand.move("queued", message, **changes)
+        self.open[errand.id] = errand
+        if watcher := self._watching.get(errand.id):
+            watcher.cancel()
+        self._on_change()
+
+    async def interrupt(self, errand: JobErrand, *, close_page: bool = False) -> None:
+        """Take a job out of our hands. The caller moves it before its next await."""
+        self.open.pop(errand.id, None)
+        tasks = [
+            tasks[errand.id] for tasks in (self._running, self._watching) if errand.id in tasks
+        ]
+        await _cancel(tasks)
+        if close_page:
+            await self.release(errand)
+        errand.job = errand.store.get(errand.id)
+        self._seen[errand.store.root].discard(errand.id)  # Adopted again if it stays open.
+
+    def is_watching(self, errand: JobErrand) -> bool:
+        return errand.id in self._watching
+
+    def _watch(self, errand: JobErrand, until: Callable[[], Awaitable[bool]]) -> None:
+        """Keep a paused job's page open, and go on when its need is met there."""
+
+        async def resume_when_met() -> None:
+            if await until() and errand.job.status == "paused":
+                self.requeue(errand, "Going on")
+
+        self._start(self._watching, errand.id, resume_when_met())
+
+    def chore(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Work that keeps the worker alive, whether or not anyone waits for it."""
+        task = asyncio.create_task(work)
+        self._chores.add(task)
+        task.add_done_callback(self._chores.discard)
+        task.add_done_callback(self._finished)
+        return task
+
+    async def release(self, errand: JobErrand) -> None:
+        if self._desk:
+            await self._desk.release(errand.id)
+
+    async def close_browser(self) -> None:
+        desk, self._desk = self._desk, None
+        if desk:
+            await desk.close()
+
+    async def close(self) -> None:
+        """Put running jobs back in the queue; the next worker collects them."""
+        await _cancel([*self._running.values(), *self._watching.values(), *self._chores])
+        for errand in self.open.values():
+            if errand.job.status == "waiting":
+                with suppress(OSError):
+                    errand.move("queued", "The worker was stopped")
+        await self.close_browser()
+
+    async def _run(self, errand: JobErrand) -> None:
+        try:
+            # A second state folder means a second worker, which must not send this job too.
+            with locked(errand.files.log.parent, wait=False):
+                errand.job = errand.store.get(errand.id)
+                pause = None if errand.job.is_settled else await run_job(errand, self._ask)
+        except (OSError, OracleError) as error:
+            logger.warning("job %s is put off: %s", errand.id, error)
+            if errand.store.load(errand.id):
+                await asyncio.sleep(UNSAVED_RETRY_SECONDS)
+            else:
+                self.open.pop(errand.id, None)
+            return
+        self.chore(notify(errand.job, errand.config))
+        if errand.job.has_ended:
+            self.open.pop(errand.id, None)
+            self.chore(self.release(errand))
+        elif pause and pause.until:
+            self._watch(errand, pause.until)
+
+    async def _ask(self, errand: Errand) -> list[Artifact]:
+        if errand.selection.provider != "model":
+            return await self.desk.ask(errand)
+        from oracle_tui.providers.model.ask import ask
+
+        return await ask(errand)
+
+    def _start(
+        self, tasks: dict[str, asyncio.Task[None]], job_id: str, work: Coroutine[Any, Any, None]
+    ) -> None:
+        tasks[job_id] = task = asyncio.create_task(work)
+        task.add_done_callback(lambda _: tasks.get(job_id) is task and tasks.pop(job_id))
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("a background task failed", exc_info=error)
+        self._on_change()
+
+
+def _slots() -> int:
+    try:
+        return load_config().browser.max_concurrent_jobs
+    except OracleError:  # Each job that starts reports the broken file.
+        return Browser().max_concurrent_jobs
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

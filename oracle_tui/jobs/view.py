@@ -1,0 +1,123 @@
+"""A job as commands and tools report it: JSON for programs, `key: value` lines for readers."""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs import launcher
+from oracle_tui.jobs.queue import positions
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.catalog import PROVIDERS
+from oracle_tui.text import count, duration, now, one_line, size
+
+# The record's keys that are part of the public interface.
+PUBLIC = (
+    *("id", "title", "status", "phase", "attempt", "projectId", "sessionId", "selection"),
+    *("createdAt", "queuedAt", "submittedAt", "completedAt", "followUpToJobId", "needs"),
+    *("error", "errorCode", "model", "source", "warnings", "costUsd", "artifactFailureCount"),
+    "lifecycleEvents",
+)
+
+
+def job_json(store: JobStore, job: Job, queue: dict[str, int] | None = None) -> dict[str, Any]:
+    """`queue` is `positions` of all jobs, for a caller that reports many."""
+    if queue is None:
+        queue = positions(store.jobs()) if job.status == "queued" else {}
+    record, folder = msgspec.to_builtins(job), store.folder(job.id)
+    last_event = record["lifecycleEvents"][-1] if job.lifecycle_events else None
+    return {
+        **{key: record[key] for key in PUBLIC},
+        "unread": store.is_unread(job),
+        "queue": {"queued": job.id in queue, "position": queue.get(job.id), "depth": len(queue)},
+        "sendState": job.delivery.state,
+        "chatUrl": job.delivery.chat_url,
+        "conversationId": job.delivery.conversation_id,
+        "promptPath": str(folder.prompt),
+        "archivePath": str(folder.archive(job)),
+        "archiveSha256": job.pack.sha256,
+        "archiveBytes": job.pack.bytes,
+        "initialArchiveBytes": job.pack.initial_bytes,
+        "autoPrunedArchivePaths": _pruned(store, job),
+        "archiveDeletedAfterUpload": job.status == "complete",
+        "responsePath": str(folder.response),
+        "responseFormat": "text/markdown",
+        "responseAvailable": job.source is not None,
+        "artifactsPath": str(folder.artifacts),
+        "artifactPaths": [str(folder.artifacts / name) for name in job.artifact_names],
+        "artifactsManifestPath": str(folder.artifact_list),
+        "workerLogPath": str(folder.log),
+        "lastEvent": last_event,
+        "terminalEvent": last_event if job.has_ended else None,
+    }
+
+
+def job_text(store: JobStore, job: Job) -> str:
+    folder = store.folder(job.id)
+    queue = positions(store.jobs()) if job.status == "queued" else {}
+    is_held = job.is_runnable and launcher.is_held()
+    rows = [
+        ("job", job.id),
+        ("question", one_line(job.title)),
+        ("status", job.status),
+        ("phase", job.phase != job.status and job.phase),
+        ("needs", job.needs and f"{job.needs.reason}: {job.needs.message}"),
+        ("error", job.error),
+        *(("warning", warning) for warning in job.warnings),
+        ("queue-position", job.id in queue and f"{queue[job.id]} of {len(queue)}"),
+        ("worker", is_held and f"stopped; `oracle-tui retry {job.short_id}` starts it"),
+        ("model", model_text(job)),
+        ("cost", job.cost_usd is not None and f"${job.cost_usd:.4f}"),
+        ("pack", f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}"),
+        ("project", job.project_id),
+        ("created", f"{job.created_at.astimezone():%Y-%m-%d %H:%M:%S}"),
+        ("elapsed", duration(((job.completed_at or now()) - job.created_at).total_seconds())),
+        ("follow-up-to", job.follow_up_to_job_id),
+        ("chat", job.delivery.chat_url),
+        ("response", f"{folder.response}{'' if job.source else ' (not there yet)'}"),
+        *(("artifact", folder.artifacts / name) for name in job.artifact_names),
+        ("artifact-failures", job.artifact_failure_count),
+        ("worker-log", folder.log),
+    ]
+    return "\n".join(f"{key}: {value}" for key, value in rows if value)
+
+
+def job_line(store: JobStore, job: Job) -> str:
+    """One row of a list. A star marks what is unread."""
+    age = duration((now() - job.created_at).total_seconds())
+    status = job.status + "*" * store.is_unread(job)
+    label = one_line(job.selection.label, 12)
+    return f"{job.short_id}  {status:<10}{label:<13}{age:>3}  {one_line(job.title, 60)}"
+
+
+def model_text(job: Job) -> str:
+    """`ChatGPT Pro (gpt-6-pro, verified)`."""
+    provider = PROVIDERS.get(job.selection.provider)
+    asked = f"{provider.name if provider else job.selection.provider} {job.selection.label}"
+    if not job.source:
+        return asked
+    verdict = "verified" if job.model.verified else "not verified"
+    return f"{asked} ({', '.join(filter(None, [job.model.observed, verdict]))})"
+
+
+def no_answer(job: Job) -> OracleError:
+    """Why a job has no answer to give, and what to do about it."""
+    if job.needs:
+        message, step = f"is paused ({job.needs.reason}).", job.needs.message
+    elif job.error:
+        message, step = "failed.", job.error
+    elif job.status == "cancelled":
+        message, step = "was cancelled.", "Ask the question again."
+    else:
+        message, step = "has no answer yet.", f"Wait for it: `oracle-tui wait {job.short_id}`."
+    code = f"job_{job.status}" if job.is_settled else "job_not_complete"
+    return OracleError(code, f"Job {job.short_id} {message}", step)
+
+
+def _pruned(store: JobStore, job: Job) -> Any:
+    if job.pack.initial_bytes != job.pack.bytes:
+        with suppress(OSError, OracleError):
+            return msgspec.to_builtins(store.folder(job.id).read_manifest().pruned)
+    return []

@@ -1,0 +1,141 @@
+"""The worker process: one per user, alive while there is work, and proven alive by its lock."""
+
+import asyncio
+import logging
+import os
+import signal
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from oracle_tui import locations, rpc
+from oracle_tui.errors import OracleError
+from oracle_tui.files import locked
+from oracle_tui.jobs import launcher
+from oracle_tui.jobs.queue import needs_worker
+from oracle_tui.jobs.scheduler import Scheduler
+from oracle_tui.jobs.service import Service
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.version import VERSION
+
+IDLE_SECONDS = 10  # Long enough for a quick follow-up to find the browser still open.
+TICK_SECONDS = 2  # Timers stand still while a laptop sleeps, so wake times go by the clock.
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._changed = asyncio.Event()
+        self._requests = 0
+        self._peers: set[rpc.Peer] = set()
+        self._last_active = time.monotonic()
+        self.was_stopped = False
+        self.scheduler = Scheduler(self._note_activity)
+
+    async def serve(self, stores: list[JobStore]) -> None:
+        """Work until stopped or idle."""
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, self._stop)
+        methods = {**Service(self.scheduler).methods(), "stop": self._stop_on_request}
+        handlers = {name: partial(self._handle, method) for name, method in methods.items()}
+        socket = locations.socket_path("worker")
+        server = await rpc.listen(socket, handlers, self._welcome)
+        for store in stores:
+            self.scheduler.adopt(store)
+        try:
+            await self._work()
+        finally:
+            server.close()
+            socket.unlink(missing_ok=True)
+            for peer in self._peers:
+                peer.close()
+            await self.scheduler.close()
+
+    async def _work(self) -> None:
+        while not self.was_stopped:
+            self._changed.clear()
+            for store in self.scheduler.stores:
+                self.scheduler.adopt(store)
+            self.scheduler.advance()
+            if self._requests or self.scheduler.is_busy:
+                self._last_active = time.monotonic()
+            elif time.monotonic() - self._last_active >= IDLE_SECONDS:
+                if not self.scheduler.has_plans:
+                    return
+                await self.scheduler.close_browser()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), TICK_SECONDS)
+
+    async def _handle(self, method: Callable[..., Awaitable[Any]], request: rpc.Request) -> Any:
+        """Serve one request in its caller's environment: display, proxy and pi's folder."""
+        params = request.params
+        if _release(params["version"]) > _release(VERSION):
+            self._stop()
+            raise OracleError("worker_outdated", "The worker is of an older version.")
+        state_dir = str(locations.state_dir())
+        os.environ.clear()
+        os.environ.update(params["environment"], PI_ORACLE_STATE_DIR=state_dir)
+        store = JobStore(Path(params["jobsDir"]))
+        self.scheduler.adopt(store)
+        self._requests += 1
+        try:
+            return await method(store, **params["arguments"])
+        finally:
+            self._requests -= 1
+            self._note_activity()
+
+    async def _stop_on_request(self, _: JobStore) -> None:
+        self._stop()
+
+    def _stop(self) -> None:
+        self.was_stopped = True
+        self._changed.set()
+
+    def _note_activity(self) -> None:
+        self._last_active = time.monotonic()
+        self._changed.set()
+
+    def _welcome(self, peer: rpc.Peer) -> None:
+        self._peers = {peer, *(other for other in self._peers if other.is_open)}
+
+
+def main() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    stores = [JobStore()]
+    while True:
+        with ExitStack() as held:
+            if not _take_lock(held):
+                return
+            launcher.pid_path().unlink(missing_ok=True)
+            launcher.pid_path().symlink_to(str(os.getpid()))  # Atomic, and needs no free block.
+            held.callback(launcher.pid_path().unlink, missing_ok=True)
+            worker = Worker()
+            asyncio.run(worker.serve(stores))
+        # A client that found the lock taken just now has started nobody, so look once more.
+        stores = worker.scheduler.stores
+        jobs = (job for store in stores for job in store.jobs())
+        if worker.was_stopped or launcher.is_held() or not needs_worker(jobs):
+            return
+
+
+def _take_lock(held: ExitStack) -> bool:
+    """False if another worker has it. A client that is only looking holds it for an instant."""
+    while True:
+        try:
+            held.enter_context(locked(launcher.lock_path(), wait=False))
+        except BlockingIOError:
+            if launcher.is_running():
+                return False
+            time.sleep(0.002)
+        else:
+            return True
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
+
+
+if __name__ == "__main__":
+    main()
