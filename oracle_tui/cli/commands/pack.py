@@ -1,0 +1,34 @@
+"""Write the archive that `ask` would send, to look at it or to send it by hand."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from oracle_tui.cli.output import show
+from oracle_tui.cli.pack_report import pack_json, pack_text
+from oracle_tui.cli.progress import progress_bar
+from oracle_tui.pack.archive import write_pack
+from oracle_tui.pack.formats import format_of
+from oracle_tui.pack.plan import plan_pack
+from oracle_tui.project import find_project
+from oracle_tui.providers.catalog import PROVIDERS
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="default: the whole project")
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="FILE", help=".tar.zst, .tar.gz or .zip"
+    )
+    parser.add_argument("--base", metavar="REF", help="the commit that the diff is against")
+
+
+def run(args: Namespace) -> int:
+    # A .tar.gz is what Grok gets, so it has Grok's limit.
+    provider = PROVIDERS["grok" if format_of(args.output) == "tar.gz" else "chatgpt"]
+    paths = [path and str(Path(path).absolute()) for path in args.paths] or ["."]
+    plan = plan_pack(find_project(), paths, base=args.base)
+    with progress_bar() as on_progress:
+        manifest = write_pack(
+            plan, args.output, limit=provider.archive_limit, on_progress=on_progress
+        )
+    show(args, pack_json(manifest), f"{args.output}: {pack_text(manifest)}")
+    return 0

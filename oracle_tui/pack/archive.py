@@ -1,0 +1,150 @@
+"""Writing a planned pack, within its size limit."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from hashlib import file_digest
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+from msgspec import structs
+
+from oracle_tui.errors import OracleError
+from oracle_tui.files import private_opener
+from oracle_tui.pack.contents import add_file, spooled
+from oracle_tui.pack.diff import write_diff
+from oracle_tui.pack.formats import REGULAR, Member, format_of, writer
+from oracle_tui.pack.manifest import Manifest, Pruned
+from oracle_tui.pack.names import DIFF, README, build_folder
+from oracle_tui.pack.notes import readme
+from oracle_tui.pack.plan import Plan
+from oracle_tui.pack.secrets import redact_bytes
+from oracle_tui.providers.catalog import ArchiveFormat
+from oracle_tui.text import size
+
+OnProgress = Callable[[int, int], None]
+"""Told the bytes done and the bytes in all. An exception from it stops the work."""
+
+BIGGEST_LISTED = 7
+
+
+class _FarTooLarge(Exception):
+    """The archive is at twice its limit, so finishing it would only waste time and disk."""
+
+
+def write_pack(
+    plan: Plan, output: Path, *, limit: int, on_progress: OnProgress | None = None
+) -> Manifest:
+    """Write `output` whole or not at all. The same tree always gives the same bytes."""
+    archive_format = format_of(output)
+    output = output.parent.resolve() / output.name
+    if not output.parent.is_dir() or output.is_dir():
+        raise OracleError(
+            "archive_output_invalid",
+            f"{output} cannot be written: it is a folder, or its folder is missing.",
+            "Name a file in a folder that exists.",
+        )
+    if output.is_relative_to(plan.project):
+        plan = plan.without([str(output.relative_to(plan.project))], reason=None)
+    draft = output.with_name(f".oracle-pack-{os.urandom(4).hex()}.tmp")
+    pruned: list[Pruned] = []
+    sizes = []
+    try:
+        while True:
+            with open(draft, "w+b", opener=private_opener) as file:
+                manifest = _attempt(plan, file, archive_format, limit, on_progress)
+            sizes.append(draft.stat().st_size)
+            if manifest and manifest.bytes <= limit:
+                draft.replace(output)
+                return structs.replace(manifest, initial_bytes=sizes[0], pruned=pruned)
+            folders = _folders_to_prune(plan, sizes[-1] - limit)
+            if not folders:
+                raise _too_large(plan, limit)
+            pruned += folders
+            names = [f"{folder.relative_path}/" for folder in folders]
+            plan = plan.without(names, "pruned to fit the size limit")
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _attempt(
+    plan: Plan,
+    file: BinaryIO,
+    archive_format: ArchiveFormat,
+    limit: int,
+    on_progress: OnProgress | None,
+) -> Manifest | None:
+    """Write the archive once; nothing if it was given up as far too large."""
+    changed = set(plan.changed)
+    total = plan.bytes + sum(entry.bytes for entry in plan.files if entry.path in changed)
+    done = 0
+
+    def advance(byte_count: int) -> None:
+        nonlocal done
+        done += byte_count
+        if on_progress:
+            on_progress(min(done, total), total)
+        if file.tell() > 2 * limit:
+            raise _FarTooLarge
+
+    packed = []
+    notes, redacted = redact_bytes(readme(plan).encode(), README)
+    try:
+        with writer(file, archive_format) as add:
+            add(Member(README, REGULAR, len(notes), [notes]))
+            if plan.history or plan.changes:
+                with TemporaryFile() as diff:
+                    redacted += write_diff(plan, diff, advance)
+                    add(spooled(DIFF, REGULAR, diff, advance))
+            for entry in plan.files:
+                record, found = add_file(add, plan, entry, advance)
+                packed.append(record)
+                redacted += found
+    except _FarTooLarge:
+        return None
+    written = file.tell()
+    file.seek(0)
+    return Manifest(
+        files=packed,
+        bytes=written,
+        initial_bytes=written,
+        sha256=file_digest(file, "sha256").hexdigest(),  # type: ignore[arg-type]
+        changed=plan.changed,
+        left_out=plan.left_out,
+        redacted=redacted,
+    )
+
+
+def _folders_to_prune(plan: Plan, excess: int) -> list[Pruned]:
+    """The largest build folders, as many as must go at least. Named paths are never pruned."""
+    sizes = Counter[str]()
+    if plan.paths == ["."]:
+        for file in plan.files:
+            if folder := build_folder(file.path):
+                sizes[folder] += file.bytes
+    chosen = []
+    for folder, byte_count in sizes.most_common():
+        chosen.append(Pruned(folder, byte_count))
+        excess -= byte_count
+        if excess <= 0:
+            break
+    return chosen
+
+
+def _too_large(plan: Plan, limit: int) -> OracleError:
+    # List what is inside a single named folder, since its own name would say nothing new.
+    depth = len(Path(plan.paths[0]).parts) if len(plan.paths) == 1 else 0
+    sizes = Counter[str]()
+    for file in plan.files:
+        parts = file.path.split("/")
+        sizes["/".join(parts[: depth + 1]) + "/" * (len(parts) > depth + 1)] += file.bytes
+    biggest = sizes.most_common(BIGGEST_LISTED)
+    listed = ", ".join(f"{path} ({size(byte_count)})" for path, byte_count in biggest)
+    return OracleError(
+        "archive_too_large",
+        f"The pack is over the limit of {size(limit)} after compression. Biggest: {listed}.",
+        "Name only the paths that the question needs. Cut data, media and build output first, "
+        "then vendored code, then unrelated packages.",
+        biggest=[{"path": path, "bytes": byte_count} for path, byte_count in biggest],
+    )

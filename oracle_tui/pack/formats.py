@@ -1,0 +1,125 @@
+"""Writing and reading the three archive formats. No owner, time or machine shows in them."""
+
+import os
+import stat
+import tarfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO, BinaryIO, NamedTuple, get_args
+
+from oracle_tui.errors import OracleError
+from oracle_tui.providers.catalog import MIB, ArchiveFormat
+
+REGULAR = stat.S_IFREG | 0o644
+EXECUTABLE = stat.S_IFREG | 0o755
+LINK = stat.S_IFLNK | 0o777
+_EPOCH = 315_619_200  # 2 January 1980: zip has no earlier year, in any time zone.
+
+
+class Member(NamedTuple):
+    path: str
+    mode: int
+    size: int
+    chunks: Iterable[bytes]
+    """The content, or a link's target."""
+
+
+Add = Callable[[Member], None]
+
+
+def format_of(archive: Path) -> ArchiveFormat:
+    endings: tuple[ArchiveFormat, ...] = get_args(ArchiveFormat)
+    for ending in endings:
+        if archive.name.lower().endswith(f".{ending}"):
+            return ending
+    raise OracleError(
+        "invalid_archive_format",
+        f"The ending of {archive.name!r} names no archive format.",
+        "Use .tar.zst, .tar.gz or .zip.",
+        rejectedValue=archive.name,
+        allowedValues=list(endings),
+    )
+
+
+def writer(file: BinaryIO, archive_format: ArchiveFormat) -> AbstractContextManager[Add]:
+    return _zip_writer(file) if archive_format == "zip" else _tar_writer(file, archive_format)
+
+
+def read_pack(archive: Path) -> Iterator[tuple[str, bytes]]:
+    """The path and content of each regular file in a pack, its notes first."""
+    archive_format = format_of(archive)
+    with archive.open("rb") as file:
+        if archive_format == "zip":
+            import zipfile
+
+            with zipfile.ZipFile(file) as zipped:
+                for entry in zipped.infolist():
+                    if not stat.S_ISLNK(entry.external_attr >> 16):
+                        yield entry.filename, zipped.read(entry)
+            return
+        with (
+            _stream(file, archive_format, "rb") as raw,
+            tarfile.open(fileobj=raw, mode="r|") as tar,
+        ):
+            for member in tar:
+                if member.isfile() and (content := tar.extractfile(member)):
+                    yield member.name, content.read()
+
+
+def _stream(file: BinaryIO, archive_format: ArchiveFormat, mode: str) -> IO[bytes]:
+    if archive_format == "tar.gz":
+        import gzip
+
+        return gzip.GzipFile("", mode, 6, file, mtime=0)  # type: ignore[return-value]
+    import zstandard
+
+    # With one thread or more the bytes are the same, and compression runs beside the scan.
+    parameters = zstandard.ZstdCompressionParameters.from_level(
+        9,
+        window_log=23,
+        job_size=4 * MIB,
+        overlap_log=7,
+        enable_ldm=True,
+        write_checksum=True,
+        threads=min(os.cpu_count() or 1, 3),
+    )
+    compressor = zstandard.ZstdCompressor(compression_params=parameters)
+    stream: IO[bytes] = zstandard.open(file, mode, compressor, closefd=False)
+    return stream
+
+
+@contextmanager
+def _tar_writer(file: BinaryIO, archive_format: ArchiveFormat) -> Iterator[Add]:
+    def add(member: Member) -> None:
+        entry = tarfile.TarInfo(member.path)
+        entry.mode, entry.mtime = stat.S_IMODE(member.mode), _EPOCH
+        if member.mode == LINK:
+            entry.type, entry.linkname = tarfile.SYMTYPE, os.fsdecode(b"".join(member.chunks))
+            stream.write(entry.tobuf())
+            return
+        entry.size = member.size
+        for chunk in chain(
+            [entry.tobuf()], member.chunks, [bytes(-entry.size % tarfile.BLOCKSIZE)]
+        ):
+            stream.write(chunk)
+
+    with _stream(file, archive_format, "wb") as stream:
+        yield add
+        stream.write(bytes(2 * tarfile.BLOCKSIZE))
+
+
+@contextmanager
+def _zip_writer(file: BinaryIO) -> Iterator[Add]:
+    import zipfile
+
+    def add(member: Member) -> None:
+        entry = zipfile.ZipInfo(member.path)
+        entry.external_attr = member.mode << 16
+        entry.compress_type, entry.file_size = zipfile.ZIP_DEFLATED, member.size
+        with zipped.open(entry, "w") as content:
+            content.writelines(member.chunks)
+
+    with zipfile.ZipFile(file, "w") as zipped:
+        yield add

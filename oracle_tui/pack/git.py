@@ -1,0 +1,93 @@
+"""Running git so that it only reads, and no repository's config can make it start a program."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from oracle_tui.errors import OracleError
+from oracle_tui.text import one_line
+
+_SAFE_SETTINGS = ("core.fsmonitor=", "log.showSignature=false", "protocol.allow=never")
+_NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+class Git:
+    def __init__(self, folder: Path, options: Sequence[str], **environment: str) -> None:
+        self.folder = folder
+        self._command = ["git", "--no-optional-locks", *_as_options(_SAFE_SETTINGS), *options]
+        # A git hook that calls us exports GIT_DIR and the like, which name some other repository.
+        self._environment = environment | {
+            name: value
+            for name, value in os.environ.items()
+            if name not in environment
+            and (not name.startswith("GIT_") or name.startswith("GIT_CONFIG_"))
+        }
+
+    def start(self, *arguments: str, stdout: int | IO[bytes]) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                [*self._command, *arguments],
+                cwd=self.folder,
+                env=self._environment,
+                stdin=subprocess.PIPE,
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+            )
+        except FileNotFoundError as error:
+            if error.filename != "git":
+                raise
+            raise OracleError(
+                "local_dependency_missing", "git is not installed.", "Install it, then try again."
+            ) from None
+
+    def finish(self, process: "subprocess.Popen[bytes]", feed: bytes = b"") -> bytes:
+        """Wait for a started command, and give its output."""
+        output, complaint = process.communicate(feed)
+        # Status 1 is how git says "no such ref" or "no match".
+        if process.returncode not in (0, 1):
+            raise OracleError(
+                "git_failed",
+                f"git failed in {self.folder}: {one_line(os.fsdecode(complaint), 300)}",
+                "Check that `git status` works there and that the disk has room.",
+            )
+        return output
+
+    def text(self, *arguments: str, feed: bytes = b"") -> str:
+        process = self.start(*arguments, stdout=subprocess.PIPE)
+        return os.fsdecode(self.finish(process, feed)).removesuffix("\n")
+
+    def fields(self, verb: str, *arguments: str) -> list[str]:
+        """The output of a command that takes `-z`."""
+        return self.text(verb, "-z", *arguments).split("\0")[:-1]
+
+
+def repository(folder: Path) -> Git:
+    """The repository whose top level is `folder`."""
+    options = ["--work-tree=."]
+    ceiling = {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
+    listed = Git(folder, options, **ceiling).fields("config", "--show-scope", "--name-only", "-l")
+    # Comparing a file runs its filter. The user's own, such as LFS, stay; the repository's do not.
+    own_filters = [
+        f"--config-env={name}=ORACLE_TUI_EMPTY"
+        for scope, name in zip(listed[::2], listed[1::2], strict=True)
+        if scope in ("local", "worktree") and name.startswith("filter.")
+    ]
+    return Git(folder, [*options, *own_filters], ORACLE_TUI_EMPTY="", **ceiling)
+
+
+@contextmanager
+def scratch_repository(work_tree: Path | None = None) -> Iterator[Git]:
+    """An empty repository: around a plain folder, or bare and deaf to the user's config."""
+    with tempfile.TemporaryDirectory(prefix="oracle-git-") as name:
+        settings = ("core.attributesFile=", "core.quotePath=false", "core.compression=0")
+        bare = Git(Path(name), [f"--git-dir={name}", *_as_options(settings)], **_NO_CONFIG)
+        bare.text("init", "--quiet", "--bare", "--template=")
+        yield Git(work_tree, [f"--git-dir={name}", "--work-tree=."]) if work_tree else bare
+
+
+def _as_options(settings: Sequence[str]) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]

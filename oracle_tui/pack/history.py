@@ -1,0 +1,105 @@
+"""Where a repository stands, and what has changed since its base commit."""
+
+from msgspec import Struct
+
+from oracle_tui.errors import OracleError
+from oracle_tui.pack.git import Git
+
+TRUNKS = ("main", "master", "trunk", "develop")
+SUBMODULE = "160000"
+RECENT_COMMITS = 20
+
+
+class History(Struct, frozen=True):
+    branch: str
+    """Empty when HEAD is detached."""
+    head: str
+    """Empty before the first commit, as is `base`."""
+    base: str
+    commits: list[str]
+
+
+class Blob(Struct, frozen=True):
+    mode: str
+    id: str
+
+
+class Change(Struct, frozen=True):
+    """A path that may differ from the base commit."""
+
+    path: str
+    state: str
+    """As `git status --short` shows it; blank if the change is committed."""
+    before: Blob | None = None
+    renamed_from: str | None = None
+
+
+def read_history(git: Git, base: str | None) -> History:
+    branch = git.text("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+    head = find_commit(git, "HEAD")
+    if base is not None:
+        named = find_commit(git, base)
+        if not named:
+            raise OracleError(
+                "invalid_base",
+                f"There is no commit or branch {base!r}.",
+                "`git branch --all` lists the branches.",
+                rejectedValue=base,
+            )
+        start = (head and git.text("merge-base", head, named)) or named
+    else:
+        start = head and (_branch_point(git, branch) or head)
+    if not head:
+        return History(branch, head, start, [])
+    style = ("--format=%h %as %s", "--encoding=UTF-8", f"--max-count={RECENT_COMMITS}")
+    return History(branch, head, start, git.fields("log", *style, head, "--"))
+
+
+def find_commit(git: Git, name: str) -> str:
+    """The id of the commit that `name` stands for, or nothing."""
+    if name.startswith(("-", "^")) or "\0" in name:
+        return ""
+    found = git.text("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+    return found if found.isalnum() else ""
+
+
+def _branch_point(git: Git, branch: str) -> str:
+    """Where a feature branch left the nearest trunk, local or remote."""
+    patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in TRUNKS]
+    listed = git.text(
+        "for-each-ref", "--format=%(refname) %(symref)", *patterns, "refs/remotes/*/HEAD"
+    )
+    trunks = [line.split()[-1] for line in listed.splitlines()]
+    if not trunks or branch in TRUNKS or branch in (ref.split("/", 3)[-1] for ref in trunks):
+        return ""
+    return git.text("merge-base", "HEAD", *trunks)
+
+
+def tracked_changes(git: Git, base: str) -> dict[str, Change]:
+    """What is committed since `base`, staged or edited, by path within the repository."""
+    # `git diff BASE` would be one step, but it rewrites the user's index.
+    tree = base or git.text("hash-object", "-t", "tree", "--stdin")
+    before: dict[str, Blob | None] = {}
+    renamed: dict[str, str] = {}
+    fields = iter(git.fields("diff-index", "--cached", "--raw", "-M", tree, "--"))
+    for field in fields:
+        mode, _, blob, _, status = field[1:].split()
+        path = next(fields)
+        before[path] = Blob(mode, blob) if int(mode) else None
+        if status.startswith("R"):
+            target = next(fields)
+            before[target], renamed[target] = None, path
+    states: dict[str, str] = {}
+    options = ("--porcelain=v2", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
+    for field in git.fields("status", *options):
+        if field.startswith("u "):
+            _, state, *_, path = field.split(" ", 10)
+            states[path] = state
+        elif field.startswith("1 "):
+            _, state, _, _, mode, _, _, blob, path = field.split(" ", 8)
+            states[path] = state.replace(".", " ")
+            before.setdefault(path, Blob(mode, blob) if int(mode) else None)
+    return {
+        path: Change(path, states.get(path, "  "), blob, renamed.get(path))
+        for path, blob in before.items()
+    }

@@ -1,0 +1,59 @@
+"""`.oracle/README.md`: the pack explains itself to the model that opens it."""
+
+from collections.abc import Iterator
+
+from oracle_tui.pack.history import History
+from oracle_tui.pack.names import DIFF, RIDE_ALONG
+from oracle_tui.pack.plan import SECRET, Plan
+from oracle_tui.text import count, printable, size
+
+LONGEST_LIST = 500
+
+
+def readme(plan: Plan) -> str:
+    """It names no remote, author or folder above the project."""
+    return printable("\n".join(_lines(plan))) + "\n"
+
+
+def _lines(plan: Plan) -> Iterator[str]:
+    chosen = "the whole project" if "." in plan.paths else ", ".join(plan.paths)
+    yield f"# {plan.project.name}\n"
+    yield f"This archive holds {chosen}: {count(len(plan.files), 'file')}, {size(plan.bytes)}."
+    yield "Files are as they were on disk, uncommitted edits included."
+    yield "A marker that starts with `[REDACTED:` stands for a secret. The real file has the"
+    yield "value, so it is no bug, and a patch must never add such a marker."
+    if notes := [file.path for file in plan.files if file.path in RIDE_ALONG]:
+        yield f"The current goal and work are described in {' and '.join(notes)}."
+    if plan.history:
+        yield from _git_facts(plan.history)
+    else:
+        yield "The project is not a git repository."
+    if plan.changes:
+        yield from _listing(
+            "Status",
+            f"`{DIFF}` holds these changes; the files already include them. The codes are those "
+            "of `git status --short`, and a blank one means committed since the base. A binary "
+            "or very large file is only said to differ.",
+            [f"{change.state} {change.path}" for change in plan.changes],
+        )
+    elif plan.history:
+        yield "\n## Status\n\nNothing in this archive has changed since the base."
+    if plan.history and plan.history.commits:
+        yield from _listing("Recent commits", "Newest first.", plan.history.commits)
+    if plan.left_out:
+        secrets_first = sorted(plan.left_out, key=lambda entry: entry.reason != SECRET)
+        entries = [f"{entry.path} ({entry.reason})" for entry in secrets_first]
+        yield from _listing("Left out", "These belong to the project, but are not here.", entries)
+
+
+def _git_facts(history: History) -> Iterator[str]:
+    yield f"\n- Branch: {history.branch or 'none (detached HEAD)'}"
+    yield f"- HEAD: {history.head or 'no commits yet'}"
+    yield f"- Base commit: {history.base or 'none'}"
+
+
+def _listing(title: str, introduction: str, entries: list[str]) -> Iterator[str]:
+    yield f"\n## {title}\n\n{introduction}\n"
+    yield from ("    " + entry.replace("\n", "\\n") for entry in entries[:LONGEST_LIST])
+    if len(entries) > LONGEST_LIST:
+        yield f"\nAnd {len(entries) - LONGEST_LIST:,} more."

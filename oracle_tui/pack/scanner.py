@@ -1,0 +1,95 @@
+"""Finding secrets in bytes. RE2 tries every pattern in one pass, in linear time."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import re2
+
+from oracle_tui.pack import credentials, private_keys
+from oracle_tui.pack.token_formats import TOKEN_FORMATS
+
+# A token also starts after an escape, as in "\nghp_..." or "%3Dghp_...", or after an underscore.
+_WORD_START = r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})"
+
+
+class Rule(NamedTuple):
+    kind: str
+    pattern: str
+    accepts: Callable[[str], bool] = bool
+
+
+class Finding(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    anchor: int
+    """Where the text that gave it away begins. The lines of one private key share it."""
+    is_wide: bool = False
+    """In UTF-16."""
+
+
+_PEM = Rule("private-key", private_keys.HEADER)
+_CODE_RULES = (
+    _PEM,
+    *(Rule(kind, f"{_WORD_START}({shape})") for kind, shape in TOKEN_FORMATS.items()),
+    *(Rule(*credential) for credential in credentials.ANYWHERE),
+)
+_RULES = (*_CODE_RULES, *(Rule(*credential) for credential in credentials.OUTSIDE_CODE))
+
+
+def find_secrets(data: bytes, path: str) -> list[Finding]:
+    """In order, and never overlapping."""
+    rule_count = len(_CODE_RULES if path.lower().endswith(credentials.CODE_ENDINGS) else _RULES)
+    found = list(_scan(data, rule_count))
+    if b"\0" in data:
+        # Every other byte of UTF-16, of either byte order, is its ASCII text.
+        found += [
+            Finding(2 * start + odd, 2 * end + odd - 1, kind, 2 * anchor + odd, is_wide=True)
+            for odd in (0, 1)
+            for start, end, kind, anchor, _ in _scan(data[odd::2], rule_count)
+        ]
+    merged: list[Finding] = []
+    for finding in sorted(found, key=lambda finding: finding.start):
+        if merged and finding.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, finding.end))
+        else:
+            merged.append(finding)
+    return merged
+
+
+def _scan(data: bytes, rule_count: int) -> Iterator[Finding]:
+    for index in sorted(_all_patterns().Match(data) or ()):
+        if index >= rule_count:
+            break
+        rule = _RULES[index]
+        for match in _compiled(rule.pattern).finditer(data):
+            if rule is _PEM:
+                spans = list(private_keys.key_body(data, match.end()))
+            else:
+                group = max(number for number, text in enumerate(match.groups(), 1) if text)
+                is_secret = rule.accepts(match[group].decode(errors="replace"))
+                spans = [match.span(group)] if is_secret else []
+            yield from (Finding(start, end, rule.kind, match.start()) for start, end in spans)
+
+
+@cache
+def _options() -> Any:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.max_mem = 24 * 1024 * 1024
+    return options
+
+
+@cache
+def _all_patterns() -> Any:
+    patterns = re2.Set.SearchSet(_options())
+    for rule in _RULES:
+        patterns.Add(rule.pattern.encode())
+    patterns.Compile()
+    return patterns
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    return re2.compile(pattern.encode(), _options())
