@@ -1,0 +1,42 @@
+"""Text on its way to the oracle: cut to size, and without secrets."""
+
+import re
+
+from oracle_tui.pack.names import is_secret
+from oracle_tui.pack.secrets import redact
+from oracle_tui.text import printable
+
+# Far wider than any key: a cut made this far out cannot leave half of one in an excerpt.
+KEPT_CHARACTERS = 64_000
+WITHHELD = "[withheld: a file of secrets]"
+
+_LOADING = re.compile(r"(?:\bsource|--env-file)[ =]\S+|\b(?:process|meta)\.env\b")
+_WORD = re.compile(r"""[^\s'"`;|&<>(),=:*]+""")
+_SEARCH_HIT = re.compile(r"^([^\s:]{1,300}):.*", re.MULTILINE)
+
+
+def excerpt(text: str, width: int) -> str:
+    """`text` without secrets, cut to `width`. Secrets go first: half a key is not recognised."""
+    clean, _ = redact(printable(clip(text, KEPT_CHARACTERS)), "digest")
+    return clip(clean.strip(), width)
+
+
+def clip(text: str, width: int) -> str:
+    """At most `width` characters: the start says what it is, and the end how it turned out."""
+    if len(text) <= width:
+        return text
+    gap = "\n[… cut …]\n"
+    head = (width - len(gap)) // 3
+    return text[:head] + gap + text[len(text) - (width - len(gap) - head) :]
+
+
+def secret_file_in(command: str) -> str | None:
+    """A file of secrets that `command` may print or write. Its passwords follow no format."""
+    return next(filter(is_secret, _WORD.findall(_LOADING.sub("", command))), None)
+
+
+def without_secret_hits(output: str) -> str:
+    """`output` without the lines that a search found in files of secrets."""
+    return _SEARCH_HIT.sub(
+        lambda hit: f"{hit[1]}: {WITHHELD}" if is_secret(hit[1]) else hit[0], output
+    )

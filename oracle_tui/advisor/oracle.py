@@ -1,0 +1,155 @@
+"""A model with a budget. Every call goes through here: capped, logged and one at a time."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from oracle_tui.advisor.budget import Budget, Price
+from oracle_tui.advisor.digest import DIGEST_CHARACTERS, digest
+from oracle_tui.advisor.excerpts import excerpt
+from oracle_tui.advisor.notes import Note
+from oracle_tui.advisor.run import Run
+from oracle_tui.advisor.verdict import require_verdict
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.locations import prompt_text
+from oracle_tui.text import duration, printable
+
+CHECK_TOKENS = 8192
+CONSULTATION_TOKENS = 24_576
+
+
+class Prompt(NamedTuple):
+    system: str
+    text: str
+    max_tokens: int
+    """The most that the budget allows for the reply, thinking included."""
+
+
+class Reply(NamedTuple):
+    text: str
+    cost_usd: float = 0
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    infer: Callable[[Prompt], Awaitable[Reply]]
+    price: Price = field(default_factory=Price)
+    context_tokens: int = 200_000
+
+
+class Oracle:
+    def __init__(self, model: Model, budget: Budget | None = None, timeout: float = 180) -> None:
+        self.model = model
+        self.budget = budget or Budget()
+        self.timeout = timeout
+        self.fault: OracleError | None = None
+        """Why the latest call failed or was refused."""
+        self._turn = asyncio.Lock()
+
+    async def consult(self, run: Run, question: str, reason: str) -> Note:
+        """A free-text answer. Any failure is an `OracleError`."""
+        async with self._turn:
+            call, reply = await self._call(run, "consult", question, reason, CONSULTATION_TOKENS)
+            run.emit("oracle_response", call=call, text=reply.text, cost_usd=reply.cost_usd)
+        return Note(call, reply.text)
+
+    async def check(self, run: Run, reason: str) -> Note | None:
+        """A look at the run's news. Returns a note worth acting on, and only logs a failure."""
+        async with self._turn:
+            if not run.has_news:
+                return None
+            task_number, reason = run.task_number, run.sign or reason
+            question = prompt_text("advisor/check-question", reason=reason)
+            try:
+                call, reply = await self._call(run, "check", question, reason, CHECK_TOKENS)
+            except OracleError:
+                return None
+        try:
+            verdict = require_verdict(reply.text)
+        except OracleError as error:
+            run.emit("oracle_response", call=call, text=reply.text, cost_usd=reply.cost_usd)
+            self._fail(run, call, error)
+            return None
+        run.emit(
+            "oracle_response",
+            call=call,
+            text=reply.text,
+            verdict=verdict.word,
+            cost_usd=reply.cost_usd,
+        )
+        if verdict.word == "OK":
+            return None
+        note = Note(call, verdict.note, is_stop=verdict.word == "STOP")
+        return note if run.notes.admit(note, is_outdated=run.task_number != task_number) else None
+
+    async def _call(
+        self, run: Run, role: str, question: str, reason: str, tokens: int
+    ) -> tuple[str, Reply]:
+        run.mark_seen()
+        call, model = os.urandom(4).hex(), self.model
+        # At a character for each token of context, a small model keeps room for its reply.
+        size = min(DIGEST_CHARACTERS, model.context_tokens)
+        try:
+            question, evidence = excerpt(question, size * 2 // 3), digest(run, size)
+        except Exception as error:
+            raise self._fail(run, "", explain(error)) from error
+        system, text = prompt_text(f"advisor/{role}"), f"{evidence}\n\n{question}".strip()
+        prompt = Prompt(system, text, self._admit(run, system + text, tokens))
+        run.emit(
+            "oracle_consultation",
+            call=call,
+            text=question,
+            reason=reason,
+            model=model.name,
+            evidence=evidence,
+        )
+        # A call that is cut short reports no usage, yet the provider has read the prompt.
+        cost = model.price.to_read(system + text)
+        try:
+            reply = await self._infer(prompt)
+        except asyncio.CancelledError:
+            self.budget.cost_usd += cost
+            why = "outdated before the reply came"
+            run.emit("oracle_cancelled", call=call, reason=why, cost_usd=cost)
+            raise
+        except TimeoutError as error:
+            raise self._fail(run, call, self._too_slow(), cost) from error
+        except Exception as error:
+            raise self._fail(run, call, explain(error)) from error
+        if not reply.text:
+            empty = OracleError("advisor_failed", f"{model.name} gave no answer.", "Try again.")
+            raise self._fail(run, call, empty, reply.cost_usd)
+        self.budget.cost_usd += reply.cost_usd
+        self.fault = None
+        return call, reply
+
+    async def _infer(self, prompt: Prompt) -> Reply:
+        async with asyncio.timeout(self.timeout):
+            reply = await self.model.infer(prompt)
+        return Reply(printable(reply.text).strip(), reply.cost_usd)
+
+    def _admit(self, run: Run, prompt: str, tokens: int) -> int:
+        try:
+            return self.budget.admit(prompt, self.model.price, tokens)
+        except OracleError as refusal:
+            was_refused = self.fault is not None and self.fault.code == refusal.code
+            self.fault = refusal
+            if not was_refused:
+                run.emit("cap_reached", text=str(refusal))
+            raise
+
+    def _too_slow(self) -> OracleError:
+        return OracleError(
+            "advisor_timeout",
+            f"{self.model.name} did not answer within {duration(self.timeout)}.",
+            "Try again, or raise advisor.timeoutSeconds.",
+        )
+
+    def _fail(self, run: Run, call: str, error: OracleError, cost: float = 0) -> OracleError:
+        self.budget.cost_usd += cost
+        self.fault = error
+        run.emit("oracle_error", call=call, text=excerpt(str(error), 1000), cost_usd=cost)
+        return error
