@@ -1,0 +1,139 @@
+"""The window: what every tab and dialog shares."""
+
+import asyncio
+import logging
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from textual.app import App
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from oracle_tui import locations
+from oracle_tui.config import Config
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.text import printable
+from oracle_tui.ui import desktop, themes
+from oracle_tui.ui.actions import DECLARED, background, key_label
+from oracle_tui.ui.dialogs.confirm import Confirm
+from oracle_tui.ui.dialogs.picker import Choice, Picker
+from oracle_tui.ui.main_screen import MainScreen
+from oracle_tui.ui.pi_link import PiLink
+
+Result = TypeVar("Result")
+STYLES = locations.resource_dir("styles")
+
+logger = logging.getLogger(__name__)
+
+
+class OracleApp(App[None]):
+    TITLE = "oracle-tui"
+    CSS_PATH = STYLES / "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
+
+    def __init__(
+        self, project: Path, config: Config, session: Path | None = None, *, demo: bool = False
+    ) -> None:
+        super().__init__()
+        self.project = project
+        self.config = config
+        self.is_demo = demo
+        self.pi = PiLink(self, session)
+        self.animation_level = "none"
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        wanted = (config.window.theme or "").strip().lower()
+        known = [name for name in (wanted, f"oracle-{wanted}") if name in self.available_themes]
+        self.theme = known[0] if known else themes.DARK.name
+
+    def get_default_screen(self) -> Screen[None]:
+        return MainScreen()
+
+    def on_mount(self) -> None:
+        self.set_keymap(self.config.keys)
+
+    def use_sheet(self, name: str) -> None:
+        """Load `styles/<name>.tcss`, so that start-up pays only for what is on the screen."""
+        path = STYLES / f"{name}.tcss"
+        if name and not self.stylesheet.has_source(str(path)):
+            self.stylesheet.read(path)
+            self.stylesheet.parse()
+
+    def key(self, action_id: str) -> str:
+        """The key of an action as the user has it, for a hint."""
+        keys = self._keymap.get(action_id) or DECLARED[action_id].key
+        return key_label(keys.partition(",")[0])
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Show a toast. Its text is never markup, whatever a widget passes on."""
+        message, title = printable(message), printable(title)
+        super().notify(message, title=title, severity=severity, timeout=timeout, markup=False)
+
+    def show_error(self, error: BaseException) -> None:
+        if not isinstance(error, OracleError | OSError):
+            logger.error("Unexpected error in the window", exc_info=error)
+        failure = explain(error)
+        message = f"{failure.message}\n{failure.next_step}".strip()
+        self.notify(message, severity="error", timeout=12)
+
+    async def ask(self, dialog: Screen[Result]) -> Result | None:
+        """Show a dialog and wait for its result. Call it from a `@background` method."""
+        return await self.push_screen_wait(dialog)
+
+    async def confirm(self, title: str, text: str = "", yes: str = "yes") -> bool:
+        return bool(await self.ask(Confirm(title, text, yes)))
+
+    async def choose(self, title: str, choices: Sequence[Choice[Result]]) -> Result | None:
+        return await self.ask(Picker(title, choices))
+
+    @background
+    async def copy(self, text: str, what: str = "the text") -> None:
+        self.copy_to_clipboard(text)
+        if await asyncio.to_thread(desktop.copy_locally, text):
+            self.notify(f"Copied {what}.", timeout=2)
+        else:
+            self.notify(
+                f"Sent {what} to the terminal's clipboard.\n"
+                f"Nothing to paste? {self.key('window.save_copy')} saves it to a file."
+            )
+
+    def edit(self, path: Path, line: int | None = None) -> None:
+        """Lend the terminal to the user's editor until it exits."""
+        command = desktop.editor_command(path, line)
+        if self.is_headless:
+            subprocess.run(command, cwd=self.project)
+        else:
+            with self.suspend():
+                subprocess.run(command, cwd=self.project)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "save_copy" or bool(self.clipboard)
+
+    @background
+    async def action_save_copy(self) -> None:
+        from oracle_tui.ui.dialogs.entry import save_to_file
+
+        await save_to_file(self, self.clipboard)
+
+    def action_help(self) -> None:
+        from oracle_tui.ui.dialogs.help import Help
+
+        self.push_screen(Help(self.screen))
+
+    @background
+    async def action_palette(self) -> None:
+        from oracle_tui.ui.dialogs.help import palette
+
+        if offer := await self.choose("Actions", palette(self.screen)):
+            self.call_later(offer.run)

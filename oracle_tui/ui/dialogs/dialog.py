@@ -1,0 +1,42 @@
+"""The frame that every dialog has: a titled box over the dimmed window, and its keys."""
+
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+
+from oracle_tui.ui.actions import EVERYWHERE, Action, actions
+from oracle_tui.ui.widgets.key_hints import KeyHints
+from oracle_tui.ui.widgets.labels import label
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.app import OracleApp
+
+Result = TypeVar("Result")
+
+
+class Dialog(ModalScreen[Result]):
+    """Subclasses yield their widgets from `body`. Esc dismisses with None."""
+
+    SHEET: ClassVar[str] = ""
+    """Its file in `styles/`, without the ending."""
+    BINDINGS = [*actions("dialog", Action("close", "escape", "Close", "close")), *EVERYWHERE]  # noqa: RUF012
+    app: "OracleApp"
+
+    def __init__(self, title: str, *, large: bool = False) -> None:
+        super().__init__(classes="-large" if large else "")
+        self.app.use_sheet(self.SHEET)
+        self.frame = Vertical(classes="frame")
+        self.frame.border_title = label(title)
+
+    def compose(self) -> ComposeResult:
+        with self.frame:
+            yield from self.body()
+            yield KeyHints()
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def action_close(self) -> None:
+        self.dismiss(None)

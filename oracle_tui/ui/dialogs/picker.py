@@ -1,0 +1,78 @@
+"""Choose one of many, narrowing the list by typing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Input
+
+from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.dialogs.dialog import Dialog
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import hint, label, spread
+from oracle_tui.ui.widgets.line_list import LineList
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Generic[Value]):
+    text: str
+    value: Value
+    detail: str = ""
+    """Shown dimmed at the end of the row."""
+    current: bool = False
+    """Whether the cursor starts here."""
+
+
+class Picker(Dialog[Value]):
+    BINDINGS = actions(
+        "picker",
+        Action("down", "down,ctrl+n,tab", "Next row", run="move(1)"),
+        Action("up", "up,ctrl+p,shift+tab", "Previous row", run="move(-1)"),
+        Action("page_down", "pagedown", "A page down", run="move(10)"),
+        Action("page_up", "pageup", "A page up", run="move(-10)"),
+    )
+
+    def __init__(self, title: str, choices: Sequence[Choice[Value]]) -> None:
+        super().__init__(title)
+        self._choices = choices
+        self._list: LineList[Choice[Value]] = LineList(_row, empty=hint("Nothing matches."))
+        self._list.can_focus = False
+        self._field = Input(placeholder="Type to narrow the list; Enter chooses", compact=True)
+
+    def body(self) -> ComposeResult:
+        yield self._field
+        yield self._list
+
+    def on_mount(self) -> None:
+        self._list.set_items(self._choices, next((c for c in self._choices if c.current), None))
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._list.styles.height = max(1, min(len(self._choices), event.size.height - 10, 18))
+
+    def on_input_changed(self) -> None:
+        words = self._field.value.casefold().split()
+        matching = [
+            choice
+            for choice in self._choices
+            if all(word in f"{choice.text} {choice.detail}".casefold() for word in words)
+        ]
+        self._list.set_items(matching, matching[0] if matching else None)
+
+    def on_line_list_selected(self, event: LineList.Selected) -> None:
+        self.dismiss(event.item.value)
+
+    def action_move(self, rows: int) -> None:
+        self._list.action_move(rows)
+
+    def on_input_submitted(self) -> None:
+        self._list.action_open()
+
+
+def _row(choice: Choice[Value], width: int) -> Content:
+    detail = label(choice.detail, MUTED).truncate(width // 2, ellipsis=True)
+    return spread(label(choice.text), detail, width)

@@ -1,0 +1,98 @@
+"""The top line, the tabs and the footer."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.screen import Screen
+
+from oracle_tui.config_files import save_user_setting
+from oracle_tui.ui.actions import EVERYWHERE, Action, actions, background
+from oracle_tui.ui.dialogs.picker import Choice
+from oracle_tui.ui.tab import Tab
+from oracle_tui.ui.widgets.key_hints import KeyHints
+from oracle_tui.ui.widgets.top_line import TopLine
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.app import OracleApp
+
+
+class TabEntry(NamedTuple):
+    title: str
+    feature: str
+
+
+# The tab `name` is the class `<Title>Tab` in `ui/<name>/tab.py`.
+TABS = {
+    "jobs": TabEntry("Jobs", "oracle"),
+    "workbench": TabEntry("Workbench", "workbench"),
+    "advisor": TabEntry("Advisor", "advisor"),
+}
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = ""
+    BINDINGS = [  # noqa: RUF012
+        *actions(
+            "window",
+            Action("jobs", "1", "Go to the jobs", run="show_tab('jobs')"),
+            Action("workbench", "2", "Go to the workbench", run="show_tab('workbench')"),
+            Action("advisor", "3", "Go to the advisor", run="show_tab('advisor')"),
+            Action("side_agent", "o", "Ask the side agent about pi's conversation", "ooc"),
+            Action("theme", "T", "Choose a theme"),
+            Action("quit", "q", "Quit; running jobs carry on", "quit", run="app.quit"),
+        ),
+        *EVERYWHERE,
+    ]
+    app: "OracleApp"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tabs: dict[str, Tab] = {}
+        features = self.app.config.features
+        self._enabled = {name: tab for name, tab in TABS.items() if getattr(features, tab.feature)}
+
+    def compose(self) -> ComposeResult:
+        yield TopLine({name: tab.title for name, tab in self._enabled.items()})
+        yield Container(id="tabs")
+        yield KeyHints()
+
+    async def on_mount(self) -> None:
+        if self._enabled:
+            await self.action_show_tab(next(iter(self._enabled)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "show_tab":
+            return parameters[0] in self._enabled
+        return action != "side_agent" or self.app.config.features.ooc
+
+    async def action_show_tab(self, name: str) -> None:
+        if name not in self._tabs:
+            module = import_module(f"oracle_tui.ui.{name}.tab")
+            self._tabs[name] = getattr(module, f"{TABS[name].title}Tab")()
+            await self.query_one("#tabs").mount(self._tabs[name])
+        self.set_focus(None)
+        for other, tab in self._tabs.items():
+            tab.display = other == name
+        self.query_one(TopLine).current = name
+        self._tabs[name].enter()
+
+    def action_side_agent(self, question: str = "") -> None:
+        from oracle_tui.ui.side.overlay import SideOverlay
+
+        self.app.push_screen(SideOverlay(question))
+
+    def action_copy_text(self) -> None:
+        if text := self.get_selected_text():
+            self.app.copy(text, "the selection")
+        else:
+            self.notify(f"{self.app.key('window.quit')} quits. Running jobs carry on.")
+
+    @background
+    async def action_theme(self) -> None:
+        themes = sorted(self.app.available_themes.values(), key=lambda t: "oracle" not in t.name)
+        choices = [Choice(t.name, t.name, "dark" if t.dark else "light") for t in themes]
+        if name := await self.app.choose("Theme", choices):
+            self.app.theme = name
+            save_user_setting("window", "theme", name)

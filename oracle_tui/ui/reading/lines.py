@@ -1,0 +1,169 @@
+"""Text as logical lines, which are wrapped into rows only when they are drawn.
+
+Searches and selections address the logical text, so they span wraps and survive a resize.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.cells import cell_len, get_character_cell_size
+from textual.content import Span
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.reading.code import CodeBlock
+
+TAB = "    "
+NARROWEST = 8
+
+
+class Ornament(NamedTuple):
+    """Drawn, but no part of the text: a bullet, an indent, a table's rule."""
+
+    text: str
+    style: str = ""
+
+
+class Link(NamedTuple):
+    start: int
+    end: int
+    target: object
+    """A web address, or whatever a `Mention` carried."""
+
+
+class Mention(NamedTuple):
+    """A stretch of text to turn into a link, with an optional note after it."""
+
+    start: int
+    end: int
+    target: object
+    style: str
+    note: str = ""
+
+
+MentionFinder = Callable[[str], Sequence[Mention]]
+Margin = tuple[Ornament, ...]
+Row = list[Ornament | range]
+"""Ornaments, and ranges of the line's text."""
+
+
+@dataclass(slots=True)
+class Line:
+    text: str = ""
+    spans: Sequence[Span] = ()
+    links: Sequence[Link] = ()
+    margin: Margin = ()
+    first_margin: Margin | None = None
+    """The first row's, where it differs."""
+    heading: int = 0
+    code: "CodeBlock | None" = None
+    number: int = 0
+    """Its place in `code`, whose caption is -1."""
+
+    def room(self, width: int) -> int:
+        return max(NARROWEST, width - sum(len(ornament.text) for ornament in self.margin))
+
+    def height(self, width: int) -> int:
+        return len(self.wrap(self.room(width)))
+
+    def rows(self, width: int) -> list[Row]:
+        rows: list[Row] = [[*self.margin, *row] for row in self.wrap(self.room(width))]
+        if self.first_margin:
+            rows[0][: len(self.margin)] = self.first_margin
+        return rows
+
+    def wrap(self, room: int) -> list[Row]:
+        return [[part] for part in wrap(self.text, 0, len(self.text), room)]
+
+
+@dataclass(slots=True)
+class Rule(Line):
+    def wrap(self, room: int) -> list[Row]:
+        return [[Ornament("─" * room, "$foreground 20%")]]
+
+
+class Table:
+    """The column widths that a table's rows share."""
+
+    def __init__(self) -> None:
+        self.cells: list[list[str]] = []
+        self.alignments: list[str] = []
+
+    @cached_property
+    def _wanted(self) -> list[int]:
+        return [max(1, *map(cells, column)) for column in zip(*self.cells, strict=True)]
+
+    def widths(self, room: int) -> list[int]:
+        """Narrow columns get all that they want, and wide ones share the rest."""
+        widths = list(self._wanted)
+        room -= 3 * (len(widths) - 1)
+        for done, column in enumerate(sorted(range(len(widths)), key=widths.__getitem__)):
+            widths[column] = min(widths[column], room // (len(widths) - done))
+            room -= widths[column]
+        return widths
+
+    def fits(self, room: int) -> bool:
+        pairs = zip(self.widths(room), self._wanted, strict=True)
+        return all(width >= min(wanted, NARROWEST) for width, wanted in pairs)
+
+
+@dataclass(slots=True, kw_only=True)
+class TableRow(Line):
+    """Its text is its cells with tabs between. Too narrow a pane shows one cell per row."""
+
+    table: Table
+    cells: list[range]
+    is_header: bool
+
+    def wrap(self, room: int) -> list[Row]:
+        if not self.table.fits(room):
+            return self._stacked(room)
+        widths = self.table.widths(room)
+        columns = [
+            list(wrap(self.text, cell.start, cell.stop, width))
+            for cell, width in zip(self.cells, widths, strict=True)
+        ]
+        rows: list[Row] = [[] for _ in range(max(map(len, columns)))]
+        for index, row in enumerate(rows):
+            for parts, width, alignment in zip(columns, widths, self.table.alignments, strict=True):
+                part = parts[index] if index < len(parts) else range(parts[-1].stop, parts[-1].stop)
+                spare = width - cells(self.text[part.start : part.stop])
+                before = {"right": spare, "center": spare // 2}.get(alignment, 0)
+                row += [Ornament(" " * before), part, Ornament(" " * (spare - before))]
+                row.append(Ornament(" │ ", "$foreground 20%"))
+            row.pop()
+        if self.is_header:
+            rows.append([Ornament("─┼─".join("─" * width for width in widths), "$foreground 20%")])
+        return rows
+
+    def _stacked(self, room: int) -> list[Row]:
+        parts = (part for c in self.cells for part in wrap(self.text, c.start, c.stop, room))
+        return [*([part] for part in parts), *Rule().wrap(room)]
+
+
+def cells(text: str) -> int:
+    """The width of `text` on the screen."""
+    text = text.replace("\t", TAB)
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def wrap(text: str, start: int, stop: int, width: int) -> Iterator[range]:
+    """Cut `text[start:stop]` into parts that fit, at spaces where there are any."""
+    while (end := _fitting(text, start, min(stop, start + width), width)) < stop:
+        space = text.rfind(" ", start, end + 1)
+        if space > start and not text[start:space].isspace():
+            yield range(start, space)
+            start = space + 1
+        else:
+            yield range(start, end)
+            start = end
+    yield range(start, stop)
+
+
+def _fitting(text: str, start: int, end: int, width: int) -> int:
+    excess = cells(text[start:end]) - width
+    while excess > 0 and end > start + 1:
+        end -= 1
+        excess -= len(TAB) if text[end] == "\t" else get_character_cell_size(text[end])
+    return end

@@ -1,0 +1,261 @@
+"""Markdown of any length, whole or streaming, drawn by the line."""
+
+import asyncio
+import re
+import time
+from bisect import bisect_right
+from collections import deque
+from dataclasses import dataclass
+from itertools import chain
+from typing import TypeVar
+
+from textual import events
+from textual.cache import LRUCache
+from textual.content import Span
+from textual.geometry import Size
+from textual.message import Message
+
+from oracle_tui.text import one_line, printable
+from oracle_tui.ui import desktop
+from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.dialogs.picker import Choice
+from oracle_tui.ui.reading import code
+from oracle_tui.ui.reading.lines import Line, MentionFinder, Ornament, Row
+from oracle_tui.ui.reading.reader import Reader
+from oracle_tui.ui.reading.source import Source
+
+Value = TypeVar("Value")
+SLICE = 0.004
+"""Seconds of laying out between two turns of the event loop."""
+FRAME = 1 / 30
+
+
+class MarkdownView(Reader):
+    """Shows Markdown and notes in the order given. Laying out goes on in the background."""
+
+    BINDINGS = actions(
+        "reader",
+        Action("outline", "t", "Jump to a heading", "outline"),
+        Action("next_heading", "right_curly_bracket", "Next heading", run="step_heading(1)"),
+        Action(
+            "previous_heading", "left_curly_bracket", "Previous heading", run="step_heading(-1)"
+        ),
+        Action("copy_code", "c", "Copy one code block", "copy code"),
+        Action("links", "e", "Open a file reference or a link", "open"),
+    )
+
+    @dataclass
+    class MentionOpened(Message):
+        target: object
+
+    def __init__(
+        self, *, follow: bool = False, id: str | None = None, classes: str | None = None
+    ) -> None:
+        super().__init__(follow=follow, id=id, classes=classes)
+        self.lines: list[Line] = []
+        self._follows = follow
+        self._starts = [0]
+        """The row at which each line starts, and then the total."""
+        self._final = 0
+        """How many lines no further text can change."""
+        self._waiting: deque[Source | list[Line]] = deque()
+        self._open: Source | None = None
+        self._has_work = asyncio.Event()
+        self._width = 0
+        self._rows: LRUCache[int, list[Row]] = LRUCache(200)
+        self._languages = set(code.lexers)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether all the text so far has been laid out."""
+        return not self._has_work.is_set()
+
+    @property
+    def line_count(self) -> int:
+        return len(self.lines)
+
+    def clear(self) -> None:
+        self.lines, self._starts, self._final, self._open = [], [0], 0, None
+        self._waiting.clear()
+        self.is_following = self._follows
+        self.scroll_y = self.scroll_target_y = 0
+        self.reset()
+        self._has_work.set()
+
+    def show(self, markdown: str, find_mentions: MentionFinder = lambda _: ()) -> None:
+        """Replace everything."""
+        self.clear()
+        self.add(markdown, find_mentions)
+
+    def add(self, markdown: str, find_mentions: MentionFinder = lambda _: ()) -> None:
+        """Start a document of its own below the rest, which `append` then continues."""
+        self._open = Source(markdown, find_mentions)
+        self._queue(self._open)
+
+    def append(self, markdown: str) -> None:
+        """Continue the last document; after a note, start one."""
+        if self._open is None:
+            self.add(markdown)
+        else:
+            self._open.append(markdown)
+            self._has_work.set()
+
+    def note(self, text: str, style: str = "", *, bar: str = "", heading: int = 0) -> None:
+        """Add literal text, such as a question or a tool call. `bar` colours a line beside it."""
+        margin = (Ornament("▌ ", bar),) if bar else ()
+        texts = printable(text).replace("\r", "").split("\n")
+        lines = [Line(t, [Span(0, len(t), style)] if style else (), margin=margin) for t in texts]
+        lines[0].heading = heading
+        self._open = None
+        self._queue(lines)
+
+    def line(self, number: int) -> Line:
+        line = self.lines[number]
+        if line.code and line.code.language not in self._languages:
+            self._languages.add(line.code.language)
+            self._colour(line.code.language)
+        return line
+
+    def row_at(self, y: int) -> tuple[int, int, Row] | None:
+        y += self.scroll_offset.y
+        if y >= self._starts[-1]:
+            return None
+        number = bisect_right(self._starts, y) - 1
+        if (rows := self._rows.get(number)) is None:
+            rows = self._rows[number] = self.lines[number].rows(self._width)
+        return number, y - self._starts[number], rows[y - self._starts[number]]
+
+    def position_of(self, number: int) -> int:
+        return self._starts[min(number, len(self._starts) - 1)]
+
+    async def find_line(self, pattern: re.Pattern[str], start: int, step: int) -> int | None:
+        await self._laid_out()
+        start, total = start % max(1, len(self.lines)), len(self.lines)
+        order = chain(range(start, total), range(start))
+        if step < 0:
+            order = chain(range(start, -1, -1), range(total - 1, start, -1))
+        return next((n for n in order if total and pattern.search(self.lines[n].text)), None)
+
+    def on_mount(self) -> None:
+        self._keep_laying_out()
+
+    def on_resize(self) -> None:
+        if self.text_width != self._width:
+            top, self._width = self.top_line, self.text_width
+            following = self.is_following
+            self._measure(0)
+            self.go_to(top)
+            self.is_following = following
+        self.keep_following()
+
+    def on_click(self, event: events.Click) -> None:
+        _, place = self.screen.get_widget_and_offset_at(event.screen_x, event.screen_y)
+        if place is not None and place.y < len(self.lines) and not self.selected_text:
+            for link in self.lines[place.y].links:
+                if link.start <= place.x < link.end:
+                    self._open_link(link.target)
+
+    @background
+    async def action_outline(self) -> None:
+        await self._laid_out()
+        headings = [(n, line) for n, line in enumerate(self.lines) if line.heading]
+        top = min((line.heading for _, line in headings), default=0)
+        here = max((n for n, _ in headings if n <= self.top_line), default=None)
+        choices = [
+            Choice("  " * (line.heading - top) + one_line(line.text, 120), n, current=n == here)
+            for n, line in headings
+        ]
+        if (number := await self._choose("Outline", choices, "headings")) is not None:
+            self.go_to(number)
+
+    def action_step_heading(self, step: int) -> None:
+        numbers = range(self.top_line + step, len(self.lines) if step > 0 else -1, step)
+        if (number := next((n for n in numbers if self.lines[n].heading), None)) is not None:
+            self.go_to(number)
+
+    @background
+    async def action_copy_code(self) -> None:
+        await self._laid_out()
+        ends = {line.code: n for n, line in enumerate(self.lines) if line.code}
+        here = next((block for block, end in ends.items() if end >= self.top_line), None)
+        choices = [
+            Choice(one_line(block.text), block, block.summary, block is here) for block in ends
+        ]
+        only = choices[0].value if len(choices) == 1 else None
+        if block := only or await self._choose("Copy a code block", choices, "code blocks"):
+            self.app.copy(block.text, "the code block")
+
+    @background
+    async def action_links(self) -> None:
+        await self._laid_out()
+        links = [(n, link.target) for n, line in enumerate(self.lines) for link in line.links]
+        here = next((target for n, target in links if n >= self.top_line), None)
+        targets = dict.fromkeys(target for _, target in links)
+        choices = [Choice(str(target), target, current=target == here) for target in targets]
+        if target := await self._choose("Open", choices, "file references or links"):
+            self._open_link(target)
+
+    async def _choose(self, title: str, choices: list[Choice[Value]], what: str) -> Value | None:
+        if choices:
+            return await self.app.choose(title, choices)
+        self.notify(f"This text has no {what}.", timeout=2)
+        return None
+
+    @background
+    async def _open_link(self, target: object) -> None:
+        if not isinstance(target, str):
+            self.post_message(self.MentionOpened(target))
+        # A link's words can say anything, so the address is shown first.
+        elif await self.app.confirm("Open this address?", target, "open it"):
+            desktop.open_outside(target)
+
+    @background
+    async def _colour(self, language: str) -> None:
+        await asyncio.to_thread(code.load_lexer, language)
+        self.repaint()
+
+    async def _laid_out(self) -> None:
+        while not self.is_settled:
+            await asyncio.sleep(FRAME)
+
+    def _queue(self, part: Source | list[Line]) -> None:
+        self._waiting.append(part)
+        self._has_work.set()
+
+    @background
+    async def _keep_laying_out(self) -> None:
+        while await self._has_work.wait():
+            changed_from, deadline = self._final, time.monotonic() + SLICE
+            while self._advance() and time.monotonic() < deadline:
+                pass
+            self._measure(changed_from)
+            self.keep_following()
+            # A real pause, not sleep(0): a key passes through many tasks, and each needs a turn.
+            await asyncio.sleep(FRAME if self.is_settled else SLICE / 2)
+
+    def _advance(self) -> bool:
+        """Lay out a little more. False when there is nothing left."""
+        del self.lines[self._final :]
+        if self._waiting:
+            part = self._waiting[0]
+            lines, is_last = part.read() if isinstance(part, Source) else (part, True)
+            self.lines += lines
+            if not (is_last and part is self._open):
+                if is_last:
+                    self._waiting.popleft()
+                    self.lines += [Line()] if lines else []
+                self._final = len(self.lines)
+                return True
+        self._has_work.clear()
+        return False
+
+    def _measure(self, first: int) -> None:
+        del self._starts[first + 1 :]
+        for line in self.lines[len(self._starts) - 1 :] if self._width else ():
+            self._starts.append(self._starts[-1] + line.height(self._width))
+        self._rows.clear()
+        self.virtual_size = Size(0, self._starts[-1])
+        if self.position_of(first) <= self.scroll_offset.y + self.size.height:
+            self.repaint()
+        else:
+            self._strips.clear()

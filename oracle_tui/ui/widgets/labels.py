@@ -1,0 +1,30 @@
+"""Small pieces of styled text. Nothing here parses markup, so any text is safe."""
+
+import re
+
+from textual.content import Content
+
+from oracle_tui.text import printable
+from oracle_tui.ui.themes import KEY, MUTED
+
+
+def label(text: str, style: str = "") -> Content:
+    return Content.styled(printable(text), style) if style else Content(printable(text))
+
+
+def hint(text: str, style: str = MUTED) -> Content:
+    """Advice in which `backticks` mark the keys."""
+    parts = re.split(r"`([^`]+)`", text)
+    return Content("").join(label(part, KEY if n % 2 else style) for n, part in enumerate(parts))
+
+
+def spread(left: Content, right: Content, width: int) -> Content:
+    """One row with `right` at its end. `left` gives way when they do not fit."""
+    room = max(0, width - right.cell_length - bool(right))
+    return left.truncate(room, ellipsis=True, pad=True) + (" " if right else "") + right
+
+
+def dotted(*parts: str | Content | None) -> Content:
+    """The parts that have any text, with a dot between them."""
+    shown = [label(part) if isinstance(part, str) else part for part in parts if part]
+    return label(" · ", MUTED).join(shown)

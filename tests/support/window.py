@@ -1,0 +1,66 @@
+"""The real window, driven by keys, and ways to see what it shows."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from oracle_tui.config_files import load_config
+from oracle_tui.ui.app import OracleApp
+from tests.support.waiting import until
+
+SIZES = [(60, 24), (80, 24), (140, 40)]
+
+
+def make_app(project, session=None, **options):
+    return OracleApp(project, load_config(project), session, **options)
+
+
+@asynccontextmanager
+async def window(project, size=(100, 30), **options):
+    """Yields the pilot of a running window; `pilot.app` is the app."""
+    async with make_app(project, **options).run_test(size=size, notifications=True) as pilot:
+        yield pilot
+
+
+def screen_text(pilot):
+    """All that is on the screen, as plain lines."""
+    return "\n".join(strip.text for strip in pilot.app.screen._compositor.render_strips())
+
+
+async def sees(pilot, *texts, absent=()):
+    """Wait until the screen shows every one of `texts`, and none of `absent`."""
+
+    def is_shown():
+        shown = screen_text(pilot)
+        return all(text in shown for text in texts) and not any(text in shown for text in absent)
+
+    try:
+        await until(is_shown, timeout=30)
+    except TimeoutError:
+        raise AssertionError(f"wanted {texts}, without {absent}:\n{screen_text(pilot)}") from None
+
+
+def toasts(pilot):
+    return [notification.message for notification in pilot.app._notifications]
+
+
+def screenshot(app):
+    """The screen as an SVG that loads no fonts."""
+    svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(simplify=True), flags=re.DOTALL)
+    return svg.replace("Fira Code,", "Menlo, DejaVu Sans Mono, Consolas,")
+
+
+def save_png(pilot, path):
+    """Draw the screen into a PNG file, to look at while working on a layout."""
+    svg = screenshot(pilot.app)
+    width, height = (round(float(n)) for n in re.search(r'viewBox="0 0 (\S+) (\S+)"', svg).groups())
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder, "screen.html")
+        page.write_text(f'<meta charset=utf-8><body style="margin:0;width:{width}px">{svg}')
+        browser = [shutil.which("chromium"), "--headless", "--no-sandbox", "--hide-scrollbars"]
+        browser += [f"--user-data-dir={folder}", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        output = [f"--window-size={width},{height + 88}", f"--screenshot={path}"]
+        subprocess.run([*browser, *output, page.as_uri()], check=True, capture_output=True)
