@@ -1,0 +1,20 @@
+"""Take oracle-tui out of pi. Jobs, sign-ins and settings stay."""
+
+import shutil
+from argparse import ArgumentParser, Namespace
+
+from oracle_tui.cli.output import show
+from oracle_tui.pi.installation import extension_dir, is_installed
+
+
+def configure(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(args: Namespace) -> int:
+    folder, text = extension_dir(), "oracle-tui was not installed in pi."
+    if is_installed():
+        shutil.rmtree(folder)
+        text = f"Removed {folder}.\nType /reload in any pi that is running."
+    show(args, {"installed": False, "path": folder}, text)
+    return 0

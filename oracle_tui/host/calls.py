@@ -1,0 +1,57 @@
+"""Runs the tools that the agent calls and the commands that the person types."""
+
+import asyncio
+from contextlib import suppress
+
+from oracle_tui import rpc
+from oracle_tui.errors import OracleError
+from oracle_tui.host.host import Host
+from oracle_tui.pi.primitives import Json, custom_message
+from oracle_tui.tools import registry
+from oracle_tui.tools.declare import Command, Prompt, Result, Tool
+
+PROMPT_PATIENCE = 30
+
+
+async def run_tool(host: Host, request: rpc.Request) -> Json:
+    context = host.context(lambda text: request.update(Result(text).to_json()))
+    try:
+        tool = registry.find(Tool, request.params["name"], host.project)
+    except OracleError as error:
+        return Result.failure(error).to_json()
+    return (await tool.call(context, request.params["args"])).to_json()
+
+
+async def run_command(host: Host, request: rpc.Request) -> None:
+    command = registry.find(Command, request.params["name"], host.project)
+    context = host.context(host.pi.notify)
+    match await command.run(context, request.params["text"].strip()):
+        case Prompt() as prompt if host.session.is_attended:
+            await _send(host, prompt)
+        case Prompt() as prompt:
+            await _send_and_wait(host, prompt)
+        case str(text) if host.session.is_attended:
+            host.pi.notify(text)
+        case str(text) if host.session.mode == "print":
+            host.pi.print(text)
+        case str(text):
+            await host.pi.send_message(custom_message("oracle-command-output", text))
+
+
+async def _send(host: Host, prompt: Prompt) -> None:
+    """A hidden message can only ride with a prompt that starts at once; a queued one goes whole."""
+    if prompt.shown:
+        hidden = custom_message(prompt.custom_type, prompt.text, display=False, **prompt.details)
+        if await host.pi.send_message(hidden, deliver_as="nextTurn", only_if_idle=True):
+            await host.pi.send_user_message(prompt.shown)
+            return
+    await host.pi.send_user_message(prompt.text)
+
+
+async def _send_and_wait(host: Host, prompt: Prompt) -> None:
+    """`pi --print` exits when the command returns. A prompt that pi rejects starts no agent."""
+    started, settled = host.next_event("agent_start"), host.next_event("agent_settled")
+    await _send(host, prompt)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(started, PROMPT_PATIENCE)
+        await settled

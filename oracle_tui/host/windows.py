@@ -1,0 +1,119 @@
+"""The companion windows attached to this pi, and how to open one."""
+
+import asyncio
+import os
+from contextlib import suppress
+from pathlib import Path
+from subprocess import DEVNULL
+from typing import Any
+
+from oracle_tui import locations, rpc
+from oracle_tui.errors import OracleError
+from oracle_tui.pi.hosts import Activity
+from oracle_tui.pi.primitives import Json, Pi, State
+from oracle_tui.pi.terminals import Place, current_terminal
+
+PANE_PATIENCE = 15
+# A new pane starts with its terminal's environment, not with pi's.
+PASSED_ON = ("PATH", "VISUAL", "EDITOR", "DISPLAY", "WAYLAND_DISPLAY", "ORACLE_TUI_PI")
+
+
+class Windows:
+    def __init__(self, pi: Pi, session: State) -> None:
+        self.activity = Activity("idle", session.model, session.name)
+        self._pi = pi
+        self._session = session
+        self._places: dict[rpc.Peer, Place] = {}
+        self._arrived = asyncio.Event()
+        self._opening = asyncio.Lock()
+        self._borrowing: asyncio.Task[int] | None = None
+
+    @property
+    def attached(self) -> list[rpc.Peer]:
+        """Oldest first."""
+        self._places = {peer: place for peer, place in self._places.items() if peer.is_open}
+        return list(self._places)
+
+    @property
+    def covering_pi(self) -> rpc.Peer | None:
+        """The window that has pi's own terminal, and so hides pi's dialogs."""
+        is_lent = self._borrowing and not self._borrowing.done()
+        return self.attached[-1] if is_lent and self.attached else None
+
+    async def attach(self, request: rpc.Request) -> Activity:
+        self._places[request.peer] = request.params["place"]
+        self._arrived.set()
+        return self.activity
+
+    def push(self, method: str, params: Any = None) -> None:
+        """Notify every attached window."""
+        for peer in self.attached:
+            peer.notify(method, params)
+
+    async def show(self, method: str | None = None, params: Json | None = None) -> None:
+        """Focus the newest window or open one; then send it this notification, if any."""
+        async with self._opening:
+            if self.attached:
+                await self._focus(self._places[self.attached[-1]])
+            else:
+                await self._open()
+        if method and self.attached:
+            self.attached[-1].notify(method, params)
+
+    async def _focus(self, place: Place) -> None:
+        terminal = current_terminal()
+        command = terminal.focus_command(place) if terminal else []
+        if not self.covering_pi and not (command and await _succeeds(command)):
+            self._pi.notify("The oracle-tui window is already open.")
+
+    async def _open(self) -> None:
+        if self._session.mode != "tui":
+            raise OracleError(
+                "terminal_required",
+                "This pi has no terminal in which to open the window.",
+                "Run `oracle-tui` in a terminal; it finds this session.",
+            )
+        self._arrived.clear()
+        if terminal := current_terminal():
+            command = terminal.split_command(self._command(), Path(self._session.cwd))
+            if await self._arrives(asyncio.create_task(_fails(command)), PANE_PATIENCE):
+                return
+        self._borrowing = asyncio.create_task(self._pi.lend_terminal(self._command()))
+        if not await self._arrives(asyncio.shield(self._borrowing)):
+            raise OracleError(
+                "window_failed",
+                "The window closed before it reached this pi.",
+                "Run `oracle-tui` in a terminal to see why.",
+            )
+
+    async def _arrives(self, failure: asyncio.Future[Any], timeout: float | None = None) -> bool:
+        rivals = [asyncio.create_task(self._arrived.wait()), failure]
+        try:
+            await asyncio.wait(rivals, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for rival in rivals:
+                rival.cancel()
+        return self._arrived.is_set()
+
+    def _command(self) -> list[str]:
+        environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ} | {
+            "PI_CODING_AGENT_DIR": str(locations.agent_dir()),
+            "PI_ORACLE_STATE_DIR": str(locations.state_dir()),
+            "PI_ORACLE_JOBS_DIR": str(locations.jobs_dir()),
+        }
+        settings = [f"{name}={value}" for name, value in environment.items()]
+        window = (*locations.PYTHON, "oracle_tui", "window", "--pi", str(self._session.pid))
+        return ["/usr/bin/env", *settings, *window]
+
+
+async def _succeeds(command: list[str]) -> bool:
+    with suppress(OSError):
+        process = await asyncio.create_subprocess_exec(*command, stdout=DEVNULL, stderr=DEVNULL)
+        return await process.wait() == 0
+    return False
+
+
+async def _fails(command: list[str]) -> None:
+    """Returns only if `command` fails. Success proves nothing: tmux accepts any program."""
+    if await _succeeds(command):
+        await asyncio.Future()

@@ -1,0 +1,115 @@
+"""A pi that we start ourselves: a subagent's, or a headless one that stands in for a live one."""
+
+import asyncio
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+
+import msgspec
+
+from oracle_tui import locations, rpc
+from oracle_tui.errors import OracleError
+from oracle_tui.pi.manifest import BRIDGE, GUARDED_TOOLS, Manifest
+from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.sessions import copy_session
+from oracle_tui.text import one_line
+
+START_PATIENCE = 60
+
+
+def pi_command() -> list[str]:
+    """The pi that started this process, else the one on the PATH."""
+    # A single-file build of pi names a script that exists only inside itself.
+    own = [
+        part for part in json.loads(os.environ.get("ORACLE_TUI_PI", "[]")) if Path(part).exists()
+    ]
+    if own:
+        return own
+    if found := shutil.which("pi"):
+        return [found]
+    raise OracleError(
+        "pi_missing",
+        "pi is not on the PATH.",
+        "Install it: `npm install -g @earendil-works/pi-coding-agent`.",
+    )
+
+
+def helper_command(
+    *,
+    guard: bool,
+    tools: Sequence[Json] = (),
+    extensions: bool = False,
+    caller: Path | None = None,
+) -> list[str]:
+    """pi with a bridge that offers only `tools` and the guard. Add the mode and the rest.
+
+    `extensions` loads the user's other extensions too, which a model's provider can need.
+    """
+    manifest = Manifest(
+        tools=list(tools),
+        guarded=GUARDED_TOOLS if guard else (),
+        helper=True,
+        caller=caller and str(caller),
+    )
+    return [
+        *pi_command(),
+        *(() if extensions else ("--no-extensions",)),
+        *("--extension", str(BRIDGE)),
+        *("--oracle-tui-manifest", msgspec.json.encode(manifest).decode()),
+    ]
+
+
+@asynccontextmanager
+async def headless_pi(
+    project: Path,
+    session: Path | None = None,
+    handlers: rpc.Handlers | None = None,
+    *,
+    extensions: bool = False,
+) -> AsyncIterator[rpc.Peer]:
+    """A link like `LiveHost.connect`'s, to a pi on a copy of `session` or on none at all."""
+    async with AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="oracle-tui-")))
+        socket = locations.socket_path(f"helper-{os.urandom(6).hex()}")
+        stack.callback(socket.unlink, missing_ok=True)
+        connected: asyncio.Future[rpc.Peer] = asyncio.get_running_loop().create_future()
+        stack.callback((await rpc.listen(socket, handlers or {}, connected.set_result)).close)
+
+        command = [
+            *helper_command(guard=False, extensions=extensions, caller=socket),
+            "--mode",
+            "rpc",
+        ]
+        if session:
+            command += ["--session", str(copy_session(session, folder, project))]
+        else:
+            command += ["--no-session"]
+        process = await asyncio.create_subprocess_exec(
+            *command, cwd=project, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, start_new_session=True
+        )
+        assert process.stderr
+        last_words = asyncio.create_task(process.stderr.read())
+        stack.push_async_callback(_end, process)
+        await asyncio.wait(
+            [connected, last_words], timeout=START_PATIENCE, return_when=asyncio.FIRST_COMPLETED
+        )
+        if not connected.done():
+            cause = last_words.result().decode(errors="replace") if last_words.done() else ""
+            raise OracleError(
+                "pi_failed",
+                f"pi did not start: {one_line(cause, 300) or 'it gave no reason'}",
+                "Check that `pi` runs here, and that it is version 1.8 or later.",
+            )
+        stack.callback(connected.result().close)
+        yield connected.result()
+
+
+async def _end(process: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        process.terminate()
+    await process.wait()

@@ -1,0 +1,240 @@
+"""What the bridge can do inside pi, typed. Messages and entries keep pi's own JSON shapes."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+from uuid import uuid4
+
+import msgspec
+from msgspec import Struct
+
+from oracle_tui.errors import OracleError
+from oracle_tui.rpc import Peer
+from oracle_tui.text import printable
+
+Json = dict[str, Any]
+OnDelta = Callable[[str, str], None]
+"""Takes the kind (`text`, `thinking` or `toolcall`) and the new characters."""
+
+# The first two keep a side call off the main agent's server-side thread and its WebSocket.
+STREAM_OPTIONS = {"disableContinuation": True, "transport": "sse", "timeoutMs": 300_000}
+
+
+class Shape(Struct, rename="camel", frozen=True):
+    pass
+
+
+class State(Shape, frozen=True):
+    pid: int
+    cwd: str
+    mode: Literal["tui", "rpc", "json", "print"]
+    session_id: str
+    thinking_level: str
+    idle: bool
+    session_file: str | None = None
+    name: str | None = None
+    model: str | None = None
+
+    @property
+    def is_attended(self) -> bool:
+        """Whether dialogs reach someone, and pi outlives the current prompt."""
+        return self.mode in ("tui", "rpc")
+
+
+class Model(Shape, frozen=True):
+    name: str
+    """`provider/id`"""
+    input: list[str] = []
+    reasoning: bool = False
+    context_window: int = 0
+    max_tokens: int = 0
+    cost: Json = {}
+    """Dollars per million tokens: `input`, `output`, `cacheRead`, `cacheWrite`."""
+
+
+class Snapshot(Shape, frozen=True):
+    """The main agent's context at one moment. It stays inside pi until it is released."""
+
+    id: str
+    thinking_level: str
+    tools: list[str]
+    tail: list[Json]
+    """The last assistant message and all after it."""
+    model: str | None = None
+
+
+class Reply(Shape, frozen=True):
+    message: Json
+    retryable: bool
+
+    @property
+    def text(self) -> str:
+        return text_of(self.message)
+
+    @property
+    def error(self) -> str | None:
+        """A provider's failure is a reply too."""
+        if self.message["stopReason"] in ("error", "aborted"):
+            return self.message.get("errorMessage") or "The model call failed."
+        return None
+
+    @property
+    def cost_usd(self) -> float:
+        return float(self.message["usage"]["cost"]["total"])
+
+
+class Pi:
+    """Cancelling a call cancels it inside pi: the request is closed, the dialog goes away."""
+
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+
+    async def state(self) -> State:
+        return msgspec.convert(await self._call("state"), State)
+
+    async def models(self) -> list[Model]:
+        """The models that pi has credentials for."""
+        return msgspec.convert(await self._call("models"), list[Model])
+
+    async def branch(self, last: int = 0) -> list[Json]:
+        """The session's entries on the active branch, without image data. 0 means all."""
+        return list(await self._call("branch", last=last))
+
+    async def custom_entries(self, custom_type: str) -> list[Json]:
+        """The details of each custom message, or data of each custom entry, on any branch."""
+        return list(await self._call("customEntries", customType=custom_type))
+
+    async def snapshot(self) -> Snapshot:
+        return msgspec.convert(await self._call("snapshot", id=uuid4().hex), Snapshot)
+
+    def release(self, snapshot: Snapshot) -> None:
+        self._notify("release", id=snapshot.id)
+
+    async def continue_from(
+        self, snapshot: Snapshot, messages: Sequence[Json], on_delta: OnDelta | None = None
+    ) -> Reply:
+        """One model call that repeats the main agent's request and appends `messages`."""
+        return await self._stream(on_delta, {}, snapshot=snapshot.id, messages=messages)
+
+    async def complete(
+        self,
+        model: str | None,
+        system_prompt: str,
+        messages: Sequence[Json],
+        on_delta: OnDelta | None = None,
+        *,
+        thinking_level: str = "off",
+        cache_key: str | None = None,
+        options: Json | None = None,
+    ) -> Reply:
+        """One model call on a context of its own. `options` are pi's, such as `maxTokens`."""
+        return await self._stream(
+            on_delta,
+            options or {},
+            model=model,
+            systemPrompt=system_prompt,
+            messages=messages,
+            thinkingLevel=thinking_level,
+            sessionId=cache_key or str(uuid4()),
+        )
+
+    async def run_tool(self, name: str, arguments: Json) -> Json:
+        """Run `read`, `grep`, `find`, `ls` or `bash`, past every guard: `{content, isError}`."""
+        try:
+            result = await self._call("runTool", name=name, args=arguments)
+        except OracleError as error:
+            if not self._peer.is_open:
+                raise
+            return {"content": text_content(error.message), "isError": True}
+        return {"content": result["content"], "isError": bool(result.get("isError"))}
+
+    async def send_message(
+        self,
+        message: Json,
+        *,
+        trigger_turn: bool = False,
+        deliver_as: Literal["steer", "followUp", "nextTurn"] = "followUp",
+        only_if_idle: bool = False,
+    ) -> bool:
+        """Add a `custom_message`. False if pi was busy and `only_if_idle` held it back."""
+        options = {"triggerTurn": trigger_turn, "deliverAs": deliver_as}
+        return bool(
+            await self._call(
+                "sendMessage", message=message, options=options, onlyIfIdle=only_if_idle
+            )
+        )
+
+    async def send_user_message(self, text: str) -> None:
+        """Prompt the agent: now, or when it is done with what it is doing."""
+        await self._call("sendUserMessage", text=text, options={"deliverAs": "followUp"})
+
+    async def append_entry(self, custom_type: str, data: Json) -> None:
+        """Keep `data` in the session file, where the model does not see it."""
+        await self._call("appendEntry", customType=custom_type, data=data)
+
+    async def append_usage(self, kind: str, reply: Reply) -> None:
+        """Count a model call in pi's totals."""
+        spent = {key: reply.message[key] for key in ("provider", "model", "usage")}
+        await self._call("appendUsage", kind=kind, **spent)
+
+    async def abort(self) -> bool:
+        """Stop the agent. False if it was idle, or someone else had stopped it already."""
+        return bool(await self._call("abort"))
+
+    async def confirm(self, title: str, message: str) -> bool:
+        return bool(await self._call("confirm", title=printable(title), message=printable(message)))
+
+    async def lend_terminal(self, command: Sequence[str]) -> int:
+        """Run `command` on pi's terminal while pi works on. Gives its exit status."""
+        return int(await self._call("lendTerminal", command=command))
+
+    def notify(self, text: str, level: Literal["info", "warning", "error"] = "info") -> None:
+        self._notify("ui", method="notify", args=[printable(text), level])
+
+    def set_status(self, key: str, text: str | None) -> None:
+        """Set or clear one item of pi's footer."""
+        self._notify("ui", method="setStatus", args=[key, text and printable(text)])
+
+    def paste_into_editor(self, text: str) -> None:
+        self._notify("ui", method="pasteToEditor", args=[printable(text)])
+
+    def print(self, text: str) -> None:
+        self._notify("print", text=f"{printable(text)}\n")
+
+    def set_hooks(self, names: Sequence[str]) -> None:
+        self._notify("hooks", names=names)
+
+    async def _stream(self, on_delta: OnDelta | None, options: Json, **params: Any) -> Reply:
+        def on_update(event: Json) -> None:
+            if on_delta:
+                on_delta(event["type"].removesuffix("_delta"), event["delta"])
+
+        params["options"] = STREAM_OPTIONS | options
+        return msgspec.convert(await self._peer.call("stream", params, on_update), Reply)
+
+    async def _call(self, primitive: str, /, **params: Any) -> Any:
+        return await self._peer.call(primitive, params)
+
+    def _notify(self, primitive: str, /, **params: Any) -> None:
+        self._peer.notify(primitive, params)
+
+
+def text_content(text: str) -> list[Json]:
+    return [{"type": "text", "text": text}]
+
+
+def user_message(text: str) -> Json:
+    return {"role": "user", "content": text_content(text), "timestamp": int(time.time() * 1000)}
+
+
+def custom_message(custom_type: str, text: str, *, display: bool = True, **details: Any) -> Json:
+    """A message from an extension. The model reads `text` as the user's; `details` stay local."""
+    return {"customType": custom_type, "content": text, "display": display, "details": details}
+
+
+def text_of(message: Json) -> str:
+    """The text blocks of a message or a tool result."""
+    content = message.get("content") or ""
+    if isinstance(content, str):
+        return content
+    return "\n".join(block["text"] for block in content if block.get("type") == "text")

@@ -1,0 +1,149 @@
+"""An agent tool or a slash command is declared once, here; pi, the CLI and MCP all run that."""
+
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar, get_type_hints
+
+import msgspec
+from msgspec import Struct
+
+from oracle_tui.config import Config
+from oracle_tui.config_files import load_config
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.pi.primitives import Json, Pi, text_content
+from oracle_tui.tools.schema import json_schema
+
+Service = TypeVar("Service")
+
+logger = logging.getLogger(__name__)
+
+
+async def _nobody_to_ask(title: str, message: str) -> bool | None:
+    return None
+
+
+async def _no_window(method: str | None, params: Json | None) -> None:
+    raise OracleError("pi_required", "Only pi can open the window.", "Run `oracle-tui` instead.")
+
+
+@dataclass
+class Context:
+    """Where one call runs, and what its front end can do for it."""
+
+    project: Path
+    pi: Pi | None = None
+    progress: Callable[[str], None] = lambda text: None
+    confirm: Callable[[str, str], Awaitable[bool | None]] = _nobody_to_ask
+    """Puts a title and a message to a person. None means that there is nobody to ask."""
+    show_window: Callable[[str | None, Json | None], Awaitable[None]] = _no_window
+    """Opens or focuses the window, then sends it this notification, if any."""
+    services: Mapping[type, Any] = field(default_factory=dict)
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.project)
+
+    def service(self, kind: type[Service]) -> Service | None:
+        """What a feature keeps for as long as the pi session lasts. None outside pi."""
+        return self.services.get(kind)
+
+
+class Parameters(Struct, rename="camel", forbid_unknown_fields=True):
+    """Subclass it for a tool's parameters; `Meta(description=...)` explains one to the model."""
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    details: Json = field(default_factory=dict)
+    is_error: bool = False
+    usage: Json | None = None
+    """Model usage in pi's shape, to be counted in its totals."""
+
+    @classmethod
+    def failure(cls, error: OracleError, **details: Any) -> "Result":
+        advice = f"\nSuggested next step: {error.next_step}" if error.next_step else ""
+        return cls(error.message + advice, {**details, "error": error.to_json()}, is_error=True)
+
+    def to_json(self) -> Json:
+        details = msgspec.to_builtins(self.details, enc_hook=str)
+        result = {"content": text_content(self.text), "details": details, "isError": self.is_error}
+        return result | {"usage": self.usage} if self.usage else result
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: type[Parameters]
+    run: Callable[[Context, Any], Awaitable[Result]]
+
+    @property
+    def spec(self) -> Json:
+        """All that a model is told."""
+        schema = json_schema(self.parameters)
+        return {"name": self.name, "description": self.description, "parameters": schema}
+
+    async def call(self, context: Context, arguments: Json) -> Result:
+        """Check the arguments and run. Any failure becomes a result that the model can read."""
+        try:
+            return await self.run(context, self._parse(arguments))
+        except OracleError as error:
+            return Result.failure(error)
+        except Exception as error:
+            logger.exception("%s failed", self.name)
+            cause = explain(error)
+            return Result.failure(
+                OracleError(f"{self.name}_failed", cause.message, cause.next_step)
+            )
+
+    def _parse(self, arguments: Json) -> Parameters:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            return msgspec.convert(given, self.parameters, strict=False)
+        except msgspec.ValidationError as error:
+            names = ", ".join(self.spec["parameters"]["properties"]) or "no parameters"
+            cause = str(error).replace("`$.", "`")
+            raise OracleError(
+                "invalid_arguments", f"{cause}.", f"{self.name} takes {names}."
+            ) from error
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What a command says to the agent. `shown` stands for it in the conversation."""
+
+    text: str
+    shown: str | None = None
+    custom_type: str = "oracle-tui-prompt"
+    details: Json = field(default_factory=dict)
+
+
+RunCommand = Callable[[Context, str], Awaitable[str | Prompt | None]]
+
+
+@dataclass(frozen=True)
+class Command:
+    """`run` gets the text as typed, and gives words for the person or a prompt for the agent."""
+
+    name: str
+    description: str
+    choices: tuple[str, ...]
+    run: RunCommand
+
+    @property
+    def spec(self) -> Json:
+        return {"name": self.name, "description": self.description, "choices": self.choices}
+
+
+def tool(description: str) -> Callable[[Callable[[Context, Any], Awaitable[Result]]], Tool]:
+    """Declare `async def name(context: Context, params: SomeParameters) -> Result` as a tool."""
+    return lambda run: Tool(run.__name__, description, get_type_hints(run)["params"], run)
+
+
+def command(name: str, description: str, *choices: str) -> Callable[[RunCommand], Command]:
+    """Declare a slash command. pi offers `choices` as completions of its argument."""
+    return lambda run: Command(name, description, choices, run)
