@@ -1,0 +1,177 @@
+"""One exchange as the messages of ChatGPT's conversation record."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from oracle_tui.standin.questions import Citation, Question
+from oracle_tui.standin.switches import Switches
+
+Message = dict[str, Any]
+SANDBOX = "/mnt/data/"
+
+
+def exchange(question: Question, switches: Switches) -> Iterator[Message]:
+    """The messages on the conversation's main line, with every one that resembles the answer."""
+    answer = question.answer
+    yield user_message(question)
+    if question.effort:
+        thoughts = [{"summary": "Reading the question", "content": "", "finished": True}]
+        yield _aside(question, "thoughts", {"content_type": "thoughts", "thoughts": thoughts})
+    if answer.preamble:
+        preamble = _aside(question, "preamble", _text(answer.preamble))
+        preamble["metadata"]["is_thinking_preamble_message"] = True
+        yield preamble | {"channel": "commentary"}
+    if question.phase == "thinking":
+        return
+    if question.effort:
+        recap = {"content_type": "reasoning_recap", "content": f"Took {question.seconds_taken}s"}
+        yield _aside(question, "recap", recap) | {"end_turn": question.model.endswith("-pro")}
+    if question.phase == "finished" and answer.images:
+        yield _images(question)
+        if not markdown(question):
+            return
+    yield final_message(question, switches)
+    if question.phase == "finished" and switches.trailing_node:
+        hidden = _aside(question, "trailing", _text("Is there anything else?"))
+        hidden["metadata"]["is_visually_hidden_from_conversation"] = True
+        yield hidden | {"end_turn": True, "channel": "final"}
+
+
+def hidden_opening(question: Question) -> Message:
+    opening = _message(question, question.part_id("opening"), "system", _text(""))
+    return opening | {"end_turn": True, "metadata": {"is_visually_hidden_from_conversation": True}}
+
+
+def user_message(question: Question) -> Message:
+    message = _message(question, question.message_id, "user", _text(question.text))
+    if attachments := [{"id": a.id, "name": a.name, "size": a.size} for a in question.attachments]:
+        message["metadata"]["attachments"] = attachments
+    # The resolved model is not always on the answer's own message.
+    message["metadata"]["resolved_model_slug"] = question.answer.resolved_model or question.model
+    return message
+
+
+def final_message(question: Question, switches: Switches) -> Message:
+    text = question.answer.cite(markdown(question), citation_token)
+    message = _aside(question, "", _text(text)) | {"id": question.answer_id, "channel": "final"}
+    metadata = message["metadata"]
+    metadata["content_references"] = _references(question, text)
+    if question.answer.resolved_model:
+        metadata["model_adjustments"] = ["auto:smaller_model:reached_message_cap"]
+    if switches.generated_ui:
+        message["content"] = _text(f"<box>\n{text}\n</box>")
+        metadata["model_dil_v2"] = {
+            "fallbackMarkdown": question.answer.cite(markdown(question), _omit)
+        }
+    if question.running:
+        return message | {"status": "in_progress", "end_turn": None}
+    if question.phase == "failed":
+        metadata["is_error"] = True
+        return message | {"status": "finished_partial_completion"}
+    metadata["finish_details"] = {"type": "interrupted" if question.stopped else "stop"}
+    return message | {"end_turn": True}
+
+
+def rival_message(question: Question) -> Message:
+    rival = _aside(question, "rival", _text(question.answer.rival))
+    return rival | {"channel": "final", "end_turn": True}
+
+
+def markdown(question: Question) -> str:
+    """The text so far. A finished one links each file that it does not mention."""
+    text = question.text_so_far
+    for file in question.answer.files if question.phase == "finished" else ():
+        link = f"sandbox:{SANDBOX}{quote(file.name)}"
+        if link not in text:
+            text += f"\n\n[Download {file.name.rpartition('/')[2]}]({link})"
+    return text.lstrip("\n")
+
+
+def image_ids(question: Question) -> list[str]:
+    return [file_id(question, f"image {n}") for n in range(len(question.answer.images))]
+
+
+def file_id(question: Question, name: str) -> str:
+    return "file_" + question.part_id(name).replace("-", "")
+
+
+def citation_token(number: int, citation: Citation) -> str:
+    return f"\ue200cite\ue202turn0search{number}\ue201"
+
+
+def citation_link(number: int, citation: Citation) -> str:
+    return f"([{citation.title}]({_tracked(citation.url)}))"
+
+
+def _omit(number: int, citation: Citation) -> str:
+    return ""
+
+
+def _tracked(url: str) -> str:
+    return f"{url}{'&' if '?' in url else '?'}utm_source=chatgpt.com"
+
+
+def _references(question: Question, text: str) -> list[dict[str, Any]]:
+    def reference(kind: str, matched: str, alt: str | None, **more: object) -> dict[str, Any]:
+        start = text.find(matched)
+        span = {"start_idx": start, "end_idx": start + len(matched)}
+        return {"type": kind, "matched_text": matched, "alt": alt, **span, **more}
+
+    citations = question.answer.citations
+    sources = [{"title": c.title, "url": _tracked(c.url)} for c in citations]
+    references = [
+        reference("grouped_webpages", token, citation_link(n, citation), items=[sources[n]])
+        for n, citation in enumerate(citations)
+        if (token := citation_token(n, citation)) in text
+    ]
+    # These two match ordinary text, which a reader must leave as it is.
+    if code := re.search(r"^```.*?^```", text, re.DOTALL | re.MULTILINE):
+        references.append(reference("client_defined_widget", code[0], None))
+    if sources:
+        references.append(reference("sources_footnote", " ", "", sources=sources))
+    return references
+
+
+def _images(question: Question) -> Message:
+    parts = [
+        {
+            "content_type": "image_asset_pointer",
+            "asset_pointer": f"sediment://{image_id}",
+            "size_bytes": len(image),
+        }
+        for image_id, image in zip(image_ids(question), question.answer.images, strict=True)
+    ]
+    message = _aside(question, "images", {"content_type": "multimodal_text", "parts": parts})
+    return message | {"author": {"role": "tool", "name": "image_gen"}, "end_turn": None}
+
+
+def _text(text: str) -> dict[str, Any]:
+    return {"content_type": "text", "parts": [text]}
+
+
+def _aside(question: Question, part: str, content: dict[str, Any]) -> Message:
+    message = _message(question, question.part_id(part), "assistant", content)
+    message["metadata"] |= {"model_slug": question.model, "default_model_slug": "auto"}
+    if question.effort:
+        message["metadata"]["thinking_effort"] = question.effort
+    if question.model.endswith("-pro"):
+        message["metadata"]["poll_interval_ms"] = 10_000
+    return message | {"end_turn": False}
+
+
+def _message(question: Question, message_id: str, role: str, content: dict[str, Any]) -> Message:
+    return {
+        "id": message_id,
+        "author": {"role": role, "name": None, "metadata": {}},
+        "create_time": question.received_at,
+        "update_time": None,
+        "content": content,
+        "status": "finished_successfully",
+        "end_turn": None,
+        "weight": 1,
+        "metadata": {"turn_exchange_id": question.part_id("exchange")},
+        "recipient": "all",
+        "channel": None,
+    }

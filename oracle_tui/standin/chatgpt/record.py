@@ -1,0 +1,68 @@
+"""A ChatGPT conversation in the two forms that the API gives: a tree, and pages."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from oracle_tui.standin import pages
+from oracle_tui.standin.chatgpt import messages
+from oracle_tui.standin.questions import Question
+from oracle_tui.standin.switches import Switches
+
+ROOT = "client-created-root"
+STILL_WORKING = 3
+
+
+def tree(conversation: list[Question], switches: Switches) -> dict[str, Any]:
+    mapping: dict[str, Any] = {ROOT: {"id": ROOT, "message": None, "parent": None, "children": []}}
+
+    def add(message: messages.Message, parent: str) -> str:
+        node: str = message["id"]
+        mapping[node] = {"id": node, "message": message, "parent": parent, "children": []}
+        mapping[parent]["children"].append(node)
+        return node
+
+    current = add(messages.hidden_opening(conversation[0]), ROOT)
+    for question in conversation:
+        for message in messages.exchange(question, switches):
+            current = add(message, current)
+        if question.answer.rival and question.phase == "finished":
+            add(messages.rival_message(question), question.message_id)
+    return _heading(conversation) | {"mapping": mapping, "current_node": current}
+
+
+def page(
+    conversation: list[Question], switches: Switches, turns: int, before: str | None
+) -> dict[str, Any]:
+    """The last `turns` exchanges ahead of the cursor `before`."""
+    ids = [question.message_id for question in conversation]
+    end = ids.index(before) if before else len(ids)
+    start = max(0, end - turns)
+    flat = [m for q in conversation[start:end] for m in messages.exchange(q, switches)]
+    *_, current = messages.exchange(conversation[-1], switches)
+    return _heading(conversation) | {
+        "messages": flat,
+        "current_node": current["id"],
+        "page_info": {"has_previous_page": start > 0, "start_cursor": ids[start]},
+    }
+
+
+def listing(conversation: list[Question]) -> dict[str, Any]:
+    heading = _heading(conversation)
+    times = {
+        key: datetime.fromtimestamp(heading[key], UTC).isoformat().replace("+00:00", "Z")
+        for key in ("create_time", "update_time")
+    }
+    return {"id": heading["conversation_id"], "title": heading["title"], **times}
+
+
+def _heading(conversation: list[Question]) -> dict[str, Any]:
+    last = conversation[-1]
+    return {
+        "title": pages.title(conversation),
+        "conversation_id": last.conversation_id,
+        "create_time": conversation[0].received_at,
+        "update_time": last.finished_at or last.received_at,
+        "default_model_slug": "auto",
+        "is_archived": False,
+        "async_status": STILL_WORKING if last.running else None,
+    }

@@ -1,0 +1,152 @@
+"""The stand-in for chatgpt.com."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from oracle_tui.standin import pages
+from oracle_tui.standin.account import EMAIL
+from oracle_tui.standin.chatgpt import messages, record, sending
+from oracle_tui.standin.chatgpt.tiers import models_list, tiers
+from oracle_tui.standin.chatgpt.transfers import Transfers
+from oracle_tui.standin.questions import Question
+from oracle_tui.standin.server import Request, Response, json_response, refusal
+from oracle_tui.standin.site import Route, Site
+
+USER = {"id": "user-standin", "name": "Demo", "email": EMAIL}
+ACCOUNT_ID = "5e1f0c3a-0000-4000-8000-00000000acc7"
+
+
+class ChatGPT(Site):
+    name = "chatgpt"
+    session_cookies = ("__Secure-next-auth.session-token",)
+
+    def __init__(self, folder: Path, **options: Any) -> None:
+        super().__init__(folder, **options)
+        self.position = 1
+        """The picker's position, which is saved on the account."""
+        transfers = Transfers(self)
+        api: list[Route] = [
+            (r"POST f/conversation", partial(sending.send, self)),
+            (r"POST f/conversation/prepare", lambda _: json_response({"status": "ok"})),
+            (r"POST stop_conversation", self._stop),
+            (r"PATCH settings/user_last_used_model_config", self._save_position),
+            (r"GET models", self._models),
+            (r"GET conversations", self._history),
+            (r"GET conversation/([^/]+)", partial(self._read, "tree")),
+            (r"GET conversations/([^/]+)(?:/messages)?", partial(self._read, "paged")),
+            (r"GET conversation/([^/]+)/stream_status", self._stream_status),
+            (r"GET conversation/([^/]+)/interpreter/download", transfers.locate_sandbox_file),
+            (r"GET files/download/(\w+)", transfers.locate),
+            (r"POST files", transfers.announce_upload),
+            (r"POST files/process_upload_stream", transfers.process_upload),
+        ]
+        self.routes += [
+            *((route.replace(" ", " /backend-api/"), self._bearers_only(h)) for route, h in api),
+            (r"GET /g/[^/]+/c/([^/]+)", self.page),
+            (r"GET /api/auth/session", self._session),
+            (r"GET /auth/login", lambda _: pages.static("login")),
+            (r"POST /auth/login", self.sign_in),
+            (r"GET /backend-api/me", self._me),
+            (r"GET /backend-api/estuary/content", self.members_only(transfers.download)),
+            (r"PUT /storage/(\w+)", transfers.upload),
+        ]
+
+    def cookies(self, chunked: bool = False) -> list[dict[str, Any]]:
+        """With `chunked`, the token is split in two, as a long one is."""
+        name, token = self.session_cookies[0], self.account.token
+        halves = [self.cookie(f"{name}.0", token[:24]), self.cookie(f"{name}.1", token[24:])]
+        return [*(halves if chunked else super().cookies()), self.cookie("_account", "personal")]
+
+    def boot(self, signed_in: bool) -> dict[str, Any]:
+        return {
+            "accessToken": self.account.bearer if signed_in else None,
+            "accountId": ACCOUNT_ID,
+            "tiers": tiers(self.switches),
+            "position": self.position,
+        }
+
+    def view(self, question: Question) -> dict[str, Any]:
+        text, cite = messages.markdown(question), question.answer.cite
+        shown = copied = cite(text, messages.citation_link)
+        if self.switches.shell == "new":
+            copied = cite(text, lambda n, _: f':chatgpt-content-reference{{index="{n}"}}')
+        images = messages.image_ids(question) if question.phase == "finished" else []
+        return pages.exchange(question, shown, copied) | {
+            "images": [f"/backend-api/estuary/content?id={image_id}" for image_id in images]
+        }
+
+    def _bearers_only(self, handler: Callable[..., Response]) -> Callable[..., Response]:
+        def guarded(request: Request, *groups: str) -> Response:
+            authorised = request.headers.get("Authorization") == f"Bearer {self.account.bearer}"
+            if not authorised or self.switches.session in ("revoked", "error"):
+                return refusal(401, "Unauthorized")
+            if self.switches.workspace and request.headers.get("ChatGPT-Account-Id") != ACCOUNT_ID:
+                return refusal(404, "Not found in this workspace")
+            return handler(request, *groups)
+
+        return guarded
+
+    def _session(self, request: Request) -> Response:
+        session: dict[str, Any] = {"WARNING_BANNER": "Never share the contents of this page."}
+        if not self.is_signed_in(request):
+            return json_response(session)
+        plan, structure = ("team", "workspace") if self.switches.workspace else ("pro", "personal")
+        session |= {
+            "user": USER,
+            "expires": "2099-01-01T00:00:00.000Z",
+            "account": {"id": ACCOUNT_ID, "planType": plan, "structure": structure},
+            "accessToken": self.account.bearer,
+        }
+        if self.switches.session == "error":
+            session["error"] = "RefreshAccessTokenError"
+        return self.renewing(request, json_response(session))
+
+    def _me(self, request: Request) -> Response:
+        guest = {"id": "ua-standin", "name": "", "email": ""}
+        return json_response({"object": "user", **(USER if self.is_signed_in(request) else guest)})
+
+    def _models(self, request: Request) -> Response:
+        if not self.switches.models_list:
+            return refusal(404, "Not Found")
+        return json_response(models_list(self.switches))
+
+    def _save_position(self, request: Request) -> Response:
+        self.position = int(request.json()["position"])
+        return json_response({})
+
+    def _stop(self, request: Request) -> Response:
+        self.stop(request.json()["conversation_id"])
+        return json_response({})
+
+    def _history(self, request: Request) -> Response:
+        if not self.switches.history:
+            return refusal(404, "Not Found")
+        offset, limit = int(request.query.get("offset", 0)), int(request.query.get("limit", 20))
+        everything = self.conversations()
+        items = [record.listing(found) for found in everything[offset : offset + limit]]
+        return json_response(
+            {"items": items, "total": len(everything), "limit": limit, "offset": offset}
+        )
+
+    def _read(self, form: str, request: Request, conversation_id: str) -> Response:
+        if fault := self.read_fault(request):
+            return fault
+        if not re.fullmatch(r"[0-9a-f-]{36}", conversation_id):
+            return refusal(400, "Invalid conversation id")
+        with self.changed:
+            conversation = self.conversation(conversation_id)
+            if not conversation or form not in self.switches.record_forms:
+                return refusal(404, {"code": "conversation_not_found"})
+            if form == "tree":
+                return json_response(record.tree(conversation, self.switches))
+            turns, before = int(request.query.get("num_turns", 10)), request.query.get("before")
+            return json_response(record.page(conversation, self.switches, turns, before))
+
+    def _stream_status(self, request: Request, conversation_id: str) -> Response:
+        conversation = self.conversation(conversation_id)
+        if not (conversation and self.switches.stream_status):
+            return refusal(404, "Not Found")
+        return json_response({"status": "IS_STREAMING" if conversation[-1].running else "COMPLETE"})

@@ -1,0 +1,80 @@
+"""The files under `web/`, and what the server fills into them."""
+
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import msgspec
+from markdown_it import MarkdownIt
+
+from oracle_tui.standin.questions import Question
+from oracle_tui.standin.server import Response, refusal
+
+WEB = Path(__file__).with_name("web")
+HTML = "text/html; charset=utf-8"
+ASSET_TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css"}
+SIDEBAR_LENGTH = 20
+
+_markdown = MarkdownIt("js-default")
+
+
+def app(site: str, boot: dict[str, Any]) -> Response:
+    modules = [*WEB.glob("*.js"), *WEB.glob(f"{site}/*.js")]
+    preloads = (f'<link rel="modulepreload" href="/assets/{m.relative_to(WEB)}">' for m in modules)
+    page = Template((WEB / "app.html").read_text(encoding="utf-8")).substitute(
+        site=site,
+        preloads="".join(preloads),
+        boot=msgspec.json.encode(boot).decode().replace("<", r"\u003c"),
+    )
+    return Response(page.encode(), HTML, headers=[("Cache-Control", "no-store")])
+
+
+def static(name: str, status: int = 200) -> Response:
+    return Response((WEB / f"{name}.html").read_bytes(), HTML, status)
+
+
+def challenge() -> Response:
+    response = static("challenge", 403)
+    response.headers.append(("cf-mitigated", "challenge"))
+    return response
+
+
+def asset(name: str) -> Response:
+    path = WEB / name
+    if not path.is_file():
+        return refusal(404, "Not Found")
+    return Response(path.read_bytes(), ASSET_TYPES[path.suffix])
+
+
+def title(conversation: list[Question]) -> str:
+    return " ".join(conversation[0].text.split()[:6])[:60] or "New chat"
+
+
+def sidebar(conversations: list[list[Question]]) -> list[dict[str, str]]:
+    return [
+        {"id": conversation[0].conversation_id, "title": title(conversation)}
+        for conversation in conversations[:SIDEBAR_LENGTH]
+    ]
+
+
+def exchange(question: Question, markdown: str, copied: str) -> dict[str, Any]:
+    """One exchange as a page draws it. `copied` is what its copy button gives."""
+    answer = question.answer
+    finished = question.phase == "finished"
+    return {
+        "conversationId": question.conversation_id,
+        "messageId": question.message_id,
+        "answerId": question.answer_id,
+        "model": question.model,
+        "text": question.text,
+        "attachments": [attachment.name for attachment in question.attachments],
+        "phase": question.phase,
+        "running": question.running,
+        "seconds": question.seconds_taken,
+        "preamble": answer.preamble,
+        "html": _markdown.render(markdown),
+        "copied": copied,
+        "rivalHtml": _markdown.render(answer.rival) if finished else "",
+        "files": [file.name for file in answer.files] if finished else [],
+        "error": answer.error if question.phase == "failed" else "",
+    }

@@ -1,0 +1,90 @@
+"""What a site receives, and what it answers."""
+
+import re
+import time
+import uuid
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct, field
+
+Phase = Literal["thinking", "writing", "finished", "stopped", "failed"]
+
+
+def new_id() -> str:
+    return str(uuid.uuid4())
+
+
+class Attachment(Struct):
+    id: str
+    name: str
+    size: int
+    sha256: str
+    path: str
+
+
+class Citation(Struct):
+    title: str
+    url: str
+
+
+class File(Struct):
+    name: str
+    """Its path in the sandbox, so `a/out.zip` and `b/out.zip` share a file name."""
+    content: bytes = b""
+    expired: bool = False
+
+
+class Answer(Struct):
+    markdown: str
+    """`[^1]` cites the first of `citations`."""
+    citations: list[Citation] = []
+    files: list[File] = []
+    images: list[bytes] = []
+    preamble: str = ""
+    rival: str = ""
+    """A second answer, for the user to choose between."""
+    error: str = ""
+    """The generation breaks halfway, with this notice."""
+    resolved_model: str = ""
+    """The lesser model that really answered."""
+
+    def cite(self, text: str, spell: Callable[[int, Citation], str]) -> str:
+        """`text` with each citation in a site's own spelling."""
+        spelled = {f"[^{n + 1}]": spell(n, citation) for n, citation in enumerate(self.citations)}
+        return re.sub(r"\[\^\d+\]", lambda marker: spelled.get(marker[0], marker[0]), text)
+
+
+class Question(Struct, kw_only=True):
+    conversation_id: str
+    message_id: str
+    model: str
+    effort: str | None = None
+    text: str
+    attachments: list[Attachment] = []
+    answer_id: str = field(default_factory=new_id)
+    received_at: float = field(default_factory=time.time)
+    finished_at: float | None = None
+    phase: Phase = "thinking"
+    answer: Answer = field(default_factory=lambda: Answer(""))
+    written: int = 0
+
+    @property
+    def running(self) -> bool:
+        return self.finished_at is None
+
+    @property
+    def stopped(self) -> bool:
+        return self.phase == "stopped"
+
+    @property
+    def text_so_far(self) -> str:
+        return self.answer.markdown[: self.written]
+
+    @property
+    def seconds_taken(self) -> int:
+        return round((self.finished_at or self.received_at) - self.received_at)
+
+    def part_id(self, part: str) -> str:
+        """A stable id for another piece of this exchange, such as its preamble."""
+        return str(uuid.uuid5(uuid.UUID(self.answer_id), part))

@@ -1,0 +1,145 @@
+"""A small threaded web server on loopback: requests in, responses out."""
+
+import json
+import ssl
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler
+from socket import SHUT_RDWR, socket
+from socketserver import ThreadingTCPServer
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import msgspec
+
+from oracle_tui.standin.websocket import WebSocket, accept_key
+
+BLOCK = 1024 * 1024
+
+
+class Request:
+    def __init__(self, handler: BaseHTTPRequestHandler) -> None:
+        address = urlsplit(handler.path)
+        self.method = handler.command
+        self.path = address.path
+        self.query = dict(parse_qsl(address.query))
+        self.headers = handler.headers
+        self.host = self.headers.get("Host", "")
+        pairs = (pair.strip().partition("=") for pair in self.headers.get("Cookie", "").split(";"))
+        self.cookies = {name: value for name, _, value in pairs}
+        self._stream = handler.rfile
+        self._unread = int(self.headers.get("Content-Length", 0))
+
+    def blocks(self) -> Iterator[bytes]:
+        while self._unread > 0:
+            if not (block := self._stream.read(min(self._unread, BLOCK))):
+                raise ConnectionResetError
+            self._unread -= len(block)
+            yield block
+
+    def json(self) -> Any:
+        return json.loads(b"".join(self.blocks()))
+
+
+@dataclass
+class Response:
+    body: bytes | Iterable[str] = b""
+    """Bytes are sent whole, and strings one by one as they come."""
+    content_type: str = "application/json"
+    status: int = 200
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    converse: Callable[[WebSocket], None] | None = None
+    """Turns the connection into a WebSocket, for this function to use."""
+
+
+def json_response(document: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(document), status=status)
+
+
+def refusal(status: int, detail: object) -> Response:
+    return json_response({"detail": detail}, status)
+
+
+def redirect(path: str) -> Response:
+    return Response(status=302, headers=[("Location", path)])
+
+
+class Server(ThreadingTCPServer):
+    allow_reuse_address = True
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(
+        self, respond: Callable[[Request], Response], port: int, tls: ssl.SSLContext | None
+    ) -> None:
+        self.respond = respond
+        self.connections: set[socket] = set()
+        super().__init__(("127.0.0.1", port), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(
+                self.socket, server_side=True, do_handshake_on_connect=False
+            )
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        # Browsers hang up whenever they like.
+        if not isinstance(sys.exception(), ConnectionError | ssl.SSLError):
+            super().handle_error(request, client_address)
+
+    def hang_up(self) -> None:
+        for connection in list(self.connections):
+            try:
+                connection.shutdown(SHUT_RDWR)
+            except OSError:
+                continue
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Server
+
+    def handle(self) -> None:
+        self.server.connections.add(self.connection)
+        try:
+            super().handle()
+        finally:
+            self.server.connections.discard(self.connection)
+
+    def do_GET(self) -> None:
+        request = Request(self)
+        response = self.server.respond(request)
+        for _ in request.blocks():  # An unread body would be taken for the next request.
+            pass
+        if response.converse:
+            self._upgrade(response.converse)
+        else:
+            self._send(response)
+
+    do_POST = do_PUT = do_PATCH = do_GET
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+    def _send(self, response: Response) -> None:
+        headers = [("Content-Type", response.content_type), *response.headers]
+        if isinstance(response.body, bytes):
+            self._send_head(response.status, *headers, ("Content-Length", str(len(response.body))))
+            self.wfile.write(response.body)
+            return
+        self._send_head(response.status, *headers, ("Transfer-Encoding", "chunked"))
+        for chunk in map(str.encode, response.body):
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _upgrade(self, converse: Callable[[WebSocket], None]) -> None:
+        key = ("Sec-WebSocket-Accept", accept_key(self.headers.get("Sec-WebSocket-Key", "")))
+        self._send_head(101, ("Upgrade", "websocket"), ("Connection", "Upgrade"), key)
+        self.close_connection = True
+        converse(WebSocket(self.rfile, self.wfile))
+
+    def _send_head(self, status: int, *headers: tuple[str, str]) -> None:
+        self.send_response(status)
+        for name, value in headers:
+            self.send_header(name, value)
+        self.end_headers()

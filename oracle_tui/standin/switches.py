@@ -1,0 +1,98 @@
+"""Everything about a site that can be varied or broken. The defaults are a healthy site."""
+
+from typing import Any, Literal, Self
+
+import msgspec
+from msgspec import Struct
+
+Control = Literal[
+    "form",
+    "editor",
+    "plus",
+    "file_input",
+    "chip",
+    "send",
+    "stop",
+    "mode",
+    "picker",
+    "menu",
+    "slider",
+    "turn",
+    "answer",
+    "copy",
+]
+
+
+class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    # The page. A switch that decides how it is built takes effect at the next load.
+    shell: Literal["new", "old"] = "new"
+    locale: Literal["en", "de"] = "en"
+    renamed: frozenset[Control] = frozenset()
+    """These lose their name, id, classes and data attributes, and gain `data-renamed`."""
+    removed: frozenset[Control] = frozenset()
+    late_hydration: bool = False
+    """A decoy stands in for the editor until the `hydration` gate lets the page through."""
+    draft: str = ""
+    draft_attachment: bool = False
+    hidden_composer: bool = False
+    mode: Literal["chat", "work", "absent"] = "chat"
+
+    # Access.
+    session: Literal["valid", "revoked", "login_buttons", "chooser", "error"] = "valid"
+    rotate_tokens: bool = False
+    workspace: bool = False
+    """The API then wants `ChatGPT-Account-Id`."""
+    challenge: bool = False
+    outage: bool = False
+    dialog: Literal["throttle", "announcement", "suspicious", "age"] | None = None
+    terms_gate: Literal["passing", "blocking"] | None = None
+
+    # The model picker.
+    picker: Literal["slider", "flat"] = "slider"
+    """Only the old shell has the flat menu."""
+    positions: Literal[5, 4, 3, 1] = 5
+    """One position is how the picker looks at the usage limit."""
+    locked_tick: bool = False
+    slider_ticks: bool = True
+    menu_closes: bool = False
+    """The menu closes by itself after the first step."""
+    rows: tuple[str, ...] = ()
+    """Other labels for the flat menu, such as `Pro Extended`."""
+    resets_on_upload: bool = False
+    heavy: Literal["granted", "listed", "errors", "exhausted"] = "granted"
+
+    # Uploading and sending.
+    upload: Literal["accepted", "rejected", "dropped"] = "accepted"
+    """A dropped upload looks fine, but the message arrives without it."""
+    upload_seconds: float = 0
+    chip: Literal["plain", "renamed", "none"] = "plain"
+    markdown_escapes: bool = False
+    send: Literal["accepted", "ignored", "lost", "unconfirmed", "blocked", "too_long"] = "accepted"
+    """Lost and unconfirmed sends both get a 502, but an unconfirmed one was stored."""
+    stream: Literal["by_model", "inline", "handoff", "endless"] = "by_model"
+    frames: Literal["known", "opaque"] = "known"
+    transport: Literal["socket", "lines"] = "socket"
+
+    # Generating.
+    thinking_seconds: float = 0
+    writing_seconds: float = 0
+    display: Literal["live", "frozen", "stale_stop", "interrupted", "quiet", "absent"] = "live"
+    """How the page that sent the question misreports its progress. A reload shows the truth."""
+
+    # The record.
+    record_forms: frozenset[Literal["tree", "paged"]] = frozenset({"tree", "paged"})
+    read_status: Literal[200, 401, 403, 404, 429, 500] = 200
+    read_failures: int | None = None
+    """How many reads get `read_status`; None is all of them."""
+    models_list: bool = True
+    stream_status: bool = True
+    history: bool = True
+    download_api: bool = True
+    trailing_node: bool = False
+    generated_ui: bool = False
+    uppercase_sender: bool = True
+    opening_stub: bool = False
+
+    def changed(self, changes: dict[str, Any]) -> Self:
+        """A copy with `changes`. An unknown switch or value raises `msgspec.ValidationError`."""
+        return msgspec.convert(msgspec.structs.asdict(self) | changes, type(self))

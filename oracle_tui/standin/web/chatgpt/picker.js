@@ -1,0 +1,132 @@
+// The model picker: a slider in either shell, or the old shell's flat menu.
+
+import { control, h, set, when } from "../dom.js";
+import { Menu } from "../frame.js";
+import { t } from "../labels.js";
+import { boot, report, switches } from "../state.js";
+import { api } from "./api.js";
+
+const VERSIONS = [["6.2"], ["6"], ["GPT-5.6 Sol", "Leaving on December 23"]];
+const HINTS = { Medium: "5–30s", High: "15–60s", Pro: "5+ min" };
+const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
+const { tiers } = boot;
+
+export class Picker {
+  version = "6";
+
+  // `skin` draws the trigger, and names the attributes that differ between the shells.
+  constructor(skin) {
+    this.skin = skin;
+    this.position = Math.min(boot.position, tiers.findLastIndex((tier) => !tier.locked));
+    this.trigger = h("button", { type: "button", ...skin.trigger() });
+    const flat = switches.shell === "old" && switches.picker === "flat";
+    this.menu = new Menu(this.trigger, () => this.drawMenu(flat ? this.flatRows() : this.views()));
+    this.element = this.label();
+  }
+
+  get tier() {
+    return tiers[this.position];
+  }
+
+  choose(position) {
+    if (tiers[position]?.locked) report("upsell");
+    if (!tiers[position] || tiers[position].locked) return;
+    this.position = position;
+    this.label();
+    api("settings/user_last_used_model_config", { method: "PATCH", json: { position } });
+  }
+
+  label() {
+    this.skin.label(this.trigger, this.tier);
+    return control("picker", this.trigger);
+  }
+
+  drawMenu(children) {
+    const content = control("menu", h("div", { role: "group", ...this.skin.content }, children));
+    return h("div", { role: "menu", "data-radix-menu-content": "", "data-state": "open", class: "ui-menu" }, content);
+  }
+
+  flatRows() {
+    const rows = tiers.map((tier, position) => {
+      const onclick = () => {
+        this.choose(position);
+        this.menu.show(false);
+      };
+      const checked = position === this.position;
+      const state = { "aria-checked": checked, "data-state": checked ? "checked" : "unchecked" };
+      const hint = HINTS[tier.label] && h("span", { class: "ui-faint" }, ` ${HINTS[tier.label]}`);
+      return row([h("span", {}, t(tier.label)), hint], { ...state, "aria-disabled": when(tier.locked, true), onclick });
+    });
+    return [h("div", { class: "__menu-label" }, "Intelligence"), ...rows];
+  }
+
+  views() {
+    const exhausted = switches.positions === 1;
+    const toggle = { role: "menuitem", "aria-label": t("Select model"), ...this.skin.toggle, onclick: () => show(true) };
+    const simple = h("div", this.skin.simple, h("div", toggle, `GPT-${this.version}`), this.slider(exhausted));
+    const advanced = h("div", this.skin.advanced, exhausted ? this.exhaustedRows() : this.versionRows());
+    const show = (isAdvanced) => {
+      for (const [view, active] of [[simple, !isAdvanced], [advanced, isAdvanced]]) {
+        set(view, { inert: when(!active), "aria-hidden": !active, "data-active": active });
+      }
+      const content = simple.closest("[data-model-picker-view]");
+      if (content) content.dataset.modelPickerView = isAdvanced ? "advanced" : "simple";
+    };
+    queueMicrotask(() => show(exhausted));
+    return [simple, advanced];
+  }
+
+  slider(exhausted) {
+    const status = h("span", { role: "status", id: "power-status" });
+    const thumb = h("span", { role: "slider", "aria-hidden": true, "aria-valuemin": 0 });
+    const ticks = switches.slider_ticks ? tiers.map(({ locked }) => h("span", { "data-locked": locked })) : [];
+    const update = () => {
+      status.textContent = `6 ${t(this.tier.label)}, ${this.position + 1} ${t("of")} ${tiers.length}.`;
+      set(thumb, { "aria-valuemax": Math.max(1, tiers.length - 1), "aria-valuenow": this.position });
+      ticks.forEach((tick, position) => set(tick, { "data-selected": position <= this.position }));
+    };
+    const onkeydown = ({ key }) => {
+      if (!STEPS[key]) return;
+      this.choose(this.position + STEPS[key]);
+      update();
+      if (switches.menu_closes && !this.hasClosed) this.menu.show(false);
+      this.hasClosed = true;
+    };
+    update();
+    const track = h("span", { "data-orientation": "horizontal", class: "ui-track" }, ticks, thumb);
+    const item = { role: "menuitem", tabindex: -1, "aria-label": t("Power"), "aria-describedby": status.id };
+    const state = { "aria-disabled": when(exhausted, true), ...this.skin.item, onkeydown };
+    const rail = control("slider", h("div", this.skin.slider, track));
+    return h("div", { hidden: when(exhausted) }, status, control("slider", h("div", { ...item, ...state }, rail)));
+  }
+
+  versionRows() {
+    return VERSIONS.map(([name, subtitle]) => {
+      const checked = name === this.version;
+      const onclick = () => {
+        this.version = name;
+        this.menu.show(true);
+      };
+      const text = [h("span", {}, name), subtitle && h("span", { class: "ui-faint" }, subtitle)];
+      return row(text, { "aria-checked": checked, "data-model-selected": when(checked, true), onclick });
+    });
+  }
+
+  exhaustedRows() {
+    const tooltip = h("div", { role: "tooltip", hidden: "" }, "Limit reached. Resets in 2 hours.");
+    const disabled = {
+      "aria-checked": false,
+      "aria-disabled": true,
+      "data-disabled": "",
+      onpointerenter: () => (tooltip.hidden = false),
+      onpointerleave: () => (tooltip.hidden = true),
+    };
+    const rows = ["Medium", "High"].map((label) => row(h("span", {}, t(label)), disabled));
+    return [h("span", {}, t("Usage limit reached")), ...this.versionRows(), ...rows, tooltip];
+  }
+}
+
+function row(text, attributes) {
+  const content = h("div", { "data-menu-row-content": true }, text);
+  return h("div", { role: "menuitemradio", tabindex: -1, ...attributes }, content);
+}

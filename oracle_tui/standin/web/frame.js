@@ -1,0 +1,83 @@
+// What surrounds the conversation: the sidebar, dialogs and pop-up menus.
+
+import { fill, h, iconButton, set, textButton, when } from "./dom.js";
+import { boot, onSwitches, report, switches } from "./state.js";
+
+const dismiss = { onclick: () => report("dialog_closed") };
+const DIALOGS = {
+  throttle: () => [
+    h("h2", {}, "Too many requests"),
+    h("p", {}, "You’re making requests too quickly. Please wait a few minutes."),
+    textButton("Got it", dismiss),
+  ],
+  announcement: () => [
+    h("h2", {}, "Meet the new projects"),
+    textButton("Get started", { onclick: () => report("get_started") }),
+    iconButton("Close", { "data-testid": when(switches.shell === "old", "close-button"), ...dismiss }),
+  ],
+  suspicious: () => [h("h2", {}, "Suspicious activity detected"), h("p", {}, "Please secure your account.")],
+  age: () => [
+    h("h2", {}, "Please confirm your age"),
+    h("input", { type: "number", "aria-label": "Birth year" }),
+    textButton("Continue", dismiss),
+  ],
+};
+
+export function drawFrame(title, main) {
+  document.title = title;
+  document.documentElement.lang = switches.locale;
+  // Chat titles are the user's words, and can read like the site's own errors.
+  const chats = [...boot.sidebar, { id: "", title: "Cloudflare rate limit notes" }];
+  const links = chats.map(({ id, title }) => h("a", { href: id ? `/c/${id}` : "/" }, title));
+  document.body.append(h("nav", { class: "ui-sidebar" }, h("b", {}, "Local stand-in"), links), main);
+  keepDialogs();
+}
+
+export function modal(children, attributes) {
+  const card = h("div", { role: "dialog", "aria-modal": true, class: "ui-card" }, children);
+  return h("div", { class: "ui-overlay", ...attributes }, card);
+}
+
+function keepDialogs() {
+  const holder = document.body.appendChild(h("div"));
+  let shown = null;
+  onSwitches(() => {
+    if (switches.dialog === shown) return;
+    shown = switches.dialog;
+    const id = when(shown === "throttle" && switches.shell === "old", "modal-conversation-history-rate-limit");
+    fill(holder, shown && modal(DIALOGS[shown](), { id, "data-testid": id }));
+  });
+  addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape" || shown !== "announcement") return;
+    fill(holder);
+    dismiss.onclick();
+  });
+}
+
+// A menu that opens on pointer-down, as Radix menus do, and stays mounted when closed.
+export class Menu {
+  constructor(trigger, draw) {
+    Object.assign(this, { trigger, draw, holder: h("div", { hidden: "" }) });
+    document.body.append(this.holder);
+    set(trigger, {
+      "aria-haspopup": "menu",
+      "aria-expanded": false,
+      "data-state": "closed",
+      onpointerdown: (event) => {
+        event.preventDefault();
+        this.show(this.holder.hidden);
+      },
+      onclick: ({ detail, isTrusted }) => isTrusted && detail === 0 && this.show(this.holder.hidden),
+    });
+    addEventListener("keydown", ({ key }) => key === "Escape" && this.show(false));
+    addEventListener("pointerdown", (event) => {
+      if (![trigger, this.holder].some((part) => event.composedPath().includes(part))) this.show(false);
+    });
+  }
+
+  show(open) {
+    if (open) fill(this.holder, this.draw());
+    this.holder.hidden = !open;
+    set(this.trigger, { "aria-expanded": open, "data-state": open ? "open" : "closed" });
+  }
+}

@@ -1,0 +1,46 @@
+// What the server told this page, kept fresh over a socket.
+
+export const boot = JSON.parse(document.getElementById("boot").textContent);
+export const switches = boot.switches;
+
+const watchers = new Map();
+const switchListeners = [];
+let socket;
+
+export function watchTurn(messageId, onChange) {
+  watchers.set(messageId, onChange);
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(messageId));
+}
+
+export function onSwitches(listener) {
+  switchListeners.push(listener);
+  listener();
+}
+
+// The header marks a request as the page's own, which the faults on reads spare.
+export function request(path, { method = "GET", json, body, headers } = {}) {
+  const type = json ? { "Content-Type": "application/json" } : {};
+  return fetch(path, {
+    method,
+    body: json ? JSON.stringify(json) : body,
+    headers: { "X-Page-Build": "1", ...type, ...headers },
+  });
+}
+
+export const report = (event) => request(`/page/events/${event}`, { method: "POST" });
+export const passGate = (name) => request(`/page/wait/${name}`, { method: "POST" });
+export const openSocket = (path) => new WebSocket(location.origin.replace("http", "ws") + path);
+
+function connect() {
+  socket = openSocket("/page/live");
+  socket.onopen = () => watchers.forEach((_, id) => socket.send(JSON.stringify(id)));
+  socket.onclose = () => setTimeout(connect, 1000);
+  socket.onmessage = ({ data }) => {
+    const news = JSON.parse(data);
+    if (news.turn) return watchers.get(news.turn.messageId)(news.turn);
+    Object.assign(switches, news.switches);
+    switchListeners.forEach((listener) => listener());
+  };
+}
+
+if (boot.signedIn) connect();
