@@ -23,7 +23,8 @@ async def watch_folders(*folders: Path, recursive: bool = False) -> AsyncGenerat
         try:
             await asyncio.sleep(0)  # awatch sets up its watch before it first waits.
             yield set()
-            while changes := await batch:
+            # Shielded, because a cancelled awatch lingers for seconds and a stopped one does not.
+            while changes := await asyncio.shield(batch):
                 yield {Path(path) for _, path in changes}
                 batch = asyncio.ensure_future(anext(watch, set()))
         finally:

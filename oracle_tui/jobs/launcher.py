@@ -56,7 +56,7 @@ def spawn(store: JobStore) -> "Popen[bytes]":
     with open(log_path(), "wb", opener=private_opener) as log:
         return subprocess.Popen(
             [*locations.PYTHON, "oracle_tui.jobs.worker"],
-            env={**os.environ, **folders},
+            env=os.environ | {name: str(path) for name, path in folders.items()},
             cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=log,

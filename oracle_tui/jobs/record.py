@@ -2,9 +2,9 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.catalog import Selection
@@ -14,6 +14,7 @@ from oracle_tui.text import now
 FORMAT_VERSION = 1
 EVENTS_KEPT = 64
 
+Moment = Annotated[datetime, Meta(tz=True)]
 Status = Literal["queued", "waiting", "paused", "complete", "failed", "cancelled"]
 
 # `waiting` means that the worker is on it; the phase says at which step.
@@ -35,7 +36,7 @@ class Part(Struct, frozen=True, rename="camel", kw_only=True):
 class Need(Part, frozen=True, omit_defaults=True):
     reason: Reason
     message: str
-    wake_at: datetime | None = None
+    wake_at: Moment | None = None
 
 
 class ModelReport(Part, frozen=True):
@@ -53,7 +54,7 @@ class PackSummary(Part, frozen=True):
 
 
 class Event(Part, frozen=True, gc=False):
-    at: datetime
+    at: Moment
     status: str
     phase: str
     message: str
@@ -86,11 +87,11 @@ class Job(Part, frozen=True, kw_only=True):
     """The id of the thread's first job, or of the conversation that the user named."""
     delivery: Delivery = Delivery()
 
-    created_at: datetime
-    queued_at: datetime
+    created_at: Moment
+    queued_at: Moment
     """The queue runs in this order."""
-    submitted_at: datetime | None = None
-    completed_at: datetime | None = None
+    submitted_at: Moment | None = None
+    completed_at: Moment | None = None
 
     needs: Need | None = None
     error: str | None = None

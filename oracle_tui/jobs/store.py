@@ -18,6 +18,7 @@ from oracle_tui.text import now, printable
 
 PREFIX = "oracle-"
 LARGEST_RECORD = 4 * 1024 * 1024
+UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 
 _decode_job = msgspec.json.Decoder(Job).decode
 
@@ -100,7 +101,7 @@ class JobStore:
         """The job, unless its folder is missing, damaged, or another program's or user's."""
         try:
             return self._read(job_id)
-        except (OSError, ValueError, msgspec.DecodeError):
+        except UNREADABLE:
             return None
 
     def jobs(self, project: Path | None = None) -> list[Job]:
@@ -140,7 +141,7 @@ class JobStore:
             raise OracleError(
                 "job_not_found", f"There is no job {job_id!r}.", "`oracle-tui status` lists them."
             ) from None
-        except (OSError, ValueError, msgspec.DecodeError) as error:
+        except UNREADABLE as error:
             raise _damaged(self.folder(job_id).record, error) from error
 
     @contextmanager

@@ -1,0 +1,26 @@
+"""Jobs put straight into the store, for tests of what reads them."""
+
+import itertools
+
+from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.submit import create_job, plan_order
+from oracle_tui.providers.contract import Answer, Delivery
+
+_numbers = itertools.count(1)
+
+
+def queued_job(project, prompt=None, **options):
+    """A really packed job that no worker has been told of."""
+    order = resolve(Question(project=project, prompt=prompt or f"Q{next(_numbers)}", **options))
+    return create_job(order, plan_order(order), JobStore())
+
+
+def answered_job(project, answer="The answer.\n", prompt=None, **options):
+    errand = JobErrand(JobStore(), queued_job(project, prompt, **options))
+    url = f"https://chatgpt.com/c/{errand.job.thread_id}"
+    errand.record(Delivery("accepted", errand.job.thread_id, url))
+    errand.keep(Answer(answer, "json", "gpt-6-pro", verified=True))
+    errand.complete([])
+    return errand.job
