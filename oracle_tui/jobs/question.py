@@ -32,6 +32,7 @@ class Question(Struct, frozen=True, kw_only=True):
     model: str | None = None
     follow_up: str | None = None
     conversation: str | None = None
+    second_opinion_on: str | None = None
     base: str | None = None
     session_id: str | None = None
     asker: str | None = None

@@ -83,6 +83,8 @@ class Job(Part, frozen=True, kw_only=True):
     fingerprint: str
     """Equal for two submits of the same question."""
     follow_up_to_job_id: str | None = None
+    second_opinion_on: str | None = None
+    """The job that put the same question to another provider."""
     thread_id: str
     """The id of the thread's first job, or of the conversation that the user named."""
     delivery: Delivery = Delivery()

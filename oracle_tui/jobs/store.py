@@ -199,6 +199,10 @@ class JobStore:
                 self.mark_path(job, name).touch(0o600)
             self.announce(job.id)
 
+    def unmark(self, job: Job, name: str) -> None:
+        self.mark_path(job, name).unlink(missing_ok=True)
+        self.announce(job.id)
+
     def has_mark(self, job: Job, name: str) -> bool:
         return os.access(f"{self.root}/{PREFIX}{job.id}/.{name}-{job.attempt}", os.F_OK)
 

@@ -91,6 +91,7 @@ def create_job(
             ),
             fingerprint=sha256(msgspec.json.encode(identity)).hexdigest(),
             follow_up_to_job_id=order.parent.id if order.parent else None,
+            second_opinion_on=question.second_opinion_on,
             thread_id=thread_id or job_id,
             delivery=order.delivery,
             created_at=now(),
