@@ -4,22 +4,18 @@ import asyncio
 from contextlib import suppress
 
 from oracle_tui import rpc
-from oracle_tui.errors import OracleError
 from oracle_tui.host.host import Host
 from oracle_tui.pi.primitives import Json, custom_message
 from oracle_tui.tools import registry
-from oracle_tui.tools.declare import Command, Prompt, Result, Tool
+from oracle_tui.tools.declare import Command, Prompt, Result
 
 PROMPT_PATIENCE = 30
 
 
 async def run_tool(host: Host, request: rpc.Request) -> Json:
     context = host.context(lambda text: request.update(Result(text).to_json()))
-    try:
-        tool = registry.find(Tool, request.params["name"], host.project)
-    except OracleError as error:
-        return Result.failure(error).to_json()
-    return (await tool.call(context, request.params["args"])).to_json()
+    result = await registry.call_tool(request.params["name"], context, request.params["args"])
+    return result.to_json()
 
 
 async def run_command(host: Host, request: rpc.Request) -> None:

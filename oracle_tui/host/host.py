@@ -31,6 +31,8 @@ class Host:
         self.windows = Windows(pi, session)
         self.methods: dict[str, Method] = {"attach": self.windows.attach}
         """What windows and commands can call. Features add to it."""
+        self.is_live = asyncio.Event()
+        """Set once this session is listed among the live ones."""
         self.busy = not session.idle
         self.running_tools: dict[str, Json] = {}
         """The `tool_execution_start` event of each unfinished call, by its id."""

@@ -93,6 +93,7 @@ async def _go_live(host: Host, resources: AsyncExitStack) -> None:
     session = host.session
     live = LiveHost(session.pid, str(host.project), session.session_file, str(socket), now())
     resources.enter_context(listed(live))
+    host.is_live.set()
 
 
 def _relay(bridge: rpc.Peer, primitive: str) -> Method:

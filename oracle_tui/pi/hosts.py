@@ -52,7 +52,7 @@ class Activity(Struct, frozen=True, rename="camel"):
 def live_hosts(project: Path | None = None) -> list[LiveHost]:
     """The running pi sessions of one project, or of all, newest first."""
     hosts = []
-    for path in _folder().glob("*.json"):
+    for path in hosts_dir().glob("*.json"):
         with suppress(OSError, msgspec.DecodeError):
             host = msgspec.json.decode(path.read_bytes(), type=LiveHost)
             if is_locked(path.with_suffix(".lock")):
@@ -87,7 +87,7 @@ def activity_from(params: dict[str, Any]) -> Activity:
 @contextmanager
 def listed(host: LiveHost) -> Iterator[None]:
     """List `host` as live for as long as this process holds its lock."""
-    path = private_dir(_folder()) / f"{os.getpid()}.json"
+    path = hosts_dir() / f"{os.getpid()}.json"
     with locked(path.with_suffix(".lock")):
         write_atomically(path, msgspec.json.encode(host))
         try:
@@ -96,8 +96,9 @@ def listed(host: LiveHost) -> Iterator[None]:
             _unlist(path, host)
 
 
-def _folder() -> Path:
-    return locations.state_dir() / "hosts"
+def hosts_dir() -> Path:
+    """Changes whenever a session comes or goes."""
+    return private_dir(locations.state_dir() / "hosts")
 
 
 def _unlist(path: Path, host: LiveHost) -> None:

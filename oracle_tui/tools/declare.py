@@ -74,12 +74,17 @@ class Result:
         return result | {"usage": self.usage} if self.usage else result
 
 
+RunTool = Callable[[Context, Any], Awaitable[Result]]
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
     parameters: type[Parameters]
-    run: Callable[[Context, Any], Awaitable[Result]]
+    run: RunTool
+    in_pi: bool
+    """False for a tool that only the command line and MCP clients need."""
 
     @property
     def spec(self) -> Json:
@@ -139,9 +144,9 @@ class Command:
         return {"name": self.name, "description": self.description, "choices": self.choices}
 
 
-def tool(description: str) -> Callable[[Callable[[Context, Any], Awaitable[Result]]], Tool]:
+def tool(description: str, *, in_pi: bool = True) -> Callable[[RunTool], Tool]:
     """Declare `async def name(context: Context, params: SomeParameters) -> Result` as a tool."""
-    return lambda run: Tool(run.__name__, description, get_type_hints(run)["params"], run)
+    return lambda run: Tool(run.__name__, description, get_type_hints(run)["params"], run, in_pi)
 
 
 def command(name: str, description: str, *choices: str) -> Callable[[RunCommand], Command]:

@@ -13,7 +13,8 @@ from oracle_tui import locations
 from oracle_tui.config import Features
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
-from oracle_tui.tools.declare import Command, Tool
+from oracle_tui.pi.primitives import Json
+from oracle_tui.tools.declare import Command, Context, Result, Tool
 
 Declaration = TypeVar("Declaration", Tool, Command)
 
@@ -22,7 +23,7 @@ MODULES = {
     "oracle": ("oracle", "oracle_commands"),
     "ooc": ("side",),
     "advisor": ("advisor",),
-    "workbench": ("workbench",),
+    "workbench": ("workbench", "workbench_memory", "workbench_delegation"),
 }
 
 
@@ -63,6 +64,14 @@ def find(kind: type[Declaration], name: str, project: Path) -> Declaration:
         f"Use one of: {', '.join(known)}.",
         allowedValues=known,
     )
+
+
+async def call_tool(name: str, context: Context, arguments: Json) -> Result:
+    try:
+        tool = find(Tool, name, context.project)
+    except OracleError as error:
+        return Result.failure(error)
+    return await tool.call(context, arguments)
 
 
 def resources(features: Iterable[str]) -> dict[str, list[str]]:

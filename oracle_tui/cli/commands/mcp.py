@@ -1,0 +1,25 @@
+"""Serve the oracle and workbench tools of this project to any MCP client, over stdio."""
+
+import asyncio
+from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
+
+from oracle_tui.errors import OracleError
+from oracle_tui.project import find_project
+
+
+def configure(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(args: Namespace) -> int:
+    if not find_spec("mcp"):
+        raise OracleError(
+            "mcp_missing",
+            "The MCP SDK is not installed.",
+            "Install oracle-tui with its extra, as in `pipx install '.[mcp]'`.",
+        )
+    from oracle_tui.cli.mcp_server import serve
+
+    asyncio.run(serve(find_project()))
+    return 0

@@ -1,0 +1,194 @@
+"""The agent's oracle tools, with pi-oracle's parameters, result shapes and error codes."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.view import job_json, job_text
+from oracle_tui.pi.primitives import Json
+from oracle_tui.providers.catalog import PRESETS, PROVIDERS, SITES, site_id
+from oracle_tui.providers.executable import require_browser
+from oracle_tui.text import count
+from oracle_tui.tools import job_reports as reports
+from oracle_tui.tools import oracle_checks as checks
+from oracle_tui.tools.declare import Context, Parameters, Result, tool
+
+LONGEST_WAIT = 300
+
+
+class Site(Parameters):
+    provider: Annotated[str, Meta(description="chatgpt or grok; omit for the default")] = ""
+
+
+class Destination(Site):
+    follow_up_job_id: Annotated[str, Meta(description="Continue this job's thread")] = ""
+    chat_gpt_conversation_id: Annotated[str, Meta(description="Id or URL from the user")] = ""
+
+
+class Submission(Destination, kw_only=True):
+    prompt: Annotated[str, Meta(description="Self-contained: the oracle cannot see this chat")]
+    files: Annotated[
+        list[str],
+        Meta(description='Project-relative paths, no globs; ["."] is all. Optional in a follow-up'),
+    ] = []  # noqa: RUF012 (msgspec copies it)
+    preset: Annotated[str, Meta(description=f"ChatGPT; omit unless asked: {' '.join(PRESETS)}")] = (
+        ""
+    )
+    mode: Annotated[str, Meta(description="Grok: heavy")] = ""
+
+
+class OneJob(Parameters):
+    job_id: str
+
+
+class Patience(OneJob):
+    # Most MCP clients give up on a call after a minute.
+    timeout_seconds: Annotated[
+        float, Meta(ge=0, description=f"Default 45, at most {LONGEST_WAIT}")
+    ] = 45
+
+
+@tool("Check that an oracle job could be sent. Call it before reading files for one.")
+async def oracle_preflight(context: Context, params: Destination) -> Result:
+    details: Json = {"session": {"persisted": False}, "config": {"ready": False}}
+    details["auth"] = {"ready": False}
+    try:
+        if session := await checks.persisted_session(context):
+            details["session"] = {"persisted": True, "sessionFile": session.session_file}
+        details["config"]["ready"] = bool(context.config)
+        provider = details["provider"] = resolve(_question(context, params)).selection.provider
+        if provider in SITES:
+            checks.check_sign_in(provider, context)
+        details["auth"]["ready"] = True
+        if provider in SITES:
+            require_browser(context.config)
+        checks.check_writable(JobStore())
+    except OracleError as error:
+        failure = Result.failure(
+            checks.known_error(error, "oracle_preflight"), ready=False, **details
+        )
+        return Result(f"The oracle is not ready. {failure.text}", failure.details)
+    return Result(f"The oracle is ready: {PROVIDERS[provider].name}.", {"ready": True, **details})
+
+
+@tool("Import the sign-in from the user's browser. At most once, after a job needs sign_in.")
+@checks.with_known_codes
+async def oracle_auth(context: Context, params: Site) -> Result:
+    from oracle_tui.jobs.signing_in import import_sign_in
+
+    provider = site_id(params.provider or context.config.defaults.provider)
+    context.progress(f"Importing the {PROVIDERS[provider].name} sign-in from your browser…")
+    account = await import_sign_in(provider)
+    text = f"Signed in to {PROVIDERS[provider].name} as {account.name}."
+    return Result(text, {"refreshed": True, "provider": provider})
+
+
+@tool(
+    "Upload project files with a hard question to ChatGPT or Grok. It runs in the background for "
+    "minutes to an hour on scarce quota: use it when the user asks for the oracle. Pending git "
+    "changes are included, secrets left out. On archive_too_large, retry once with fewer files."
+)
+@checks.with_known_codes
+async def oracle_submit(context: Context, params: Submission) -> Result:
+    session = await checks.persisted_session(context)
+    checks.check_files(params.files, required=not params.follow_up_job_id.strip())
+    question = _question(
+        context,
+        params,
+        prompt=params.prompt,
+        paths=params.files,
+        preset=params.preset.strip() or None,
+        mode=params.mode.strip() or None,
+        session_id=session and session.session_file,
+        asker=session and str(session.pid),
+    )
+    client = WorkerClient()
+    checks.check_writable(client.store)
+    context.progress("Packing…")
+    job = await client.submit(question)
+    woken = session and session.is_attended
+    text = reports.paragraphs(
+        f"Oracle job {'queued' if job.status == 'queued' else 'dispatched'}: {job.id}",
+        job_text(client.store, job),
+        _secrets_note(client.store, job),
+        "Do not poll. End your turn; you will be woken when the job ends."
+        if woken
+        else "It runs in the background. Do not submit it again; read it later by its id.",
+    )
+    return Result(text, {"job": job_json(client.store, job)})
+
+
+@tool("An oracle job's status and the start of its answer. Do not poll with it.")
+@checks.with_known_codes
+async def oracle_read(context: Context, params: OneJob) -> Result:
+    store = JobStore()
+    return await _report(context, store, reports.project_job(store, params.job_id, context.project))
+
+
+@tool("Cancel an oracle job that has not ended.")
+@checks.with_known_codes
+async def oracle_cancel(context: Context, params: OneJob) -> Result:
+    client = WorkerClient()
+    job, text = await cancel_job(client, context, params.job_id)
+    if job.status == "cancelled":
+        await _note_seen(context, client.store, job)
+    return Result(text, {"job": job_json(client.store, job)})
+
+
+@tool("Wait a while for an oracle job, then read it. Call again if it is still open.", in_pi=False)
+@checks.with_known_codes
+async def oracle_wait(context: Context, params: Patience) -> Result:
+    client = WorkerClient()
+    job = reports.project_job(client.store, params.job_id, context.project)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(client.wait(job.id), min(params.timeout_seconds, LONGEST_WAIT))
+    return await _report(context, client.store, client.store.get(job.id))
+
+
+async def cancel_job(client: WorkerClient, context: Context, reference: str) -> tuple[Job, str]:
+    before = reports.project_job(client.store, reference, context.project)
+    job = await client.cancel(before.id)
+    if job.status == "cancelled" and not before.has_ended:
+        return job, f"Cancelled oracle job {job.id}."
+    return job, f"Oracle job {job.id} is already {job.status}, so there was nothing to cancel."
+
+
+async def _report(context: Context, store: JobStore, job: Job) -> Result:
+    answer = reports.answer_of(store, job)
+    preview = answer[: reports.PREVIEW_LENGTH]
+    text = reports.paragraphs(
+        job_text(store, job), preview and reports.as_outside_text(preview), reports.rest_of(answer)
+    )
+    await _note_seen(context, store, job)
+    return Result(text, {"job": job_json(store, job) | {"responsePreview": preview}})
+
+
+async def _note_seen(context: Context, store: JobStore, job: Job) -> None:
+    reports.note_read(store, job, (await context.pi.state()).session_file if context.pi else None)
+
+
+def _question(context: Context, params: Destination, **rest: Any) -> Question:
+    """Models that must fill in every parameter send blanks for those that they do not mean."""
+    return Question(
+        project=context.project,
+        provider=params.provider.strip() or None,
+        follow_up=params.follow_up_job_id.strip() or None,
+        conversation=params.chat_gpt_conversation_id.strip() or None,
+        **rest,
+    )
+
+
+def _secrets_note(store: JobStore, job: Job) -> str:
+    from oracle_tui.pack.plan import SECRET
+
+    manifest = store.folder(job.id).read_manifest()
+    found = [f"{entry.path} (left out)" for entry in manifest.left_out if entry.reason == SECRET]
+    found += [f"{entry.path}:{entry.line} ({entry.kind}, redacted)" for entry in manifest.redacted]
+    return f"Not sent, {count(len(found), 'secret')}: {', '.join(found[:10])}" if found else ""

@@ -1,0 +1,96 @@
+"""The oracle's slash commands."""
+
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs.clean import clean_all, clean_job
+from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.view import job_line, job_text
+from oracle_tui.locations import prompt_text
+from oracle_tui.providers.catalog import SITES
+from oracle_tui.text import count
+from oracle_tui.tools import job_reports as reports
+from oracle_tui.tools import oracle
+from oracle_tui.tools.declare import Context, Prompt, command
+from oracle_tui.tools.oracle_checks import persisted_session
+
+RECENT_JOBS = 5
+
+
+@command("oracle", "<request> Send it with this project to ChatGPT or Grok, in the background")
+async def ask(context: Context, text: str) -> Prompt:
+    if not text:
+        raise _usage("/oracle <request>")
+    await persisted_session(context)
+    return _dispatch("oracle", text, request=text)
+
+
+@command("oracle-followup", "<job-id> <request> Continue an oracle job's thread")
+async def follow_up(context: Context, text: str) -> Prompt:
+    if len(words := text.split(maxsplit=1)) < 2:
+        raise _usage("/oracle-followup <job-id> <request>")
+    await persisted_session(context)
+    parent = resolve(Question(project=context.project, follow_up=words[0])).parent
+    assert parent
+    return _dispatch("oracle-followup", text, request=words[1], job=parent.id)
+
+
+@command("oracle-auth", "[chatgpt|grok] Import the sign-in from your browser", *SITES)
+async def sign_in(context: Context, text: str) -> str:
+    result = await oracle.oracle_auth.call(context, {"provider": text})
+    if result.is_error:
+        raise OracleError.from_json(result.details["error"])
+    return result.text
+
+
+@command("oracle-read", "[job-id] Show an oracle job and the start of its answer")
+async def read(context: Context, text: str) -> str:
+    store = JobStore()
+    job = reports.project_job(store, text or None, context.project)
+    answer = reports.answer_of(store, job)
+    store.mark(job, "read")
+    preview = answer[: reports.PREVIEW_LENGTH].strip()
+    return reports.paragraphs(job_text(store, job), preview, reports.rest_of(answer))
+
+
+@command("oracle-status", "[job-id] Show an oracle job, or the recent ones")
+async def status(context: Context, text: str) -> str:
+    store = JobStore()
+    recent = [] if text else store.jobs(context.project)[:RECENT_JOBS]
+    if not (text or recent):
+        return "This project has no oracle jobs. Start one with /oracle <request>."
+    job = reports.project_job(store, text or recent[0].id, context.project)
+    listing = "".join(f"\n{job_line(store, other)}" for other in recent)
+    return reports.paragraphs(job_text(store, job), listing and f"Recent jobs:{listing}")
+
+
+@command("oracle-cancel", "<job-id> Cancel an oracle job")
+async def cancel(context: Context, text: str) -> str:
+    if not text:
+        raise _usage("/oracle-cancel <job-id>")
+    _, outcome = await oracle.cancel_job(WorkerClient(), context, text)
+    return outcome
+
+
+@command("oracle-clean", "<job-id|all> Delete ended oracle jobs", "all")
+async def clean(context: Context, text: str) -> str:
+    if not text:
+        raise _usage("/oracle-clean <job-id|all>")
+    store = JobStore()
+    if text.lower() == "all":
+        sweep = clean_all(store, store.jobs(context.project))
+        kept = [f"Kept {job.short_id}: {reason}." for job, reason in sweep.spared]
+        return "\n".join([f"Deleted {count(len(sweep.doomed), 'oracle job')}.", *kept])
+    job = reports.project_job(store, text, context.project)
+    clean_job(store, job.id)
+    return f"Deleted oracle job {job.id}."
+
+
+def _dispatch(name: str, typed: str, **values: str) -> Prompt:
+    text = prompt_text(name, dispatch=prompt_text("oracle-dispatch"), **values)
+    details = {"command": name, "userRequest": typed}
+    return Prompt(text, f"/{name} {typed}", "oracle-dispatch-request", details)
+
+
+def _usage(form: str) -> OracleError:
+    return OracleError("usage", f"Usage: {form}")
