@@ -78,4 +78,4 @@ def _path(provider: str, config: Config) -> Path:
 
 def _announce() -> None:
     with suppress(OSError):
-        (private_dir(locations.state_dir() / "changes") / CHANGE_NAME).touch(0o600)
+        (private_dir(locations.changes_dir()) / CHANGE_NAME).touch(0o600)

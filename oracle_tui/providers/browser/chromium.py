@@ -1,0 +1,212 @@
+"""The one browser, on the one profile. It starts on demand, and again after a crash."""
+
+import asyncio
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from playwright.async_api import BrowserContext, CDPSession, Page, Playwright, async_playwright
+
+from oracle_tui.config_files import load_config
+from oracle_tui.errors import OracleError
+from oracle_tui.providers import site_data
+from oracle_tui.providers.browser import flags
+from oracle_tui.providers.browser.jar import Jar
+from oracle_tui.providers.browser.tab import CONTROLS_SCRIPT, LOST, Tab
+from oracle_tui.providers.executable import require_browser
+from oracle_tui.providers.links import is_loopback, site_url
+from oracle_tui.text import one_line
+
+LAUNCH_TRIES = 3
+CLOSE_SECONDS = 10
+WINDOW_SECONDS = 60
+
+
+@dataclass
+class Running:
+    context: BrowserContext
+    session: CDPSession
+    headed: bool
+    sandboxed: bool
+    spare: Page | None = None
+    jars: dict[str, Jar] = field(default_factory=dict)
+
+
+class Chromium:
+    def __init__(self) -> None:
+        self.environment: Mapping[str, str] = os.environ
+        self._lock = asyncio.Lock()
+        self._playwright: Playwright | None = None
+        self._running: Running | None = None
+        self._signed_in_by_hand: str | None = None
+        """The site whose cookies in the profile are newer than its saved sign-in."""
+
+    @property
+    def has_display(self) -> bool:
+        return flags.has_display(self.environment)
+
+    @property
+    def is_headed(self) -> bool:
+        return bool(self._running and self._running.headed)
+
+    async def warm_up(self) -> None:
+        async with self._lock:
+            if not self._running:
+                running = await self._launch()
+                running.spare = await _new_window(running)
+
+    async def open(self, provider: str) -> Tab:
+        """A blank window for one site. Shielded, since half a launch would hold the profile."""
+        opening = asyncio.ensure_future(self._open(provider))
+        try:
+            return await asyncio.shield(opening)
+        except asyncio.CancelledError:
+            with suppress(*LOST, OracleError):
+                await (await opening).close()
+            raise
+
+    async def become_headed(self) -> None:
+        async with self._lock:
+            await self._quit()
+            await self._launch(headed=True)
+
+    async def lend_profile(self, provider: str, url: str, seconds: float) -> None:
+        """Let the user have the profile in a plain window, until they close it."""
+        config = load_config()
+        async with self._lock:
+            sandbox = not (self._running and not self._running.sandboxed and is_loopback(url))
+            await self._quit()
+            self._signed_in_by_hand = provider
+            quiet = asyncio.subprocess.DEVNULL
+            process = await asyncio.create_subprocess_exec(
+                require_browser(config),
+                *flags.plain_flags(config, sandbox=sandbox),
+                url,
+                env=self.environment,
+                stdin=quiet,
+                stdout=quiet,
+                stderr=quiet,
+            )
+            try:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(process.wait(), seconds)
+            finally:
+                if process.returncode is None:
+                    process.terminate()
+                    await process.wait()
+
+    async def close(self) -> None:
+        async with self._lock:
+            await self._quit()
+
+    async def _open(self, provider: str) -> Tab:
+        config, data = load_config(), site_data.load(provider)
+        url = site_url(provider, config)
+        async with self._lock:
+            running, page = await self._window()
+            if not running.sandboxed and not is_loopback(url):
+                await page.close()
+                raise OracleError(
+                    "browser_sandbox_unavailable",
+                    "This system does not let the browser use its sandbox.",
+                    "Install Chrome or Chromium from a system package, or accept the risk by"
+                    ' adding "--no-sandbox" to browser.args in oracle.json.',
+                )
+            if url not in running.jars:
+                running.jars[url] = Jar(running.context, provider, config, data.cookies)
+                if provider == self._signed_in_by_hand:
+                    self._signed_in_by_hand = None
+                else:
+                    await running.jars[url].restore()
+        return Tab(page, url, data, running.jars[url], headed=running.headed)
+
+    async def _window(self) -> tuple[Running, Page]:
+        if self._running:
+            with suppress(*LOST):
+                return self._running, await _new_window(self._running)
+            await self._quit()
+        running = await self._launch()
+        return running, await _new_window(running)
+
+    async def _launch(self, *, headed: bool = False) -> Running:
+        config = load_config()
+        executable = require_browser(config)
+        mode = config.browser.run_mode
+        if mode == "headed" and not self.has_display:
+            raise OracleError(
+                "display_missing",
+                "browser.runMode is headed, but there is no display.",
+                "Set it to auto in oracle.json.",
+            )
+        headed = headed or (mode != "headless" and self.has_display)
+        sandbox, failure = True, ""
+        if not self._playwright:
+            self._playwright = await async_playwright().start()
+            await self._playwright.selectors.register("control", CONTROLS_SCRIPT)
+        for attempt in range(LAUNCH_TRIES):
+            try:
+                context = await self._playwright.chromium.launch_persistent_context(
+                    flags.profile_dir(),
+                    executable_path=executable,
+                    ignore_default_args=True,
+                    args=flags.driven_flags(config, headed=headed, sandbox=sandbox),
+                    headless=not headed,
+                    env=dict(self.environment),
+                    no_viewport=True,
+                    reduced_motion="reduce",
+                )
+                assert context.browser
+                session = await context.browser.new_browser_cdp_session()
+            except LOST as error:
+                failure = _complaint(str(error))
+                if sandbox and "sandbox" in failure.lower():
+                    sandbox = False  # Good for loopback sites only: see `_open`.
+                elif headed and mode == "auto" and re.search("X server|Wayland", failure):
+                    headed = False  # A display that has gone, as after an SSH session.
+                else:
+                    await asyncio.sleep(attempt + 0.5)  # A killed worker's browser may be exiting.
+            else:
+                self._running = Running(context, session, headed, sandbox)
+                return self._running
+        await self._quit()
+        raise OracleError(
+            "browser_launch_failed",
+            f"{executable} did not start: {one_line(failure, 300)}",
+            "Check browser.executablePath and browser.args, then run `oracle-tui doctor`.",
+        )
+
+    async def _quit(self) -> None:
+        running, playwright = self._running, self._playwright
+        self._running = self._playwright = None
+        with suppress(*LOST):
+            async with asyncio.timeout(CLOSE_SECONDS):
+                if running:
+                    for jar in running.jars.values():
+                        await jar.save()
+                    await running.context.close()
+        with suppress(*LOST):
+            if playwright:
+                await asyncio.wait_for(playwright.stop(), CLOSE_SECONDS)
+
+
+async def _new_window(running: Running) -> Page:
+    """A window of its own, since a background tab stops drawing. It opens minimised."""
+    spare, running.spare = running.spare, None
+    if spare and not spare.is_closed():
+        return spare
+    opened: asyncio.Future[Page] = asyncio.get_running_loop().create_future()
+    running.context.once("page", opened.set_result)
+    target = {"url": "about:blank", "newWindow": True, "width": 1280, "height": 900}
+    hidden = {"background": True, "windowState": "minimized"} if running.headed else {}
+    async with asyncio.timeout(WINDOW_SECONDS):
+        await running.session.send("Target.createTarget", target | hidden)
+        return await opened
+
+
+def _complaint(report: str) -> str:
+    """What the browser itself said, out of Playwright's long report."""
+    said = [line.partition("[err] ")[2] for line in report.splitlines() if "[err] " in line]
+    relevant = dict.fromkeys(line for line in said if "dbus" not in line)
+    return " ".join(relevant) or report.partition("\n")[0]

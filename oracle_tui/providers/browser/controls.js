@@ -1,0 +1,75 @@
+// Finds a site's controls in the page. Also registered as Playwright's `control=` selector engine.
+({
+  isShown(element) {
+    return element.checkVisibility({ visibilityProperty: true }) && !element.closest("[inert]");
+  },
+
+  match(selector, root) {
+    const [outer, inner] = selector.split(" >> ");
+    const shown = [...root.querySelectorAll(outer)].filter(this.isShown);
+    return inner ? [...new Set(shown.flatMap((it) => [...it.querySelectorAll(inner)]))] : shown;
+  },
+
+  // The matches of the first selector that has any.
+  find(selectors, root = document, accept = () => true) {
+    for (const selector of selectors) {
+      const found = this.match(selector, root).filter(accept);
+      if (found.length) return found;
+    }
+    return [];
+  },
+
+  // What a person would read in it, without the parts that `skip` picks.
+  text(element, skip = () => false) {
+    const words = (node) => {
+      if (node.nodeType === Node.TEXT_NODE) return node.data;
+      const isSilent = node.matches?.('[aria-hidden="true"], [hidden], script, style') ?? true;
+      return isSilent || skip(node) ? "" : [...node.childNodes].map(words).join(" ");
+    };
+    return [...element.childNodes].map(words).join(" ").replace(/\s+/g, " ").trim();
+  },
+
+  describe(element) {
+    const attributes = [...element.attributes].filter(({ name }) => /^(aria|data)-/.test(name));
+    const notes = (element.getAttribute("aria-describedby") ?? "").split(" ");
+    return {
+      text: this.text(element).slice(0, 400),
+      description: notes.map((id) => document.getElementById(id)?.textContent ?? "").join(" "),
+      attributes: Object.fromEntries(attributes.map(({ name, value }) => [name, value])),
+      enabled: !element.matches(':disabled, [aria-disabled="true"], [inert] *'),
+    };
+  },
+
+  look(controls) {
+    const describeAll = ([name, selectors]) => [name, this.find(selectors).map(this.describe, this)];
+    return JSON.stringify(Object.fromEntries(Object.entries(controls).map(describeAll)));
+  },
+
+  // Resolves once the controls differ from `before`, or after `seconds`.
+  watch({ controls, before, seconds, pause }) {
+    const now = this.look(controls);
+    if (now !== before || seconds <= 0) return now;
+    return new Promise((resolve) => {
+      let pending;
+      const check = (isLast) => {
+        pending = undefined;
+        const now = this.look(controls);
+        if (now === before && !isLast) return;
+        observer.disconnect();
+        clearTimeout(deadline);
+        resolve(now);
+      };
+      const observer = new MutationObserver(() => (pending ??= setTimeout(check, pause)));
+      const deadline = setTimeout(check, seconds * 1000, true);
+      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    });
+  },
+
+  queryAll(root, selectors) {
+    return this.find(JSON.parse(selectors));
+  },
+
+  query(root, selectors) {
+    return this.queryAll(root, selectors)[0] ?? null;
+  },
+})

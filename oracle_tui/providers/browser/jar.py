@@ -1,0 +1,98 @@
+"""Keeps one site's cookies in the browser and its saved sign-in in step."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any, cast
+
+from playwright.async_api import BrowserContext, Error, Response
+
+from oracle_tui.config import Config
+from oracle_tui.providers import sign_ins
+from oracle_tui.providers.contract import Account
+from oracle_tui.providers.cookies import belongs_to, sign_in_cookies
+from oracle_tui.providers.links import origin, site_url
+from oracle_tui.providers.sign_ins import Cookie, SignIn
+from oracle_tui.providers.site_data import CookieNames
+
+# The profile earned these itself, and a new sign-in should not cost it another human check.
+KEPT_PREFIXES = ("cf_", "__cf", "_cf")
+
+
+class Jar:
+    def __init__(
+        self, context: BrowserContext, provider: str, config: Config, names: CookieNames
+    ) -> None:
+        self._context = context
+        self._provider = provider
+        self._config = config
+        self._names = names
+        self._url = site_url(provider, config)
+        self._is_on_trial = False
+        self._is_stale = False
+        self._saving: asyncio.Task[None] | None = None
+        context.on("response", self._after_response)
+
+    async def cookies(self) -> list[Cookie]:
+        return sign_in_cookies(await self._context.cookies(), self._url, self._names)
+
+    async def replace(self, cookies: list[Cookie]) -> None:
+        """Swap the site's cookies. Old chunks of a token, and any clutter, go first."""
+        for old in await self._context.cookies():
+            if belongs_to(old, self._url) and not old["name"].startswith(KEPT_PREFIXES):
+                await self._context.clear_cookies(name=old["name"], domain=old["domain"])
+        for cookie in cookies:
+            with suppress(Error):  # One at a time: a bad one would spoil a batch.
+                await self._context.add_cookies([cast(Any, cookie)])
+
+    async def restore(self) -> None:
+        """Put the saved sign-in back. After a crash it is newer than the profile's."""
+        saved = sign_ins.load(self._provider, self._config)
+        cookies = saved.cookies if saved else []
+        if not self._is_on_trial and cookies != await self.cookies():
+            async with self._unsaved():
+                await self.replace(cookies)
+
+    async def save(self) -> None:
+        """Keep a rotated token. A jar that the site emptied never replaces a sign-in."""
+        if not self._is_on_trial and (cookies := await self.cookies()) and not self._is_on_trial:
+            sign_ins.update(self._provider, self._config, cookies=cookies)
+
+    async def confirm(self, account: Account) -> None:
+        """The site has named the account, so the browser's cookies are the sign-in."""
+        if cookies := await self.cookies():
+            sign_ins.save(self._provider, self._config, SignIn(account=account, cookies=cookies))
+
+    def reject(self) -> None:
+        if not self._is_on_trial:
+            sign_ins.update(self._provider, self._config, works=False)
+
+    @asynccontextmanager
+    async def trial(self) -> AsyncIterator[None]:
+        """Try other cookies. Unless they are confirmed, the previous sign-in returns."""
+        try:
+            async with self._unsaved():
+                yield
+        except BaseException:
+            await self.restore()
+            raise
+
+    @asynccontextmanager
+    async def _unsaved(self) -> AsyncIterator[None]:
+        self._is_on_trial = True
+        try:
+            yield
+        finally:
+            self._is_on_trial = False
+
+    def _after_response(self, response: Response) -> None:
+        if response.url.startswith(f"{origin(self._url)}/"):
+            self._is_stale = True
+            if not self._saving or self._saving.done():
+                self._saving = asyncio.create_task(self._save_while_stale())
+
+    async def _save_while_stale(self) -> None:
+        with suppress(Error, OSError):
+            while self._is_stale:
+                self._is_stale = False
+                await self.save()

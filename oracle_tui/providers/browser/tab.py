@@ -1,0 +1,205 @@
+"""One window on a site, seen through the site's named controls."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from playwright.async_api import Error, Locator, Page
+from playwright.async_api import TimeoutError as ActionTimeout
+
+from oracle_tui.errors import OracleError
+from oracle_tui.providers import site_data
+from oracle_tui.providers.browser.jar import Jar
+from oracle_tui.providers.links import origin
+from oracle_tui.text import one_line
+
+CONTROLS_SCRIPT = Path(__file__).with_name("controls.js").read_text(encoding="utf-8")
+LOST = (Error, TimeoutError)
+"""What a call raises when the page or the browser has died or hangs."""
+
+PATIENCE = 15.0
+"""Seconds for a control to appear before the page counts as changed."""
+HANG_SECONDS = 90
+
+
+class Element(msgspec.Struct, frozen=True):
+    text: str
+    description: str
+    attributes: dict[str, str]
+    enabled: bool
+
+    @property
+    def label(self) -> str:
+        return self.attributes.get("aria-label") or self.text
+
+    def has(self, *states: str) -> bool:
+        """Whether any of these attributes, such as `aria-checked`, is true."""
+        return any(self.attributes.get(state) == "true" for state in states)
+
+
+Sight = dict[str, list[Element]]
+
+
+class Missing(Exception):
+    """The page lacks a control, or the control did not do its work."""
+
+    def __init__(self, control: str, fault: str = "was not found") -> None:
+        super().__init__(f"the `{control}` control {fault}")
+
+
+class Tab:
+    def __init__(
+        self, page: Page, home: str, data: site_data.SiteData, jar: Jar, *, headed: bool
+    ) -> None:
+        self.page = page
+        self.home = home
+        self.origin = origin(home)
+        self.data = data
+        self.jar = jar
+        self.headed = headed
+        self.on_dialog: Callable[[Sight], Awaitable[None]] | None = None
+        """Called by `watch` whenever it sees a dialog."""
+        self._nudged = asyncio.Event()
+        page.on("framenavigated", lambda _: self.nudge())
+
+    @property
+    def is_on_site(self) -> bool:
+        return self.page.url.startswith(f"{self.origin}/")
+
+    def nudge(self) -> None:
+        """Make `watch` yield now: something has happened that no control shows."""
+        self._nudged.set()
+
+    async def run(self, script: str, argument: Any = None, seconds: float = 0) -> Any:
+        """Call a function in the page with the helpers of `controls.js`, then `argument`."""
+        call = f"argument => ({script})({CONTROLS_SCRIPT}, argument)"
+        async with asyncio.timeout(seconds + HANG_SECONDS):
+            while True:
+                try:
+                    return await self.page.evaluate(call, argument)
+                except Error as error:
+                    if "is not a valid selector" in error.message:
+                        raise _bad_selector(error) from error
+                    if "context was destroyed" not in error.message:
+                        raise
+                await self.page.wait_for_load_state("domcontentloaded")
+
+    async def look(self, *controls: str) -> Sight:
+        return _decode(await self._changed(controls, None, 0))
+
+    async def watch(
+        self, *controls: str, seconds: float = 0, every: Callable[[], float] | None = None
+    ) -> AsyncIterator[Sight]:
+        """The controls now, then at each change or nudge, and a last time after `seconds`.
+
+        Args:
+            seconds: `PATIENCE` unless given.
+            every: Says how long to go without yielding when nothing changes.
+        """
+        deadline = time.monotonic() + (seconds or PATIENCE)
+        names = (*controls, "dialog", "throttle_dialog") if self.on_dialog else controls
+        seen, wait = None, 0.0
+        while True:
+            is_last = time.monotonic() >= deadline
+            seen = await self._changed(names, seen, wait)
+            sight = _decode(seen)
+            if self.on_dialog and sight["dialog"]:
+                await self.on_dialog(sight)
+            yield sight
+            if is_last:
+                return
+            wait = min(deadline - time.monotonic(), every() if every else HANG_SECONDS)
+
+    async def expect(self, control: str) -> Element:
+        """Wait until exactly one such control shows and is enabled."""
+        found: list[Element] = []
+        async for sight in self.watch(control):
+            found = sight[control]
+            if len(found) == 1 and found[0].enabled:
+                return found[0]
+        if not found:
+            raise Missing(control)
+        raise Missing(control, "stayed disabled" if len(found) == 1 else "has several matches")
+
+    async def expect_uncovered(self, control: str) -> None:
+        """Like `expect`, and nothing lies over it."""
+        await self.expect(control)
+        async for _ in self.watch(control, every=lambda: 0.25):
+            if await self.run(_IS_ON_TOP, self.data.controls[control]):
+                return
+        raise Missing(control, "is covered")
+
+    def locator(self, control: str) -> Locator:
+        return self.page.locator(f"control={json.dumps(self.data.controls[control])}")
+
+    async def click(self, control: str, index: int = 0) -> None:
+        target, timeout = self.locator(control).nth(index), PATIENCE * 1000
+        try:
+            if not self.headed:
+                await target.click(timeout=timeout, no_wait_after=True)
+            # A mouse button would raise the window and take the user's keyboard.
+            elif await target.evaluate(_POINT_UNLESS_PLAIN_BUTTON, timeout=timeout):
+                await target.press("Space", timeout=timeout)
+        except ActionTimeout as error:
+            raise Missing(control, "could not be clicked") from error
+
+    async def bring_forward(self) -> None:
+        session = await self.page.context.new_cdp_session(self.page)
+        window = await session.send("Browser.getWindowForTarget")
+        await session.send(
+            "Browser.setWindowBounds", window | {"bounds": {"windowState": "normal"}}
+        )
+        await session.detach()
+        await self.page.bring_to_front()
+
+    async def close(self) -> None:
+        with suppress(*LOST):
+            await asyncio.wait_for(self.page.close(), PATIENCE)
+
+    async def _changed(self, controls: tuple[str, ...], before: str | None, wait: float) -> str:
+        selectors = {name: self.data.controls[name] for name in controls}
+
+        def ask(seconds: float) -> Awaitable[str]:
+            pause = 100 if seconds > 1 and not self.on_dialog else 5
+            options = {"controls": selectors, "before": before, "pause": pause, "seconds": seconds}
+            return self.run("(page, options) => page.watch(options)", options, seconds)
+
+        if wait > 0 and not self._nudged.is_set():
+            change = asyncio.ensure_future(ask(wait))
+            nudge = asyncio.ensure_future(self._nudged.wait())
+            try:
+                await asyncio.wait((change, nudge), return_when=asyncio.FIRST_COMPLETED)
+                if change.done():
+                    return change.result()
+            finally:
+                change.cancel()
+                nudge.cancel()
+        if before is not None:
+            self._nudged.clear()
+        return await ask(0)
+
+
+_decode = msgspec.json.Decoder(Sight).decode
+
+_IS_ON_TOP = """(page, selectors) => page.find(selectors).some((element) => {
+  element.scrollIntoView({ block: "nearest" });
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+})"""
+_POINT_UNLESS_PLAIN_BUTTON = """element => {
+  element.focus();
+  if (element.matches("button:focus:not([aria-haspopup])")) return true;
+  const options = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" };
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+    element.dispatchEvent(new PointerEvent(type, options));
+}"""
+
+
+def _bad_selector(error: Error) -> OracleError:
+    cause = one_line(error.message.partition("\n")[0].rpartition("': ")[2], 200)
+    return OracleError(site_data.INVALID, cause, f"Correct it in {site_data.overrides_path()}.")

@@ -1,0 +1,126 @@
+"""Loading a page, and telling a usable one from a human check, a sign-out or an outage."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.async_api import Error
+
+from oracle_tui.providers.browser import tab as tabs
+from oracle_tui.providers.browser.requests import Reply, Unreadable
+from oracle_tui.providers.browser.tab import Sight, Tab
+from oracle_tui.providers.contract import Account, Interrupted, Paused
+from oracle_tui.providers.site import Site
+from oracle_tui.text import one_line
+
+LOAD_SECONDS = 60
+CHALLENGE_SECONDS = 12.0
+"""A human check often passes by itself within this time."""
+THROTTLE_SECONDS = 15.0
+PAGE_STATE = ("title", "challenge", "login", "editor", "question", "alert")
+
+
+async def arrive(site: Site, url: str) -> Account | None:
+    """Load `url`, signed in. No account is returned when only the page vouches for one."""
+    for is_last_try in (False, True):
+        reply = await _load(site, url)
+        sight = await _settle(site, reply)
+        if trouble := _outage(site.tab, reply, sight):
+            if is_last_try or reply.status == 429:
+                pause = reply.retry_after or THROTTLE_SECONDS * (reply.status == 429)
+                raise Interrupted(f"{site.name} is not working: {trouble}", pause)
+            continue
+        if site.tab.is_on_site and not sight["login"]:
+            try:
+                if account := await site.account():
+                    return account
+            except Unreadable:
+                return None
+        if not await site.tab.jar.cookies():
+            await site.tab.jar.restore()  # A request with the previous token may have emptied it.
+    site.tab.jar.reject()
+    raise signed_out(site.name, site.provider)
+
+
+def signed_out(name: str, provider: str) -> Paused:
+    return Paused("sign_in", f"Sign in to {name}: `oracle-tui auth {provider} --login`.")
+
+
+def human_check(site: Site) -> Paused:
+    return Paused("challenge", f"{site.name} asks for a human check.")
+
+
+def is_challenge(tab: Tab, sight: Sight) -> bool:
+    """Healthy pages carry the checker's script and frames too, so the app must be absent."""
+    if sight["editor"] or sight["question"]:
+        return False
+    titled = any(tab.data.says("challenge", title.text) for title in sight["title"])
+    return titled or bool(sight["challenge"])
+
+
+@contextmanager
+def dialogs_cleared(site: Site) -> Iterator[None]:
+    """Meanwhile, close each announcement that appears, and stop at any dialog that matters."""
+    tab, closed = site.tab, set()
+
+    async def clear(sight: Sight) -> None:
+        text = one_line(" ".join(dialog.text for dialog in sight["dialog"]), 300)
+        if sight["throttle_dialog"] or tab.data.says("throttled", text):
+            raise Interrupted(f"{site.name} is throttling this account", THROTTLE_SECONDS)
+        if tab.data.says("blocked", text) or tab.data.says("gate", text):
+            raise Paused("challenge", f"{site.name} needs your attention: {text}")
+        if tab.data.says("account_chooser", text):
+            raise signed_out(site.name, site.provider)
+        if text not in closed:
+            closed.add(text)
+            # Never one of its other buttons: those accept, upgrade or vote.
+            if (await tab.look("dialog_close"))["dialog_close"]:
+                await tab.click("dialog_close")
+            else:
+                await tab.page.keyboard.press("Escape")
+
+    tab.on_dialog = clear
+    try:
+        yield
+    finally:
+        tab.on_dialog = None
+
+
+async def _load(site: Site, url: str) -> Reply:
+    try:
+        response = await site.tab.page.goto(url, wait_until="commit", timeout=LOAD_SECONDS * 1000)
+    except Error as error:
+        if "net::" not in error.message:
+            raise
+        cause = error.message.partition("net::")[2].split()[0]
+        raise Interrupted(f"{site.name} cannot be reached ({cause})") from error
+    return Reply(response.status, headers=response.headers) if response else Reply(200)
+
+
+async def _settle(site: Site, reply: Reply) -> Sight:
+    """Wait until the page shows what it is."""
+    tab, sight = site.tab, Sight()
+    async for sight in tab.watch(*PAGE_STATE, seconds=2 * tabs.PATIENCE):
+        if reply.is_challenge or is_challenge(tab, sight):
+            return await _outlast_challenge(site)
+        if _is_app(sight) or not tab.is_on_site or _outage(tab, reply, sight):
+            break
+    return sight
+
+
+async def _outlast_challenge(site: Site) -> Sight:
+    async for sight in site.tab.watch(*PAGE_STATE, seconds=CHALLENGE_SECONDS):
+        if _is_app(sight):
+            return sight
+    raise human_check(site)
+
+
+def _is_app(sight: Sight) -> bool:
+    return bool(sight["editor"] or sight["question"] or sight["login"])
+
+
+def _outage(tab: Tab, reply: Reply, sight: Sight) -> str:
+    if _is_app(sight):
+        return ""
+    if reply.status >= 500 or reply.status == 429:
+        return f"HTTP {reply.status}"
+    return next((it.text for it in sight["alert"] if tab.data.says("outage", it.text)), "")

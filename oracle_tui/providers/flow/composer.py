@@ -1,0 +1,97 @@
+"""Puts a question and its files into the page's composer, and reads them back."""
+
+import re
+from pathlib import Path
+
+from oracle_tui.providers.browser.tab import Missing
+from oracle_tui.providers.flow.uploads import Uploads
+from oracle_tui.providers.site import Site
+
+PASTE_LENGTH = 4000  # A much longer paste is turned into an attachment.
+MOST_LEFTOVERS = 30
+ECHO_SECONDS = 1.0
+
+_READ = """(page, selectors) => {
+  const [editor] = page.find(selectors);
+  return editor?.value ?? editor?.innerText ?? "";
+}"""
+_PASTE = """(page, { selectors, pieces }) => {
+  const [editor] = page.find(selectors);
+  editor?.focus();
+  return pieces.every((piece) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", piece);
+    const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
+    return editor && !editor.dispatchEvent(paste);
+  });
+}"""
+
+
+class Composer:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._tab = site.tab
+        self.uploads = Uploads(site)
+        self.files: list[Path] = []
+        """What this job has put, or asked the user to put, into the composer."""
+
+    async def attach(self, files: list[Path]) -> None:
+        """Start uploading `files`, in place of whatever a restored draft holds."""
+        await self._remove_attachments()
+        alerts = (await self._tab.look("alert"))["alert"]
+        self.files = files
+        self.uploads.expect(len(files), [alert.text for alert in alerts])
+        await self._tab.expect("file_input")
+        await self._tab.locator("file_input").first.set_input_files(files)
+
+    async def write(self, text: str) -> bool:
+        """Whether the editor took `text` unharmed. Keys are never typed: a newline would send."""
+        selectors = self._tab.data.controls["editor"]
+        pieces = [text[at : at + PASTE_LENGTH] for at in range(0, len(text), PASTE_LENGTH)]
+        await self.erase()
+        was_handled = await self._tab.run(_PASTE, {"selectors": selectors, "pieces": pieces})
+        if was_handled and await self._comes_to_hold(text):
+            return True
+        await self.erase()
+        await self._tab.locator("editor").first.focus()
+        await self._tab.page.keyboard.insert_text(text)
+        return await self._comes_to_hold(text)
+
+    async def erase(self) -> None:
+        await self._tab.expect("editor")
+        if not await self.holds(""):
+            await self._tab.locator("editor").first.press("ControlOrMeta+A")
+            await self._tab.page.keyboard.press("Delete")
+            if not await self._comes_to_hold(""):
+                raise Missing("editor", "could not be emptied")
+
+    async def holds(self, text: str) -> bool:
+        return lines(await self._tab.run(_READ, self._tab.data.controls["editor"])) == lines(text)
+
+    async def _comes_to_hold(self, text: str) -> bool:
+        if await self.holds(text):
+            return True
+        async for _ in self._tab.watch("editor", seconds=ECHO_SECONDS):
+            if await self.holds(text):
+                return True
+        return False
+
+    async def _remove_attachments(self) -> None:
+        left = MOST_LEFTOVERS
+        async for sight in self._tab.watch("attachment_remove"):
+            if not sight["attachment_remove"]:
+                return
+            if len(sight["attachment_remove"]) < left:
+                left = len(sight["attachment_remove"])
+                await self._tab.run(_REMOVE_ONE, self._tab.data.controls["attachment_remove"])
+        raise Missing("attachment_remove", "left a file from an earlier draft")
+
+
+# Such a button may show only under the pointer.
+_REMOVE_ONE = "(page, selectors) => page.find(selectors).at(-1)?.click()"
+
+
+def lines(text: str) -> list[str]:
+    """`text` without what editors change harmlessly: blank lines, and the kind of spaces."""
+    squeezed = (" ".join(line.split()) for line in re.sub("[\u200b\ufeff]", "", text).split("\n"))
+    return [line for line in squeezed if line]

@@ -1,0 +1,98 @@
+"""Walks the controls and endpoints that a job needs. Nothing is sent, or told of the user."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from oracle_tui.providers.browser.requests import Unreadable
+from oracle_tui.providers.browser.tab import Missing
+from oracle_tui.providers.contract import Check, Interrupted, Paused
+from oracle_tui.providers.flow import arrival
+from oracle_tui.providers.flow.composer import Composer
+from oracle_tui.providers.site import Site
+
+THREAD_CONTROLS = ("turn", "question", "answer", "answer_body", "answer_actions", "copy")
+
+
+class Examination:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._tab = site.tab
+        self._checks: list[Check] = []
+        self._thread: str | None = None
+
+    async def checks(self) -> list[Check]:
+        if not await self._check("sign-in", self._sign_in):
+            return self._checks
+        with arrival.dialogs_cleared(self._site):
+            has_editor = await self._check("editor", lambda: self._control("editor"))
+            await self._check("file_input", lambda: self._control("file_input"))
+            await self._check("picker", self._picker)
+            if has_editor:
+                await self._check("send", self._send)
+        await self._check("history", self._history)
+        if self._thread:
+            await self._check("record", self._record)
+            await self._check("thread", self._thread_page)
+        else:
+            self._checks.append(Check("record", "skip", "needs a conversation on the account"))
+        self._checks.append(Check("upload, stop, files", "skip", "only a real job can try these"))
+        return self._checks
+
+    async def _check(self, name: str, probe: Callable[[], Awaitable[str]]) -> bool:
+        try:
+            check = Check(name, "ok", await probe())
+        except Unreadable as error:
+            # The site's own words could name the account or a conversation.
+            check = Check(name, "warn", f"cannot be read (HTTP {error.status})")
+        except Paused as pause:
+            check = Check(name, "fail", f"needs you: {pause.reason.replace('_', ' ')}")
+        except (Missing, Interrupted) as error:
+            check = Check(name, "fail", str(error))
+        self._checks.append(check)
+        return check.status != "fail"
+
+    async def _sign_in(self) -> str:
+        account = await arrival.arrive(self._site, self._tab.home) or await self._site.account()
+        return f"signed in, on the {account.plan} plan" if account and account.plan else "signed in"
+
+    async def _control(self, control: str) -> str:
+        await self._tab.expect(control)
+        selector: str = await self._tab.run(
+            "(page, selectors) => selectors.find((it) => page.find([it]).length)",
+            self._tab.data.controls[control],
+        )
+        return selector
+
+    async def _picker(self) -> str:
+        return ", ".join(await self._site.choices())
+
+    async def _send(self) -> str:
+        """Send shows only beside some text. A draft of the user's serves, and is left alone."""
+        composer = Composer(self._site)
+        if not await composer.holds(""):
+            return await self._control("send")
+        try:
+            if not await composer.write("."):
+                raise Missing("editor", "did not take any text")
+            return await self._control("send")
+        finally:
+            with suppress(Missing):
+                await composer.erase()
+
+    async def _history(self) -> str:
+        self._thread = next(iter(await self._site.recent()), None)
+        return "readable"
+
+    async def _record(self) -> str:
+        record = await self._site.read(self._thread or "")
+        if not (questions := record.questions()):
+            raise Unreadable("no question", 200)
+        return f"the latest turn is {record.turn(questions[-1].id).state}"
+
+    async def _thread_page(self) -> str:
+        await arrival.arrive(self._site, self._site.thread_url(self._thread or ""))
+        expected = [name for name in THREAD_CONTROLS if self._tab.data.controls[name]]
+        async for sight in self._tab.watch(*expected):
+            if not (absent := [name for name in expected if not sight[name]]):
+                return ", ".join(expected)
+        raise Missing("`, `".join(absent))

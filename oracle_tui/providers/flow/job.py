@@ -1,0 +1,74 @@
+"""One job on one site, from wherever its delivery stands to its answer and files."""
+
+import asyncio
+
+from oracle_tui.providers.contract import Artifact
+from oracle_tui.providers.flow import arrival, downloads, hand_over, page_turn, recovery, sending
+from oracle_tui.providers.flow.verdict import judge
+from oracle_tui.providers.flow.visit import Visit
+from oracle_tui.providers.flow.waiting import Vigil
+
+STOP_REQUEST_SECONDS = 0.5
+"""A page drops its Stop before it has told the site, and closing it would lose that."""
+
+
+async def deliver(visit: Visit) -> None:
+    """Leave the page on a question that the site has accepted. Only an unsent one is sent."""
+    errand = visit.errand
+    async with visit.gate:
+        if visit.stuck_at and visit.note_dispatch():
+            await sending.await_acceptance(visit)
+        elif errand.delivery.state == "not_sent":
+            await sending.send(visit, after_user=await hand_over.was_attended(visit))
+        else:
+            await _reopen(visit)
+            if not errand.delivery.conversation_id:
+                await recovery.recover(visit)
+                await arrival.arrive(visit.site, visit.address)
+    if errand.delivery.state != "accepted":
+        await recovery.recover(visit)
+        if not await recovery.shows_question(visit):
+            async with visit.gate:
+                await arrival.arrive(visit.site, visit.address)
+
+
+async def collect(visit: Visit, waiting_since: float) -> list[Artifact]:
+    errand = visit.errand
+    errand.enter("awaiting_response")
+    deadline = waiting_since + errand.config.worker.completion_timeout_ms / 1000
+    outcome = await Vigil(visit, deadline).outcome()
+    errand.keep(judge(visit, outcome))
+    (errand.folder / "logs" / "partial.md").unlink(missing_ok=True)
+    offers = outcome.turn.offers if errand.config.artifacts.capture else ()
+    rivals = outcome.turn.alternatives if outcome.shown.is_comparison else ()
+    if offers:
+        errand.enter("downloading_artifacts")
+    return await downloads.save_files(visit, offers, rivals)
+
+
+async def stop(visit: Visit) -> None:
+    """Press Stop, but only on this job's own turn."""
+    tab = visit.tab
+    if not await recovery.shows_question(visit):
+        async with visit.gate:
+            await arrival.arrive(visit.site, visit.address)
+            if not visit.errand.delivery.conversation_id and await recovery.search(visit, set()):
+                await arrival.arrive(visit.site, visit.address)
+    was_pressed = False
+    async for sight in tab.watch("stop", "question", "answer_actions"):
+        shown = await page_turn.read(visit)
+        if shown.has_actions or not shown.is_latest or (was_pressed and not sight["stop"]):
+            break
+        if shown.found and sight["stop"] and not was_pressed:
+            await tab.click("stop")
+            was_pressed = True
+    if was_pressed:
+        await asyncio.sleep(STOP_REQUEST_SECONDS)
+        visit.errand.log(f"Stopped the answer on {visit.site.name}")
+
+
+async def _reopen(visit: Visit) -> None:
+    visit.errand.enter("verifying_auth")
+    visit.stuck_at = None
+    if account := await arrival.arrive(visit.site, visit.address):
+        await visit.tab.jar.confirm(account)

@@ -1,0 +1,64 @@
+"""Turns an ended turn into the job's answer, with whatever the user should know about it."""
+
+from oracle_tui.errors import OracleError
+from oracle_tui.providers.contract import Answer
+from oracle_tui.providers.flow.visit import Visit
+from oracle_tui.providers.flow.waiting import Outcome
+
+SOURCE_WARNINGS = {
+    "copy": "The site's record could not be read, so the text comes from the page's copy button.",
+    "dom": "The text was rebuilt from the page, and may lack formatting or parts of long code.",
+}
+
+
+def judge(visit: Visit, outcome: Outcome) -> Answer:
+    turn, site, delivery = outcome.turn, visit.site, visit.errand.delivery
+    warnings = [SOURCE_WARNINGS[outcome.source]] if outcome.source != "json" else []
+    if _lacks_pack(visit, outcome):
+        if not delivery.by_hand:
+            path = visit.set_aside("answer-without-pack.md", turn.markdown)
+            raise OracleError(
+                "attachment_missing",
+                f"{site.name} got the question without the pack, so it answered blind.",
+                f"Ask again, or accept it with `oracle-tui finish {visit.mark} --file {path}`.",
+            )
+        warnings.append("The question that was answered does not carry this job's pack.")
+    if turn.raw:
+        warnings.append(f"Rich content was flattened; see {visit.set_aside('raw.md', turn.raw)}.")
+    if outcome.shown.is_comparison and turn.alternatives:
+        warnings.append(f"{site.name} gave two answers; the other is among the job's files.")
+    if visit.tab.data.says("detour", f"{outcome.shown.surroundings} {turn.markdown[:600]}"):
+        warnings.append(f"{site.name} may have suggested another product instead of answering.")
+
+    verified, doubt = _verify_model(visit, outcome)
+    markdown = turn.markdown or "\n".join(f"[{it.name}]({it.reference})" for it in turn.offers)
+    warnings = [doubt, *warnings] if doubt else warnings
+    return Answer(markdown, outcome.source, turn.model, verified, tuple(warnings))
+
+
+def _lacks_pack(visit: Visit, outcome: Outcome) -> bool:
+    attachments = outcome.question.attachments if outcome.question else None
+    return attachments is not None and visit.mark not in attachments
+
+
+def _verify_model(visit: Visit, outcome: Outcome) -> tuple[bool, str]:
+    """A site can swap the model after the picker and the request both looked right."""
+    turn, site = outcome.turn, visit.site
+    selection, delivery = visit.errand.selection, visit.errand.delivery
+    asked = f"You asked for {selection.label}"
+    if turn.rerouted:
+        return False, f"{asked}, but {site.name} used a lesser model ({turn.rerouted})."
+    effort = turn.effort or delivery.sent_effort
+    if turn.model and not site.is_requested(selection, turn.model, effort):
+        excuse = "" if turn.is_image else f"{asked}, but {_name(turn.model, effort)} answered."
+        return False, excuse
+    sent = delivery.sent_model
+    if sent and not site.is_requested(selection, sent, delivery.sent_effort):
+        return False, f"{asked}, but the page requested {_name(sent, delivery.sent_effort)}."
+    if not turn.model or outcome.source != "json":
+        return False, f"{asked}; which model answered could not be confirmed."
+    return True, ""
+
+
+def _name(model: str, effort: str | None) -> str:
+    return f"{model} at {effort} effort" if effort else model

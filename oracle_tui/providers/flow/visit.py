@@ -1,0 +1,85 @@
+"""One job's stay on a site. It outlives a pause, so that the user can take a step by hand."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from oracle_tui.files import write_atomically
+from oracle_tui.providers.contract import Errand
+from oracle_tui.providers.flow.composer import Composer
+from oracle_tui.providers.site import Dispatch, Site
+
+
+@dataclass
+class Visit:
+    errand: Errand
+    site: Site
+    gate: asyncio.Lock
+    """Held from page load to acceptance: jobs share a rotating token and one model choice."""
+    shown_at: float | None = None
+    stuck_at: str | None = None
+    """The step at which the page was not as expected."""
+    picked: str | None = None
+    closed: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def __post_init__(self) -> None:
+        self.tab = self.site.tab
+        self.composer = Composer(self.site)
+        self.tab.page.on("close", lambda _: self.closed.set())
+
+    @property
+    def mark(self) -> str:
+        """In the pack's name, and early enough in it to survive a shortened one."""
+        return self.errand.id[:8]
+
+    @property
+    def address(self) -> str:
+        delivery = self.errand.delivery
+        if not delivery.conversation_id:
+            return self.tab.home
+        if delivery.chat_url and delivery.chat_url.startswith(f"{self.tab.origin}/"):
+            return delivery.chat_url
+        return self.site.thread_url(delivery.conversation_id)
+
+    def record(self, **changes: Any) -> None:
+        """Save what has been learnt of the delivery."""
+        delivery = structs.replace(self.errand.delivery, **changes)
+        if delivery.conversation_id != self.errand.delivery.conversation_id:
+            url = self.site.thread_url(delivery.conversation_id or "")
+            delivery = structs.replace(delivery, chat_url=url)
+            self.errand.log(f"The conversation is {url}")
+        if delivery != self.errand.delivery:
+            self.errand.record(delivery)
+
+    def note_dispatch(self) -> bool:
+        """Save what the page has sent, whoever pressed Send. Whether it was this question."""
+        dispatch, delivery = self.site.dispatch, self.errand.delivery
+        if not dispatch.seen:
+            return False
+        if not (self.composer.files or self.mark in dispatch.body):
+            self.site.dispatch = Dispatch()  # The user's own chat in the job's window.
+            return False
+        self.record(
+            state="accepted" if dispatch.accepted or delivery.state == "accepted" else "attempted",
+            message_id=delivery.message_id or dispatch.message_id,
+            conversation_id=delivery.conversation_id or dispatch.conversation_id,
+            picked=delivery.picked or self.picked,
+            sent_model=dispatch.model,
+            sent_effort=dispatch.effort,
+        )
+        return True
+
+    def set_aside(self, name: str, content: str | bytes) -> Path:
+        """Save something beside the job's log."""
+        path = self.errand.folder / "logs" / name
+        write_atomically(
+            path, content.encode(errors="replace") if isinstance(content, str) else content
+        )
+        return path
+
+    def mark_shown(self) -> None:
+        self.shown_at = time.monotonic()

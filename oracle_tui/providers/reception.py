@@ -1,0 +1,123 @@
+"""Signing in and out. Success always means that the site named the account."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import NoReturn
+
+from oracle_tui.config_files import load_config
+from oracle_tui.errors import OracleError
+from oracle_tui.providers import sign_ins, site_data
+from oracle_tui.providers.browser.chromium import Chromium
+from oracle_tui.providers.browser.requests import Unreadable
+from oracle_tui.providers.browser.tab import LOST
+from oracle_tui.providers.catalog import PROVIDERS, SITES
+from oracle_tui.providers.contract import Account, Check, Interrupted, Paused
+from oracle_tui.providers.cookies import sign_in_cookies
+from oracle_tui.providers.flow.arrival import arrive
+from oracle_tui.providers.flow.examination import Examination
+from oracle_tui.providers.links import host, origin, site_url
+from oracle_tui.providers.sign_ins import Cookie
+from oracle_tui.providers.site import Site, site_class
+
+
+class Reception:
+    def __init__(self) -> None:
+        self._browser = Chromium()
+        self._gates: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def sign_in(self, provider: str, cookies: list[Cookie]) -> Account:
+        """Adopt the site's own among `cookies`. If it refuses them, the previous sign-in stays."""
+        url = site_url(provider, load_config())
+        own = sign_in_cookies(cookies, url, site_data.built_in(provider).cookies)
+        if not own:
+            raise _failed(provider, f"These cookies hold no live sign-in for {host(url)}.")
+        async with self._gates[provider], self._window(provider) as site, site.tab.jar.trial():
+            await site.tab.jar.replace(own)
+            return await _confirm(site) or _refuse(site, "does not accept these cookies")
+
+    async def login(self, provider: str) -> Account:
+        """Open a plain window on the profile, and adopt the sign-in that the user makes there."""
+        if not self._browser.has_display:
+            raise OracleError(
+                "display_missing",
+                "There is no display on which to open a sign-in window.",
+                f"Use a desktop or `ssh -X`, or `oracle-tui auth {provider} --cookies-file FILE`.",
+            )
+        config = load_config()
+        url = origin(site_url(provider, config)) + site_class(provider).login_path
+        async with self._between_sends():
+            await self._browser.lend_profile(provider, url, config.auth.bootstrap_timeout_ms / 1000)
+            async with self._window(provider) as site, site.tab.jar.trial():
+                return await _confirm(site) or _refuse(site, "was not signed in to in that window")
+
+    async def check(self, provider: str) -> Account | None:
+        """Who is signed in now."""
+        if not sign_ins.load(provider, load_config()):
+            return None
+        async with self._gates[provider], self._window(provider) as site:
+            return await _confirm(site)
+
+    async def logout(self, provider: str) -> None:
+        """Forget the sign-in here. The site is not told: the user's own browser may share it."""
+        sign_ins.forget(provider, load_config())
+        async with self._window(provider) as site:
+            await site.tab.jar.replace([])
+
+    async def examine(self, provider: str) -> list[Check]:
+        if not sign_ins.load(provider, load_config()):
+            return [Check("sign-in", "skip", f"none saved; run `oracle-tui auth {provider}`")]
+        async with self._gates[provider], self._window(provider) as site:
+            return await Examination(site).checks()
+
+    async def _open(self, provider: str) -> Site:
+        return site_class(provider)(await self._browser.open(provider))
+
+    @asynccontextmanager
+    async def _window(self, provider: str) -> AsyncIterator[Site]:
+        try:
+            site = await self._open(provider)
+            try:
+                yield site
+            finally:
+                await site.close()
+        except LOST as error:
+            raise OracleError(
+                "browser_lost", "The browser closed or hung.", "Try again."
+            ) from error
+
+    @asynccontextmanager
+    async def _between_sends(self) -> AsyncIterator[None]:
+        """A moment at which the browser can close without leaving a question in doubt."""
+        async with AsyncExitStack() as gates:
+            for provider in SITES:
+                await gates.enter_async_context(self._gates[provider])
+            yield
+
+
+async def _confirm(site: Site) -> Account | None:
+    try:
+        account = await arrive(site, site.tab.home) or await site.account()
+    except Paused as pause:
+        if pause.reason == "sign_in":
+            return None
+        raise _failed(site.provider, pause.message, "auth_challenge") from pause
+    except (Interrupted, Unreadable) as error:
+        message = f"The sign-in could not be checked: {str(error).rstrip('.')}."
+        raise OracleError("provider_unreachable", message, "Try again later.") from error
+    if account:
+        await site.tab.jar.confirm(account)
+    return account
+
+
+def _refuse(site: Site, fault: str) -> NoReturn:
+    raise _failed(site.provider, f"{site.name} {fault}.")
+
+
+def _failed(provider: str, message: str, code: str = "auth_failed") -> OracleError:
+    kept = "The previous sign-in is kept. " * bool(sign_ins.load(provider, load_config()))
+    name = PROVIDERS[provider].name
+    return OracleError(
+        code, message, f"{kept}Sign in to {name} with `oracle-tui auth {provider} --login`."
+    )

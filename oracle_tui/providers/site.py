@@ -1,0 +1,172 @@
+"""What the shared job flow needs from a site. A site is a folder with `site.py` and `site.toml`."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine
+from importlib import import_module
+from typing import Any, ClassVar, Literal, Protocol
+
+from msgspec import Struct, structs
+
+from oracle_tui.providers.browser.requests import Reply
+from oracle_tui.providers.browser.tab import Tab
+from oracle_tui.providers.catalog import PROVIDERS, Selection
+from oracle_tui.providers.contract import Account
+
+State = Literal["running", "resting", "ended", "broken"]
+"""`resting`: no answer yet, and no sign of work either."""
+
+
+class Dispatch(Struct, frozen=True):
+    """What the page's own traffic has shown of a question being sent. Any of it may be missed."""
+
+    seen: bool = False
+    body: str = ""
+    message_id: str | None = None
+    conversation_id: str | None = None
+    model: str | None = None
+    effort: str | None = None
+    accepted: bool = False
+    refusal: Reply | None = None
+    stream_ended: bool = False
+
+
+class Question(Struct, frozen=True):
+    id: str
+    attachments: str | None
+    """Text that holds its files' names; None when the record does not list files."""
+
+
+class Offer(Struct, frozen=True):
+    """A file that an answer offers."""
+
+    name: str
+    reference: str
+    """Whatever `Site.locate` needs to find it."""
+    message_id: str = ""
+    label: str = ""
+
+
+class Source(Struct, frozen=True):
+    url: str
+    headers: dict[str, str] = {}
+    """Sent only when `url` is on the site itself."""
+    name: str | None = None
+
+
+class Turn(Struct, frozen=True):
+    """The reply to one question, by the site's own record."""
+
+    state: State
+    markdown: str = ""
+    offers: tuple[Offer, ...] = ()
+    alternatives: tuple[str, ...] = ()
+    """Other finished answers to the same question."""
+    has_open_branch: bool = False
+    model: str | None = None
+    effort: str | None = None
+    rerouted: str | None = None
+    """Why the site says that it used a lesser model."""
+    is_image: bool = False
+    """Images come from another model, and such a turn may have no closing message."""
+    problem: str = ""
+    progress: str = ""
+    """Changes whenever the turn grows."""
+    raw: str | None = None
+    """The answer as the site holds it, where `markdown` had to lose something."""
+
+
+class Record(Protocol):
+    """A conversation as the site stores it."""
+
+    @property
+    def last_node(self) -> str | None: ...
+    def questions(self) -> list[Question]:
+        """Oldest first, with those of the branch in view last."""
+
+    def turn(self, question_id: str) -> Turn: ...
+
+
+class Site(ABC):
+    """One tab on a site. Reads raise `Unreadable`; controls that fail raise `Missing`."""
+
+    provider: ClassVar[str]
+    login_path: ClassVar[str] = "/"
+    one_at_a_time: ClassVar[bool] = False
+    file_hosts: ClassVar[tuple[str, ...]] = ()
+    """Domains, other than the site's, from which an answer's files may be fetched."""
+
+    def __init__(self, tab: Tab) -> None:
+        self.tab = tab
+        self.name = PROVIDERS[self.provider].name
+        self.dispatch = Dispatch()
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    @abstractmethod
+    async def account(self) -> Account | None:
+        """Who the site says is signed in."""
+
+    @abstractmethod
+    async def choose(self, selection: Selection, record: Record | None) -> str:
+        """Set the model and return what the picker shows. Raises `Paused` if it is not on offer.
+
+        `record` is the thread being continued, where there is one and it can be read.
+        """
+
+    @abstractmethod
+    async def shows(self, selection: Selection) -> bool:
+        """Whether the closed picker names this model."""
+
+    @abstractmethod
+    async def choices(self) -> list[str]:
+        """What the picker offers, for `doctor`. It changes nothing."""
+
+    @abstractmethod
+    def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool:
+        """Whether a model, by the site's own name for it, is the one asked for."""
+
+    @abstractmethod
+    async def read(
+        self, conversation_id: str, is_enough: Callable[[Record], bool] = lambda _: True
+    ) -> Record:
+        """The conversation. Where it comes in pages, older ones are added until `is_enough`."""
+
+    @abstractmethod
+    async def recent(self) -> list[str]:
+        """The ids of the account's latest conversations, newest first."""
+
+    @abstractmethod
+    async def locate(self, conversation_id: str, offer: Offer) -> Source: ...
+
+    async def is_generating(self, conversation_id: str) -> bool:
+        """A second opinion, asked before a quiet turn is given up."""
+        return False
+
+    def from_page(self, text: str, message_id: str) -> Turn:
+        """An ended turn, from text that was copied out of the page."""
+        return Turn("ended", text)
+
+    def thread_url(self, conversation_id: str) -> str:
+        return f"{self.tab.origin}/c/{conversation_id}"
+
+    def notice(self, **facts: Any) -> None:
+        """Add to `dispatch`. A site calls this from its listeners on the page's traffic."""
+        self.dispatch = structs.replace(self.dispatch, **facts)
+        self.tab.nudge()
+
+    def meanwhile(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """Follow some traffic in the background, for as long as the page lives."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await self.tab.close()
+
+
+def site_class(provider: str) -> type[Site]:
+    site: type[Site] = import_module(f"{__package__}.{provider}.site").SITE
+    return site

@@ -1,0 +1,73 @@
+"""What is known of a site's page, from `<site>/site.toml` and the user's overrides."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+from oracle_tui.config_files import read_json_object, user_config_path
+from oracle_tui.errors import OracleError
+from oracle_tui.providers.catalog import site_id
+
+INVALID = "oracle_selectors_invalid"
+
+
+class CookieNames(msgspec.Struct, frozen=True):
+    """Shell patterns. A sign-in needs one `session` cookie, and keeps the `optional` ones."""
+
+    session: list[str]
+    optional: list[str] = []
+
+
+class SiteData(msgspec.Struct, frozen=True):
+    cookies: CookieNames
+    controls: dict[str, list[str]]
+    """CSS selectors for each control, best first."""
+    words: dict[str, list[str]]
+    """Regular expressions for the site's notices. They only ever refine a verdict."""
+
+    def says(self, kind: str, text: str) -> bool:
+        return any(re.search(pattern, text, re.IGNORECASE) for pattern in self.words[kind])
+
+
+def overrides_path() -> Path:
+    return user_config_path().with_name("oracle-selectors.json")
+
+
+def built_in(provider: str) -> SiteData:
+    """The site's own data, over what all sites share."""
+    here = Path(__file__).parent
+    shared, own = (
+        tomllib.loads(path.read_text(encoding="utf-8"))
+        for path in (here / "site.toml", here / provider / "site.toml")
+    )
+    return msgspec.convert({part: shared.get(part, {}) | own[part] for part in own}, SiteData)
+
+
+def load(provider: str) -> SiteData:
+    """The built-in data, with the user's selectors ahead of ours."""
+    data = built_in(provider)
+    for name, selectors in _overrides(provider).items():
+        control = re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", name.strip()).lower()
+        if control not in data.controls:
+            raise _invalid(f"there is no control {name!r}; use {', '.join(sorted(data.controls))}")
+        data.controls[control][:0] = [selectors] if isinstance(selectors, str) else selectors
+    return data
+
+
+def _overrides(provider: str) -> dict[str, str | list[str]]:
+    document = read_json_object(overrides_path(), INVALID)
+    try:
+        sites = msgspec.convert(document, dict[str, dict[str, str | list[str]]])
+        return {site_id(name): controls for name, controls in sites.items()}.get(provider, {})
+    except (msgspec.ValidationError, OracleError) as error:
+        raise _invalid(str(error)) from error
+
+
+def _invalid(cause: str) -> OracleError:
+    return OracleError(
+        INVALID,
+        f"{overrides_path()} is not valid: {cause.rstrip('.')}.",
+        'It should look like {"chatgpt": {"send": ["button.send"]}}.',
+    )
