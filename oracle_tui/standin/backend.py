@@ -60,7 +60,7 @@ class Backend:
         return [self.conversation(conversation_id) for conversation_id in ids]
 
     def store_upload(self, file_id: str, name: str, blocks: Iterable[bytes]) -> Attachment:
-        path = private_dir(self.folder / "uploads") / file_id
+        path = private_dir(self.folder / "uploads") / f"{file_id}-{Path(name).name[-50:]}"
         digest = sha256()
         with path.open("wb") as file:
             for block in blocks:

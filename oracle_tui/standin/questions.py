@@ -4,6 +4,7 @@ import re
 import time
 import uuid
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct, field
@@ -13,6 +14,10 @@ Phase = Literal["thinking", "writing", "finished", "stopped", "failed"]
 
 def new_id() -> str:
     return str(uuid.uuid4())
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")
 
 
 class Attachment(Struct):
@@ -82,8 +87,12 @@ class Question(Struct, kw_only=True):
         return self.answer.markdown[: self.written]
 
     @property
+    def updated_at(self) -> float:
+        return self.finished_at or self.received_at
+
+    @property
     def seconds_taken(self) -> int:
-        return round((self.finished_at or self.received_at) - self.received_at)
+        return round(self.updated_at - self.received_at)
 
     def part_id(self, part: str) -> str:
         """A stable id for another piece of this exchange, such as its preamble."""

@@ -4,6 +4,7 @@ import json
 import ssl
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 from socket import SHUT_RDWR, socket
@@ -62,24 +63,22 @@ def refusal(status: int, detail: object) -> Response:
 
 
 def redirect(path: str) -> Response:
-    return Response(status=302, headers=[("Location", path)])
+    return Response(status=303, headers=[("Location", path)])
 
 
 class Server(ThreadingTCPServer):
-    allow_reuse_address = True
     daemon_threads = True
-    request_queue_size = 128
 
     def __init__(
-        self, respond: Callable[[Request], Response], port: int, tls: ssl.SSLContext | None
+        self, respond: Callable[[Request], Response], listener: socket, tls: ssl.SSLContext | None
     ) -> None:
         self.respond = respond
         self.connections: set[socket] = set()
-        super().__init__(("127.0.0.1", port), _Handler)
+        super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
+        self.socket.close()
         if tls:
-            self.socket = tls.wrap_socket(
-                self.socket, server_side=True, do_handshake_on_connect=False
-            )
+            listener = tls.wrap_socket(listener, server_side=True, do_handshake_on_connect=False)
+        self.socket = listener
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         # Browsers hang up whenever they like.
@@ -88,10 +87,8 @@ class Server(ThreadingTCPServer):
 
     def hang_up(self) -> None:
         for connection in list(self.connections):
-            try:
+            with suppress(OSError):
                 connection.shutdown(SHUT_RDWR)
-            except OSError:
-                continue
 
 
 class _Handler(BaseHTTPRequestHandler):

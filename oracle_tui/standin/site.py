@@ -2,11 +2,10 @@
 
 import re
 import ssl
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from pathlib import Path
-from socket import create_connection
+from pathlib import Path, PurePosixPath
+from socket import create_connection, create_server, socket
 from threading import Thread
 from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
@@ -16,28 +15,30 @@ from oracle_tui.standin.account import Account
 from oracle_tui.standin.backend import Backend
 from oracle_tui.standin.live import LiveFeed
 from oracle_tui.standin.questions import Question
-from oracle_tui.standin.server import Request, Response, Server, json_response, refusal
+from oracle_tui.standin.server import Request, Response, Server, json_response, redirect, refusal
 
 Route = tuple[str, Callable[..., Response]]
 """A pattern for `METHOD /path`, and a handler that takes the request and the pattern's groups."""
-
-COOKIE_SECONDS = 365 * 24 * 3600
+Reader = Callable[[Request, list[Question]], object]
 
 
 class Site(Backend, ABC):
     """Serves from a thread for the length of a `with` block."""
 
     name: ClassVar[str]
-    session_cookies: ClassVar[tuple[str, ...]]
 
     def __init__(
-        self, folder: Path, *, port: int = 0, host: str = "", tls: ssl.SSLContext | None = None
+        self,
+        folder: Path,
+        *,
+        account: Account | None = None,
+        listener: socket | None = None,
+        tls: ssl.SSLContext | None = None,
     ) -> None:
         super().__init__(folder)
-        # Cookies ignore ports, so each site has a name. Chromium resolves *.localhost by itself.
-        self.host = host or f"{self.name}.localhost"
+        self.account = account or Account(self.name)
+        self.host = self.account.host
         self.scheme = "https" if tls else "http"
-        self.account = Account()
         self.record_reads = 0
         """Reads of a conversation's record, other than the page's own."""
         self.page_loads = 0
@@ -52,7 +53,7 @@ class Site(Backend, ABC):
             (r"GET /page/challenge", lambda _: json_response(self.switches.challenge)),
             (r"POST /page/events/(\w+)", self.members_only(self._note_event)),
         ]
-        self._server = Server(self._respond, port, tls)
+        self._server = Server(self._respond, listener or create_server(("127.0.0.1", 0)), tls)
         self.port = self._server.server_address[1]
         self.url = f"{self.scheme}://{self.host}:{self.port}/"
         self._thread = Thread(target=self._serve, daemon=True)
@@ -76,24 +77,12 @@ class Site(Backend, ABC):
         """What else this site's page needs to start."""
         return {}
 
-    def cookies(self) -> list[dict[str, Any]]:
-        """A signed-in browser's cookies, as Playwright spells them."""
-        return [self.cookie(name, self.account.token) for name in self.session_cookies]
-
-    def cookie(self, name: str, value: str) -> dict[str, Any]:
-        return {
-            "name": name,
-            "value": value,
-            "domain": f".{self.host}",
-            "path": "/",
-            "expires": int(time.time()) + COOKIE_SECONDS,
-            "httpOnly": True,
-            "secure": True,
-            "sameSite": "Lax",
-        }
+    def cookies(self, chunked: bool = False) -> list[dict[str, Any]]:
+        """Those of a signed-in browser."""
+        return self.account.cookies(chunked)
 
     def is_signed_in(self, request: Request) -> bool:
-        return self.switches.session != "revoked" and self.account.accepts(self._token(request))
+        return self.switches.session != "revoked" and self.account.accepts(request.cookies)
 
     def members_only(self, handler: Callable[..., Response]) -> Callable[..., Response]:
         def guarded(request: Request, *groups: str) -> Response:
@@ -106,19 +95,44 @@ class Site(Backend, ABC):
     def renewing(self, request: Request, response: Response) -> Response:
         """`response`, carrying a new session token if tokens rotate."""
         with self.changed:
-            if self.switches.rotate_tokens and self._token(request) == self.account.token:
-                self.account.rotate()
-                chunks = filter(None, map(self._chunk_pattern().fullmatch, request.cookies))
-                response.headers += [self._set_cookie(chunk[0], "", 0) for chunk in chunks]
-                response.headers += self._session_headers()
+            if self.switches.rotate_tokens:
+                response.headers += self.account.rotate(request.cookies)
         return response
 
     def sign_in(self, request: Request) -> Response:
         """The sign-in form's target. It asks for no password."""
         self.switch(session="valid")
-        return Response(status=303, headers=[("Location", "/"), *self._session_headers()])
+        response = redirect("/")
+        response.headers += self.account.issue(request.cookies)
+        return response
 
-    def read_fault(self, request: Request) -> Response | None:
+    def stop_generating(self, request: Request, conversation_id: str = "") -> Response:
+        self.stop(conversation_id or request.json()["conversation_id"])
+        return json_response({})
+
+    def stored_name(self, name: str) -> str:
+        path = PurePosixPath(name)
+        return f"{path.stem}(1){path.suffix}" if self.switches.chip == "renamed" else name
+
+    def upload_refusal(self) -> Response | None:
+        rejected = self.switches.upload == "rejected"
+        return refusal(400, "This file type is not supported.") if rejected else None
+
+    def read_record(self, read: Reader, request: Request, conversation_id: str) -> Response:
+        if fault := self._read_fault(request):
+            return fault
+        if not re.fullmatch(r"[0-9a-f-]{36}", conversation_id):
+            return refusal(400, "Invalid conversation id")
+        with self.changed:
+            conversation = self.conversation(conversation_id)
+            if conversation and (document := read(request, conversation)):
+                return json_response(document)
+        return refusal(404, {"code": "conversation_not_found"})
+
+    def origin(self, request: Request) -> str:
+        return f"{self.scheme}://{request.host}"
+
+    def _read_fault(self, request: Request) -> Response | None:
         """Count a read of the record, and fail it if the switches say so."""
         with self.changed:
             if "X-Page-Build" in request.headers:
@@ -134,9 +148,6 @@ class Site(Backend, ABC):
         response = refusal(status, "The conversation could not be read.")
         response.headers += [("Retry-After", "1")] if status == 429 else []
         return response
-
-    def origin(self, request: Request) -> str:
-        return f"{self.scheme}://{request.host}"
 
     def _serve(self) -> None:
         while not self.closed:
@@ -181,18 +192,3 @@ class Site(Backend, ABC):
         if name == "dialog_closed":
             self.switch(dialog=None)
         return json_response({})
-
-    def _chunk_pattern(self) -> re.Pattern[str]:
-        return re.compile(re.escape(self.session_cookies[0]) + r"\.\d")
-
-    def _token(self, request: Request) -> str:
-        chunks = sorted(filter(self._chunk_pattern().fullmatch, request.cookies))
-        return "".join(request.cookies.get(name, "") for name in [self.session_cookies[0], *chunks])
-
-    def _session_headers(self) -> list[tuple[str, str]]:
-        token = self.account.token
-        return [self._set_cookie(name, token, COOKIE_SECONDS) for name in self.session_cookies]
-
-    def _set_cookie(self, name: str, value: str, seconds: int) -> tuple[str, str]:
-        scope = f"Domain=.{self.host}; Path=/; Max-Age={seconds}"
-        return "Set-Cookie", f"{name}={value}; {scope}; Secure; HttpOnly; SameSite=Lax"

@@ -6,11 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from oracle_tui.standin.chatgpt.site import ChatGPT
+from oracle_tui.standin.grok.site import Grok
 from tests.support.cli import configure
 
 
 def chatgpt_site(**switches):
     return _serving(ChatGPT, "chatUrl", switches)
+
+
+def grok_site(**switches):
+    return _serving(Grok, "grokUrl", switches)
 
 
 def cookies_file(site):

@@ -55,16 +55,16 @@ def user_message(question: Question) -> Message:
 
 def final_message(question: Question, switches: Switches) -> Message:
     text = question.answer.cite(markdown(question), citation_token)
-    message = _aside(question, "", _text(text)) | {"id": question.answer_id, "channel": "final"}
+    message = _aside(question, "answer", _text(text))
+    message.update(id=question.answer_id, channel="final")
     metadata = message["metadata"]
     metadata["content_references"] = _references(question, text)
     if question.answer.resolved_model:
         metadata["model_adjustments"] = ["auto:smaller_model:reached_message_cap"]
     if switches.generated_ui:
         message["content"] = _text(f"<box>\n{text}\n</box>")
-        metadata["model_dil_v2"] = {
-            "fallbackMarkdown": question.answer.cite(markdown(question), _omit)
-        }
+        uncited = question.answer.cite(markdown(question), lambda *_: "")
+        metadata["model_dil_v2"] = {"fallbackMarkdown": uncited}
     if question.running:
         return message | {"status": "in_progress", "end_turn": None}
     if question.phase == "failed":
@@ -103,10 +103,6 @@ def citation_token(number: int, citation: Citation) -> str:
 
 def citation_link(number: int, citation: Citation) -> str:
     return f"([{citation.title}]({_tracked(citation.url)}))"
-
-
-def _omit(number: int, citation: Citation) -> str:
-    return ""
 
 
 def _tracked(url: str) -> str:

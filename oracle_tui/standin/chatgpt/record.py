@@ -1,11 +1,10 @@
 """A ChatGPT conversation in the two forms that the API gives: a tree, and pages."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from oracle_tui.standin import pages
 from oracle_tui.standin.chatgpt import messages
-from oracle_tui.standin.questions import Question
+from oracle_tui.standin.questions import Question, timestamp
 from oracle_tui.standin.switches import Switches
 
 ROOT = "client-created-root"
@@ -48,10 +47,7 @@ def page(
 
 def listing(conversation: list[Question]) -> dict[str, Any]:
     heading = _heading(conversation)
-    times = {
-        key: datetime.fromtimestamp(heading[key], UTC).isoformat().replace("+00:00", "Z")
-        for key in ("create_time", "update_time")
-    }
+    times = {key: timestamp(heading[key]) for key in ("create_time", "update_time")}
     return {"id": heading["conversation_id"], "title": heading["title"], **times}
 
 
@@ -61,7 +57,7 @@ def _heading(conversation: list[Question]) -> dict[str, Any]:
         "title": pages.title(conversation),
         "conversation_id": last.conversation_id,
         "create_time": conversation[0].received_at,
-        "update_time": last.finished_at or last.received_at,
+        "update_time": last.updated_at,
         "default_model_slug": "auto",
         "is_archived": False,
         "async_status": STILL_WORKING if last.running else None,

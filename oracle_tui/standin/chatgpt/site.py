@@ -1,6 +1,5 @@
 """The stand-in for chatgpt.com."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from oracle_tui.standin import pages
 from oracle_tui.standin.account import EMAIL
 from oracle_tui.standin.chatgpt import messages, record, sending
 from oracle_tui.standin.chatgpt.tiers import models_list, tiers
-from oracle_tui.standin.chatgpt.transfers import Transfers
+from oracle_tui.standin.chatgpt.transfers import CONTENT, Transfers
 from oracle_tui.standin.questions import Question
 from oracle_tui.standin.server import Request, Response, json_response, refusal
 from oracle_tui.standin.site import Route, Site
@@ -21,7 +20,6 @@ ACCOUNT_ID = "5e1f0c3a-0000-4000-8000-00000000acc7"
 
 class ChatGPT(Site):
     name = "chatgpt"
-    session_cookies = ("__Secure-next-auth.session-token",)
 
     def __init__(self, folder: Path, **options: Any) -> None:
         super().__init__(folder, **options)
@@ -31,12 +29,12 @@ class ChatGPT(Site):
         api: list[Route] = [
             (r"POST f/conversation", partial(sending.send, self)),
             (r"POST f/conversation/prepare", lambda _: json_response({"status": "ok"})),
-            (r"POST stop_conversation", self._stop),
+            (r"POST stop_conversation", self.stop_generating),
             (r"PATCH settings/user_last_used_model_config", self._save_position),
             (r"GET models", self._models),
             (r"GET conversations", self._history),
-            (r"GET conversation/([^/]+)", partial(self._read, "tree")),
-            (r"GET conversations/([^/]+)(?:/messages)?", partial(self._read, "paged")),
+            (r"GET conversation/([^/]+)", partial(self.read_record, self._tree)),
+            (r"GET conversations/([^/]+)(?:/messages)?", partial(self.read_record, self._paged)),
             (r"GET conversation/([^/]+)/stream_status", self._stream_status),
             (r"GET conversation/([^/]+)/interpreter/download", transfers.locate_sandbox_file),
             (r"GET files/download/(\w+)", transfers.locate),
@@ -50,15 +48,9 @@ class ChatGPT(Site):
             (r"GET /auth/login", lambda _: pages.static("login")),
             (r"POST /auth/login", self.sign_in),
             (r"GET /backend-api/me", self._me),
-            (r"GET /backend-api/estuary/content", self.members_only(transfers.download)),
+            (f"GET {CONTENT}", self.members_only(transfers.download)),
             (r"PUT /storage/(\w+)", transfers.upload),
         ]
-
-    def cookies(self, chunked: bool = False) -> list[dict[str, Any]]:
-        """With `chunked`, the token is split in two, as a long one is."""
-        name, token = self.session_cookies[0], self.account.token
-        halves = [self.cookie(f"{name}.0", token[:24]), self.cookie(f"{name}.1", token[24:])]
-        return [*(halves if chunked else super().cookies()), self.cookie("_account", "personal")]
 
     def boot(self, signed_in: bool) -> dict[str, Any]:
         return {
@@ -75,7 +67,7 @@ class ChatGPT(Site):
             copied = cite(text, lambda n, _: f':chatgpt-content-reference{{index="{n}"}}')
         images = messages.image_ids(question) if question.phase == "finished" else []
         return pages.exchange(question, shown, copied) | {
-            "images": [f"/backend-api/estuary/content?id={image_id}" for image_id in images]
+            "images": [f"{CONTENT}?id={image_id}" for image_id in images]
         }
 
     def _bearers_only(self, handler: Callable[..., Response]) -> Callable[..., Response]:
@@ -117,10 +109,6 @@ class ChatGPT(Site):
         self.position = int(request.json()["position"])
         return json_response({})
 
-    def _stop(self, request: Request) -> Response:
-        self.stop(request.json()["conversation_id"])
-        return json_response({})
-
     def _history(self, request: Request) -> Response:
         if not self.switches.history:
             return refusal(404, "Not Found")
@@ -131,19 +119,13 @@ class ChatGPT(Site):
             {"items": items, "total": len(everything), "limit": limit, "offset": offset}
         )
 
-    def _read(self, form: str, request: Request, conversation_id: str) -> Response:
-        if fault := self.read_fault(request):
-            return fault
-        if not re.fullmatch(r"[0-9a-f-]{36}", conversation_id):
-            return refusal(400, "Invalid conversation id")
-        with self.changed:
-            conversation = self.conversation(conversation_id)
-            if not conversation or form not in self.switches.record_forms:
-                return refusal(404, {"code": "conversation_not_found"})
-            if form == "tree":
-                return json_response(record.tree(conversation, self.switches))
-            turns, before = int(request.query.get("num_turns", 10)), request.query.get("before")
-            return json_response(record.page(conversation, self.switches, turns, before))
+    def _tree(self, request: Request, conversation: list[Question]) -> object:
+        return "tree" in self.switches.record_forms and record.tree(conversation, self.switches)
+
+    def _paged(self, request: Request, conversation: list[Question]) -> object:
+        turns, before = int(request.query.get("num_turns", 10)), request.query.get("before")
+        offered = "paged" in self.switches.record_forms
+        return offered and record.page(conversation, self.switches, turns, before)
 
     def _stream_status(self, request: Request, conversation_id: str) -> Response:
         conversation = self.conversation(conversation_id)

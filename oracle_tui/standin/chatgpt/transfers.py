@@ -9,6 +9,8 @@ from oracle_tui.standin.questions import File, new_id
 from oracle_tui.standin.server import Request, Response, json_response, refusal
 from oracle_tui.standin.site import Site
 
+CONTENT = "/backend-api/estuary/content"
+
 
 class Transfers:
     def __init__(self, site: Site) -> None:
@@ -16,10 +18,7 @@ class Transfers:
         self._announced: dict[str, str] = {}
 
     def announce_upload(self, request: Request) -> Response:
-        name = request.json()["file_name"]
-        if self._site.switches.chip == "renamed":
-            path = PurePosixPath(name)
-            name = f"{path.stem}(1){path.suffix}"
+        name = self._site.stored_name(request.json()["file_name"])
         file_id = "file_" + new_id().replace("-", "")
         self._announced[file_id] = name
         url = f"{self._site.origin(request)}/storage/{file_id}?sig={new_id()}"
@@ -29,9 +28,7 @@ class Transfers:
 
     def upload(self, request: Request, file_id: str) -> Response:
         self._site.store_upload(file_id, self._announced.pop(file_id), request.blocks())
-        if self._site.switches.upload == "rejected":
-            return refusal(400, "This file type is not supported.")
-        return Response(status=201)
+        return self._site.upload_refusal() or Response(status=201)
 
     def process_upload(self, request: Request) -> Response:
         file_id = request.json()["file_id"]
@@ -56,9 +53,7 @@ class Transfers:
         if file is None or file.expired:
             code = "ace_pod_expired" if file else "file_not_found"
             return json_response({"status": "error", "error_code": code})
-        url = (
-            f"{self._site.origin(request)}/backend-api/estuary/content?id={file_id}&sig={new_id()}"
-        )
+        url = f"{self._site.origin(request)}{CONTENT}?id={file_id}&sig={new_id()}"
         name = PurePosixPath(file.name).name
         return json_response({"status": "success", "download_url": url, "file_name": name})
 

@@ -1,9 +1,9 @@
 // What surrounds the conversation: the sidebar, dialogs and pop-up menus.
 
 import { fill, h, iconButton, set, textButton, when } from "./dom.js";
-import { boot, onSwitches, report, switches } from "./state.js";
+import { boot, onSwitches, reporter, switches } from "./state.js";
 
-const dismiss = { onclick: () => report("dialog_closed") };
+const dismiss = reporter("dialog_closed");
 const DIALOGS = {
   throttle: () => [
     h("h2", {}, "Too many requests"),
@@ -12,7 +12,7 @@ const DIALOGS = {
   ],
   announcement: () => [
     h("h2", {}, "Meet the new projects"),
-    textButton("Get started", { onclick: () => report("get_started") }),
+    textButton("Get started", reporter("get_started")),
     iconButton("Close", { "data-testid": when(switches.shell === "old", "close-button"), ...dismiss }),
   ],
   suspicious: () => [h("h2", {}, "Suspicious activity detected"), h("p", {}, "Please secure your account.")],

@@ -34,19 +34,19 @@ export class Thread {
     return this.turns.some((turn) => turn.running);
   }
 
-  // Show a question at once, as the sites do. The result takes what became of it.
-  begin(question) {
+  // Show a question at once, as the sites do. `sending` gives its message id, or fails.
+  async begin(question, attachments, sending) {
     const blank = { phase: "thinking", running: true, html: "", files: [], images: [], sentHere: true };
     const index = this.turns.length;
-    const show = this.add({ ...blank, ...question });
-    return {
-      refused: (error) => show({ ...this.turns[index], running: false, phase: "failed", error }),
-      accepted: () =>
-        watchTurn(question.messageId, (turn) => {
-          this.settle(turn.conversationId);
-          show({ ...DISPLAYS[switches.display](turn, this.turns[index]), sentHere: true });
-        }),
-    };
+    const show = this.add({ ...blank, ...question, attachments: attachments.map(({ name }) => name) });
+    try {
+      watchTurn(await sending, (turn) => {
+        this.settle(turn.conversationId);
+        show({ ...DISPLAYS[switches.display](turn, this.turns[index]), sentHere: true });
+      });
+    } catch (error) {
+      show({ ...this.turns[index], running: false, phase: "failed", error: error.message });
+    }
   }
 
   async settle(conversationId) {

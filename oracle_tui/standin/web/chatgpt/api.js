@@ -37,13 +37,14 @@ export async function send({ messageId, text, model, effort }, attachments, thre
       action: "next",
       messages: [message],
       conversation_id: thread.conversationId,
-      parent_message_id: thread.turns.at(-2)?.answerId ?? "client-created-root",
+      parent_message_id: thread.turns.at(-1)?.answerId ?? "client-created-root",
       model,
       thinking_effort: effort ?? undefined,
       supported_encodings: ["v1"],
     }),
   );
   response.text().catch(console.warn);
+  return messageId;
 }
 
 export const prepare = () => post("f/conversation/prepare", { action: "next" });

@@ -1,9 +1,8 @@
 // The parts of an exchange that look alike in both shells.
 
 import { h, notice, textButton } from "../dom.js";
-import { report } from "../state.js";
+import { reporter } from "../state.js";
 
-export const reporter = (event) => ({ onclick: () => report(event) });
 export const hasActions = (turn) => ["finished", "stopped"].includes(turn.phase) && turn.html && !turn.rivalHtml;
 export const images = (turn) => turn.images.map((src) => h("img", { src, alt: "Generated image", width: 64 }));
 export const sentFiles = (turn) => turn.attachments.map((name) => h("div", { class: "ui-chip" }, name));

@@ -88,8 +88,7 @@ class MemberPage {
     if (!this.thread.conversationId) {
       history.pushState(null, "", `/c/${shell.provisionalId().replace("chatgpt:", "chatgpt%3A")}`);
     }
-    const outcome = this.thread.begin({ ...question, attachments: attachments.map(({ name }) => name) });
-    server.send(question, attachments, this.thread).then(outcome.accepted, (error) => outcome.refused(error.message));
+    this.thread.begin(question, attachments, server.send(question, attachments, this.thread));
   }
 
   async stop() {

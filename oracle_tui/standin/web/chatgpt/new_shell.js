@@ -2,8 +2,9 @@
 
 import { control, copier, fill, h, iconButton, rendered, set, textButton, when } from "../dom.js";
 import { t } from "../labels.js";
+import { reporter } from "../state.js";
 import { download } from "./api.js";
-import { answerNow, answers, hasActions, images, notices, replaceFileLinks, reporter, sentFiles } from "./extras.js";
+import { answerNow, answers, hasActions, images, notices, replaceFileLinks, sentFiles } from "./extras.js";
 
 // Pro really does say "medium".
 const EFFORT_MARKS = { Instant: "none", Medium: "medium", High: "high", "Extra High": "max", Pro: "medium" };

@@ -1,0 +1,33 @@
+"""`--demo`: the same program, with its own state, jobs and profile, on the stand-in sites."""
+
+import os
+from typing import Any
+
+from oracle_tui import locations
+from oracle_tui.files import private_dir
+
+MARKER = ".oracle-demo"
+
+
+def is_demo() -> bool:
+    return (locations.state_dir() / MARKER).exists()
+
+
+def enter_demo() -> None:
+    """Move this process, and those that it starts, into the demo. Twice is the same as once."""
+    from oracle_tui.standin.demo import launcher
+
+    folder = locations.state_dir()
+    if not is_demo():
+        folder = private_dir(folder / "demo")
+        (folder / MARKER).touch(0o600)
+    os.environ["PI_ORACLE_STATE_DIR"] = str(folder)
+    os.environ["PI_ORACLE_JOBS_DIR"] = str(folder / "jobs")
+    launcher.visit()
+
+
+def demo_cookies(site: str) -> list[dict[str, Any]]:
+    """The cookies that sign in to one of the demo's sites, which no browser of the user's has."""
+    from oracle_tui.standin.demo import launcher
+
+    return launcher.account(site).cookies()

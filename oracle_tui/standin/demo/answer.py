@@ -1,0 +1,109 @@
+"""The demo's answer: a report on the archive that came with the question."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from heapq import nlargest
+from pathlib import Path
+from tarfile import TarError
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+from zstandard import ZstdError
+
+from oracle_tui.errors import OracleError
+from oracle_tui.standin.demo.survey import Entry, Survey, survey
+from oracle_tui.standin.questions import Answer, File, Question
+from oracle_tui.text import count, one_line, printable, size
+
+ROWS = 8
+BAR_WIDTH = 16
+UNREADABLE = (OracleError, OSError, EOFError, TarError, BadZipFile, ZlibError, ZstdError)
+DISCLAIMER = (
+    "> **No model wrote this.** The demo's stand-in site counted what is in the archive that it "
+    "received, and nothing left this machine. Without `--demo`, a model answers your question."
+)
+
+
+def compose(question: Question) -> Answer:
+    first_line = question.text.strip().partition("\n")[0]
+    asked = f"You asked: “{_plain(one_line(first_line, 200))}”"
+    for attachment in question.attachments:
+        try:
+            found = survey(Path(attachment.path))
+        except UNREADABLE:  # A long prompt comes as an attachment too.
+            continue
+        parts = [
+            "# A look at your project",
+            DISCLAIMER,
+            asked,
+            f"{_code(attachment.name)} arrived as {size(attachment.size)}. It holds "
+            f"**{count(len(found.files), 'file')}**, {size(sum(f.bytes for f in found.files))} "
+            "unpacked.",
+            *("\n".join(section(found)) for section in (_changes, _languages, _largest, _notes)),
+        ]
+        files = [File("inventory.csv", _inventory(found))]
+        return Answer("\n\n".join(parts), files=files, preamble="I’ll unpack the archive first.")
+    return Answer(f"{DISCLAIMER}\n\n{asked}\n\nNo readable archive came with this message.")
+
+
+def _changes(found: Survey) -> Iterator[str]:
+    yield "## Pending changes\n"
+    if not found.changes:
+        yield "None. Edit a file and ask again to see it here."
+        return
+    yield "| File | Added | Removed |\n|:--|--:|--:|"
+    for change in nlargest(ROWS, found.changes, lambda change: change.added + change.removed):
+        yield f"| {_cell(change.path)} | +{change.added:,} | −{change.removed:,} |"
+    yield from _more(len(found.changes) - ROWS)
+
+
+def _languages(found: Survey) -> Iterator[str]:
+    yield "## Languages\n"
+    if not (languages := found.lines_by_language()):
+        yield "The archive holds no text."
+        return
+    yield "| Language | Lines | Share |\n|:--|--:|:--|"
+    for language, lines in languages.most_common(ROWS):
+        share = lines / languages.total()
+        yield f"| {language} | {lines:,} | {'█' * round(share * BAR_WIDTH) or '▏'} {share:.0%} |"
+
+
+def _largest(found: Survey) -> Iterator[str]:
+    yield "## Largest files\n\n| File | Size | Lines |\n|:--|--:|--:|"
+    for file in nlargest(ROWS, found.files, lambda file: file.bytes):
+        yield f"| {_cell(file.path)} | {size(file.bytes)} | {file.lines:,} |"
+
+
+def _notes(found: Survey) -> Iterator[str]:
+    yield "## Left to do\n"
+    if not found.notes:
+        yield "No TODO, FIXME or HACK notes."
+    for note in found.notes:
+        yield f"- {_code(f'{note.path}:{note.line}')} {_plain(one_line(note.text))}"
+    yield from _more(found.note_count - len(found.notes))
+
+
+def _more(left: int) -> list[str]:
+    return [f"\nAnd {left:,} more."] if left > 0 else []
+
+
+def _inventory(found: Survey) -> bytes:
+    table = io.StringIO()
+    csv.writer(table).writerows([Entry._fields, *found.files])
+    return table.getvalue().encode(errors="replace")
+
+
+def _code(text: str) -> str:
+    text = printable(text).replace("\n", " ")
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _cell(text: str) -> str:
+    return _code(text).replace("|", r"\|")
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&~]", r"\\\g<0>", text)

@@ -1,0 +1,121 @@
+"""Starts the demo's site process. Light, since every `--demo` command comes through here."""
+
+import fcntl
+from contextlib import ExitStack
+from pathlib import Path
+
+import msgspec
+
+from oracle_tui import locations
+from oracle_tui.config import Config
+from oracle_tui.config_files import state_config_path
+from oracle_tui.files import is_locked, locked, private_dir, private_opener, write_atomically
+from oracle_tui.standin.account import EMAIL, Account, new_token
+
+URL_SETTINGS = {"chatgpt": "chatUrl", "grok": "grokUrl"}
+
+_visits = ExitStack()
+
+
+class Address(msgspec.Struct):
+    """What a site keeps from one run to the next, so that saved links and sign-ins still work."""
+
+    port: int = 0
+    token: str = msgspec.field(default_factory=new_token)
+
+
+def folder() -> Path:
+    return private_dir(locations.state_dir() / "standin")
+
+
+def life_lock() -> Path:
+    """Held for as long as the site process lives."""
+    return folder() / "site.lock"
+
+
+def visitors_lock() -> Path:
+    """Shared by the live demo commands and windows. The site leaves only while it has it alone."""
+    return folder() / "visitors.lock"
+
+
+def address(site: str) -> Address:
+    try:
+        return msgspec.json.decode(_address_path(site).read_bytes(), type=Address)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return Address()
+
+
+def account(site: str) -> Account:
+    return Account(site, address(site).token)
+
+
+def visit() -> None:
+    """Have the sites running, and named in the config, until this process ends."""
+    _visits.enter_context(locked(visitors_lock(), shared=True))
+    with locked(folder()):
+        if is_locked(life_lock()):
+            _name_sites()
+            return
+        _start()
+        _name_sites()
+        _sign_in()
+
+
+def _start() -> None:
+    """The process inherits its lock and its listening sockets, so nobody has to wait for it."""
+    import subprocess
+    from socket import create_server
+
+    with ExitStack() as handles:
+        life = handles.enter_context(open(life_lock(), "wb", opener=private_opener))
+        fcntl.flock(life, fcntl.LOCK_EX)
+        descriptors = [life.fileno()]
+        for site in URL_SETTINGS:
+            kept = address(site)
+            try:
+                listener = create_server(("127.0.0.1", kept.port))
+            except OSError:  # Another program has taken the port since.
+                listener = create_server(("127.0.0.1", 0))
+            descriptors.append(handles.enter_context(listener).fileno())
+            kept.port = listener.getsockname()[1]
+            write_atomically(_address_path(site), msgspec.json.encode(kept))
+        log = handles.enter_context(open(folder() / "site.log", "wb", opener=private_opener))
+        process = subprocess.Popen(
+            [*locations.PYTHON, "oracle_tui.standin.demo.process", *map(str, descriptors)],
+            pass_fds=descriptors,
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            umask=0o077,
+        )
+        life.write(b"%d\n" % process.pid)
+
+
+def _name_sites() -> None:
+    """Checked at every visit: without this file, a demo job would go to the real sites."""
+    path, wanted = state_config_path(), msgspec.json.encode(_settings())
+    if not path.exists() or path.read_bytes() != wanted:
+        write_atomically(path, wanted)
+
+
+def _sign_in() -> None:
+    from oracle_tui.providers import contract, sign_ins
+
+    config = msgspec.convert(_settings(), Config)
+    for site in URL_SETTINGS:
+        sign_in = sign_ins.SignIn(account=contract.Account(EMAIL), cookies=account(site).cookies())
+        sign_ins.save(site, config, sign_in)
+
+
+def _settings() -> dict[str, dict[str, str]]:
+    urls = {
+        setting: f"http://{account(site).host}:{address(site).port}/"
+        for site, setting in URL_SETTINGS.items()
+    }
+    return {"browser": urls}
+
+
+def _address_path(site: str) -> Path:
+    return folder() / f"{site}.json"

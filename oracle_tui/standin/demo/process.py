@@ -1,0 +1,86 @@
+"""The demo's site process: both sites, with their conversations on disk, until they are idle."""
+
+import os
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from socket import socket
+
+import msgspec
+
+from oracle_tui.files import locked, private_dir, write_atomically
+from oracle_tui.jobs import launcher as worker
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.standin.chatgpt.site import ChatGPT
+from oracle_tui.standin.demo import launcher
+from oracle_tui.standin.demo.answer import compose
+from oracle_tui.standin.grok.site import Grok
+from oracle_tui.standin.questions import Question
+from oracle_tui.standin.site import Site
+
+IDLE_SECONDS = float(os.environ.get("ORACLE_TUI_DEMO_IDLE_SECONDS", 120))
+LOOKS = 10
+KINDS: tuple[type[Site], ...] = (ChatGPT, Grok)
+PACE = {"thinking_seconds": 1, "writing_seconds": 3}
+
+
+def main() -> None:
+    life, *listeners = map(int, sys.argv[1:])
+    visitors = launcher.visitors_lock()
+    # A newcomer waits at the visitors' lock until the ports and the life lock are free again.
+    with ExitStack() as leaving, os.fdopen(life, "wb"), ExitStack() as serving:
+        sites = [
+            serving.enter_context(_reopen(kind, socket(fileno=listener)))
+            for kind, listener in zip(KINDS, listeners, strict=True)
+        ]
+        idle_looks = 0
+        while idle_looks < LOOKS:
+            leaving.close()
+            time.sleep(IDLE_SECONDS / LOOKS)
+            try:
+                leaving.enter_context(locked(visitors, wait=False))
+                idle_looks = 0 if _is_needed(sites) else idle_looks + 1
+            except BlockingIOError:
+                idle_looks = 0
+            except FileNotFoundError:  # The user has deleted the demo's folder.
+                return
+
+
+def _reopen(kind: type[Site], listener: socket) -> Site:
+    """The site as it was left. An answer that was cut short is written again."""
+    folder = private_dir(launcher.folder() / kind.name)
+    site = kind(folder, account=launcher.account(kind.name), listener=listener)
+    site.switch(**PACE)
+    site.compose = compose
+    questions = []
+    for path in folder.glob("*.json"):
+        with suppress(msgspec.DecodeError):
+            questions.append(msgspec.json.decode(path.read_bytes(), type=Question))
+    unread = {Path(a.path) for q in questions if q.running for a in q.attachments}
+    for upload in set(folder.glob("uploads/*")) - unread:
+        upload.unlink()
+    with site.changed:  # No answer may end before it can be saved.
+        for question in sorted(questions, key=lambda question: question.received_at):
+            site.receive(question)
+        site.on_milestone = lambda question: _save(folder, question)
+    return site
+
+
+def _save(folder: Path, question: Question) -> None:
+    write_atomically(folder / f"{question.answer_id}.json", msgspec.json.encode(question))
+    if not question.running:
+        for attachment in question.attachments:
+            Path(attachment.path).unlink(missing_ok=True)
+
+
+def _is_needed(sites: list[Site]) -> bool:
+    return (
+        any(question.running for site in sites for question in site.questions)
+        or worker.is_running()
+        or any(not job.has_ended for job in JobStore().jobs())
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""The facts that can be counted in an archive, with no model."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from oracle_tui.pack.formats import read_pack
+from oracle_tui.pack.names import DIFF, README
+
+NOTES_KEPT = 8
+NOTE = re.compile(rb"\b(?:TODO|FIXME|HACK)\b[^\r\n]{0,200}")
+LANGUAGES = {
+    "C": ".c .h",
+    "C#": ".cs",
+    "C++": ".cc .cpp .cxx .hh .hpp",
+    "CSS": ".css .scss .tcss",
+    "Go": ".go",
+    "HTML": ".htm .html",
+    "Java": ".java",
+    "JavaScript": ".cjs .js .jsx .mjs",
+    "JSON": ".json .jsonl",
+    "Kotlin": ".kt .kts",
+    "Lua": ".lua",
+    "Markdown": ".md .mdx",
+    "PHP": ".php",
+    "Python": ".py .pyi",
+    "Ruby": ".rb",
+    "Rust": ".rs",
+    "Shell": ".bash .sh .zsh",
+    "SQL": ".sql",
+    "Swift": ".swift",
+    "TOML": ".toml",
+    "TypeScript": ".cts .mts .ts .tsx",
+    "YAML": ".yaml .yml",
+}
+LANGUAGE_OF = {ending: name for name, endings in LANGUAGES.items() for ending in endings.split()}
+
+
+class Entry(NamedTuple):
+    path: str
+    bytes: int
+    lines: int
+    language: str
+
+
+class Note(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+@dataclass
+class Change:
+    path: str
+    added: int = 0
+    removed: int = 0
+
+
+@dataclass
+class Survey:
+    files: list[Entry] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    note_count: int = 0
+
+    def lines_by_language(self) -> Counter[str]:
+        lines: Counter[str] = Counter()
+        for file in self.files:
+            lines[file.language] += file.lines
+        return +lines
+
+
+def survey(archive: Path) -> Survey:
+    found = Survey()
+    for path, content in read_pack(archive):
+        if path == DIFF:
+            found.changes = list(_changes(content))
+        elif path != README:
+            _add_file(found, path, content)
+    return found
+
+
+def _add_file(found: Survey, path: str, content: bytes) -> None:
+    text = b"" if b"\0" in content[:8000] else content
+    lines = text.count(b"\n") + (text[-1:] not in (b"", b"\n"))
+    language = LANGUAGE_OF.get(PurePosixPath(path).suffix.lower(), "Other")
+    found.files.append(Entry(path, len(content), lines, language))
+    for note in NOTE.finditer(text):
+        found.note_count += 1
+        if len(found.notes) < NOTES_KEPT:
+            line = text.count(b"\n", 0, note.start()) + 1
+            found.notes.append(Note(path, line, note[0].decode(errors="replace")))
+
+
+def _changes(diff: bytes) -> Iterator[Change]:
+    for section in re.split(rb"^diff --git ", diff, flags=re.MULTILINE)[1:]:
+        head, _, hunks = section.partition(b"\n@@")
+        names = head.partition(b"\n")[0].decode(errors="replace")
+        path = re.split(r' "?b/', names)[-1].removesuffix('"')
+        yield Change(path, hunks.count(b"\n+"), hunks.count(b"\n-"))

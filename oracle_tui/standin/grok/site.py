@@ -1,0 +1,144 @@
+"""The stand-in for grok.com."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from oracle_tui.standin import pages
+from oracle_tui.standin.account import EMAIL
+from oracle_tui.standin.grok import record, sending
+from oracle_tui.standin.questions import File, Question, new_id
+from oracle_tui.standin.server import Request, Response, json_response, redirect, refusal
+from oracle_tui.standin.site import Route, Site
+
+MODES = ("Auto", "Fast", "Expert", "Heavy", "Build")
+LARGEST_UPLOAD = 200 * 1024 * 1024
+CHATS = "/rest/app-chat/conversations"
+
+
+class Grok(Site):
+    name = "grok"
+
+    def __init__(self, folder: Path, **options: Any) -> None:
+        super().__init__(folder, **options)
+        self._signed: dict[str, File] = {}
+        api: list[Route] = [
+            (r"GET /ws/mgw/", lambda _: Response(converse=partial(sending.converse, self))),
+            (r"POST /http/upload-file-v2/direct", self._upload),
+            (r"POST /rest/modes", self._modes),
+            (r"POST /rest/rate-limits", self._rate_limits),
+            (r"GET /rest/conversations/files/content", self._locate_file),
+            (r"GET /(users/demo/.+)", self._asset),
+            (rf"GET {CHATS}", self._history),
+            (rf"POST {CHATS}/new", partial(sending.post, self)),
+            (rf"POST {CHATS}/([^/]+)/responses", partial(sending.post, self)),
+            (rf"POST {CHATS}/([^/]+)/stop-inflight-responses", self.stop_generating),
+            (rf"GET {CHATS}/([^/]+)/response-node", partial(self.read_record, self._nodes)),
+            (rf"GET {CHATS}/([^/]+)/responses", partial(self.read_record, self._responses)),
+            (rf"POST {CHATS}/([^/]+)/load-responses", partial(self.read_record, self._responses)),
+        ]
+        self.routes += [
+            *((route, self.members_only(handler)) for route, handler in api),
+            (r"GET /chat/([^/]+)", lambda _, conversation_id: redirect(f"/c/{conversation_id}")),
+            (r"GET /rest/auth/get-user", self._user),
+            (r"GET /sign-in", lambda _: pages.static("login")),
+            (r"POST /sign-in", self.sign_in),
+            (r"GET /tos-gate", self._terms),
+            (r"POST /tos-gate", self._accept_terms),
+            (r"GET /signed/([^/]+)", self._download),
+        ]
+
+    def boot(self, signed_in: bool) -> dict[str, Any]:
+        return {"modes": MODES}
+
+    def page(self, request: Request, conversation_id: str | None) -> Response:
+        if self.switches.terms_gate and self.is_signed_in(request):
+            return redirect(f"/tos-gate?next={conversation_id or ''}")
+        return super().page(request, conversation_id)
+
+    def view(self, question: Question) -> dict[str, Any]:
+        text = question.answer.cite(question.text_so_far, lambda _, c: f"[{c.title}]({c.url})")
+        keys = record.image_keys(question) if question.phase == "finished" else []
+        return pages.exchange(question, text, text) | {"images": [f"/{key}" for key in keys]}
+
+    def _user(self, request: Request) -> Response:
+        if self.switches.session == "revoked":
+            return refusal(401, "Unauthorized")
+        if not self.is_signed_in(request):
+            return json_response({"userId": new_id(), "email": "", "anonymous": True})
+        return self.renewing(request, json_response({"userId": "demo", "email": EMAIL}))
+
+    def _terms(self, request: Request) -> Response:
+        if self.switches.terms_gate == "blocking":
+            return pages.static("terms")
+        return self._accept_terms(request)
+
+    def _accept_terms(self, request: Request) -> Response:
+        self.switch(terms_gate=None)
+        conversation = self.conversation(request.query.get("next", ""))
+        return redirect(f"/c/{conversation[0].conversation_id}" if conversation else "/")
+
+    def _modes(self, request: Request) -> Response:
+        if not self.switches.models_list:
+            return refusal(404, "Not Found")
+        return json_response({"modes": [{"id": mode.lower(), "title": mode} for mode in MODES]})
+
+    def _rate_limits(self, request: Request) -> Response:
+        spent = self.switches.heavy == "exhausted" and request.json()["modelName"] == "heavy"
+        window = {"totalQueries": 20, "windowSizeSeconds": 7200}
+        return json_response({"remainingQueries": 0 if spent else 20, **window})
+
+    def _upload(self, request: Request) -> Response:
+        if int(request.headers["Content-Length"]) > LARGEST_UPLOAD:
+            return refusal(413, "The file is too large.")
+        name = self.stored_name(unquote(request.headers["X-File-Name"]))
+        upload = self.store_upload(new_id(), name, request.blocks())
+        return self.upload_refusal() or json_response(
+            {"fileMetadataId": upload.id, "fileName": name}
+        )
+
+    def _history(self, request: Request) -> Response:
+        if not self.switches.history:
+            return refusal(404, "Not Found")
+        recent = self.conversations()[: int(request.query.get("pageSize", 60))]
+        return json_response({"conversations": [record.heading(found) for found in recent]})
+
+    def _nodes(self, request: Request, conversation: list[Question]) -> object:
+        return record.nodes(conversation, self.switches)
+
+    def _responses(self, request: Request, conversation: list[Question]) -> object:
+        responses = list(record.responses(conversation, self.switches))
+        if request.method == "POST":
+            wanted = request.json()["responseIds"]
+            responses = [item for item in responses if item["responseId"] in wanted]
+        return {"responses": responses}
+
+    def _locate_file(self, request: Request) -> Response:
+        conversation = self.conversation(request.query["conversationId"])
+        files = {f"/{file.name}": file for q in conversation for file in q.answer.files}
+        file = files.get(request.query["path"])
+        if file is None or file.expired or not self.switches.download_api:
+            return refusal(404, "File not found")
+        self._signed[signature := new_id()] = file
+        return json_response({"downloadSignedUrl": f"{self.origin(request)}/signed/{signature}"})
+
+    def _download(self, request: Request, signature: str) -> Response:
+        return Response(self._signed[signature].content, "application/octet-stream")
+
+    def _asset(self, request: Request, key: str) -> Response:
+        """An image, for one of Grok's own pages. A file card's address is refused."""
+        images = {
+            image_key: image
+            for question in self.questions
+            for image_key, image in zip(
+                record.image_keys(question), question.answer.images, strict=True
+            )
+        }
+        if key not in images or "Referer" not in request.headers:
+            return refusal(403, "Forbidden")
+        allowed = [
+            ("Access-Control-Allow-Origin", self.origin(request).replace("//assets.", "//")),
+            ("Access-Control-Allow-Credentials", "true"),
+        ]
+        return Response(images[key], "image/png", headers=allowed)

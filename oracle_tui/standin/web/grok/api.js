@@ -1,0 +1,54 @@
+// The requests that Grok's page makes.
+
+import { openSocket, request, switches } from "../state.js";
+
+const CHATS = "/rest/app-chat/conversations";
+
+export async function upload(file) {
+  const headers = { "X-File-Name": encodeURIComponent(file.name) };
+  const response = await request("/http/upload-file-v2/direct", { method: "POST", body: file, headers });
+  const { fileMetadataId, fileName, detail } = await response.json();
+  if (!response.ok) throw new Error(detail);
+  return { id: fileMetadataId, name: fileName };
+}
+
+// Gives the id that the server made for the question.
+export function send(message, attachments, mode, conversationId) {
+  const question = { message, fileAttachments: attachments.map(({ id }) => id) };
+  return (switches.transport === "socket" ? overSocket : overLines)(question, mode, conversationId);
+}
+
+export const stop = (conversationId) => request(`${CHATS}/${conversationId}/stop-inflight-responses`, { method: "POST" });
+
+function overSocket(question, model, conversationId) {
+  const socket = openSocket("/ws/mgw/");
+  const session_id = crypto.randomUUID();
+  const emit = (event) => socket.send(JSON.stringify({ session_id, event }));
+  socket.onopen = () => {
+    emit({ type: "session.create", session: { model, conversation_id: conversationId } });
+    emit({ type: "response.create", ...question });
+  };
+  return new Promise((resolve, reject) => {
+    socket.onclose = () => reject(new Error("Something went wrong."));
+    socket.onmessage = ({ data }) => {
+      const { event } = JSON.parse(data);
+      if (event.type === "response.created") resolve(event.response.parent_response_id);
+      if (event.type === "k") resolve(event.v);
+      if (["response.done", "error", "k"].includes(event.type)) socket.close();
+    };
+  });
+}
+
+async function overLines(question, modeId, conversationId) {
+  const path = conversationId ? `${CHATS}/${conversationId}/responses` : `${CHATS}/new`;
+  const response = await request(path, { method: "POST", json: { ...question, modeId } });
+  if (!response.ok) throw new Error("Something went wrong.");
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let lines = "";
+  while (lines.split("\n").length < 3) {
+    const { value, done } = await reader.read();
+    if (done) throw new Error("Something went wrong.");
+    lines += value;
+  }
+  return JSON.parse(lines.split("\n")[1]).result.response.userResponse.responseId;
+}
