@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked, sync, write_atomically
 from oracle_tui.text import size
@@ -33,6 +34,14 @@ class Workbench:
     def __init__(self, project: Path) -> None:
         self.project = project.resolve()
         self.root = self.project / ".ouroboros"
+
+    @property
+    def state_dir(self) -> Path:
+        """What belongs to this user and machine, not the repo: subagent runs and drafts."""
+        from hashlib import sha256
+
+        name = sha256(os.fsencode(self.project)).hexdigest()[:16]
+        return locations.state_dir() / "workbench" / name
 
     def path(self, name: str) -> Path:
         """Where `name` really is. A repo is untrusted, and so are the links that it holds."""

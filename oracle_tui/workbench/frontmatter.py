@@ -15,9 +15,9 @@ _ENTRY = (
     r"^(?P<key>{indent}[\"']?{key}[\"']?[ \t]*:)"
     r"(?P<value>.*(?:\n+{indent}[ \t]+[^\s#].*)*)"
 )
-_QUOTED_OR_PLAIN = re.compile(
-    r"""\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|.*?)(?P<comment>\s\#\s[^\n]*)?\s*""", re.DOTALL
-)
+_QUOTED = re.compile(r"""\s*("(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')""")
+# "issue #12" is meant as text, so only a "#" that stands alone begins a comment.
+_COMMENT = re.compile(r"(?<!\s)\s++#\s.*$")
 
 
 def body_start(text: str) -> int:
@@ -64,14 +64,16 @@ def _indent(block: re.Match[str]) -> str:
 
 def _comment(raw: str) -> str:
     """The comment after a value, with the spaces before it."""
-    parts = _QUOTED_OR_PLAIN.fullmatch(raw)
-    return raw[len(raw[: parts.start("comment")].rstrip()) :] if parts and parts["comment"] else ""
+    quoted = _QUOTED.match(raw)
+    comment = _COMMENT.search(raw, quoted.end() if quoted else 0)
+    return comment[0] if comment else ""
 
 
 def _decode(raw: str) -> str:
     written = raw.removesuffix(_comment(raw)).strip()
     if written.startswith(('"', "'", "|", ">")):
-        from ruamel.yaml import YAML, YAMLError
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
 
         try:
             decoded = YAML(typ="base").load(written)
@@ -83,4 +85,5 @@ def _decode(raw: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=not text.isprintable())
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)

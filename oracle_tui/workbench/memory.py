@@ -49,7 +49,12 @@ class Review:
     proposal: Proposal
     before: str
     after: str
-    text: str
+    diff: str
+    remarks: list[str]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, [self.diff, "\n".join(self.remarks)]))
 
 
 def propose(
@@ -102,23 +107,22 @@ def waiting_proposals(bench: Workbench) -> list[Proposal]:
 
 def review(bench: Workbench, proposal: Proposal) -> Review:
     before = after = bench.read(PROJECT_MEMORY)
-    parts = []
+    remarks = []
     if proposal.content:
         after, fits = merge(proposal.base, proposal.content, before)
         if not fits:
             after = proposal.content
-            parts.append("PROJECT.md was edited after this was proposed; this undoes those edits.")
-        parts.append(diff(before, after))
+            remarks.append(
+                "PROJECT.md was edited after this was proposed; this undoes those edits."
+            )
     if proposal.changelog:
-        parts.append(f"Changelog: {proposal.changelog}")
+        remarks.append(f"Changelog: {proposal.changelog}")
     found = discoveries.find(bench.read(DISCOVERIES), list(proposal.decisions))
-    parts.append(
-        "\n".join(
-            f"{entry.id} {verdict}: {one_line(entry.text, 200)}"
-            for entry, verdict in zip(found, proposal.decisions.values(), strict=True)
-        )
-    )
-    return Review(proposal, before, after, "\n\n".join(filter(None, parts)))
+    remarks += [
+        f"{entry.id} {verdict}: {one_line(entry.text, 200)}"
+        for entry, verdict in zip(found, proposal.decisions.values(), strict=True)
+    ]
+    return Review(proposal, before, after, diff(before, after), remarks)
 
 
 def approve(bench: Workbench, seen: Review) -> None:

@@ -2,14 +2,15 @@
 
 import subprocess
 import tempfile
+import unicodedata
 from difflib import unified_diff
 from pathlib import Path
 
 
 def diff(old: str, new: str) -> str:
     """The changed lines with a little context, without file headers."""
-    lines = unified_diff(old.splitlines(), new.splitlines(), n=2, lineterm="")
-    return "\n".join(list(lines)[2:])
+    lines = unified_diff(_lines(old), _lines(new), n=2, lineterm="")
+    return "\n".join(map(_visible, list(lines)[2:]))
 
 
 def merge(base: str, mine: str, theirs: str) -> tuple[str, bool]:
@@ -26,3 +27,17 @@ def merge(base: str, mine: str, theirs: str) -> tuple[str, bool]:
     if not 0 <= done.returncode <= 127:
         return f"<<<<<<< yours\n{mine}\n=======\n{theirs}\n>>>>>>> on disk\n", False
     return done.stdout.decode(), done.returncode == 0
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _visible(line: str) -> str:
+    """Characters that a terminal would hide are spelled out, since a model would read them."""
+    if line.isprintable():
+        return line
+    return "".join(
+        ascii(char)[1:-1] if char != "\t" and unicodedata.category(char) in ("Cc", "Cf") else char
+        for char in line
+    )

@@ -1,0 +1,46 @@
+"""The bundled subagents. Each one's instructions are in `prompts/agents/`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+Agent = Literal[
+    "explorer",
+    "web-researcher",
+    "implementer",
+    "spec-reviewer",
+    "acceptance-reviewer",
+    "adversarial-reviewer",
+    "looker",
+]
+READING = ("read", "grep", "find", "ls")
+
+
+class Task(Struct, forbid_unknown_fields=True):
+    agent: Agent
+    task: str
+    images: list[str] = []
+
+
+@dataclass(frozen=True)
+class Role:
+    tools: tuple[str, ...]
+    """All that its pi is given. No instruction can add to them."""
+    reviews: bool = False
+    """Whether it is told of the current work and the changed files, having no git of its own."""
+
+    @property
+    def sees_project(self) -> bool:
+        return "read" in self.tools
+
+
+ROLES: dict[Agent, Role] = {
+    "explorer": Role(READING),
+    "web-researcher": Role(("oo_search", "oo_fetch")),
+    "implementer": Role((*READING, "bash", "edit", "write")),
+    "spec-reviewer": Role(READING, reviews=True),
+    "acceptance-reviewer": Role(READING, reviews=True),
+    "adversarial-reviewer": Role(READING, reviews=True),
+    "looker": Role(()),
+}
