@@ -1,0 +1,135 @@
+"""The pane that shows the row under the cursor in full."""
+
+import re
+from pathlib import PurePath
+from typing import NamedTuple
+
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.guard.record import Blocked
+from oracle_tui.ui.actions import background
+from oracle_tui.ui.reading.markdown_view import MarkdownView
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import label
+from oracle_tui.ui.workbench.rows import Row
+from oracle_tui.workbench import memory
+from oracle_tui.workbench.discoveries import Discovery
+from oracle_tui.workbench.folder import PROJECT_MEMORY, Workbench
+from oracle_tui.workbench.frontmatter import body_start
+from oracle_tui.workbench.outline import Outline
+from oracle_tui.workbench.subagents.runs import Run
+
+NO_MEMORY = (
+    "No project memory yet. In pi, /oo-onboard studies this project and proposes it, "
+    "and /oo-init starts a new project."
+)
+
+
+class Note(NamedTuple):
+    """Text to show as it is, where a plain string is Markdown."""
+
+    text: str
+    style: str = ""
+    bar: str = ""
+
+
+class Page(NamedTuple):
+    title: str
+    parts: list[str | Note]
+    is_live: bool = False
+
+    @property
+    def text(self) -> str:
+        texts = (part if isinstance(part, str) else part.text for part in self.parts)
+        return "\n\n".join(filter(None, texts))
+
+
+class Detail(MarkdownView):
+    page = Page("", [])
+
+    def show_page(self, page: Page) -> None:
+        """A new version of the same page keeps the reader's place."""
+        if page == self.page:
+            return
+        is_same = page.title == self.page.title
+        place = self.top_line if is_same else 0
+        follows = page.is_live and (self.is_following or not is_same)
+        self.page, self.border_title = page, label(page.title)
+        self.clear()
+        self.is_following = follows
+        for part in page.parts:
+            if isinstance(part, str):
+                self.add(part)
+            elif part.text:
+                self.note(part.text, part.style, bar=part.bar)
+        if place and not follows:
+            self._return_to(page, place)
+
+    @background
+    async def _return_to(self, page: Page, line: int) -> None:
+        await self._laid_out()
+        if page is self.page:
+            self.go_to(line)
+
+
+def read_page(bench: Workbench, row: Row) -> Page:
+    try:
+        return _page(bench, row)
+    except (OracleError, OSError) as error:
+        return _problem(explain(error))
+
+
+def review_page(review: memory.Review) -> Page:
+    remarks = Note("\n".join(review.remarks), bar="$accent")
+    diff = [fenced(review.diff, "diff")] if review.diff else []
+    return Page(f"Proposal {review.proposal.id}", [remarks, *diff])
+
+
+def fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _page(bench: Workbench, row: Row) -> Page:
+    match row.subject:
+        case memory.Proposal() as proposal:
+            return review_page(memory.review(bench, proposal))
+        case Discovery() as entry:
+            evidence = Note(entry.evidence and f"Evidence: {entry.evidence}", MUTED)
+            return Page(f"{entry.id} · {entry.status}", [entry.text, evidence])
+        case Run() as run:
+            return _run_page(run)
+        case Blocked() as entry:
+            reason = Note(entry.reason, bar="$error")
+            title = f"Blocked {entry.at.astimezone():%d %b %H:%M:%S}"
+            return Page(title, [reason, fenced(entry.command, "bash")])
+        case OracleError() as error:
+            return _problem(error)
+    name = row.file or ""
+    text = bench.read(name)
+    if not name.lower().endswith(".md"):
+        return Page(PurePath(name).name, [fenced(text, PurePath(name).suffix[1:])])
+    if not text.strip():
+        return Page(
+            PurePath(name).name, [Note(NO_MEMORY if name == PROJECT_MEMORY else "Empty.", MUTED)]
+        )
+    outline = Outline(text)
+    first = text.count("\n", 0, body_start(text))
+    return Page(PurePath(name).name, [outline.text(range(first, len(outline.lines)))])
+
+
+def _run_page(run: Run) -> Page:
+    is_live = run.status == "running"
+    spent = f"${run.cost_usd:.4f} so far" if is_live else run.summary
+    task, steps = Note(run.task, bar="$accent"), Note("\n".join(run.steps), MUTED)
+    state = [
+        Note(" · ".join(filter(None, [spent, run.model])), MUTED),
+        Note(run.error, "$text-error"),
+    ]
+    parts: list[str | Note] = (
+        [task, steps, *state] if is_live else [task, *state, run.report, steps]
+    )
+    return Page(f"{run.agent} · {run.started_at.astimezone():%H:%M:%S}", parts, is_live)
+
+
+def _problem(error: OracleError) -> Page:
+    return Page("Problem", [Note(error.message, "$text-error"), Note(error.next_step)])

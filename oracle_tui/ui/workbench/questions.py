@@ -1,0 +1,64 @@
+"""The two questions that come with a diff to read: an approval and a conflict."""
+
+from typing import Literal, TypeVar
+
+from textual.app import ComposeResult
+
+from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.dialogs.dialog import Dialog
+from oracle_tui.ui.workbench.detail import Detail, Note, Page, fenced, review_page
+from oracle_tui.workbench.memory import Review
+from oracle_tui.workbench.merging import diff
+
+Answer = TypeVar("Answer")
+Resolution = Literal["merge", "mine", "theirs"]
+
+
+class Question(Dialog[Answer]):
+    SHEET = "workbench"
+
+    def __init__(self, title: str, page: Page) -> None:
+        super().__init__(title, large=True)
+        self._page = page
+
+    def body(self) -> ComposeResult:
+        yield Detail()
+
+    def on_mount(self) -> None:
+        self.query_one(Detail).show_page(self._page)
+
+    def action_answer(self, answer: Answer) -> None:
+        self.dismiss(answer)
+
+
+class Approval(Question[bool]):
+    BINDINGS = actions(
+        "approval", Action("yes", "y", "Write this change", "approve", run="answer(True)")
+    )
+
+    def __init__(self, review: Review) -> None:
+        super().__init__("Update project memory?", review_page(review))
+
+
+class Conflict(Question[Resolution]):
+    BINDINGS = actions(
+        "conflict",
+        Action("merge", "m", "Combine both in the editor", "merge both", run="answer('merge')"),
+        Action("mine", "w", "Write yours over the file", "write mine", run="answer('mine')"),
+        Action(
+            "theirs",
+            "d",
+            "Load the file; undo restores yours",
+            "take disk's",
+            run="answer('theirs')",
+        ),
+    )
+
+    def __init__(self, name: str, base: str, mine: str, theirs: str) -> None:
+        parts: list[str | Note] = [
+            Note("Changed on disk", "bold"),
+            fenced(diff(base, theirs), "diff"),
+            Note("Your changes", "bold"),
+            fenced(diff(base, mine), "diff"),
+        ]
+        super().__init__(f"{name} changed while you edited it", Page(name, parts))

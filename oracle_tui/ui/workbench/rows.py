@@ -1,0 +1,153 @@
+"""Everything that the tab lists, read from the disk in one go."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from textual.content import Content
+
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.guard.record import Blocked, blocked_commands
+from oracle_tui.text import duration, now, one_line
+from oracle_tui.ui.themes import FAINT, MUTED
+from oracle_tui.ui.widgets.labels import label, spread
+from oracle_tui.workbench import folder
+from oracle_tui.workbench.artifacts import artifact_names
+from oracle_tui.workbench.discoveries import Discovery, read_discoveries
+from oracle_tui.workbench.drafts import read_draft
+from oracle_tui.workbench.folder import GOAL, WORK, Workbench
+from oracle_tui.workbench.memory import Proposal, waiting_proposals
+from oracle_tui.workbench.outline import Item
+from oracle_tui.workbench.subagents.runs import Run, read_runs
+from oracle_tui.workbench.work import Work, progress, read_work
+
+ENDED_RUNS_SHOWN = 5
+MEMORY_FILES = (folder.PROJECT_MEMORY, folder.BRAND_SPEC, folder.DISCOVERIES, folder.MEMORY_CHANGES)
+MARKS = {
+    "": (" ", ""),
+    "open": ("○", MUTED),
+    "active": ("●", "$text-primary"),
+    "running": ("◐", "$text-primary"),
+    "deferred": ("◌", MUTED),
+    **dict.fromkeys(("done", "accepted"), ("✓", "$text-success")),
+    **dict.fromkeys(("waiting", "blocked", "unknown"), ("!", "$text-warning")),
+    **dict.fromkeys(("failed", "timed out"), ("✗", "$text-error")),
+    **dict.fromkeys(("rejected", "cancelled", "abandoned"), ("–", MUTED)),
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str
+    text: str
+    subject: Item | Proposal | Run | Discovery | Blocked | OracleError | None = None
+    state: str = ""
+    aside: str = ""
+    file: str | None = None
+    """What editing this row opens."""
+    line: int = 0
+    is_heading: bool = False
+
+
+@dataclass
+class Board:
+    work: Work | None = None
+    rows: list[Row] = field(default_factory=list)
+
+
+def read_board(bench: Workbench) -> Board:
+    """A file that cannot be read becomes a row that says why, and the rest still shows."""
+    board = Board()
+
+    def plan() -> Iterator[Row]:
+        if work := read_work(bench):
+            board.work = work
+            yield from _checklist("Stages", WORK, work.stages)
+            yield from _checklist("Criteria", GOAL, work.criteria)
+
+    def add(title: str, read: Callable[[Workbench], Iterator[Row]]) -> None:
+        try:
+            rows = list(read(bench))
+        except (OracleError, OSError) as error:
+            failure = explain(error)
+            rows = [Row(f"problem:{title}", failure.message, failure, "failed")]
+        if rows and not rows[0].is_heading:
+            board.rows.append(_heading(title))
+        board.rows += rows
+
+    add("To approve", _proposals)
+    add("Work", lambda _: plan())
+    add("Subagents", _runs)
+    add("Files", _files)
+    add("Artifacts", _artifacts)
+    add("Discoveries", _discoveries)
+    add("Blocked commands", _blocked)
+    return board
+
+
+def draw(row: Row, width: int) -> Content:
+    if row.is_heading:
+        rule = label(f" {'─' * width}", FAINT)
+        title = (label(row.text, "bold") + rule).truncate(width - len(row.aside) - bool(row.aside))
+        return spread(title, label(row.aside, MUTED), width)
+    style = MUTED if row.state in ("done", "accepted", "rejected") else ""
+    left = label(*MARKS[row.state]) + " " + label(one_line(row.text, width), style)
+    return spread(
+        left, label(row.aside, "$text-warning" if row.state == "waiting" else MUTED), width
+    )
+
+
+def _heading(title: str, aside: str = "") -> Row:
+    return Row(title, title, aside=aside, is_heading=True)
+
+
+def _checklist(title: str, file: str, items: list[Item]) -> Iterator[Row]:
+    if items:
+        yield _heading(title, progress(items))
+    for number, item in enumerate(items):
+        state = "done" if item.done else "open"
+        yield Row(f"{title}:{number}", item.text, item, state, file=file, line=item.line)
+
+
+def _proposals(bench: Workbench) -> Iterator[Row]:
+    for proposal in waiting_proposals(bench):
+        yield Row(f"proposal:{proposal.id}", proposal.title, proposal, "waiting", "memory")
+
+
+def _runs(bench: Workbench) -> Iterator[Row]:
+    for number, run in enumerate(read_runs(bench)):
+        if run.status == "running" or number < ENDED_RUNS_SHOWN:
+            yield Row(f"run:{run.id}", f"{run.agent}: {run.task}", run, run.status, run.elapsed)
+
+
+def _files(bench: Workbench) -> Iterator[Row]:
+    for name in (GOAL, WORK, *MEMORY_FILES):
+        if name == folder.PROJECT_MEMORY or (bench.root / name).exists() or read_draft(bench, name):
+            yield _file(bench, name)
+
+
+def _artifacts(bench: Workbench) -> Iterator[Row]:
+    return (_file(bench, name) for name in reversed(artifact_names(bench)))
+
+
+def _file(bench: Workbench, name: str) -> Row:
+    state, aside = ("waiting", "unsaved") if read_draft(bench, name) else ("", "")
+    return Row(name, PurePath(name).name, None, state, aside, name)
+
+
+def _discoveries(bench: Workbench) -> Iterator[Row]:
+    """Newest first, and a decision never moves one from under the cursor."""
+    if entries := read_discoveries(bench):
+        yield _heading("Discoveries", f"{sum(entry.is_open for entry in entries)} open")
+    for number, entry in reversed(list(enumerate(entries))):
+        state = "open" if entry.is_open else entry.status
+        aside = one_line(entry.id, 8)
+        line = entry.last_heading_line
+        yield Row(f"discovery:{number}", entry.text, entry, state, aside, folder.DISCOVERIES, line)
+
+
+def _blocked(bench: Workbench) -> Iterator[Row]:
+    for entry in blocked_commands(bench.project):
+        text = entry.command if entry.tool == "bash" else f"{entry.tool} {entry.command}"
+        age = duration((now() - entry.at).total_seconds())
+        yield Row(f"blocked:{entry.at}", text, entry, "failed", age)

@@ -1,0 +1,48 @@
+"""The current work at a glance."""
+
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+from textual.widget import Widget
+
+from oracle_tui.text import one_line
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import dotted, hint, label
+from oracle_tui.ui.workbench.rows import MARKS
+from oracle_tui.workbench.work import Work, progress
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.app import OracleApp
+
+
+class Summary(Widget):
+    app: "OracleApp"
+    work: Work | None = None
+
+    def show(self, work: Work | None) -> None:
+        self.work = work
+        self.border_title = label(one_line(work.title) if work else "No current work", "bold")
+        self.border_subtitle = _standing(work) if work else ""
+        self.refresh()
+
+    def render(self) -> Content:
+        new = f"`{self.app.key('workbench.new')}` starts new work"
+        if not (work := self.work):
+            return hint(f"{new}.\nOr give pi a task with /implement, and follow it here.")
+        if work.problem:
+            second = label(work.problem, "$text-warning")
+        elif work.is_finished:
+            second = hint(f"{new}, and archives this.")
+        else:
+            second = label("Next ", "bold $text-accent") + label(one_line(work.next, 400) or "–")
+        return label(one_line(work.objective, 400), MUTED) + "\n" + second
+
+
+def _standing(work: Work) -> Content:
+    mark, style = MARKS[work.status]
+    return dotted(
+        label(f"{mark} {work.status}", style),
+        one_line(work.workflow, 10),
+        f"stages {progress(work.stages)}",
+        f"criteria {progress(work.criteria)}",
+    )

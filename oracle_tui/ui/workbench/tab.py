@@ -1,0 +1,250 @@
+"""The Workbench tab: follows `.ouroboros/` live, and acts on the row under the cursor."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from typing import Concatenate, ParamSpec, get_args
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.signal import Signal
+
+from oracle_tui.guard.record import record_path
+from oracle_tui.locations import prompt_text
+from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.dialogs.entry import Entry
+from oracle_tui.ui.dialogs.picker import Choice
+from oracle_tui.ui.tab import Tab
+from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.workbench.detail import Detail, read_page
+from oracle_tui.ui.workbench.questions import Approval
+from oracle_tui.ui.workbench.rows import Row, draw, read_board
+from oracle_tui.ui.workbench.summary import Summary
+from oracle_tui.workbench import lifecycle, memory
+from oracle_tui.workbench.acceptance import acceptance_warnings
+from oracle_tui.workbench.discoveries import Discovery, add_discovery, decide
+from oracle_tui.workbench.folder import Workbench
+from oracle_tui.workbench.outline import Item
+from oracle_tui.workbench.subagents.runs import Run, runs_folder, stop_run
+from oracle_tui.workbench.watch import changes
+
+Arguments = ParamSpec("Arguments")
+
+
+class WorkbenchTab(Tab):
+    SHEET = "workbench"
+    BINDINGS = actions(
+        "workbench",
+        Action("approve", "a", "Review this change to memory, and approve it", "approve"),
+        Action("accept", "a", "Accept this discovery", "accept", run="decide('accepted')"),
+        Action("decline", "x", "Decline this change to memory", "decline"),
+        Action("reject", "x", "Reject this discovery", "reject", run="decide('rejected')"),
+        Action("defer", "z", "Decide on this discovery later", "defer", run="decide('deferred')"),
+        Action("reopen", "u", "Undo the decision", "reopen", run="decide('open')"),
+        Action("stop", "x", "Stop this subagent", "stop"),
+        Action("tick", "space", "Tick or untick this line", "tick"),
+        Action("edit", "e", "Edit this file here", "edit", priority=True),
+        Action("new", "n", "Start new work", "new work"),
+        Action("resume", "r", "Make the work active again", "resume"),
+        Action("finish", "f", "Finish, abandon or block the work", "finish"),
+        Action("continue", "p", "Tell pi to carry on with the work", "to pi"),
+        Action("edit_outside", "E", "Edit this file in $EDITOR", "$EDITOR"),
+        Action("note", "plus", "Add a discovery", "note"),
+        Action("check", "C", "Check criteria, stages and evidence"),
+        Action("copy", "y", "Copy what is shown"),
+        Action("next_group", "right_square_bracket", "Next group", "next group", run="jump(1)"),
+        Action("previous_group", "left_square_bracket", "Previous group", run="jump(-1)"),
+        Action("back", "escape", "Back to the list", "back"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._bench = Workbench(self.app.project)
+        self._summary = Summary(classes="pane")
+        self._list = LineList(
+            draw,
+            lambda row: row.key,
+            selectable=lambda row: not row.is_heading,
+            classes="pane master",
+        )
+        self._detail = Detail(classes="pane detail")
+        self._is_stale = asyncio.Event()
+        self._reloaded: Signal[None] = Signal(self, "reloaded")
+
+    def compose(self) -> ComposeResult:
+        yield self._summary
+        with Container(classes="split"):
+            yield self._list
+            yield self._detail
+
+    def on_mount(self) -> None:
+        self._clock = self.set_interval(1, self._is_stale.set, pause=True)
+        self._is_stale.set()
+        self._keep_current()
+        self._watch_files()
+
+    def on_line_list_highlighted(self) -> None:
+        self._show_detail()
+
+    def on_line_list_selected(self) -> None:
+        self._detail.focus()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        row, work = self._row, self._summary.work
+        is_unfinished = work is not None and not work.is_finished
+        match action:
+            case "approve" | "decline":
+                return isinstance(row.subject, memory.Proposal)
+            case "decide":
+                return isinstance(row.subject, Discovery) and row.subject.status != parameters[0]
+            case "stop":
+                return row.state == "running"
+            case "tick":
+                return isinstance(row.subject, Item)
+            case "edit" | "edit_outside":
+                return row.file is not None
+            case "new":
+                return not is_unfinished
+            case "finish" | "check":
+                return is_unfinished
+            case "continue":
+                return is_unfinished and self.app.pi.peer is not None
+            case "resume":
+                return work is not None and work.status != "active"
+        return action != "back" or self._detail.has_focus
+
+    @background
+    async def action_approve(self) -> None:
+        if isinstance(proposal := self._row.subject, memory.Proposal):
+            review = await asyncio.to_thread(memory.review, self._bench, proposal)
+            if await self.app.ask(Approval(review)):
+                await self._change(memory.approve, review)
+                self.notify("Project memory is updated.")
+
+    @background
+    async def action_decline(self) -> None:
+        if isinstance(proposal := self._row.subject, memory.Proposal) and await self.app.confirm(
+            "Decline this proposal?", proposal.title, "decline it"
+        ):
+            await self._change(memory.reject, proposal)
+
+    @background
+    async def action_decide(self, status: str) -> None:
+        if isinstance(entry := self._row.subject, Discovery):
+            await self._change(decide, {entry.id: status})
+
+    @background
+    async def action_stop(self) -> None:
+        if isinstance(run := self._row.subject, Run) and await self.app.confirm(
+            f"Stop {run.agent}?", run.task, "stop it"
+        ):
+            await self._change(stop_run, run)
+
+    @background
+    async def action_tick(self) -> None:
+        if isinstance(item := self._row.subject, Item) and self._row.file:
+            await self._change(lifecycle.toggle, self._row.file, item)
+
+    @background
+    async def action_edit(self) -> None:
+        from oracle_tui.ui.workbench.editor import Editor
+
+        if name := self._row.file:
+            await self.app.ask(Editor(self._bench, name, self._row.line, self._reloaded))
+            self._is_stale.set()
+
+    @background
+    async def action_edit_outside(self) -> None:
+        if name := self._row.file:
+            path = self._bench.path(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self.app.edit(path, self._row.line + 1)
+
+    @background
+    async def action_new(self) -> None:
+        from oracle_tui.ui.workbench.new_work import NewWork
+
+        await self.app.ask(NewWork(self._bench))
+
+    @background
+    async def action_resume(self) -> None:
+        await self._change(lifecycle.resume_work)
+
+    @background
+    async def action_finish(self) -> None:
+        choices = [Choice(outcome, outcome) for outcome in get_args(lifecycle.Outcome)]
+        if outcome := await self.app.choose("How does the work end?", choices):
+            advice = await self._warnings() if outcome == "done" else ""
+            if summary := await self.app.ask(Entry(f"Summary of the {outcome} work", advice)):
+                await self._change(lifecycle.finish_work, outcome, summary)
+
+    @background
+    async def action_check(self) -> None:
+        self.notify(await self._warnings() or "No warnings.", timeout=20)
+
+    @background
+    async def action_continue(self) -> None:
+        await self.app.pi.call("prompt", {"text": prompt_text("workbench/continue")})
+        self.notify("Sent to pi.", timeout=2)
+
+    @background
+    async def action_note(self) -> None:
+        if text := await self.app.ask(Entry("A lasting fact about this project")):
+            await self._change(add_discovery, text)
+
+    def action_copy(self) -> None:
+        self.app.copy(self._detail.page.text)
+
+    def action_jump(self, step: int) -> None:
+        firsts = [number + 1 for number, row in enumerate(self._list.items) if row.is_heading]
+        beyond = (number for number in firsts[::step] if (number - self._list.cursor) * step > 0)
+        self._list.move_to(next(beyond, self._list.cursor))
+
+    def action_back(self) -> None:
+        self._list.focus()
+
+    @property
+    def _row(self) -> Row:
+        return self._list.current or Row("", "")
+
+    async def _change(
+        self,
+        change: Callable[Concatenate[Workbench, Arguments], object],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> None:
+        await asyncio.to_thread(change, self._bench, *args, **kwargs)
+        self._is_stale.set()
+
+    async def _warnings(self) -> str:
+        work = lifecycle.require_unfinished_work(self._bench)
+        warnings = await asyncio.to_thread(acceptance_warnings, self._bench, work)
+        return "\n".join(f"! {warning}" for warning in warnings)
+
+    @background
+    async def _watch_files(self) -> None:
+        others = runs_folder(self._bench), record_path(self._bench.project).parent
+        async with aclosing(changes(self._bench, *others)) as watch:
+            async for _ in watch:
+                self._is_stale.set()
+
+    @background
+    async def _keep_current(self) -> None:
+        while await self._is_stale.wait():
+            self._is_stale.clear()
+            board = await asyncio.to_thread(read_board, self._bench)
+            self._summary.show(board.work)
+            self._list.set_items(board.rows)
+            self._show_detail()
+            self._reloaded.publish(None)
+            # A running subagent's time ticks, and its session can die without touching a file.
+            is_busy = any(row.state == "running" for row in board.rows)
+            (self._clock.resume if is_busy else self._clock.pause)()
+
+    @background
+    async def _show_detail(self) -> None:
+        self.refresh_bindings()
+        if row := self._list.current:
+            page = await asyncio.to_thread(read_page, self._bench, row)
+            if row is self._list.current:
+                self._detail.show_page(page)
