@@ -44,9 +44,9 @@ class Git:
                 "local_dependency_missing", "git is not installed.", "Install it, then try again."
             ) from None
 
-    def finish(self, process: "subprocess.Popen[bytes]", feed: bytes = b"") -> bytes:
+    def finish(self, process: "subprocess.Popen[bytes]") -> bytes:
         """Wait for a started command, and give its output."""
-        output, complaint = process.communicate(feed)
+        output, complaint = process.communicate()
         # Status 1 is how git says "no such ref" or "no match".
         if process.returncode not in (0, 1):
             raise OracleError(
@@ -56,9 +56,11 @@ class Git:
             )
         return output
 
-    def text(self, *arguments: str, feed: bytes = b"") -> str:
-        process = self.start(*arguments, stdout=subprocess.PIPE)
-        return os.fsdecode(self.finish(process, feed)).removesuffix("\n")
+    def output(self, *arguments: str) -> bytes:
+        return self.finish(self.start(*arguments, stdout=subprocess.PIPE))
+
+    def text(self, *arguments: str) -> str:
+        return os.fsdecode(self.output(*arguments)).removesuffix("\n")
 
     def fields(self, verb: str, *arguments: str) -> list[str]:
         """The output of a command that takes `-z`."""

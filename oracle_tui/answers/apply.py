@@ -1,0 +1,128 @@
+"""Previewing, applying and undoing the patches in a job's answer."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from oracle_tui.answers.journal import Journal
+from oracle_tui.answers.patch import Patch
+from oracle_tui.answers.proposal import FileChange, Piece, propose
+from oracle_tui.answers.sources import job_patches
+from oracle_tui.answers.tree import Tree
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.view import no_answer
+from oracle_tui.locations import prompt_text
+from oracle_tui.text import count
+
+
+@dataclass
+class Preview:
+    changes: list[FileChange]
+    skipped: frozenset[str]
+    tree: Tree
+
+    @property
+    def pieces(self) -> list[Piece]:
+        return [piece for change in self.changes for piece in change.pieces]
+
+    @property
+    def taken(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.is_ready and piece.id not in self.skipped]
+
+    def conflicts(self) -> list[str]:
+        """One line for each reason why a piece that is not skipped does not fit."""
+        lines = (
+            f"{change.path or '(no file)'}{_hunk_label(change, piece)}: {piece.conflict}"
+            for change in self.changes
+            for piece in change.pieces
+            if piece.conflict and piece.id not in self.skipped
+        )
+        return list(dict.fromkeys(lines))
+
+    def without_conflicts(self) -> "Preview":
+        conflicting = {piece.id for piece in self.pieces if piece.conflict}
+        return Preview(self.changes, self.skipped | conflicting, self.tree)
+
+
+class AnswerPatches:
+    """Its methods block, and only `apply` and `undo` write."""
+
+    def __init__(self, store: JobStore, job: Job) -> None:
+        self._store, self._job = store, job
+        self._folder = store.folder(job.id)
+        self._project = job.project.resolve()
+        self._journal = Journal(self._folder.path / "applied.json", self._project)
+
+    def preview(self, skipped: Collection[str] = ()) -> Preview:
+        patches, tree = self._patches, Tree(self._project, self._sent)
+        changes = propose(patches, tree, skipped, self._journal.applied_pieces())
+        return Preview(changes, frozenset(skipped), tree)
+
+    def check(self, preview: Preview) -> None:
+        """Raise what keeps `preview` from being applied."""
+        if conflicts := preview.conflicts():
+            raise OracleError(
+                "patch_conflict",
+                "\n  ".join(
+                    [f"Nothing was changed: {count(len(conflicts), 'conflict')}.", *conflicts]
+                ),
+                "Choose other files with --only, or press a in the window to pick hunks or hand "
+                f"the rest to pi. The answer is in {self._folder.response}.",
+                conflicts=conflicts,
+            )
+        if not preview.taken:
+            raise OracleError(
+                "patch_already_applied", "The project already has these changes.", "Nothing to do."
+            )
+
+    def apply(self, preview: Preview) -> None:
+        self.check(preview)
+        pieces = [piece.id for piece in preview.taken]
+        self._journal.apply(pieces, preview.tree.before, preview.tree.after)
+
+    def undo(self) -> list[str]:
+        self._check_project()
+        return self._journal.undo()
+
+    def can_undo(self) -> bool:
+        return bool(self._journal.steps())
+
+    def request_for_pi(self) -> str:
+        """Asks the agent to finish what does not fit."""
+        conflicts = "\n".join(f"- {line}" for line in self.preview().conflicts())
+        saved = {str(self._folder.artifacts / p.source) for p in self._patches if p.source}
+        files = ", ".join([str(self._folder.response), *sorted(saved)])
+        return prompt_text("job/apply-conflicts", id=self._job.id, files=files, conflicts=conflicts)
+
+    @cached_property
+    def _patches(self) -> list[Patch]:
+        if not self._job.source:
+            raise no_answer(self._job)
+        self._check_project()
+        if patches := job_patches(self._store, self._job):
+            return patches
+        raise OracleError(
+            "no_patches",
+            f"The answer of job {self._job.short_id} holds no patch.",
+            "Follow up, and ask for the change as a unified diff.",
+        )
+
+    @cached_property
+    def _sent(self) -> dict[str, str]:
+        return {file.path: file.sha256 for file in self._folder.read_manifest().files}
+
+    def _check_project(self) -> None:
+        if not self._project.is_dir():
+            raise OracleError(
+                "project_missing",
+                f"The job's project, {self._project}, is gone.",
+                f"Move it back, or take the patch from {self._folder.response}.",
+            )
+
+
+def _hunk_label(change: FileChange, piece: Piece) -> str:
+    if all(other.conflict == piece.conflict for other in change.pieces):
+        return ""
+    return f", hunk {piece.id.partition('.')[2]}"

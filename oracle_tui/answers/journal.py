@@ -1,0 +1,134 @@
+"""Writing several files as one step that can be undone. A job keeps the record, `applied.json`."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from oracle_tui.answers.patch import Conflict
+from oracle_tui.answers.tree import Version, read_version
+from oracle_tui.errors import OracleError
+from oracle_tui.files import locked, write_atomically
+
+FORMAT_VERSION = 1
+Versions = Mapping[str, Version | None]
+
+
+class Step(Struct, frozen=True, rename="camel"):
+    pieces: list[str]
+    before: dict[str, Version | None]
+    after: dict[str, Version | None]
+    new_folders: list[str]
+
+
+class _Record(Struct, rename="camel"):
+    format_version: int
+    steps: list[Step]
+
+
+class Journal:
+    def __init__(self, path: Path, project: Path) -> None:
+        self._path = path
+        self._project = project
+
+    def steps(self) -> list[Step]:
+        if not self._path.exists():
+            return []
+        with suppress(msgspec.DecodeError):
+            record = msgspec.json.decode(self._path.read_bytes(), type=_Record)
+            if record.format_version == FORMAT_VERSION:
+                return record.steps
+        raise OracleError(
+            "job_unreadable",
+            f"{self._path} is damaged, or from a newer release.",
+            "Upgrade oracle-tui, or delete that file to give up undoing.",
+        )
+
+    def applied_pieces(self) -> set[str]:
+        """The pieces of the latest steps, as far back as their files are untouched."""
+        pieces: set[str] = set()
+        earlier: dict[str, Version | None] = {}
+        for step in reversed(self.steps()):
+            if any(
+                earlier[p] != v if p in earlier else self._differs(p, v)
+                for p, v in step.after.items()
+            ):
+                break
+            pieces.update(step.pieces)
+            earlier |= step.before
+        return pieces
+
+    def apply(self, pieces: list[str], before: Versions, after: Versions) -> None:
+        """Write all of `after` or none of it. The record comes first, so a crash can be undone."""
+        with locked(self._project):
+            if stale := [path for path in after if self._differs(path, before[path])]:
+                raise OracleError(
+                    "patch_conflict",
+                    f"{', '.join(stale)} changed just now, so nothing was applied.",
+                    "Try again.",
+                )
+            folders = {folder for path in after for folder in Path(path).parents}
+            missing = sorted(str(f) for f in folders if not (self._project / f).exists())
+            step = Step(pieces, {path: before[path] for path in after}, dict(after), missing)
+            steps = self.steps()
+            self._save([*steps, step])
+            try:
+                self._write(step.after)
+            except BaseException:
+                self._restore(step)
+                self._save(steps)
+                raise
+
+    def undo(self) -> list[str]:
+        """Take back the latest step, and give its paths."""
+        with locked(self._project):
+            if not (steps := self.steps()):
+                raise OracleError(
+                    "nothing_to_undo",
+                    "Nothing from this answer is applied.",
+                    "Nothing was changed.",
+                )
+            step = steps.pop()
+            edited = [
+                path
+                for path in step.after
+                if self._differs(path, step.after[path]) and self._differs(path, step.before[path])
+            ]
+            if edited:
+                raise OracleError(
+                    "undo_conflict",
+                    f"Undoing would lose later edits to {', '.join(edited)}. Nothing was changed.",
+                    "Take those edits back first, or revert the patch by hand.",
+                    paths=edited,
+                )
+            self._restore(step)
+            self._save(steps)
+            return list(step.before)
+
+    def _restore(self, step: Step) -> None:
+        self._write(step.before)
+        for folder in reversed(step.new_folders):
+            with suppress(OSError):  # The user has put something else in it.
+                (self._project / folder).rmdir()
+
+    def _write(self, versions: Versions) -> None:
+        # Deletions come last, so that a renamed file always exists under one of its names.
+        for path, version in sorted(versions.items(), key=lambda item: item[1] is None):
+            target = self._project / path
+            if not version:
+                if target.is_file():
+                    target.unlink()
+            elif self._differs(path, version):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(target, version.content, version.mode)
+
+    def _differs(self, path: str, version: Version | None) -> bool:
+        try:
+            return read_version(self._project, path) != version
+        except Conflict:
+            return True
+
+    def _save(self, steps: list[Step]) -> None:
+        write_atomically(self._path, msgspec.json.encode(_Record(FORMAT_VERSION, steps)))

@@ -1,0 +1,174 @@
+"""Reading unified diffs, and OpenAI's `*** Begin Patch` form, without trusting their counts."""
+
+import os
+import re
+
+from oracle_tui.answers.patch import Hunk, Patch
+
+_HUNK = re.compile(r"@@+ *-(\d{1,9})(?:,(\d{1,9}))? +\+\d+(?:,(\d{1,9}))?")
+_ENVELOPE = re.compile(r"\*\*\* (?:(Add|Update|Delete) File|(Move) to): *(.+)")
+_GIT_FIELD = re.compile(
+    r"(new file mode|deleted file mode|new mode|rename from|rename to|copy from|copy to) (.+)"
+    r"|(index) \S+ (\d+)|(GIT binary patch|Binary files) ?(.*)"
+)
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_DIFF_LINE = re.compile(r"diff --git |diff -[a-zA-Z]+ \S+ \S+|Index: \S+$|\*\*\* (Begin|End) Patch")
+_NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null")
+
+
+def parse_patches(lines: list[str]) -> list[Patch]:
+    """Hunks that come before any file's header give a patch with no name."""
+    parser = _Parser(lines)
+    while parser.position < len(lines):
+        parser.read_next()
+    for patch in parser.patches:
+        for hunk in patch.hunks:
+            # Empty lines that end a hunk are spacing, unless the header counts them in.
+            while hunk.lines and not hunk.lines[-1] and not hunk.is_counted_right:
+                hunk.lines.pop()
+        patch.hunks = [hunk for hunk in patch.hunks if hunk.changes or patch.creates]
+    return [patch for patch in parser.patches if _does_something(patch)]
+
+
+def _does_something(patch: Patch) -> bool:
+    acts = patch.creates or patch.deletes or patch.renames or patch.copies
+    return bool(patch.hunks or acts or patch.flaw or patch.is_executable is not None)
+
+
+class _Parser:
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+        self.position = 0
+        self.patches = [Patch()]
+        self._hunk: Hunk | None = None
+        self._left = (0, 0)
+        """How many old and new lines the hunk's header still promises."""
+        self._after_git_line = False
+        self._expects_body = not any(line.startswith(("@@", "diff ", "+++ ")) for line in lines)
+
+    def read_next(self) -> None:
+        line = self._lines[self.position]
+        self.position += 1
+        if _DIFF_LINE.match(line):
+            self._after_git_line = line.startswith("diff --git ")
+            self._begin(Patch(*_git_names(line[11:])) if self._after_git_line else Patch())
+        elif self._is_name_pair(line):
+            self._read_names(line[4:], self._peek()[4:])
+        elif envelope := _ENVELOPE.fullmatch(line.rstrip()):
+            self._read_envelope(envelope[1] or envelope[2], envelope[3])
+        elif line.startswith("@@") and (line[2:3] in ("", " ", "-", "@") or not self._hunk):
+            self._begin_hunk(line)
+        elif self._after_git_line and (field := _GIT_FIELD.fullmatch(line.rstrip())):
+            self._read_field(*(group for group in field.groups() if group is not None))
+        elif self._hunk:
+            self._read_body(self._hunk, line)
+        elif (self._expects_body or self._after_git_line) and line.startswith((" ", "+", "-")):
+            self._read_body(self._begin_hunk("@@"), line)
+
+    def _peek(self, ahead: int = 0) -> str:
+        return "".join(self._lines[self.position + ahead : self.position + ahead + 1])
+
+    def _begin(self, patch: Patch) -> None:
+        self.patches.append(patch)
+        self._hunk, self._expects_body = None, False
+
+    def _is_name_pair(self, line: str) -> bool:
+        """Inside a hunk, the two could also remove `-- a comment` and add `++ something`."""
+        if not (line.startswith("--- ") and self._peek().startswith("+++ ")):
+            return False
+        is_named = line[4:] == self._peek()[4:] or line[4:].startswith(("a/", "/dev/null"))
+        return not self._hunk or is_named or self._peek(1).startswith("@@")
+
+    def _read_names(self, old: str, new: str) -> None:
+        self.position += 1
+        if not self._after_git_line:
+            self._begin(Patch())
+        self._after_git_line, self._expects_body = False, True
+        patch, old, new = self.patches[-1], _name(old), _name(new)
+        patch.creates |= old in _NO_FILE
+        patch.deletes |= new in _NO_FILE
+        if not (patch.renames or patch.copies or (patch.name and _NO_FILE[0] in (old, new))):
+            patch.old_name, patch.new_name = _without_prefixes(old, new)
+
+    def _read_envelope(self, verb: str, name: str) -> None:
+        if verb == "Move":
+            self.patches[-1].new_name, self.patches[-1].renames = name, True
+        else:
+            self._begin(Patch(name, name, creates=verb == "Add", deletes=verb == "Delete"))
+            self._after_git_line, self._expects_body = False, True
+
+    def _read_field(self, field: str, value: str) -> None:
+        patch = self.patches[-1]
+        if field.endswith((" from", " to")):
+            patch.renames, patch.copies = field.startswith("rename"), field.startswith("copy")
+            setattr(patch, "new_name" if field.endswith("to") else "old_name", _name(value))
+        elif field in ("GIT binary patch", "Binary files"):
+            patch.flaw = None if patch.deletes else "binary changes are not supported"
+        elif not value.startswith("100"):
+            patch.flaw = "links and submodules are never changed"
+        elif field != "index":
+            patch.creates |= field == "new file mode"
+            patch.deletes |= field == "deleted file mode"
+            patch.is_executable = value == "100755"
+
+    def _begin_hunk(self, header: str) -> Hunk:
+        _, closed, heading = header.lstrip("@").partition("@@")
+        hunk = self._hunk = Hunk(heading=(heading if closed else header[2:]).strip())
+        self._left, self._after_git_line = (-1, -1), False
+        if numbers := _HUNK.match(header):
+            hunk.start = int(numbers[1])
+            hunk.counts = self._left = int(numbers[2] or 1), int(numbers[3] or 1)
+        self.patches[-1].hunks.append(hunk)
+        return hunk
+
+    def _read_body(self, hunk: Hunk, line: str) -> None:
+        if line.startswith("\\ No newline"):
+            last = hunk.lines[-1][:1] if hunk.lines else ""
+            hunk.old_is_open |= last != "+"
+            hunk.new_is_open |= last != "-"
+        elif self._left == (0, 0) and self._is_trailer(line):
+            self._hunk, self._expects_body = None, False
+        elif line != "*** End of File":
+            hunk.lines.append(line)
+            self._left = self._left[0] - (line[:1] != "+"), self._left[1] - (line[:1] != "-")
+
+    def _is_trailer(self, line: str) -> bool:
+        """Whether a mail's signature, or the next commit's text, follows a complete hunk."""
+        is_signature = line.rstrip() == "--" and re.match(r"\d+\.\d+", self._peek())
+        return bool(is_signature or re.match(r"(From|commit) \w{40}", line or self._peek()))
+
+
+def _name(text: str) -> str:
+    """A header's file name, without its quotes or timestamp."""
+    if quoted := re.match(_QUOTED, text):
+        unescaped = re.sub(rb"\\([0-3][0-7]{2}|.)", _unescape, os.fsencode(quoted[0][1:-1]))
+        return os.fsdecode(unescaped)
+    return re.split(r"\t| \d{4}-\d\d-\d\d \d\d:", text.strip())[0].strip()
+
+
+def _unescape(escape: re.Match[bytes]) -> bytes:
+    code = escape[1]
+    return bytes([int(code, 8)]) if len(code) == 3 else {b"n": b"\n", b"t": b"\t"}.get(code, code)
+
+
+def _git_names(text: str) -> tuple[str, str]:
+    """The names after `diff --git`. They may hold spaces, but then they are as a rule the same."""
+    text = text.strip()
+    middle = len(text) // 2
+    if text[middle : middle + 1] != " " and (split := re.search(r' "?b/| ', text)):
+        middle = text.find(" b/") if " b/" in text else split.start()
+    return _without_prefixes(_name(text[:middle]), _name(text[middle + 1 :]))
+
+
+def _without_prefixes(old: str, new: str) -> tuple[str, str]:
+    if old in _NO_FILE or new in _NO_FILE:
+        name = re.sub("^[ab]/", "", new if old in _NO_FILE else old)
+        return name, name
+    (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
+    if (old_top, new_top) in (("a", "b"), ("i", "w"), ("c", "w"), ("c", "i")):
+        return old_rest or old, new_rest or new
+    return (
+        (old, new)
+        if old.removeprefix("a/") != new.removeprefix("b/")
+        else (min(old, new, key=len),) * 2
+    )

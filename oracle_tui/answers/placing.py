@@ -1,0 +1,132 @@
+"""Finding where each hunk belongs, by its context.
+
+`patch` and `git apply` take the match nearest to the stated line. A model's numbers are too often
+invented for that, so here a hunk that fits twice needs other evidence, or is refused.
+"""
+
+from dataclasses import dataclass, field
+
+from oracle_tui.answers.patch import Conflict, Hunk
+from oracle_tui.answers.repair import readings, reindented
+from oracle_tui.answers.runs import CONTEXT, place_loosely, runs
+from oracle_tui.answers.text_file import Edit, TextFile
+from oracle_tui.pack.secrets import has_marker
+
+
+@dataclass
+class Placement:
+    hunk: Hunk
+    """With its prefixes repaired."""
+    starts: list[int]
+    """Each line at which it might begin."""
+    edits: list[Edit] = field(default_factory=list)
+    """None of them, with no conflict, means that the file already has this change."""
+    conflict: str | None = None
+
+    @property
+    def stated(self) -> int | None:
+        """Where its header says that it begins. With no old lines, that is the line before."""
+        return None if self.hunk.start is None else self.hunk.start - bool(self.hunk.old)
+
+
+def place_hunks(hunks: list[Hunk], file: TextFile, *, is_as_sent: bool) -> list[Placement]:
+    """`is_as_sent` says that the model saw this very text."""
+    placements = [_candidates(hunk, file) for hunk in hunks]
+    _narrow_by_order(placements)
+    _narrow_by_numbers(placements, is_as_sent)
+    for placement in placements:
+        try:
+            placement.edits = _edits(placement, file, is_as_sent)
+        except Conflict as conflict:
+            placement.conflict = str(conflict)
+    return placements
+
+
+def _candidates(hunk: Hunk, file: TextFile) -> Placement:
+    meanings = readings(hunk, file)
+    for ignores_spacing in (False, True):
+        for meaning in meanings:
+            if starts := (file.loose if ignores_spacing else file.exact).find(meaning.old):
+                if meaning.old_is_open:
+                    last = len(file.lines) - len(meaning.old)
+                    starts = [last] if last in starts else starts
+                return Placement(meaning, _under_heading(meaning, starts, file) or starts)
+    return Placement(meanings[0], [])
+
+
+def _under_heading(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
+    """The starts inside the function or class that the `@@` line names."""
+    if len(starts) < 2 or not hunk.heading:
+        return starts
+    lines = file.exact.lines
+    headings = [n for n, line in enumerate(lines) if line.lstrip().startswith(hunk.heading)]
+    if len(headings) != 1:
+        return starts
+    first = headings[0]
+    depth = len(lines[first]) - len(lines[first].lstrip())
+    siblings = (
+        n for n in range(first + 1, len(lines)) if any(map(str.isalpha, lines[n][: depth + 1]))
+    )
+    # git names what comes before a hunk's full context, which may reach into the next function.
+    end = next(siblings, len(lines)) + max(0, CONTEXT - hunk.margins[0])
+    return [start for start in starts if first - hunk.margins[0] <= start <= end]
+
+
+def _narrow_by_order(placements: list[Placement]) -> None:
+    """Hunks run from the top of a file down, unless these show that they do not."""
+    found = [placement for placement in placements if placement.starts]
+    stated = [placement.stated for placement in found if placement.stated is not None]
+    options = [placement.starts for placement in found]
+    for index in range(1, len(found)):
+        options[index] = [s for s in options[index] if s > min(options[index - 1], default=s)]
+    for index in reversed(range(len(found) - 1)):
+        options[index] = [s for s in options[index] if s < max(options[index + 1], default=s)]
+    if all(options) and stated == sorted(stated):
+        for placement, starts in zip(found, options, strict=True):
+            placement.starts = starts
+
+
+def _narrow_by_numbers(placements: list[Placement], is_as_sent: bool) -> None:
+    """Believe a line number only in a diff that shows every sign of being made by a program."""
+    if not is_as_sent or not all(
+        p.stated in p.starts and p.hunk.is_counted_right for p in placements
+    ):
+        return
+    is_proven = any(len(p.starts) == 1 and p.stated for p in placements)
+    for placement in placements:
+        if placement.stated is not None and (is_proven or min(placement.hunk.margins) >= CONTEXT):
+            placement.starts = [placement.stated]
+
+
+def _edits(placement: Placement, file: TextFile, is_as_sent: bool) -> list[Edit]:
+    hunk, starts = placement.hunk, placement.starts
+    if any(line[0] == "+" and has_marker(line) for line in hunk.lines):
+        raise Conflict("it would write a redaction marker in place of a secret")
+    if not hunk.old and len(starts) > 1:
+        raise Conflict("it has no context to say where its lines go")
+    if len(starts) > 1:
+        lines = ", ".join(str(start + 1) for start in starts[:5])
+        raise Conflict(f"it fits {len(starts)} places (lines {lines})")
+    if _is_applied(hunk, starts, file, is_as_sent):
+        return []
+    if not starts:
+        return place_loosely(hunk, file.exact)
+    actual = file.lines[starts[0] : starts[0] + len(hunk.old)]
+    return [
+        run._replace(added=reindented(run.added, hunk.old, actual)).at(starts[0] + run.offset)
+        for run in runs(hunk)
+    ]
+
+
+def _is_applied(hunk: Hunk, starts: list[int], file: TextFile, is_as_sent: bool) -> bool:
+    results = file.exact.find(hunk.new) if hunk.new else []
+    if not results or (starts and is_as_sent):
+        return False
+    if not starts:
+        # Too few lines could be there by chance, while those to change have been edited.
+        return len(results) == 1 and (
+            min(hunk.margins) > 0 or len(hunk.new) > max(hunk.margins) >= CONTEXT
+        )
+    # Lines added at the edge of a hunk leave its old text in place.
+    grown = len(hunk.new) - len(hunk.old)
+    return grown > 0 and any(0 <= starts[0] - result <= grown for result in results)

@@ -1,0 +1,81 @@
+"""Putting back what a model drops from a hunk, going by the file: prefixes and indentation."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from oracle_tui.answers.patch import Conflict, Hunk
+from oracle_tui.answers.text_file import TextFile
+
+_TABS_AS_SPACES = [(" " * width, "\t", -1) for width in (4, 2, 8)]
+
+
+def readings(hunk: Hunk, file: TextFile) -> list[Hunk]:
+    """What the hunk may have meant, likeliest first. Every line of each has a prefix."""
+    is_bare = _lacks_context_prefixes(hunk, file)
+    lines = [_prefixed(line, file, is_bare) for line in hunk.lines]
+    # An empty line between two added lines may be one of them, and likewise for removed ones.
+    joined, position = lines.copy(), 0
+    for is_empty, group in groupby(hunk.lines, key=lambda line: not line):
+        end = position + len(list(group))
+        if (
+            is_empty
+            and position > 0
+            and end < len(lines)
+            and lines[position - 1][0] == lines[end][0]
+        ):
+            joined[position:end] = lines[end][0] * (end - position)
+        position = end
+    return [replace(hunk, lines=each) for each in ([lines] if joined == lines else [lines, joined])]
+
+
+def _lacks_context_prefixes(hunk: Hunk, file: TextFile) -> bool:
+    context = [line for line in hunk.lines if line.strip() and line[0] not in "+-"]
+    if context:
+        return any(line in file.exact and line[1:] not in file.exact for line in context) or any(
+            line[0] != " " for line in context
+        )
+    # All may be items of a list. Then the changed ones show two marks.
+    return any(line.startswith(("+-", "--", "++", "-+")) for line in hunk.lines)
+
+
+def _prefixed(line: str, file: TextFile, is_bare: bool) -> str:
+    if not line.startswith((" ", "+", "-")):
+        return f" {line}"
+    if is_bare and line in file.exact and (line[0] == "+" or line[1:] not in file.exact):
+        return f" {line}"
+    return line
+
+
+def new_file_lines(hunks: list[Hunk]) -> list[str]:
+    lines = [line for hunk in hunks for line in hunk.lines]
+    if not any(line.startswith("+") for line in lines):
+        return lines
+    if any(line.strip() and not line.startswith("+") for line in lines):
+        raise Conflict("some lines of this new file lack their +")
+    return [line[1:] for line in lines]
+
+
+def reindented(added: list[str], quoted: list[str], actual: list[str]) -> list[str]:
+    """Indent `added` as the file does, given the lines that the hunk quoted and their real text."""
+    pairs = {(_indent(q), _indent(a)) for q, a in zip(quoted, actual, strict=True) if q.strip()}
+    if all(theirs == ours for theirs, ours in pairs) or not any(map(str.strip, added)):
+        return added
+    for old, new, times in (*_TABS_AS_SPACES, _shift(*min(pairs))):
+        fits = times < 0 or all(line.startswith(old) for line in added if line.strip())
+        if fits and all(theirs.replace(old, new, times) == ours for theirs, ours in pairs):
+            return [
+                _indent(line).replace(old, new, times) + line.lstrip() if line.strip() else line
+                for line in added
+            ]
+    raise Conflict("its indentation differs from the file's")
+
+
+def _shift(theirs: str, ours: str) -> tuple[str, str, int]:
+    """The arguments of `str.replace` that move a line from one depth to the other."""
+    while theirs and ours and theirs[-1] == ours[-1]:
+        theirs, ours = theirs[:-1], ours[:-1]
+    return theirs, ours, 1
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]

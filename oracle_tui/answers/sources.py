@@ -1,0 +1,149 @@
+"""Where a job's patches are: in its answer's fenced blocks, and in the files saved with it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from oracle_tui.answers.parser import parse_patches
+from oracle_tui.answers.patch import Patch
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.text import size
+
+LARGEST_SOURCE = 32 * 1024 * 1024
+
+_OPENER = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}|~{3,})([^`]*)")
+_DIFF_START = re.compile(r"\s*(diff -|--- \S|Index: |From \w{40} |\*\*\* (Begin Patch|\w+ File:))")
+_HERE_DOCUMENT = re.compile(
+    r"""\b(?:git apply|apply_patch|patch -p\d|\.patch|\.diff)\b.*<<-? *['"]?(\w+)"""
+)
+_ONLY_A_NAME = re.compile(r"(?i)[\s#*>\d.)-]*?(?:(?:file|in):? )?[*`]*([\w./-]+\.\w+)[*`:\s]*")
+
+
+class _Block(NamedTuple):
+    info: str
+    lines: list[str]
+    caption: str
+    is_closed: bool
+
+
+def job_patches(store: JobStore, job: Job) -> list[Patch]:
+    """Each patch once, though an answer often prints the one that it also offers as a file."""
+    folder = store.folder(job.id)
+    patches: list[Patch] = []
+    for name in job.artifact_names:
+        for patch in _patches_in_file(folder.artifacts / name):
+            patch.source = name
+            patches.append(patch)
+    patches += patches_in_answer(_read(folder.response))
+    return _without_repeats(patches)
+
+
+def patches_in_answer(answer: str) -> list[Patch]:
+    lines = _split(answer)
+    if _DIFF_START.match(answer):
+        return parse_patches(lines)
+    patches = []
+    for block in _blocks(lines):
+        found = parse_patches(_diff_lines(block))
+        named = _ONLY_A_NAME.fullmatch(block.caption)
+        for patch in found:
+            if named and not patch.name:
+                patch.old_name = patch.new_name = named[1]
+        if found and not block.is_closed:
+            found[-1].flaw = "the answer ends in the middle of this patch"
+        # With no file and no hunk header, a diff block is only an illustration.
+        is_meant = any(line.startswith("@@") for line in block.lines)
+        patches += [patch for patch in found if patch.name or is_meant]
+    return patches
+
+
+def _blocks(lines: list[str]) -> Iterator[_Block]:
+    """Not CommonMark's rule, by which a context line that holds a fence would end the block."""
+    caption, position = "", 0
+    while position < len(lines):
+        line = lines[position]
+        position += 1
+        if not (opener := _OPENER.fullmatch(line)):
+            caption = line[:300] if line.strip() else caption
+            continue
+        margin, fence, info = opener.groups()
+        indent = re.compile(rf"[ \t>]{{0,{len(margin)}}}")
+        end = _closing_line(lines, position, re.compile(rf"{indent.pattern}{fence}+\s*"))
+        body = [indent.sub("", line, count=1) for line in lines[position:end]]
+        yield _Block(info.strip().lower(), body, caption, end < len(lines))
+        caption, position = "", end + 1
+
+
+def _closing_line(lines: list[str], start: int, closer: re.Pattern[str]) -> int:
+    """A bare fence may be a Markdown file's context line, if the diff goes on after it."""
+    closing, is_markdown, goes_on = None, False, False
+    for position in range(start, len(lines)):
+        line = lines[position]
+        if closer.fullmatch(line):
+            if closing is None or goes_on:
+                closing, goes_on = position, False
+            if not is_markdown:
+                break
+        elif closing is None or goes_on:
+            is_markdown |= bool(re.match(r"\+\+\+ .*\.(md|mdx|markdown)\b", line))
+        elif re.match(r"\s*(`{3,}|~{3,}) *(diff|patch)", line):
+            break
+        else:
+            goes_on = bool(re.match(r"@@|diff --git |\+|-[^ -]|--[ -]\S", line))
+    return len(lines) if closing is None else closing
+
+
+def _diff_lines(block: _Block) -> list[str]:
+    if block.info.startswith(("diff", "patch", "udiff")):
+        return block.lines
+    for position, line in enumerate(block.lines):
+        if "<<" in line and (here := _HERE_DOCUMENT.search(line[:300])):
+            rest = [*block.lines[position + 1 :], here[1]]
+            end = rest.index(here[1])
+            return rest[:end]
+    return block.lines if _DIFF_START.match("".join(block.lines[:3])) else []
+
+
+def _patches_in_file(path: Path) -> list[Patch]:
+    if not path.is_file():
+        return []
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        is_patch = path.suffix.lower() in (".patch", ".diff") or _DIFF_START.match(file.read(200))
+    return [patch for patch in parse_patches(_split(_read(path))) if patch.name] if is_patch else []
+
+
+def _read(path: Path) -> str:
+    if path.stat().st_size > LARGEST_SOURCE:
+        raise OracleError(
+            "patch_too_large",
+            f"{path} is larger than {size(LARGEST_SOURCE)}.",
+            "Apply it with `git apply`.",
+        )
+    return path.read_bytes().decode("utf-8-sig", errors="surrogateescape")
+
+
+def _split(text: str) -> list[str]:
+    """If only some lines end in CRLF, those are a CRLF file's, and keep their CR."""
+    is_all_crlf = text.count("\r\n") == text.count("\n")
+    return text.split("\r\n" if is_all_crlf else "\n")
+
+
+def _without_repeats(patches: list[Patch]) -> list[Patch]:
+    """A repeat has the same lines, or the same changes as a hunk from another source."""
+    kept, wholes = [], set()
+    sources: dict[tuple[str, ...], str] = {}
+    for patch in patches:
+        had_hunks = bool(patch.hunks)
+        patch.hunks = [
+            hunk
+            for hunk in patch.hunks
+            if sources.setdefault((patch.name, *hunk.changes), patch.source) == patch.source
+        ]
+        whole = (patch.old_name, patch.new_name, *("\n".join(h.lines) for h in patch.hunks))
+        if whole not in wholes and (patch.hunks or not had_hunks):
+            wholes.add(whole)
+            kept.append(patch)
+    return kept

@@ -1,0 +1,87 @@
+"""A file as lines to match and to edit. Its line ends, BOM and last line stay as they were."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from oracle_tui.answers.patch import Hunk
+from oracle_tui.pack.secrets import has_marker, redact_bytes
+
+BOM = "\ufeff"
+
+
+class Edit(NamedTuple):
+    """Replaces the lines from `start` up to `end`, counted from 0."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+
+class View:
+    """The lines with some differences ignored, and indexed."""
+
+    def __init__(self, lines: list[str], key: Callable[[str], str]) -> None:
+        self.key = key
+        self.lines = [key(line) for line in lines]
+        self.positions: dict[str, list[int]] = defaultdict(list)
+        for position, line in enumerate(self.lines):
+            self.positions[line].append(position)
+
+    def __contains__(self, line: str) -> bool:
+        return bool(self.positions.get(self.key(line)))
+
+    def find(self, wanted: list[str]) -> list[int]:
+        """Every line at which `wanted` starts."""
+        keys = [self.key(line) for line in wanted]
+        if not keys:
+            return list(range(len(self.lines) + 1))
+        rarest = min(range(len(keys)), key=lambda index: len(self.positions[keys[index]]))
+        starts = (position - rarest for position in self.positions[keys[rarest]])
+        return [s for s in starts if s >= 0 and self.lines[s : s + len(keys)] == keys]
+
+
+class TextFile:
+    def __init__(self, content: bytes, path: str, hunks: list[Hunk]) -> None:
+        quoted = "".join(line for hunk in hunks for line in hunk.lines)
+        text = content.decode(errors="surrogateescape")
+        self._bom = BOM if text.startswith(BOM) and BOM not in quoted else ""
+        self._is_open = not text.endswith("\n") and bool(text)
+        self._crlf = text.count("\r\n") * 2 > text.count("\n") if "\n" in text else None
+        self._stored = self._split(text)
+        if has_marker(quoted):
+            text = redact_bytes(content, path)[0].decode(errors="surrogateescape")
+        self.lines = self._split(text)
+        """As the model saw them."""
+
+    @cached_property
+    def exact(self) -> View:
+        return View(self.lines, str.rstrip)
+
+    @cached_property
+    def loose(self) -> View:
+        return View(self.lines, lambda line: " ".join(line.split()))
+
+    def edited(self, placed: Iterable[tuple[Hunk, list[Edit]]]) -> bytes:
+        lines, position, is_open = [], 0, self._is_open
+        stored = self._stored.copy()
+        if is_open and self._crlf:
+            stored[-1] += "\r"
+        edits = [(edit, hunk) for hunk, edits in placed for edit in edits]
+        for edit, hunk in sorted(edits, key=lambda pair: pair[0][:2]):
+            lines += [*stored[position : edit.start], *map(self._with_ending, edit.lines)]
+            position = edit.end
+            if position == len(stored) and (hunk.old_is_open or hunk.new_is_open):
+                is_open = hunk.new_is_open
+        text = "".join(f"{line}\n" for line in lines + stored[position:])
+        if is_open:
+            text = text.removesuffix("\n").removesuffix("\r")
+        return (self._bom + text).encode(errors="surrogateescape")
+
+    def _with_ending(self, line: str) -> str:
+        return line if self._crlf is None else line.removesuffix("\r") + "\r" * self._crlf
+
+    def _split(self, text: str) -> list[str]:
+        text = text.removeprefix(self._bom)
+        return text.removesuffix("\n").split("\n") if text else []
