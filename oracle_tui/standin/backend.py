@@ -80,7 +80,8 @@ class Backend:
     def receive(self, question: Question) -> None:
         with self.changed:
             self.questions.append(question)
-            scripted = self._script.popleft() if self._script else None
+            if scripted := bool(self._script):
+                question.answer = self._script.popleft()
             self.on_milestone(question)
             self.changed.notify_all()
         if question.running:
@@ -108,7 +109,7 @@ class Backend:
         for gate in self.gates.by_name().values():
             gate.release()
 
-    def _generate(self, question: Question, scripted: Answer | None) -> None:
+    def _generate(self, question: Question, scripted: bool) -> None:
         def abandoned() -> bool:
             return self.closed or not question.running
 
@@ -116,7 +117,7 @@ class Backend:
             with self.changed:
                 self.changed.wait_for(abandoned, seconds)
 
-        question.answer = answer = scripted or self.compose(question)
+        question.answer = answer = question.answer if scripted else self.compose(question)
         self._advance(question, "thinking", 0)
         rest(self.switches.thinking_seconds)
         self.gates.thinking.pass_through(abandoned)

@@ -37,9 +37,9 @@ class LiveFeed:
         with suppress(OSError, ValueError):  # The socket closed under us.
             while self._open:
                 with self._site.changed:
-                    while self._open and not (news := list(self._news())):
+                    if not (news := list(self._news())) and self._open:
                         self._site.changed.wait()
-                for item in news if self._open else ():
+                for item in news:
                     socket.send(item)
 
     def _news(self) -> Iterator[dict[str, object]]:

@@ -68,7 +68,8 @@ def _reopen(kind: type[Site], listener: socket) -> Site:
 
 
 def _save(folder: Path, question: Question) -> None:
-    write_atomically(folder / f"{question.answer_id}.json", msgspec.json.encode(question))
+    with suppress(OSError):  # On a full disk the conversation still lives in memory.
+        write_atomically(folder / f"{question.answer_id}.json", msgspec.json.encode(question))
     if not question.running:
         for attachment in question.attachments:
             Path(attachment.path).unlink(missing_ok=True)

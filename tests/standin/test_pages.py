@@ -1,0 +1,182 @@
+"""The pages in real Chromium, worked by hand rather than by the drivers."""
+
+from typing import get_args
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from oracle_tui.config import Config
+from oracle_tui.providers.executable import require_browser
+from oracle_tui.standin.questions import Answer, File
+from oracle_tui.standin.switches import Control
+from tests.support.standin import chatgpt_site, grok_site
+
+PACK = {"name": "pack.zip", "mimeType": "application/zip", "buffer": b"bytes"}
+PASTE = """(editor, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+}"""
+
+
+@pytest.fixture(scope="module")
+def tab():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=require_browser(Config())).new_page()
+
+
+@pytest.fixture
+def page(tab):
+    errors = []
+    tab.on("pageerror", lambda error: errors.append(error))
+    yield tab
+    assert errors == []
+
+
+def open_site(page, site):
+    page.context.clear_cookies()
+    page.context.add_cookies(site.cookies())
+    page.goto(site.url)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def send(page, text="Why?"):
+    page.get_by_role("textbox").fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_a_question_through_the_new_shell(page):
+    with chatgpt_site(mode="work", draft="old", hidden_composer=True, menu_closes=True) as site:
+        site.script(Answer("First half. TAIL-OK", files=[File("fix.patch", b"patch")]))
+        open_site(page, site)
+        button(page, "Chat").click()
+        for _ in range(2):  # The menu closes after the first step.
+            button(page, "Select ChatGPT model").click()
+            page.locator("[data-reasoning-slider]").press("ArrowRight")
+        expect(page.get_by_role("status")).to_have_text("6 Extra High, 4 of 5.")
+        page.keyboard.press("Escape")
+        page.get_by_role("textbox", name="Ask ChatGPT").fill("One\n\n  two")
+        with site.gates.upload:
+            page.get_by_label("Attach files").set_input_files(PACK)
+            expect(button(page, "Send")).to_be_disabled()
+        with site.gates.midway:
+            with site.gates.address:
+                button(page, "Send").click()
+                expect(page.locator("[data-turn-key]")).to_contain_text("First")
+                assert "/c/local-chatgpt%3A" in page.url
+            [question] = site.questions
+            page.wait_for_url(f"**/c/{question.conversation_id}")
+            page.reload()
+            expect(button(page, "Stop")).to_be_visible()
+        expect(page.locator("[data-chatgpt-selection-message-id]")).to_contain_text("TAIL-OK")
+        button(page, "Open preview of fix.patch").focus()
+        with page.expect_download() as download:
+            button(page, "Download file").click()
+
+        assert download.value.path().read_bytes() == b"patch"
+        assert (question.model, question.effort) == ("gpt-6-thinking", "max")
+        assert (question.text, question.attachments[0].name) == ("One\n\n  two", "pack.zip")
+        assert site.record_reads == 0
+
+
+def test_the_old_shell_has_a_flat_menu_and_a_stop_that_stops(page):
+    rows = ("Thinking", "Thinking Extended", "Pro Extended")
+    with chatgpt_site(shell="old", picker="flat", rows=rows) as site, site.gates.midway:
+        open_site(page, site)
+        page.locator("button.__composer-pill").click()
+        page.get_by_role("menuitemradio", name="Pro Extended").click()
+        send(page)
+        page.get_by_test_id("stop-button").click()
+        expect(page.get_by_test_id("send-button")).to_be_visible()
+
+        [question] = site.questions
+        assert (question.model, question.effort, question.stopped) == (
+            "gpt-6-pro",
+            "extended",
+            True,
+        )
+
+
+def test_a_frozen_page_looks_finished_until_it_is_reloaded(page):
+    with chatgpt_site(display="frozen") as site:
+        site.script("First half. TAIL-OK")
+        open_site(page, site)
+        answer = page.locator("[data-chatgpt-selection-message-id]")
+        with site.gates.midway:
+            send(page)
+            expect(answer).to_have_text("First hal")
+        expect(button(page, "Regenerate response")).to_be_visible()
+        expect(answer).to_have_text("First hal")
+        page.wait_for_url(f"**/c/{site.questions[0].conversation_id}")
+        page.reload()
+        expect(answer).to_have_text("First half. TAIL-OK")
+
+
+def test_obstacles_come_and_go_with_their_switches(page):
+    with chatgpt_site(challenge=True, late_hydration=True, positions=1, locale="de") as site:
+        open_site(page, site)
+        assert page.title() == "Just a moment..."
+        with site.gates.hydration:
+            site.switch(challenge=False, dialog="throttle", upload="rejected")
+            button(page, "Verstanden").click()
+            expect(page.locator("#pending-home-input")).to_be_visible()
+        page.locator("[data-codex-intelligence-trigger]").click()
+        expect(page.locator("[data-model-picker-view=advanced] [data-disabled]")).to_have_text(
+            ["Mittel", "Hoch"]
+        )
+        page.locator(".ProseMirror").evaluate(PASTE, "x" * 10_001)
+        expect(page.get_by_role("alert")).to_contain_text("not supported")
+        assert [upload.size for upload in site.uploads.values()] == [10_001]
+
+
+@pytest.mark.parametrize("shell", ["new", "old"])
+def test_every_control_can_be_renamed_and_still_works(page, shell):
+    controls, seen = set(get_args(Control)), set()
+
+    def renamed(name):
+        found = page.locator(f"[data-renamed={name}]").last
+        found.wait_for(state="attached")
+        seen.update(page.evaluate("[...document.all].map((element) => element.dataset.renamed)"))
+        return found
+
+    with chatgpt_site(shell=shell, renamed=controls) as site:
+        open_site(page, site)
+        renamed("picker").click()
+        page.get_by_role("menuitem", name="Untitled").press("ArrowRight")
+        renamed("file_input").set_input_files(PACK)
+        renamed("editor").fill("Why?")
+        with site.gates.thinking:
+            renamed("send").click()
+            renamed("stop")
+        renamed("copy")
+
+        assert seen == controls | {None}
+        assert site.questions[0].effort == "extended"
+
+
+@pytest.mark.parametrize("transport", ["socket", "lines"])
+def test_a_question_through_grok(page, transport):
+    with grok_site(transport=transport, terms_gate="blocking") as site:
+        site.script(Answer("**Yes.**"))
+        open_site(page, site)
+        button(page, "Got it").click()
+        page.wait_for_url(site.url)
+        trigger = page.locator("#model-select-trigger")
+        for heavy, shown in [("listed", "Auto"), ("granted", "Heavy")]:
+            site.switch(heavy=heavy)
+            page.reload()
+            trigger.click()
+            page.get_by_role("menuitemradio", name="Heavy", exact=True).click()
+            expect(trigger).to_have_text(shown)
+        page.locator("[data-testid=drop-ui] input").set_input_files(PACK)
+        page.get_by_role("textbox", name="Ask Grok anything").fill("Why?")
+        page.get_by_test_id("chat-submit").click()
+        expect(page.get_by_test_id("assistant-message").locator("strong")).to_have_text("Yes.")
+
+        [question] = site.questions
+        page.wait_for_url(f"**/c/{question.conversation_id}")
+        assert (question.model, question.attachments[0].name) == ("heavy", "pack.zip")
