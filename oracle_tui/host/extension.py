@@ -1,4 +1,4 @@
-"""Our folder among pi's extensions. The loader runs this module to bring it up to date."""
+"""Our folder among pi's extensions. Its index.js runs this module to bring it up to date."""
 
 import sys
 from pathlib import Path
@@ -8,7 +8,7 @@ import msgspec
 from oracle_tui import locations
 from oracle_tui.config_files import project_config_path, state_config_path, user_config_path
 from oracle_tui.files import private_dir, write_atomically
-from oracle_tui.pi.manifest import BRIDGE, GUARDED_TOOLS, LOADER, Manifest
+from oracle_tui.pi.manifest import BRIDGE, GUARDED_TOOLS, Manifest
 from oracle_tui.project import find_project
 from oracle_tui.tools import registry
 from oracle_tui.tools.declare import Command, Tool
@@ -17,15 +17,17 @@ from oracle_tui.tools.declare import Command, Tool
 def write_extension(manifest_path: Path, project: Path | None = None) -> None:
     """Write the manifest of one project, or the shared one, and the scripts that read it."""
     folder = private_dir(manifest_path.parent)
-    write_atomically(manifest_path, msgspec.json.encode(_manifest(project)))
-    for name, source in (("bridge.js", BRIDGE), ("index.js", LOADER)):
-        write_atomically(folder / name, source.read_bytes())
+    manifest = _manifest(project)
+    for script in BRIDGE.glob("*.js"):
+        write_atomically(folder / script.name, script.read_bytes())
+    # Last, since a fresh manifest vouches for the scripts.
+    write_atomically(manifest_path, msgspec.json.encode(manifest))
 
 
 def _manifest(project: Path | None) -> Manifest:
     settings = [user_config_path(), state_config_path()]
     settings += [project_config_path(project)] if project else []
-    code = [BRIDGE, LOADER, *(locations.PACKAGE / "tools").glob("*.py")]
+    code = [*BRIDGE.glob("*.js"), *(locations.PACKAGE / "tools").glob("*.py")]
     sources = {str(path): _stamp(path) for path in settings + code}
     features = registry.features_on(project)
     return Manifest(

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
+from typing import Any
 
 import msgspec
 
@@ -54,12 +55,12 @@ def helper_command(
         tools=list(tools),
         guarded=GUARDED_TOOLS if guard else (),
         helper=True,
-        caller=caller and str(caller),
+        caller=str(caller) if caller else None,
     )
     return [
         *pi_command(),
         *(() if extensions else ("--no-extensions",)),
-        *("--extension", str(BRIDGE)),
+        *("--extension", str(BRIDGE / "relay.js")),
         *("--oracle-tui-manifest", msgspec.json.encode(manifest).decode()),
     ]
 
@@ -95,9 +96,8 @@ async def headless_pi(
         assert process.stderr
         last_words = asyncio.create_task(process.stderr.read())
         stack.push_async_callback(_end, process)
-        await asyncio.wait(
-            [connected, last_words], timeout=START_PATIENCE, return_when=asyncio.FIRST_COMPLETED
-        )
+        outcomes: list[asyncio.Future[Any]] = [connected, last_words]
+        await asyncio.wait(outcomes, timeout=START_PATIENCE, return_when=asyncio.FIRST_COMPLETED)
         if not connected.done():
             cause = last_words.result().decode(errors="replace") if last_words.done() else ""
             raise OracleError(

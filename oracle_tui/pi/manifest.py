@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from oracle_tui import locations
 
-BRIDGE = locations.PACKAGE / "pi" / "bridge.js"
-LOADER = locations.PACKAGE / "pi" / "loader.js"
+BRIDGE = locations.PACKAGE / "pi" / "bridge"
 GUARDED_TOOLS = ("bash", "edit", "write")
 
 

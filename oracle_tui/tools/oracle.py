@@ -81,9 +81,9 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
 @tool("Import the sign-in from the user's browser. At most once, after a job needs sign_in.")
 @checks.with_known_codes
 async def oracle_auth(context: Context, params: Site) -> Result:
+    provider = site_id(params.provider or context.config.defaults.provider)
     from oracle_tui.jobs.signing_in import import_sign_in
 
-    provider = site_id(params.provider or context.config.defaults.provider)
     context.progress(f"Importing the {PROVIDERS[provider].name} sign-in from your browser…")
     account = await import_sign_in(provider)
     text = f"Signed in to {PROVIDERS[provider].name} as {account.name}."

@@ -44,6 +44,14 @@ def entries_of(session_file):
     return [json.loads(line) for line in lines]
 
 
+def added_bytes(ours, plain):
+    """How much one request exceeds another: by the five oracle tools, and in all."""
+    five = [f"oracle_{name}" for name in ("preflight", "auth", "submit", "read", "cancel")]
+    tools = [tool for tool in ours["body"]["tools"] if tool["function"]["name"] in five]
+    oracle = json.dumps(tools, separators=(",", ":"), ensure_ascii=False)
+    return len(oracle.encode()), len(ours["raw"].encode()) - len(plain["raw"].encode())
+
+
 class RpcPi:
     """`pi --mode rpc`, as a context manager. All that it prints collects in `events`."""
 

@@ -12,7 +12,8 @@ const SHARED = join(HERE, "manifest.json");
 const read = (path) => JSON.parse(readFileSync(path, "utf8"));
 const stamp = (path) => (existsSync(path) ? String(statSync(path, { bigint: true }).mtimeNs) : "");
 const isFresh = (path) =>
-  existsSync(path) && Object.entries(read(path).sources).every(([file, was]) => stamp(file) === was);
+  existsSync(path) &&
+  Object.entries(read(path).sources).every(([file, was]) => stamp(file) === was);
 const hasSettings = (folder) =>
   existsSync(join(folder, ".pi/extensions/oracle.json")) ||
   (folder !== dirname(folder) && hasSettings(dirname(folder)));
@@ -23,7 +24,10 @@ function manifestFor(cwd) {
   try {
     if (!isFresh(path)) {
       const [python, ...args] = read(SHARED).refresh;
-      execFileSync(python, [...args, path, ...(name ? [cwd] : [])], { stdio: "ignore", timeout: 30_000 });
+      execFileSync(python, [...args, path, ...(name ? [cwd] : [])], {
+        stdio: "ignore",
+        timeout: 30_000,
+      });
     }
     return read(path);
   } catch {
@@ -36,7 +40,7 @@ export default function (pi) {
   pi.on("session_start", async (_event, ctx) => {
     try {
       const manifest = manifestFor(ctx.cwd);
-      (await import("./bridge.js")).start(pi, ctx, manifest);
+      (await import("./relay.js")).start(pi, ctx, manifest);
     } catch (error) {
       throw new Error(`oracle-tui did not load: ${error.message}. Run \`oracle-tui install\`.`);
     }

@@ -1,0 +1,18 @@
+"""Jobs of a live pi for which the caller plays the worker. Keep the real one on hold."""
+
+from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.contract import Answer
+from tests.support.stored_jobs import queued_job
+
+
+def running_job(project, host):
+    job = queued_job(project, session_id=host.session_file, asker=host.asker)
+    errand = JobErrand(JobStore(), job)
+    errand.enter("awaiting_response")
+    return errand
+
+
+def answer(errand, text="Use a lock."):
+    errand.keep(Answer(text, "json", "gpt-6-pro", verified=True))
+    errand.complete([])
