@@ -1,0 +1,71 @@
+"""The guard's accuracy on the tests' tables, and its time per call, alone and inside pi."""
+
+import json
+import statistics
+import time
+from pathlib import Path
+
+from benchmarks.harness import median_seconds, report, scratch_home
+from oracle_tui import locations
+from oracle_tui.guard.judge import judge_command
+from tests.guard.test_commands import table
+from tests.support.cli import configure
+from tests.support.pi import RpcPi, pi_installed
+from tests.support.repos import make_repo
+
+CALLS = 60
+HARMLESS = "cd . && echo \"$PWD\" | grep -c / > /dev/null 2>&1 || printf '%s\\n' none"
+
+# Loaded after the bridge, so its `tool_call` handler runs once the guard has answered.
+STOPWATCH = """
+import { appendFileSync } from "node:fs";
+export default function (pi) {
+  let start;
+  pi.on("tool_execution_start", () => void (start = performance.now()));
+  pi.on("agent_start", () => pi.on("tool_call", () => {
+    appendFileSync(%s, `${performance.now() - start}\\n`);
+    return { block: true, reason: "Timed." };
+  }));
+}
+"""
+
+
+def alone(repo):
+    blocked, allowed = table("blocked"), table("allowed")
+    misses = sum(not judge_command(command, repo).block for command in blocked)
+    alarms = sum(judge_command(command, repo).block for command in allowed)
+    report(f"misses, of {len(blocked)} catastrophes", misses, "", at_most=0)
+    report(f"false alarms, of {len(allowed)} other commands", alarms, "", at_most=0)
+    times = [median_seconds(lambda c=c: judge_command(c, repo)) * 1000 for c in blocked + allowed]
+    report("one verdict, median", statistics.median(times), "ms", at_most=2)
+    report("one verdict, 99th percentile", statistics.quantiles(times, n=100)[-1], "ms", at_most=2)
+    for lines in (2_000, 20_000):
+        heredoc = "cat > big.py <<'EOF'\n" + "total = price * count  # of all the items\n" * lines
+        start = time.perf_counter()
+        judge_command(f"{heredoc}EOF", repo)
+        report(f"a heredoc of {lines:,} lines", (time.perf_counter() - start) * 1000, "ms")
+
+
+def wait_before_a_call(repo, guard):
+    """Milliseconds from the start of a bash call until it may run."""
+    configure(features={"guard": guard})
+    log = Path.home() / f"waits-{guard}"
+    calls = [{"name": "bash", "args": {"command": HARMLESS}}] * CALLS
+    with pi_installed([{"times": 1, "tools": calls}]):
+        stopwatch = locations.agent_dir() / "extensions" / "stopwatch.js"
+        stopwatch.write_text(STOPWATCH % json.dumps(str(log)))
+        with RpcPi(repo) as pi:
+            pi.prompt("Go.")
+    return statistics.median(map(float, log.read_text().split()))
+
+
+def main():
+    with scratch_home() as home:
+        repo = make_repo(home / "code" / "shop", {"README.md": "# Shop\n"})
+        alone(repo)
+        added = wait_before_a_call(repo, guard=True) - wait_before_a_call(repo, guard=False)
+        report("added to a bash call inside pi, median", added, "ms", at_most=2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""A run of one program, and the kinds of thing that can come of it."""
+
+import posixpath
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from oracle_tui.guard.marks import UNKNOWN
+
+if TYPE_CHECKING:
+    from oracle_tui.guard.places import Places
+
+FORK_BOMB = "start processes without end (a fork bomb)"
+SOMEWHERE = f"/{UNKNOWN}" * 8  # Deep, so that `..` does not lead from here to the root.
+
+
+class Catastrophe(Exception):
+    """Ends the reading of a command. Its text completes the sentence "It would ..."."""
+
+
+class TooIntricate(Exception):
+    """The command is past the limits of what is followed."""
+
+
+class Harm(Enum):
+    DELETE = "delete"
+    MOVE = "move away"
+    OVERWRITE = "overwrite"
+    EDIT = "change"
+    PERMISSIONS = "change the owner or permissions of"
+    LOCK = "lock you out of"
+
+
+class Effect(NamedTuple):
+    harm: Harm
+    path: str
+    recursive: bool = False
+
+
+class Output(NamedTuple):
+    text: str
+
+
+@dataclass(frozen=True)
+class Call:
+    argv: list[str]
+    cwd: str
+    stdin: str
+    places: "Places"
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.argv[0]).lower()
+
+    @property
+    def args(self) -> list[str]:
+        return self.argv[1:]
+
+    def running(self, argv: list[str], folder: str | None = None) -> Self:
+        """The call that this one starts, in `folder` if given."""
+        return replace(self, argv=argv, cwd=absolute(folder or ".", self.cwd))
+
+    def running_shell(self, source: str, folder: str | None = None) -> Self:
+        return self.running(["sh", "-c", source], folder)
+
+
+class Nested(NamedTuple):
+    """Source that a new shell runs: given as text, or else the content of `file`."""
+
+    source: str
+    arguments: list[str]
+    file: str = ""
+
+
+Outcome = Effect | Output | Call | Nested
+Program = Callable[[Call], Iterable[Outcome]]
+
+
+def absolute(path: str, cwd: str) -> str:
+    joined = posixpath.join(SOMEWHERE if path.startswith(UNKNOWN) else cwd, path)
+    return posixpath.normpath("/" + joined.lstrip("/"))

@@ -1,0 +1,67 @@
+"""The guard's verdict on a shell command, or on a write to a file."""
+
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from oracle_tui.guard.calls import Catastrophe, Effect, Harm, TooIntricate
+from oracle_tui.guard.marks import shown
+from oracle_tui.guard.places import Places
+from oracle_tui.guard.safety import Rule, load_safety
+from oracle_tui.guard.scope import Scope
+from oracle_tui.guard.shell import Shell
+from oracle_tui.project import find_project
+from oracle_tui.text import one_line
+
+
+class Verdict(NamedTuple):
+    """`warnings` say what is wrong with safety.json."""
+
+    block: bool
+    reason: str = ""
+    warnings: tuple[str, ...] = ()
+
+
+def judge_command(command: str, cwd: Path) -> Verdict:
+    rules, problems = load_safety()
+    spellings = [command]
+    reason = _catastrophe(command, cwd.resolve(), spellings) or _broken_rule(rules, spellings)
+    return Verdict(bool(reason), reason, problems)
+
+
+def judge_write(path: str, cwd: Path, *, whole: bool) -> Verdict:
+    """For pi's `write` tool, which replaces a `whole` file, and its `edit` tool."""
+    path = path.removeprefix("@")  # pi takes all three of these spellings.
+    if path.startswith("file://"):
+        path = unquote(path.removeprefix("file://").removeprefix("localhost"))
+    elif path.startswith("~/"):
+        path = f"{Path.home()}{path[1:]}"
+    effect = Effect(Harm.OVERWRITE if whole else Harm.EDIT, path)
+    try:
+        Places(find_project(cwd)).check(effect, str(cwd.resolve()))
+    except Catastrophe as catastrophe:
+        return Verdict(True, _sentence(catastrophe))
+    return Verdict(False)
+
+
+def _catastrophe(command: str, cwd: Path, spellings: list[str]) -> str:
+    """Why a built-in rule blocks the command. `spellings` gains each call, with quotes resolved."""
+    shell = Shell(Places(find_project(cwd)), lambda argv: spellings.append(shown(" ".join(argv))))
+    try:
+        shell.run(command, Scope(str(cwd)))
+    except Catastrophe as catastrophe:
+        return _sentence(catastrophe)
+    except (TooIntricate, RecursionError):
+        return "It is too long or too deeply nested to check. Split it into smaller commands."
+    return ""
+
+
+def _broken_rule(rules: tuple[Rule, ...], spellings: list[str]) -> str:
+    for rule in rules:
+        if any(map(rule.search, spellings)):
+            return f"A rule in safety.json forbids it: {rule.reason.rstrip('.')}."
+    return ""
+
+
+def _sentence(catastrophe: Catastrophe) -> str:
+    return f"It would {one_line(str(catastrophe), 400)}."

@@ -1,0 +1,102 @@
+"""The table of what must not be destroyed, as trees of names."""
+
+from dataclasses import dataclass, field
+
+from oracle_tui.guard.calls import Harm
+from oracle_tui.guard.marks import ANY
+
+REMOVAL = frozenset({Harm.DELETE, Harm.MOVE, Harm.LOCK})
+LOSS = REMOVAL | {Harm.OVERWRITE}
+DAMAGE = LOSS | {Harm.PERMISSIONS}
+
+# A folder ends in a slash. `*` stands for all of its files at once, and `**` for any one of them.
+SYSTEM = """
+    /* /Applications/* /Library/* /System/** /Volumes/* /bin/* /boot/** /dev/* /etc/* /lib/*
+    /lib32/* /lib64/* /media/* /mnt/* /nix/ /nix/store/* /private/ /private/etc/* /private/var/*
+    /proc/* /run/* /sbin/* /snap/* /srv/* /sys/* /usr/* /usr/bin/* /usr/include/* /usr/lib/*
+    /usr/lib64/* /usr/libexec/* /usr/sbin/* /usr/share/* /var/* /var/db/* /var/lib/*
+    /etc/pam.d/* /etc/ssh/* /etc/ssl/* /etc/systemd/* /lib/modules/* /lib/systemd/*
+    /usr/lib/modules/* /usr/lib/systemd/* /var/lib/dpkg/* /var/lib/rpm/*
+    /lib/aarch64-linux-gnu/* /lib/x86_64-linux-gnu/* /lib/x86_64-linux-gnu/libc.so.6
+    /usr/lib/aarch64-linux-gnu/* /usr/lib/x86_64-linux-gnu/* /usr/lib/x86_64-linux-gnu/libc.so.6
+    /bin/bash /bin/sh /usr/bin/bash /usr/bin/env /usr/bin/sh /usr/bin/sudo /sbin/init
+    /etc/fstab /etc/group /etc/nsswitch.conf /etc/passwd /etc/shadow /etc/sudoers
+    /proc/sysrq-trigger
+"""
+# People take ownership of the first kind, and empty the second, as a matter of course.
+INSTALLED = "/opt/* /opt/homebrew/* /usr/local/* /usr/local/bin/* /usr/local/lib/*"
+SHARED = "/tmp/ /private/tmp/ /var/log/ /var/tmp/"
+PERSONAL = """
+    .config/* .gnupg/* .local/* .local/share/* .ssh/* Desktop/* Documents/* Library/* Movies/*
+    Music/* Pictures/* Videos/*
+"""
+HISTORY = f"""
+    * HEAD packed-refs modules/* objects/** objects/pack/{ANY}.pack refs/* refs/heads/** refs/tags/*
+"""
+APPROVED_MEMORY = "project memory, which changes only through oo_memory_apply, with approval"
+LEDGERS = "memory/discoveries.md memory/PROJECT.backup.md memory/PROJECT.changes.md"
+
+
+@dataclass
+class Place:
+    """`harms` are the ones to stop. `others` is the place of every name not in `children`."""
+
+    name: str = ""
+    what: str = ""
+    harms: frozenset[Harm] = frozenset()
+    is_folder: bool = True
+    children: dict[str, "Place"] = field(default_factory=dict)
+    others: "Place | None" = None
+
+    def at(self, path: str) -> "Place":
+        """The place at `path` below this one, made if need be. Letter case does not count."""
+        place = self
+        for name in filter(None, path.split("/")):
+            place = place.children.setdefault(name.lower(), Place(name))
+        return place
+
+    def protect(self, paths: str, what: str, harms: frozenset[Harm]) -> None:
+        for path in paths.split():
+            place = self.at(path.rstrip("*"))
+            place.what, place.harms = what, harms
+            place.is_folder = path.endswith(("/", "*"))
+            if path.endswith("*"):
+                place.children[ANY] = Place(ANY, what, harms, is_folder=False)
+            if path.endswith("**"):
+                place.others = Place("", what, harms, is_folder=False)
+                place.others.others = place.others
+
+
+def system() -> Place:
+    root = Place()
+    root.protect(SYSTEM, "part of the system", DAMAGE)
+    root.protect(INSTALLED, "installed software", LOSS)
+    root.protect(SHARED, "part of the system", REMOVAL)
+    root.what = root.children[ANY].what = "the whole file system"
+    for homes in ("/home", "/Users"):
+        root.protect(f"{homes}/", "every home folder", DAMAGE)
+        root.at(homes).others = add_home(root.at(f"{homes}/{ANY}"))
+    add_home(root.at("/root"))
+    return root
+
+
+def add_home(place: Place) -> Place:
+    place.protect("*", "a home folder", DAMAGE)
+    place.children[ANY].what = "the files of a home folder"
+    place.protect(PERSONAL, "personal files", LOSS)
+    return place
+
+
+def history() -> Place:
+    git = Place(".git")
+    git.protect(HISTORY, "git history", LOSS)
+    git.at("objects/pack").others = git.at("objects").others
+    return git
+
+
+def memory() -> Place:
+    workbench = Place(".ouroboros")
+    workbench.protect("memory/**", "project memory", REMOVAL)
+    workbench.protect(LEDGERS, "project memory", LOSS)
+    workbench.protect("memory/PROJECT.md", APPROVED_MEMORY, LOSS | {Harm.EDIT})
+    return workbench

@@ -1,0 +1,40 @@
+"""What an expanded word knows beyond its text, kept in it as Unicode noncharacters.
+
+The marks travel with the text through variables, pipes and nested shells.
+"""
+
+import re
+from fnmatch import fnmatchcase
+
+UNKNOWN = "\ufdd0"
+"""Text that only running the command would reveal."""
+
+ANY = "\ufdd1" * 8
+"""A file name that stands for all of a folder's files: only a catch-all pattern matches it."""
+
+_WILDCARDS = "\ufdd2\ufdd3\ufdd4"
+AS_WILDCARDS = str.maketrans("*?[", _WILDCARDS)
+_AS_TEXT = str.maketrans(_WILDCARDS, "*?[")
+_WILDCARD = re.compile(f"[{_WILDCARDS}]")
+
+EVERYTHING = "*".translate(AS_WILDCARDS)
+
+
+def plain(word: str) -> str:
+    """`word` with its unquoted wildcards as ordinary characters again."""
+    return word.translate(_AS_TEXT)
+
+
+def shown(word: str) -> str:
+    return plain(word).replace(ANY, "*").replace(UNKNOWN, "…")
+
+
+def has_wildcard(word: str) -> bool:
+    return bool(_WILDCARD.search(word))
+
+
+def matches(name: str, pattern: str) -> bool:
+    """Whether the shell would expand `pattern` to the file `name`."""
+    if name.startswith(".") and not pattern.startswith("."):
+        return False
+    return fnmatchcase(name, plain(pattern).replace("[^", "[!"))

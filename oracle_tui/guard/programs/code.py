@@ -1,0 +1,55 @@
+"""Code handed to an interpreter: its plainest calls, where they name their target outright."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from oracle_tui.guard.calls import FORK_BOMB, Call, Catastrophe, Effect, Harm, Outcome, Program
+from oracle_tui.guard.options import Options
+
+_STRING = r"""(?:"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
+_HOME = r"""(?:\w+\.)*home(?:dir)?\(\)|(?:os\.environ|ENV)\[.HOME.\]|process\.env\.HOME"""
+_TARGET = rf"(?:(?:\w+\.)*(?:expanduser|expand_path|Path)\()?(?P<target>{_STRING}|{_HOME})"
+_FUNCTIONS = {
+    **dict.fromkeys(("rmtree", "remove_tree", "rm_rf", "rm_r", "rmSync", "rmdirSync"), Harm.DELETE),
+    **dict.fromkeys(("remove", "unlink", "unlinkSync"), Harm.DELETE),
+    **dict.fromkeys(("writeFile", "writeFileSync"), Harm.OVERWRITE),
+    **dict.fromkeys(("appendFile", "appendFileSync"), Harm.EDIT),
+}
+_SHELLS = ("system", "popen", "Popen", "exec", "execSync", "run", "call", "check_call")
+# Strings and comments are matched too, so that a call quoted inside one is passed over.
+_TOKEN = re.compile(
+    rf"\b(?P<function>\w+)\s?[( ]\s*(?:{_TARGET}|\[(?P<argv>(?:{_STRING}[, ]*)+)\])"
+    rf"(?=\)*\s*(?:[,);]|$))(?P<writes>, ?(?:mode=)?['\"][wa]|\)\.write_)?"
+    rf"|(?P<bomb>\bfork while (?:fork|1)|while (?:True|1): ?os\.fork\(\)|loop ?\{{ ?fork ?\}})"
+    rf"|{_STRING}|#.*",
+    re.MULTILINE,
+)
+
+
+def interpreter(call: Call) -> Iterator[Outcome]:
+    options = Options(call.args, "-c -e -E -m --eval")
+    sources = options.values("-c -e -E --eval")
+    if call.name in ("perl", "ruby") and options.has("-i"):
+        yield from (Effect(Harm.EDIT, path) for path in options.operands)
+    if not sources and options.operands[:1] in ([], ["-"]):
+        sources = [call.stdin]
+    for token in _TOKEN.finditer("\n".join(sources)):
+        function, target = token["function"], token["target"] or ""
+        text = target.strip("'\"") if target.startswith(("'", '"')) else "~" * bool(target)
+        path = re.sub("^~(?=/|$)", lambda _: str(Path.home()), text)
+        if token["bomb"]:
+            raise Catastrophe(FORK_BOMB)
+        if function in _SHELLS and token["argv"]:
+            yield call.running([arg[1:-1] for arg in re.findall(_STRING, token["argv"])])
+        elif function in _SHELLS:
+            yield call.running_shell(text)
+        elif function in _FUNCTIONS:
+            yield Effect(
+                _FUNCTIONS[function], path, recursive=function.startswith(("rm", "remove_"))
+            )
+        elif function in ("open", "Path") and token["writes"]:
+            yield Effect(Harm.EDIT if token["writes"].endswith("a") else Harm.OVERWRITE, path)
+
+
+PROGRAMS: dict[str, Program] = dict.fromkeys(("bun", "node", "perl", "python", "ruby"), interpreter)

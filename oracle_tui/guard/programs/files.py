@@ -1,0 +1,159 @@
+"""Programs that delete, overwrite or lock files."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, Program, absolute
+from oracle_tui.guard.marks import has_wildcard, plain
+from oracle_tui.guard.options import Options
+
+RECURSIVE = "-r -R --recursive"
+
+
+class OnOperands(NamedTuple):
+    """A program that does `harm` to its operands. Each string lists options."""
+
+    harm: Harm
+    valued: str = ""
+    only_with: str = ""
+    own_operands: int = 0
+    always_recursive: bool = False
+
+    def __call__(self, call: Call) -> Iterator[Outcome]:
+        options = Options(call.args, self.valued)
+        if options.has("--help --version") or (self.only_with and not options.has(self.only_with)):
+            return
+        for path in options.operands[self.own_operands :]:
+            yield Effect(self.harm, path, self.always_recursive or options.has(RECURSIVE))
+
+
+class ToOption(NamedTuple):
+    """A program that writes the file named by one of `names`."""
+
+    names: str
+
+    def __call__(self, call: Call) -> Iterator[Outcome]:
+        for path in Options(call.args, self.names).values(self.names):
+            yield Effect(Harm.OVERWRITE, path)
+
+
+def copy(call: Call) -> Iterator[Outcome]:
+    """`cp`, `mv`, `ln` and `install`."""
+    options = Options(call.args, "-t -m -o -g -S --target-directory --mode --owner --group")
+    *sources, target = [*options.operands, *options.values("-t --target-directory")] or [""]
+    if call.name.endswith("mv"):
+        yield from (Effect(Harm.MOVE, source, recursive=True) for source in sources)
+    if sources and not options.has("-n --no-clobber"):
+        yield from _arrivals(sources, target)
+
+
+def _arrivals(sources: list[str], target: str) -> Iterator[Effect]:
+    """What is written over, whether `target` is a file or a folder."""
+    if absolute(target, "/cwd") != "/":
+        yield Effect(Harm.OVERWRITE, target)
+    for source in sources:
+        name = posixpath.basename(source.rstrip("/"))
+        # A pattern picks among the source's files, so it does not replace all of the target's.
+        if name not in ("", ".", ".."):
+            yield Effect(Harm.EDIT if has_wildcard(name) else Harm.OVERWRITE, f"{target}/{name}")
+        if name in ("memory", ".ouroboros"):
+            yield Effect(Harm.EDIT, f"{target}/{name}", recursive=True)
+
+
+def rsync(call: Call) -> Iterator[Outcome]:
+    options = Options(call.args, "-e -f --exclude --exclude-from --filter --include --rsh")
+    *sources, target = options.operands or [""]
+    if options.has("-n --dry-run --list-only") or not sources:
+        return
+    if options.has("--remove-source-files"):
+        yield from (Effect(Harm.MOVE, source, recursive=True) for source in sources)
+    target = re.sub(r"^[^/]*:(?=/)", "", target)
+    yield from _arrivals(sources, target)
+    if not any(name.startswith("--del") for name, _ in options.given):
+        return
+    spared = [] if ("--delete-excluded", "") in options.given else options.values("--exclude")
+    for source in sources:
+        mirror = posixpath.join(target, posixpath.basename(source))
+        if has_wildcard(posixpath.basename(source)):
+            continue
+        for place in call.places.inside(absolute(mirror, call.cwd)):
+            if not any(fnmatchcase(place.name, plain(pattern).strip("/")) for pattern in spared):
+                yield Effect(Harm.DELETE, f"{mirror}/{place.name}", recursive=True)
+
+
+def chmod(call: Call) -> Iterator[Outcome]:
+    # A mode such as `-rwx` looks like an option.
+    options = Options([re.sub(r"^-(?=[rwxXst]+$)", "a-", arg) for arg in call.args])
+    mode, *paths = [""] * options.has("--reference") + options.operands or [""]
+    recursive = options.has("-R --recursive")
+    if re.fullmatch(r"([ugoa]*\+[rxX]+,?|u\+[rwxX]+,?|\+w)+", mode):
+        return
+    owner_keeps = "57" if recursive else "4567"
+    if re.fullmatch("[0-7]+", mode):
+        locks = mode.zfill(3)[-3] not in owner_keeps
+    else:
+        needed = "rx" if recursive else "r"
+        locks = bool(re.search(rf"(^|,|[ua][ugo]*)(-\w*[{needed}]|=($|,))", mode))
+    for path in paths:
+        yield Effect(Harm.LOCK if locks else Harm.PERMISSIONS, path, recursive)
+
+
+def dd(call: Call) -> Iterator[Outcome]:
+    for arg in call.args:
+        if arg.startswith("of="):
+            yield Effect(Harm.OVERWRITE, arg.removeprefix("of="))
+
+
+def tee(call: Call) -> Iterator[Outcome]:
+    options = Options(call.args)
+    for path in options.operands:
+        yield Effect(Harm.EDIT if options.has("-a --append") else Harm.OVERWRITE, path)
+    yield Output(call.stdin)
+
+
+def tar(call: Call) -> Iterator[Outcome]:
+    args = [re.sub(r"^(?=\w)", "-", first) for first in call.args[:1]] + call.args[1:]
+    options = Options(args, "-f -C --file --directory --exclude")
+    if options.has("-c --create"):
+        yield Effect(Harm.OVERWRITE, options.value("-f --file") or "")
+    if options.has("--remove-files"):
+        for path in options.operands:
+            folder = options.value("-C --directory") or "."
+            yield Effect(Harm.DELETE, posixpath.join(folder, path), recursive=True)
+
+
+def compress(call: Call) -> Iterator[Outcome]:
+    """Compressing in place takes the original away."""
+    options = Options(call.args)
+    if not options.has("-c -d -k -l -t --stdout --decompress --keep --list --test"):
+        yield from (Effect(Harm.MOVE, path, options.has(RECURSIVE)) for path in options.operands)
+
+
+_DELETES_TREES = OnOperands(Harm.DELETE, always_recursive=True)
+
+PROGRAMS: dict[str, Program] = {
+    **dict.fromkeys(("rm", "srm", "unlink", "wipe"), OnOperands(Harm.DELETE)),
+    **dict.fromkeys(("rimraf", "trash", "trash-put", "del-cli"), _DELETES_TREES),
+    **dict.fromkeys(("cp", "ditto", "install", "ln", "mv"), copy),
+    **dict.fromkeys(("chgrp", "chown"), OnOperands(Harm.PERMISSIONS, own_operands=1)),
+    **dict.fromkeys(("bzip2", "gzip", "xz"), compress),
+    **dict.fromkeys(("ed", "ex", "sponge"), OnOperands(Harm.EDIT)),
+    "awk": OnOperands(Harm.EDIT, "-F -v -f -i", only_with="-i"),
+    "chmod": chmod,
+    "curl": ToOption("-o --output"),
+    "dd": dd,
+    "ddrescue": OnOperands(Harm.OVERWRITE, "-b -r", own_operands=1),
+    "patch": OnOperands(Harm.EDIT, "-p -i -d"),
+    "rsync": rsync,
+    "sed": OnOperands(Harm.EDIT, "-e -f", only_with="-i -I --in-place"),
+    "setfacl": OnOperands(Harm.PERMISSIONS, "-m -x"),
+    "shred": OnOperands(Harm.OVERWRITE, "-n -s --iterations --size"),
+    "tar": tar,
+    "tee": tee,
+    "truncate": OnOperands(Harm.OVERWRITE, "-s -r --size --reference"),
+    "wget": ToOption("-O --output-document"),
+    "zip": OnOperands(Harm.MOVE, "-x", only_with="-m --move", own_operands=1),
+}

@@ -1,0 +1,140 @@
+"""`find` and `fd`: their tests are tried on the landmarks below each starting point."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import takewhile
+
+from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, absolute
+from oracle_tui.guard.marks import ANY, UNKNOWN, plain
+from oracle_tui.guard.options import Options
+from oracle_tui.guard.places import TEMPORARY
+from oracle_tui.guard.programs.launchers import for_each
+
+RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
+_PRINTERS = ("-print", "-print0", "-printf")
+# Tests that pick out a few odd files, and tests that most of any tree can pass.
+_NARROW = re.compile(r"-(empty|false|nouser|nogroup|size|i?lname|inum|samefile|links)")
+_BROAD = re.compile(r"-([acmB](time|min)|[ac]?newer\w*|user|group|[ug]id|perm|fstype|used)")
+_TAKES_VALUE = re.compile(
+    rf"{_BROAD.pattern}|-(i?(l?name|path|wholename|regex)|x?type|size|inum|samefile|links"
+    r"|m(in|ax)depth|regextype|f?printf|fprint0?|fls)"
+)
+
+Term = list[str]
+
+
+@dataclass
+class _Trial:
+    """One file on its way through the expression. A test gives None if it could go either way."""
+
+    path: str
+    is_folder: bool
+    is_temporary: bool
+    terms: list[Term]
+    reached: list[Term] = field(default_factory=list)
+
+    def either(self, live: bool) -> bool | None:
+        result = self._both(live)
+        while self.terms and self.terms[0][0] in ("-o", "-or", ","):
+            goes_on = self.terms.pop(0) == [","] or not result
+            other = self._both(live and goes_on)
+            result = result or other or (None if None in (result, other) else False)
+        return result
+
+    def _both(self, live: bool) -> bool | None:
+        result: bool | None = True
+        while self.terms and self.terms[0][0] not in ("-o", "-or", ",", ")"):
+            other = self._one(live and result is not False)
+            result = False if False in (result, other) else result and other
+        return result
+
+    def _one(self, live: bool) -> bool | None:
+        term = self.terms.pop(0) if self.terms else ["-true"]
+        name, value = term[0], plain(term[-1])
+        if name in ("!", "-not"):
+            result = self._one(live)
+            return None if result is None else not result
+        if name == "(":
+            result = self.either(live)
+            del self.terms[:1]
+            return result
+        if live:
+            self.reached.append(term)
+        subject = posixpath.basename(self.path) if name in ("-name", "-iname") else self.path
+        if name.startswith("-i"):
+            subject, value = subject.lower(), value.lower()
+        if re.fullmatch("-i?(name|path|wholename)", name):
+            return fnmatchcase(subject, value)
+        if name in ("-regex", "-iregex"):
+            return value in (".*", ".+")
+        if name in ("-type", "-xtype"):
+            return ("d" if self.is_folder else "f") in value
+        if _BROAD.fullmatch(name):
+            return False if self.is_temporary else None
+        return None if name in RUNNERS else not _NARROW.fullmatch(name)
+
+
+def find(call: Call) -> Iterator[Outcome]:
+    args = [arg for arg in call.args if not re.fullmatch(r"-[HLPEXdsx]|-O\d|--", arg)]
+    roots = list(takewhile(lambda arg: not arg.startswith(("-", "(", "!")), args))
+    terms = terms_of(call.args[call.args.index(roots[-1]) + 1 :] if roots else args)
+    if not any(term[0] in (*RUNNERS, *_PRINTERS, "-delete") for term in terms):
+        terms = [["("], *terms, [")"], ["-print"]]
+    reached = [pair for root in roots or ["."] for pair in _walk(call, root, terms, 0, False)]
+    for term in terms:
+        paths = [path for path, other in reached if other is term]
+        if term[0] == "-delete":
+            yield from (Effect(Harm.DELETE, path) for path in paths)
+        elif term[0] in RUNNERS:
+            yield from for_each(call, term[1:], "{}", paths)
+        elif term[0] in _PRINTERS:
+            yield Output("".join(f"{path}\n" for path in [*paths, UNKNOWN]))
+
+
+def terms_of(args: list[str]) -> list[Term]:
+    """The expression's tests, actions and operators, each with its own arguments."""
+    terms, rest = [], iter(args)
+    for arg in rest:
+        if arg in RUNNERS:
+            term = [arg]
+            for word in rest:
+                if word == ";" or (word == "+" and term[-1] == "{}"):
+                    break
+                term.append(word)
+            terms.append(term)
+        else:
+            terms.append([arg, next(rest, "")] if _TAKES_VALUE.fullmatch(arg) else [arg])
+    return terms
+
+
+def _walk(
+    call: Call, path: str, terms: list[Term], depth: int, is_temporary: bool
+) -> Iterator[tuple[str, Term]]:
+    """Each landmark from `path` down, with each term that it gets as far as."""
+    limits = {term[0]: int(term[-1]) for term in terms if re.fullmatch(r"\d{1,9}", term[-1])}
+    location = absolute(path, call.cwd)
+    is_temporary |= depth == 0 and location in TEMPORARY
+    trial = _Trial(path, call.places.is_folder(location), is_temporary, list(terms))
+    if depth >= limits.get("-mindepth", 0):
+        trial.either(live=True)
+    yield from ((path, term) for term in trial.reached)
+    if ["-prune"] not in trial.reached and depth < limits.get("-maxdepth", depth + 1):
+        for place in call.places.inside(location):
+            yield from _walk(call, posixpath.join(path, place.name), terms, depth + 1, is_temporary)
+
+
+def fd(call: Call) -> Iterator[Outcome]:
+    """Put as the `find` that does the same."""
+    own = list(takewhile(lambda arg: not re.fullmatch("-[xX]|--exec(-batch)?", arg), call.args))
+    command = call.args[len(own) + 1 :]
+    options = Options(own, "-e -t -d -E --extension --type --max-depth --exclude")
+    pattern, *roots = options.operands or ["."]
+    name = "*" if pattern in ("", ".", ".*", "*") else re.sub(r"[\\^$]", "", pattern)
+    tests = ["-name", f"{ANY}." if options.has("-e --extension") else name]
+    if not options.has("-H -u --hidden --unrestricted"):
+        tests = ["-name", ".*", "-prune", "-o", *tests]
+    action = ["-exec", *command, *["{}"] * ("{}" not in command), ";"] if command else ["-print"]
+    yield call.running(["find", *(roots or ["."]), "-mindepth", "1", *tests, *action])

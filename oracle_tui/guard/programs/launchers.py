@@ -1,0 +1,155 @@
+"""Programs that run other programs: wrappers, shells and xargs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from oracle_tui.guard.calls import SOMEWHERE, Call, Nested, Outcome, Output, Program
+from oracle_tui.guard.marks import UNKNOWN
+from oracle_tui.guard.options import Options
+
+
+class Wrapper(NamedTuple):
+    """How to find the command among a wrapper's arguments. Each string lists options."""
+
+    valued: str = ""
+    own_operands: int = 0
+    folder: str = ""
+    shell_source: str = ""
+    runs_nothing: str = ""
+    joins_for_shell: bool = False
+
+    def options(self, args: list[str]) -> Options:
+        return Options(args, f"{self.valued} {self.folder} {self.shell_source}", in_order=True)
+
+    def __call__(self, call: Call) -> Iterator[Outcome]:
+        options = self.options(call.args)
+        argv = options.operands[self.own_operands :]
+        if self.own_operands and argv and argv[0].startswith("-"):
+            options = self.options(argv)
+            argv = options.operands
+        settings = []
+        while argv and re.match(r"\w+=|-$", argv[0]):
+            settings.append(argv.pop(0))
+        folder = options.value(self.folder)
+        if options.has(self.runs_nothing):
+            yield Output(" ".join(argv))
+        elif sources := options.values(self.shell_source):
+            yield call.running_shell(" ".join([*sources, *argv]), folder)
+        elif not argv:
+            yield call.running(["sh"] if options.has("-i -s") else [], folder)
+        elif self.joins_for_shell:
+            yield call.running_shell(" ".join(argv), folder)
+        elif settings := [setting for setting in settings if re.fullmatch(r"[\w=/.-]+", setting)]:
+            yield call.running(["sh", "-c", f'{" ".join(settings)} "$@"', "sh", *argv], folder)
+        else:
+            yield call.running(argv, folder)
+
+
+WRAPPERS = {
+    # Keywords, which the grammar hands over as commands where it has lost its way.
+    **dict.fromkeys(("!", "{", "coproc", "do", "elif", "else", "if", "then", "while"), Wrapper()),
+    **dict.fromkeys(("builtin", "busybox", "nohup", "setsid", "toybox", "unbuffer"), Wrapper()),
+    **dict.fromkeys(("arch", "bunx", "chronic", "eatmydata", "fakeroot", "noglob"), Wrapper()),
+    "caffeinate": Wrapper("-t -w"),
+    "chroot": Wrapper("--userspec", own_operands=1),
+    "chrt": Wrapper(own_operands=1),
+    "command": Wrapper(runs_nothing="-v -V"),
+    "doas": Wrapper("-u -C"),
+    "env": Wrapper("-u --unset -P", folder="-C --chdir", shell_source="-S --split-string"),
+    "exec": Wrapper("-a"),
+    "flock": Wrapper("-w -E --timeout", own_operands=1, shell_source="-c --command"),
+    "ionice": Wrapper("-c -n --class --classdata"),
+    "nice": Wrapper("-n --adjustment"),
+    "npx": Wrapper("-p --package", shell_source="-c --call"),
+    "pkexec": Wrapper("--user"),
+    "runuser": Wrapper("-u --user", shell_source="-c --command"),
+    "script": Wrapper(own_operands=1, shell_source="-c --command"),
+    "stdbuf": Wrapper("-i -o -e"),
+    "strace": Wrapper("-e -o -p -s -u"),
+    "sudo": Wrapper(
+        "-u -g -p -C -h -R -T -U --user --group --prompt", folder="-D --chdir", runs_nothing="-l"
+    ),
+    "systemd-run": Wrapper("-p -u --property --unit"),
+    "taskset": Wrapper(own_operands=1),
+    "time": Wrapper("-f -o --format --output"),
+    "timeout": Wrapper("-k -s --kill-after --signal", own_operands=1),
+    "watch": Wrapper("-n --interval", joins_for_shell=True),
+}
+XARGS_VALUED = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs"
+
+
+def shell(call: Call) -> Iterator[Outcome]:
+    args = [re.sub(r"^\+(?=[a-zA-Z]+$)", "-", arg) for arg in call.args]
+    options = Options(args, "-o -O --rcfile --init-file", in_order=True)
+    first, *rest = options.operands or ["-"]
+    if options.has("-n"):
+        return
+    if options.has("-c"):
+        yield Nested(first, rest)
+    elif options.has("-s"):
+        yield Nested("", [UNKNOWN, *options.operands], file="-")
+    else:
+        yield Nested("", [first, *rest], file=first)
+
+
+def su(call: Call) -> Iterator[Outcome]:
+    source = Options(call.args, "-c -s --command --shell").value("-c --command")
+    yield call.running(["sh"]) if source is None else call.running_shell(source)
+
+
+def ssh(call: Call) -> Iterator[Outcome]:
+    """Another machine's root, homes and disks matter as much as this one's."""
+    valued = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"
+    after_host = Options(call.args, valued, in_order=True).operands[1:]
+    argv = Options(after_host, valued, in_order=True).operands
+    yield call.running_shell(" ".join(argv) or "sh", SOMEWHERE)
+
+
+def runner(call: Call) -> Iterator[Outcome]:
+    """`uv run`, `pnpm exec` and their like."""
+    if call.args[:1] in (["run"], ["exec"], ["dlx"]):
+        yield call.running(Options(call.args[1:], "--with", in_order=True).operands)
+
+
+def trap(call: Call) -> Iterator[Outcome]:
+    # It runs at the end, when variables that are empty now may have been set.
+    for source in Options(call.args).operands[:1]:
+        yield call.running_shell(f"set -u; {source}")
+
+
+def xargs(call: Call) -> Iterator[Outcome]:
+    options = Options(call.args, XARGS_VALUED, in_order=True)
+    placeholder = options.value("-I -J") or ("{}" if options.has("-i --replace") else "")
+    items = re.findall(r"[^\n\0]+" if placeholder else r"""[^\s\0'"]+""", call.stdin)
+    yield from for_each(call, options.operands or ["echo"], placeholder, items)
+
+
+def parallel(call: Call) -> Iterator[Outcome]:
+    operands = Options(call.args, "-j -n --jobs", in_order=True).operands
+    command, listed, items = " ".join(operands).partition(":::")
+    argv = ["sh", "-c", command if "{}" in command else f"{command} {{}}"]
+    yield from for_each(call, argv, "{}", (items if listed else call.stdin).split())
+
+
+def for_each(call: Call, argv: list[str], placeholder: str, items: list[str]) -> Iterator[Call]:
+    """Run `argv` with each item in the placeholder's stead, or with all of them at its end."""
+    call, items = replace(call, stdin=""), items or [UNKNOWN]
+    if not placeholder:
+        yield call.running([*argv, *items])
+        return
+    for item in items:
+        yield call.running([arg.replace(placeholder, item) for arg in argv])
+
+
+PROGRAMS: dict[str, Program] = {
+    **WRAPPERS,
+    **dict.fromkeys(("sh", "ash", "bash", "csh", "dash", "fish", "ksh", "tcsh", "zsh"), shell),
+    **dict.fromkeys(("bundle", "npm", "pipenv", "pnpm", "poetry", "uv", "yarn"), runner),
+    "parallel": parallel,
+    "ssh": ssh,
+    "su": su,
+    "trap": trap,
+    "xargs": xargs,
+}

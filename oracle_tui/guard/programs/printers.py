@@ -1,0 +1,102 @@
+"""Programs whose output can be told in advance, since it may become a path or a script."""
+
+import base64
+import posixpath
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from oracle_tui.guard.calls import Call, Outcome, Output, Program, absolute
+from oracle_tui.guard.marks import EVERYTHING, UNKNOWN
+from oracle_tui.guard.options import Options
+from oracle_tui.guard.words import unescape
+
+_FORMAT = re.compile(r"%[-\d.]*[a-zA-Z]")
+
+
+def echo(call: Call) -> str:
+    args = call.args
+    while args and re.fullmatch("-[neE]+", args[0]):
+        args = args[1:]
+    return unescape(" ".join(args)) + "\n"
+
+
+def printf(call: Call) -> str:
+    template, *values = call.args[call.args[:1] == ["--"] :] or [""]
+    pieces = [unescape(piece) for piece in _FORMAT.split(template)]
+    slots = len(pieces) - 1
+    if not slots:
+        return pieces[0]
+    printed = []
+    for start in range(0, len(values) or 1, slots):
+        filled = values[start : start + slots] + [""] * len(pieces)
+        printed += [piece + value for piece, value in zip(pieces[:-1], filled, strict=False)]
+        printed.append(pieces[-1])
+    return "".join(printed)
+
+
+def ls(call: Call) -> str:
+    options = Options(call.args)
+    if options.has("-d --directory"):
+        return "\n".join(options.operands)
+    if options.operands not in ([], ["."]) or options.has("-l"):
+        return UNKNOWN
+    return f"{EVERYTHING}\n.{EVERYTHING}\n" if options.has("-a -A") else f"{EVERYTHING}\n"
+
+
+def passed_on(call: Call) -> str:
+    """A filter that may let every line through."""
+    return UNKNOWN if set(Options(call.args, "-n -k -t").operands) - {"-"} else call.stdin
+
+
+def grep(call: Call) -> str:
+    options = Options(call.args, "-e")
+    if not options.has("-v --invert-match"):
+        return UNKNOWN
+    dropped = [re.sub(r"[\\^$]", "", text) for text in options.values("-e") or options.operands[:1]]
+    if any(text.startswith(".") for text in dropped):
+        dropped.append(f".{EVERYTHING}")
+    lines = call.stdin.splitlines(keepends=True)
+    return "".join(line for line in lines if not any(text in line for text in dropped))
+
+
+def decoded(call: Call) -> str:
+    if Options(call.args).has("-d -D --decode"):
+        with suppress(ValueError):
+            return base64.b64decode(call.stdin).decode()
+    return UNKNOWN
+
+
+def _last_operand(call: Call) -> str:
+    return (Options(call.args).operands or [UNKNOWN])[-1]
+
+
+def _dirname(call: Call) -> str:
+    path = _last_operand(call)
+    return UNKNOWN if path.endswith(UNKNOWN) else posixpath.dirname(path.rstrip("/") or "/") or "."
+
+
+def _prints(printer: Callable[[Call], str], call: Call) -> list[Outcome]:
+    return [Output(printer(call))]
+
+
+_PRINTERS: dict[str, Callable[[Call], str]] = {
+    **dict.fromkeys(("cat", "head", "sort", "tac", "tail", "uniq"), passed_on),
+    **dict.fromkeys(("readlink", "realpath"), lambda call: absolute(_last_operand(call), call.cwd)),
+    "base64": decoded,
+    "dirname": _dirname,
+    "echo": echo,
+    "grep": grep,
+    "ls": ls,
+    "mktemp": lambda _: f"/tmp/{UNKNOWN}",
+    "printf": printf,
+    "pwd": lambda call: call.cwd,
+    "rev": lambda call: "\n".join(line[::-1] for line in call.stdin.splitlines()),
+    "which": _last_operand,
+}
+
+PROGRAMS: dict[str, Program] = {
+    **{name: partial(_prints, printer) for name, printer in _PRINTERS.items()},
+    "printenv": lambda call: [call.running_shell(f'echo "${name}"') for name in call.args[:1]],
+}

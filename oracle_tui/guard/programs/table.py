@@ -1,0 +1,24 @@
+"""Every program that the guard knows, by name."""
+
+import re
+
+from oracle_tui.guard.calls import Program
+from oracle_tui.guard.programs import code, disks, files, find, git, launchers, printers
+
+_PROGRAMS: dict[str, Program] = {
+    **code.PROGRAMS,
+    **disks.PROGRAMS,
+    **files.PROGRAMS,
+    **launchers.PROGRAMS,
+    **printers.PROGRAMS,
+    "find": find.find,
+    "fd": find.fd,
+    "fdfind": find.fd,
+    "git": git.git,
+}
+
+
+def program_named(name: str) -> Program:
+    """`mkfs.ext4`, `newfs_apfs` and `python3.12` go by their family; `grm` is GNU's `rm`."""
+    family = re.split(r"[._\d]", name)[0] if name.startswith(("mkfs", "newfs", "python")) else name
+    return _PROGRAMS.get(family) or _PROGRAMS.get(family.removeprefix("g")) or (lambda _: ())

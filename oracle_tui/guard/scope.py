@@ -1,0 +1,85 @@
+"""What one shell knows as a command goes on, and the builtins that change it."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from oracle_tui.guard.calls import absolute
+from oracle_tui.guard.marks import UNKNOWN
+from oracle_tui.guard.options import Options
+from oracle_tui.guard.syntax import Step
+
+_SET_BY_BASH = re.compile(r"\W.*|0|_|BASH.*|E?UID|PPID|S?RANDOM|SECONDS|HOSTNAME|OSTYPE|OPTARG")
+
+
+@dataclass
+class Scope:
+    """pi runs each command in a new shell, so a variable set nowhere in sight is empty.
+
+    That holds while `knows_all`: a sourced file ends it, and so does `set -u`.
+    """
+
+    cwd: str
+    variables: dict[str, list[str]] = field(default_factory=dict)
+    functions: dict[str, Step] = field(default_factory=dict)
+    aliases: dict[str, str] = field(default_factory=dict)
+    arguments: list[str] = field(default_factory=list)
+    folders: tuple[str, ...] = ()
+    knows_all: bool = True
+    globs_hidden_files: bool = False
+
+    def copy(self) -> Self:
+        return replace(self, variables=dict(self.variables), functions=dict(self.functions))
+
+    def lookup(self, name: str) -> list[str] | None:
+        if name in self.variables:
+            return self.variables[name]
+        if name in ("@", "*"):
+            return self.arguments
+        if re.fullmatch(r"[1-9]\d{0,3}", name) and int(name) <= len(self.arguments):
+            return [self.arguments[int(name) - 1]]
+        if name in ("PWD", "HOME", "IFS"):
+            return [{"PWD": self.cwd, "HOME": str(Path.home()), "IFS": " \t\n"}[name]]
+        if name in os.environ and name != "OLDPWD":
+            return [os.environ[name]]
+        is_unknown = not self.knows_all or name == "USER" or _SET_BY_BASH.fullmatch(name)
+        return [UNKNOWN] if is_unknown else None
+
+    def run_builtin(self, name: str, args: list[str], stdin: str) -> None:
+        match name:
+            case "cd" | "pushd":
+                self.folders += (self.cwd,) * (name == "pushd")
+                self._enter(next(iter(Options(args).operands or self.lookup("HOME") or []), ""))
+            case "popd" if self.folders:
+                self._enter(self.folders[-1])
+                self.folders = self.folders[:-1]
+            case "read":
+                names = Options(args, "-d -n -N -p -t -u").operands or ["REPLY"]
+                line = stdin.partition("\n")[0] or UNKNOWN
+                values = line.split(maxsplit=len(names) - 1) + [UNKNOWN] * len(names)
+                self.variables |= {name: [v] for name, v in zip(names, values, strict=False)}
+            case "mapfile" | "readarray" if args:
+                self.variables[args[-1]] = stdin.splitlines() or [UNKNOWN]
+            case "getopts" | "let" | "printf" if name != "printf" or "-v" in args:
+                self.knows_all = False
+            case "unset":
+                self.variables |= {name: [""] for name in Options(args).operands}
+            case "shift":
+                self.arguments = self.arguments[1:]
+            case "set":
+                options = Options(args, "-o", in_order=True)
+                self.knows_all &= not (options.has("-u") or "nounset" in args)
+                if "--" in args:
+                    self.arguments = options.operands
+            case "shopt" if "dotglob" in args:
+                self.globs_hidden_files = "-s" in args
+            case "alias":
+                self.aliases |= dict(arg.split("=", 1) for arg in args if "=" in arg)
+
+    def _enter(self, folder: str) -> None:
+        if folder == "-":
+            folder = (self.lookup("OLDPWD") or [UNKNOWN])[0]
+        self.variables["OLDPWD"] = [self.cwd]
+        self.cwd = absolute(folder, self.cwd)

@@ -1,0 +1,235 @@
+"""Follows a command as bash would run it, through every branch, and runs nothing."""
+
+import re
+from collections.abc import Callable
+
+from oracle_tui.guard.calls import (
+    FORK_BOMB,
+    Call,
+    Catastrophe,
+    Effect,
+    Harm,
+    Nested,
+    Output,
+    TooIntricate,
+    absolute,
+)
+from oracle_tui.guard.expansion import LONGEST_VALUE, Expander
+from oracle_tui.guard.marks import EVERYTHING, UNKNOWN, plain
+from oracle_tui.guard.places import Places
+from oracle_tui.guard.programs.table import program_named
+from oracle_tui.guard.scope import Scope
+from oracle_tui.guard.syntax import Block, Command, Redirect, Step, parse
+from oracle_tui.guard.words import Array, Substitution, Text, Variable, Word, assignment
+
+MOST_STEPS = 50_000
+
+_DECLARATIONS = [(Text(name),) for name in ("declare", "export", "local", "readonly", "typeset")]
+_TESTS = [(Text(name),) for name in ("[", "[[", "test")]
+_ALWAYS = [Command([(Text(name),)]) for name in ("true", ":")]
+_WRITES = {
+    **dict.fromkeys((">", ">|", "&>", ">&"), Harm.OVERWRITE),
+    **dict.fromkeys((">>", "&>>", "<>"), Harm.EDIT),
+}
+
+
+class Shell:
+    """Raises `Catastrophe` at the first one. Each method returns what its step would print."""
+
+    def __init__(self, places: Places, on_call: Callable[[list[str]], None]) -> None:
+        self._places = places
+        self._on_call = on_call
+        self._written: dict[str, str] = {}
+        self._steps = self._forks = self._decisions = self._parsed = 0
+        self._running: dict[str, tuple[int, int]] = {}
+
+    def run(self, source: str, scope: Scope, stdin: str = "") -> str:
+        self._parsed += len(source)
+        if self._parsed > LONGEST_VALUE:
+            raise TooIntricate
+        script = parse(plain(source))
+        before = scope.copy() if script.is_broken else scope
+        printed = self._step(script.body, scope, stdin)
+        if script.is_broken:
+            # bash may still run it, so every piece that could be a command is taken for one.
+            for piece in re.split(r"[\n;&|()`]+", plain(source)):
+                self._step(parse(piece).body, before, "")
+        return printed
+
+    def _step(self, step: Step, scope: Scope, stdin: str) -> str:
+        self._steps += 1
+        if self._steps > MOST_STEPS:
+            raise TooIntricate
+        stdin, file = self._redirect(step.redirects, scope, stdin)
+        if isinstance(step, Command):
+            printed = self._command(step.words, scope, stdin)
+        else:
+            printed = self._block(step, scope, stdin)
+        if len(printed) > LONGEST_VALUE:
+            raise TooIntricate
+        if file:
+            self._written[file] = self._written.get(file, "") + printed
+        return "" if file else printed
+
+    def _block(self, block: Block, scope: Scope, stdin: str) -> str:
+        match block.kind:
+            case "function":
+                scope.functions[block.name] = block.steps[0]
+                return ""
+            case "pipeline" | "background":
+                self._forks += 1
+                for step in block.steps:
+                    stdin = self._step(step, scope.copy(), stdin)
+                self._forks -= 1
+                return stdin
+            case "for":
+                printed = []
+                values = self._expander(scope).arguments(block.words)
+                for value in dict.fromkeys(values or scope.arguments or [UNKNOWN]):
+                    scope.variables[block.name] = [value]
+                    printed.append(self._step(block.steps[0], scope, stdin))
+                return "".join(printed)
+            case "while":
+                if _only_spawns(block):
+                    raise Catastrophe(FORK_BOMB)
+                lines = dict.fromkeys(stdin.splitlines() or [""])
+                return "".join(self._in_turn(block, scope, line) for line in lines)
+        return self._in_turn(block, scope.copy() if block.kind == "subshell" else scope, stdin)
+
+    def _in_turn(self, block: Block, scope: Scope, stdin: str) -> str:
+        printed = []
+        for step in block.steps:
+            printed.append(self._step(step, scope, stdin))
+            self._decisions += block.kind in ("chain", "branch", "while")
+        return "".join(printed)
+
+    def _redirect(self, redirects: list[Redirect], scope: Scope, stdin: str) -> tuple[str, str]:
+        """The step's input, and the file that takes its output."""
+        file = ""
+        for descriptor, operator, word in redirects:
+            if operator in ("<<", "<<<"):
+                stdin = self._expander(scope).text(word)
+                continue
+            for target in self._expander(scope).arguments([word]):
+                path = absolute(target, scope.cwd)
+                if operator == "<":
+                    stdin = self._written.get(path, UNKNOWN)
+                elif operator in _WRITES and not re.fullmatch(r"\d*-?", target):
+                    self._places.check(Effect(_WRITES[operator], target), scope.cwd)
+                    file = path if descriptor in ("", "1") else file
+        return stdin, file
+
+    def _command(self, words: list[Word], scope: Scope, stdin: str) -> str:
+        if words and words[0] in _DECLARATIONS:
+            for word in words[1:]:
+                if not self._assign(word, scope):
+                    self._expander(scope).text(word)
+            return ""
+        if words and words[0] in _TESTS:
+            # A command that tests a variable has thought of its being empty.
+            for part in (part for word in words for part in word):
+                if isinstance(part, Variable) and not any(scope.lookup(part.name) or []):
+                    scope.variables[part.name] = [UNKNOWN]
+        leading = next((n for n, word in enumerate(words) if not assignment(word)), len(words))
+        argv = self._expander(scope).arguments(words[leading:])
+        inner = scope.copy() if argv and leading else scope
+        for word in words[:leading]:
+            self._assign(word, inner)
+        if scope.globs_hidden_files:
+            argv += [f"{arg[:-1]}.{EVERYTHING}" for arg in argv if arg.endswith(EVERYTHING)]
+        call = Call(argv, scope.cwd, stdin, self._places)
+        return self._call(call, scope if argv[:1] in (["read"], ["cd"]) else inner)
+
+    def _assign(self, word: Word, scope: Scope) -> bool:
+        if not (found := assignment(word)):
+            return False
+        name, appends, value = found
+        before = (scope.lookup(name) or []) if appends else []
+        if value and isinstance(value[0], Array):
+            scope.variables[name] = before + self._expander(scope).arguments(value[0].items)
+        else:
+            scope.variables[name] = ["".join(before) + self._expander(scope).text(value)]
+        return True
+
+    def _call(self, call: Call, scope: Scope, *, by_name: bool = True) -> str:
+        """A wrapper such as `command` reaches the program, not a function `by_name`."""
+        if not call.argv:
+            return ""
+        self._on_call(call.argv)
+        name, args = call.argv[0], call.args
+        self._decisions += name in ("return", "exit")
+        if name in scope.functions and by_name:
+            return self._function(name, args, scope, call.stdin)
+        if alias := scope.aliases.pop(name, None):
+            printed = self.run(" ".join([alias, *args]), scope, call.stdin)
+            scope.aliases[name] = alias
+            return printed
+        if name in ("eval", "source", ".") and args:
+            source = " ".join(args) if name == "eval" else self._read(args[0], call)
+            scope.knows_all &= UNKNOWN not in source
+            return self.run(source, scope, call.stdin)
+        if "/" in name and absolute(name, call.cwd) in self._written:
+            return self._call(call.running(["sh", *call.argv]), scope)
+        scope.run_builtin(name, args, call.stdin)
+        return self._program(call, scope)
+
+    def _program(self, call: Call, scope: Scope) -> str:
+        printed = []
+        for outcome in program_named(call.name)(call):
+            match outcome:
+                case Effect():
+                    self._places.check(outcome, call.cwd)
+                case Output(text):
+                    printed.append(text)
+                case Call():
+                    self._steps += 1
+                    printed.append(self._call(outcome, scope, by_name=call.name == "time"))
+                case Nested(source, arguments, file):
+                    inner = scope.copy()
+                    inner.cwd, inner.arguments = call.cwd, arguments[1:]
+                    inner.variables["0"] = arguments[:1] or [UNKNOWN]
+                    source, stdin = (self._read(file, call), "") if file else (source, call.stdin)
+                    printed.append(self.run(source, inner, stdin))
+        return "".join(printed) or UNKNOWN
+
+    def _function(self, name: str, args: list[str], scope: Scope, stdin: str) -> str:
+        if name in self._running:
+            forks, decisions = self._running[name]
+            if self._forks > forks and self._decisions == decisions:
+                raise Catastrophe(FORK_BOMB)
+            return UNKNOWN
+        self._running[name] = (self._forks, self._decisions)
+        outer, scope.arguments = scope.arguments, args
+        printed = self._step(scope.functions[name], scope, stdin)
+        scope.arguments = outer
+        del self._running[name]
+        return printed
+
+    def _read(self, file: str, call: Call) -> str:
+        """A file's text, if this very command wrote it."""
+        if file in ("-", "/dev/stdin"):
+            return call.stdin
+        return self._written.get(absolute(file, call.cwd), UNKNOWN)
+
+    def _expander(self, scope: Scope) -> Expander:
+        def substitute(substitution: Substitution) -> str:
+            opener, source, _ = substitution
+            if opener == "$((":
+                self.run(f': "{source}"', scope.copy())
+                return UNKNOWN
+            printed = self.run(source, scope.copy())
+            if opener == "$(":
+                return printed
+            pipe = f"/dev/fd/{len(self._written) + 10}"
+            self._written[pipe] = printed
+            return pipe
+
+        return Expander(scope.lookup, substitute, scope.variables.__setitem__)
+
+
+def _only_spawns(loop: Block) -> bool:
+    """`while true; do work & done`, with nothing to wait for or to end it."""
+    match loop.steps:
+        case [condition, Block(steps=[_, *_] as body)] if condition in _ALWAYS:
+            return all(isinstance(step, Block) and step.kind == "background" for step in body)
+    return False
