@@ -35,6 +35,8 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     draft: str = ""
     draft_attachment: bool = False
     hidden_composer: bool = False
+    alarming_title: bool = False
+    """A chat in the sidebar is named like one of the site's own errors."""
     mode: Literal["chat", "work", "absent"] = "chat"
 
     # Access.

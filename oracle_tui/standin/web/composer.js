@@ -46,7 +46,8 @@ export class Composer {
   fileInput(attributes) {
     const onchange = ({ target }) => {
       for (const file of target.files) {
-        if (target.accept) fill(this.alerts, notice(`Could not upload ${file.name}: it is not a picture.`));
+        if (target.accept)
+          fill(this.alerts, notice(`Could not upload ${file.name}: it is not a picture.`));
         else this.attach(file);
       }
       target.value = "";
@@ -81,7 +82,10 @@ export class Composer {
 
   submit() {
     if (!this.ready || this.thread.running || switches.send === "ignored") return;
-    const { attachments, editor: { text } } = this;
+    const {
+      attachments,
+      editor: { text },
+    } = this;
     this.attachments = [];
     this.editor.draw("");
     this.site.send(text, attachments);
@@ -90,14 +94,23 @@ export class Composer {
 
   drawChips() {
     const shown = switches.chip === "none" ? [] : this.attachments;
-    fill(this.chips, shown.map((attachment) => this.skin.chip(attachment, this)));
+    fill(
+      this.chips,
+      shown.map((attachment) => this.skin.chip(attachment, this)),
+    );
     this.refresh();
   }
 
   // The slot is redrawn only when its meaning changes, so a click never lands on a stale button.
   refresh() {
     const empty = !this.editor.text.trim() && !this.attachments.length;
-    const state = this.thread.running ? "running" : empty ? "empty" : this.ready ? "ready" : "waiting";
+    const state = this.thread.running
+      ? "running"
+      : empty
+        ? "empty"
+        : this.ready
+          ? "ready"
+          : "waiting";
     if (state === this.state) return;
     this.state = state;
     const onclick = (event) => {
@@ -105,6 +118,9 @@ export class Composer {
       if (state === "running") this.site.stop();
       else this.submit();
     };
-    fill(this.slot, state === "running" ? this.skin.stop({ onclick }) : this.skin.send(state, { onclick }));
+    fill(
+      this.slot,
+      state === "running" ? this.skin.stop({ onclick }) : this.skin.send(state, { onclick }),
+    );
   }
 }

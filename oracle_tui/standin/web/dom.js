@@ -20,9 +20,12 @@ export function set(element, attributes) {
 }
 
 export const when = (condition, value = "") => (condition ? value : null);
-export const fill = (element, ...children) => element.replaceChildren(...children.flat().filter(Boolean));
-export const iconButton = (label, attributes) => h("button", { type: "button", "aria-label": t(label), ...attributes });
-export const textButton = (label, attributes) => h("button", { type: "button", ...attributes }, t(label));
+export const fill = (element, ...children) =>
+  element.replaceChildren(...children.flat().filter(Boolean));
+export const iconButton = (label, attributes) =>
+  h("button", { type: "button", "aria-label": t(label), ...attributes });
+export const textButton = (label, attributes) =>
+  h("button", { type: "button", ...attributes }, t(label));
 export const notice = (...children) => h("div", { role: "alert", class: "ui-alert" }, ...children);
 export const copier = (text) => () => navigator.clipboard.writeText(text);
 

@@ -6,7 +6,12 @@ export class Editor {
   // `onPaste` returns true when it takes the text for itself.
   constructor(attributes, { onChange, onEnter, onPaste = () => false }) {
     this.onChange = onChange;
-    this.element = h("div", { contenteditable: true, role: "textbox", "aria-multiline": true, ...attributes });
+    this.element = h("div", {
+      contenteditable: true,
+      role: "textbox",
+      "aria-multiline": true,
+      ...attributes,
+    });
     this.element.onkeydown = (event) => {
       if (event.key !== "Enter") return;
       event.preventDefault();
@@ -25,7 +30,9 @@ export class Editor {
     });
     this.element.oninput = () => {
       const lines = [...this.element.childNodes];
-      const tidy = this.text && lines.every((line) => line.nodeName === "P" && !line.textContent.includes("\n"));
+      const tidy =
+        this.text &&
+        lines.every((line) => line.nodeName === "P" && !line.textContent.includes("\n"));
       if (tidy) onChange();
       else this.text = this.text;
     };

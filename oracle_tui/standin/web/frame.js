@@ -1,6 +1,7 @@
 // What surrounds the conversation: the sidebar, dialogs and pop-up menus.
 
 import { fill, h, iconButton, set, textButton, when } from "./dom.js";
+import { t } from "./labels.js";
 import { boot, onSwitches, reporter, switches } from "./state.js";
 
 const dismiss = reporter("dialog_closed");
@@ -13,9 +14,15 @@ const DIALOGS = {
   announcement: () => [
     h("h2", {}, "Meet the new projects"),
     textButton("Get started", reporter("get_started")),
-    iconButton("Close", { "data-testid": when(switches.shell === "old", "close-button"), ...dismiss }),
+    iconButton("Close", {
+      "data-testid": when(switches.shell === "old", "close-button"),
+      ...dismiss,
+    }),
   ],
-  suspicious: () => [h("h2", {}, "Suspicious activity detected"), h("p", {}, "Please secure your account.")],
+  suspicious: () => [
+    h("h2", {}, "Suspicious activity detected"),
+    h("p", {}, "Please secure your account."),
+  ],
   age: () => [
     h("h2", {}, "Please confirm your age"),
     h("input", { type: "number", "aria-label": "Birth year" }),
@@ -26,10 +33,13 @@ const DIALOGS = {
 export function drawFrame(title, main) {
   document.title = title;
   document.documentElement.lang = switches.locale;
-  // Chat titles are the user's words, and can read like the site's own errors.
-  const chats = [...boot.sidebar, { id: "", title: "Cloudflare rate limit notes" }];
-  const links = chats.map(({ id, title }) => h("a", { href: id ? `/c/${id}` : "/" }, title));
-  document.body.append(h("nav", { class: "ui-sidebar" }, h("b", {}, "Local stand-in"), links), main);
+  const links = boot.sidebar.map(({ id, title }) => h("a", { href: `/c/${id}` }, title));
+  if (switches.alarming_title)
+    links.push(h("a", { href: "/" }, "Cloudflare: too many requests, rate limit"));
+  document.body.append(
+    h("nav", { class: "ui-sidebar" }, h("b", {}, "Local stand-in"), links),
+    main,
+  );
   keepDialogs();
 }
 
@@ -44,7 +54,10 @@ function keepDialogs() {
   onSwitches(() => {
     if (switches.dialog === shown) return;
     shown = switches.dialog;
-    const id = when(shown === "throttle" && switches.shell === "old", "modal-conversation-history-rate-limit");
+    const id = when(
+      shown === "throttle" && switches.shell === "old",
+      "modal-conversation-history-rate-limit",
+    );
     fill(holder, shown && modal(DIALOGS[shown](), { id, "data-testid": id }));
   });
   addEventListener("keydown", ({ key }) => {
@@ -52,6 +65,16 @@ function keepDialogs() {
     fill(holder);
     dismiss.onclick();
   });
+}
+
+export function withUploadMenu(button, input) {
+  const onclick = () => {
+    menu.show(false);
+    input.click();
+  };
+  const row = () => h("div", { role: "menuitem", tabindex: -1, onclick }, t("Add photos & files"));
+  const menu = new Menu(button, () => h("div", { role: "menu", class: "ui-menu" }, row()));
+  return button;
 }
 
 // A menu that opens on pointer-down, as Radix menus do, and stays mounted when closed.
@@ -67,11 +90,16 @@ export class Menu {
         event.preventDefault();
         this.show(this.holder.hidden);
       },
-      onclick: ({ detail, isTrusted }) => isTrusted && detail === 0 && this.show(this.holder.hidden),
+      onkeydown: (event) => {
+        if (!["Enter", " "].includes(event.key)) return;
+        event.preventDefault();
+        this.show(this.holder.hidden);
+      },
     });
     addEventListener("keydown", ({ key }) => key === "Escape" && this.show(false));
     addEventListener("pointerdown", (event) => {
-      if (![trigger, this.holder].some((part) => event.composedPath().includes(part))) this.show(false);
+      if (![trigger, this.holder].some((part) => event.composedPath().includes(part)))
+        this.show(false);
     });
   }
 

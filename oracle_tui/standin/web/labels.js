@@ -4,6 +4,7 @@ import { switches } from "./state.js";
 
 const GERMAN = {
   "Add files and more": "Dateien und mehr hinzufügen",
+  "Add photos & files": "Fotos und Dateien hinzufügen",
   "Answer now": "Jetzt antworten",
   "Ask ChatGPT": "Frag ChatGPT",
   "Ask Grok anything": "Frag Grok, was du willst",

@@ -36,9 +36,20 @@ export class Thread {
 
   // Show a question at once, as the sites do. `sending` gives its message id, or fails.
   async begin(question, attachments, sending) {
-    const blank = { phase: "thinking", running: true, html: "", files: [], images: [], sentHere: true };
+    const blank = {
+      phase: "thinking",
+      running: true,
+      html: "",
+      files: [],
+      images: [],
+      sentHere: true,
+    };
     const index = this.turns.length;
-    const show = this.add({ ...blank, ...question, attachments: attachments.map(({ name }) => name) });
+    const show = this.add({
+      ...blank,
+      ...question,
+      attachments: attachments.map(({ name }) => name),
+    });
     try {
       watchTurn(await sending, (turn) => {
         this.settle(turn.conversationId);

@@ -4,7 +4,10 @@ import { h } from "../dom.js";
 import { boot, request, switches } from "../state.js";
 
 export function api(path, options = {}) {
-  const headers = { Authorization: `Bearer ${boot.accessToken}`, "ChatGPT-Account-Id": boot.accountId };
+  const headers = {
+    Authorization: `Bearer ${boot.accessToken}`,
+    "ChatGPT-Account-Id": boot.accountId,
+  };
   return request(`/backend-api/${path}`, { ...options, headers });
 }
 
@@ -14,11 +17,15 @@ async function checked(pending) {
   const response = await pending;
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(response.status < 500 && detail ? (detail.message ?? detail) : "Something went wrong.");
+  throw new Error(
+    response.status < 500 && detail ? (detail.message ?? detail) : "Something went wrong.",
+  );
 }
 
 export async function upload(file) {
-  const announced = await checked(post("files", { file_name: file.name, file_size: file.size, use_case: "my_files" }));
+  const announced = await checked(
+    post("files", { file_name: file.name, file_size: file.size, use_case: "my_files" }),
+  );
   const { file_id, file_name, upload_url } = await announced.json();
   await checked(fetch(upload_url, { method: "PUT", body: file }));
   await (await checked(post("files/process_upload_stream", { file_id, file_name }))).text();
@@ -48,16 +55,24 @@ export async function send({ messageId, text, model, effort }, attachments, thre
 }
 
 export const prepare = () => post("f/conversation/prepare", { action: "next" });
-export const stop = (conversationId) => post("stop_conversation", { conversation_id: conversationId });
+export const stop = (conversationId) =>
+  post("stop_conversation", { conversation_id: conversationId });
 
 export async function download(turn, name) {
-  const query = new URLSearchParams({ message_id: turn.answerId, sandbox_path: `/mnt/data/${name}` });
-  const found = await (await api(`conversation/${turn.conversationId}/interpreter/download?${query}`)).json();
+  const query = new URLSearchParams({
+    message_id: turn.answerId,
+    sandbox_path: `/mnt/data/${name}`,
+  });
+  const found = await (
+    await api(`conversation/${turn.conversationId}/interpreter/download?${query}`)
+  ).json();
   if (found.download_url) h("a", { href: found.download_url, download: found.file_name }).click();
 }
 
 function serialised(text) {
   return text
-    .replace(/https?:\/\/\S+|[\\*_`#[\]]/g, (found) => (found.length > 1 ? `[${found}](${found})` : `\\${found}`))
+    .replace(/https?:\/\/\S+|[\\*_`#[\]]/g, (found) =>
+      found.length > 1 ? `[${found}](${found})` : `\\${found}`,
+    )
     .replace(/^ | $/gm, "&#x20;");
 }

@@ -3,12 +3,19 @@
 import { h, notice, textButton } from "../dom.js";
 import { reporter } from "../state.js";
 
-export const hasActions = (turn) => ["finished", "stopped"].includes(turn.phase) && turn.html && !turn.rivalHtml;
-export const images = (turn) => turn.images.map((src) => h("img", { src, alt: "Generated image", width: 64 }));
-export const sentFiles = (turn) => turn.attachments.map((name) => h("div", { class: "ui-chip" }, name));
+export const hasActions = (turn) =>
+  ["finished", "stopped"].includes(turn.phase) && turn.html && !turn.rivalHtml;
+export const images = (turn) =>
+  turn.images.map((src) => h("img", { src, alt: "Generated image", width: 64 }));
+export const sentFiles = (turn) =>
+  turn.attachments.map((name) => h("div", { class: "ui-chip" }, name));
 
 export function answerNow(turn) {
-  return turn.phase === "thinking" && turn.model.endsWith("-pro") && textButton("Answer now", reporter("answer_now"));
+  return (
+    turn.phase === "thinking" &&
+    turn.model.endsWith("-pro") &&
+    textButton("Answer now", reporter("answer_now"))
+  );
 }
 
 export function notices(turn) {
@@ -23,8 +30,17 @@ export function notices(turn) {
 export function answers(turn, draw) {
   if (!turn.rivalHtml) return turn.html ? [draw(turn.html)] : [];
   const candidate = (html) =>
-    h("div", { "data-paragen-root": "" }, draw(html), textButton("I prefer this response", reporter("vote")));
-  return [h("h3", {}, "Which response do you prefer?"), candidate(turn.html), candidate(turn.rivalHtml)];
+    h(
+      "div",
+      { "data-paragen-root": "" },
+      draw(html),
+      textButton("I prefer this response", reporter("vote")),
+    );
+  return [
+    h("h3", {}, "Which response do you prefer?"),
+    candidate(turn.html),
+    candidate(turn.rivalHtml),
+  ];
 }
 
 // The page shows a `sandbox:` link as something to click, with no address.

@@ -26,7 +26,10 @@ function loginButtons() {
 }
 
 function guestPage() {
-  const editor = h("textarea", { id: "mobile-composer-prompt", "aria-label": shell.mode.editorName(false) });
+  const editor = h("textarea", {
+    id: "mobile-composer-prompt",
+    "aria-label": shell.mode.editorName(false),
+  });
   fill(header, loginButtons());
   fill(holder, h("form", { class: "ui-composer" }, editor, textButton("Send")));
 }
@@ -40,9 +43,15 @@ class MemberPage {
   start() {
     const { thread, composer } = this;
     this.drawMode();
-    const form = set(shell.form(composer, this.picker.element), { onsubmit: (event) => event.preventDefault() });
+    const form = set(shell.form(composer, this.picker.element), {
+      onsubmit: (event) => event.preventDefault(),
+    });
     thread.onChange = () => {
-      shell.place(holder, form, decodeURIComponent(location.pathname.split("/c/")[1] ?? "") || null);
+      shell.place(
+        holder,
+        form,
+        decodeURIComponent(location.pathname.split("/c/")[1] ?? "") || null,
+      );
       control("form", form);
       if (thread.turns.length) this.modeSwitch?.remove();
       composer.refresh();
@@ -51,8 +60,10 @@ class MemberPage {
     holder.before(composer.alerts);
     if (switches.hidden_composer) header.after(shell.hiddenComposer());
     if (switches.session === "login_buttons") header.append(...loginButtons());
-    if (switches.session === "chooser") main.append(modal([h("h2", {}, "Welcome back"), ...loginButtons()]));
-    if (thread.conversationId) server.api(`conversations/${thread.conversationId}?include_has_versions=true&num_turns=10`);
+    if (switches.session === "chooser")
+      main.append(modal([h("h2", {}, "Welcome back"), ...loginButtons()]));
+    if (thread.conversationId)
+      server.api(`conversations/${thread.conversationId}?include_has_versions=true&num_turns=10`);
     composer.mount(holder, control("form", form), shell.decoy());
   }
 
@@ -65,10 +76,17 @@ class MemberPage {
         this.working = working;
         this.drawMode();
       };
-      return h("button", { type: "button", ...shell.mode.button(working === this.working), onclick }, t(label));
+      return h(
+        "button",
+        { type: "button", ...shell.mode.button(working === this.working), onclick },
+        t(label),
+      );
     };
     this.modeSwitch?.remove();
-    this.modeSwitch = control("mode", h("div", shell.mode.group(), button("Chat", false), button("Work", true)));
+    this.modeSwitch = control(
+      "mode",
+      h("div", shell.mode.group(), button("Chat", false), button("Work", true)),
+    );
     if (this.modeSwitch) header.prepend(this.modeSwitch);
   }
 
@@ -84,7 +102,12 @@ class MemberPage {
 
   send(text, attachments) {
     const { model, effort } = this.picker.tier;
-    const question = { messageId: crypto.randomUUID(), text, effort, model: this.working ? `${model}-wm` : model };
+    const question = {
+      messageId: crypto.randomUUID(),
+      text,
+      effort,
+      model: this.working ? `${model}-wm` : model,
+    };
     if (!this.thread.conversationId) {
       history.pushState(null, "", `/c/${shell.provisionalId().replace("chatgpt:", "chatgpt%3A")}`);
     }

@@ -7,7 +7,8 @@ import { boot, report, switches } from "../state.js";
 import { api } from "./api.js";
 
 const VERSIONS = [["6.2"], ["6"], ["GPT-5.6 Sol", "Leaving on December 23"]];
-const HINTS = { Medium: "5–30s", High: "15–60s", Pro: "5+ min" };
+const HINTS = { Instant: "5.5", Medium: "5–30s", High: "15–60s", Pro: "5+ min" };
+const TRIGGER_ID = "radix-_r_7_";
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 const { tiers } = boot;
 
@@ -17,8 +18,11 @@ export class Picker {
   // `skin` draws the trigger, and names the attributes that differ between the shells.
   constructor(skin) {
     this.skin = skin;
-    this.position = Math.min(boot.position, tiers.findLastIndex((tier) => !tier.locked));
-    this.trigger = h("button", { type: "button", ...skin.trigger() });
+    this.position = Math.min(
+      boot.position,
+      tiers.findLastIndex((tier) => !tier.locked),
+    );
+    this.trigger = h("button", { type: "button", id: TRIGGER_ID, ...skin.trigger() });
     const flat = switches.shell === "old" && switches.picker === "flat";
     this.menu = new Menu(this.trigger, () => this.drawMenu(flat ? this.flatRows() : this.views()));
     this.element = this.label();
@@ -43,7 +47,12 @@ export class Picker {
 
   drawMenu(children) {
     const content = control("menu", h("div", { role: "group", ...this.skin.content }, children));
-    return h("div", { role: "menu", "data-radix-menu-content": "", "data-state": "open", class: "ui-menu" }, content);
+    const radix = {
+      "aria-labelledby": TRIGGER_ID,
+      "data-radix-menu-content": "",
+      "data-state": "open",
+    };
+    return h("div", { role: "menu", ...radix, class: "ui-menu" }, content);
   }
 
   flatRows() {
@@ -55,18 +64,39 @@ export class Picker {
       const checked = position === this.position;
       const state = { "aria-checked": checked, "data-state": checked ? "checked" : "unchecked" };
       const hint = HINTS[tier.label] && h("span", { class: "ui-faint" }, ` ${HINTS[tier.label]}`);
-      return row([h("span", {}, t(tier.label)), hint], { ...state, "aria-disabled": when(tier.locked, true), onclick });
+      return row([h("span", {}, t(tier.label)), hint], {
+        ...state,
+        "aria-disabled": when(tier.locked, true),
+        onclick,
+      });
     });
     return [h("div", { class: "__menu-label" }, "Intelligence"), ...rows];
   }
 
   views() {
     const exhausted = switches.positions === 1;
-    const toggle = { role: "menuitem", "aria-label": t("Select model"), ...this.skin.toggle, onclick: () => show(true) };
-    const simple = h("div", this.skin.simple, h("div", toggle, `GPT-${this.version}`), this.slider(exhausted));
-    const advanced = h("div", this.skin.advanced, exhausted ? this.exhaustedRows() : this.versionRows());
+    const toggle = {
+      role: "menuitem",
+      "aria-label": t("Select model"),
+      ...this.skin.toggle,
+      onclick: () => show(true),
+    };
+    const simple = h(
+      "div",
+      this.skin.simple,
+      h("div", toggle, `GPT-${this.version}`),
+      this.slider(exhausted),
+    );
+    const advanced = h(
+      "div",
+      this.skin.advanced,
+      exhausted ? this.exhaustedRows() : this.versionRows(),
+    );
     const show = (isAdvanced) => {
-      for (const [view, active] of [[simple, !isAdvanced], [advanced, isAdvanced]]) {
+      for (const [view, active] of [
+        [simple, !isAdvanced],
+        [advanced, isAdvanced],
+      ]) {
         set(view, { inert: when(!active), "aria-hidden": !active, "data-active": active });
       }
       const content = simple.closest("[data-model-picker-view]");
@@ -79,25 +109,43 @@ export class Picker {
   slider(exhausted) {
     const status = h("span", { role: "status", id: "power-status" });
     const thumb = h("span", { role: "slider", "aria-hidden": true, "aria-valuemin": 0 });
-    const ticks = switches.slider_ticks ? tiers.map(({ locked }) => h("span", { "data-locked": locked })) : [];
+    const ticks = switches.slider_ticks
+      ? tiers.map(({ locked }) => h("span", { "data-locked": locked }))
+      : [];
     const update = () => {
       status.textContent = `6 ${t(this.tier.label)}, ${this.position + 1} ${t("of")} ${tiers.length}.`;
-      set(thumb, { "aria-valuemax": Math.max(1, tiers.length - 1), "aria-valuenow": this.position });
+      set(thumb, {
+        "aria-valuemax": Math.max(1, tiers.length - 1),
+        "aria-valuenow": this.position,
+      });
       ticks.forEach((tick, position) => set(tick, { "data-selected": position <= this.position }));
     };
-    const onkeydown = ({ key }) => {
-      if (!STEPS[key]) return;
-      this.choose(this.position + STEPS[key]);
+    const move = (position) => {
+      this.choose(position);
       update();
-      if (switches.menu_closes && !this.hasClosed) this.menu.show(false);
-      this.hasClosed = true;
+      if (switches.menu_closes && !this.hasMoved) this.menu.show(false);
+      this.hasMoved = true;
     };
+    const onkeydown = ({ key }) => {
+      if (key in STEPS) move(this.position + STEPS[key]);
+    };
+    ticks.forEach((tick, position) => set(tick, { onclick: () => move(position) }));
     update();
     const track = h("span", { "data-orientation": "horizontal", class: "ui-track" }, ticks, thumb);
-    const item = { role: "menuitem", tabindex: -1, "aria-label": t("Power"), "aria-describedby": status.id };
+    const item = {
+      role: "menuitem",
+      tabindex: -1,
+      "aria-label": t("Power"),
+      "aria-describedby": status.id,
+    };
     const state = { "aria-disabled": when(exhausted, true), ...this.skin.item, onkeydown };
     const rail = control("slider", h("div", this.skin.slider, track));
-    return h("div", { hidden: when(exhausted) }, status, control("slider", h("div", { ...item, ...state }, rail)));
+    return h(
+      "div",
+      { hidden: when(exhausted) },
+      status,
+      control("slider", h("div", { ...item, ...state }, rail)),
+    );
   }
 
   versionRows() {
@@ -108,7 +156,11 @@ export class Picker {
         this.menu.show(true);
       };
       const text = [h("span", {}, name), subtitle && h("span", { class: "ui-faint" }, subtitle)];
-      return row(text, { "aria-checked": checked, "data-model-selected": when(checked, true), onclick });
+      return row(text, {
+        "aria-checked": checked,
+        "data-model-selected": when(checked, true),
+        onclick,
+      });
     });
   }
 

@@ -6,7 +6,11 @@ const CHATS = "/rest/app-chat/conversations";
 
 export async function upload(file) {
   const headers = { "X-File-Name": encodeURIComponent(file.name) };
-  const response = await request("/http/upload-file-v2/direct", { method: "POST", body: file, headers });
+  const response = await request("/http/upload-file-v2/direct", {
+    method: "POST",
+    body: file,
+    headers,
+  });
   const { fileMetadataId, fileName, detail } = await response.json();
   if (!response.ok) throw new Error(detail);
   return { id: fileMetadataId, name: fileName };
@@ -18,7 +22,8 @@ export function send(message, attachments, mode, conversationId) {
   return (switches.transport === "socket" ? overSocket : overLines)(question, mode, conversationId);
 }
 
-export const stop = (conversationId) => request(`${CHATS}/${conversationId}/stop-inflight-responses`, { method: "POST" });
+export const stop = (conversationId) =>
+  request(`${CHATS}/${conversationId}/stop-inflight-responses`, { method: "POST" });
 
 function overSocket(question, model, conversationId) {
   const socket = openSocket("/ws/mgw/");

@@ -11,7 +11,9 @@ import * as shell from "./shell.js";
 
 class ModePicker {
   trigger = iconButton("Model select", { id: "model-select-trigger" });
-  menu = new Menu(this.trigger, () => control("menu", h("div", { role: "menu", class: "ui-menu" }, this.rows())));
+  menu = new Menu(this.trigger, () =>
+    control("menu", h("div", { role: "menu", class: "ui-menu" }, this.rows())),
+  );
 
   choose(mode) {
     if (mode === "Heavy" && switches.heavy === "listed") return report("upsell");
@@ -25,7 +27,10 @@ class ModePicker {
         this.choose(mode);
         this.menu.show(false);
       };
-      const role = switches.shell === "new" ? { role: "menuitemradio", "aria-checked": mode === this.mode } : { role: "menuitem" };
+      const role =
+        switches.shell === "new"
+          ? { role: "menuitemradio", "aria-checked": mode === this.mode }
+          : { role: "menuitem" };
       // One row mentions another's name, which a careless search would match.
       const hint = mode === "Auto" && h("div", { class: "ui-faint" }, "Never picks Heavy");
       return h("div", { ...role, tabindex: -1, onclick }, h("div", {}, t(mode)), hint);
@@ -43,10 +48,17 @@ class Page {
     const holder = h("div");
     const offersSignIn = !boot.signedIn || switches.session === "login_buttons";
     const header = h("header", {}, offersSignIn && h("a", { href: "/sign-in" }, t("Sign in")));
-    drawFrame("Grok", h("main", { class: "ui-main" }, header, thread.element, composer.alerts, holder));
+    drawFrame(
+      "Grok",
+      h("main", { class: "ui-main" }, header, thread.element, composer.alerts, holder),
+    );
     picker.choose(boot.modes[0]);
     thread.onChange = () => composer.refresh();
-    composer.mount(holder, control("form", shell.form(composer, control("picker", picker.trigger))), shell.decoy());
+    composer.mount(
+      holder,
+      control("form", shell.form(composer, control("picker", picker.trigger))),
+      shell.decoy(),
+    );
   }
 
   async upload(file) {
@@ -57,7 +69,11 @@ class Page {
 
   send(text, attachments) {
     const mode = this.picker.mode.toLowerCase();
-    this.thread.begin({ text }, attachments, server.send(text, attachments, mode, this.thread.conversationId));
+    this.thread.begin(
+      { text },
+      attachments,
+      server.send(text, attachments, mode, this.thread.conversationId),
+    );
   }
 
   async stop() {
