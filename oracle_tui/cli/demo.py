@@ -1,6 +1,7 @@
 """`--demo`: the same program, with its own state, jobs and profile, on the stand-in sites."""
 
 import os
+import sys
 from typing import Any
 
 from oracle_tui import locations
@@ -23,7 +24,7 @@ def enter_demo() -> None:
         (folder / MARKER).touch(0o600)
     os.environ["PI_ORACLE_STATE_DIR"] = str(folder)
     os.environ["PI_ORACLE_JOBS_DIR"] = str(folder / "jobs")
-    launcher.visit()
+    launcher.visit(__name__)
 
 
 def demo_cookies(site: str) -> list[dict[str, Any]]:
@@ -31,3 +32,19 @@ def demo_cookies(site: str) -> list[dict[str, Any]]:
     from oracle_tui.standin.demo import launcher
 
     return launcher.account(site).cookies()
+
+
+def _serve_sites() -> None:
+    """Run as a program, this module is the demo's detached site process."""
+    from oracle_tui.jobs import launcher as worker
+    from oracle_tui.jobs.store import JobStore
+    from oracle_tui.standin.demo.process import serve
+
+    def has_work() -> bool:
+        return worker.is_running() or any(not job.has_ended for job in JobStore().jobs())
+
+    serve(sys.argv[1:], has_work)
+
+
+if __name__ == "__main__":
+    _serve_sites()

@@ -49,19 +49,19 @@ def account(site: str) -> Account:
     return Account(site, address(site).token)
 
 
-def visit() -> None:
-    """Have the sites running, and named in the config, until this process ends."""
+def visit(module: str) -> None:
+    """Have `module` serving the sites, and the config naming them, until this process ends."""
     _visits.enter_context(locked(visitors_lock(), shared=True))
     with locked(folder()):
         if is_locked(life_lock()):
             _name_sites()
             return
-        _start()
+        _start(module)
         _name_sites()
         _sign_in()
 
 
-def _start() -> None:
+def _start(module: str) -> None:
     """The process inherits its lock and its listening sockets, so nobody has to wait for it."""
     import subprocess
     from socket import create_server
@@ -81,7 +81,7 @@ def _start() -> None:
             write_atomically(_address_path(site), msgspec.json.encode(kept))
         log = handles.enter_context(open(folder() / "site.log", "wb", opener=private_opener))
         process = subprocess.Popen(
-            [*locations.PYTHON, "oracle_tui.standin.demo.process", *map(str, descriptors)],
+            [*locations.PYTHON, module, *map(str, descriptors)],
             pass_fds=descriptors,
             cwd="/",
             stdin=subprocess.DEVNULL,

@@ -1,8 +1,8 @@
 """The demo's site process: both sites, with their conversations on disk, until they are idle."""
 
 import os
-import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from socket import socket
@@ -10,8 +10,6 @@ from socket import socket
 import msgspec
 
 from oracle_tui.files import locked, private_dir, write_atomically
-from oracle_tui.jobs import launcher as worker
-from oracle_tui.jobs.store import JobStore
 from oracle_tui.standin.chatgpt.site import ChatGPT
 from oracle_tui.standin.demo import launcher
 from oracle_tui.standin.demo.answer import compose
@@ -25,8 +23,9 @@ KINDS: tuple[type[Site], ...] = (ChatGPT, Grok)
 PACE = {"thinking_seconds": 1, "writing_seconds": 3}
 
 
-def main() -> None:
-    life, *listeners = map(int, sys.argv[1:])
+def serve(descriptors: list[str], has_work: Callable[[], bool]) -> None:
+    """`descriptors` are the life lock and the sockets that the launcher passed on."""
+    life, *listeners = map(int, descriptors)
     visitors = launcher.visitors_lock()
     # A newcomer waits at the visitors' lock until the ports and the life lock are free again.
     with ExitStack() as leaving, os.fdopen(life, "wb"), ExitStack() as serving:
@@ -40,7 +39,8 @@ def main() -> None:
             time.sleep(IDLE_SECONDS / LOOKS)
             try:
                 leaving.enter_context(locked(visitors, wait=False))
-                idle_looks = 0 if _is_needed(sites) else idle_looks + 1
+                writing = any(question.running for site in sites for question in site.questions)
+                idle_looks = 0 if writing or has_work() else idle_looks + 1
             except BlockingIOError:
                 idle_looks = 0
             except FileNotFoundError:  # The user has deleted the demo's folder.
@@ -73,15 +73,3 @@ def _save(folder: Path, question: Question) -> None:
     if not question.running:
         for attachment in question.attachments:
             Path(attachment.path).unlink(missing_ok=True)
-
-
-def _is_needed(sites: list[Site]) -> bool:
-    return (
-        any(question.running for site in sites for question in site.questions)
-        or worker.is_running()
-        or any(not job.has_ended for job in JobStore().jobs())
-    )
-
-
-if __name__ == "__main__":
-    main()
