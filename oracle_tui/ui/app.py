@@ -1,6 +1,7 @@
 """The window: what every tab and dialog shares."""
 
 import asyncio
+import gc
 import logging
 import subprocess
 from collections.abc import Sequence
@@ -35,13 +36,19 @@ class OracleApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
 
     def __init__(
-        self, project: Path, config: Config, session: Path | None = None, *, demo: bool = False
+        self,
+        project: Path,
+        config: Config,
+        session: Path | None = None,
+        *,
+        pi_pid: int | None = None,
+        demo: bool = False,
     ) -> None:
         super().__init__()
         self.project = project
         self.config = config
         self.is_demo = demo
-        self.pi = PiLink(self, session)
+        self.pi = PiLink(self, session, pi_pid)
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -53,7 +60,28 @@ class OracleApp(App[None]):
         return MainScreen()
 
     def on_mount(self) -> None:
-        self.set_keymap(self.config.keys)
+        if self.config.keys:
+            from oracle_tui.ui.keymap import read_keymap
+
+            keymap, problems = read_keymap(self.config.keys)
+            self.set_keymap(keymap)
+            for problem in problems:
+                self.notify(problem, title="Config: keys", severity="warning", timeout=12)
+
+    def on_ready(self) -> None:
+        self.attach_to_pi()
+        # What start-up made lives until exit. Leaving it out keeps each collection short.
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
+
+    def attach_to_pi(self) -> None:
+        self.workers.cancel_group(self, "_stay_attached")
+        self._stay_attached()
+
+    @background
+    async def _stay_attached(self) -> None:
+        await self.pi.stay_attached()
 
     def use_sheet(self, name: str) -> None:
         """Load `styles/<name>.tcss`, so that start-up pays only for what is on the screen."""

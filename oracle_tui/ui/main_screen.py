@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 
+from oracle_tui import rpc
 from oracle_tui.config_files import save_user_setting
 from oracle_tui.ui.actions import EVERYWHERE, Action, actions, background
 from oracle_tui.ui.dialogs.picker import Choice
@@ -40,6 +41,7 @@ class MainScreen(Screen[None]):
             Action("workbench", "2", "Go to the workbench", run="show_tab('workbench')"),
             Action("advisor", "3", "Go to the advisor", run="show_tab('advisor')"),
             Action("side_agent", "o", "Ask the side agent about pi's conversation", "ooc"),
+            Action("choose_pi", "P", "Choose the pi session to attach to"),
             Action("theme", "T", "Choose a theme"),
             Action("quit", "q", "Quit; running jobs carry on", "quit", run="app.quit"),
         ),
@@ -59,6 +61,7 @@ class MainScreen(Screen[None]):
         yield KeyHints()
 
     async def on_mount(self) -> None:
+        self.app.pi.handlers["side.open"] = self._open_side_agent
         if self._enabled:
             await self.action_show_tab(next(iter(self._enabled)))
 
@@ -83,6 +86,10 @@ class MainScreen(Screen[None]):
 
         self.app.push_screen(SideOverlay(question))
 
+    @background
+    async def action_choose_pi(self) -> None:
+        await self.app.pi.choose()
+
     def action_copy_text(self) -> None:
         if text := self.get_selected_text():
             self.app.copy(text, "the selection")
@@ -96,3 +103,6 @@ class MainScreen(Screen[None]):
         if name := await self.app.choose("Theme", choices):
             self.app.theme = name
             save_user_setting("window", "theme", name)
+
+    async def _open_side_agent(self, request: rpc.Request) -> None:
+        self.action_side_agent(request.params.get("question", ""))

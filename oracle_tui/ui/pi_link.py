@@ -1,32 +1,127 @@
 """The window's link to the host of one live pi session."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from textual.dom import DOMNode
 from textual.signal import Signal
 
 from oracle_tui import rpc
 from oracle_tui.errors import OracleError
+from oracle_tui.files import private_dir
+from oracle_tui.pi import hosts
+from oracle_tui.text import duration, now
+from oracle_tui.ui.dialogs.picker import Choice
+from oracle_tui.watching import watch_folders
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.app import OracleApp
+
+UNLISTING_SECONDS = 0.1
+"""A host that has closed its link stays listed for a moment."""
 
 
 class PiLink:
-    def __init__(self, owner: DOMNode, session_file: Path | None) -> None:
+    def __init__(self, app: "OracleApp", session_file: Path | None, pid: int | None) -> None:
         self.session_file = session_file
-        """The attached pi's, else the one that `--session` named."""
+        """The attached pi's, else the last one's, else the one that `--session` named."""
         self.peer: rpc.Peer | None = None
         """None while no pi is attached."""
-        self.handlers: dict[str, Callable[[rpc.Request], Awaitable[Any]]] = {}
+        self.activity: hosts.Activity | None = None
+        self.candidates: list[hosts.LiveHost] = []
+        """The sessions to choose from, while none is attached."""
+        self.handlers: dict[str, Callable[[rpc.Request], Awaitable[Any]]] = {
+            "activity": self._on_activity,
+            "confirm": self._on_confirm,
+        }
         """What the host may call on this window. Entries can be added at any time."""
-        self.changed: Signal[None] = Signal(owner, "pi")
+        self.changed: Signal[None] = Signal(app, "pi")
         """Published when a pi is attached or leaves, and when its activity changes."""
+        self._app = app
+        self._pid = pid
+        self._named_session = session_file
 
     async def call(
         self, method: str, params: Any = None, on_update: Callable[[Any], None] | None = None
     ) -> Any:
         if self.peer is None:
+            choose = f"Choose one with {self._app.key('window.choose_pi')}."
             raise OracleError(
-                "pi_not_attached", "No pi is running in this project.", "Start `pi` there."
+                "pi_not_attached",
+                "This window is attached to no pi session.",
+                choose if self.candidates else "Start `pi` here, after `oracle-tui install`.",
             )
         return await self.peer.call(method, params, on_update)
+
+    async def stay_attached(self) -> None:
+        """Follow one pi through its changes of session, and find another when it quits."""
+        while True:
+            self._pid = self._pid or await self._find_sole_pi()
+            try:
+                host = await hosts.host_of(self._pid)
+            except OracleError:
+                self._pid = None
+                continue
+            with suppress(OracleError):
+                await self._attach(host)
+            await asyncio.sleep(UNLISTING_SECONDS)
+
+    async def choose(self) -> None:
+        from oracle_tui.pi.primitives import Pi
+
+        choices = []
+        for host in hosts.live_hosts(self._app.project):
+            with suppress(OracleError):
+                peer = await host.connect()
+                state = await Pi(peer).state()
+                peer.close()
+                age = duration((now() - host.started_at).total_seconds())
+                name = f"{state.name or 'Unnamed session'}, opened {age} ago"
+                detail = f"{state.model or ''}  pid {host.pid}"
+                choices.append(Choice(name, host.pid, detail, host.pid == self._pid))
+        if not choices:
+            raise OracleError("pi_not_running", "No pi is running here.", "Start `pi` first.")
+        if (pid := await self._app.choose("Attach to which pi?", choices)) and pid != self._pid:
+            self._pid = pid
+            self._app.attach_to_pi()
+
+    async def _find_sole_pi(self) -> int:
+        async with aclosing(watch_folders(private_dir(hosts.hosts_dir()))) as batches:
+            async for _ in batches:
+                had_choice, self.candidates = len(self.candidates) > 1, self._live()
+                if len(self.candidates) == 1:
+                    break
+                if self.candidates and not had_choice:
+                    key = self._app.key("window.choose_pi")
+                    self._app.notify(f"Several pi sessions are running here. {key} chooses one.")
+                self.changed.publish(None)
+        return self.candidates[0].pid
+
+    def _live(self) -> list[hosts.LiveHost]:
+        if not (named := self._named_session):
+            return hosts.live_hosts(self._app.project)
+        saved = (host for host in hosts.live_hosts() if host.session_file)
+        return [host for host in saved if Path(str(host.session_file)).resolve() == named.resolve()]
+
+    async def _attach(self, host: hosts.LiveHost) -> None:
+        peer = await host.connect(self.handlers)
+        try:
+            self.peer, self.candidates = peer, []
+            self.session_file = Path(host.session_file) if host.session_file else None
+            self.activity = await hosts.attach_window(peer)
+            self.changed.publish(None)
+            await peer.wait_closed()
+        finally:
+            peer.close()
+            if self.peer is peer:
+                self.peer = self.activity = None
+                self.changed.publish(None)
+
+    async def _on_activity(self, request: rpc.Request) -> None:
+        self.activity = hosts.activity_from(request.params)
+        self.changed.publish(None)
+
+    async def _on_confirm(self, request: rpc.Request) -> bool:
+        return await self._app.confirm(request.params["title"], request.params["message"])

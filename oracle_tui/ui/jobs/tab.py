@@ -1,7 +1,249 @@
-"""The jobs tab."""
+"""The jobs tab: the list, with the detail of the job under the cursor."""
 
+import asyncio
+from contextlib import aclosing
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from oracle_tui.jobs.queue import needs_worker
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.watch import changes
+from oracle_tui.providers import sign_ins
+from oracle_tui.providers.catalog import SITES
+from oracle_tui.text import one_line
+from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.jobs.commands import COMMANDS
+from oracle_tui.ui.jobs.detail import VIEWS, JobDetail
+from oracle_tui.ui.jobs.filter import JobFilter
+from oracle_tui.ui.jobs.inbox import Inbox
+from oracle_tui.ui.jobs.job_list import JobList
+from oracle_tui.ui.jobs.read_marks import ReadMarks
+from oracle_tui.ui.jobs.welcome import Welcome
+from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.tab import Tab
+from oracle_tui.ui.widgets.labels import hint, label
+from oracle_tui.ui.widgets.top_line import TopLine
+
+if TYPE_CHECKING:
+    from oracle_tui.jobs.client import WorkerClient
+
+NEED_A_JOB = ("log", "step_view", "scroll_detail", "zoom")
 
 
 class JobsTab(Tab):
-    pass
+    SHEET = "jobs"
+    BINDINGS = actions(
+        "jobs",
+        *(command.action for command in COMMANDS.values()),
+        Action("filter", "slash", "Search questions and answers", "search"),
+        Action("back", "escape", "Back to the list, or clear its search", "back"),
+        Action("log", "l", "Switch between the log and the answer", "log"),
+        Action("next_view", "right_square_bracket,right", "Next view", "view", "step_view(1)"),
+        Action("previous_view", "left_square_bracket,left", "Previous view", run="step_view(-1)"),
+        Action("detail_down", "space,ctrl+d", "Scroll the detail down", run="scroll_detail(1)"),
+        Action("detail_up", "b,ctrl+u", "Scroll the detail up", run="scroll_detail(-1)"),
+        Action("zoom", "plus,z", "Hide or show the list"),
+        Action("all_projects", "A", "Switch between this project and all projects"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.inbox = Inbox(JobStore(), self.app.project)
+        self.job_list = JobList(self.inbox)
+        self.job_list.empty = hint("No job matches.")
+        self.detail = JobDetail(self.inbox)
+        self.read_marks = ReadMarks(self, self.inbox.store)
+        self._filter = JobFilter(self.inbox)
+        self._list_pane = Vertical(self._filter, self.job_list, classes="pane master")
+        self._welcome = Welcome(classes="pane")
+        self._has_acted = self._is_supervising = False
+        self.add_class("split")
+
+    @cached_property
+    def client(self) -> "WorkerClient":
+        from oracle_tui.jobs.client import WorkerClient
+
+        return WorkerClient(self.inbox.store)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._list_pane, self.detail, self._welcome)
+
+    def on_mount(self) -> None:
+        self.inbox.take(self.inbox.read())
+        self._show_sign_ins()
+        self._show_jobs()
+        self.watch(self.app, "app_focus", self._on_app_focus, init=False)
+        self.screen.call_after_refresh(self._follow_store)
+
+    def enter(self) -> None:
+        self.screen.set_focus(self._welcome if self._welcome.display else self.job_list)
+
+    def select(self, job: Job) -> None:
+        """Put the cursor on a job, which may be newer than the list."""
+        self.inbox.take(self.inbox.read([job.id]))
+        self.inbox.shows_all |= not self.inbox.holds(job)
+        self._close_filter()
+        self._show_jobs(select=job.id)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        job = self.job_list.current
+        if action == "command":
+            applies = COMMANDS[str(parameters[0])].applies
+            return applies is None or bool(job and applies(job))
+        if action == "back":
+            return self.detail.has_focus_within or self._filter.display
+        if action == "filter":
+            return not self._welcome.display
+        return job is not None or action not in NEED_A_JOB
+
+    def on_key(self, event: events.Key) -> None:
+        self._has_acted = True
+        self.read_marks.user_acted()
+        if event.key in ("up", "down") and self._filter.has_focus:
+            self.job_list.action_move(1 if event.key == "down" else -1)
+
+    def on_click(self) -> None:
+        self._has_acted = True
+        self.read_marks.user_acted()
+
+    def on_descendant_focus(self) -> None:
+        self._list_pane.set_class(self.detail.has_focus_within, "-folded")
+        if self.detail.has_focus_within:
+            self.read_marks.user_acted(opened=True)
+        else:
+            self._list_pane.display = not self._welcome.display
+
+    def on_line_list_highlighted(self, event: JobList.Highlighted) -> None:
+        if event.line_list is self.job_list:
+            self._show_detail(by_user=self._has_acted)
+
+    def on_line_list_selected(self) -> None:
+        self.screen.set_focus(self.detail.pane)
+        if isinstance(self.detail.pane, Reader) and (words := self._filter.value.split()):
+            self.detail.pane.search(words[0], quietly=True)
+
+    def on_input_submitted(self) -> None:
+        self._filter.display = bool(self._filter.value)
+        self.enter()
+
+    def on_job_filter_narrowed(self) -> None:
+        self._show_jobs()
+
+    def action_command(self, name: str) -> None:
+        self._run(name, self.job_list.current)
+
+    def action_filter(self) -> None:
+        self._filter.display = self._list_pane.display = True
+        self.screen.set_focus(self._filter)
+
+    def action_back(self) -> None:
+        if not self.detail.has_focus_within:
+            self._close_filter()
+        self._list_pane.display = True
+        self.enter()
+
+    def action_log(self) -> None:
+        self.detail.action_view("answer" if self.detail.view == "log" else "log")
+
+    def action_step_view(self, step: int) -> None:
+        self.detail.action_view(VIEWS[(VIEWS.index(self.detail.view) + step) % len(VIEWS)])
+
+    async def action_scroll_detail(self, pages: int) -> None:
+        self.read_marks.user_acted(opened=True)
+        await self.app.run_action(f"page({pages})", self.detail.pane)
+
+    def action_zoom(self) -> None:
+        self._list_pane.display = not self._list_pane.display
+        self.screen.set_focus(self.detail.pane)
+
+    def action_all_projects(self) -> None:
+        self.inbox.shows_all = not self.inbox.shows_all
+        self._filter.search_again()
+
+    @background
+    async def _run(self, name: str, job: Job | None) -> None:
+        await COMMANDS[name].run(self, job)
+
+    @background
+    async def _follow_store(self) -> None:
+        async with aclosing(changes(self.inbox.store)) as batches:
+            async for ids in batches:
+                if not ids or sign_ins.CHANGE_NAME in ids:
+                    self._show_sign_ins()
+                # The first batch is empty: catch up with what happened before the watch began.
+                readings = await asyncio.to_thread(self.inbox.read, ids or None)
+                for job in self.inbox.take(readings):
+                    self._tell(job)
+                self._show_jobs()
+                self._supervise_if_needed()
+
+    def _supervise_if_needed(self) -> None:
+        is_needed = needs_worker(self.inbox.jobs.values())
+        if is_needed and not self._is_supervising:
+            self._supervise()
+        elif not is_needed:
+            self.workers.cancel_group(self, "_supervise")
+        self._is_supervising = is_needed
+
+    @background
+    async def _supervise(self) -> None:
+        await self.client.supervise()
+
+    def _tell(self, job: Job) -> None:
+        if not (self.app.config.window.notifications and self.inbox.holds(job)):
+            return
+        self.app.bell()
+        if not (
+            self.display
+            and self.screen.is_current
+            and self.job_list.current is not None
+            and self.job_list.current.id == job.id
+        ):
+            news = {"complete": "Answered", "failed": "Failed", "paused": "Needs you"}[job.status]
+            severity = "information" if job.status == "complete" else "warning"
+            self.notify(one_line(job.title), title=news, severity=severity, timeout=8)
+
+    def _show_jobs(self, select: str | None = None) -> None:
+        jobs, matching, tally = self.inbox.listed(), self._filter.matching, self.inbox.tally()
+        self._show_welcome(not jobs)
+        shown = jobs if matching is None else [job for job in jobs if job.id in matching]
+        self.job_list.show(shown, select)
+        counts = [f"{n:,} {word}" for word, n in tally._asdict().items() if n]
+        if matching is not None:
+            counts = [f"{len(shown):,} of {len(jobs):,}{'…' * self._filter.is_searching}"]
+        scope = "All projects" if self.inbox.shows_all else "Jobs"
+        self._list_pane.border_title = label(" · ".join([scope, *counts]))
+        top_line = self.screen.query_one(TopLine)
+        top_line.paused, top_line.unread = tally.paused, tally.unread
+        self._show_detail(by_user=select is not None)
+
+    def _show_detail(self, *, by_user: bool) -> None:
+        self.detail.show(self.job_list.current)
+        self.read_marks.showing(self.job_list.current, by_user=by_user)
+        self.refresh_bindings()
+
+    def _show_welcome(self, is_wanted: bool) -> None:
+        if is_wanted:
+            is_signed_in = any(self.screen.query_one(TopLine).signed_in.values())
+            self._welcome.show(is_signed_in=is_signed_in, elsewhere=len(self.inbox.jobs))
+        if is_wanted != self._welcome.display:
+            self._welcome.display = is_wanted
+            self._list_pane.display = self.detail.display = not is_wanted
+            if self.display:
+                self.enter()
+
+    def _show_sign_ins(self) -> None:
+        states = {site: sign_ins.is_signed_in(site, self.app.config) for site in SITES}
+        self.screen.query_one(TopLine).signed_in = states
+
+    def _close_filter(self) -> None:
+        self._filter.value, self._filter.matching, self._filter.display = "", None, False
+
+    def _on_app_focus(self, has_focus: bool) -> None:
+        if has_focus:
+            self.detail.look_again()

@@ -1,7 +1,6 @@
 """Markdown of any length, whole or streaming, drawn by the line."""
 
 import asyncio
-import re
 import time
 from bisect import bisect_right
 from collections import deque
@@ -60,6 +59,7 @@ class MarkdownView(Reader):
         """How many lines no further text can change."""
         self._waiting: deque[Source | list[Line]] = deque()
         self._open: Source | None = None
+        self._bookmark: int | None = None
         self._has_work = asyncio.Event()
         self._width = 0
         self._rows: LRUCache[int, list[Row]] = LRUCache(200)
@@ -77,6 +77,7 @@ class MarkdownView(Reader):
     def clear(self) -> None:
         self.lines, self._starts, self._final, self._open = [], [0], 0, None
         self._waiting.clear()
+        self._bookmark = None
         self.is_following = self._follows
         self.scroll_y = self.scroll_target_y = 0
         self.reset()
@@ -109,6 +110,13 @@ class MarkdownView(Reader):
         self._open = None
         self._queue(lines)
 
+    def bookmark(self, number: int | None = None) -> None:
+        """Scroll to a line once it is laid out: by default, the next one to be added."""
+        if number is None:
+            self._queue([])
+        else:
+            self._bookmark = number
+
     def line(self, number: int) -> Line:
         line = self.lines[number]
         if line.code and line.code.language not in self._languages:
@@ -128,13 +136,14 @@ class MarkdownView(Reader):
     def position_of(self, number: int) -> int:
         return self._starts[min(number, len(self._starts) - 1)]
 
-    async def find_line(self, pattern: re.Pattern[str], start: int, step: int) -> int | None:
+    async def find_line(self, text: str, start: int, step: int) -> int | None:
         await self._laid_out()
         start, total = start % max(1, len(self.lines)), len(self.lines)
         order = chain(range(start, total), range(start))
         if step < 0:
             order = chain(range(start, -1, -1), range(total - 1, start, -1))
-        return next((n for n in order if total and pattern.search(self.lines[n].text)), None)
+        text = text.lower()
+        return next((n for n in order if total and text in self.lines[n].text.lower()), None)
 
     def on_mount(self) -> None:
         self._keep_laying_out()
@@ -230,6 +239,7 @@ class MarkdownView(Reader):
                 pass
             self._measure(changed_from)
             self.keep_following()
+            self._go_to_bookmark()
             # A real pause, not sleep(0): a key passes through many tasks, and each needs a turn.
             await asyncio.sleep(FRAME if self.is_settled else SLICE / 2)
 
@@ -239,6 +249,8 @@ class MarkdownView(Reader):
         if self._waiting:
             part = self._waiting[0]
             lines, is_last = part.read() if isinstance(part, Source) else (part, True)
+            if part == []:
+                self._bookmark = len(self.lines)
             self.lines += lines
             if not (is_last and part is self._open):
                 if is_last:
@@ -248,6 +260,13 @@ class MarkdownView(Reader):
                 return True
         self._has_work.clear()
         return False
+
+    def _go_to_bookmark(self) -> None:
+        if self._bookmark is not None and (
+            self.is_settled or self.position_of(self._bookmark) <= self.max_scroll_y
+        ):
+            self.go_to(self._bookmark)
+            self._bookmark = None
 
     def _measure(self, first: int) -> None:
         del self._starts[first + 1 :]

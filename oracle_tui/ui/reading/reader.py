@@ -55,7 +55,7 @@ class Reader(ScrollView, can_focus=True):
         super().__init__(id=id, classes=classes)
         self.is_following = follow
         """Whether the view stays at the end as text arrives."""
-        self.pattern: re.Pattern[str] | None = None
+        self.sought = ""
         self.match: int | None = None
         """The line of the current match."""
         self._marked: tuple[int, int] | None = None
@@ -77,8 +77,8 @@ class Reader(ScrollView, can_focus=True):
         """The scroll position at which a line is at the top."""
 
     @abstractmethod
-    async def find_line(self, pattern: re.Pattern[str], start: int, step: int) -> int | None:
-        """The nearest matching line from `start` on, going round at the end."""
+    async def find_line(self, text: str, start: int, step: int) -> int | None:
+        """The nearest line from `start` on that holds `text`, going round at the end."""
 
     @property
     def text_width(self) -> int:
@@ -102,7 +102,7 @@ class Reader(ScrollView, can_focus=True):
     def reset(self) -> None:
         """Forget the search and the selection, since the text is another."""
         self.workers.cancel_group(self, "action_step_match")
-        self.pattern = self.match = self._marked = None
+        self.sought, self.match, self._marked = "", None, None
         if self.is_mounted and self.text_selection:
             self.screen.clear_selection()
         self.repaint()
@@ -119,11 +119,10 @@ class Reader(ScrollView, can_focus=True):
         if self.is_following:
             self.scroll_to(y=self.max_scroll_y, animate=False, force=True)
 
-    def search(self, text: str) -> None:
+    def search(self, text: str, *, quietly: bool = False) -> None:
         """Mark `text` wherever it is, in any letter case, and go to its first match from here."""
-        self.pattern = re.compile(re.escape(text), re.IGNORECASE)
-        self.match = None
-        self.action_step_match(1)
+        self.sought, self.match = text, None
+        self.action_step_match(1, quietly)
 
     def render_line(self, y: int) -> Strip:
         if not (found := self.row_at(y)):
@@ -161,10 +160,10 @@ class Reader(ScrollView, can_focus=True):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "step_match":
-            return self.pattern is not None
+            return bool(self.sought)
         if action == "copy_selection":
             return self.selection is not None
-        return action != "clear" or bool(self.pattern or self.selection)
+        return action != "clear" or bool(self.sought or self.selection)
 
     def action_move(self, rows: int) -> None:
         if self._marked is None:
@@ -202,7 +201,7 @@ class Reader(ScrollView, can_focus=True):
             self._marked = None
             self.screen.clear_selection()
         else:
-            self.pattern = self.match = None
+            self.sought, self.match = "", None
         self.selection_updated(None)
 
     @background
@@ -213,14 +212,13 @@ class Reader(ScrollView, can_focus=True):
             self.search(text)
 
     @background
-    async def action_step_match(self, step: int) -> None:
-        if not (pattern := self.pattern):
-            return
+    async def action_step_match(self, step: int, quietly: bool = False) -> None:
         start = self.top_line if self.match is None else self.match + step
-        self.match = await self.find_line(pattern, start, step)
+        self.match = await self.find_line(self.sought, start, step)
         if self.match is None:
-            self.pattern = None
-            self.notify("No match.", severity="warning", timeout=2)
+            self.sought = ""
+            if not quietly:
+                self.notify("No match.", severity="warning", timeout=2)
         else:
             self._reveal(self.match, context=self.size.height // 3)
         self.selection_updated(None)
@@ -234,9 +232,10 @@ class Reader(ScrollView, can_focus=True):
 
     def _highlights(self, number: int) -> list[Span]:
         text, spans = self.line(number).text, []
-        if self.pattern:
+        if self.sought:
             style = CURRENT_MATCH if number == self.match else MATCH
-            spans += [Span(*match.span(), style) for match in self.pattern.finditer(text)]
+            matches = re.finditer(re.escape(self.sought), text, re.IGNORECASE)
+            spans += [Span(*match.span(), style) for match in matches]
         if (selection := self.selection) and (span := selection.get_span(number)):
             spans.append(Span(span[0], len(text) if span[1] < 0 else span[1], SELECTED))
         return spans

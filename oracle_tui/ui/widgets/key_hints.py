@@ -8,6 +8,7 @@ from oracle_tui.ui.actions import Offer, offers
 from oracle_tui.ui.themes import KEY, MUTED
 
 GAP = "  "
+LAST = ("window.help", "window.quit", "dialog.close")
 ALWAYS_SHOWN = ("window.help", "dialog.close")
 
 
@@ -35,6 +36,7 @@ class KeyHints(Widget):
 
     def _update(self) -> None:
         shown = [offer for offer in offers(self.screen) if offer.active.binding.show and offer.keys]
+        shown.sort(key=lambda offer: LAST.index(offer.id) if offer.id in LAST else -1)
         if shown != self._offers:
             self._offers = shown
             self.refresh()

@@ -1,22 +1,113 @@
-"""The first line: the tabs, and what needs the user."""
+"""The first line: the tabs, what needs the user, and the state of pi and the sign-ins."""
 
+import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from textual.content import Content
 from textual.reactive import reactive
+from textual.style import Style
 from textual.widget import Widget
+
+from oracle_tui.errors import OracleError
+from oracle_tui.providers.catalog import PROVIDERS
+from oracle_tui.text import one_line
+from oracle_tui.ui.actions import background
+from oracle_tui.ui.themes import KEY, MUTED
+from oracle_tui.ui.widgets.labels import label, spread
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
+# What to give up, in turn, until the line fits.
+EXPENDABLE = ("branch", "other sites", "name", "place", "unread", "other tabs", "pi", "sites")
+
 
 class TopLine(Widget):
+    ALLOW_SELECT = False
     current = reactive("")
+    branch = reactive("")
+    paused = reactive(0)
+    unread = reactive(0)
+    signed_in: reactive[dict[str, bool]] = reactive(dict)
     app: "OracleApp"
 
     def __init__(self, tabs: dict[str, str]) -> None:
         super().__init__()
         self._tabs = tabs
+        self.auto_links = False
+
+    def on_mount(self) -> None:
+        self.app.pi.changed.subscribe(self, lambda _: self._on_pi_changed())
+        self.watch(self.app, "app_focus", self._read_branch, init=False)
+        self.screen.call_after_refresh(self._read_branch)
 
     def render(self) -> Content:
-        return Content(" oracle  " + "  ".join(self._tabs.values()))
+        for given_up in range(len(EXPENDABLE) + 1):
+            left, right = self._left(EXPENDABLE[:given_up]), self._right(EXPENDABLE[:given_up])
+            if left.cell_length + right.cell_length < self.size.width:
+                break
+        return spread(left, right, self.size.width)
+
+    def _left(self, omitted: tuple[str, ...]) -> Content:
+        line = label("" if "name" in omitted else " oracle ", "bold $background on $primary")
+        if self.app.is_demo:
+            line += label(" demo ", "bold $background on $warning")
+        for name, title in self._tabs.items():
+            is_current = name == self.current
+            words = f"{title} " if is_current or "other tabs" not in omitted else ""
+            tab = label(f" {self.app.key(f'window.{name}')} ", KEY)
+            tab += label(words, "bold" if is_current else MUTED)
+            tab = tab.stylize_before("on $primary 22%") if is_current else tab
+            line += tab.stylize(Style.from_meta({"@click": f"screen.show_tab({name!r})"}))
+        return line
+
+    def _right(self, omitted: tuple[str, ...]) -> Content:
+        place = one_line(self.app.project.name, 24)
+        if self.branch and "branch" not in omitted:
+            place += f" · {one_line(self.branch, 24)}"
+        needs = f"! {self.paused} need{'s' * (self.paused == 1)} you"
+        parts = {
+            "paused": label(needs if self.paused else "", "bold $text-warning"),
+            "unread": label(f"● {self.unread} unread" if self.unread else "", "$text-primary"),
+            "place": label(place, MUTED),
+            "pi": self._pi(),
+            "sites": self._sites(only_main="other sites" in omitted),
+        }
+        shown = (part for name, part in parts.items() if part and name not in omitted)
+        return Content("   " if not omitted else "  ").join(shown) + " "
+
+    def _pi(self) -> Content:
+        if activity := self.app.pi.activity:
+            style = "" if activity.doing == "idle" else "$text-secondary"
+            return label("pi: ", MUTED) + label(one_line(activity.doing, 20), style)
+        if sessions := len(self.app.pi.candidates):
+            key = label(self.app.key("window.choose_pi"), KEY)
+            return label(f"pi: {sessions} live ", "$text-warning") + key
+        return label("no pi", MUTED)
+
+    def _sites(self, *, only_main: bool) -> Content:
+        main = self.app.config.defaults.provider
+        return Content("  ").join(
+            label(f"{PROVIDERS[site].name} ", MUTED)
+            + (label("✓", "$text-success") if works else label("✗", "$text-error"))
+            for site, works in self.signed_in.items()
+            if site == main or not only_main
+        )
+
+    def _on_pi_changed(self) -> None:
+        self.refresh()
+        if (activity := self.app.pi.activity) and activity.doing == "idle":
+            self._read_branch()
+
+    @background
+    async def _read_branch(self) -> None:
+        from oracle_tui.pack.git import repository
+
+        def read() -> str:
+            with suppress(OracleError, OSError):  # Asking a question will report it.
+                return repository(self.app.project).text("branch", "--show-current")
+            return ""
+
+        if (self.app.project / ".git").exists():
+            self.branch = await asyncio.to_thread(read)

@@ -1,0 +1,210 @@
+"""The new-job dialog: the question, whom to ask, and exactly what will be sent."""
+
+import asyncio
+from concurrent.futures import Future
+
+from msgspec import structs
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Static, TextArea
+
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.record import Job
+from oracle_tui.pack.plan import SECRET, Plan, plan_pack
+from oracle_tui.text import count, printable, size
+from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.asking.draft import Draft
+from oracle_tui.ui.asking.file_tree import FileTree
+from oracle_tui.ui.asking.picks import Picks
+from oracle_tui.ui.asking.targets import choose_target, is_signed_out, target_name
+from oracle_tui.ui.dialogs.dialog import Dialog
+from oracle_tui.ui.themes import KEY, MUTED
+from oracle_tui.ui.widgets.labels import dotted, hint, label
+
+BAR = 20
+
+
+class AskDialog(Dialog[Job]):
+    """Dismissed with the queued job. Closing it in any other way keeps the draft."""
+
+    SHEET = "ask"
+    AUTO_FOCUS = "TextArea"
+    BINDINGS = actions(
+        "ask",
+        Action("send", "ctrl+s,ctrl+enter,f2", "Pack the files and send", "send", priority=True),
+        Action("switch", "tab", "Between question and files", "files", "app.focus_next"),
+        Action("target", "ctrl+t,f3", "Choose the provider and model", "model", priority=True),
+        Action("edit", "ctrl+g,f4", "Write the question in $EDITOR", "editor", priority=True),
+    )
+
+    def __init__(self, title: str, purpose: str, question: Question, client: WorkerClient) -> None:
+        """`purpose` names the draft. `question` holds what is known so far."""
+        super().__init__(title, large=True)
+        order = resolve(question, client.store)
+        self._question = structs.replace(question, paths=order.paths, base=order.base)
+        self._selection = order.selection
+        self._client = client
+        self._draft = Draft(question.project, purpose)
+        self._is_review = purpose == "review"
+        self._is_sending = False
+        self._prompt = TextArea(
+            printable(self._draft.read() or question.prompt),
+            placeholder="What do you want to know?",
+            highlight_cursor_line=False,
+            classes="pane",
+        )
+        self._prompt.cursor_blink = False
+        self._tree = FileTree()
+        self._target, self._status = Static(id="target"), Static(id="status")
+
+    def body(self) -> ComposeResult:
+        yield from (self._target, self._prompt, self._tree, self._status)
+
+    def on_mount(self) -> None:
+        self._prompt.border_title = label("Question")
+        self._prompt.move_cursor(self._prompt.document.end)
+        if self._prompt.text != self._question.prompt:
+            self._prompt.border_subtitle = label("your unsent draft")
+        self._tree.border_title = label("Files")
+        self._show_target()
+        self._survey()
+
+    def on_text_area_changed(self) -> None:
+        self._prompt.border_subtitle = ""
+        self._keep_draft()
+
+    def on_file_tree_picked(self) -> None:
+        if picks := self._tree.picks:
+            changes = {"paths": picks.paths(), "allow_secrets": picks.secrets()}
+            self._question = structs.replace(self._question, **changes)
+            self.workers.cancel_group(self, "_survey")
+            self._survey()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self._is_sending and action in ("send", "target", "edit"))
+
+    @background
+    async def action_close(self) -> None:
+        try:
+            await asyncio.wrap_future(self._keep_draft())
+        except OSError as error:
+            cause = f"The draft could not be saved. {explain(error).message}"
+            if not await self.app.confirm("Lose the question?", cause, "close anyway"):
+                return
+        self.dismiss(None)
+
+    @background
+    async def action_target(self) -> None:
+        in_thread = self._question.follow_up is not None
+        self._selection = await choose_target(self.app, self._selection, in_thread=in_thread)
+        self._show_target()
+
+    @background
+    async def action_edit(self) -> None:
+        await asyncio.wrap_future(self._draft.save(self._prompt.text or "\n"))
+        self.app.edit(self._draft.path)
+        self._prompt.replace(
+            printable(self._draft.read()).strip("\n"), (0, 0), self._prompt.document.end
+        )
+
+    def action_send(self) -> None:
+        self._set_sending(True)
+        self._send()
+
+    @background
+    async def _send(self) -> None:
+        loop = asyncio.get_running_loop()
+        chosen = structs.asdict(self._selection)
+        question = structs.replace(self._question, prompt=self._prompt.text, **chosen)
+        try:
+            _require_paths(question)
+            job = await self._client.submit(
+                question,
+                lambda *progress: loop.call_soon_threadsafe(self._show_progress, *progress),
+            )
+        except (OracleError, OSError) as error:
+            if not (job_id := explain(error).details.get("jobId")):
+                self._show_failure(error)
+                return
+            job = self._client.store.get(job_id)  # It exists, and says itself what went wrong.
+        finally:
+            self._set_sending(False)
+        self._draft.save("")
+        self.dismiss(job)
+
+    @background
+    async def _survey(self) -> None:
+        """Ask the packer itself, so that what is shown is what would be sent."""
+        question = self._question
+        try:
+            if not self._tree.picks:
+                whole = await asyncio.to_thread(
+                    plan_pack, question.project, ["."], base=question.base
+                )
+                self._tree.show(await asyncio.to_thread(Picks, whole))
+            else:
+                whole = None
+            _require_paths(question)
+            plan = whole if whole and question.paths == ["."] else await _plan(question)
+        except (OracleError, OSError) as error:
+            self._tree.empty = Content("")
+            self._tree.border_title = label("Files")
+            self._show_failure(error)
+            return
+        assert self._tree.picks
+        self._tree.picks.show(plan)
+        self._tree.show(self._tree.picks)
+        self._show_plan(plan)
+
+    def _keep_draft(self) -> Future[None]:
+        text = self._prompt.text
+        return self._draft.save(text if text.strip() != self._question.prompt else "")
+
+    def _set_sending(self, is_sending: bool) -> None:
+        self._is_sending = self._prompt.read_only = self._tree.disabled = is_sending
+        self.refresh_bindings()
+
+    def _show_target(self) -> None:
+        line = label("To ", MUTED) + label(target_name(self._selection), "bold")
+        line += label(f"  {self.app.key('ask.target')}", KEY) + label(" change", MUTED)
+        if is_signed_out(self.app, self._selection):
+            line += label("\nYou are signed out: the job will wait for you.", "$text-warning")
+        self._target.update(line)
+
+    def _show_plan(self, plan: Plan) -> None:
+        self._tree.border_title = label(f"{count(len(plan.files), 'file')}, {size(plan.bytes)}")
+        secrets = sum(entry.reason == SECRET for entry in plan.left_out)
+        let_in, others = len(self._question.allow_secrets), len(plan.left_out) - secrets
+        changes = f"± {count(len(plan.changes), 'pending change')}"
+        if not plan.changes:
+            changes = "No pending changes" + " to review" * self._is_review
+        self._status.update(
+            dotted(
+                label(changes, "$text-warning" if plan.changes or self._is_review else MUTED),
+                label(f"{count(let_in, 'secret file')} let in" * bool(let_in), "bold $text-error"),
+                label(f"{count(secrets, 'secret')} kept out" * bool(secrets), MUTED),
+                label(f"{others:,} left out" * bool(others), MUTED),
+            )
+        )
+
+    def _show_progress(self, done: int, total: int) -> None:
+        if self._is_sending:
+            filled = min(BAR, BAR * done // max(1, total))
+            bar = label("━" * filled, "$primary") + label("━" * (BAR - filled), "$panel")
+            self._status.update(bar + hint(f" Packing; `{self.app.key('dialog.close')}` stops"))
+
+    def _show_failure(self, error: Exception) -> None:
+        self._status.update(label(str(explain(error)), "$text-error"))
+
+
+async def _plan(question: Question) -> Plan:
+    options = {"base": question.base, "allow_secrets": question.allow_secrets}
+    return await asyncio.to_thread(plan_pack, question.project, question.paths, **options)
+
+
+def _require_paths(question: Question) -> None:
+    """To the packer, naming no path means the whole project."""
+    if not question.paths:
+        raise OracleError("archive_input_required", "No file is picked.", "Space picks one.")

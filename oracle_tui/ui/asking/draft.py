@@ -1,0 +1,40 @@
+"""A question that is being typed, kept on disk until it has become a job."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from hashlib import sha256
+from pathlib import Path
+
+from oracle_tui import locations
+from oracle_tui.files import private_dir, write_atomically
+
+# One thread keeps the writes in order, and Python finishes them before it exits.
+_writer = ThreadPoolExecutor(max_workers=1)
+
+
+class Draft:
+    def __init__(self, project: Path, purpose: str) -> None:
+        name = sha256(f"{project}\0{purpose}".encode(errors="replace")).hexdigest()[:16]
+        self.path = locations.state_dir() / "drafts" / f"{name}.md"
+        self._waiting: Future[None] | None = None
+
+    def read(self) -> str:
+        return _writer.submit(self._read).result()
+
+    def save(self, text: str) -> Future[None]:
+        """Returns at once. An empty text deletes the draft."""
+        if self._waiting:
+            self._waiting.cancel()
+        self._waiting = _writer.submit(self._write, text)
+        return self._waiting
+
+    def _read(self) -> str:
+        if not self.path.exists():
+            return ""
+        return self.path.read_text(encoding="utf-8-sig", errors="replace")
+
+    def _write(self, text: str) -> None:
+        if text:
+            private_dir(self.path.parent)
+            write_atomically(self.path, text)
+        else:
+            self.path.unlink(missing_ok=True)

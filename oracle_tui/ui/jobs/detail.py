@@ -1,0 +1,172 @@
+"""One job: its answer, thread, log, pack and files, one view at a time."""
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+from textual.widgets import Static
+
+from oracle_tui.answers.references import Reference
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs.record import Job
+from oracle_tui.ui.actions import background
+from oracle_tui.ui.jobs import summary
+from oracle_tui.ui.jobs.answer_view import AnswerView, read_turn, sent_files
+from oracle_tui.ui.jobs.file_lists import FileList, pack_rows, saved_rows
+from oracle_tui.ui.jobs.inbox import Inbox
+from oracle_tui.ui.reading.log_view import LogView
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import label
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.app import OracleApp
+
+VIEWS = ("answer", "thread", "log", "pack", "files")
+CURRENT_VIEW = "bold $foreground on $primary 25%"
+
+
+class JobDetail(Vertical):
+    app: "OracleApp"
+
+    def __init__(self, inbox: Inbox) -> None:
+        super().__init__(classes="pane detail")
+        self.job: Job | None = None
+        self.view = "answer"
+        self.answer = AnswerView(id="answer")
+        self._inbox = inbox
+        self._log = LogView(id="log")
+        self._pack = FileList("", id="pack")
+        self._files = FileList("The answer came with no files.", id="files")
+        self._facts, self._notice = Static(id="facts"), Static(id="notice")
+        self._shown: object = None
+        """What the present view was loaded from, so that it is not loaded twice."""
+        self._is_picked = False
+        self._altered: set[str] = set()
+        self.auto_links = False
+
+    @property
+    def pane(self) -> Widget:
+        panes: dict[str, Widget] = {"log": self._log, "pack": self._pack, "files": self._files}
+        return panes.get(self.view, self.answer)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._facts, self._notice, self.answer, self._log, self._pack, self._files)
+
+    def on_mount(self) -> None:
+        self._update()
+
+    @on(events.Resize)
+    @on(events.DescendantFocus)
+    @on(events.DescendantBlur)
+    def _on_border_changed(self) -> None:
+        self._update_title()
+
+    def show(self, job: Job | None) -> None:
+        """Follow the cursor, or take in a change. The log gives way to the answer when it comes."""
+        if (job and job.id) != (self.job and self.job.id):
+            self._is_picked, self._altered = False, set()
+            self.answer.clear()
+            for files in (self._pack, self._files):
+                files.set_items([])
+            self._shown = None
+        self.job = job
+        if not self._is_picked:
+            self.view = "answer" if job is None or job.source else "log"
+        self._update()
+
+    @background
+    async def look_again(self) -> None:
+        """Mark the references afresh if the project's files have changed."""
+        if (job := self.job) and await self._find_altered(job) != self._altered:
+            self._shown = None
+            self._update()
+
+    def action_view(self, view: str) -> None:
+        self.view, self._is_picked = view, True
+        self._update()
+
+    def on_markdown_view_mention_opened(self, event: AnswerView.MentionOpened) -> None:
+        if isinstance(reference := event.target, Reference):
+            self._edit(reference.project / reference.path, reference.line)
+
+    def on_line_list_selected(self, event: FileList.Selected) -> None:
+        event.stop()
+        if self.job and event.item.path:
+            from oracle_tui.ui.jobs.preview import Preview
+
+            if event.line_list is self._files:
+                self.app.push_screen(Preview(Path(event.item.path)))
+            else:
+                self._edit(self.job.project / event.item.path, event.item.line)
+
+    def _update(self) -> None:
+        had_focus = self.has_focus_within
+        for pane in (self.answer, self._log, self._pack, self._files):
+            pane.display = pane is self.pane
+        if had_focus:
+            self.screen.set_focus(self.pane)
+        self._update_title()
+        self._update_summary()
+        if not (job := self.job):
+            return
+        if self.view == "log":
+            self._log.show(self._inbox.store.folder(job.id).log)
+        jobs = self._inbox.thread(job) if self.view == "thread" else [job]
+        wanted = self.view, [(j.id, j.source, j.source or j.status, j.artifact_names) for j in jobs]
+        if wanted != self._shown:
+            self._shown = wanted
+            self.workers.cancel_group(self, "_load")
+            self._load(job, jobs)
+
+    def _update_title(self) -> None:
+        """The question at the left of the border, and the views at its right."""
+        tabs = Content("").join(
+            label(
+                f" {view.title()} ", CURRENT_VIEW if view == self.view else f"not bold {MUTED}"
+            ).stylize(Style.from_meta({"@click": f"view({view!r})"}))
+            for view in VIEWS
+        )
+        room = self.outer_size.width - tabs.cell_length - 9
+        title = label(self.job.title if self.job else "").truncate(max(0, room), ellipsis=True)
+        border = "$primary" if self.has_focus_within else "$foreground 25%"
+        rule = label(f" {'─' * (room - title.cell_length + 1)} ", f"not bold {border}")
+        self.border_title = title + rule + tabs if self.job else ""
+        self.border_subtitle = label(self.job.short_id if self.job else "")
+
+    def _update_summary(self) -> None:
+        job = self.job
+        self._facts.update(summary.facts(job, len(self._altered)) if job else "", layout=False)
+        notice = summary.notice(job, self.app.key) if job else Content("")
+        if notice.plain != str(self._notice.content):
+            self._notice.update(notice)
+        self._notice.display = bool(notice)
+
+    @background
+    async def _load(self, job: Job, thread: list[Job]) -> None:
+        store = self._inbox.store
+        if self.view in ("answer", "thread"):
+            turns = await asyncio.to_thread(lambda: [read_turn(store, turn) for turn in thread])
+            self.answer.show_turns(turns, job, with_questions=self.view == "thread")
+        elif self.view == "files":
+            self._files.set_items(await asyncio.to_thread(saved_rows, store.folder(job.id)))
+        elif self.view == "pack":
+            self._pack.set_items(await asyncio.to_thread(lambda: pack_rows(sent_files(store, job))))
+        await asyncio.sleep(0.15)  # Not for each job that the cursor merely passes.
+        self._altered = await self._find_altered(job)
+        self._update_summary()
+
+    async def _find_altered(self, job: Job) -> set[str]:
+        return await asyncio.to_thread(lambda: set(sent_files(self._inbox.store, job).altered()))
+
+    @background
+    async def _edit(self, path: Path, line: int | None) -> None:
+        if not path.is_file():
+            raise OracleError("file_missing", f"{path} is not there.")
+        self.app.edit(path, line)
+        self.look_again()

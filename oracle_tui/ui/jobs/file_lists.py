@@ -1,0 +1,91 @@
+"""What a job sent, and the files that came back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from textual.content import Content
+
+from oracle_tui.answers.references import SentFiles
+from oracle_tui.jobs.store import JobFolder
+from oracle_tui.text import one_line, size
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import hint, label, spread
+from oracle_tui.ui.widgets.line_list import LineList
+
+
+@dataclass(frozen=True, slots=True)
+class FileRow:
+    name: str
+    note: str = ""
+    style: str = MUTED
+    path: str = ""
+    """What Enter opens: absolute, or relative to the project."""
+    line: int | None = None
+
+
+class FileList(LineList[FileRow | str]):
+    """Files under headings."""
+
+    def __init__(self, empty: str, *, id: str) -> None:
+        super().__init__(
+            _row, selectable=lambda row: type(row) is FileRow, empty=hint(empty), id=id
+        )
+
+
+def pack_rows(sent: SentFiles) -> list[FileRow | str]:
+    manifest, warn = sent.manifest, "$text-warning"
+    pending = set(manifest.changed)
+    return _sections(
+        {
+            "Changed since sent": (
+                FileRow(path, sent.state(path), warn, path) for path in sent.altered()
+            ),
+            "Redacted": (
+                FileRow(f"{r.path}:{r.line}", r.kind, warn, r.path, r.line)
+                for r in manifest.redacted
+            ),
+            "Left out": (FileRow(entry.path, entry.reason) for entry in manifest.left_out),
+            "Sent": (
+                FileRow(f.path, "in the diff  " * (f.path in pending) + size(f.bytes), path=f.path)
+                for f in sorted(manifest.files, key=lambda file: file.path not in pending)
+            ),
+        }
+    )
+
+
+def saved_rows(folder: JobFolder) -> list[FileRow | str]:
+    artifacts = folder.read_artifacts()
+    names = {Path(a.copied_path).name for a in artifacts if a.copied_path}
+    diagnostics = sorted(path for path in folder.log.parent.glob("*") if path != folder.log)
+    return _sections(
+        {
+            "Saved": (_stored(folder.artifacts / name) for name in sorted(names)),
+            "Not saved": (
+                FileRow(a.display_name, one_line(a.error), "$text-error")
+                for a in artifacts
+                if a.error
+            ),
+            "Diagnostics": map(_stored, diagnostics),
+        }
+    )
+
+
+def _stored(path: Path) -> FileRow:
+    note = size(path.stat().st_size) if path.exists() else "missing"
+    return FileRow(path.name, note, path=str(path))
+
+
+def _sections(sections: dict[str, Iterable[FileRow]]) -> list[FileRow | str]:
+    rows: list[FileRow | str] = []
+    for title, section in sections.items():
+        if files := list(section):
+            rows += ["", f"{title} · {len(files):,}", *files]
+    return rows[1:]
+
+
+def _row(row: FileRow | str, width: int) -> Content:
+    if isinstance(row, str):
+        return label(row, "bold $text-primary")
+    note = label(row.note, row.style).truncate(width // 2, ellipsis=True)
+    return spread(label(one_line(row.name, 300)), note, width)

@@ -1,0 +1,59 @@
+"""Narrowing the list as the user types, through questions and answers."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from itertools import islice
+
+from textual.message import Message
+from textual.widgets import Input
+
+from oracle_tui.answers.search import Search
+from oracle_tui.jobs.record import Job
+from oracle_tui.ui.actions import background
+from oracle_tui.ui.jobs.inbox import Inbox
+
+BATCH_SECONDS = 0.03
+
+
+class JobFilter(Input):
+    class Narrowed(Message):
+        """`matching` has changed."""
+
+    def __init__(self, inbox: Inbox) -> None:
+        super().__init__(placeholder="Search questions and answers", compact=True)
+        self.cursor_blink = self.display = False
+        self.matching: set[str] | None = None
+        """The ids found so far. None while nothing is typed."""
+        self.is_searching = False
+        self._inbox = inbox
+        self._finder = Search(inbox.store)
+
+    def on_input_changed(self) -> None:
+        self.search_again()
+
+    def search_again(self) -> None:
+        self.workers.cancel_group(self, "_search")
+        self.is_searching = bool(self.value.strip())
+        if self.is_searching:
+            self._search(self.value.strip(), self._inbox.listed())
+        else:
+            self.matching = None
+            self.post_message(self.Narrowed())
+
+    @background
+    async def _search(self, text: str, jobs: list[Job]) -> None:
+        remaining, found = iter(jobs), set[str]()
+        while self.is_searching:
+            ids, self.is_searching = await asyncio.to_thread(self._batch, remaining, text)
+            self.matching = found = found | ids
+            self.post_message(self.Narrowed())
+
+    def _batch(self, jobs: Iterator[Job], text: str) -> tuple[set[str], bool]:
+        """The matches of a moment's work, and whether any jobs are left."""
+        deadline, found = time.monotonic() + BATCH_SECONDS, set()
+        while some := list(islice(jobs, 20)):
+            found |= {job.id for job in self._finder.matching(some, text)}
+            if time.monotonic() > deadline:
+                return found, True
+        return found, False

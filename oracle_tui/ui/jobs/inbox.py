@@ -1,0 +1,86 @@
+"""Every job, held in memory and kept in step with the store."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from oracle_tui.jobs.notify import is_news
+from oracle_tui.jobs.queue import positions
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+
+Readings = dict[str, tuple[Job, bool] | None]
+"""By id: the job and whether it is unread, or None for one that is gone."""
+
+
+class Tally(NamedTuple):
+    running: int
+    queued: int
+    paused: int
+    unread: int
+
+
+class Inbox:
+    def __init__(self, store: JobStore, project: Path) -> None:
+        self.store = store
+        self.jobs: dict[str, Job] = {}
+        self.unread: set[str] = set()
+        self.places: dict[str, int] = {}
+        """Each queued job's place in line."""
+        self.shows_all = False
+        self._project_id = str(project)
+
+    def read(self, ids: Iterable[str] | None = None) -> Readings:
+        """Look at these jobs on disk, or at all. It changes nothing, so a thread may call it."""
+        loaded = ((id, self.store.load(id)) for id in (self.store.ids() if ids is None else ids))
+        return {id: job and (job, self.store.is_unread(job)) for id, job in loaded}
+
+    def take(self, readings: Readings) -> list[Job]:
+        """Take in what `read` found. Gives the jobs that have just ended or paused."""
+        news = []
+        for job_id, reading in readings.items():
+            before = self.jobs.pop(job_id, None)
+            self.unread.discard(job_id)
+            if reading:
+                self.jobs[job_id], is_unread = reading
+                self.unread.update([job_id] * is_unread)
+                if before and _has_just_settled(before, self.jobs[job_id]):
+                    news.append(self.jobs[job_id])
+        self.places = positions(self.jobs.values())
+        return news
+
+    def holds(self, job: Job) -> bool:
+        return self.shows_all or job.project_id == self._project_id
+
+    def listed(self) -> list[Job]:
+        """The latest thread first, and each thread in the order that it was asked."""
+        threads = defaultdict(list)
+        for job in sorted(filter(self.holds, self.jobs.values()), key=lambda job: job.created_at):
+            threads[job.thread_id].append(job)
+        latest_first = sorted(threads.values(), key=lambda jobs: jobs[-1].created_at, reverse=True)
+        return [job for thread in latest_first for job in thread]
+
+    def thread(self, job: Job) -> list[Job]:
+        jobs = (other for other in self.jobs.values() if other.thread_id == job.thread_id)
+        return sorted(jobs, key=lambda other: other.created_at)
+
+    def other_opinion(self, job: Job) -> Job | None:
+        """The next job, going round, that put the same question to another provider."""
+        first = job.second_opinion_on or job.id
+        opinions = (o for o in self.jobs.values() if first in (o.id, o.second_opinion_on))
+        others = [o for o in opinions if o.id != job.id and o.status != "cancelled"]
+        return min(
+            others, key=lambda o: (o.created_at < job.created_at, o.created_at), default=None
+        )
+
+    def tally(self) -> Tally:
+        jobs = [job for job in self.jobs.values() if self.holds(job)]
+        statuses = [job.status for job in jobs]
+        unread = sum(job.id in self.unread for job in jobs)
+        return Tally(*map(statuses.count, ("waiting", "queued", "paused")), unread)
+
+
+def _has_just_settled(before: Job, job: Job) -> bool:
+    has_moved = (before.status, before.attempt) != (job.status, job.attempt)
+    return has_moved and is_news(job)

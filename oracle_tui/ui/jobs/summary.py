@@ -1,0 +1,68 @@
+"""The lines above a job's detail: its facts, and whatever the user should do about it."""
+
+from collections.abc import Callable, Iterator
+
+from textual.content import Content
+
+from oracle_tui.jobs import launcher
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.view import model_text
+from oracle_tui.text import count, duration, one_line, size
+from oracle_tui.ui.themes import KEY, MUTED
+from oracle_tui.ui.widgets.labels import dotted, label
+
+LONGEST_NOTICE = 600
+BY_HAND = {"export": "export", "finish": "finish by hand"}
+REMEDIES = {
+    "sign_in": {"sign_in": "sign in"},
+    "challenge": {"show_browser": "show the browser", **BY_HAND},
+    "usage_limit": {"retry": "try now", "second_opinion": "ask another model"},
+    "model_unavailable": {"retry": "retry", "second_opinion": "ask another model"},
+    "site_changed": {"show_browser": "show the browser", "retry": "retry", **BY_HAND},
+    "unsure_if_sent": {
+        "show_browser": "look in the browser",
+        "finish": "finish by hand",
+        "send_again": "send again",
+    },
+}
+
+
+def facts(job: Job, altered: int) -> Content:
+    took = job.completed_at and job.completed_at - (job.submitted_at or job.created_at)
+    is_doubtful = job.source and not job.model.verified
+    return dotted(
+        label(model_text(job), "$text-warning" if is_doubtful else MUTED),
+        label(f"{altered:,} changed since sent", "$text-warning") if altered else None,
+        label(f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}", MUTED),
+        label(f"${job.cost_usd:.4f}", MUTED) if job.cost_usd else None,
+        label(f"took {duration(took.total_seconds())}", MUTED) if took and job.source else None,
+    )
+
+
+def notice(job: Job, key: Callable[[str], str]) -> Content:
+    """`key` gives the key of an action."""
+    remedies: dict[str, str] = {}
+    if job.needs:
+        remedies = REMEDIES[job.needs.reason]
+    elif job.status == "failed":
+        remedies = {"retry": "collect the answer" if job.may_be_sent else "retry"}
+    elif job.is_runnable and launcher.is_held():
+        remedies = {"retry": "start the worker, which was stopped"}
+    keys = Content("  ").join(
+        label(key(f"jobs.{action}"), KEY) + label(f" {words}", MUTED)
+        for action, words in remedies.items()
+    )
+    return Content("\n").join(filter(None, [*_messages(job), keys]))
+
+
+def _messages(job: Job) -> Iterator[Content]:
+    if job.needs:
+        yield label(one_line(job.needs.message, LONGEST_NOTICE), "$text-warning")
+        if job.needs.wake_at:
+            yield label(
+                f"It tries again by itself on {job.needs.wake_at.astimezone():%a at %H:%M}."
+            )
+    if job.error:
+        yield label(one_line(job.error, LONGEST_NOTICE), "$text-error")
+    for warning in job.warnings:
+        yield label(one_line(warning, LONGEST_NOTICE), "$text-warning")
