@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 from pathlib import Path
 
 
@@ -18,15 +17,14 @@ async def watch_folders(*folders: Path, recursive: bool = False) -> AsyncGenerat
     watch = awatch(
         *folders, watch_filter=None, recursive=recursive, debounce=100, step=30, stop_event=stop
     )
-    async with aclosing(watch):
-        batch = asyncio.ensure_future(anext(watch, set()))
-        try:
-            await asyncio.sleep(0)  # awatch sets up its watch before it first waits.
-            yield set()
-            # Shielded, because a cancelled awatch lingers for seconds and a stopped one does not.
-            while changes := await asyncio.shield(batch):
-                yield {Path(path) for _, path in changes}
-                batch = asyncio.ensure_future(anext(watch, set()))
-        finally:
-            stop.set()
-            await asyncio.wait([batch])
+    batch = asyncio.ensure_future(anext(watch, set()))
+    try:
+        await asyncio.sleep(0)  # awatch sets up its watch before it first waits.
+        yield set()
+        # Shielded, because a cancelled awatch lingers for seconds and a stopped one does not.
+        while changes := await asyncio.shield(batch):
+            yield {Path(path) for _, path in changes}
+            batch = asyncio.ensure_future(anext(watch, set()))
+    finally:
+        stop.set()
+        await asyncio.wait([batch])

@@ -1,12 +1,11 @@
 """Starting the worker and telling whether it lives. Light, since `status` uses it."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oracle_tui import locations
-from oracle_tui.files import is_locked, private_dir, private_opener
+from oracle_tui.files import is_locked, private_dir
 from oracle_tui.jobs.queue import needs_worker
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
@@ -49,18 +48,10 @@ def revive(store: JobStore, jobs: Iterable[Job]) -> None:
 
 
 def spawn(store: JobStore) -> "Popen[bytes]":
-    """Start a worker that outlives this process and its terminal."""
-    import subprocess
+    from oracle_tui.detach import detach
 
-    folders = {"PI_ORACLE_STATE_DIR": locations.state_dir(), "PI_ORACLE_JOBS_DIR": store.root}
-    with open(log_path(), "wb", opener=private_opener) as log:
-        return subprocess.Popen(
-            [*locations.PYTHON, "oracle_tui.jobs.worker"],
-            env=os.environ | {name: str(path) for name, path in folders.items()},
-            cwd="/",
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-            umask=0o077,
-        )
+    folders = {
+        "PI_ORACLE_STATE_DIR": str(locations.state_dir()),
+        "PI_ORACLE_JOBS_DIR": str(store.root),
+    }
+    return detach("oracle_tui.jobs.worker", log_path(), variables=folders)

@@ -15,7 +15,7 @@ APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (it
 
 
 async def notify(job: Job, config: Config) -> None:
-    if job.status not in HEADLINES or not config.window.notifications or _is_repeat(job):
+    if not (is_news(job) and config.window.notifications):
         return
     title = f"Oracle {HEADLINES[job.status]}: {job.project.name}"
     body = one_line(job.needs.message if job.needs else job.title, 200)
@@ -26,6 +26,10 @@ async def notify(job: Job, config: Config) -> None:
     if shutil.which(command[0]):
         process = await asyncio.create_subprocess_exec(*command, stdout=DEVNULL, stderr=DEVNULL)
         await process.wait()
+
+
+def is_news(job: Job) -> bool:
+    return job.status in HEADLINES and not _is_repeat(job)
 
 
 def _is_repeat(job: Job) -> bool:

@@ -63,8 +63,9 @@ def visit(module: str) -> None:
 
 def _start(module: str) -> None:
     """The process inherits its lock and its listening sockets, so nobody has to wait for it."""
-    import subprocess
     from socket import create_server
+
+    from oracle_tui.detach import detach
 
     with ExitStack() as handles:
         life = handles.enter_context(open(life_lock(), "wb", opener=private_opener))
@@ -79,17 +80,7 @@ def _start(module: str) -> None:
             descriptors.append(handles.enter_context(listener).fileno())
             kept.port = listener.getsockname()[1]
             write_atomically(_address_path(site), msgspec.json.encode(kept))
-        log = handles.enter_context(open(folder() / "site.log", "wb", opener=private_opener))
-        process = subprocess.Popen(
-            [*locations.PYTHON, module, *map(str, descriptors)],
-            pass_fds=descriptors,
-            cwd="/",
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-            umask=0o077,
-        )
+        process = detach(module, folder() / "site.log", descriptors=descriptors)
         life.write(b"%d\n" % process.pid)
 
 

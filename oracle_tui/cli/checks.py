@@ -1,0 +1,116 @@
+"""What `doctor` looks at."""
+
+import os
+import platform
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from oracle_tui.config_files import ignored_keys, load_config, project_config_path, user_config_path
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.guard.safety import load_safety
+from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.pi.helper import pi_command
+from oracle_tui.pi.installation import check_no_clash, is_installed
+from oracle_tui.providers import sign_ins, site_data
+from oracle_tui.providers.contract import Check
+from oracle_tui.providers.executable import require_browser
+from oracle_tui.text import count, one_line
+from oracle_tui.tools.oracle_checks import check_writable
+from oracle_tui.version import VERSION
+
+Finding = tuple[Literal["ok", "warn", "fail", "skip"], str]
+
+
+def local_checks(project: Path) -> list[Check]:
+    probes: dict[str, Callable[[], Finding]] = {
+        "oracle-tui": lambda: (
+            "ok",
+            f"{VERSION}, Python {platform.python_version()}, {sys.platform}",
+        ),
+        "config": lambda: _config(project),
+        "safety.json": _safety,
+        "git": lambda: ("ok", _version("git")),
+        "browser": lambda: ("ok", _version(str(require_browser(load_config())))),
+        "display": _display,
+        "jobs": _jobs,
+        "pi": _pi,
+        "pi bridge": lambda: _bridge(project),
+    }
+    return [_checked(name, probe) for name, probe in probes.items()]
+
+
+async def site_checks(site: str) -> list[Check]:
+    try:
+        site_data.load(site)
+        if not sign_ins.load(site, load_config()):
+            return [Check("sign-in", "skip", f"none saved; run `oracle-tui auth {site}`")]
+        return await WorkerClient().examine(site)
+    except OracleError as error:
+        return [Check("site", "fail", str(error))]
+
+
+def _checked(name: str, probe: Callable[[], Finding]) -> Check:
+    try:
+        return Check(name, *probe())
+    except (OracleError, OSError, subprocess.SubprocessError) as error:
+        return Check(name, "fail", str(explain(error)))
+
+
+def _config(project: Path) -> Finding:
+    load_config(project)
+    files = [path for path in (user_config_path(), project_config_path(project)) if path.exists()]
+    if ignored := [key for path in files for key in ignored_keys(path)]:
+        return "warn", f"accepted, but without meaning here: {', '.join(ignored)}"
+    return "ok", ", ".join(map(str, files)) or "the defaults"
+
+
+def _safety() -> Finding:
+    safety = load_safety()
+    if safety.problems:
+        return "fail", " ".join(safety.problems)
+    return "ok", f"{count(len(safety.rules), 'rule')} beside the built-in ones"
+
+
+def _display() -> Finding:
+    if sys.platform == "darwin" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        return "ok", "the browser can be shown"
+    return "warn", "none, so the browser is headless; if a site objects, use `export` and `finish`"
+
+
+def _jobs() -> Finding:
+    check_writable(store := JobStore())
+    if unreadable := [job_id[:8] for job_id in store.ids() if not store.load(job_id)]:
+        return (
+            "warn",
+            f"left alone, being damaged or another program's: {', '.join(unreadable[:9])}",
+        )
+    return "ok", f"{count(len(store.ids()), 'job')} in {store.root}"
+
+
+def _pi() -> Finding:
+    try:
+        version = _version(*pi_command())
+    except OracleError as error:  # Oracle jobs work without pi.
+        return "warn", str(error)
+    if version.startswith("0."):
+        return "fail", f"{version} is too old. Update pi to 1.x."
+    return "ok", version
+
+
+def _bridge(project: Path) -> Finding:
+    check_no_clash(project)
+    return ("ok", "installed") if is_installed() else ("warn", "run `oracle-tui install` to add it")
+
+
+def _version(*command: str) -> str:
+    done = subprocess.run(
+        [*command, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+    )
+    said = one_line((done.stdout or done.stderr).decode(errors="replace"), 100)
+    if done.returncode:
+        raise OracleError("program_failed", f"{command[0]} does not run: {said}", "Reinstall it.")
+    return said

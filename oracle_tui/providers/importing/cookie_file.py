@@ -1,0 +1,109 @@
+"""Cookie files: Netscape text, or JSON as Playwright and cookie extensions write it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from oracle_tui.config_files import fold_key
+from oracle_tui.errors import OracleError
+from oracle_tui.providers.sign_ins import Cookie
+
+LARGEST_FILE = 20 * 1024 * 1024
+HTTP_ONLY = "#HttpOnly_"
+MILLISECONDS_FROM = 10**11  # As seconds, that would be the year 5138.
+
+
+class Entry(msgspec.Struct):
+    """Keys are folded, so `httpOnly` and `http_only` both fit."""
+
+    name: str
+    value: str
+    domain: str
+    path: str | None = None
+    secure: bool = False
+    httponly: bool = False
+    hostonly: bool | None = None
+    samesite: str | None = None
+    expires: float | str | None = None
+    expirationdate: float | str | None = None
+
+
+def read_cookie_file(path: Path) -> list[Cookie]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        text = file.read(LARGEST_FILE + 1)
+    try:
+        if len(text) > LARGEST_FILE:
+            raise ValueError("it is larger than 20 MiB")
+        return parse_cookies(text)
+    except (ValueError, RecursionError) as error:  # No message here quotes a value.
+        raise OracleError(
+            "cookies_file_invalid",
+            f"{path} is not a cookie file: {error}.",
+            "Export the site's cookies again, as cookies.txt or as JSON, in UTF-8.",
+        ) from None
+
+
+def parse_cookies(text: str) -> list[Cookie]:
+    entries = _from_json(text) if text.lstrip().startswith(("[", "{")) else _from_netscape(text)
+    try:
+        return [_cookie(entry) for entry in msgspec.convert(entries, list[Entry], strict=False)]
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None
+
+
+def _from_json(text: str) -> Any:
+    document = json.loads(
+        text, object_hook=lambda entry: {fold_key(key): value for key, value in entry.items()}
+    )
+    return document.get("cookies", [document]) if isinstance(document, dict) else document
+
+
+def _from_netscape(text: str) -> list[dict[str, Any]]:
+    # Not http.cookiejar: it insists on the header line, and quotes a bad line in its error.
+    entries = []
+    for number, line in enumerate(text.split("\n"), 1):
+        row = line.strip().removeprefix(HTTP_ONLY)
+        if not row or row.startswith("#"):
+            continue
+        fields = row.split("\t") if "\t" in row else row.split(None, 6)
+        if len(fields) not in (6, 7):
+            raise ValueError(f"line {number} does not have the seven fields of cookies.txt")
+        domain, subdomains, path, secure, expires, name, *value = map(str.strip, fields)
+        entries.append(
+            {
+                "name": name,
+                "value": "".join(value),
+                "domain": domain,
+                "path": path,
+                "secure": secure.lower() == "true",
+                "httponly": line.lstrip().startswith(HTTP_ONLY),
+                "hostonly": subdomains.lower() != "true",
+                "expires": expires,
+            }
+        )
+    return entries
+
+
+def _cookie(entry: Entry) -> Cookie:
+    needs_dot = entry.hostonly is False and not entry.domain.startswith(".")
+    return {
+        "name": entry.name,
+        "value": entry.value,
+        "domain": "." * needs_dot + entry.domain,
+        "path": entry.path,
+        "secure": entry.secure,
+        "httpOnly": entry.httponly,
+        "sameSite": "None" if entry.samesite == "no_restriction" else entry.samesite,
+        "expires": _seconds(entry.expirationdate or entry.expires),
+    }
+
+
+def _seconds(expiry: float | str | None) -> float:
+    """A date in words counts as no expiry: the site is the judge of whether the cookie lives."""
+    try:
+        number = float(expiry or -1)
+    except ValueError:
+        return -1
+    return number / 1000 if number > MILLISECONDS_FROM else number
