@@ -14,6 +14,8 @@ from oracle_tui.pi.primitives import Json, Pi, State
 from oracle_tui.project import find_project
 from oracle_tui.tools.declare import Context
 
+DIALOG_ROWS = 10  # pi's dialog does not scroll; its transcript does.
+
 Listener = Callable[[Json], None]
 Hook = Callable[[Json], Awaitable[Json | None]]
 Method = Callable[[rpc.Request], Awaitable[Any]]
@@ -79,6 +81,10 @@ class Host:
             return None
         if window := self.windows.covering_pi:
             return bool(await window.call("confirm", {"title": title, "message": message}))
+        rows = sum(len(line) // 80 + 1 for line in message.split("\n"))
+        if self.session.mode == "tui" and rows > DIALOG_ROWS:
+            self.pi.notify(message)
+            message = "The details are above. Scroll up to read them all."
         return await self.pi.confirm(title, message)
 
     def context(self, progress: Callable[[str], None] = lambda text: None) -> Context:

@@ -25,7 +25,6 @@ MODULES = {
     "ooc": "side",
     "oracle": "oracle",
     "advisor": "advisor",
-    "workbench": "workbench",
 }
 HELPER_FEATURES = ("ooc",)
 SHARED_PRIMITIVES = ("state", "models", "branch", "snapshot", "release", "stream", "runTool", "ui")

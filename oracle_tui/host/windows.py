@@ -8,12 +8,14 @@ from subprocess import DEVNULL
 from typing import Any
 
 from oracle_tui import locations, rpc
+from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.hosts import Activity
 from oracle_tui.pi.primitives import Json, Pi, State
 from oracle_tui.pi.terminals import Place, current_terminal
+from oracle_tui.project import find_project
 
-PANE_PATIENCE = 15
+PANE_PATIENCE = 10
 # A new pane starts with its terminal's environment, not with pi's.
 PASSED_ON = ("PATH", "VISUAL", "EDITOR", "DISPLAY", "WAYLAND_DISPLAY", "ORACLE_TUI_PI")
 
@@ -73,9 +75,11 @@ class Windows:
                 "This pi has no terminal in which to open the window.",
                 "Run `oracle-tui` in a terminal; it finds this session.",
             )
+        folder = Path(self._session.cwd)
+        load_config(find_project(folder))  # The window would fail on it, with nobody to see why.
         self._arrived.clear()
         if terminal := current_terminal():
-            command = terminal.split_command(self._command(), Path(self._session.cwd))
+            command = terminal.split_command(self._command(), folder)
             if await self._arrives(asyncio.create_task(_fails(command)), PANE_PATIENCE):
                 return
         self._borrowing = asyncio.create_task(self._pi.lend_terminal(self._command()))

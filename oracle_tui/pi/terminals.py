@@ -26,11 +26,20 @@ class Terminal:
     focus: tuple[str, ...] = ()
     server: str = ""
     """The variable that tells two instances apart, whose pane ids can be alike."""
+    sign: tuple[str, str] = ("", "")
+    """A variable with the value that only this terminal gives it. `variable` is inherited, also
+    by an editor that was started from here and has terminals of its own."""
     platform: str = ""
 
+    @property
+    def is_current(self) -> bool:
+        name, value = self.sign
+        is_signed = os.environ.get(name, "") == value
+        return self.variable in os.environ and is_signed and sys.platform.startswith(self.platform)
+
     def split_command(self, command: Sequence[str], folder: Path) -> list[str]:
-        # The pane changes folder by itself, since tmux would expand a `#` in an option's value.
-        wrapped = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', str(folder), *command]
+        # The pane changes folder by itself: tmux alters a `#` in an option, and a final `;`.
+        wrapped = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', f"{folder}/", *command]
         values = {"{pane}": [os.environ[self.variable]], "{line}": [shlex.join(wrapped)]}
         return _fill(self.split, values | {"{command}": wrapped})
 
@@ -54,7 +63,7 @@ TERMINALS = (
     Terminal(
         "zellij",
         "ZELLIJ_PANE_ID",
-        ("zellij", "run", "--direction=right", "--close-on-exit", "-n=oracle", "--", "{command}"),
+        ("zellij", "run", "--direction=right", "--close-on-exit", "--", "{command}"),
         ("zellij", "action", "move-focus", "right"),
         server="ZELLIJ_SESSION_NAME",
     ),
@@ -64,13 +73,15 @@ TERMINALS = (
         ("wezterm", "cli", "split-pane", "--right", "--percent", "45", "--", "{command}"),
         ("wezterm", "cli", "activate-pane", "--pane-id", "{pane}"),
         server="WEZTERM_UNIX_SOCKET",
+        sign=("TERM_PROGRAM", "WezTerm"),
     ),
     Terminal(
         "kitty",
         "KITTY_WINDOW_ID",
-        ("kitten", "@", "launch", "--location=vsplit", "{command}"),
-        ("kitten", "@", "focus-window", "--match", "id:{pane}"),
+        ("kitty", "@", "launch", "--location=vsplit", "{command}"),
+        ("kitty", "@", "focus-window", "--match", "id:{pane}"),
         server="KITTY_LISTEN_ON",
+        sign=("TERM", "xterm-kitty"),
     ),
     Terminal(
         "iTerm2",
@@ -87,12 +98,13 @@ TERMINALS = (
         (
             *_applescript(
                 "iTerm2",
-                "repeat with pane in sessions of current tab of current window",
-                "if (item 1 of argv) ends with (id of pane) then select pane",
+                "repeat with candidate in sessions of current tab of current window",
+                "if (item 1 of argv) ends with (unique id of candidate) then select candidate",
                 "end repeat",
             ),
             "{pane}",
         ),
+        sign=("TERM_PROGRAM", "iTerm.app"),
         platform="darwin",
     ),
     Terminal(
@@ -113,17 +125,20 @@ TERMINALS = (
             "set here to focused terminal of selected tab of front window",
             'perform action "goto_split:right" on here',
         ),
+        sign=("TERM_PROGRAM", "ghostty"),
         platform="darwin",
     ),
-    Terminal("Ghostty", "GHOSTTY_RESOURCES_DIR", ("ghostty", "-e", "{command}")),
+    Terminal(
+        "Ghostty",
+        "GHOSTTY_RESOURCES_DIR",
+        ("ghostty", "-e", "{command}"),
+        sign=("TERM_PROGRAM", "ghostty"),
+    ),
 )
 
 
 def current_terminal() -> Terminal | None:
-    for terminal in TERMINALS:
-        if terminal.variable in os.environ and sys.platform.startswith(terminal.platform):
-            return terminal
-    return None
+    return next((terminal for terminal in TERMINALS if terminal.is_current), None)
 
 
 def where_am_i() -> Place:

@@ -82,12 +82,11 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
 @checks.with_known_codes
 async def oracle_auth(context: Context, params: Site) -> Result:
     provider = site_id(params.provider or context.config.defaults.provider)
-    from oracle_tui.jobs.signing_in import import_sign_in
-
-    context.progress(f"Importing the {PROVIDERS[provider].name} sign-in from your browser…")
-    account = await import_sign_in(provider)
-    text = f"Signed in to {PROVIDERS[provider].name} as {account.name}."
-    return Result(text, {"refreshed": True, "provider": provider})
+    # The browser may hold another account than the one that the user chose.
+    if account := await WorkerClient().check(provider):
+        text = f"{PROVIDERS[provider].name} is signed in as {account.name}; nothing was changed."
+        return Result(text, {"refreshed": False, "provider": provider})
+    return Result(await sign_in(context, provider), {"refreshed": True, "provider": provider})
 
 
 @tool(
@@ -150,6 +149,14 @@ async def oracle_wait(context: Context, params: Patience) -> Result:
     with suppress(TimeoutError):
         await asyncio.wait_for(client.wait(job.id), min(params.timeout_seconds, LONGEST_WAIT))
     return await _report(context, client.store, client.store.get(job.id))
+
+
+async def sign_in(context: Context, provider: str) -> str:
+    from oracle_tui.jobs.signing_in import import_sign_in
+
+    name = PROVIDERS[provider].name
+    context.progress(f"Importing the {name} sign-in from your browser…")
+    return f"Signed in to {name} as {(await import_sign_in(provider)).name}."
 
 
 async def cancel_job(client: WorkerClient, context: Context, reference: str) -> tuple[Job, str]:

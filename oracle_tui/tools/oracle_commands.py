@@ -7,7 +7,7 @@ from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_line, job_text
 from oracle_tui.locations import prompt_text
-from oracle_tui.providers.catalog import SITES
+from oracle_tui.providers.catalog import SITES, site_id
 from oracle_tui.text import count
 from oracle_tui.tools import job_reports as reports
 from oracle_tui.tools import oracle
@@ -37,10 +37,7 @@ async def follow_up(context: Context, text: str) -> Prompt:
 
 @command("oracle-auth", "[chatgpt|grok] Import the sign-in from your browser", *SITES)
 async def sign_in(context: Context, text: str) -> str:
-    result = await oracle.oracle_auth.call(context, {"provider": text})
-    if result.is_error:
-        raise OracleError.from_json(result.details["error"])
-    return result.text
+    return await oracle.sign_in(context, site_id(text or context.config.defaults.provider))
 
 
 @command("oracle-read", "[job-id] Show an oracle job and the start of its answer")
