@@ -9,7 +9,7 @@ from typing import Literal
 from oracle_tui.advisor.events import Event
 
 Skip = Literal["outdated", "repeated", "dismissed"]
-Fate = Literal["held", "waiting", "used"] | Skip
+Fate = Literal["held", "waiting", "chosen", "used"] | Skip
 
 ALIKE = 0.9
 COMPARED_WORDS = 300
@@ -21,7 +21,7 @@ class Note:
     text: str
     is_stop: bool = False
     fate: Fate = "held"
-    """A held note awaits a decision; a waiting one, the work's next step."""
+    """A held note awaits a decision; a waiting one, the next step. A person has a chosen one."""
 
 
 class Notes:
@@ -51,10 +51,10 @@ class Notes:
         self._notes[note.call] = note
         return note.fate == "held"
 
-    def reword(self, call: str, text: str) -> Note:
-        """The note from `call`, in a person's words. Any reply can be made a note this way."""
+    def choose(self, call: str, text: str) -> Note:
+        """The reply to `call`, in a person's words, taken out of the queue for them to place."""
         note = self._notes.setdefault(call, Note(call, text))
-        note.text = text
+        note.text, note.fate = text, "chosen"
         return note
 
     def queue(self, note: Note) -> None:

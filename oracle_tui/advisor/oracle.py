@@ -30,6 +30,8 @@ class Prompt(NamedTuple):
 class Reply(NamedTuple):
     text: str
     cost_usd: float = 0
+    error: str = ""
+    """For a call that failed but may still have cost something."""
 
 
 @dataclass(frozen=True)
@@ -119,9 +121,8 @@ class Oracle:
             raise self._fail(run, call, self._too_slow(), cost) from error
         except Exception as error:
             raise self._fail(run, call, explain(error)) from error
-        if not reply.text:
-            empty = OracleError("advisor_failed", f"{model.name} gave no answer.", "Try again.")
-            raise self._fail(run, call, empty, reply.cost_usd)
+        if reply.error or not reply.text:
+            raise self._fail(run, call, self._no_answer(reply), reply.cost_usd)
         self.budget.cost_usd += reply.cost_usd
         self.fault = None
         return call, reply
@@ -129,7 +130,7 @@ class Oracle:
     async def _infer(self, prompt: Prompt) -> Reply:
         async with asyncio.timeout(self.timeout):
             reply = await self.model.infer(prompt)
-        return Reply(printable(reply.text).strip(), reply.cost_usd)
+        return reply._replace(text=printable(reply.text).strip())
 
     def _admit(self, run: Run, prompt: str, tokens: int) -> int:
         try:
@@ -140,6 +141,14 @@ class Oracle:
             if not was_refused:
                 run.emit("cap_reached", text=str(refusal))
             raise
+
+    def _no_answer(self, reply: Reply) -> OracleError:
+        cause = excerpt(reply.error, 300).rstrip(".") or "the reply was empty"
+        return OracleError(
+            "advisor_failed",
+            f"{self.model.name} gave no answer: {cause}.",
+            "Try again later, or choose another advisor model.",
+        )
 
     def _too_slow(self) -> OracleError:
         return OracleError(

@@ -92,7 +92,7 @@ async def _watchdog(
     while True:
         await run.check_due(interval * back_off)
         was_suspect = run.sign is not None
-        note = await oracle.check(run, "watchdog")
+        note = await oracle.check(run, "watchdog check")
         # Work that keeps being found fine is looked at less often. A sign still comes at once.
         back_off = 1 if note or was_suspect else min(back_off + 1, LONGEST_BACK_OFF)
         if note and not note.is_stop:

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
+from oracle_tui.advisor.changes import Changes
 from oracle_tui.advisor.events import Event, EventName
 from oracle_tui.advisor.excerpts import KEPT_CHARACTERS, clip
 from oracle_tui.advisor.notes import Note, Notes
@@ -45,7 +46,7 @@ class Run:
         self.before_step: Callable[[], Awaitable[None]] | None = None
         self._on_event = on_event
         self._signs = Signs()
-        self._changed = asyncio.Event()
+        self._changes = Changes()
         self._stuck_timers: dict[Step, list[asyncio.TimerHandle]] = {}
 
     def record(
@@ -98,10 +99,10 @@ class Run:
     async def check_due(self, interval: float) -> None:
         """Return `interval` after new activity began, or at once on a warning sign."""
         while True:
-            await self._until(lambda: self.has_news)
+            await self._changes.until(lambda: self.has_news)
             with suppress(TimeoutError):
                 async with asyncio.timeout(interval):
-                    await self._until(lambda: self.sign)
+                    await self._changes.until(lambda: self.sign)
             if self.has_news:
                 return
 
@@ -117,9 +118,4 @@ class Run:
     def _announce(self, sign: str | None = None) -> None:
         self.has_news = True
         self.sign = sign or self.sign
-        self._changed.set()
-
-    async def _until(self, condition: Callable[[], object]) -> None:
-        while not condition():
-            self._changed.clear()
-            await self._changed.wait()
+        self._changes.announce()

@@ -7,7 +7,7 @@ from datetime import datetime
 from oracle_tui.advisor.events import Event
 
 INTERVENTIONS = {"restart": "restarted", "stop": "stopped", "continue": "overruled"}
-MILESTONES = {"mode_changed": "mode", "cap_reached": "cap", "time_limit": "time limit"}
+MILESTONES = {"mode_changed": "Mode: ", "checkpoint": "Checkpoint: "}
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Entry:
     """Empty for a milestone, such as a change of mode."""
     reason: str
     status: str = ""
-    """`asking`, `answered`, `broken`, `outdated`, or the verdict."""
+    """`asking`, `answered`, `broken`, `cancelled`, the verdict, or a milestone's event."""
     outcome: str = ""
     question: str = ""
     evidence: str = ""
@@ -31,7 +31,7 @@ class Entry:
 
     @property
     def summary(self) -> str:
-        if self.status == "OK":
+        if self.status in ("OK", "cancelled"):
             return self.reason
         return self.problem or self.note or self.question
 
@@ -74,4 +74,5 @@ def _apply(entry: Entry, event: Event) -> None:
             if (entry.outcome, event.reason) != ("stopped", "outdated"):
                 entry.outcome = event.reason
         case _:
-            entry.status, entry.question = MILESTONES.get(event.event, event.event), event.text
+            entry.status = event.event
+            entry.question = MILESTONES.get(event.event, "") + event.text

@@ -191,5 +191,5 @@ async def test_a_sign_or_a_stuck_step_brings_the_check_forward():
 @in_virtual_time
 async def test_ten_minutes_take_half_the_calls_of_a_fixed_loop_and_catch_every_loop(seed):
     calls, caught = await watch_ten_minutes(seed)
-    assert calls <= 30
+    assert calls <= 600 / (10 + 3) / 2
     assert tuple(caught) == LOOPS

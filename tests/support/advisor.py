@@ -5,6 +5,8 @@ import itertools
 import random
 
 from oracle_tui.advisor import Budget, Edit, Model, Oracle, Price, Reply, Run, race_with_oracle
+from oracle_tui.advisor.timeline import timeline
+from oracle_tui.advisor.trail import project_events
 
 FREE = Price()
 
@@ -94,3 +96,27 @@ async def watch_ten_minutes(seed=0):
     racing = race_with_oracle(script.oracle(max_calls=1000), run, work, max_restarts=100)
     await asyncio.wait([asyncio.create_task(racing)], timeout=600)
     return len(script.prompts), caught
+
+
+def advisor_says(text, when="", **rule):
+    """A rule for the scripted model server, like the next two."""
+    return {"model": "big", "when": when, "text": text, **rule}
+
+
+def agent_says(text, when="", **rule):
+    return {"model": "main", "when": when, "text": text, **rule}
+
+
+def agent_runs(command, when="", times=1):
+    tools = [{"name": "bash", "args": {"command": command}}]
+    return {"model": "main", "when": when, "times": times, "tools": tools}
+
+
+def requests_to(model, name):
+    return [request["raw"] for request in model.requests if request["body"]["model"] == name]
+
+
+def fates(project):
+    """Each call in the project's trail, as its status and outcome."""
+    entries = timeline(project_events(project))
+    return [f"{entry.status} {entry.outcome}".strip() for entry in entries if entry.call]

@@ -1,0 +1,132 @@
+"""`/oracle-code`: the strong model plans, unblocks and reviews; the session's model works."""
+
+import asyncio
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from oracle_tui.advisor.advising import cancel_and_wait
+from oracle_tui.advisor.coder import coder_with_oracle
+from oracle_tui.advisor.excerpts import KEPT_CHARACTERS, excerpt
+from oracle_tui.advisor.live.agent import Agent
+from oracle_tui.advisor.notes import Note
+from oracle_tui.advisor.oracle import Oracle
+from oracle_tui.advisor.run import Run
+from oracle_tui.advisor.signs import failure_key
+from oracle_tui.advisor.steps import Step
+from oracle_tui.advisor.verdict import read_verdict
+from oracle_tui.errors import OracleError
+from oracle_tui.locations import prompt_text
+
+MOST_ERRORS = 3
+TURN_PATIENCE = 30
+
+# These report "no" by failing.
+_LOOKUP = re.compile(r"bash (?:cd \S+ && )?(?:git )?(?:grep|rg|ls|cat|find|which|diff|test)\b")
+
+
+class Setback(Exception):
+    """An error for the strong model to look at."""
+
+
+class Coding:
+    def __init__(self, oracle: Oracle, run: Run, agent: Agent, project: Path, task: str) -> None:
+        self._oracle, self._run, self._agent = oracle, run, agent
+        self._project, self._task = project, task
+        self._earlier: set[Step] | None = None
+        """The steps from before this task; None until it has been handed to the agent."""
+        self._errors: set[str] = set()
+        self._setback: asyncio.Future[Step] | None = None
+        self._is_advised = asyncio.Event()
+
+    async def run(self) -> str:
+        """Gives the closing words for the person."""
+        try:
+            return await coder_with_oracle(
+                self._oracle,
+                self._run,
+                self._task,
+                self._attempt,
+                self._review,
+                max_retries=MOST_ERRORS,
+                retry_on=Setback,
+            )
+        finally:
+            self._is_advised.set()
+
+    async def hold_turn(self) -> None:
+        """After a command has failed, keep the agent from guessing until the advice is in."""
+        if not self._setback or self._setback.done():
+            return
+        if failure := self._new_failure([step for step in self._run.trace if _is_command(step)]):
+            self._is_advised.clear()
+            self._setback.set_result(failure)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._is_advised.wait(), TURN_PATIENCE)
+
+    async def _attempt(self, guidance: str) -> None:
+        self._setback = None
+        setback = asyncio.get_running_loop().create_future()
+        if self._earlier is None:
+            await self._agent.rest()
+            self._earlier, self._setback = set(self._run.trace), setback
+            await self._agent.prompt(prompt_text("advisor/code", task=self._task, plan=guidance))
+        else:
+            self._setback = setback
+            self._is_advised.set()
+            await self._agent.tell(Note("", guidance, fate="used"))
+        rest = asyncio.create_task(self._agent.rest())
+        try:
+            await asyncio.wait([rest, setback], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            await cancel_and_wait(rest, setback)
+        if not setback.cancelled():
+            raise Setback(setback.result().describe(3000))
+        # Any error counts when the agent has stopped on it.
+        calls = [step for step in self._run.trace if not step.action.startswith("(")]
+        if failure := self._new_failure(calls[-1:]):
+            raise Setback(failure.describe(3000))
+
+    def _new_failure(self, steps: list[Step]) -> Step | None:
+        if len(self._errors) == MOST_ERRORS:
+            return None
+        for step in reversed(steps):
+            is_own = step not in (self._earlier or ())
+            if step.failed and is_own and failure_key(step) not in self._errors:
+                self._errors.add(failure_key(step))
+                return step
+        return None
+
+    async def _review(self) -> str:
+        task_number = self._run.task_number
+        changes = excerpt(await asyncio.to_thread(_uncommitted_diff, self._project), 11_000)
+        question = prompt_text("advisor/review", task=self._task, changes=changes or "(none)")
+        review = await self._oracle.consult(self._run, question, "review")
+        if (verdict := read_verdict(review.text)) and verdict.word == "OK":
+            return "The advisor reviewed the result and found nothing to fix."
+        if self._run.task_number != task_number:
+            self._run.notes.skip(review, "outdated")
+            return "The review came after you had moved on. `oracle-tui advice --full` prints it."
+        await self._agent.tell(review)
+        await self._agent.rest()
+        return "The agent has dealt with the advisor's review."
+
+
+def _is_command(step: Step) -> bool:
+    return step.action.startswith("bash ") and not _LOOKUP.match(step.action)
+
+
+def _uncommitted_diff(project: Path) -> str:
+    """As a pack would hold it, and so without secrets."""
+    from tempfile import TemporaryFile
+
+    from oracle_tui.pack.diff import write_diff
+    from oracle_tui.pack.plan import plan_pack
+
+    with TemporaryFile() as diff:
+        try:
+            write_diff(plan_pack(project, ["."], base="HEAD"), diff, lambda _: None)
+        except OracleError as error:
+            return f"(not available: {error.message})"
+        diff.seek(0)
+        return diff.read(KEPT_CHARACTERS).decode(errors="replace")

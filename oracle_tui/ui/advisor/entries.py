@@ -1,0 +1,78 @@
+"""How a timeline entry looks: as a row, and in full."""
+
+from textual.content import Content
+
+from oracle_tui.advisor.budget import dollars
+from oracle_tui.advisor.timeline import Entry
+from oracle_tui.text import now, one_line
+from oracle_tui.ui.reading.markdown_view import MarkdownView
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import dotted, label, spread
+
+STATUSES = {
+    "asking": ("◐ asking", "$text-primary"),
+    "OK": ("✓ OK", "$text-success"),
+    "ADVICE": ("▲ ADVICE", "$text-warning"),
+    "STOP": ("■ STOP", "bold $text-error"),
+    "answered": ("● answer", "$text-secondary"),
+    "broken": ("✗ broken", "$text-error"),
+    "cancelled": ("○ ended", MUTED),
+    "cap_reached": ("! cap", "$text-warning"),
+}
+OUTCOMES = {
+    "waiting": "The agent gets this at its next step.",
+    "used": "The agent was given this.",
+    "restarted": "The agent was stopped, and restarted with this.",
+    "stopped": "The agent was stopped, with no restarts left.",
+    "outdated": "Not used: the work had moved on.",
+    "repeated": "Not used: the agent has had this note before.",
+    "dismissed": "Not used: you dismissed it.",
+}
+TAKEN = ("used", "restarted", "stopped")
+
+
+def row(entry: Entry, width: int) -> Content:
+    at = entry.at.astimezone()
+    when = f"{at:%H:%M}" if at.date() == now().astimezone().date() else f"{at:%m-%d}"
+    word, style = STATUSES.get(entry.status, ("·", MUTED))
+    is_quiet = entry.status in ("OK", "cancelled") or not entry.call
+    summary = label(one_line(entry.summary, width), MUTED if is_quiet else "")
+    left = label(f"{when} ", MUTED) + label(f"{word:<9}", style) + summary
+    return spread(left, label(entry.outcome, _outcome_style(entry)), width)
+
+
+def title(entry: Entry) -> Content:
+    cost = dollars(entry.cost_usd) if entry.call and entry.status != "asking" else None
+    return dotted(f"{entry.at.astimezone():%H:%M:%S}", entry.model, cost)
+
+
+def show(entry: Entry, view: MarkdownView) -> None:
+    """The reply and its fate come first; the long evidence last."""
+
+    def heading(text: str) -> None:
+        view.note(text, "bold $text-primary", heading=1)
+
+    view.clear()
+    if not entry.call:
+        view.note(entry.summary)
+        return
+    if outcome := OUTCOMES.get(entry.outcome):
+        view.note(outcome, _outcome_style(entry))
+    if entry.problem:
+        view.note(entry.problem, bar="$error")
+    if entry.note or entry.reply:
+        view.add(entry.note or entry.reply)
+    if entry.note not in entry.reply:
+        heading("Before your edit")
+        view.add(entry.reply)
+    heading(f"Asked: {entry.reason}")
+    view.note(entry.question, bar="$accent")
+    if entry.evidence:
+        heading("Evidence")
+        view.note(entry.evidence, MUTED)
+
+
+def _outcome_style(entry: Entry) -> str:
+    if entry.outcome == "waiting":
+        return "$text-warning"
+    return "$text-success" if entry.outcome in TAKEN else MUTED
