@@ -18,6 +18,7 @@ from oracle_tui.workbench.onboarding import preflight
 from oracle_tui.workbench.watch import changes
 
 MOST_LISTED = 50
+WATCH_DELAY = 0.1  # With nobody to ask, the answer comes first and no watch is set up.
 OUTCOMES = {
     "applied": "The user approved, and project memory is updated.",
     "declined": "The user declined, so nothing was written. Ask what they would change.",
@@ -107,6 +108,7 @@ async def _ask(context: Context, bench: Workbench, review: memory.Review) -> boo
     """The person's answer. The dialog is withdrawn if they settle it in a window instead."""
 
     async def settled() -> None:
+        await asyncio.sleep(WATCH_DELAY)
         async with aclosing(changes(bench)) as watch:
             async for _ in watch:
                 if not memory.is_waiting(bench, review.proposal):
@@ -120,3 +122,4 @@ async def _ask(context: Context, bench: Workbench, review: memory.Review) -> boo
     finally:
         asked.cancel()
         watched.cancel()
+        await asyncio.wait([asked, watched])

@@ -33,4 +33,4 @@ def keep_draft(bench: Workbench, name: str, draft: Draft) -> None:
 
 
 def _path(bench: Workbench, name: str) -> Path:
-    return bench.state_dir / "drafts" / f"{Path(name).name}.json"
+    return bench.state_dir / "drafts" / f"{name.replace('/', '%')}.json"

@@ -24,6 +24,7 @@ Intent = Literal[
     "verify",
     "document",
 ]
+Workflow = Literal["simple", "complex"]
 Outcome = Literal["done", "abandoned", "blocked"]
 
 
@@ -35,7 +36,7 @@ class Stage(Struct):
 class Plan(Struct, rename="camel"):
     title: str
     objective: str
-    workflow: Literal["simple", "complex"]
+    workflow: Workflow
     stages: Annotated[list[Stage], Meta(min_length=1)]
     success_criteria: list[str]
     routing_rationale: list[str] = []

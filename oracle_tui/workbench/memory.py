@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from oracle_tui.errors import OracleError
+from oracle_tui.files import write_atomically
 from oracle_tui.text import count, one_line
 from oracle_tui.workbench import discoveries
 from oracle_tui.workbench.folder import (
@@ -142,7 +143,7 @@ def approve(bench: Workbench, seen: Review) -> None:
         bench.read(MEMORY_CHANGES)  # An unusable log must stop this before anything is written.
         if seen.after != seen.before:
             if seen.before:
-                bench.write(MEMORY_BACKUP, seen.before)
+                _back_up(bench)
             bench.update(PROJECT_MEMORY, replaced)
         bench.update(DISCOVERIES, lambda text: discoveries.with_decisions(text, proposal.decisions))
         bench.update(
@@ -162,6 +163,11 @@ def is_waiting(bench: Workbench, proposal: Proposal) -> bool:
 
 def was_approved(bench: Workbench, proposal: Proposal) -> bool:
     return f"(proposal {proposal.id})" in bench.read(MEMORY_CHANGES)
+
+
+def _back_up(bench: Workbench) -> None:
+    source = bench.path(PROJECT_MEMORY)
+    write_atomically(bench.path(MEMORY_BACKUP), source.read_bytes(), source.stat().st_mode)
 
 
 def _file(proposal: Proposal) -> str:

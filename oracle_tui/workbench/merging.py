@@ -1,36 +1,45 @@
 """Two versions of a text: how they differ, and how they combine."""
 
-import subprocess
 import tempfile
 import unicodedata
-from difflib import unified_diff
 from pathlib import Path
+from subprocess import PIPE
+
+from oracle_tui.errors import OracleError
+from oracle_tui.pack.git import Git
+
+PLAIN_DIFF = ("--no-index", "--no-color", "--no-ext-diff", "--no-textconv", "--text", "--unified=2")
 
 
 def diff(old: str, new: str) -> str:
     """The changed lines with a little context, without file headers."""
-    lines = unified_diff(_lines(old), _lines(new), n=2, lineterm="")
-    return "\n".join(map(_visible, list(lines)[2:]))
+    _, patch = _git_on({"old": old, "new": new}, "diff", *PLAIN_DIFF)
+    if old != new and "\n@@" not in patch:
+        raise OracleError("git_failed", "git could not compare two texts.", "Check its config.")
+    _, marker, hunks = patch.partition("\n@@")
+    return "\n".join(map(_visible, (marker + hunks).split("\n")[1:-1]))
 
 
 def merge(base: str, mine: str, theirs: str) -> tuple[str, bool]:
     """Both edits of `base`, and whether they fit; where they clash, markers set them apart."""
     if theirs in (base, mine):
         return mine, True
-    with tempfile.TemporaryDirectory() as folder:
-        versions = {"yours": mine, "base": base, "on disk": theirs}
-        for label, text in versions.items():
-            Path(folder, label).write_bytes(text.encode())
-        command = ["git", "merge-file", "--stdout", *versions]
-        done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
-    # The status counts the clashes, up to 127; more means that git could not merge at all.
-    if not 0 <= done.returncode <= 127:
+    versions = {"yours": mine, "base": base, "on disk": theirs}
+    clashes, merged = _git_on(versions, "merge-file", "--stdout")
+    # A status outside this range means that git could not merge at all.
+    if not 0 <= clashes <= 127:
         return f"<<<<<<< yours\n{mine}\n=======\n{theirs}\n>>>>>>> on disk\n", False
-    return done.stdout.decode(), done.returncode == 0
+    return merged, not clashes
 
 
-def _lines(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []
+def _git_on(versions: dict[str, str], *command: str) -> tuple[int, str]:
+    """git's status and output. It stays fast on texts that take difflib a minute."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in versions.items():
+            Path(folder, name).write_bytes(text.encode())
+        process = Git(Path(folder), []).start(*command, *versions, stdout=PIPE)
+        output, _ = process.communicate()
+    return process.returncode, output.decode(errors="replace")
 
 
 def _visible(line: str) -> str:

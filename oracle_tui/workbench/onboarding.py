@@ -26,7 +26,7 @@ _TEXT = r"(\.(md|mdx|markdown|rst|txt|adoc))"
 _DOC_KINDS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(readme|agents|claude|contributing|architecture|design|development)([._-]\w+)*{_TEXT}?",
+        rf"(readme|agents|claude|contributing|architecture|design|development)([^/]*{_TEXT})?",
         r"package\.json|pyproject\.toml|setup\.(py|cfg)|cargo\.toml|go\.mod|pom\.xml|gemfile"
         r"|build\.gradle(\.kts)?|composer\.json|mix\.exs|package\.swift|cmakelists\.txt|makefile"
         r"|justfile|dockerfile|(docker-)?compose\.ya?ml|[^/]+\.(sln|csproj)",

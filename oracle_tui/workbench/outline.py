@@ -6,12 +6,12 @@ from functools import cached_property
 
 from oracle_tui.workbench.frontmatter import body_start
 
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?<=##)(?=\w))(.*)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*$")
 _ITEM = re.compile(r"(?P<indent>\s*)(?:[-*+•]|\d+[.)])\s+(?P<box>\[\s*[xX✓✔]?\s*\](?!\())?\s*")
 _STRUCTURE = re.compile(
-    r"^\s*(#|```|~~~|<!--|===|---|>|[-*+]? *\**(status|evidence)\b)", re.I | re.M
+    r"^\s*+(#|```|~~~|<!--|===|---|>|[-*+]? *\**(status|evidence)\b)", re.I | re.M
 )
 
 

@@ -101,6 +101,10 @@ def test_subagents_get_only_their_own_tools_and_their_reports_are_kept(repo, ben
     assert not (repo / "forbidden.txt").exists()
     assert bench.read(PROJECT_MEMORY) == ""
 
+    runs = read_runs(bench)
+    at_once = [sum(r.started_at <= run.started_at < r.ended_at for r in runs) for run in runs]
+    assert max(at_once) == 3
+
     results = result["details"]["results"]
     assert [entry["status"] for entry in results] == ["done"] * 4
     assert "Four, says the page." in (repo / results[1]["artifact"]).read_text()

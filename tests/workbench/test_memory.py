@@ -49,7 +49,7 @@ async def test_approval_writes_memory_backup_log_and_decisions(repo, bench, reme
     assert "-Run make.\n+Run make in Docker." in shown[0]
     assert "D-1 accepted: Tests need Docker" in shown[0]
     assert bench.read_as_saved(PROJECT_MEMORY) == NEW.replace("\n", "\r\n")
-    assert bench.read(MEMORY_BACKUP) == OLD
+    assert bench.path(MEMORY_BACKUP).read_bytes() == remembering["PROJECT.md"]
     assert "Mention Docker\n\n- D-1: accepted" in bench.read(MEMORY_CHANGES)
     assert [entry.status for entry in read_discoveries(bench)] == ["accepted"]
     assert memory.waiting_proposals(bench) == []

@@ -11,9 +11,9 @@ from oracle_tui.errors import OracleError
 from oracle_tui.ui.actions import Action, actions, background
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import MUTED
-from oracle_tui.ui.widgets.labels import label
+from oracle_tui.ui.widgets.labels import hint, label
 from oracle_tui.workbench.folder import Workbench
-from oracle_tui.workbench.lifecycle import Intent, Plan, Stage, start_work
+from oracle_tui.workbench.lifecycle import Intent, Plan, Stage, Workflow, start_work
 
 INTENTS: tuple[str, ...] = get_args(Intent)
 USUAL_STAGES = (
@@ -27,19 +27,19 @@ class NewWork(Dialog[bool]):
     BINDINGS = actions(
         "new_work",
         Action("start", "ctrl+s", "Start this work", "start"),
-        Action("next", "tab", "Next field", "next field", run="app.focus_next"),
-        Action("workflow", "ctrl+t", "Switch between simple and complex", "workflow"),
+        Action("next", "tab", "Next field", "next field", run="app.focus_next", priority=True),
+        Action("workflow", "ctrl+t", "Switch between simple and complex"),
     )
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__("New work")
         self._bench = bench
-        self._is_complex = False
+        self._workflow: Workflow = "simple"
         self._title = Input(compact=True)
         self._objective = TextArea(compact=True, placeholder="The title, unless you say more")
         self._criteria = TextArea(compact=True)
         self._stages = TextArea(USUAL_STAGES, compact=True)
-        self.frame.border_subtitle = "simple workflow"
+        self._show_workflow()
 
     def body(self) -> ComposeResult:
         fields = [
@@ -57,8 +57,8 @@ class NewWork(Dialog[bool]):
         self.focus_next()
 
     def action_workflow(self) -> None:
-        self._is_complex = not self._is_complex
-        self.frame.border_subtitle = f"{'complex' if self._is_complex else 'simple'} workflow"
+        self._workflow = "complex" if self._workflow == "simple" else "simple"
+        self._show_workflow()
 
     @background
     async def action_start(self) -> None:
@@ -68,7 +68,7 @@ class NewWork(Dialog[bool]):
         plan = Plan(
             title=self._title.value,
             objective=self._objective.text.strip() or self._title.value,
-            workflow="complex" if self._is_complex else "simple",
+            workflow=self._workflow,
             stages=stages,
             success_criteria=[line.removeprefix("- ") for line in self._criteria.text.splitlines()],
         )
@@ -80,6 +80,10 @@ class NewWork(Dialog[bool]):
         is_blank = not (self._title.value or self._objective.text or self._criteria.text)
         if is_blank or await self.app.confirm("Drop what you have typed?", yes="drop it"):
             self.dismiss(None)
+
+    def _show_workflow(self) -> None:
+        key = self.app.key("new_work.workflow")
+        self.frame.border_subtitle = hint(f"`{key}` workflow: {self._workflow}")
 
 
 def _stage(line: str) -> Stage:

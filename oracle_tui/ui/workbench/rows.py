@@ -10,7 +10,7 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked, blocked_commands
 from oracle_tui.text import duration, now, one_line
 from oracle_tui.ui.themes import FAINT, MUTED
-from oracle_tui.ui.widgets.labels import label, spread
+from oracle_tui.ui.widgets.labels import dotted, label, spread
 from oracle_tui.workbench import folder
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.discoveries import Discovery, read_discoveries
@@ -53,6 +53,13 @@ class Row:
 class Board:
     work: Work | None = None
     rows: list[Row] = field(default_factory=list)
+
+    @property
+    def title(self) -> Content:
+        """It names what needs the person, which may be scrolled out of view."""
+        waiting = sum(isinstance(row.subject, Proposal) for row in self.rows)
+        needs = label(f"{waiting} to approve", "$text-warning") if waiting else None
+        return dotted(".ouroboros", needs)
 
 
 def read_board(bench: Workbench) -> Board:

@@ -14,6 +14,8 @@ from oracle_tui.workbench.work import Work, progress
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
+TITLE = "bold $foreground"
+
 
 class Summary(Widget):
     app: "OracleApp"
@@ -21,7 +23,7 @@ class Summary(Widget):
 
     def show(self, work: Work | None) -> None:
         self.work = work
-        self.border_title = label(one_line(work.title) if work else "No current work", "bold")
+        self.border_title = label(one_line(work.title) if work else "No current work", TITLE)
         self.border_subtitle = _standing(work) if work else ""
         self.refresh()
 

@@ -235,6 +235,7 @@ class WorkbenchTab(Tab):
             board = await asyncio.to_thread(read_board, self._bench)
             self._summary.show(board.work)
             self._list.set_items(board.rows)
+            self._list.border_title = board.title
             self._show_detail()
             self._reloaded.publish(None)
             # A running subagent's time ticks, and its session can die without touching a file.
