@@ -20,10 +20,10 @@ def sign_in_cookies(
         _acceptable(cookie, host(url))
         for cookie in cookies
         if belongs_to(cookie, url)
-        and _is_named(cookie, names.session + names.optional)
+        and is_named(cookie, names.session + names.optional)
         and not 0 < (cookie.get("expires") or -1) < time.time()
     ]
-    if not any(_is_named(cookie, names.session) and cookie["value"] for cookie in wanted):
+    if not any(is_named(cookie, names.session) and cookie["value"] for cookie in wanted):
         return []
     return sorted(wanted, key=lambda cookie: (cookie["name"], cookie["domain"]))
 
@@ -34,7 +34,7 @@ def belongs_to(cookie: Mapping[str, Any], url: str) -> bool:
     return domain == host(url) or (domain.startswith(".") and f".{host(url)}".endswith(domain))
 
 
-def _is_named(cookie: Mapping[str, Any], patterns: list[str]) -> bool:
+def is_named(cookie: Mapping[str, Any], patterns: list[str]) -> bool:
     return any(fnmatchcase(cookie["name"], pattern) for pattern in patterns)
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 
 from oracle_tui.config_files import load_config
@@ -28,10 +27,6 @@ class Desk(Reception):
         self._visits: dict[str, Visit] = {}
         self._waiting_since: dict[str, float] = {}
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-
-    def use_environment(self, environment: Mapping[str, str]) -> None:
-        """The display and proxy for the browser's next launch."""
-        self._browser.environment = dict(environment)
 
     async def warm_up(self) -> None:
         """Start the browser while the client still packs. A job reports any failure."""

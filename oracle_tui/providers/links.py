@@ -9,6 +9,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.catalog import SITES
 
 # A provisional id, such as `WEB:123` or `local-chatgpt%3A…`, fits neither.
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _ID = r"[A-Za-z0-9][A-Za-z0-9-]{7,}"
 _THREAD_PATH = re.compile(rf"((?:/g/[\w-]+)?/(?:c|chat)/({_ID}))/?")
 

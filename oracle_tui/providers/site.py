@@ -49,9 +49,9 @@ class Offer(Struct, frozen=True):
 
 class Source(Struct, frozen=True):
     url: str
+    name: str
     headers: dict[str, str] = {}
     """Sent only when `url` is on the site itself."""
-    name: str | None = None
 
 
 class Turn(Struct, frozen=True):

@@ -18,6 +18,8 @@ class CookieNames(msgspec.Struct, frozen=True):
 
     session: list[str]
     optional: list[str] = []
+    clutter: list[str] = []
+    """These pile up until the site refuses the request's headers."""
 
 
 class SiteData(msgspec.Struct, frozen=True):

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -36,7 +35,6 @@ class Running:
 
 class Chromium:
     def __init__(self) -> None:
-        self.environment: Mapping[str, str] = os.environ
         self._lock = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._running: Running | None = None
@@ -45,7 +43,7 @@ class Chromium:
 
     @property
     def has_display(self) -> bool:
-        return flags.has_display(self.environment)
+        return flags.has_display()
 
     @property
     def is_headed(self) -> bool:
@@ -84,7 +82,6 @@ class Chromium:
                 require_browser(config),
                 *flags.plain_flags(config, sandbox=sandbox),
                 url,
-                env=self.environment,
                 stdin=quiet,
                 stdout=quiet,
                 stderr=quiet,
@@ -142,6 +139,7 @@ class Chromium:
             )
         headed = headed or (mode != "headless" and self.has_display)
         sandbox, failure = True, ""
+        _drop_foreign_lock()
         if not self._playwright:
             self._playwright = await async_playwright().start()
             await self._playwright.selectors.register("control", CONTROLS_SCRIPT)
@@ -153,7 +151,7 @@ class Chromium:
                     ignore_default_args=True,
                     args=flags.driven_flags(config, headed=headed, sandbox=sandbox),
                     headless=not headed,
-                    env=dict(self.environment),
+                    env=dict(os.environ),
                     no_viewport=True,
                     reduced_motion="reduce",
                 )
@@ -203,6 +201,13 @@ async def _new_window(running: Running) -> Page:
     async with asyncio.timeout(WINDOW_SECONDS):
         await running.session.send("Target.createTarget", target | hidden)
         return await opened
+
+
+def _drop_foreign_lock() -> None:
+    """Chromium refuses a profile that a crash left locked under another host name."""
+    lock = flags.profile_dir() / "SingletonLock"
+    if lock.is_symlink() and not lock.readlink().name.startswith(f"{os.uname().nodename}-"):
+        lock.unlink()
 
 
 def _complaint(report: str) -> str:

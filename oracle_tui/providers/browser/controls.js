@@ -5,9 +5,11 @@
   },
 
   match(selector, root) {
-    const [outer, inner] = selector.split(" >> ");
+    const [, css, words] = /^(.*?)(?: \/(.*)\/)?$/s.exec(selector);
+    const [outer, inner] = css.split(" >> ");
     const shown = [...root.querySelectorAll(outer)].filter(this.isShown);
-    return inner ? [...new Set(shown.flatMap((it) => [...it.querySelectorAll(inner)]))] : shown;
+    const found = inner ? new Set(shown.flatMap((it) => [...it.querySelectorAll(inner)])) : shown;
+    return [...found].filter((it) => !words || new RegExp(words, "i").test(this.text(it)));
   },
 
   // The matches of the first selector that has any.

@@ -6,7 +6,6 @@ Nothing here hides that the browser is automated.
 
 import os
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 
 from oracle_tui import locations
@@ -51,10 +50,10 @@ def profile_dir() -> Path:
     return private_dir(locations.state_dir() / "profile")
 
 
-def has_display(environment: Mapping[str, str]) -> bool:
+def has_display() -> bool:
     if sys.platform == "darwin":
-        return "SSH_CONNECTION" not in environment
-    return bool(environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY"))
+        return "SSH_CONNECTION" not in os.environ
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def plain_flags(config: Config, *, sandbox: bool = True) -> list[str]:

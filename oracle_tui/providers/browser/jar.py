@@ -10,7 +10,7 @@ from playwright.async_api import BrowserContext, Error, Response
 from oracle_tui.config import Config
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.contract import Account
-from oracle_tui.providers.cookies import belongs_to, sign_in_cookies
+from oracle_tui.providers.cookies import belongs_to, is_named, sign_in_cookies
 from oracle_tui.providers.links import origin, site_url
 from oracle_tui.providers.sign_ins import Cookie, SignIn
 from oracle_tui.providers.site_data import CookieNames
@@ -48,8 +48,10 @@ class Jar:
     async def restore(self) -> None:
         """Put the saved sign-in back. After a crash it is newer than the profile's."""
         saved = sign_ins.load(self._provider, self._config)
-        cookies = saved.cookies if saved else []
-        if not self._is_on_trial and cookies != await self.cookies():
+        cookies = sign_in_cookies(saved.cookies, self._url, self._names) if saved else []
+        present = await self._context.cookies()
+        is_cluttered = any(is_named(cookie, self._names.clutter) for cookie in present)
+        if not self._is_on_trial and (is_cluttered or cookies != await self.cookies()):
             async with self._unsaved():
                 await self.replace(cookies)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
@@ -83,7 +84,7 @@ class Tab:
                 try:
                     return await self.page.evaluate(call, argument)
                 except Error as error:
-                    if "is not a valid selector" in error.message:
+                    if re.search("not a valid selector|Invalid regular expression", error.message):
                         raise _bad_selector(error) from error
                     if "context was destroyed" not in error.message:
                         raise
@@ -108,7 +109,7 @@ class Tab:
             is_last = time.monotonic() >= deadline
             seen = await self._changed(names, seen, wait)
             sight = _decode(seen)
-            if self.on_dialog and sight["dialog"]:
+            if self.on_dialog and (sight["dialog"] or sight["throttle_dialog"]):
                 await self.on_dialog(sight)
             yield sight
             if is_last:
@@ -137,8 +138,8 @@ class Tab:
     def locator(self, control: str) -> Locator:
         return self.page.locator(f"control={json.dumps(self.data.controls[control])}")
 
-    async def click(self, control: str, index: int = 0) -> None:
-        target, timeout = self.locator(control).nth(index), PATIENCE * 1000
+    async def click(self, control: str, index: int = 0, seconds: float = 0) -> None:
+        target, timeout = self.locator(control).nth(index), (seconds or PATIENCE) * 1000
         try:
             if not self.headed:
                 await target.click(timeout=timeout, no_wait_after=True)
@@ -201,5 +202,5 @@ _POINT_UNLESS_PLAIN_BUTTON = """element => {
 
 
 def _bad_selector(error: Error) -> OracleError:
-    cause = one_line(error.message.partition("\n")[0].rpartition("': ")[2], 200)
+    cause = one_line(error.message.partition("\n")[0].rpartition("Error: ")[2], 200)
     return OracleError(site_data.INVALID, cause, f"Correct it in {site_data.overrides_path()}.")

@@ -10,6 +10,7 @@ CONTROLS = (
     *("picker", "picker_menu", "picker_slider", "picker_slider_item", "picker_tick"),
     *("picker_row", "picker_model", "picker_submenu", "picker_pro_efforts"),
 )
+COUNT = re.compile(r"[,，、]\D*(\d+)\D+(\d+)\D*$")
 OPENING_TRIES = 4
 REACTION_SECONDS = 3.0
 """How long a key or a click may take to show. It is then taken to have done nothing."""
@@ -55,14 +56,12 @@ class Menu:
     @property
     def label(self) -> str:
         """The slider's status without its `3 of 5`."""
-        return (
-            re.sub(r"[,，、]\D*\d+\D+\d+\D*$", "", self.status) or f"position {self.position + 1}"
-        )
+        return COUNT.sub("", self.status) or f"position {self.position + 1}"
 
     @property
     def tier(self) -> str | None:
         """The slider's tier: by name, or by position where the name is in another language."""
-        counted = re.search(r"(\d+)\D+(\d+)\D*$", self.status)
+        counted = COUNT.search(self.status)
         if counted and self.position + 1 not in map(int, counted.groups()):
             return None  # The status lags behind the slider.
         return tier_of(self.label) or dict(enumerate(TIERS)).get(self.position)

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct, field
 
 Json = dict[str, Any]
+LONGEST_NOTICE = 200  # A longer text is what there was of the answer.
 
 
 class Author(Struct):
@@ -78,9 +79,8 @@ class Message(Struct):
         if self.author.role != "assistant":
             return ""
         if self.meta("is_error"):
-            return self.text or str(
-                (self.content or {}).get("text") or "the site reported an error"
-            )
+            words = self.text or str((self.content or {}).get("text") or "")
+            return words if 0 < len(words) < LONGEST_NOTICE else "the site marks it as an error"
         details = self.meta("finish_details")
         ending = details.get("type") if isinstance(details, dict) else None
         if ending in ("interrupted", "max_tokens", "content_filter", "error"):

@@ -14,6 +14,7 @@ from oracle_tui.providers.contract import Paused
 from oracle_tui.providers.flow.limits import usage_limit
 
 STEP_TRIES = 3
+DEEPEST_SUBMENU = 2
 PLANS_WITHOUT_PRO = ("free", "go", "plus")
 
 
@@ -42,25 +43,17 @@ class Picker:
 
     async def _open(self) -> Menu:
         """The menu, at whichever depth it keeps its tiers."""
-        tab, entered = self._tab, set()
-        menu = await menus.opened(tab)
-        while not (menu.can_slide or menu.tier_rows()):
-            doors = [
-                (index, item.text)
-                for index, item in enumerate(menu.sight["picker_submenu"])
-                if tab.data.says("effort_submenu", item.text) and item.text not in entered
-            ]
-            if doors:
-                entered.add(doors[-1][1])
-                await tab.click("picker_submenu", doors[-1][0])
-            before, menu = menu, await menus.after(tab, menu, lambda it: it.sight)
-            if not doors and menu.sight == before.sight:
-                if menu.has_slider and menu.item:
-                    break
-                raise Missing("picker_slider_item" if menu.has_slider else "picker_slider")
-            if not menu.is_open:
-                menu = await menus.opened(tab)
-        return menu
+        tab, menu = self._tab, await menus.opened(self._tab)
+        for _ in range(DEEPEST_SUBMENU + 1):
+            if menu.can_slide or menu.tier_rows():
+                return menu
+            if menu.sight["picker_submenu"]:
+                await tab.click("picker_submenu")
+            await menus.after(tab, menu, lambda it: it.sight)
+            menu = await menus.opened(tab)
+        if menu.has_slider and menu.item:
+            return menu
+        raise Missing("picker_slider_item" if menu.has_slider else "picker_slider")
 
     async def _slide(self, menu: Menu, tier: str) -> str:
         start, usual = menu.position, TIERS.index(tier)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -11,18 +12,19 @@ from playwright.async_api import Request
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser.requests import Reply, Unreadable, response_to
-from oracle_tui.providers.browser.tab import Missing, Tab
+from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import Selection
-from oracle_tui.providers.chatgpt import markdown, tiers
+from oracle_tui.providers.chatgpt import markdown, tiers, work_mode
 from oracle_tui.providers.chatgpt.api import SESSION, Api
 from oracle_tui.providers.chatgpt.picker import Picker
 from oracle_tui.providers.chatgpt.record import Conversation
 from oracle_tui.providers.contract import Account
+from oracle_tui.providers.links import UUID
 from oracle_tui.providers.site import Offer, Record, Site, Source, Turn
 
 # Exact paths: `/f/conversation/prepare` is posted while typing.
 SEND_PATHS = ("/backend-api/f/conversation", "/backend-api/conversation")
-STREAMED_ID = re.compile(r'"conversation_id":\s*"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"')
+STREAMED_ID = re.compile(rf'"conversation_id":\s*"({UUID})"')
 
 
 class Identified(msgspec.Struct):
@@ -59,12 +61,13 @@ class ChatGpt(Site):
                 "That is a ChatGPT Work conversation, which spends another quota.",
                 "Ask in a new conversation. Nothing was sent.",
             )
-        await self._leave_work()
+        await work_mode.leave(self.tab)
         return await Picker(self.tab, self._api.plan).choose(selection)
 
     async def shows(self, selection: Selection) -> bool:
-        triggers = (await self.tab.look("picker"))["picker"]
-        return any(tiers.tier_of(trigger.text) == selection.label for trigger in triggers)
+        sight = await self.tab.look("picker", *work_mode.CONTROLS)
+        shown = [tiers.tier_of(trigger.text) for trigger in sight["picker"]]
+        return shown == [selection.label] and not work_mode.is_on(self.tab, sight)
 
     async def choices(self) -> list[str]:
         return await Picker(self.tab, self._api.plan).choices()
@@ -99,36 +102,12 @@ class ChatGpt(Site):
         if not reply.get("download_url"):
             cause = reply.get("error_code") or reply.get("error_message") or "no address was given"
             raise Unreadable(f"the site no longer has it ({cause})", 410)
-        ending = re.search(r"\.\w{2,5}$", str(reply.get("file_name")))
-        name = offer.name + (ending[0] if ending else ".png" * (scheme != "sandbox"))
-        return Source(
-            str(reply["download_url"]), self._api.headers, name if scheme != "sandbox" else None
-        )
+        ending = PurePosixPath(str(reply.get("file_name"))).suffix or ".png"
+        name = offer.name if scheme == "sandbox" else offer.name + ending
+        return Source(str(reply["download_url"]), name, self._api.headers)
 
     def from_page(self, text: str, message_id: str) -> Turn:
         return Turn("ended", markdown.from_clipboard(text), markdown.linked_files(text, message_id))
-
-    async def _leave_work(self) -> None:
-        """Work is another product, on another quota. Its switch is a pair, with Chat first."""
-        tab, was_clicked = self.tab, False
-        async for sight in tab.watch("mode", "editor"):
-            pair = (
-                sight["mode"]
-                if len(sight["mode"]) == 2 and all(it.text for it in sight["mode"])
-                else []
-            )
-            chat = int(
-                bool(pair) and (pair[1].text == "Chat" or tab.data.says("work", pair[0].text))
-            )
-            is_switched = bool(pair) and pair[1 - chat].has("aria-pressed", "aria-checked")
-            if is_switched and not was_clicked:
-                await tab.click("mode", chat)
-                was_clicked = True
-            elif not (
-                is_switched or any(tab.data.says("work", it.label) for it in sight["editor"])
-            ):
-                return
-        raise Missing("mode", "did not switch from Work to Chat")
 
     def _on_request(self, request: Request) -> None:
         if not request.url.startswith(f"{self.tab.origin}/"):

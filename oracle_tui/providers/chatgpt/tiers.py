@@ -9,7 +9,7 @@ NAMES = {
     "Instant": ("Instant", "Sofort", "极速", "最速"),
     "Medium": ("Medium", "Mittel", "中", "中程度", "Thinking", "Thinking Standard"),
     "High": ("High", "Hoch", "高", "高い", "Thinking Extended"),
-    "Extra High": ("Extra High", "Sehr hoch", "极高", "非常に高い", "Thinking Heavy"),
+    "Extra High": ("Extra High", "Sehr hoch", "Extra hoch", "极高", "非常に高い", "Thinking Heavy"),
     "Pro": ("Pro",),
 }
 TIERS = tuple(NAMES)
@@ -22,6 +22,8 @@ _NAME = re.compile(rf"(?<!\w)({'|'.join(sorted(_TIER_BY_NAME, key=len, reverse=T
 def tier_of(label: str) -> str | None:
     """The tier that a label such as `5.6 Sol Extra High, 4 of 5.` names."""
     words = " ".join(re.findall(r"\w+", label.casefold().replace("thinking effort", "")))
+    if words in ("standard", "extended"):
+        return "Pro"  # A row of its submenu.
     tiers = _NAME.findall(words)
     specific = [name for name in tiers if name != "thinking"] or tiers  # As in `Thinking, High`.
     return _TIER_BY_NAME[specific[0]] if specific else None

@@ -1,13 +1,14 @@
 """Loading a page, and telling a usable one from a human check, a sign-out or an outage."""
 
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from playwright.async_api import Error
 
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
-from oracle_tui.providers.browser.tab import Sight, Tab
+from oracle_tui.providers.browser.tab import Missing, Sight, Tab
 from oracle_tui.providers.contract import Account, Interrupted, Paused
 from oracle_tui.providers.site import Site
 from oracle_tui.text import one_line
@@ -16,7 +17,10 @@ LOAD_SECONDS = 60
 CHALLENGE_SECONDS = 12.0
 """A human check often passes by itself within this time."""
 THROTTLE_SECONDS = 15.0
-PAGE_STATE = ("title", "challenge", "login", "editor", "question", "alert")
+CLOSING_SECONDS = 2.0
+STRANGE_SECONDS = 3.0
+"""A page that is still unrecognised after this long may be one for guests."""
+PAGE_STATE = ("title", "challenge", "login", "editor", "question", "alert", "dialog")
 
 
 async def arrive(site: Site, url: str) -> Account | None:
@@ -60,7 +64,7 @@ def is_challenge(tab: Tab, sight: Sight) -> bool:
 @contextmanager
 def dialogs_cleared(site: Site) -> Iterator[None]:
     """Meanwhile, close each announcement that appears, and stop at any dialog that matters."""
-    tab, closed = site.tab, set()
+    tab, closed_at = site.tab, dict[str, float]()
 
     async def clear(sight: Sight) -> None:
         text = one_line(" ".join(dialog.text for dialog in sight["dialog"]), 300)
@@ -70,11 +74,12 @@ def dialogs_cleared(site: Site) -> Iterator[None]:
             raise Paused("challenge", f"{site.name} needs your attention: {text}")
         if tab.data.says("account_chooser", text):
             raise signed_out(site.name, site.provider)
-        if text not in closed:
-            closed.add(text)
+        if time.monotonic() > closed_at.get(text, -CLOSING_SECONDS) + CLOSING_SECONDS:
+            closed_at[text] = time.monotonic()
             # Never one of its other buttons: those accept, upgrade or vote.
             if (await tab.look("dialog_close"))["dialog_close"]:
-                await tab.click("dialog_close")
+                with suppress(Missing):
+                    await tab.click("dialog_close", seconds=CLOSING_SECONDS)
             else:
                 await tab.page.keyboard.press("Escape")
 
@@ -99,11 +104,16 @@ async def _load(site: Site, url: str) -> Reply:
 async def _settle(site: Site, reply: Reply) -> Sight:
     """Wait until the page shows what it is."""
     tab, sight = site.tab, Sight()
-    async for sight in tab.watch(*PAGE_STATE, seconds=2 * tabs.PATIENCE):
-        if reply.is_challenge or is_challenge(tab, sight):
-            return await _outlast_challenge(site)
-        if _is_app(sight) or not tab.is_on_site or _outage(tab, reply, sight):
-            break
+    for seconds in (STRANGE_SECONDS, 2 * tabs.PATIENCE):
+        async for sight in tab.watch(*PAGE_STATE, seconds=seconds):
+            if reply.is_challenge or is_challenge(tab, sight):
+                return await _outlast_challenge(site)
+            is_known = _is_app(sight) or sight["dialog"] or _outage(tab, reply, sight)
+            if is_known or not tab.is_on_site or reply.status == 404:
+                return sight
+        with suppress(Unreadable):
+            if not await site.account():
+                break
     return sight
 
 

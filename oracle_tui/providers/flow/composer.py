@@ -38,9 +38,8 @@ class Composer:
     async def attach(self, files: list[Path]) -> None:
         """Start uploading `files`, in place of whatever a restored draft holds."""
         await self._remove_attachments()
-        alerts = (await self._tab.look("alert"))["alert"]
         self.files = files
-        self.uploads.expect(len(files), [alert.text for alert in alerts])
+        await self.uploads.expect(len(files))
         await self._tab.expect("file_input")
         await self._tab.locator("file_input").first.set_input_files(files)
 

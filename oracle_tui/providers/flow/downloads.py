@@ -47,7 +47,7 @@ class Shelf:
         self._folder = private_dir(folder)
         self._taken: set[str] = set()
 
-    async def put(self, name: str, chunks: AsyncIterator[bytes], label: str = "") -> Artifact:
+    async def put(self, name: str, chunks: AsyncIterator[bytes]) -> Artifact:
         path = self._folder / free_name(name, self._taken)
         digest, length = hashlib.sha256(), 0
         try:
@@ -62,7 +62,7 @@ class Shelf:
             raise
         self._taken.add(path.name.casefold())
         kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
-        return Artifact(label or name, path.name, str(path), length, digest.hexdigest(), kind)
+        return Artifact(name, path.name, str(path), length, digest.hexdigest(), kind)
 
 
 async def save_files(
@@ -101,8 +101,7 @@ async def _save(visit: Visit, shelf: Shelf, offer: Offer, may_click: bool) -> Ar
 
     async def fetch() -> Artifact:
         source = await site.locate(thread, offer)
-        name = offer.name if "." in offer.name else source.name or offer.name
-        return await shelf.put(name, _stream(visit, source))
+        return await shelf.put(source.name, _stream(visit, source))
 
     try:
         try:

@@ -30,8 +30,12 @@ STEPS = {
     None: ("reading the answer", "check that it has ended"),
 }
 
-_NOTE_TOUCHES = """() => ["pointerdown", "keydown", "click"].forEach((type) =>
-  addEventListener(type, () => (window[Symbol.for("touched")] = true), true))"""
+# A file chosen in the page counts as a touch, through its `change` event.
+_NOTE_TOUCHES = """() => {
+  window[Symbol.for("touched")] = false;
+  for (const type of ["pointerdown", "keydown", "click", "change", "drop"])
+    addEventListener(type, () => (window[Symbol.for("touched")] = true), true);
+}"""
 
 
 async def changed_page(visit: Visit, missing: Missing, *, has_display: bool) -> Paused:
@@ -46,13 +50,14 @@ async def changed_page(visit: Visit, missing: Missing, *, has_display: bool) -> 
         visit.set_aside("site_changed.snapshot.txt", await tab.page.locator("body").aria_snapshot())
         visit.set_aside("site_changed.png", await tab.page.screenshot(timeout=10_000))
     await tab.run(_NOTE_TOUCHES)
-    step, remedy = STEPS[visit.stuck_at]
+    visit.is_stuck = True
+    step, remedy = STEPS[visit.step]
     remedy = remedy.format(
         model=errand.selection.label,
         files=" and ".join(map(str, visit.composer.files or [errand.archive])),
         question=visit.set_aside("question.md", errand.message),
     )
-    if visit.stuck_at is None:
+    if visit.step is None:
         way = (
             f"Save the answer from {visit.address} and use `oracle-tui finish {visit.mark} --file`."
         )
@@ -67,11 +72,7 @@ async def changed_page(visit: Visit, missing: Missing, *, has_display: bool) -> 
 
 async def was_attended(visit: Visit) -> bool:
     """Whether the user has been at work in the page since the job stopped."""
-    if visit.stuck_at == "attach":
-        return visit.composer.uploads.has_begun or bool(
-            (await visit.tab.look("attachment"))["attachment"]
-        )
-    return bool(visit.stuck_at and await visit.tab.run('() => window[Symbol.for("touched")]'))
+    return bool(visit.step and await visit.tab.run('() => window[Symbol.for("touched")]'))
 
 
 def watched(visit: Visit, pause: Paused, *, has_display: bool) -> Paused:
@@ -114,7 +115,7 @@ async def _check_passed(visit: Visit) -> None:
     """The page has become the app, or the site has stopped asking. The check is never touched."""
     tab, gap, was_stopped = visit.tab, FIRST_PROBE_SECONDS, False
     probe_at = time.monotonic() + gap
-    controls = (*arrival.PAGE_STATE, "dialog")
+    controls = arrival.PAGE_STATE
     async for sight in tab.watch(
         *controls, seconds=float("inf"), every=lambda: FIRST_PROBE_SECONDS
     ):
@@ -145,16 +146,18 @@ async def _signed_in(visit: Visit) -> None:
 
 
 async def _step_taken(visit: Visit) -> None:
-    needs_files = visit.stuck_at == "attach" and not await was_attended(visit)
-    async for _ in visit.tab.watch("attachment", seconds=float("inf")):
-        if (visit.stuck_at and visit.note_dispatch()) or (
-            needs_files and await was_attended(visit)
-        ):
+    """The user has pressed Send, or attached the files that the job could not."""
+    uploads = visit.composer.uploads
+    needs_files = visit.step == "attach" and not uploads.has_begun
+    async for sight in visit.tab.watch("attachment", seconds=float("inf")):
+        if visit.step and visit.note_dispatch():
+            return
+        if needs_files and (uploads.has_begun or sight["attachment"]) and await was_attended(visit):
             return
 
 
 async def _sent(visit: Visit) -> None:
-    visit.site.dispatch = Dispatch()
+    visit.site.dispatch, visit.composer.files = Dispatch(), []
     async for _ in visit.tab.watch(seconds=float("inf")):
         if visit.site.dispatch.accepted and visit.note_dispatch():
             return

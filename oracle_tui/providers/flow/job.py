@@ -6,7 +6,7 @@ from oracle_tui.providers.contract import Artifact
 from oracle_tui.providers.flow import arrival, downloads, hand_over, page_turn, recovery, sending
 from oracle_tui.providers.flow.verdict import judge
 from oracle_tui.providers.flow.visit import Visit
-from oracle_tui.providers.flow.waiting import Vigil
+from oracle_tui.providers.flow.waiting import PARTIAL, Vigil
 
 STOP_REQUEST_SECONDS = 0.5
 """A page drops its Stop before it has told the site, and closing it would lose that."""
@@ -16,10 +16,11 @@ async def deliver(visit: Visit) -> None:
     """Leave the page on a question that the site has accepted. Only an unsent one is sent."""
     errand = visit.errand
     async with visit.gate:
-        if visit.stuck_at and visit.note_dispatch():
+        was_stuck, visit.is_stuck = visit.is_stuck, False
+        if was_stuck and visit.step and visit.note_dispatch():
             await sending.await_acceptance(visit)
         elif errand.delivery.state == "not_sent":
-            await sending.send(visit, after_user=await hand_over.was_attended(visit))
+            await sending.send(visit, after_user=was_stuck and await hand_over.was_attended(visit))
         else:
             await _reopen(visit)
             if not errand.delivery.conversation_id:
@@ -38,7 +39,7 @@ async def collect(visit: Visit, waiting_since: float) -> list[Artifact]:
     deadline = waiting_since + errand.config.worker.completion_timeout_ms / 1000
     outcome = await Vigil(visit, deadline).outcome()
     errand.keep(judge(visit, outcome))
-    (errand.folder / "logs" / "partial.md").unlink(missing_ok=True)
+    (errand.folder / "logs" / PARTIAL).unlink(missing_ok=True)
     offers = outcome.turn.offers if errand.config.artifacts.capture else ()
     rivals = outcome.turn.alternatives if outcome.shown.is_comparison else ()
     if offers:
@@ -59,16 +60,28 @@ async def stop(visit: Visit) -> None:
         shown = await page_turn.read(visit)
         if shown.has_actions or not shown.is_latest or (was_pressed and not sight["stop"]):
             break
-        if shown.found and sight["stop"] and not was_pressed:
-            await tab.click("stop")
-            was_pressed = True
+        if shown.found and not was_pressed:
+            was_pressed = await _press_stop(visit, is_named=bool(sight["stop"]))
     if was_pressed:
         await asyncio.sleep(STOP_REQUEST_SECONDS)
         visit.errand.log(f"Stopped the answer on {visit.site.name}")
 
 
+async def _press_stop(visit: Visit, *, is_named: bool) -> bool:
+    """Stop has no mark but its translated name; the record vouches for whatever is in its place."""
+    if is_named:
+        await visit.tab.click("stop")
+        return True
+    if visit.tab.data.controls["stop_slot"] and (record := await recovery.search(visit, set())):
+        question = recovery.find_question(visit, record)
+        if question and record.turn(question.id).state == "running":
+            await visit.tab.click("stop_slot", -1)
+            return True
+    return False
+
+
 async def _reopen(visit: Visit) -> None:
     visit.errand.enter("verifying_auth")
-    visit.stuck_at = None
+    visit.step = None
     if account := await arrival.arrive(visit.site, visit.address):
         await visit.tab.jar.confirm(account)

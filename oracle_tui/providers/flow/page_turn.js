@@ -64,7 +64,7 @@ async (page, { controls, messageId, mark, orLast, action, fileName }) => {
         code.textContent = rows.length ? rows.join("\n") : source.innerText;
         block.replaceWith(document.createElement("pre").appendChild(code).parentNode);
       });
-      copy.querySelectorAll("svg, button[aria-label], .sr-only, [hidden]").forEach((part) => part.remove());
+      copy.querySelectorAll('svg, button[aria-label], .sr-only, [hidden], [data-markdown-copy="exclude"]').forEach((part) => part.remove());
       return copy.innerHTML;
     };
     const rivals = isComparison ? answers.slice(0, -1).flatMap((it) => page.find(controls.answer_body, it)) : [];

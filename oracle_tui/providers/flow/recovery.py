@@ -78,7 +78,8 @@ def find_question(visit: Visit, record: Record) -> Question | None:
     delivery, questions = visit.errand.delivery, record.questions()[::-1]
     by_id = [it for it in questions if it.id == delivery.message_id]
     by_pack = [it for it in questions if visit.mark in (it.attachments or "")]
-    by_trust = questions if delivery.by_hand and not delivery.message_id else []
+    has_grown = not delivery.parent_id or delivery.parent_id != record.last_node
+    by_trust = questions if delivery.by_hand and has_grown and not delivery.message_id else []
     return next(iter(by_id + by_pack + by_trust), None)
 
 

@@ -24,7 +24,7 @@ UNSEEN_REQUEST_SECONDS = 2
 async def send(visit: Visit, *, after_user: bool) -> None:
     """Take each step. `after_user`: go on in this very page, where the user took the stuck one."""
     errand, site = visit.errand, visit.site
-    stuck_at = visit.stuck_at if after_user else None
+    stuck_at = visit.step if after_user else None
     record = None
     if not stuck_at:
         errand.enter("verifying_auth")
@@ -33,7 +33,7 @@ async def send(visit: Visit, *, after_user: bool) -> None:
             await site.tab.jar.confirm(account)
     with arrival.dialogs_cleared(site):
         if errand.delivery.conversation_id:
-            visit.stuck_at = "thread"
+            visit.step = "thread"
             record = await _join_thread(visit, errand.delivery.conversation_id)
         if stuck_at == "model":
             visit.picked = "chosen by hand"
@@ -68,7 +68,7 @@ async def await_acceptance(visit: Visit) -> None:
                 break
             if waited > tabs.PATIENCE:
                 break
-    visit.stuck_at = None
+    visit.step = None
     if visit.errand.delivery.state == "accepted":
         visit.errand.log(f"{site.name} has the question")
 
@@ -94,7 +94,7 @@ async def _join_thread(visit: Visit, thread: str) -> Record | None:
 
 
 async def _choose(visit: Visit, record: Record | None) -> None:
-    visit.stuck_at = "model"
+    visit.step = "model"
     picked = await visit.site.choose(visit.errand.selection, record)
     if picked != visit.picked:
         visit.errand.log(f"The picker shows {picked}")
@@ -112,16 +112,16 @@ async def _fill(visit: Visit, record: Record | None) -> None:
             files.append(visit.set_aside(f"question-{visit.mark}.md", message))
             text = prompt_text("job/long-question", name=files[1].name)
         if composer.files != files:
-            visit.stuck_at = "attach"
+            visit.step = "attach"
             await composer.attach(files)
-        visit.stuck_at = "write"
+        visit.step = "write"
         is_written = await composer.write(text)
         if visit.site.dispatch.seen:
             return
         if not is_written:
             as_file = True
             continue
-        visit.stuck_at = "attach"
+        visit.step = "attach"
         chips = await composer.uploads.finished()
         if visit.picked != "chosen by hand" and not await visit.site.shows(errand.selection):
             await _choose(visit, record)
@@ -129,13 +129,13 @@ async def _fill(visit: Visit, record: Record | None) -> None:
             composer.files = []  # A late draft has added a file, or a redraw has dropped ours.
         elif await composer.holds(text):
             return
-    visit.stuck_at = "write"
+    visit.step = "write"
     raise Missing("editor", "did not keep the question")
 
 
 async def _press_send(visit: Visit, record: Record | None) -> None:
     tab, thread = visit.tab, visit.errand.delivery.conversation_id
-    visit.stuck_at = "send"
+    visit.step = "send"
     await tab.expect_uncovered("send")
     if conversation_id(tab.page.url) != thread:
         raise Interrupted("The page moved to another conversation")
@@ -154,7 +154,7 @@ async def _take_refusal(visit: Visit, reply: Reply) -> None:
     with suppress(Unreadable):
         if await recovery.search(visit, set(), most=3):
             return
-    site.dispatch, visit.stuck_at = Dispatch(), None
+    site.dispatch, visit.step = Dispatch(), None
     visit.record(state="not_sent", message_id=None, sent_model=None, sent_effort=None)
     if reply.is_challenge:
         raise arrival.human_check(site)

@@ -1,6 +1,7 @@
 """Follows an upload by the page's traffic and by its chips. Either alone is enough."""
 
 import time
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from playwright.async_api import Request
@@ -12,86 +13,106 @@ from oracle_tui.providers.browser.tab import Missing, Sight
 from oracle_tui.providers.contract import Interrupted
 from oracle_tui.providers.site import Site
 
+CONTROLS = ("attachment", "uploading", "send", "alert", "upload_notice")
+PASSING_STATUSES = (429, 503)
+
 LONGEST_SECONDS = 3600
 STEADY_SECONDS = 1.0
 """Without the site's last word on a file, all must look ready for this long."""
-PASSING_STATUSES = (429, 503)
+DISAGREEMENT_SECONDS = 90
+"""For this long, a chip that looks ready gives way to a request in flight or a disabled Send."""
+
+
+@dataclass
+class Batch:
+    """The files attached together, and the traffic since."""
+
+    count: int = 0
+    old_notices: set[str] = field(default_factory=set)
+    in_flight: int = 0
+    succeeded: int = 0
+    finished: int = 0
+    failure: Reply | None = None
 
 
 class Uploads:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._tab = site.tab
+        self._batch = Batch()
         self._tab.page.on("request", self._on_request)
-        self.expect(0, [])
-
-    def expect(self, count: int, old_alerts: list[str]) -> None:
-        """Start afresh, just before `count` files are attached."""
-        self._count = count
-        self._old_alerts = old_alerts
-        self._in_flight: set[Request] = set()
-        self._succeeded = self._finished = 0
-        self._failure: Reply | None = None
 
     @property
     def has_begun(self) -> bool:
-        return bool(self._in_flight or self._succeeded)
+        return bool(self._batch.in_flight or self._batch.succeeded)
+
+    async def expect(self, count: int) -> None:
+        """Start afresh, just before `count` files are attached."""
+        sight = await self._tab.look("alert", "upload_notice")
+        self._batch = Batch(count, {it.text for found in sight.values() for it in found})
 
     async def finished(self) -> int:
         """Wait until the site has the files. Returns how many chips it shows for them."""
-        tab, had_chip = self._tab, False
+        batch, had_chip = self._batch, False
         state, since = None, time.monotonic()
-        controls = ("attachment", "uploading", "send", "alert")
-        async for sight in tab.watch(*controls, seconds=LONGEST_SECONDS, every=lambda: 0.25):
-            chips = len(sight["attachment"])
-            is_working = bool(self._in_flight or sight["uploading"])
+        async for sight in self._tab.watch(*CONTROLS, seconds=LONGEST_SECONDS, every=lambda: 0.25):
+            chips, is_busy = len(sight["attachment"]), bool(sight["uploading"])
             can_send = all(send.enabled for send in sight["send"])
-            if state != (state := (chips, is_working, can_send, self._succeeded, self._failure)):
+            if state != (state := (chips, is_busy, can_send, repr(batch))):
                 since = time.monotonic()
             steady = time.monotonic() - since
             had_chip = had_chip or chips > 0
-            self._check_refusal(sight, steady, lost_chip=had_chip and not chips)
-            if is_working or self._failure:
+            is_confirmed = batch.finished >= batch.count
+            has_chips = chips >= batch.count
+            is_there = has_chips or (batch.succeeded >= batch.count and not had_chip)
+            if reasons := self._refusal(sight, is_there, is_settled=steady >= STEADY_SECONDS):
+                raise OracleError(
+                    "upload_rejected",
+                    f"{self._site.name} did not take the pack: {'; '.join(reasons)}.",
+                    "Nothing was sent. Retry the job, or ask again with fewer files.",
+                )
+            if is_busy or (batch.failure and not is_confirmed):
                 continue
-            is_confirmed = self._finished >= self._count and chips >= self._count
-            is_there = chips >= self._count or (self._succeeded >= self._count and not had_chip)
-            if can_send and (is_confirmed or (is_there and steady >= STEADY_SECONDS)):
+            if is_there and can_send and not batch.in_flight:
+                if (is_confirmed and has_chips) or steady >= STEADY_SECONDS:
+                    return chips
+            elif has_chips and (can_send or is_confirmed) and steady > DISAGREEMENT_SECONDS:
                 return chips
-            # A disabled Send beside a chip can be the only sign of a slow upload.
-            if steady > tabs.PATIENCE * (40 if is_there else 1):
+            elif not (is_there or batch.in_flight) and steady > tabs.PATIENCE:
                 break
         raise Missing("attachment", "never showed a finished upload")
 
-    def _check_refusal(self, sight: Sight, steady: float, *, lost_chip: bool) -> None:
-        name, failure = self._site.name, self._failure
-        alerts = [it.text for it in sight["alert"] if it.text and it.text not in self._old_alerts]
-        refused = any(self._tab.data.says("upload_failed", alert) for alert in alerts)
+    def _refusal(self, sight: Sight, is_there: bool, *, is_settled: bool) -> list[str]:
+        """Why the upload failed, in the page's words and the server's; nothing while it has not."""
+        batch = self._batch
+        failure = batch.failure if batch.finished < batch.count and not batch.in_flight else None
         if failure and failure.status in PASSING_STATUSES:
-            raise Interrupted(f"{name} put off the upload: {failure.reason}", failure.retry_after)
-        has_gone_wrong = failure or lost_chip or not (sight["attachment"] or self.has_begun)
-        # The page's own words for a failed request come a moment after it.
-        if refused or (has_gone_wrong and (alerts or failure) and steady >= STEADY_SECONDS):
-            reasons = dict.fromkeys([*alerts, *([failure.reason] if failure else [])])
-            raise OracleError(
-                "upload_rejected",
-                f"{name} did not take the pack: {'; '.join(r.rstrip('.') for r in reasons)}.",
-                "Nothing was sent. Retry the job, or ask again with fewer files.",
-            )
+            message = f"{self._site.name} put off the upload ({failure.reason})"
+            raise Interrupted(message, failure.retry_after)
+        alerts, notices = (
+            [it.text for it in sight[name] if it.text and it.text not in batch.old_notices]
+            for name in ("alert", "upload_notice")
+        )
+        known = [text for text in notices if self._tab.data.says("upload_failed", text)]
+        # An alert in unknown words counts once the file is plainly not coming.
+        has_failed = failure or (alerts and not (is_there or batch.in_flight))
+        if not (known or (has_failed and is_settled)):
+            return []
+        reasons = [*(alerts or known), *([failure.reason] if failure else [])]
+        return list(dict.fromkeys(reason.rstrip(".") for reason in reasons))
 
     def _on_request(self, request: Request) -> None:
         line = f"{request.method} {urlsplit(request.url).path}"
-        if self._count and self._tab.data.says("upload_request", line):
-            self._in_flight.add(request)
-            self._site.meanwhile(self._follow(request, line))
+        if self._batch.count and self._tab.data.says("upload_request", line):
+            self._batch.in_flight += 1
+            self._site.meanwhile(self._follow(request, line, self._batch))
 
-    async def _follow(self, request: Request, line: str) -> None:
-        reply = await Reply.to(request)
-        if request not in self._in_flight:
-            return
-        self._in_flight.remove(request)
-        if not 200 <= reply.status < 400 or self._tab.data.says("upload_reply_failed", reply.text):
-            self._failure = reply
+    async def _follow(self, request: Request, line: str, batch: Batch) -> None:
+        reply, data = await Reply.to(request), self._tab.data
+        batch.in_flight -= 1
+        if not 200 <= reply.status < 400 or data.says("upload_reply_failed", reply.text):
+            batch.failure = reply
         else:
-            self._succeeded += 1
-            self._finished += self._tab.data.says("upload_last_request", line)
+            batch.succeeded += 1
+            batch.finished += data.says("upload_last_request", line)
         self._tab.nudge()

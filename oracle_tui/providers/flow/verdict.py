@@ -1,5 +1,7 @@
 """Turns an ended turn into the job's answer, with whatever the user should know about it."""
 
+import re
+
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.contract import Answer
 from oracle_tui.providers.flow.visit import Visit
@@ -38,7 +40,12 @@ def judge(visit: Visit, outcome: Outcome) -> Answer:
 
 def _lacks_pack(visit: Visit, outcome: Outcome) -> bool:
     attachments = outcome.question.attachments if outcome.question else None
-    return attachments is not None and visit.mark not in attachments
+    if attachments is None or visit.mark in attachments:
+        return False
+    archive = visit.errand.archive  # A site may rename it, so its size counts too.
+    return not (
+        archive.exists() and re.search(rf"(?<![\w-]){archive.stat().st_size}(?![\w-])", attachments)
+    )
 
 
 def _verify_model(visit: Visit, outcome: Outcome) -> tuple[bool, str]:

@@ -21,8 +21,10 @@ class Visit:
     gate: asyncio.Lock
     """Held from page load to acceptance: jobs share a rotating token and one model choice."""
     shown_at: float | None = None
-    stuck_at: str | None = None
-    """The step at which the page was not as expected."""
+    step: str | None = None
+    """The step of sending that is under way."""
+    is_stuck: bool = False
+    """The page did not allow that step, and was left as it stood for the user."""
     picked: str | None = None
     closed: asyncio.Event = field(default_factory=asyncio.Event)
 

@@ -1,34 +1,28 @@
 """Waits for the answer. The page says when to look; the site's record says what is true."""
 
-import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from msgspec import structs
-
 from oracle_tui.errors import OracleError
-from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Unreadable
-from oracle_tui.providers.browser.tab import Missing, Sight
-from oracle_tui.providers.flow import arrival, page_turn, recovery
+from oracle_tui.providers.browser.tab import Missing
+from oracle_tui.providers.flow import lookout, page_turn, recovery
 from oracle_tui.providers.flow.pace import Pace
 from oracle_tui.providers.flow.page_turn import PageTurn
 from oracle_tui.providers.flow.visit import Visit
-from oracle_tui.providers.links import conversation_id
 from oracle_tui.providers.site import Question, Turn
-from oracle_tui.text import duration, one_line
+from oracle_tui.text import duration
 
-CONTROLS = ("stop", "answer_actions", "retry", "alert", "comparison", "conversation")
-UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+PARTIAL = "partial.md"
+MOST_FRUITLESS_RELOADS = 2
 
 # Seconds for which nothing may change before the job acts on it.
-STEADY = 1.5  # The page's finished text is taken.
-SETTLED = 4.0  # An image ends the turn, or an error notice is believed.
-DOUBTFUL = 45.0  # A notice in unknown words is believed, or a throttled record is given up.
+SETTLED = 4.0  # An image ends the turn, an error is believed, or the page stands in for the record.
+DOUBTFUL = 45.0  # A notice in unknown words is believed, or the page stands in under throttling.
 STALLED = 120.0  # A page that is the only witness is loaded again.
-SILENT = 600.0  # A turn without work, answer or notice is given up.
+SILENT = 900.0  # A turn without work, answer or notice is given up.
 
 
 @dataclass
@@ -42,62 +36,48 @@ class Outcome:
 class Vigil:
     def __init__(self, visit: Visit, deadline: float) -> None:
         self._visit = visit
-        self._site = visit.site
         self._deadline = deadline
         self._poll = visit.errand.config.worker.poll_ms / 1000
-        now = time.monotonic()
-        self._pace = Pace(now)
-        self._shown, self._is_busy = PageTurn(), False
-        self._page_changed_at = self._turn_changed_at = now
-        self._turn: Turn | None = None
+        self._page = lookout.Lookout(visit)
+        self._pace = Pace(time.monotonic())
         self._ruled_out: set[str] = set()
-        self._trouble: Unreadable | None = None
-        self._troubled_since = now
-        self._reloads = 0
+        self._partial = ""
+        self._reading: Turn | Unreadable | None = None
+        self._reading_since = time.monotonic()
+        """Since when the record has given this same turn, or has been unreadable."""
 
     async def outcome(self) -> Outcome:
-        watch = self._site.tab.watch(*CONTROLS, seconds=float("inf"), every=self._nap)
-        async for sight in watch:
-            await self._observe(sight)
+        visit = self._visit
+        async for sight in visit.tab.watch(
+            *lookout.CONTROLS, seconds=float("inf"), every=self._nap
+        ):
+            await self._page.observe(sight)
+            self._set_pace()
             is_overdue = time.monotonic() >= self._deadline
             is_due = is_overdue or time.monotonic() >= self._pace.due
             if is_due and (outcome := await self._consult_record()):
                 return outcome
-            if self._trouble and (outcome := await self._consult_page(self._trouble)):
+            trouble = self._reading
+            if isinstance(trouble, Unreadable) and (outcome := await self._consult_page(trouble)):
                 return outcome
             if is_overdue:
                 break
-        limit = duration(self._visit.errand.config.worker.completion_timeout_ms / 1000)
-        raise self._failure("answer_timeout", f"{self._site.name} has not finished after {limit}.")
+        limit = duration(visit.errand.config.worker.completion_timeout_ms / 1000)
+        message = f"{visit.site.name} has not finished after {limit}.{self._keep_partial()}"
+        raise OracleError("answer_timeout", message)
 
     def _nap(self) -> float:
-        poll = STEADY / 3 if self._trouble and not self._is_busy else self._poll
+        is_only_witness = isinstance(self._reading, Unreadable) and self._page.has_ending
+        poll = lookout.STEADY_SECONDS / 3 if is_only_witness else self._poll
         return min(poll, min(self._pace.due, self._deadline) - time.monotonic())
 
-    async def _observe(self, sight: Sight) -> None:
-        visit = self._visit
-        visit.note_dispatch()
-        shown = await page_turn.read(visit)
-        is_busy = bool(sight["stop"]) and shown.is_latest
-        now = time.monotonic()
-        # A ticking "Thinking 12s" is no progress.
-        if (_gist(shown), is_busy) != (_gist(self._shown), self._is_busy):
-            self._page_changed_at = now
-        self._shown, self._is_busy = shown, is_busy
-        if shown.found and not visit.errand.delivery.conversation_id:
-            values = [value for it in sight["conversation"] for value in it.attributes.values()]
-            ids = filter(UUID.fullmatch, [conversation_id(visit.tab.page.url) or "", *values])
-            visit.record(conversation_id=next(ids, None))
-
-        is_stalled = shown.length > 0 and now - self._page_changed_at >= self._poll * 0.9
-        has_ended = shown.has_actions or shown.is_comparison
-        stream_ended = self._site.dispatch.stream_ended
-        self._pace.follow(
-            (is_busy, has_ended, is_busy and is_stalled, stream_ended, shown.alert),
-            now,
-            first_gap=0.2 if has_ended else self._poll if is_busy else min(self._poll, 1.5),
-            is_news=has_ended or is_stalled or stream_ended or not is_busy,
-        )
+    def _set_pace(self) -> None:
+        page, stream_ended = self._page, self._visit.site.dispatch.stream_ended
+        is_stalled = page.is_busy and page.shown.length > 0 and page.quiet_seconds >= self._poll / 2
+        cues = (not page.is_busy, page.has_ending, is_stalled, stream_ended)
+        first_gap = 0.2 if page.has_ending else self._poll if page.is_busy else min(self._poll, 1.5)
+        story = (cues, page.shown.alert)
+        self._pace.follow(story, time.monotonic(), first_gap=first_gap, is_news=any(cues))
 
     async def _read(self) -> tuple[Question, Turn]:
         record = await recovery.search(self._visit, self._ruled_out, most=5)
@@ -106,143 +86,106 @@ class Vigil:
         return question, record.turn(question.id)
 
     async def _consult_record(self) -> Outcome | None:
-        visit = self._visit
+        page = self._page
         try:
             question, turn = await self._read()
         except Unreadable as trouble:
             self._pace.has_read(time.monotonic(), trouble.retry_after)
-            if not self._trouble:
-                self._troubled_since = time.monotonic()
-                visit.errand.log(f"The site's record cannot be read yet: {trouble}")
-            self._trouble = trouble
+            if not isinstance(self._reading, Unreadable):
+                self._reading_since = time.monotonic()
+                self._visit.errand.log(f"The site's record cannot be read yet: {trouble}")
+            self._reading = trouble
             return None
         self._pace.has_read(time.monotonic())
-        if turn != self._turn:
-            self._turn_changed_at = time.monotonic()
-        self._turn, self._trouble = turn, None
+        if turn != self._reading:
+            self._reading_since = time.monotonic()
+        self._reading, self._partial = turn, turn.markdown
         if turn.state == "broken":
-            raise self._failure("answer_broken", f"The answer broke off: {turn.problem}")
+            await page.until(lambda: page.notice, SETTLED / 2)
+            raise self._broken(page.notice.text if page.notice else turn.problem)
         if turn.state == "ended" and (turn.alternatives or turn.has_open_branch):
-            await self._await_drawing()  # Only the page tells a rival from an older draft.
-        if turn.state == "ended" and not (turn.has_open_branch and self._shown.is_comparison):
-            return Outcome(turn, "json", question, self._shown)
-        if not self._is_busy and await self._has_come_to_rest(turn):
-            return Outcome(turn, "json", question, self._shown)
+            # Only the page tells a rival answer from a discarded one.
+            await page.until(lambda: page.has_ending, SETTLED)
+        is_done = turn.state == "ended" and not (turn.has_open_branch and page.shown.is_comparison)
+        if is_done or (not page.is_busy and await self._has_come_to_rest(turn)):
+            return Outcome(turn, "json", question, page.shown)
         return None
 
     async def _has_come_to_rest(self, turn: Turn) -> bool:
-        """Judge a turn without an ending on a page without a Stop. Most are still at work."""
-        quiet = time.monotonic() - max(self._turn_changed_at, self._page_changed_at)
+        """Judge a turn without an ending, on a page without a Stop. Most are still at work."""
+        page, notice = self._page, self._page.notice
         is_whole = turn.state == "ended" or (turn.state == "resting" and turn.is_image)
-        notice, is_known = self._notice()
-        if is_whole or is_known:
+        if is_whole or (notice and notice.is_error):
             patience = SETTLED
-        elif notice:
-            patience = DOUBTFUL
-        elif turn.state == "resting":
-            patience = SILENT
+        elif notice or turn.state == "resting":
+            patience = DOUBTFUL if notice else SILENT
         else:
             return False
-        if turn.state == "running":
+        if turn.state == "running" or turn.has_open_branch:
             patience *= 4
+        quiet = min(page.quiet_seconds, time.monotonic() - self._reading_since)
         thread = self._visit.errand.delivery.conversation_id or ""
-        if quiet < patience or await self._site.is_generating(thread):
+        if quiet < patience or await self._visit.site.is_generating(thread):
             return False
         if is_whole:
             return True
-        # A fresh page shows its Stop again if the site is still at work.
-        await self._reload()
-        latest = None
+        await page.reload()  # A fresh page shows its Stop again if the site is still at work.
         with suppress(Unreadable):
-            _, latest = await self._read()
-        if self._is_busy or latest != turn:
-            self._pace.due = 0
-            return False
-        reason = notice or "nothing has happened for a long while"
-        raise self._failure("answer_broken", f"The answer broke off: {reason}")
+            if not page.promises_more and (await self._read())[1] == turn:
+                raise self._broken(
+                    notice.text if notice else "nothing has happened for a long while"
+                )
+        self._pace.due = 0
+        return False
 
     async def _consult_page(self, trouble: Unreadable) -> Outcome | None:
         """Without a record, only a fresh load proves the page: a frozen one looks finished too."""
-        now = time.monotonic()
-        if now - self._troubled_since < (DOUBTFUL if trouble.status == 429 else SETTLED):
+        visit, page, notice = self._visit, self._page, self._page.notice
+        troubled = time.monotonic() - self._reading_since
+        if troubled < (DOUBTFUL if trouble.status == 429 else SETTLED):
             return None
-        notice, is_known = self._notice()
-        if self._looks_finished() or (is_known and not self._is_busy):
-            patience = STEADY
-        elif trouble.status in (0, 401) and not self._reloads:
-            patience = 0  # Offline or signed out: a load tells which.
-        else:
-            patience = STALLED * 2**self._reloads if self._is_busy else STALLED / 4
-        if now - self._page_changed_at < patience:
+        can_reload = bool(visit.errand.delivery.conversation_id)
+        if page.quiet_seconds < (self._patience_with_page(trouble) if can_reload else STALLED):
             return None
-        if not self._visit.errand.delivery.conversation_id:
-            if now - self._troubled_since < STALLED / 2 or self._is_busy:
-                return None
-            raise Missing("conversation", "never named the conversation")
-        if self._shown.length:
-            unproven, _ = await page_turn.copy(self._visit, self._shown)
-            self._turn = structs.replace(unproven, state="resting")
-            self._visit.set_aside("partial.md", unproven.markdown)
-        await self._reload()
-        if self._looks_finished():
-            turn, source = await page_turn.copy(self._visit, self._shown)
-            return Outcome(turn, source, None, self._shown)
-        if self._is_busy or self._site.tab.data.says("still_running", self._shown.surroundings):
+        if page.shown.length and not page.is_busy:
+            self._partial = (await page_turn.copy(visit, page.shown))[0].markdown
+        if can_reload:
+            await page.reload()
+            if page.looks_finished:
+                return Outcome(*await page_turn.copy(visit, page.shown), None, page.shown)
+        if page.promises_more:
             return None
-        if is_known:
-            raise self._failure("answer_broken", f"The answer broke off: {notice}")
-        if self._reloads < 3:
+        if notice and notice.is_error:
+            raise self._broken(notice.text)
+        if 0 < page.reloads < MOST_FRUITLESS_RELOADS or trouble.status == 429:
             return None
-        control = "answer_actions" if self._shown.length else "answer"
+        visit.errand.log(f"The answer cannot be proven whole.{self._keep_partial()}")
+        control = (
+            "conversation"
+            if not can_reload
+            else "answer_actions"
+            if page.shown.length
+            else "answer"
+        )
         raise Missing(control, f"was not found, and the record cannot be read ({trouble})")
 
-    def _looks_finished(self) -> bool:
-        shown = self._shown
-        has_ended = shown.has_actions or shown.is_comparison
-        return has_ended and shown.length > 0 and not (self._is_busy or self._notice()[0])
+    def _patience_with_page(self, trouble: Unreadable) -> float:
+        page = self._page
+        if page.looks_finished or (page.notice and page.notice.is_error and not page.is_busy):
+            return lookout.STEADY_SECONDS
+        if trouble.status in (0, 401) and not page.reloads:
+            return 0  # Offline or signed out: a load tells which.
+        return (STALLED if page.is_busy else STALLED / 4) * 2.0**page.reloads
 
-    def _notice(self) -> tuple[str, bool]:
-        """The error that the turn shows, if any, and whether its words are known to be one."""
-        shown, data = self._shown, self._site.tab.data
-        for text in (shown.alert, shown.surroundings):
-            if data.says("still_running", text):
-                return "", False
-            if data.says("answer_failed", text) or data.says("limit", text):
-                return one_line(text[-300:], 300), True
-        text = shown.alert or (shown.surroundings if shown.has_retry else "")
-        return one_line(text[-300:], 300), shown.has_retry
+    def _keep_partial(self) -> str:
+        if not self._partial:
+            return ""
+        return f" What had arrived is in {self._visit.set_aside(PARTIAL, self._partial)}."
 
-    async def _reload(self) -> None:
-        """Load the thread afresh, and wait until its turn holds still."""
-        self._reloads += 1
-        self._visit.errand.log("Loading the conversation again")
-        async with self._visit.gate:
-            await arrival.arrive(self._site, self._visit.address)
-        self._shown = PageTurn()
-        await self._await_drawing()
-        self._page_changed_at = time.monotonic()
-        async for sight in self._site.tab.watch(*CONTROLS, every=lambda: STEADY / 3):
-            await self._observe(sight)
-            if self._is_busy or time.monotonic() - self._page_changed_at >= STEADY:
-                break
-        self._page_changed_at = time.monotonic()
-
-    async def _await_drawing(self) -> None:
-        async for sight in self._site.tab.watch(*CONTROLS, "question", seconds=tabs.PATIENCE):
-            await self._observe(sight)
-            if self._shown.found:
-                break
-
-    def _failure(self, code: str, message: str) -> OracleError:
-        message = f"{message.rstrip('.')}."
-        if self._turn and self._turn.markdown:
-            path = self._visit.set_aside("partial.md", self._turn.markdown)
-            message += f" What had arrived is in {path}."
-        if code == "answer_timeout":
-            return OracleError(code, message)
-        step = f"Regenerate it at {self._visit.address}; `oracle-tui retry {self._visit.mark}`"
-        return OracleError(code, message, f"{step} then collects it.")
-
-
-def _gist(shown: PageTurn) -> PageTurn:
-    return structs.replace(shown, surroundings="")
+    def _broken(self, reason: str) -> OracleError:
+        visit = self._visit
+        return OracleError(
+            "answer_broken",
+            f"The answer broke off: {reason.rstrip('.')}.{self._keep_partial()}",
+            f"Regenerate it at {visit.address}; `oracle-tui retry {visit.mark}` then collects it.",
+        )

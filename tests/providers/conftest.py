@@ -1,0 +1,66 @@
+"""One browser serves a whole module, since starting it is the dearest part of a test."""
+
+import os
+
+import pytest
+import pytest_asyncio
+
+from oracle_tui.providers.browser import tab
+from oracle_tui.providers.chatgpt import menu
+from oracle_tui.providers.desk import Desk
+from oracle_tui.providers.flow import arrival, lookout, recovery, waiting
+from tests.support.sandbox import end_processes, sandbox_environment
+from tests.support.site_jobs import Trial, save_sign_in
+from tests.support.standin import chatgpt_site
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def desk(tmp_path_factory):
+    home, desk = tmp_path_factory.mktemp("browser"), Desk()
+    # Started outside any test's home, whose processes are ended with the test.
+    with pytest.MonkeyPatch.context() as patch:
+        environment = sandbox_environment(home, os.environ)
+        for name in os.environ.keys() - environment.keys():
+            patch.delenv(name)
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        await desk._browser.warm_up()
+    yield desk
+    await desk.close()
+    end_processes(home)
+
+
+@pytest.fixture
+def site():
+    with chatgpt_site() as site:
+        save_sign_in(site)
+        yield site
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def trial(desk, repo):
+    """Makes jobs: `await trial("Why?", preset="instant").run()`. Their logs show on a failure."""
+    trials = []
+
+    def make(prompt=None, **options):
+        trials.append(Trial(desk, repo, prompt, **options))
+        return trials[-1]
+
+    yield make
+    for made in trials:
+        await desk.release(made.id)
+        print(made.files.log.read_text())
+
+
+@pytest.fixture
+def hurried(monkeypatch):
+    """Shortens the waits after which something counts as absent. For tests in which it is."""
+    monkeypatch.setattr(tab, "PATIENCE", 4)
+    monkeypatch.setattr(menu, "REACTION_SECONDS", 1.5)
+    monkeypatch.setattr(menu, "OPENING_TRIES", 2)
+    monkeypatch.setattr(arrival, "CHALLENGE_SECONDS", 0.5)
+    monkeypatch.setattr(arrival, "THROTTLE_SECONDS", 0.1)
+    monkeypatch.setattr(recovery, "LOOKS_AFTER_SECONDS", (0,))
+    monkeypatch.setattr(lookout, "STEADY_SECONDS", 0.6)
+    for name, seconds in {"SETTLED": 0.3, "DOUBTFUL": 2, "STALLED": 4}.items():
+        monkeypatch.setattr(waiting, name, seconds)

@@ -1,0 +1,164 @@
+"""The whole answer, and only a whole answer, whatever the page pretends."""
+
+import asyncio
+import hashlib
+
+import pytest
+
+from oracle_tui.standin.questions import Answer, Citation, File
+from tests.support.cli import configure
+from tests.support.site_jobs import reached
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+LONG = (
+    "\n\n".join(f"Line {n}: something went wrong, a rate limit." for n in range(200)) + " TAIL-OK"
+)
+CODE = "Use **this**:\n\n```python\nif a < b:\n    print('–  x')\n```\n\nDone."
+
+
+@pytest.fixture(autouse=True)
+def quick_looks():
+    configure(worker={"pollMs": 300})
+
+
+@pytest.mark.parametrize("display", ["quiet", "frozen", "stale_stop", "interrupted", "absent"])
+async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, trial, display):
+    site.switch(display=display, trailing_node=True)
+    site.script(Answer(LONG, preamble="I will look at it."))
+    job = trial()
+    site.gates.midway.hold()
+    async with job.running() as task:
+        await reached(site.gates.midway)
+        reads = site.record_reads
+        await until(lambda: site.record_reads > reads + 1)
+        assert not job.files.response.exists()
+        site.gates.midway.release()
+        await task
+
+    assert (job.response, site.events) == (LONG, [])
+
+
+async def test_citations_files_and_images_are_saved(site, trial):
+    big = bytes(range(256)) * 20_000
+    files = [File("fix.patch", b"+a"), File("a/out.zip", big), File("b/out.zip", b"B")]
+    site.script(
+        Answer(
+            "It is known [^1].",
+            citations=[Citation("A paper", "https://example.com/p")],
+            files=[*files, File("gone.txt", expired=True)],
+            images=[b"\x89PNG"],
+        )
+    )
+    job = await trial().run()
+
+    assert job.response.startswith("It is known ([A paper](https://example.com/p)).")
+    saved = {path.name: path.read_bytes() for path in job.files.artifacts.iterdir()}
+    assert saved == {
+        "fix.patch": b"+a",
+        "out.zip": big,
+        "out-2.zip": b"B",
+        "image-1.png": b"\x89PNG",
+    }
+    artifacts = job.files.read_artifacts()
+    assert artifacts[1].sha256 == hashlib.sha256(big).hexdigest()
+    assert [it.display_name for it in artifacts if it.error] == ["gone.txt"]
+    assert job.job.phase == "complete_with_artifact_errors"
+
+
+@pytest.mark.parametrize("shell", ["new", "old"])
+async def test_a_file_is_clicked_when_its_endpoint_is_gone(site, trial, shell):
+    site.switch(shell=shell, download_api=False)
+    site.script(Answer("Here.", files=[File("fix.patch", b"+a")]))
+    job = await trial().run()
+
+    assert (job.files.artifacts / "fix.patch").read_bytes() == b"+a"
+
+
+async def test_a_lesser_models_answer_is_kept_and_flagged(site, trial):
+    site.script(Answer("OK", resolved_model="gpt-5-5-mini"))
+    job = await trial().run()
+
+    assert job.response == "OK"
+    assert (job.job.model.observed, job.job.model.verified) == ("gpt-5-5-mini", False)
+    assert job.job.warnings[0].startswith("You asked for Pro")
+
+
+async def test_both_of_two_rival_answers_are_saved_without_a_vote(site, trial):
+    site.script(Answer("One.", rival="Two."))
+    job = await trial().run()
+
+    other = (job.files.artifacts / "other-answer.md").read_text()
+    assert ({job.response, other}, site.events) == ({"One.", "Two."}, [])
+
+
+@pytest.mark.parametrize("switches", [{}, {"read_status": 403}], ids=["record", "page"])
+async def test_a_broken_generation_fails_with_the_sites_words(site, trial, hurried, switches):
+    site.switch(**switches)
+    site.script(Answer(LONG, error="There was an error generating a response"))
+    job = await trial().run()
+
+    assert (job.outcome, site.events) == ("answer_broken", [])
+    assert "error generating a response" in job.job.error
+    assert not job.files.response.exists()
+
+
+@pytest.mark.parametrize(
+    ("switches", "source"),
+    [
+        ({"read_status": 429, "read_failures": 1}, "json"),
+        ({"read_status": 404, "read_failures": 2}, "json"),
+        ({"read_status": 403, "locale": "de"}, "copy"),
+        ({"read_status": 500, "shell": "old"}, "copy"),
+        ({"read_status": 403, "removed": ["copy"]}, "dom"),
+        ({"read_status": 403, "removed": ["copy"], "shell": "old"}, "dom"),
+    ],
+)
+async def test_the_page_stands_in_for_an_unreadable_record(site, trial, request, switches, source):
+    if source != "json":
+        request.getfixturevalue("hurried")
+    site.switch(**switches)
+    site.script(CODE)
+    job = await trial().run()
+
+    assert job.response.replace("```python", "```") == CODE.replace("```python", "```")
+    assert (job.job.source, job.job.model.verified) == (source, source == "json")
+
+
+async def test_a_frozen_page_is_not_believed_without_a_record(site, trial, hurried):
+    site.switch(read_status=403, display="frozen")
+    site.script(LONG)
+    site.gates.midway.hold()
+    async with trial().running() as task:
+        await reached(site.gates.midway)
+        await until(lambda: site.page_loads > 1)
+        site.gates.midway.release()
+        job = await task
+
+    assert job.response == LONG
+
+
+async def test_a_late_job_fails_and_a_retry_collects_it(site, trial):
+    configure(worker={"completionTimeoutMs": 1000})
+    site.script(LONG)
+    with site.gates.midway:
+        job = await trial().run()
+        assert job.outcome == "answer_timeout"
+        assert not job.files.response.exists()
+    await asyncio.to_thread(site.wait_until, lambda: not site.questions[0].running)
+
+    assert (await job.run()).response == LONG
+    assert len(site.questions) == 1
+
+
+@pytest.mark.parametrize("is_page_open", [True, False])
+async def test_cancelling_stops_the_generation(site, trial, desk, is_page_open):
+    job = trial()
+    with site.gates.midway:
+        async with job.running():
+            await until(lambda: job.delivery.state == "accepted")
+        if not is_page_open:
+            await desk.release(job.id)
+        await desk.stop(job)
+        await until(lambda: site.questions[0].phase == "stopped")

@@ -1,0 +1,176 @@
+"""What needs a person pauses the job, which goes on by itself once the need is met."""
+
+import asyncio
+import json
+
+import pytest
+
+from oracle_tui.config_files import load_config
+from oracle_tui.errors import OracleError
+from oracle_tui.providers import sign_ins, site_data
+from oracle_tui.providers.browser.chromium import Chromium
+from oracle_tui.providers.site_data import overrides_path
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+@pytest.fixture
+def attended(monkeypatch):
+    """Pages are kept for the user as if there were a display. The test then plays the user."""
+    monkeypatch.setattr(Chromium, "has_display", True)
+
+
+async def test_without_a_sign_in_the_site_is_not_even_opened(site, trial):
+    sign_ins.forget("chatgpt", load_config())
+    job = await trial().run()
+
+    assert (job.outcome, site.page_loads) == ("sign_in", 0)
+
+
+@pytest.mark.parametrize("session", ["revoked", "login_buttons", "chooser", "error"])
+async def test_a_guest_composer_gets_no_question(site, trial, session):
+    site.switch(session=session)
+    job = await trial().run()
+
+    assert (job.outcome, site.questions) == ("sign_in", [])
+    assert not sign_ins.is_signed_in("chatgpt", load_config())
+
+
+async def test_signing_in_in_the_jobs_window_resumes_it(site, trial, attended):
+    sign_ins.update("chatgpt", load_config(), cookies=[site.cookies()[0] | {"value": "stale"}])
+    job = await trial().run()
+    resumed = asyncio.create_task(job.paused.until())
+    await job.page.goto(f"{site.url}auth/login")
+    await job.page.click("button")
+
+    assert await resumed
+    assert sign_ins.is_signed_in("chatgpt", load_config())
+    assert (await job.run()).outcome == "complete"
+
+
+async def test_a_sign_out_halfway_pauses_and_then_collects(site, trial, hurried):
+    job = trial()
+    with site.gates.midway:
+        running = asyncio.create_task(job.run())
+        await until(lambda: job.delivery.conversation_id)
+        site.switch(session="revoked")
+        assert (await running).outcome == "sign_in"
+    site.switch(session="valid")
+
+    assert ((await job.run()).outcome, len(site.questions)) == ("complete", 1)
+
+
+async def test_a_human_check_is_left_to_the_user(site, trial, desk, hurried):
+    site.switch(challenge=True)
+    job = await trial().run()
+    assert job.outcome == "challenge"
+    with pytest.raises(OracleError, match="export"):
+        await desk.show(job)
+
+    site.switch(challenge=False)
+    assert await job.paused.until()
+    assert (await job.run()).outcome == "complete"
+
+
+@pytest.mark.parametrize("fault", [{"outage": True}, {"dialog": "throttle"}])
+async def test_outages_and_throttling_back_off(site, trial, hurried, fault):
+    healthy = site.switches
+    site.switch(**fault)
+    job = trial()
+    async with job.running() as task:
+        await until(lambda: "trying again" in job.files.log.read_text())
+        assert not site.questions
+        site.switch(**{name: getattr(healthy, name) for name in fault})
+        await task
+
+    assert (job.outcome, len(site.questions), site.events) == ("complete", 1, [])
+
+
+async def test_a_blocked_account_stops_the_job(site, trial):
+    site.switch(dialog="suspicious")
+    job = await trial().run()
+
+    assert (job.outcome, site.questions) == ("challenge", [])
+    assert "Suspicious activity" in job.job.needs.message
+
+
+STEP_OF = {"send": "pressing Send", "picker": "choosing the model", "slider": "choosing the model"}
+CONTROLS = "form editor plus file_input chip send stop mode picker menu slider turn answer copy"
+
+
+@pytest.mark.parametrize("control", CONTROLS.split())
+async def test_a_renamed_control_never_leads_astray(site, trial, hurried, control):
+    site.switch(renamed=[control], mode="work")
+    job = await trial().run()
+
+    if job.outcome == "site_changed":
+        assert STEP_OF[control] in job.job.needs.message
+        assert (job.folder / "logs" / "site_changed.png").read_bytes().startswith(b"\x89PNG")
+        assert "textbox" in (job.folder / "logs" / "site_changed.snapshot.txt").read_text()
+        assert not site.questions
+    else:
+        [question] = site.questions
+        assert (job.response, question.model) == (question.answer.markdown, "gpt-6-pro")
+    assert not site.events
+
+
+async def test_the_user_can_press_send_for_the_job(site, trial, hurried, attended):
+    site.switch(renamed=["send"])
+    job = await trial().run()
+    resumed = asyncio.create_task(job.paused.until())
+    await job.page.click("[data-renamed=send]")
+
+    assert await resumed
+    assert job.delivery.state != "not_sent"
+    assert [(await job.run()).response] == [it.answer.markdown for it in site.questions]
+
+
+async def test_the_user_can_choose_the_model_for_the_job(site, trial, hurried, attended):
+    site.switch(renamed=["picker"])
+    job = await trial(preset="thinking_extended").run()
+    assert (await job.run()).outcome == "site_changed", "an untouched page proves no choice"
+
+    await job.page.click("[data-renamed=picker]")
+    await job.page.press("[data-reasoning-slider]", "ArrowRight")
+    await job.page.keyboard.press("Escape")
+    await job.run()
+
+    assert (job.outcome, job.job.model.verified) == ("complete", True)
+    assert [question.effort for question in site.questions] == ["extended"]
+
+
+async def test_the_user_can_attach_the_pack_for_the_job(
+    site, trial, hurried, attended, monkeypatch
+):
+    site.switch(renamed=["file_input"])
+    data = site_data.load("chatgpt")
+    data.controls["file_input"] = ["input.gone"]
+    monkeypatch.setattr(site_data, "load", lambda _: data)
+    job = await trial().run()
+    assert str(job.archive) in job.job.needs.message
+    resumed = asyncio.create_task(job.paused.until())
+    await job.page.set_input_files("[data-renamed=file_input]", job.archive)
+
+    assert await resumed
+    assert (await job.run()).outcome == "complete"
+    assert len(site.questions[0].attachments) == 1
+
+
+async def test_an_override_repairs_a_selector(site, trial):
+    site.switch(renamed=["send"])
+    overrides_path().write_text(json.dumps({"chatgpt": {"send": "button!oops"}}))
+    job = await trial().run()
+    assert job.outcome == "oracle_selectors_invalid"
+    assert "button!oops" in job.job.error
+
+    overrides_path().write_text(json.dumps({"ChatGPT": {"Send": ["[data-renamed=send]"]}}))
+    assert (await job.run()).outcome == "complete"
+
+
+async def test_an_answer_that_nothing_proves_is_not_taken(site, trial, hurried):
+    site.switch(read_status=403, renamed=["answer"])
+    job = await trial().run()
+
+    assert (job.outcome, len(site.questions)) == ("site_changed", 1)
+    assert not job.files.response.exists()
