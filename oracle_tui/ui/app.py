@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from textual import events
 from textual.app import App
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
@@ -22,6 +23,7 @@ from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.picker import Choice, Picker
 from oracle_tui.ui.main_screen import MainScreen
 from oracle_tui.ui.pi_link import PiLink
+from oracle_tui.ui.type_ahead import TypeAhead
 
 Result = TypeVar("Result")
 STYLES = locations.resource_dir("styles")
@@ -49,6 +51,7 @@ class OracleApp(App[None]):
         self.config = config
         self.is_demo = demo
         self.pi = PiLink(self, session, pi_pid)
+        self._type_ahead = TypeAhead(self)
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -58,6 +61,11 @@ class OracleApp(App[None]):
 
     def get_default_screen(self) -> Screen[None]:
         return MainScreen()
+
+    async def on_event(self, event: events.Event) -> None:
+        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if not (is_typed and self._type_ahead.holds_back(event)):
+            await super().on_event(event)
 
     def on_mount(self) -> None:
         if self.config.keys:

@@ -81,10 +81,10 @@ class MainScreen(Screen[None]):
         self.query_one(TopLine).current = name
         self._tabs[name].enter()
 
-    def action_side_agent(self, question: str = "") -> None:
-        from oracle_tui.ui.side.overlay import SideOverlay
+    def action_side_agent(self, thread_id: str | None = None) -> None:
+        from oracle_tui.ui.side.overlay import open_overlay
 
-        self.app.push_screen(SideOverlay(question))
+        open_overlay(self.app, thread_id)
 
     @background
     async def action_choose_pi(self) -> None:
@@ -105,4 +105,4 @@ class MainScreen(Screen[None]):
             save_user_setting("window", "theme", name)
 
     async def _open_side_agent(self, request: rpc.Request) -> None:
-        self.action_side_agent(request.params.get("question", ""))
+        self.action_side_agent(request.params["thread"])

@@ -116,14 +116,15 @@ class AskDialog(Dialog[Job]):
     @background
     async def _send(self) -> None:
         loop = asyncio.get_running_loop()
+
+        def report(done: int, total: int) -> None:
+            loop.call_soon_threadsafe(self._show_progress, done, total)
+
         chosen = structs.asdict(self._selection)
         question = structs.replace(self._question, prompt=self._prompt.text, **chosen)
         try:
             _require_paths(question)
-            job = await self._client.submit(
-                question,
-                lambda *progress: loop.call_soon_threadsafe(self._show_progress, *progress),
-            )
+            job = await self._client.submit(question, report)
         except (OracleError, OSError) as error:
             if not (job_id := explain(error).details.get("jobId")):
                 self._show_failure(error)
@@ -137,25 +138,24 @@ class AskDialog(Dialog[Job]):
     @background
     async def _survey(self) -> None:
         """Ask the packer itself, so that what is shown is what would be sent."""
-        question = self._question
         try:
-            if not self._tree.picks:
-                whole = await asyncio.to_thread(
-                    plan_pack, question.project, ["."], base=question.base
-                )
-                self._tree.show(await asyncio.to_thread(Picks, whole))
-            else:
-                whole = None
-            _require_paths(question)
-            plan = whole if whole and question.paths == ["."] else await _plan(question)
+            await self._show_picks(self._question)
         except (OracleError, OSError) as error:
             self._tree.empty = Content("")
             self._tree.border_title = label("Files")
+            self._tree.refresh()
             self._show_failure(error)
-            return
-        assert self._tree.picks
-        self._tree.picks.show(plan)
-        self._tree.show(self._tree.picks)
+
+    async def _show_picks(self, question: Question) -> None:
+        picks, plan = self._tree.picks, None
+        if picks is None:
+            whole = await _plan(structs.replace(question, paths=["."]))
+            picks = await asyncio.to_thread(Picks, whole)
+            self._tree.show(picks)
+            plan = whole if question.paths == ["."] else None
+        plan = plan or await _plan(question)
+        picks.show(plan)
+        self._tree.show(picks)
         self._show_plan(plan)
 
     def _keep_draft(self) -> Future[None]:
@@ -200,8 +200,14 @@ class AskDialog(Dialog[Job]):
 
 
 async def _plan(question: Question) -> Plan:
-    options = {"base": question.base, "allow_secrets": question.allow_secrets}
-    return await asyncio.to_thread(plan_pack, question.project, question.paths, **options)
+    _require_paths(question)
+    return await asyncio.to_thread(
+        plan_pack,
+        question.project,
+        question.paths,
+        base=question.base,
+        allow_secrets=question.allow_secrets,
+    )
 
 
 def _require_paths(question: Question) -> None:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from oracle_tui.ui.jobs.tab import JobsTab
 
 WAYS = {
+    "demo": ("Sign in to the stand-in site", "The demo has an account of its own."),
     "window": (
         "Sign in through a browser window",
         "Opens a plain window on oracle-tui's own profile. Your everyday browser is left alone.",
@@ -71,14 +72,15 @@ class SignInDialog(Dialog[None]):
 
     def on_mount(self) -> None:
         rows: list[Way | Content] = []
+        ways = ["demo", "window"] if self.app.is_demo else ["window", "browser", "file"]
         for site in SITES:
             saved = sign_ins.load(site, self.app.config)
             state = label("signed out" if not saved else "sign-in expired", "$text-error")
             if saved and saved.works:
                 state = label(f"✓ {one_line(saved.account.name)}", "$text-success")
             rows += [Content(""), label(f"{PROVIDERS[site].name}  ", "bold") + state]
-            rows += [Way(site, name) for name in WAYS if saved or name != "out"]
-        self._ways.set_items(rows, Way(self._site, "window"))
+            rows += [Way(site, name) for name in ways + ["out"] * bool(saved)]
+        self._ways.set_items(rows, Way(self._site, ways[0]))
 
     def on_line_list_highlighted(self, event: LineList.Highlighted) -> None:
         if event.item and not self._is_busy:
@@ -107,6 +109,11 @@ class SignInDialog(Dialog[None]):
             if await self.app.confirm(f"Sign out of {name}?", WAYS["out"][1], "sign out"):
                 await self._client.logout(way.site)
                 return f"Signed out of {name}."
+        elif way.name == "demo":
+            from oracle_tui.cli.demo import demo_cookies
+
+            self._say("Signing in…")
+            account = await self._client.sign_in(way.site, demo_cookies(way.site))
         elif way.name == "window":
             self._say("Sign in through the browser window that opens, then close it.")
             account = await self._client.login(way.site)
@@ -116,7 +123,7 @@ class SignInDialog(Dialog[None]):
             self._say(f"Asking {name} to confirm the sign-in…")
             path = typed_path(typed, self.app.project)
             account = await signing_in.import_cookie_file(way.site, path)
-        return account and f"Signed in to {name} as {account.name}."
+        return f"Signed in to {name} as {account.name}." if account else None
 
     async def _from_browser(self, site: str) -> Account | None:
         source: tuple[str, str] | tuple[()] | None = ()

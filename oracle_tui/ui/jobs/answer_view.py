@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from oracle_tui.answers.references import SentFiles
-from oracle_tui.errors import OracleError
+from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.manifest import Manifest
@@ -38,8 +38,10 @@ def sent_files(store: JobStore, job: Job) -> SentFiles:
 
 def read_turn(store: JobStore, job: Job) -> Turn:
     folder = store.folder(job.id)
-    question = folder.read_prompt() if folder.prompt.exists() else job.title
-    answer = folder.read_response() if job.source else ""
+    try:
+        question, answer = folder.read_prompt(), folder.read_response() if job.source else ""
+    except OSError as error:
+        question, answer = job.title, str(explain(error))
     return Turn(job, question, answer, sent_files(store, job))
 
 

@@ -1,4 +1,4 @@
-"""What can be done from the jobs tab, when, and which function does it."""
+"""What can be done from the jobs tab, to which jobs, and which function does it."""
 
 from collections.abc import Awaitable, Callable
 from importlib import import_module
@@ -13,78 +13,79 @@ if TYPE_CHECKING:
 
 
 class Command(NamedTuple):
-    """It runs the function of its action's name in `module`, imported at first use."""
+    function: str
+    """`module.name` in this package. It is imported at first use, to keep start-up short."""
+    keys: str
+    applies: Callable[[Job], bool] | None
+    """With None it needs no job, and its function is given none."""
+    help: str
+    footer: str = ""
 
-    action: Action
-    module: str
-    applies: Callable[[Job], object] | None = None
-    """Which jobs it is for. Without this it needs no job, and its function is given none."""
+    @property
+    def action(self) -> Action:
+        name = self.function.partition(".")[2]
+        return Action(name, self.keys, self.help, self.footer, run=f"command({name!r})")
 
     async def run(self, tab: "JobsTab", job: Job | None) -> None:
-        module = import_module(f"oracle_tui.ui.jobs.{self.module}")
-        function: Callable[..., Awaitable[None]] = getattr(module, self.action.name)
+        module, _, name = self.function.partition(".")
+        function: Callable[..., Awaitable[None]] = getattr(
+            import_module(f"{__package__}.{module}"), name
+        )
         await (function(tab, job) if self.applies else function(tab))
 
 
-def _is_answered(job: Job) -> bool:
+def _status(*statuses: str) -> Callable[[Job], bool]:
+    return lambda job: job.status in statuses
+
+
+def _answered(job: Job) -> bool:
     return job.source is not None
 
 
-def _is_unanswered(job: Job) -> bool:
-    return job.status != "complete"
+def _retriable(job: Job) -> bool:
+    return job.status != "complete" and (job.is_settled or launcher.is_held())
 
 
-def _can_retry(job: Job) -> bool:
-    return _is_unanswered(job) and (job.is_settled or launcher.is_held())
-
-
-def _is_in_browser(job: Job) -> bool:
+def _in_browser(job: Job) -> bool:
     return job.status in ("waiting", "paused") and job.selection.provider != "model"
 
 
-def _command(
-    module: str,
-    name: str,
-    keys: str,
-    help: str,
-    footer: str = "",
-    applies: Callable[[Job], object] | None = None,
-) -> tuple[str, Command]:
-    return name, Command(Action(name, keys, help, footer, f"command({name!r})"), module, applies)
+def _in_doubt(job: Job) -> bool:
+    return job.needs is not None and job.needs.reason == "unsure_if_sent"
 
 
-# fmt: off
-COMMANDS = dict([
-    _command("ask", "new", "n", "Ask a new question", "new"),
-    _command("ask", "review", "r", "Have the pending changes reviewed", "review"),
-    _command("ask", "follow_up", "f", "Ask a follow-up in this thread", "follow up",
-             lambda job: job.status not in ("failed", "cancelled")),
-    _command("use", "apply", "a", "Apply the answer's patches", "apply", _is_answered),
-    _command("use", "hand_to_pi", "p", "Hand the answer to pi", "to pi", _is_answered),
-    _command("use", "copy", "y", "Copy the answer", "copy", _is_answered),
-    _command("use", "open_reference", "e", "Open a file reference or a link", "", _is_answered),
-    _command("use", "keep", "K", "Keep a finding as a workbench discovery", "", _is_answered),
-    _command("use", "copy_link", "", "Copy the conversation's address", "",
-             lambda job: job.delivery.chat_url),
-    _command("use", "copy_id", "", "Copy the job's id", "", bool),
-    _command("ask", "second_opinion", "S", "Ask a second provider, or switch to its answer", "",
-             bool),
-    _command("manage", "retry", "R", "Retry; a question that was sent is only collected", "retry",
-             _can_retry),
-    _command("manage", "cancel", "x", "Cancel the job", "cancel", lambda job: not job.has_ended),
-    _command("manage", "move_to_front", "F", "Move to the front of the queue", "to front",
-             lambda job: job.status == "queued"),
-    _command("manage", "show_browser", "w", "Show the job's browser window", "", _is_in_browser),
-    _command("manage", "send_again", "exclamation_mark", "Send a doubtful question again", "",
-             lambda job: job.needs and job.needs.reason == "unsure_if_sent"),
-    _command("manage", "export", "E", "Export the prompt and pack, to send by hand", "",
-             _is_unanswered),
-    _command("manage", "finish", "H", "Finish by hand, with a conversation or a file", "",
-             _is_unanswered),
-    _command("manage", "toggle_unread", "u", "Mark as read or unread", "",
-             lambda job: job.status in ("complete", "failed")),
-    _command("manage", "delete", "d", "Delete the job", "", lambda job: job.has_ended),
-    _command("manage", "clean", "D", "Delete the listed jobs that are ended and read"),
-    _command("accounts", "sign_in", "s", "Sign in or out"),
-])
-# fmt: on
+def _linked(job: Job) -> bool:
+    return job.delivery.chat_url is not None
+
+
+_any = bool
+_open = _status("queued", "waiting", "paused")
+_ended = _status("complete", "failed", "cancelled")
+_alive = _status("queued", "waiting", "paused", "complete")
+_unanswered = _status("queued", "waiting", "paused", "failed", "cancelled")
+
+TABLE = (
+    Command("ask.new", "n", None, "Ask a new question", "new"),
+    Command("ask.review", "r", None, "Have the pending changes reviewed", "review"),
+    Command("ask.follow_up", "f", _alive, "Ask a follow-up in this thread", "follow up"),
+    Command("ask.second_opinion", "S", _any, "Ask a second provider, or switch to its answer"),
+    Command("use.apply", "a", _answered, "Apply the answer's patches", "apply"),
+    Command("use.hand_to_pi", "p", _answered, "Hand the answer to pi", "to pi"),
+    Command("use.copy", "y", _answered, "Copy the answer", "copy"),
+    Command("use.edit", "e", _any, "Open a file reference or link, or the file in view"),
+    Command("use.keep", "K", _answered, "Keep a finding as a workbench discovery"),
+    Command("use.copy_link", "", _linked, "Copy the conversation's address"),
+    Command("use.copy_id", "", _any, "Copy the job's id"),
+    Command("manage.retry", "R", _retriable, "Retry; a sent question is only collected", "retry"),
+    Command("manage.cancel", "x", _open, "Cancel the job", "cancel"),
+    Command("manage.move_to_front", "F", _status("queued"), "Move to the queue's front", "front"),
+    Command("manage.show_browser", "w", _in_browser, "Show the job's browser window"),
+    Command("manage.send_again", "exclamation_mark", _in_doubt, "Send the question again"),
+    Command("manage.export", "E", _unanswered, "Export the prompt and pack, to send by hand"),
+    Command("manage.finish", "H", _unanswered, "Finish by hand, with a conversation or a file"),
+    Command("manage.toggle_unread", "u", _status("complete", "failed"), "Mark as read or unread"),
+    Command("manage.delete", "d", _ended, "Delete the job"),
+    Command("manage.clean", "D", None, "Delete the listed jobs that are ended and read"),
+    Command("accounts.sign_in", "s", None, "Sign in or out"),
+)
+COMMANDS = {command.action.name: command for command in TABLE}

@@ -71,7 +71,6 @@ class JobDetail(Vertical):
         """Follow the cursor, or take in a change. The log gives way to the answer when it comes."""
         if (job and job.id) != (self.job and self.job.id):
             self._is_picked, self._altered = False, set()
-            self.answer.clear()
             for files in (self._pack, self._files):
                 files.set_items([])
             self._shown = None
@@ -86,6 +85,14 @@ class JobDetail(Vertical):
         if (job := self.job) and await self._find_altered(job) != self._altered:
             self._shown = None
             self._update()
+
+    def edit(self) -> None:
+        if self.pane is self.answer:
+            self.answer.action_links()
+        elif isinstance(self.pane, FileList):
+            self.pane.action_open()
+        elif self.job:
+            self._edit(self._inbox.store.folder(self.job.id).log, None)
 
     def action_view(self, view: str) -> None:
         self.view, self._is_picked = view, True
@@ -107,6 +114,8 @@ class JobDetail(Vertical):
 
     def _update(self) -> None:
         had_focus = self.has_focus_within
+        if not (self.job and self.answer.display):
+            self.answer.clear()  # Otherwise the last answer stays until the next is read: no flash.
         for pane in (self.answer, self._log, self._pack, self._files):
             pane.display = pane is self.pane
         if had_focus:

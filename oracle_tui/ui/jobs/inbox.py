@@ -1,6 +1,6 @@
 """Every job, held in memory and kept in step with the store."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Inbox:
     def read(self, ids: Iterable[str] | None = None) -> Readings:
         """Look at these jobs on disk, or at all. It changes nothing, so a thread may call it."""
         loaded = ((id, self.store.load(id)) for id in (self.store.ids() if ids is None else ids))
-        return {id: job and (job, self.store.is_unread(job)) for id, job in loaded}
+        return {id: (job, self.store.is_unread(job)) if job else None for id, job in loaded}
 
     def take(self, readings: Readings) -> list[Job]:
         """Take in what `read` found. Gives the jobs that have just ended or paused."""
@@ -76,9 +76,9 @@ class Inbox:
 
     def tally(self) -> Tally:
         jobs = [job for job in self.jobs.values() if self.holds(job)]
-        statuses = [job.status for job in jobs]
+        statuses = Counter(job.status for job in jobs)
         unread = sum(job.id in self.unread for job in jobs)
-        return Tally(*map(statuses.count, ("waiting", "queued", "paused")), unread)
+        return Tally(statuses["waiting"], statuses["queued"], statuses["paused"], unread)
 
 
 def _has_just_settled(before: Job, job: Job) -> bool:

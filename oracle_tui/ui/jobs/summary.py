@@ -12,7 +12,7 @@ from oracle_tui.ui.themes import KEY, MUTED
 from oracle_tui.ui.widgets.labels import dotted, label
 
 LONGEST_NOTICE = 600
-BY_HAND = {"export": "export", "finish": "finish by hand"}
+BY_HAND = {"export": "export", "finish": "finish"}
 REMEDIES = {
     "sign_in": {"sign_in": "sign in"},
     "challenge": {"show_browser": "show the browser", **BY_HAND},
@@ -21,7 +21,7 @@ REMEDIES = {
     "site_changed": {"show_browser": "show the browser", "retry": "retry", **BY_HAND},
     "unsure_if_sent": {
         "show_browser": "look in the browser",
-        "finish": "finish by hand",
+        "finish": "finish",
         "send_again": "send again",
     },
 }

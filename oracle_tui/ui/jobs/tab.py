@@ -9,6 +9,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from oracle_tui.jobs.notify import HEADLINES
 from oracle_tui.jobs.queue import needs_worker
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
@@ -39,9 +40,9 @@ class JobsTab(Tab):
     SHEET = "jobs"
     BINDINGS = actions(
         "jobs",
+        Action("back", "escape", "Back to the list, or clear its search", "back"),
         *(command.action for command in COMMANDS.values()),
         Action("filter", "slash", "Search questions and answers", "search"),
-        Action("back", "escape", "Back to the list, or clear its search", "back"),
         Action("log", "l", "Switch between the log and the answer", "log"),
         Action("next_view", "right_square_bracket,right", "Next view", "view", "step_view(1)"),
         Action("previous_view", "left_square_bracket,left", "Previous view", run="step_view(-1)"),
@@ -61,7 +62,7 @@ class JobsTab(Tab):
         self._filter = JobFilter(self.inbox)
         self._list_pane = Vertical(self._filter, self.job_list, classes="pane master")
         self._welcome = Welcome(classes="pane")
-        self._has_acted = self._is_supervising = False
+        self._welcome.display = self._has_acted = self._is_supervising = False
         self.add_class("split")
 
     @cached_property
@@ -98,7 +99,7 @@ class JobsTab(Tab):
         if action == "back":
             return self.detail.has_focus_within or self._filter.display
         if action == "filter":
-            return not self._welcome.display
+            return not (self._welcome.display or self._filter.has_focus)
         return job is not None or action not in NEED_A_JOB
 
     def on_key(self, event: events.Key) -> None:
@@ -195,18 +196,17 @@ class JobsTab(Tab):
         await self.client.supervise()
 
     def _tell(self, job: Job) -> None:
-        if not (self.app.config.window.notifications and self.inbox.holds(job)):
-            return
-        self.app.bell()
-        if not (
-            self.display
-            and self.screen.is_current
-            and self.job_list.current is not None
-            and self.job_list.current.id == job.id
-        ):
-            news = {"complete": "Answered", "failed": "Failed", "paused": "Needs you"}[job.status]
-            severity = "information" if job.status == "complete" else "warning"
-            self.notify(one_line(job.title), title=news, severity=severity, timeout=8)
+        """Once, and with no toast over a job that is in view. The worker tells the desktop."""
+        if self.app.config.window.notifications and self.inbox.holds(job):
+            self.app.bell()
+            shown = self.display and self.screen.is_active and self.job_list.current
+            if not (shown and shown.id == job.id):
+                self.notify(
+                    one_line(job.title),
+                    title=f"Oracle {HEADLINES[job.status]}",
+                    severity="information" if job.status == "complete" else "warning",
+                    timeout=8,
+                )
 
     def _show_jobs(self, select: str | None = None) -> None:
         jobs, matching, tally = self.inbox.listed(), self._filter.matching, self.inbox.tally()
@@ -217,7 +217,8 @@ class JobsTab(Tab):
         if matching is not None:
             counts = [f"{len(shown):,} of {len(jobs):,}{'…' * self._filter.is_searching}"]
         scope = "All projects" if self.inbox.shows_all else "Jobs"
-        self._list_pane.border_title = label(" · ".join([scope, *counts]))
+        if (title := " · ".join([scope, *counts])) != self._list_pane.border_title:
+            self._list_pane.border_title = label(title)
         top_line = self.screen.query_one(TopLine)
         top_line.paused, top_line.unread = tally.paused, tally.unread
         self._show_detail(by_user=select is not None)

@@ -44,8 +44,8 @@ async def copy_id(tab: "JobsTab", job: Job) -> None:
     tab.app.copy(job.id, "the job's id")
 
 
-async def open_reference(tab: "JobsTab", job: Job) -> None:
-    tab.detail.answer.action_links()
+async def edit(tab: "JobsTab", job: Job) -> None:
+    tab.detail.edit()
 
 
 async def keep(tab: "JobsTab", job: Job) -> None:

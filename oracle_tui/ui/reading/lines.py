@@ -139,7 +139,8 @@ class TableRow(Line):
 
     def _stacked(self, room: int) -> list[Row]:
         parts = (part for c in self.cells for part in wrap(self.text, c.start, c.stop, room))
-        return [*([part] for part in parts), *Rule().wrap(room)]
+        rows: list[Row] = [[part] for part in parts]
+        return rows + Rule().wrap(room)
 
 
 def cells(text: str) -> int:

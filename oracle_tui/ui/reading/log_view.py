@@ -4,8 +4,6 @@ import asyncio
 import re
 from pathlib import Path
 
-from textual.geometry import Size
-
 from oracle_tui.text import printable
 from oracle_tui.ui.actions import background
 from oracle_tui.ui.reading.lines import Line, Ornament, Row
@@ -80,6 +78,6 @@ class LogView(Reader):
             rows += self.line(last_top).height(self.text_width)
         if rows > self.size.height:
             last_top = min(last_top + 1, self.line_count - 1)
-        self.virtual_size = Size(0, last_top + self.size.height)
+        self.set_height(last_top + self.size.height)
         self.keep_following()
         self.repaint()

@@ -11,7 +11,6 @@ from typing import TypeVar
 from textual import events
 from textual.cache import LRUCache
 from textual.content import Span
-from textual.geometry import Size
 from textual.message import Message
 
 from oracle_tui.text import one_line, printable
@@ -101,14 +100,16 @@ class MarkdownView(Reader):
             self._open.append(markdown)
             self._has_work.set()
 
-    def note(self, text: str, style: str = "", *, bar: str = "", heading: int = 0) -> None:
+    def note(
+        self, text: str, style: str = "", *, bar: str = "", heading: int = 0, gap: bool = True
+    ) -> None:
         """Add literal text, such as a question or a tool call. `bar` colours a line beside it."""
         margin = (Ornament("▌ ", bar),) if bar else ()
         texts = printable(text).replace("\r", "").split("\n")
         lines = [Line(t, [Span(0, len(t), style)] if style else (), margin=margin) for t in texts]
         lines[0].heading = heading
         self._open = None
-        self._queue(lines)
+        self._queue([*lines, Line()] if gap else lines)
 
     def bookmark(self, number: int | None = None) -> None:
         """Scroll to a line once it is laid out: by default, the next one to be added."""
@@ -255,7 +256,7 @@ class MarkdownView(Reader):
             if not (is_last and part is self._open):
                 if is_last:
                     self._waiting.popleft()
-                    self.lines += [Line()] if lines else []
+                    self.lines += [Line()] if lines and isinstance(part, Source) else []
                 self._final = len(self.lines)
                 return True
         self._has_work.clear()
@@ -273,7 +274,7 @@ class MarkdownView(Reader):
         for line in self.lines[len(self._starts) - 1 :] if self._width else ():
             self._starts.append(self._starts[-1] + line.height(self._width))
         self._rows.clear()
-        self.virtual_size = Size(0, self._starts[-1])
+        self.set_height(self._starts[-1])
         if self.position_of(first) <= self.scroll_offset.y + self.size.height:
             self.repaint()
         else:

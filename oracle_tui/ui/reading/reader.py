@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.cache import LRUCache
 from textual.content import Span
-from textual.geometry import Offset
+from textual.geometry import Offset, Size
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
@@ -114,6 +114,12 @@ class Reader(ScrollView, can_focus=True):
     def go_to(self, number: int, context: int = 0) -> None:
         self.is_following = False
         self.scroll_to(y=self.position_of(number) - context, animate=False, force=True)
+
+    def set_height(self, rows: int) -> None:
+        """Like assigning `virtual_size`, which would lay out and repaint the whole screen."""
+        self.set_reactive(ScrollView.virtual_size, Size(0, rows))
+        self.vertical_scrollbar.window_virtual_size = rows
+        self.scroll_y = min(self.scroll_y, self.max_scroll_y)
 
     def keep_following(self) -> None:
         if self.is_following:

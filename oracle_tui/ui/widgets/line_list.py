@@ -84,6 +84,7 @@ class LineList(ScrollView, Generic[Item], can_focus=True):
         position = next(found, self.cursor)
         self.items = items
         self.virtual_size = Size(0, len(items))
+        self.refresh()
         self.move_to(position, reveal=select is not None or position != self.cursor)
 
     def move_to(self, position: int, *, step: int = 1, reveal: bool = True) -> None:
@@ -91,10 +92,11 @@ class LineList(ScrollView, Generic[Item], can_focus=True):
         position = max(0, min(position, len(self.items) - 1))
         onward, back = range(position, len(self.items)), range(position, -1, -1)
         rows = (row for way in (onward, back)[::step] for row in way if self.items)
+        self.refresh_line(self.cursor)
         self.cursor = next((row for row in rows if self._selectable(self.items[row])), 0)
         if reveal:
             self._reveal()
-        self.refresh()
+        self.refresh_line(self.cursor)
         key = None if self.current is None else self._key(self.current)
         if key != self._highlighted:
             self._highlighted = key
@@ -143,5 +145,6 @@ class LineList(ScrollView, Generic[Item], can_focus=True):
     def _reveal(self) -> None:
         if self.size.height:
             # With the row above, which may be the cursor's heading.
-            rows = Region(0, max(0, self.cursor - 1), 1, min(2, self.cursor + 1))
+            above = min(1, self.cursor, self.size.height - 1)
+            rows = Region(0, self.cursor - above, 1, above + 1)
             self.scroll_to_region(rows, animate=False, force=True, immediate=True, x_axis=False)
