@@ -15,15 +15,13 @@ from oracle_tui.tools import registry
 from oracle_tui.tools.declare import Context, Tool
 from oracle_tui.version import VERSION
 
-FEATURES = ("oracle", "workbench")
-
 Call = ServerRequestContext[Any, Any]
 
 
 async def serve(project: Path) -> None:
     async def list_tools(call: Call, params: Any) -> types.ListToolsResult:
-        features = [feature for feature in registry.features_on(project) if feature in FEATURES]
-        specs = [tool.spec for tool in registry.declared(Tool, features).values()]
+        tools = registry.declared(Tool, registry.features_on(project))
+        specs = [tool.spec for tool in tools.values()]
         return types.ListToolsResult(
             tools=[types.Tool(input_schema=spec.pop("parameters"), **spec) for spec in specs]
         )

@@ -36,10 +36,16 @@ async def run_command(host: Host, request: rpc.Request) -> None:
 
 async def _send(host: Host, prompt: Prompt) -> None:
     """A hidden message can only ride with a prompt that starts at once; a queued one goes whole."""
-    if prompt.shown:
+
+    async def add_instructions(event: Json) -> Json | None:
+        host.hook("before_agent_start", None)
         hidden = custom_message(prompt.custom_type, prompt.text, display=False, **prompt.details)
-        if await host.pi.send_message(hidden, deliver_as="nextTurn", only_if_idle=True):
-            await host.pi.send_user_message(prompt.shown)
+        # If pi rejected our prompt, this is the person's next one, and must go as it is.
+        return {"message": hidden} if prompt.shown in event.get("prompt", "") else None
+
+    if prompt.shown:
+        host.hook("before_agent_start", add_instructions)
+        if await host.pi.send_user_message(prompt.shown, only_if_idle=True):
             return
     await host.pi.send_user_message(prompt.text)
 

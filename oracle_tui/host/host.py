@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oracle_tui import rpc
-from oracle_tui.errors import explain
+from oracle_tui.errors import OracleError, explain
 from oracle_tui.host.windows import Windows
 from oracle_tui.pi.primitives import Json, Pi, State
 from oracle_tui.project import find_project
@@ -56,7 +56,7 @@ class Host:
         return event
 
     def hook(self, event_type: str, hook: Hook | None) -> None:
-        """Answer `tool_call`, `turn_end` or `agent_before_settle` while pi waits; None to stop."""
+        """Answer one kind of pi's events, such as `turn_end`, while pi waits. None stops it."""
         if hook:
             self._hooks[event_type] = hook
         else:
@@ -112,8 +112,11 @@ class Host:
                 self.report(error)
 
     async def answer(self, event: Json) -> Json | None:
-        """A hook that is missing raises, so a guard that failed to load lets nothing through."""
-        return await self._hooks[event["type"]](event)
+        if hook := self._hooks.get(event["type"]):
+            return await hook(event)
+        if event["type"] == "tool_call":
+            raise OracleError("guard_missing", "It failed to load.", "Type /reload to see why.")
+        return None
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)

@@ -3,9 +3,7 @@
 import os
 from contextlib import AsyncExitStack
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -67,15 +65,9 @@ def _set_up_features(host: Host, manifest: Manifest) -> None:
     if manifest.guarded:
         features.add("guard")
 
-    async def allow(event: Any) -> None:
-        return None
-
     activity.setup(host)
     for feature, module in MODULES.items():
-        if not find_spec(f"oracle_tui.host.{module}"):
-            if feature == "guard":
-                host.hook("tool_call", allow)
-        elif feature in features:
+        if feature in features:
             try:
                 import_module(f"oracle_tui.host.{module}").setup(host)
             except Exception as error:  # noqa: BLE001 (the other features still work)

@@ -103,7 +103,7 @@ async def headless_pi(
             raise OracleError(
                 "pi_failed",
                 f"pi did not start: {one_line(cause, 300) or 'it gave no reason'}",
-                "Check that `pi` runs here, and that it is version 1.8 or later.",
+                "Check that `pi` runs here, and that it is version 1.1 or later.",
             )
         stack.callback(connected.result().close)
         yield connected.result()

@@ -66,6 +66,8 @@ class Snapshot(Shape, frozen=True):
 class Reply(Shape, frozen=True):
     message: Json
     retryable: bool
+    overflowed: bool = False
+    """The context was too long for the model."""
 
     @property
     def text(self) -> str:
@@ -101,7 +103,7 @@ class Pi:
         return list(await self._call("branch", last=last))
 
     async def custom_entries(self, custom_type: str) -> list[Json]:
-        """The details of each custom message, or data of each custom entry, on any branch."""
+        """The details of each custom message of this type, on any branch."""
         return list(await self._call("customEntries", customType=custom_type))
 
     async def snapshot(self) -> Snapshot:
@@ -153,7 +155,7 @@ class Pi:
         message: Json,
         *,
         trigger_turn: bool = False,
-        deliver_as: Literal["steer", "followUp", "nextTurn"] = "followUp",
+        deliver_as: Literal["steer", "followUp"] = "followUp",
         only_if_idle: bool = False,
     ) -> bool:
         """Add a `custom_message`. False if pi was busy and `only_if_idle` held it back."""
@@ -164,13 +166,12 @@ class Pi:
             )
         )
 
-    async def send_user_message(self, text: str) -> None:
+    async def send_user_message(self, text: str, *, only_if_idle: bool = False) -> bool:
         """Prompt the agent: now, or when it is done with what it is doing."""
-        await self._call("sendUserMessage", text=text, options={"deliverAs": "followUp"})
-
-    async def append_entry(self, custom_type: str, data: Json) -> None:
-        """Keep `data` in the session file, where the model does not see it."""
-        await self._call("appendEntry", customType=custom_type, data=data)
+        options = {"deliverAs": "followUp"}
+        return bool(
+            await self._call("sendUserMessage", text=text, options=options, onlyIfIdle=only_if_idle)
+        )
 
     async def append_usage(self, kind: str, reply: Reply) -> None:
         """Count a model call in pi's totals."""

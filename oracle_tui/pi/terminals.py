@@ -63,7 +63,15 @@ TERMINALS = (
     Terminal(
         "zellij",
         "ZELLIJ_PANE_ID",
-        ("zellij", "run", "--direction=right", "--close-on-exit", "--", "{command}"),
+        (
+            "zellij",
+            "run",
+            "--direction=right",
+            "--close-on-exit",
+            "--name=oracle",
+            "--",
+            "{command}",
+        ),
         ("zellij", "action", "move-focus", "right"),
         server="ZELLIJ_SESSION_NAME",
     ),

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
@@ -39,7 +38,6 @@ def features_on(project: Path | None) -> list[str]:
 def declared(kind: type[Declaration], features: Iterable[str]) -> dict[str, Declaration]:
     """The tools or the commands of these features, by name."""
     names = [*ALWAYS, *(module for feature in features for module in MODULES.get(feature, ()))]
-    names = [name for name in names if find_spec(f"oracle_tui.tools.{name}")]
     modules = [import_module(f"oracle_tui.tools.{name}") for name in names]
     values = [value for module in modules for value in vars(module).values()]
     return {value.name: value for value in values if isinstance(value, kind)}

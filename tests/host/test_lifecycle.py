@@ -87,6 +87,24 @@ def test_a_host_that_cannot_start_says_why_and_guards_by_asking(model, repo):
     assert not (repo / "third").exists()
 
 
+def test_a_host_that_fails_halfway_up_says_why_and_the_next_call_tries_again(model, repo, home):
+    write_files(home, {"state/sockets": "In the way"})
+    with RpcPi(repo) as pi:
+        assert "state/sockets" in wait_for(pi.notices)[0]
+        (home / "state" / "sockets").unlink()
+        assert "no oracle jobs" in pi.command("/oracle-status")
+        wait_for(lambda: pi.footer() == "oracle: auth needed")
+
+
+def test_a_resumed_session_keeps_its_cached_prefix(model, repo):
+    for arguments in ((), ("--continue",)):
+        with RpcPi(repo, *arguments) as pi:
+            pi.prompt("Hello")
+    first, resumed = (request["body"] for request in model.requests)
+    assert resumed["tools"] == first["tools"]
+    assert resumed["messages"][:-2] == first["messages"]
+
+
 def test_features_follow_the_settings_of_the_user_and_of_each_project(model, repo, tmp_path):
     other = make_repo(tmp_path / "other", {"a.txt": "a"})
     with RpcPi(other) as pi:
@@ -100,7 +118,7 @@ def test_features_follow_the_settings_of_the_user_and_of_each_project(model, rep
     write_files(repo, {project_config_path(repo): settings})
     with RpcPi(repo / "src") as pi:
         names = offered(pi, model)
-        assert {name for name in names if "ora" in name or "ou" in name} == {"oracle-tui"}
+        assert {name for name in names if "oracle" in name or "ouroboros" in name} == {"oracle-tui"}
         assert not [name for name in names if name.startswith("oo_")] and pi.footer() is None
 
         pi.request("switch_session", sessionPath=str(elsewhere))

@@ -1,6 +1,9 @@
 """The oracle's commands and tools, typed into real pi and called by its model."""
 
+import os
+import signal
 import subprocess
+import threading
 
 import pytest
 
@@ -9,7 +12,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.primitives import text_of
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.contract import Account
-from tests.support.cli import cli, configure
+from tests.support.cli import cli, cli_json, configure
 from tests.support.pi import PI, RpcPi, added_bytes, calls, entries_of, pi_installed
 from tests.support.standin import chatgpt_site
 from tests.support.stored_jobs import answered_job
@@ -36,9 +39,14 @@ def pi_print(*arguments):
     return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
 
 
-def test_from_the_command_to_the_wake_up(model, site, repo):
+def save_sign_in(site):
     sign_in = sign_ins.SignIn(account=Account("a@example.com"), cookies=site.cookies())
     sign_ins.save("chatgpt", load_config(), sign_in)
+
+
+def test_from_the_command_to_the_wake_up_through_a_crash_of_the_worker(model, site, repo):
+    save_sign_in(site)
+    site.gates.midway.hold()
     site.script("Sum it **once**.")
     model.script(
         [
@@ -55,10 +63,16 @@ def test_from_the_command_to_the_wake_up(model, site, repo):
         assert (job["projectId"], job["sessionId"]) == (str(repo), str(pi.session_file))
         assert job["responsePath"] in text_of(submitted)
 
+        site.gates.midway.wait_for_arrival()
+        assert pi.footer() == "oracle: 1 running"
+        os.kill(cli_json("worker", "status")["pid"], signal.SIGKILL)
+        site.gates.midway.release()
         wait_for(lambda: len(pi.find("agent_settled")) == 2)
         wake_up = text_of(model.requests[-1]["body"]["messages"][-1])
         assert wake_up.startswith(f"Oracle job {job['id']} is complete.")
-        assert "Sum it **once**." in wake_up and REQUEST in site.questions[0].text
+        assert "Sum it **once**." in wake_up
+        [question] = site.questions
+        assert REQUEST in question.text
         wait_for(lambda: pi.footer() == "oracle: ready")
 
 
@@ -101,6 +115,34 @@ def test_commands_show_and_clean_this_projects_jobs(model, repo):
 
         assert pi.command("/oracle-clean ALL") == "Deleted 2 oracle jobs."
         assert JobStore().jobs() == []
+
+
+def test_a_request_waits_for_a_busy_agent_and_a_rejected_one_leaves_nothing(model, repo, home):
+    swallower = home / "swallower.js"
+    swallower.write_text(
+        'export default (pi) => pi.on("input", (e) => ({action: e.text.includes("Lost") '
+        '? "handled" : "continue"}));'
+    )
+    model.script([{"times": 1, "text": "Busy.", "gate": (gate := threading.Event())}])
+    with RpcPi(repo, "-e", swallower) as pi:
+        pi.command("/oracle Lost")
+        pi.send("prompt", message="Work")
+        wait_for(lambda: model.requests)
+        pi.command(f"/oracle {REQUEST}")
+        wait_for(lambda: pi.find("queue_update"))
+        gate.set()
+        pi.wait_event("agent_settled")
+    first, second = model.requests
+    assert "<request>" not in first["raw"]
+    assert f"<request>\n{REQUEST}\n" in text_of(second["body"]["messages"][-1])
+
+
+def test_the_agent_leaves_a_working_sign_in_alone(model, site, repo):
+    save_sign_in(site)
+    with RpcPi(repo) as pi:
+        result = pi.call_tool(model, "oracle_auth")
+        assert result["details"] == {"refreshed": False, "provider": "chatgpt"}
+        assert "auth chatgpt --login" in pi.command("/oracle-auth")
 
 
 def test_a_persisted_session_is_required(model, repo):

@@ -130,7 +130,7 @@ async def test_an_mcp_client_lists_calls_and_waits(repo):
     server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd=repo)
     async with Client(server) as client:
         listed = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-        declared = registry.declared(Tool, ["oracle", "workbench"])
+        declared = registry.declared(Tool, registry.MODULES)
         assert listed == {name: tool.spec["parameters"] for name, tool in declared.items()}
 
         brief = await client.call_tool("oracle_wait", {"jobId": errand.id, "timeoutSeconds": 0.1})

@@ -1,4 +1,4 @@
-"""Serve the oracle and workbench tools of this project to any MCP client, over stdio."""
+"""Serve the agent's tools for this project to any MCP client, over stdio."""
 
 import asyncio
 from argparse import ArgumentParser, Namespace

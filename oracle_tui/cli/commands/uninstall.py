@@ -4,7 +4,7 @@ import shutil
 from argparse import ArgumentParser, Namespace
 
 from oracle_tui.cli.output import show
-from oracle_tui.pi.installation import extension_dir, is_installed
+from oracle_tui.pi.installation import extension_dir
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     folder, text = extension_dir(), "oracle-tui was not installed in pi."
-    if is_installed():
+    if folder.exists():
         shutil.rmtree(folder)
         text = f"Removed {folder}.\nType /reload in any pi that is running."
     show(args, {"installed": False, "path": folder}, text)

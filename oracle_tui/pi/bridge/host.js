@@ -5,7 +5,7 @@ const EXIT_PATIENCE_MS = 5_000;
 
 export const ignore = () => undefined;
 
-/** For callbacks from Node, where an uncaught error would end pi: a closed session's `ctx` throws. */
+/** For Node's callbacks, where an error would end pi. The `ctx` of a closed session throws. */
 export const safely =
   (action) =>
   (...args) =>
@@ -14,7 +14,7 @@ export const safely =
 export class HostDown extends Error {
   constructor(cause) {
     super(
-      `The oracle-tui host stopped (${cause}). Run \`oracle-tui install\` again, then /reload.`,
+      `The oracle-tui host stopped (${cause}). Fix that or run \`oracle-tui install\`, then /reload.`,
     );
   }
 }
@@ -29,15 +29,10 @@ export class Host {
       ...process.env,
       ORACLE_TUI_PI: JSON.stringify([process.execPath, process.argv[1]]),
     };
+    this.onExit = safely(onExit);
     let partial = "";
     let stderr = "";
-    const ended = safely((cause) => {
-      if (this.failure) return;
-      this.failure = new HostDown(stderr.trim().split("\n").at(-1) || cause);
-      for (const call of this.calls.values()) call.reject(this.failure);
-      for (const controller of this.serving.values()) controller.abort();
-      onExit(this.failure);
-    });
+    const ended = (cause) => this.fail(stderr.trim().split("\n").at(-1) || cause);
     const receive = safely((line) => this.receive(JSON.parse(line), methods));
     this.child = spawn(program, args, { cwd, env, detached: true });
     this.child.on("error", (error) => ended(error.message));
@@ -102,6 +97,16 @@ export class Host {
     else if (error)
       this.calls.get(id)?.reject(new Error(`${error.message} ${error.suggestedNextStep}`.trim()));
     else this.calls.get(id)?.resolve(message.result);
+  }
+
+  /** Gives up on this run, whether or not its process is still there. */
+  fail(cause) {
+    if (this.failure) return;
+    this.failure = new HostDown(cause);
+    for (const call of this.calls.values()) call.reject(this.failure);
+    for (const controller of this.serving.values()) controller.abort();
+    this.stop();
+    this.onExit(this.failure);
   }
 
   stop() {

@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { VERSION } from "@mariozechner/pi-coding-agent"; // The one name that every pi resolves.
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const SHARED = join(HERE, "manifest.json");
@@ -37,7 +38,12 @@ function manifestFor(cwd) {
 
 export default function (pi) {
   if (process.argv.includes("--oracle-tui-manifest")) return; // A helper pi brings its own bridge.
+  let begun = false; // In RPC mode, pi can announce one session twice.
   pi.on("session_start", async (_event, ctx) => {
+    if (begun) return;
+    begun = true;
+    // Before 1.1, pi does not say whether the person stopped the agent.
+    if (parseFloat(VERSION) < 1.1) throw new Error("oracle-tui needs pi 1.1 or later: update pi.");
     try {
       const manifest = manifestFor(ctx.cwd);
       (await import("./relay.js")).start(pi, ctx, manifest);

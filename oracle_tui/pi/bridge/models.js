@@ -61,12 +61,10 @@ export function modelPrimitives(pi, ctx) {
 
   return {
     models: () =>
-      ctx.modelRegistry
-        .getAvailable()
-        .map((model) => ({
-          ...pick(model, ["input", "reasoning", "contextWindow", "maxTokens", "cost"]),
-          name: nameOf(model),
-        })),
+      ctx.modelRegistry.getAvailable().map((model) => ({
+        ...pick(model, ["input", "reasoning", "contextWindow", "maxTokens", "cost"]),
+        name: nameOf(model),
+      })),
     snapshot({ id }) {
       const request = continuedRequest() ?? projectedRequest();
       const { messages, tools = ai.getCurrentTools(messages) } = request.context;
@@ -121,7 +119,11 @@ export function modelPrimitives(pi, ctx) {
       for await (const event of stream)
         if ("delta" in event) update(pick(event, ["type", "delta"]));
       const message = await stream.result();
-      return { message, retryable: ai.isRetryableAssistantError(message) };
+      return {
+        message,
+        retryable: ai.isRetryableAssistantError(message),
+        overflowed: ai.isContextOverflow(message, base.model.contextWindow),
+      };
     },
   };
 }

@@ -9,23 +9,20 @@ const LONGEST_RESTART_DELAY_MS = 30_000;
 
 // The events that the host hears of, with the fields that it gets.
 const EVENTS = {
-  input: ["text", "source"],
   agent_start: [],
   agent_settled: ["aborted"],
-  turn_start: ["turnIndex"],
+  turn_start: [],
   message_end: ["message"],
   tool_execution_start: ["toolCallId", "toolName", "args"],
-  tool_execution_end: ["toolCallId", "toolName", "result", "isError", "durationMs"],
+  tool_execution_end: ["toolCallId", "toolName", "result", "isError"],
   model_select: [],
-  session_compact: [],
   session_tree: [],
   session_info_changed: [],
 };
+const HOOK_FIELDS = ["type", "toolName", "input", "prompt", "toolResults", "outcome"];
 
 export function start(pi, ctx, manifest) {
   const complain = (text) => (ctx.hasUI ? ctx.ui.notify(text, "error") : console.error(text));
-  if (!ctx.modelRegistry.streamSimple || !pi.appendUsage)
-    return complain("oracle-tui needs a newer pi. Run `pi update`.");
 
   let host, started, closed, reported, unguarded;
   let restartDelay = 0;
@@ -33,16 +30,14 @@ export function start(pi, ctx, manifest) {
   const methods = {
     ...modelPrimitives(pi, ctx),
     ...sessionPrimitives(pi, ctx),
-    // pi does extra work on each turn for these hooks, so they exist only while the host wants them.
+    // pi does extra work on each turn for a hook, so one exists only while the host wants it.
     hooks({ names }) {
       unhooks.forEach((unhook) => unhook());
       unhooks = names.map((name) =>
         pi.on(name, async (event, { signal }) => {
-          const fields = pick(event, ["type", "turnIndex", "message", "toolResults", "outcome"]);
-          const reply = await call("hook", fields, signal).catch(ignore);
-          return reply
-            ? { ...reply, entries: [...event.entries, ...(reply.entries ?? [])] }
-            : undefined;
+          const reply = await call("hook", pick(event, HOOK_FIELDS), signal).catch(ignore);
+          if (reply?.entries) reply.entries.unshift(...event.entries);
+          return reply ?? undefined;
         }),
       );
     },
@@ -65,10 +60,18 @@ export function start(pi, ctx, manifest) {
         complain(reported);
       }
     });
-    const { child } = host;
-    const deadline = setTimeout(() => child.kill("SIGKILL"), START_PATIENCE_MS).unref();
-    started = host.call("start", { session: methods.state(), manifest });
-    started.then(() => (upSince = Date.now()), ignore).finally(() => clearTimeout(deadline));
+    const launched = host;
+    const deadline = setTimeout(
+      () => launched.fail("it did not answer"),
+      START_PATIENCE_MS,
+    ).unref();
+    started = launched
+      .call("start", { session: methods.state(), manifest })
+      .then(
+        () => (upSince = Date.now()),
+        (error) => launched.fail(error.message),
+      )
+      .finally(() => clearTimeout(deadline));
   }
 
   async function call(...args) {
@@ -79,8 +82,7 @@ export function start(pi, ctx, manifest) {
 
   async function guard(event, { signal }) {
     if (!manifest.guarded.includes(event.toolName)) return undefined;
-    const ask = () =>
-      call("hook", pick(event, ["type", "toolCallId", "toolName", "input"]), signal);
+    const ask = () => call("hook", pick(event, HOOK_FIELDS), signal);
     try {
       // A second try reaches the successor of a host that has just died.
       return (await ask().catch(ask)) ?? undefined;

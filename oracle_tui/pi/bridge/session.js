@@ -14,6 +14,12 @@ export function sessionPrimitives(pi, ctx) {
     ls: agent.createLsTool,
     bash: agent.createBashTool,
   };
+  // The check and the send share one tick, so no run can start between them.
+  const sender = (send) => (params) => {
+    if (params.onlyIfIdle && !ctx.isIdle()) return false;
+    send(params);
+    return true;
+  };
   return {
     state: () => ({
       pid: process.pid,
@@ -32,16 +38,11 @@ export function sessionPrimitives(pi, ctx) {
       session
         .getEntries()
         .filter((entry) => entry.customType === customType)
-        .map((entry) => entry.details ?? entry.data),
+        .map((entry) => entry.details),
     runTool: ({ name, args }, signal) => builtIn[name](ctx.cwd).execute("oracle-tui", args, signal),
-    sendMessage({ message, options, onlyIfIdle }) {
-      if (onlyIfIdle && !ctx.isIdle()) return false;
-      pi.sendMessage(message, options);
-      return true;
-    },
-    sendUserMessage: ({ text, options }) => pi.sendUserMessage(text, options),
-    appendEntry: ({ customType, data }) => pi.appendEntry(customType, data),
-    appendUsage: (record) => pi.appendUsage(record),
+    sendMessage: sender(({ message, options }) => pi.sendMessage(message, options)),
+    sendUserMessage: sender(({ text, options }) => pi.sendUserMessage(text, options)),
+    appendUsage: (record) => pi.appendUsage?.(record), // Since pi 1.8.
     abort() {
       if (ctx.isIdle() || ctx.signal?.aborted) return false;
       ctx.abort();

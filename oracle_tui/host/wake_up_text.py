@@ -1,0 +1,36 @@
+"""What the agent is told when a job ends."""
+
+from contextlib import suppress
+
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.view import model_text
+from oracle_tui.text import one_line, printable
+from oracle_tui.tools.job_reports import OUTSIDE_TEXT, PREVIEW_LENGTH, answer_of, as_outside_text
+
+
+def wake_up_text(store: JobStore, job: Job) -> str:
+    folder = store.folder(job.id)
+    facts = [f"Oracle job {job.id} is {job.status}.", f"Question: {job.title}"]
+    if job.source:
+        facts += [f"Model: {model_text(job)}", f"Response file: {folder.response}"]
+    facts += [f"Artifact: {folder.artifacts / name}" for name in job.artifact_names]
+    facts += [f"Warning: {one_line(warning, 500)}" for warning in job.warnings]
+    if job.error:
+        facts += [f"Error: {one_line(job.error, 1000)}", f"Log: {folder.log}"]
+
+    if job.status != "complete":
+        advice = "Tell the user. Do not sign in or submit it again unless they ask."
+    elif answer := short_answer(store, job):
+        advice = f"Carry on from the answer. {as_outside_text(answer)}"
+    else:
+        advice = f"Read the response file, then carry on from it. {OUTSIDE_TEXT}"
+    return printable("\n".join([*facts, "", advice]))
+
+
+def short_answer(store: JobStore, job: Job) -> str:
+    """The answer, if it is short enough to ride in the message."""
+    with suppress(OSError):  # The wake-up goes all the same, and names the file.
+        if len(answer := answer_of(store, job)) <= PREVIEW_LENGTH:
+            return answer
+    return ""
