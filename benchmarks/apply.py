@@ -19,7 +19,7 @@ from benchmarks.harness import report
 from oracle_tui.answers.proposal import propose
 from oracle_tui.answers.sources import patches_in_answer
 from oracle_tui.answers.tree import Tree
-from tests.support.repos import write_files
+from tests.support.repos import make_repo, write_files
 from tests.support.sloppy_diffs import DAMAGES, clashing, damaged, moved_on
 
 MOST_FILES = 10
@@ -65,12 +65,15 @@ def file_diffs(repo, commit, sections):
         yield FileDiff(old_path, new_path, *blobs, section)
 
 
-def outcome(answer, files, now):
+def outcome(answer, files, now, was_committed):
     """The project's files after applying, or the conflicts if it was refused."""
-    sent = {f.old_path: sha256(f.before).hexdigest() for f in files if f.before is not None}
+    sent = {file.old_path: file.before for file in files if file.before is not None}
     with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), now)
-        tree = Tree(Path(folder).resolve(), sent)
+        project = Path(folder).resolve()
+        if was_committed and now != sent:
+            make_repo(project, sent)
+        write_files(project, now)
+        tree = Tree(project, {path: sha256(content).hexdigest() for path, content in sent.items()})
         changes = propose(patches_in_answer(answer), tree)
     if conflicts := [p.conflict for change in changes for p in change.pieces if p.conflict]:
         return conflicts
@@ -106,7 +109,8 @@ def main():
     tried, right, wrong = Counter(), Counter(), 0
     for commit, files in islice(commits(args.repo), args.commits):
         for name, answer, now, wanted in trials(files, Random(f"{args.seed} {commit}")):
-            result = outcome(answer, files, now)
+            # Half of the files were sent with uncommitted edits, so git cannot help with them.
+            result = outcome(answer, files, now, was_committed=commit[-1] < "8")
             is_refused = isinstance(result, list)
             is_right = is_refused if wanted is None else result == wanted
             tried[name] += 1

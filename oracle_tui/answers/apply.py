@@ -89,12 +89,23 @@ class AnswerPatches:
     def can_undo(self) -> bool:
         return bool(self._journal.steps())
 
-    def request_for_pi(self) -> str:
+    def request_for_pi(self, skipped: Collection[str]) -> str:
         """Asks the agent to finish what does not fit."""
-        conflicts = "\n".join(f"- {line}" for line in self.preview().conflicts())
+        preview = self.preview(skipped)
+        unwanted = [
+            f"{change.path}, hunk {piece.number}"
+            for change in preview.changes
+            for piece in change.pieces
+            if piece.id in skipped and piece.is_ready
+        ]
         saved = {str(self._folder.artifacts / p.source) for p in self._patches if p.source}
-        files = ", ".join([str(self._folder.response), *sorted(saved)])
-        return prompt_text("job/apply-conflicts", id=self._job.id, files=files, conflicts=conflicts)
+        return prompt_text(
+            "job/apply-conflicts",
+            id=self._job.id,
+            files=", ".join([str(self._folder.response), *sorted(saved)]),
+            conflicts="\n".join(f"- {line}" for line in self.preview().conflicts()),
+            unwanted="; ".join(unwanted) or "nothing",
+        )
 
     @cached_property
     def _patches(self) -> list[Patch]:
@@ -125,4 +136,4 @@ class AnswerPatches:
 def _hunk_label(change: FileChange, piece: Piece) -> str:
     if all(other.conflict == piece.conflict for other in change.pieces):
         return ""
-    return f", hunk {piece.id.partition('.')[2]}"
+    return f", hunk {piece.number}"

@@ -81,14 +81,15 @@ class _Parser:
 
     def _read_names(self, old: str, new: str) -> None:
         self.position += 1
-        if not self._after_git_line:
-            self._begin(Patch())
+        old, new = _name(old), _name(new)
+        names = _without_prefixes(old, new)
+        # A `diff --git` line with no hunks may be followed by another file's plain header.
+        announced = self.patches[-1].name if self._after_git_line else ""
+        if not announced or not (announced.endswith(names[1]) or new.endswith(announced)):
+            self._begin(Patch(*names))
         self._after_git_line, self._expects_body = False, True
-        patch, old, new = self.patches[-1], _name(old), _name(new)
-        patch.creates |= old in _NO_FILE
-        patch.deletes |= new in _NO_FILE
-        if not (patch.renames or patch.copies or (patch.name and _NO_FILE[0] in (old, new))):
-            patch.old_name, patch.new_name = _without_prefixes(old, new)
+        self.patches[-1].creates |= old in _NO_FILE
+        self.patches[-1].deletes |= new in _NO_FILE
 
     def _read_envelope(self, verb: str, name: str) -> None:
         if verb == "Move":
@@ -167,8 +168,7 @@ def _without_prefixes(old: str, new: str) -> tuple[str, str]:
     (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
     if (old_top, new_top) in (("a", "b"), ("i", "w"), ("c", "w"), ("c", "i")):
         return old_rest or old, new_rest or new
-    return (
-        (old, new)
-        if old.removeprefix("a/") != new.removeprefix("b/")
-        else (min(old, new, key=len),) * 2
-    )
+    old = new if old == f"{new}.orig" else old
+    if old.removeprefix("a/") == new.removeprefix("b/"):
+        old = new = min(old, new, key=len)
+    return old, new

@@ -5,12 +5,17 @@ invented for that, so here a hunk that fits twice needs other evidence, or is re
 """
 
 from dataclasses import dataclass, field
+from itertools import pairwise
+from operator import eq
 
 from oracle_tui.answers.patch import Conflict, Hunk
 from oracle_tui.answers.repair import readings, reindented
-from oracle_tui.answers.runs import CONTEXT, place_loosely, runs
+from oracle_tui.answers.runs import is_telling, place_loosely, runs
 from oracle_tui.answers.text_file import Edit, TextFile
 from oracle_tui.pack.secrets import has_marker
+
+CONTEXT = 3
+"""The lines of context that git writes on each side of a change."""
 
 
 @dataclass
@@ -20,8 +25,12 @@ class Placement:
     starts: list[int]
     """Each line at which it might begin."""
     edits: list[Edit] = field(default_factory=list)
-    """None of them, with no conflict, means that the file already has this change."""
     conflict: str | None = None
+
+    @property
+    def is_applied(self) -> bool:
+        """Whether the file already has this change."""
+        return not self.edits and not self.conflict
 
     @property
     def stated(self) -> int | None:
@@ -34,7 +43,10 @@ def place_hunks(hunks: list[Hunk], file: TextFile, *, is_as_sent: bool) -> list[
     placements = [_candidates(hunk, file) for hunk in hunks]
     _narrow_by_order(placements)
     _narrow_by_numbers(placements, is_as_sent)
+    taken = {start for placement in placements for start in placement.starts}
     for placement in placements:
+        if not is_as_sent and _has_likely_twin(placement, file, taken):
+            placement.starts = []
         try:
             placement.edits = _edits(placement, file, is_as_sent)
         except Conflict as conflict:
@@ -51,7 +63,11 @@ def _candidates(hunk: Hunk, file: TextFile) -> Placement:
                     last = len(file.lines) - len(meaning.old)
                     starts = [last] if last in starts else starts
                 return Placement(meaning, _under_heading(meaning, starts, file) or starts)
-    return Placement(meanings[0], [])
+    return Placement(max(meanings, key=lambda meaning: _neighbours_found(meaning, file)), [])
+
+
+def _neighbours_found(hunk: Hunk, file: TextFile) -> int:
+    return sum(bool(file.exact.find(list(pair))) for pair in pairwise(hunk.old))
 
 
 def _under_heading(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
@@ -98,6 +114,32 @@ def _narrow_by_numbers(placements: list[Placement], is_as_sent: bool) -> None:
             placement.starts = [placement.stated]
 
 
+def _has_likely_twin(placement: Placement, file: TextFile, taken: set[int]) -> bool:
+    """A place that differs by one line may be the one that was meant, and was edited since."""
+    hunk, stated = placement.hunk, placement.stated
+    old = [line.rstrip() for line in hunk.old]
+    if len(placement.starts) != 1 or len(old) < 2:
+        return False
+    middle, (own,) = len(old) // 2, placement.starts
+    twins = [
+        start
+        for offset, half in ((0, old[:middle]), (middle, old[middle:]))
+        for start in (found - offset for found in file.exact.find(half))
+        if start not in taken
+        and sum(map(eq, old, file.exact.lines[start : start + len(old)])) == len(old) - 1
+        and _resembles(old, file.exact.lines[start : start + len(old)])
+    ]
+    if stated is None or not any(map(is_telling, old)):
+        return bool(twins)
+    return any(abs(twin - stated) < 2 * abs(own - stated) for twin in twins)
+
+
+def _resembles(old: list[str], lines: list[str]) -> bool:
+    """Sharing blank lines and brackets means nothing, unless the hunk quotes nothing else."""
+    shared = [line for line, other in zip(old, lines, strict=True) if line == other]
+    return any(map(is_telling, shared)) or not any(map(is_telling, old))
+
+
 def _edits(placement: Placement, file: TextFile, is_as_sent: bool) -> list[Edit]:
     hunk, starts = placement.hunk, placement.starts
     if any(line[0] == "+" and has_marker(line) for line in hunk.lines):
@@ -123,10 +165,17 @@ def _is_applied(hunk: Hunk, starts: list[int], file: TextFile, is_as_sent: bool)
     if not results or (starts and is_as_sent):
         return False
     if not starts:
-        # Too few lines could be there by chance, while those to change have been edited.
-        return len(results) == 1 and (
-            min(hunk.margins) > 0 or len(hunk.new) > max(hunk.margins) >= CONTEXT
-        )
+        return len(results) == 1 and _is_unmistakable(hunk, file)
     # Lines added at the edge of a hunk leave its old text in place.
     grown = len(hunk.new) - len(hunk.old)
     return grown > 0 and any(0 <= starts[0] - result <= grown for result in results)
+
+
+def _is_unmistakable(hunk: Hunk, file: TextFile) -> bool:
+    """A hunk's result can also be in a file by chance, while the lines to change were edited."""
+    above, below = hunk.margins
+    added = [line for line in hunk.changes if line[0] == "+"]
+    parts = hunk.new[:above], added, hunk.new[len(hunk.new) - below :]
+    removed = set(filter(is_telling, hunk.old)).difference(hunk.new)
+    are_gone = sum(line in file.exact for line in removed) * 2 <= len(removed)
+    return are_gone and sum(any(map(is_telling, part)) for part in parts) > 1

@@ -7,6 +7,7 @@ from typing import Literal
 from oracle_tui.answers.patch import Conflict, Hunk, Patch
 from oracle_tui.answers.placing import Placement, place_hunks
 from oracle_tui.answers.repair import new_file_lines
+from oracle_tui.answers.since_sent import reconcile, version_sent
 from oracle_tui.answers.text_file import Edit, TextFile
 from oracle_tui.answers.tree import Tree, Version, checked_path
 from oracle_tui.pack.secrets import has_marker
@@ -25,6 +26,11 @@ class Piece:
     """Where its first change lands."""
     conflict: str | None = None
     is_applied: bool = False
+
+    @property
+    def number(self) -> str:
+        """Among its file's hunks."""
+        return self.id.partition(".")[2]
 
     @property
     def is_ready(self) -> bool:
@@ -144,7 +150,7 @@ class _Fitting:
         if not existing:
             raise Conflict("there is no such file")
         file = TextFile(existing.content, source, self._patch.hunks)
-        placements = self._place(file, source, self._tree.is_as_sent(source, existing.content))
+        placements = self._place(file, source, existing.content)
         taken: list[tuple[Hunk, list[Edit]]] = []
         claimed: set[float] = set()
         for piece, placement in zip(self.change.pieces, placements, strict=False):
@@ -152,7 +158,7 @@ class _Fitting:
             if piece.is_applied:
                 continue
             piece.conflict = placement.conflict
-            piece.is_applied = not placement.conflict and not placement.edits
+            piece.is_applied = placement.is_applied
             piece.line = placement.edits[0].start + 1 if placement.edits else None
             if not claimed.isdisjoint(_footprint(placement.edits)):
                 piece.conflict = "another hunk changes the same lines"
@@ -164,15 +170,12 @@ class _Fitting:
             if self.change.action == "rename":
                 self._tree.after[source] = None
 
-    def _place(self, file: TextFile, path: str, is_as_sent: bool) -> list[Placement]:
-        hunks = self._patch.hunks
+    def _place(self, file: TextFile, path: str, content: bytes) -> list[Placement]:
+        hunks, is_as_sent = self._patch.hunks, self._tree.is_as_sent(path, content)
         placements = place_hunks(hunks, file, is_as_sent=is_as_sent)
-        if not is_as_sent and (sent := self._tree.as_sent(path)):
-            # Of two like places, the one that was meant may be the one that was edited since.
+        if not is_as_sent and (sent := version_sent(self._tree, path)):
             earlier = place_hunks(hunks, TextFile(sent, path, hunks), is_as_sent=False)
-            for now, then in zip(placements, earlier, strict=True):
-                if now.edits and len(then.starts) > 1:
-                    now.edits, now.conflict = [], "it fitted several places when the file was sent"
+            reconcile(placements, earlier, sent, content)
         return placements
 
     def _is_taken(self, piece: Piece) -> bool:

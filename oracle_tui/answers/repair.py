@@ -1,49 +1,56 @@
 """Putting back what a model drops from a hunk, going by the file: prefixes and indentation."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
 from oracle_tui.answers.patch import Conflict, Hunk
 from oracle_tui.answers.text_file import TextFile
 
+_PREFIXES = (" ", "+", "-")
 _TABS_AS_SPACES = [(" " * width, "\t", -1) for width in (4, 2, 8)]
 
 
 def readings(hunk: Hunk, file: TextFile) -> list[Hunk]:
     """What the hunk may have meant, likeliest first. Every line of each has a prefix."""
-    is_bare = _lacks_context_prefixes(hunk, file)
-    lines = [_prefixed(line, file, is_bare) for line in hunk.lines]
-    # An empty line between two added lines may be one of them, and likewise for removed ones.
-    joined, position = lines.copy(), 0
-    for is_empty, group in groupby(hunk.lines, key=lambda line: not line):
-        end = position + len(list(group))
-        if (
-            is_empty
-            and position > 0
-            and end < len(lines)
-            and lines[position - 1][0] == lines[end][0]
-        ):
-            joined[position:end] = lines[end][0] * (end - position)
-        position = end
-    return [replace(hunk, lines=each) for each in ([lines] if joined == lines else [lines, joined])]
+
+    def with_context(is_context: Callable[[str], bool]) -> list[str]:
+        return [
+            f" {line}" if not line.startswith(_PREFIXES) or is_context(line) else line
+            for line in hunk.lines
+        ]
+
+    options = [with_context(lambda _: False)]
+    if _lacks_context_prefixes(hunk, file):
+        # Then `- item` and `-----` may be context. If the file fits both senses, try each.
+        known = file.exact
+        options = [
+            with_context(lambda line: line in known and (line[0] == "+" or line[1:] not in known)),
+            with_context(lambda line: line in known and line.rstrip() != "-"),
+        ]
+    options.append(_with_empty_lines_joined(hunk.lines, options[0]))
+    return [replace(hunk, lines=list(lines)) for lines in dict.fromkeys(map(tuple, options))]
 
 
 def _lacks_context_prefixes(hunk: Hunk, file: TextFile) -> bool:
     context = [line for line in hunk.lines if line.strip() and line[0] not in "+-"]
-    if context:
-        return any(line in file.exact and line[1:] not in file.exact for line in context) or any(
-            line[0] != " " for line in context
-        )
-    # All may be items of a list. Then the changed ones show two marks.
-    return any(line.startswith(("+-", "--", "++", "-+")) for line in hunk.lines)
+    if not context:
+        # All may be items of a list. Then the changed ones show two marks.
+        return any(line.startswith(("+-", "--", "++", "-+")) for line in hunk.lines)
+    return any(
+        line[0] != " " or (line in file.exact and line[1:] not in file.exact) for line in context
+    )
 
 
-def _prefixed(line: str, file: TextFile, is_bare: bool) -> str:
-    if not line.startswith((" ", "+", "-")):
-        return f" {line}"
-    if is_bare and line in file.exact and (line[0] == "+" or line[1:] not in file.exact):
-        return f" {line}"
-    return line
+def _with_empty_lines_joined(written: list[str], prefixed: list[str]) -> list[str]:
+    """An empty line between two added lines may be one of them, and likewise for removed ones."""
+    lines, start = prefixed.copy(), 0
+    for is_empty, group in groupby(written, key=lambda line: not line):
+        end = start + len(list(group))
+        if is_empty and start > 0 and end < len(lines) and lines[start - 1][0] == lines[end][0]:
+            lines[start:end] = lines[end][0] * (end - start)
+        start = end
+    return lines
 
 
 def new_file_lines(hunks: list[Hunk]) -> list[str]:

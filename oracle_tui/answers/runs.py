@@ -8,7 +8,8 @@ from typing import NamedTuple
 from oracle_tui.answers.patch import Conflict, Hunk
 from oracle_tui.answers.text_file import Edit, View
 
-CONTEXT = 3
+WITNESSES = 6
+"""How many of the hunk's lines, on each side of a run, say where it is."""
 SLACK = 2
 """How many lines may have been put in among the context since."""
 
@@ -43,47 +44,60 @@ def place_loosely(hunk: Hunk, view: View) -> list[Edit]:
 
 
 def _place_run(run: Run, old: list[str], view: View) -> int:
-    length = len(run.removed)
-    above = old[max(0, run.offset - CONTEXT) : run.offset]
-    below = old[run.offset + length :][:CONTEXT]
-    telling = set(filter(_is_telling, above)), set(filter(_is_telling, below))
-    reach = CONTEXT + SLACK
-
-    def support(start: int) -> int:
-        before = view.lines[max(0, start - reach) : start]
-        after = view.lines[start + length : start + length + reach]
-        return len(telling[0].intersection(before)) + len(telling[1].intersection(after))
-
-    def is_attached(start: int) -> bool:
-        sides = (
-            bool(above) and view.lines[max(0, start - 1) : start] == above[-1:],
-            bool(below) and view.lines[start + length : start + length + 1] == below[:1],
-        )
-        # Nothing but its two neighbours says where an insertion goes.
-        return any(sides) if length else all(sides)
-
-    starts = [start for start in view.find(run.removed) if is_attached(start) and support(start)]
+    site = _Site(run, old, view)
+    starts = [s for s in view.find(run.removed) if site.is_attached(s) and site.support(s)]
     if not starts:
         raise Conflict("the lines that it changes are not in the file")
-    best = max(starts, key=support)
-    found, own = support(best), sum(map(_is_telling, run.removed))
-    if found * 2 < len(telling[0]) + len(telling[1]) or found + own < 2:
+    best = max(starts, key=site.support)
+    found = site.support(best)
+    if found * 2 < len(site.telling) or found + sum(map(is_telling, run.removed)) < 2:
         raise Conflict("too little of its context is left in the file")
-    # If the context fits as well elsewhere, that may be the place, with its lines edited since.
-    near_context = {
-        start
-        for line in telling[0] | telling[1]
-        for position in view.positions[line]
-        for start in range(max(0, position - reach - length), position + reach + 1)
-        if abs(start - best) > 2 * reach + length
-    }
-    if any(support(start) >= found - 1 for start in starts if start != best) or any(
-        support(start) >= found for start in near_context
-    ):
+    if any(site.support(s) >= found - 1 for s in starts if s != best) or site.has_rival(best):
         raise Conflict("its context has changed, and what is left fits several places")
     return best
 
 
-def _is_telling(line: str) -> bool:
+class _Site:
+    """How well a run's surroundings fit, were it to start at some line."""
+
+    def __init__(self, run: Run, old: list[str], view: View) -> None:
+        self._view, self._length = view, len(run.removed)
+        self._has_telling_lines = any(map(is_telling, run.removed))
+        self._above = old[max(0, run.offset - WITNESSES) : run.offset]
+        self._below = old[run.offset + self._length :][:WITNESSES]
+        self._sides = [set(filter(is_telling, side)) for side in (self._above, self._below)]
+        self.telling = [line for side in self._sides for line in side]
+
+    def support(self, start: int) -> int:
+        lines, end = self._view.lines, start + self._length
+        before = lines[max(0, start - len(self._above) - SLACK) : start]
+        after = lines[end : end + len(self._below) + SLACK]
+        return len(self._sides[0].intersection(before)) + len(self._sides[1].intersection(after))
+
+    def is_attached(self, start: int) -> bool:
+        # Nothing but its neighbours says where an insertion goes, or which bracket is meant.
+        return (any if self._has_telling_lines else all)(self._neighbours(start))
+
+    def has_rival(self, best: int) -> bool:
+        """Where the context fits as well may be the true place, with its lines edited since."""
+        reach, found = WITNESSES + SLACK + self._length, self.support(best)
+        positions = (position for line in self.telling for position in self._view.positions[line])
+        starts = {s for p in positions for s in range(max(0, p - reach), p + reach + 1)} - {best}
+        return any(
+            self.support(start) >= found
+            for start in starts
+            if abs(start - best) > 2 * reach or all(self._neighbours(start))
+        )
+
+    def _neighbours(self, start: int) -> list[bool]:
+        lines, end = self._view.lines, start + self._length
+        pairs = (
+            (self._above[-1:], lines[start - 1 : start]),
+            (self._below[:1], lines[end : end + 1]),
+        )
+        return [quoted == actual for quoted, actual in pairs if quoted]
+
+
+def is_telling(line: str) -> bool:
     """Blank lines and brackets are everywhere."""
-    return re.search(r"\w\w", line) is not None
+    return re.search(r"\w", line) is not None

@@ -71,29 +71,35 @@ def _blocks(lines: list[str]) -> Iterator[_Block]:
             continue
         margin, fence, info = opener.groups()
         indent = re.compile(rf"[ \t>]{{0,{len(margin)}}}")
-        end = _closing_line(lines, position, re.compile(rf"{indent.pattern}{fence}+\s*"))
+        end = _closing_line(lines, position, re.compile(rf"{indent.pattern}{fence}\s*"))
         body = [indent.sub("", line, count=1) for line in lines[position:end]]
         yield _Block(info.strip().lower(), body, caption, end < len(lines))
         caption, position = "", end + 1
 
 
 def _closing_line(lines: list[str], start: int, closer: re.Pattern[str]) -> int:
-    """A bare fence may be a Markdown file's context line, if the diff goes on after it."""
-    closing, is_markdown, goes_on = None, False, False
-    for position in range(start, len(lines)):
-        line = lines[position]
-        if closer.fullmatch(line):
-            if closing is None or goes_on:
-                closing, goes_on = position, False
-            if not is_markdown:
-                break
-        elif closing is None or goes_on:
-            is_markdown |= bool(re.match(r"\+\+\+ .*\.(md|mdx|markdown)\b", line))
-        elif re.match(r"\s*(`{3,}|~{3,}) *(diff|patch)", line):
+    """A fence is only a context line that lost its prefix, if the diff goes on after it."""
+    fences = (n for n in range(start, len(lines)) if closer.fullmatch(lines[n]))
+    closing = next(fences, len(lines))
+    names = [line for line in lines[start:closing] if line.startswith("+++ ")]
+    if not names:
+        return closing
+    is_markdown = re.search(r"\.(md|mdx|markdown)\b", names[-1])
+    sign = re.compile(r"@@|\+|-[^ -]|--[ -]\S" if is_markdown else "@@")
+    previous = closing
+    for fence in fences:
+        between = lines[previous + 1 : fence]
+        if _starts_another_patch(between):
             break
-        else:
-            goes_on = bool(re.match(r"@@|diff --git |\+|-[^ -]|--[ -]\S", line))
-    return len(lines) if closing is None else closing
+        closing = fence if any(map(sign.match, between)) else closing
+        previous = fence
+    return closing
+
+
+def _starts_another_patch(after_fence: list[str]) -> bool:
+    text = "\n".join(after_fence)
+    opener = r"(?i)(```|~~~)( *u?diff| *patch|\w*\n(.*<<.*\n)?(diff -|--- |\*\*\* ))"
+    return bool(_DIFF_START.match(text) or re.search(opener, text))
 
 
 def _diff_lines(block: _Block) -> list[str]:

@@ -2,18 +2,14 @@
 
 import os
 import stat
-from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
 
 from oracle_tui.answers.patch import Conflict
-from oracle_tui.errors import OracleError
-from oracle_tui.pack.git import repository
 
 LARGEST_FILE = 64 * 1024 * 1024
-VERSIONS_SEARCHED = 20
 
 
 class Version(Struct, frozen=True):
@@ -65,19 +61,6 @@ class Tree:
 
     def is_as_sent(self, path: str, content: bytes) -> bool:
         return self.sent.get(path) == sha256(content).hexdigest()
-
-    def as_sent(self, path: str) -> bytes | None:
-        """The file as the model got it, if git has that version."""
-        if path not in self.sent or not (self.project / ".git").exists():
-            return None
-        with suppress(OracleError):
-            git = repository(self.project)
-            recent = ("--format=%H", f"--max-count={VERSIONS_SEARCHED}", "--", f":(literal){path}")
-            for commit in git.fields("log", *recent):
-                content = git.output("cat-file", "blob", f"{commit}:{path}")
-                if self.is_as_sent(path, content):
-                    return content
-        return None
 
     def locate(self, name: str) -> str:
         """The existing file that a patch means, though it adds or drops a leading folder."""

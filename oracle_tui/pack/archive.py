@@ -4,9 +4,9 @@ import os
 from collections import Counter
 from collections.abc import Callable
 from hashlib import file_digest
+from io import BufferedRandom
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
 
 from msgspec import structs
 
@@ -70,7 +70,7 @@ def write_pack(
 
 def _attempt(
     plan: Plan,
-    file: BinaryIO,
+    file: BufferedRandom,
     archive_format: ArchiveFormat,
     limit: int,
     on_progress: OnProgress | None,
@@ -109,7 +109,7 @@ def _attempt(
         files=packed,
         bytes=written,
         initial_bytes=written,
-        sha256=file_digest(file, "sha256").hexdigest(),  # type: ignore[arg-type]
+        sha256=file_digest(file, "sha256").hexdigest(),
         changed=plan.changed,
         left_out=plan.left_out,
         redacted=redacted,

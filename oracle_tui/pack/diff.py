@@ -125,7 +125,8 @@ def _file(mode: str, path: str, content: bytes) -> bytes:
 
 def _markers(diff: IO[bytes]) -> list[Redaction]:
     diff.seek(0)
-    found, previous = [], []
+    found = []
+    previous: list[str] = []
     for number, line in enumerate(diff, 1):
         kinds = MARKER.findall(line.decode(errors="replace"))
         if not kinds == previous == ["private-key"]:

@@ -1,5 +1,7 @@
 """Where a repository stands, and what has changed since its base commit."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
 from oracle_tui.errors import OracleError
@@ -57,10 +59,11 @@ def read_history(git: Git, base: str | None) -> History:
 
 def find_commit(git: Git, name: str) -> str:
     """The id of the commit that `name` stands for, or nothing."""
-    if name.startswith(("-", "^")) or "\0" in name:
-        return ""
-    found = git.text("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
-    return found if found.isalnum() else ""
+    if name.isprintable() and not name.startswith("-"):
+        with suppress(OracleError):
+            found = git.text("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+            return found if found.isalnum() else ""
+    return ""
 
 
 def _branch_point(git: Git, branch: str) -> str:

@@ -30,8 +30,10 @@ class Finding(NamedTuple):
 
 
 _PEM = Rule("private-key", private_keys.HEADER)
+_WIDE_TEXT = Rule("", r"(?:[!-~]\x00){8}")
 _CODE_RULES = (
     _PEM,
+    _WIDE_TEXT,
     *(Rule(kind, f"{_WORD_START}({shape})") for kind, shape in TOKEN_FORMATS.items()),
     *(Rule(*credential) for credential in credentials.ANYWHERE),
 )
@@ -40,17 +42,8 @@ _RULES = (*_CODE_RULES, *(Rule(*credential) for credential in credentials.OUTSID
 
 def find_secrets(data: bytes, path: str) -> list[Finding]:
     """In order, and never overlapping."""
-    rule_count = len(_CODE_RULES if path.lower().endswith(credentials.CODE_ENDINGS) else _RULES)
-    found = list(_scan(data, rule_count))
-    if b"\0" in data:
-        # Every other byte of UTF-16, of either byte order, is its ASCII text.
-        found += [
-            Finding(2 * start + odd, 2 * end + odd - 1, kind, 2 * anchor + odd, is_wide=True)
-            for odd in (0, 1)
-            for start, end, kind, anchor, _ in _scan(data[odd::2], rule_count)
-        ]
     merged: list[Finding] = []
-    for finding in sorted(found, key=lambda finding: finding.start):
+    for finding in sorted(_scan(data, path), key=lambda finding: finding.start):
         if merged and finding.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(merged[-1].end, finding.end))
         else:
@@ -58,19 +51,37 @@ def find_secrets(data: bytes, path: str) -> list[Finding]:
     return merged
 
 
-def _scan(data: bytes, rule_count: int) -> Iterator[Finding]:
+def _scan(data: bytes, path: str, *, is_narrowed: bool = False) -> Iterator[Finding]:
     for index in sorted(_all_patterns().Match(data) or ()):
-        if index >= rule_count:
-            break
         rule = _RULES[index]
-        for match in _compiled(rule.pattern).finditer(data):
-            if rule is _PEM:
-                spans = list(private_keys.key_body(data, match.end()))
-            else:
-                group = max(number for number, text in enumerate(match.groups(), 1) if text)
-                is_secret = rule.accepts(match[group].decode(errors="replace"))
-                spans = [match.span(group)] if is_secret else []
-            yield from (Finding(start, end, rule.kind, match.start()) for start, end in spans)
+        if index >= len(_CODE_RULES) and path.lower().endswith(credentials.CODE_ENDINGS):
+            break
+        if rule is not _WIDE_TEXT:
+            yield from _matches(rule, data)
+        elif not is_narrowed:
+            yield from _scan_wide(data, path)
+
+
+def _scan_wide(data: bytes, path: str) -> Iterator[Finding]:
+    """In UTF-16 of either byte order, ASCII is every other byte, with NULs between."""
+    for odd in (0, 1):
+        for start, end, kind, anchor, _ in _scan(data[odd::2], path, is_narrowed=True):
+            start, end = 2 * start + odd, 2 * end + odd - 1
+            if not data[start + 1]:
+                yield Finding(start, end, kind, 2 * anchor + odd, is_wide=True)
+
+
+def _matches(rule: Rule, data: bytes) -> Iterator[Finding]:
+    for match in _compiled(rule.pattern).finditer(data):
+        anchor = match.start()
+        if rule is _PEM:
+            spans = list(private_keys.key_body(data, match.end()))
+        elif rule.kind == "secret" and credentials.is_harmless_name(data, anchor):
+            continue
+        else:
+            group = max(number for number, text in enumerate(match.groups(), 1) if text)
+            spans = [match.span(group)] * rule.accepts(match[group].decode(errors="replace"))
+        yield from (Finding(start, end, rule.kind, anchor) for start, end in spans)
 
 
 @cache

@@ -108,7 +108,7 @@ class ApplyScreen(Dialog[None]):
 
     @background
     async def action_hand_over(self) -> None:
-        text = await asyncio.to_thread(self._patches.request_for_pi)
+        text = await asyncio.to_thread(self._patches.request_for_pi, set(self._skipped))
         await self.app.pi.call("prompt", {"text": text})
         self.app.notify("Asked pi to make the changes that are missing.")
         self.dismiss(None)
@@ -135,10 +135,9 @@ class ApplyScreen(Dialog[None]):
         self._preview = preview = await asyncio.to_thread(self._patches.preview, set(self._skipped))
         self._can_undo = await asyncio.to_thread(self._patches.can_undo)
         conflicts = sum(bool(piece.conflict) for piece in preview.pieces)
-        title = f"{len(preview.taken)} of {count(len(preview.pieces), 'change')} to apply"
-        self._list.border_title = label(
-            title + f" · {count(conflicts, 'conflict')}" * bool(conflicts)
-        )
+        taken = f"{len(preview.taken)} of {count(len(preview.pieces), 'change')}"
+        self._list.border_title = label(taken)
+        self._list.border_subtitle = label(count(conflicts, "conflict") if conflicts else "")
         self._list.set_items(rows_of(preview))
         self._show_current()
         self.refresh_bindings()

@@ -1,0 +1,183 @@
+import errno
+
+import pytest
+
+from oracle_tui.answers import journal
+from oracle_tui.answers.apply import AnswerPatches
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs.store import JobStore
+from tests.support.cli import cli, cli_json
+from tests.support.repos import git, write_files
+from tests.support.stored_jobs import answered_job
+
+EDIT = """--- a/src/app.py
++++ b/src/app.py
+@@ -40,9 +40,9 @@
+ def total(items):
+-    return sum(items)
++    return sum(items, 0)
+"""
+OTHERS = """diff --git a/README.md b/docs/intro.md
+rename from README.md
+rename to docs/intro.md
+@@ -1 +1,2 @@
+ # Shop
++Welcome.
+diff --git a/bin/run b/bin/run
+new file mode 100755
+--- /dev/null
++++ b/bin/run
+@@ -0,0 +1 @@
++echo run
+--- a/old.txt
++++ /dev/null
+@@ -1 +0,0 @@
+-old
+"""
+
+
+def fenced(*diffs):
+    return "".join(f"Next:\n\n```diff\n{diff}```\n\n" for diff in diffs)
+
+
+def creating(path):
+    return f"--- /dev/null\n+++ {path}\n@@ -0,0 +1 @@\n+text\n"
+
+
+def snapshot(folder):
+    paths = (path for path in folder.rglob("*") if "objects" not in path.parts)
+    return {path: (path.lstat().st_mode, path.is_file() and path.read_bytes()) for path in paths}
+
+
+def patches_of(repo, *diffs):
+    return AnswerPatches(JobStore(), answered_job(repo, fenced(*diffs)))
+
+
+def test_check_apply_and_undo_keep_the_users_edits_and_index(repo):
+    write_files(repo, {"old.txt": "old\n"})
+    job = answered_job(repo, fenced(EDIT, OTHERS))
+    write_files(
+        repo, {"src/app.py": "import os\r\n\r\ndef total(items):\r\n    return sum(items)\r\n"}
+    )
+    git(repo, "add", "src")
+    (repo / "src/app.py").chmod(0o640)
+    before = snapshot(repo)
+    shown = cli("apply", job.short_id, "--check").stdout
+    assert "=== README.md → docs/intro.md" in shown and "@@ line 4 @@\n def total" in shown
+    assert snapshot(repo) == before
+    document = cli_json("apply", job.short_id, cwd=repo.parent)
+    assert [file["action"] for file in document["files"]] == ["edit", "rename", "create", "delete"]
+    after = snapshot(repo)
+    assert after[repo / "src/app.py"] == (
+        0o100640,
+        b"import os\r\n\r\ndef total(items):\r\n    return sum(items, 0)\r\n",
+    )
+    assert after[repo / "docs/intro.md"][1] == b"# Shop\nWelcome.\n"
+    assert after[repo / "bin/run"] == (0o100755, b"echo run\n")
+    assert before.keys() - after.keys() == {repo / "README.md", repo / "old.txt"}
+    assert after[repo / ".git/index"] == before[repo / ".git/index"]
+    assert cli_json("apply", job.short_id, status=1)["error"]["code"] == "patch_already_applied"
+    assert "Restored 5 files" in cli("apply", job.short_id, "--undo").stdout
+    assert snapshot(repo) == before
+
+
+def test_one_conflict_changes_nothing_and_only_takes_the_rest(repo):
+    job = answered_job(repo, fenced(creating("b/new.txt"), EDIT))
+    write_files(repo, {"src/app.py": "def total(items):\n    return 0\n"})
+    before = snapshot(repo)
+    for options in ([], ["--check"]):
+        error = cli_json("apply", job.short_id, *options, status=1)["error"]
+        assert error["code"] == "patch_conflict" and error["conflicts"][0].startswith("src/app.py")
+    assert snapshot(repo) == before
+    cli("apply", job.short_id, "--only", "../new.txt", cwd=repo / "src")
+    assert snapshot(repo).keys() - before.keys() == {repo / "new.txt"}
+
+
+@pytest.mark.parametrize(
+    ("diff", "reason"),
+    [
+        (creating("b/../outside.txt"), "outside the project"),
+        (creating("{tmp}/outside.txt"), "outside the project"),
+        (creating("b/.git/hooks/pre-commit"), "inside .git"),
+        (creating("b/src/.GIT/config"), "inside .git"),
+        (creating("b/linked/new.txt"), "symbolic link"),
+        (EDIT.replace("src/app.py", "link.py"), "symbolic link"),
+        ("diff --git a/x b/x\nnew file mode 120000\n" + creating("b/x"), "links and submodules"),
+        ("diff --git a/x b/y\ncopy from ../x\ncopy to y\n", "outside the project"),
+        ("diff --git a/x b/x\nGIT binary patch\nliteral 1\n", "binary"),
+        (creating("b/README.md"), "already exists"),
+        (creating("b/README.md/inside"), "cannot be read"),
+        (creating("b/src"), "folder"),
+        (creating("b/x").replace("text", "[REDACTED:jwt]"), "redaction marker"),
+        (EDIT.replace("src/app.py", "nowhere.py"), "no such file"),
+        ("@@ -1 +1 @@\n-a\n+b\n", "names no usable file"),
+    ],
+)
+def test_refusals(repo, tmp_path, diff, reason):
+    (repo / "linked").symlink_to("src")
+    (repo / "link.py").symlink_to("src/app.py")
+    patches = patches_of(repo, creating("b/fine.txt"), diff.replace("{tmp}", str(tmp_path)))
+    before = snapshot(tmp_path)
+    with pytest.raises(OracleError, match=reason):
+        patches.apply(patches.preview())
+    assert snapshot(tmp_path) == before
+
+
+def test_a_file_edited_since_is_not_deleted(repo):
+    patches = patches_of(repo, "diff --git a/README.md b/README.md\ndeleted file mode 100644\n")
+    assert not patches.preview().conflicts()
+    write_files(repo, {"README.md": "# Shop\nMine.\n"})
+    assert "would lose" in patches.preview().conflicts()[0]
+
+
+def test_later_patches_build_on_earlier_ones_and_a_saved_copy_counts_once(repo):
+    again = EDIT.replace("0)", "1)").replace("(items)\n", "(items, 0)\n")
+    job = answered_job(repo, fenced(EDIT, EDIT, again.replace("src/", "")))
+    store = JobStore()
+    saved = {"fix.patch": "\ufeff" + EDIT.replace("\n", "\r\n"), "logo.png": b"\x89PNG\0"}
+    write_files(store.folder(job.id).artifacts, saved)
+    patches = AnswerPatches(store, job.changed(artifact_names=tuple(saved)))
+    assert len(patches.preview().pieces) == 2
+    assert patches.preview(skipped=["1.1"]).conflicts()
+    patches.apply(patches.preview())
+    assert "sum(items, 1)" in (repo / "src/app.py").read_text()
+
+
+def test_undo_refuses_to_lose_later_edits_and_apply_to_overwrite_fresh_ones(repo):
+    patches = patches_of(repo, EDIT, creating("b/new.txt"))
+    preview = patches.preview()
+    write_files(repo, {"new.txt": "mine\n"})
+    with pytest.raises(OracleError, match="changed just now"):
+        patches.apply(preview)
+    (repo / "new.txt").unlink()
+    patches.apply(preview)
+    write_files(repo, {"new.txt": "mine\n"})
+    before = snapshot(repo)
+    with pytest.raises(OracleError, match=r"later edits to new\.txt"):
+        patches.undo()
+    assert snapshot(repo) == before
+
+
+def test_a_patch_can_be_applied_again_after_git_took_it_back(repo):
+    patches = patches_of(repo, EDIT)
+    patches.apply(patches.preview())
+    git(repo, "restore", ".")
+    patches.apply(patches.preview())
+    assert "sum(items, 0)" in (repo / "src/app.py").read_text()
+
+
+def test_a_full_disk_midway_leaves_everything_as_it_was(repo, monkeypatch):
+    patches = patches_of(repo, EDIT, creating("b/new/last.txt"))
+    before, write = snapshot(repo), journal.write_atomically
+
+    def write_until_full(path, *arguments):
+        if path.name == "last.txt":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, *arguments)
+
+    monkeypatch.setattr(journal, "write_atomically", write_until_full)
+    with pytest.raises(OSError, match="No space"):
+        patches.apply(patches.preview())
+    assert snapshot(repo) == before
+    with pytest.raises(OracleError, match="Nothing from this answer"):
+        patches.undo()

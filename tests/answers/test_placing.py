@@ -1,0 +1,137 @@
+"""Sloppy diffs against files: the right result, or a refusal, and never a guess."""
+
+from difflib import unified_diff
+from hashlib import sha256
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from oracle_tui.answers.proposal import propose
+from oracle_tui.answers.sources import patches_in_answer
+from oracle_tui.answers.tree import Tree, Version
+from tests.support.fake_keys import github_token
+from tests.support.repos import make_repo
+from tests.support.sloppy_diffs import DAMAGES, clashing, damaged, moved_on
+
+HEADER = "--- a/f\n+++ b/f\n"
+BODY = "    a = 1\n    b = 2\n    c = 3\n    run()\n    d = 4\n    e = 5\n    f = 6\n"
+TWINS = f"def one():\n{BODY}def two():\n{BODY}"
+IN_A_TWIN = "     a = 1\n     b = 2\n     c = 3\n-    run()\n+    walk()\n     d = 4\n     e = 5\n"
+SECOND_WALKS = f"def one():\n{BODY}def two():\n{BODY.replace('run', 'walk')}"
+
+
+@pytest.fixture(scope="module")
+def patched(tmp_path_factory):
+    empty = tmp_path_factory.mktemp("project")
+
+    def patched(text, diff, sent=None, project=empty):
+        """The new text, or the first conflict after a `!`."""
+        tree = Tree(project, {"f": sha256((sent or text).encode()).hexdigest()})
+        tree.before["f"] = Version(text.encode(), 0o644)
+        (change,) = propose(patches_in_answer(f"```diff\n{diff}```"), tree)
+        conflicts = [f"!{piece.conflict}" for piece in change.pieces if piece.conflict]
+        return conflicts[0] if conflicts else tree.read("f").content.decode()
+
+    return patched
+
+
+CASES = {
+    "no hunk header": ("a\nb\nc\n", " a\n-b\n+B\n", "a\nB\nc\n"),
+    "CRLF file": ("a\r\nb\r\nc", "@@\n b\n c\n+d\n", "a\r\nb\r\nc\r\nd"),
+    "BOM": ("\ufeffa\nb\n", "@@\n-a\n+A\n b\n", "\ufeffA\nb\n"),
+    "gains a last newline": ("a\nb", "@@\n a\n-b\n\\ No newline at end of file\n+b\n", "a\nb\n"),
+    "loses it": ("a\nb\n", "@@\n a\n-b\n+c\n\\ No newline at end of file\n", "a\nc"),
+    "empty file": ("", "@@ -0,0 +1 @@\n+a\n", "a\n"),
+    "form feed": ("a\x0cb\nc\n", "@@\n a\x0cb\n-c\n+d\n", "a\x0cb\nd\n"),
+    "SQL comments": ("a\n-- b\nc\n", "@@\n a\n--- b\n+++ x\n c\n", "a\n++ x\nc\n"),
+    "bare list": ("- a\n- b\n- c\n", "@@\n- a\n-- b\n+- B\n- c\n", "- a\n- B\n- c\n"),
+    "bare added blank": ("a\nz\n", "@@\n a\n+b\n\n+c\n z\n", "a\nb\n\nc\nz\n"),
+    "spaces for tabs": ("\ta\n\t\tb\n", "@@\n     a\n-        b\n+        c\n", "\ta\n\t\tc\n"),
+    "dedented": ("  if a:\n    b\n", "@@\n if a:\n   b\n+c\n", "  if a:\n    b\n  c\n"),
+    "dropped blank": ("a\n\nb\nc\nd\n", "@@\n a\n b\n-c\n+C\n d\n", "a\n\nb\nC\nd\n"),
+    "out of order": ("a\nb\nc\nd\n", "@@\n c\n-d\n+D\n@@\n-a\n+A\n b\n", "A\nb\nc\nD\n"),
+    "already there": ("a\nb\nc\nd\n", "@@\n a\n b\n+c\n d\n", "a\nb\nc\nd\n"),
+    "twins": (TWINS, "@@ -2,6 +2,6 @@\n" + IN_A_TWIN, "!it fits 2 places (lines 2, 10)"),
+    "twins by heading": (TWINS, "@@ def two():\n" + IN_A_TWIN, SECOND_WALKS),
+    "twins by git's numbers": (TWINS, f"@@ -10,7 +10,7 @@\n{IN_A_TWIN}     f = 6\n", SECOND_WALKS),
+    "twins by order": (TWINS, f"@@\n{IN_A_TWIN}" * 2, TWINS.replace("run", "walk")),
+    "no context": ("a\nb\n", "@@ -1,0 +2 @@\n+x\n", "!it has no context to say where its lines go"),
+    "overlap": ("a\nb\n", "@@\n a\n-b\n+c\n@@\n-b\n+d\n", "!another hunk changes the same lines"),
+    "clash": (
+        "a\nX\nc\n",
+        "@@\n a\n-b\n+B\n c\n",
+        "!the lines that it changes are not in the file",
+    ),
+    "mixed indentation": (
+        "a\n  b\n",
+        "@@\n a\n b\n+c\n",
+        "!its indentation differs from the file's",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(patched, name):
+    text, hunks, expected = CASES[name]
+    assert patched(text, HEADER + hunks) == expected
+
+
+def test_a_marker_matches_the_secret_and_is_never_written(patched):
+    text, marker = f"a = '{github_token()}'\nb\n", "a = '[REDACTED:github-token]'"
+    assert patched(text, f"{HEADER}@@\n {marker}\n-b\n+c\n") == text.replace("\nb\n", "\nc\n")
+    assert patched(text, f"{HEADER}@@\n-{marker}\n+a = env()\n b\n") == "a = env()\nb\n"
+    assert "!it would write a redaction" in patched(text, f"{HEADER}@@\n-{marker}\n+{marker} #\n")
+
+
+def test_lines_that_the_user_already_added_are_not_added_twice(patched):
+    assert patched("a\nb\nc\n", f"{HEADER}@@\n a\n b\n+c\n", sent="a\nb\n") == "a\nb\nc\n"
+
+
+def test_the_twin_of_an_edited_place_is_left_alone(patched, tmp_path):
+    now = f"def one():\n{BODY}def two():\n{BODY.replace('run', 'jog')}"
+    assert patched(now, f"{HEADER}@@ -11,6 +11,6 @@\n{IN_A_TWIN}", TWINS).startswith("!")
+    project = make_repo(tmp_path, {"f": TWINS})
+    assert patched(now, f"{HEADER}@@\n{IN_A_TWIN}", TWINS, project).startswith("!")
+
+
+def test_git_follows_a_line_whose_whole_context_was_rewritten(patched, tmp_path):
+    sent, now, diff = "a\nb\nc\n", "new\nA\nb\nC\n", f"{HEADER}@@\n a\n-b\n+x\n c\n"
+    assert patched(now, diff, sent).startswith("!")
+    assert patched(now, diff, sent, make_repo(tmp_path, {"f": sent})) == "new\nA\nx\nC\n"
+
+
+@settings(max_examples=300)
+@given(st.integers(0, 10**9), st.sets(st.sampled_from(DAMAGES)))
+def test_damaged_diffs_of_distinct_lines(patched, seed, damages):
+    random = Random(seed)
+    shapes = ("line {}\n", "    call({})\n", "- item {}\n", "\tx{} = y  \n")
+    old = [random.choice(shapes).format(number) for number in range(random.randint(8, 60))]
+    new = old.copy()
+    for number in range(random.randint(1, 4)):
+        start = random.randrange(len(new))
+        new[start : start + random.randint(0, 2)] = [f"added {number}\n"] * random.randint(0, 2)
+    diff, text = "".join(unified_diff(old, [*new, "end\n"], "a/f", "b/f")), "".join(old)
+    sloppy = damaged(diff, damages, random)
+    assert_right_or_refused(patched(text, sloppy), "".join(new) + "end\n", damages)
+    now, wanted = (side.decode() for side in moved_on(text.encode(), diff, random))
+    result = patched(now, sloppy, text)
+    assert result == wanted or result.startswith("!")
+    if clash := clashing(text.encode(), diff, random):
+        assert patched(clash.decode(), sloppy, text).startswith("!")
+
+
+def assert_right_or_refused(result, wanted, damages):
+    """Without prefixes, `- item` can be read two ways."""
+    assert result == wanted or ("no context prefixes" in damages and result.startswith("!"))
+
+
+@given(
+    st.lists(
+        st.sampled_from(["@@", "@@ -1 +1 @@", "", " a", "-a", "+b", "a", "-", "\\ No newline"])
+    )
+)
+def test_any_lines_give_a_result_or_a_conflict(patched, lines):
+    result = patched("a\n\na\n", HEADER + "\n".join([*lines, "+end", ""]))
+    assert result.startswith("!") or "end" in result

@@ -1,0 +1,70 @@
+"""The ways in which an answer can hold a patch."""
+
+import textwrap
+
+import pytest
+
+from oracle_tui.answers.sources import patches_in_answer
+
+HUNK = "@@ -1,2 +1,2 @@\n a\n-b\n+c\n"
+DIFF = f"--- a/src/my app.py\n+++ b/src/my app.py\n{HUNK}"
+FENCED = f"```diff\n{DIFF}```\n"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        DIFF,
+        f"Try this:\n\n{FENCED}\n- and then test\n",
+        FENCED.replace("\n", "\r\n"),
+        f"~~~~ Patch title=x\n{DIFF}~~~~\n",
+        f"```\n{DIFF}```",
+        "1. Change it:\n\n" + textwrap.indent(FENCED, "   "),
+        textwrap.indent(FENCED, "> "),
+        f"```bash\ngit apply <<'EOF'\n{DIFF}EOF\npytest\n```",
+        f"```diff\n--- src/my app.py\t2026-01-01 10:00\n+++ src/my app.py\t2026-01-02\n{HUNK}```",
+        f"```diff\ndiff --git a/src/my app.py b/src/my app.py\n{HUNK}\n\n```",
+        f'```diff\n--- "a/src/my\\040app.py"\n+++ "b/src/my\\040app.py"\n{HUNK}```',
+        f"```diff\n--- src/my app.py.orig\n+++ src/my app.py\n{HUNK}```",
+        f"*** Begin Patch\n*** Update File: src/my app.py\n{HUNK}*** End Patch\n",
+        f"From {'a' * 40} Mon\nSubject: Fix\n\n- why\n---\n x | 2 +-\n\n{DIFF}-- \n2.39.5\n\n",
+        f"So far:\n```diff\n- old\n+ new\n```\n```python\n-1\n```\n{FENCED}",
+    ],
+)
+def test_the_same_patch_is_found(answer):
+    (patch,) = patches_in_answer(answer)
+    assert (patch.old_name, patch.new_name, patch.flaw) == ("src/my app.py", "src/my app.py", None)
+    assert [hunk.lines for hunk in patch.hunks] == [[" a", "-b", "+c"]]
+
+
+def test_a_caption_names_the_file_of_a_bare_hunk():
+    (patch,) = patches_in_answer(f"**`src/app.py`**:\n\n```diff\n{HUNK}```")
+    assert patch.name == "src/app.py"
+
+
+@pytest.mark.parametrize("prefix", [" ", ""])
+def test_a_fence_in_a_markdown_files_context_does_not_end_the_patch(prefix):
+    lines = ["-old", f"{prefix}```", f"{prefix}text", "+new"]
+    answer = "```diff\n--- a/README.md\n+++ b/README.md\n@@\n" + "\n".join(lines) + "\n```\n"
+    (patch,) = patches_in_answer(answer + "\n- Then run:\n\n```\nmake\n```\n")
+    assert patch.hunks[0].lines == lines
+
+
+def test_a_longer_run_of_backticks_and_a_later_block_are_told_from_the_end():
+    first = "```diff\n--- a/a.md\n+++ b/a.md\n@@\nTitle\n`````\n-a\n+b\n```\n"
+    one, two = patches_in_answer(f"{first}\n- Also:\n\n```\n{DIFF}```\n")
+    assert (one.hunks[0].lines, two.name) == (["Title", "`````", "-a", "+b"], "src/my app.py")
+
+
+def test_a_patch_that_is_cut_off_is_flawed():
+    assert "ends in the middle" in patches_in_answer(f"Here:\n```diff\n{DIFF}")[0].flaw
+
+
+def test_a_header_without_hunks_does_not_swallow_the_next_file():
+    empty, edit = patches_in_answer(f"diff --git a/empty b/empty\nnew file mode 100644\n{DIFF}")
+    assert (empty.name, empty.creates, edit.name, edit.creates) == (
+        "empty",
+        True,
+        "src/my app.py",
+        False,
+    )
