@@ -1,0 +1,113 @@
+"""Ask a read-only copy of pi's agent about its conversation, which stays unchanged."""
+
+import asyncio
+import os
+import sys
+import termios
+import tty
+from argparse import ArgumentParser, Namespace
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+
+from oracle_tui.cli.output import print_json, tell
+from oracle_tui.config_files import load_config
+from oracle_tui.errors import OracleError
+from oracle_tui.pi.hosts import live_hosts
+from oracle_tui.project import find_project
+from oracle_tui.side.client import SideClient, newest_session, on_saved_session
+from oracle_tui.side.transcript import Event, Transcript
+from oracle_tui.text import one_line, printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("question", nargs="+", help="what to ask; - reads it from stdin")
+    parser.add_argument(
+        "--session",
+        metavar="FILE",
+        type=Path,
+        help="the session to ask (default: this project's live pi, else its newest saved one)",
+    )
+
+
+def run(args: Namespace) -> int:
+    project = find_project()
+    if not load_config(project).features.ooc:
+        raise OracleError(
+            "feature_off",
+            "The side agent is switched off: `features.ooc` is false.",
+            "Change that in oracle.json, the user's or the project's.",
+        )
+    question = sys.stdin.read() if args.question == ["-"] else " ".join(args.question)
+    session = args.session and args.session.expanduser().resolve()
+    transcript = asyncio.run(_ask(project, session, question, streams=not args.json))
+    if error := transcript.error:
+        raise OracleError("side_agent_failed", error.text, error.detail)
+    if args.json:
+        print_json(
+            {
+                "answer": transcript.answer,
+                "model": transcript.model,
+                "thinkingLevel": transcript.thinking_level,
+                "usage": transcript.usage,
+                "warnings": [event.text for event in transcript.events if event.kind == "notice"],
+            }
+        )
+    else:
+        tell(" · ".join(transcript.summary))
+    return 0
+
+
+@asynccontextmanager
+async def _connected(project: Path, session: Path | None) -> AsyncIterator[SideClient]:
+    for host in live_hosts(None if session else project):
+        if not session or (host.session_file and Path(host.session_file).resolve() == session):
+            with closing(await host.connect()) as peer:
+                yield SideClient(peer)
+            return
+    async with on_saved_session(project, session or newest_session(project)) as client:
+        yield client
+
+
+async def _ask(project: Path, session: Path | None, question: str, *, streams: bool) -> Transcript:
+    events: asyncio.Queue[Event | None] = asyncio.Queue()
+    started: list[Transcript] = []
+    has_terminal = sys.stdin.isatty() and sys.stderr.isatty()
+    async with _connected(project, session) as client:
+        following = asyncio.create_task(
+            client.follow(
+                None, question, started.append, events.put_nowait, can_approve=has_terminal
+            )
+        )
+        following.add_done_callback(lambda _: events.put_nowait(None))
+        is_mid_line = False
+        while event := await events.get():
+            if event.kind == "text" and streams:
+                print(printable(event.text), end="", flush=True)
+                is_mid_line = not event.text.endswith("\n")
+            elif is_mid_line and event.kind != "thinking":
+                print(flush=True)
+                is_mid_line = False
+            if event.kind == "approval":
+                client.approve(started[0].id, await _approved(event))
+            elif event.kind in ("tool", "failure", "retry", "notice"):
+                mark = {"tool": "▸ ", "failure": "  ✗ "}.get(event.kind, "")
+                tell(mark + one_line(f"{event.text} {event.detail}", 200))
+        await following
+    return started[0]
+
+
+async def _approved(request: Event) -> bool:
+    """One key decides. What was typed before the question is discarded."""
+    loop, terminal = asyncio.get_running_loop(), sys.stdin.fileno()
+    settings = termios.tcgetattr(terminal)
+    pressed = asyncio.Event()
+    try:
+        tty.setcbreak(terminal, termios.TCSAFLUSH)
+        tell(f"\n{request.text}\n\nThis may change things: {request.detail}. Run it? [y/N]")
+        loop.add_reader(terminal, pressed.set)
+        await pressed.wait()
+        return os.read(terminal, 64).strip().lower() == b"y"
+    finally:
+        loop.remove_reader(terminal)
+        termios.tcsetattr(terminal, termios.TCSADRAIN, settings)

@@ -1,0 +1,43 @@
+"""A provider's error in words."""
+
+import re
+
+from oracle_tui.text import one_line
+
+_MESSAGE = re.compile(r'"message"\s*:\s*"((?:[^"\\]|\\.)+)"')
+_TRY_LATER = "Try again in a moment."
+# The first pattern that the error matches gives the cause and the next step.
+_CAUSES = (
+    (
+        r"context.(length|window)|too (long|large)|too many tokens",
+        "The conversation is too long for the model",
+        "Run /compact in pi, then start a new thread.",
+    ),
+    (
+        r"^40[13]\b|api.key|unauthori[sz]ed",
+        "The provider refused pi's credentials",
+        "Run /login in pi.",
+    ),
+    (
+        r"^402\b|quota|credit|billing",
+        "The account is out of credit or quota",
+        "Top it up, or change the model in pi and start a new thread.",
+    ),
+    (r"^429\b|rate.limit", "The provider is limiting requests", _TRY_LATER),
+    (r"^5\d\d\b|overloaded", "The provider has a fault or is overloaded", _TRY_LATER),
+    (
+        r"connection|fetch failed|timed? ?out|terminated|stream ended",
+        "The connection to the provider failed",
+        "Check the network, then try again.",
+    ),
+    ("", "The model call failed", _TRY_LATER),
+)
+
+
+def in_words(error: str) -> tuple[str, str]:
+    """What happened, with the provider's own message, and what to do next."""
+    _, cause, next_step = next(row for row in _CAUSES if re.search(row[0], error, re.IGNORECASE))
+    status, quoted = re.match(r"\d{3}\b", error), _MESSAGE.search(error)
+    message = quoted[1].replace('\\"', '"') if quoted else re.sub(r"^\d{3}\b:?", "", error)
+    code = f" ({status[0]})" if status else ""
+    return f"{cause}{code}: {one_line(message, 300).rstrip('.')}.", next_step

@@ -1,0 +1,73 @@
+"""What the main agent is in the middle of, which its conversation does not show yet."""
+
+import time
+
+from oracle_tui.pi.primitives import Json, Snapshot, text_content
+
+
+def tool_calls(message: Json) -> list[Json]:
+    """The calls that pi would run: it drops a message that ended badly."""
+    if message["role"] != "assistant" or message["stopReason"] in ("error", "aborted"):
+        return []
+    return [block for block in message["content"] if block["type"] == "toolCall"]
+
+
+def tool_result(call: Json, content: list[Json], *, is_error: bool = False) -> Json:
+    return {
+        "role": "toolResult",
+        "toolCallId": call["id"],
+        "toolName": call["name"],
+        "content": content,
+        "isError": is_error,
+        "timestamp": int(time.time() * 1000),
+    }
+
+
+class MainAgent:
+    """Kept up to date from pi's events. A saved session has none."""
+
+    def __init__(self, *, is_live: bool, is_busy: bool) -> None:
+        self._is_live = is_live
+        self._is_busy = is_busy
+        self._started: dict[str, float] = {}
+        self._ended: dict[str, Json] = {}
+
+    def hear(self, event: Json) -> None:
+        match event["type"]:
+            case "tool_execution_start":
+                self._started[event["toolCallId"]] = time.monotonic()
+            case "tool_execution_end":
+                self._ended[event["toolCallId"]] = event
+            case "agent_start" | "turn_start" | "agent_settled":
+                self._is_busy = event["type"] != "agent_settled"
+                self._started.clear()
+                self._ended.clear()
+
+    def describe(self) -> str:
+        if not self._is_live:
+            return "This is a saved session, so it is not running."
+        if self._started.keys() - self._ended.keys():
+            return "Right now it is waiting for a tool call, marked above as still running."
+        return "Right now it is writing its next reply." if self._is_busy else "It is idle."
+
+    def missing_results(self, snapshot: Snapshot) -> list[Json]:
+        """Results for its open calls, which pi would otherwise present as having failed."""
+        if not snapshot.tail or any(later["role"] != "toolResult" for later in snapshot.tail[1:]):
+            return []
+        answered = {result["toolCallId"] for result in snapshot.tail[1:]}
+        calls = tool_calls(snapshot.tail[0])
+        return [self._result(call) for call in calls if call["id"] not in answered]
+
+    def _result(self, call: Json) -> Json:
+        if end := self._ended.get(call["id"]):
+            # pi records a batch of results only when the last one is in.
+            texts = [block for block in end["result"]["content"] if block["type"] == "text"]
+            return tool_result(call, texts or text_content("[Finished.]"), is_error=end["isError"])
+        if call["id"] in self._started:
+            seconds = time.monotonic() - self._started[call["id"]]
+            note = f"[This call is still running, after {seconds:.0f} s. There is no result yet.]"
+        elif self._is_busy:
+            note = "[This call is waiting for its turn. There is no result yet.]"
+        else:
+            note = "[The session was saved before this call had a result.]"
+        return tool_result(call, text_content(note))

@@ -1,0 +1,99 @@
+"""One side conversation: a frozen copy of the main agent's context, and what was asked of it."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from oracle_tui.errors import explain
+from oracle_tui.locations import prompt_text
+from oracle_tui.pi.primitives import Json, Pi, Reply, Snapshot, text_of, user_message
+from oracle_tui.side import toolbox
+from oracle_tui.side.failures import in_words
+from oracle_tui.side.main_agent import MainAgent, tool_calls, tool_result
+from oracle_tui.side.transcript import Event, Transcript
+from oracle_tui.text import now
+
+MOST_TOOL_ROUNDS = 12
+RETRY_SECONDS = (1, 3, 8)
+LONGEST_SHOWN_RESULT = 4000
+
+
+class Thread:
+    def __init__(self, pi: Pi, cwd: Path, snapshot: Snapshot, main: MainAgent) -> None:
+        self.snapshot = snapshot
+        self.transcript = Transcript(
+            snapshot.id, now(), snapshot.model or "no model", snapshot.thinking_level
+        )
+        self.listener: Callable[[Event], None] | None = None
+        self._pi, self._cwd = pi, cwd
+        self._activity = main.describe()
+        self._messages = main.missing_results(snapshot)
+
+    def add_question(self, question: str) -> None:
+        """The instructions follow the question, so all before it is the main agent's request."""
+        has_tools = any(name in self.snapshot.tools for name in toolbox.USABLE)
+        tools = prompt_text("side/tools") if has_tools else "Call no tools."
+        text = prompt_text("side/question", question=question, activity=self._activity, tools=tools)
+        self._messages.append(user_message(text))
+        self.tell(Event("question", question))
+
+    async def answer(self, approve: toolbox.Approve) -> None:
+        """However it ends, the transcript says so."""
+        try:
+            await self._converse(approve)
+        except asyncio.CancelledError:
+            self.tell(Event("notice", "Stopped."))
+            raise
+        except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
+            failure = explain(error)
+            self.tell(Event("error", failure.message, failure.next_step))
+
+    def tell(self, event: Event) -> None:
+        self.transcript.apply(event)
+        if self.listener:
+            self.listener(event)
+
+    async def _converse(self, approve: toolbox.Approve) -> None:
+        # The round after the last has its calls refused, and one more reply can then answer.
+        for rounds in range(MOST_TOOL_ROUNDS + 2):
+            reply = await self._reply()
+            if reply.error:
+                self.tell(Event("error", *in_words(reply.error)))
+                return
+            is_cut_off = reply.message["stopReason"] == "length"
+            calls = tool_calls(reply.message)
+            may_run = rounds < MOST_TOOL_ROUNDS and not is_cut_off
+            results = [await self._run(call, approve, may_run) for call in calls]
+            self._messages += [reply.message, *results]
+            if is_cut_off:
+                self.tell(Event("notice", "The answer was cut off at the model's output limit."))
+            elif not (calls or reply.text):
+                self.tell(Event("error", "The model's reply was empty.", "Try again."))
+            if is_cut_off or not calls:
+                return
+        cause = f"There was no answer after {MOST_TOOL_ROUNDS} rounds of tool calls."
+        self.tell(Event("error", cause, "Ask a follow-up to let it go on."))
+
+    async def _reply(self) -> Reply:
+        waits = iter(RETRY_SECONDS)
+        while True:
+            reply = await self._pi.continue_from(self.snapshot, self._messages, self._on_delta)
+            self.tell(Event("usage", usage=self.transcript.usage.plus(reply.message["usage"])))
+            if not (reply.error and reply.retryable and (seconds := next(waits, 0))):
+                return reply
+            self.tell(Event("retry", f"{in_words(reply.error)[0]} Trying again in {seconds} s."))
+            await asyncio.sleep(seconds)
+
+    def _on_delta(self, kind: str, text: str) -> None:
+        if text and kind != "toolcall":
+            self.tell(Event("thinking" if kind == "thinking" else "text", text))
+
+    async def _run(self, call: Json, approve: toolbox.Approve, may_run: bool) -> Json:
+        self.tell(Event("tool", call["name"], toolbox.describe_arguments(call)))
+        if may_run:
+            result = await toolbox.run_call(self._pi, self._cwd, call, approve)
+        else:
+            result = toolbox.refusal("Not run: no tool calls are left. Answer with what you have.")
+        shown = text_of(result)[:LONGEST_SHOWN_RESULT]
+        self.tell(Event("failure" if result["isError"] else "result", shown))
+        return tool_result(call, result["content"], is_error=result["isError"])

@@ -1,0 +1,54 @@
+"""The side agent's tool calls: which run unasked, which wait for a key, and which never run."""
+
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from oracle_tui.guard.judge import judge_command
+from oracle_tui.guard.read_only import why_not_read_only
+from oracle_tui.pi.primitives import Json, Pi, text_content
+
+READERS = ("read", "grep", "find", "ls")
+USABLE = (*READERS, "bash")
+READING_SECONDS = 60
+# `git status` would otherwise take the index's lock from under the main agent.
+NO_LOCKS = "export GIT_OPTIONAL_LOCKS=0; "
+
+Approve = Callable[[str, str], Awaitable[bool | None]]
+"""Takes a command and why it is doubtful. None means that there is nobody to ask."""
+
+
+async def run_call(pi: Pi, cwd: Path, call: Json, approve: Approve) -> Json:
+    """The call's `content` and `isError`."""
+    name, arguments = call["name"], call["arguments"]
+    if name in READERS:
+        return await pi.run_tool(name, arguments)
+    if name != "bash":
+        return refusal(f"{name} is not available: the side agent is read-only.")
+    command = arguments.get("command")
+    if not isinstance(command, str):
+        return refusal("bash needs `command`, as a string.")
+    if (verdict := judge_command(command, cwd)).block:
+        return refusal(f"Blocked by the command guard. {verdict.reason}")
+    if not (doubt := why_not_read_only(command)):
+        return await pi.run_tool(name, {"command": NO_LOCKS + command, "timeout": READING_SECONDS})
+    approved = await approve(_with_nothing_hidden(command), doubt)
+    if approved:
+        return await pi.run_tool(name, arguments)
+    cause = "there is nobody to approve it" if approved is None else "the user declined it"
+    return refusal(f"Not run: {cause}. The side agent is read-only, and {doubt}.")
+
+
+def refusal(text: str) -> Json:
+    return {"content": text_content(text), "isError": True}
+
+
+def describe_arguments(call: Json) -> str:
+    arguments = call["arguments"]
+    main = [str(arguments[key]) for key in ("command", "pattern", "path") if key in arguments]
+    return " ".join(main) or json.dumps(arguments, ensure_ascii=False)
+
+
+def _with_nothing_hidden(command: str) -> str:
+    """What is approved must be what is seen, so invisible characters are spelled out."""
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in command)

@@ -1,0 +1,93 @@
+"""A side thread as people see it. The host keeps one, and each client builds the same."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from msgspec import Struct
+
+from oracle_tui.pi.primitives import Json
+
+Kind = Literal[
+    "question", "thinking", "text", "tool", "result", "failure",
+    "approval", "retry", "notice", "error", "usage",
+]  # fmt: skip
+STREAMED = ("thinking", "text")
+
+
+class Usage(Struct, rename="camel", frozen=True):
+    """`input` is all that was sent, and `cached` the part of it that came from the cache."""
+
+    input: int = 0
+    cached: int = 0
+    output: int = 0
+    cost_usd: float = 0
+
+    def plus(self, spent: Json) -> Self:
+        """With one more model call, whose usage is in pi's shape."""
+        return type(self)(
+            self.input + spent["input"] + spent["cacheRead"] + spent["cacheWrite"],
+            self.cached + spent["cacheRead"],
+            self.output + spent["output"],
+            self.cost_usd + spent["cost"]["total"],
+        )
+
+
+class Event(Struct, omit_defaults=True):
+    """`detail` is a tool's argument, the reason for an approval, or the step after an error."""
+
+    kind: Kind
+    text: str = ""
+    detail: str = ""
+    usage: Usage | None = None
+
+
+class Transcript(Struct, rename="camel"):
+    id: str
+    started_at: datetime
+    model: str
+    thinking_level: str
+    events: list[Event] = []
+    usage: Usage = Usage()
+
+    @property
+    def questions(self) -> list[str]:
+        return [event.text for event in self.events if event.kind == "question"]
+
+    @property
+    def answer(self) -> str:
+        """What the model said last to the newest question, as far as it got."""
+        said = (event for event in reversed(self.events) if event.kind in ("text", "question"))
+        return next((event.text if event.kind == "text" else "" for event in said), "")
+
+    @property
+    def error(self) -> Event | None:
+        return self.events[-1] if self.events and self.events[-1].kind == "error" else None
+
+    @property
+    def summary(self) -> list[str]:
+        """The model and what it has cost, most important first."""
+        usage = self.usage
+        if not usage.input:
+            return [self.model]
+        return [
+            self.model,
+            f"{_tokens(usage.input)} in",
+            f"{usage.cached * 100 // usage.input}% cached",
+            f"{_tokens(usage.output)} out",
+            f"${usage.cost_usd:.3f}",
+        ]
+
+    def apply(self, event: Event) -> None:
+        events = self.events
+        while event.kind == "retry" and events and events[-1].kind in STREAMED:
+            events.pop()
+        if event.usage:
+            self.usage = event.usage
+        elif event.kind in STREAMED and events and events[-1].kind == event.kind:
+            events[-1] = Event(event.kind, events[-1].text + event.text)
+        else:
+            events.append(event)
+
+
+def _tokens(number: int) -> str:
+    return str(number) if number < 1000 else f"{number / 1000:,.1f}k".replace(".0k", "k")

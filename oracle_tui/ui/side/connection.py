@@ -1,0 +1,49 @@
+"""The pi that a window's side questions go to: the attached one, else one on a saved session."""
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from oracle_tui.side.client import SideClient, newest_session, on_saved_session
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.app import OracleApp
+
+_saved: "WeakKeyDictionary[OracleApp, _SavedSession]" = WeakKeyDictionary()
+
+
+async def connect(app: "OracleApp") -> SideClient:
+    if not app.pi.peer and app.pi.candidates:
+        await app.pi.call("state")  # Several are running, and this says how to choose one.
+    if app.pi.peer:
+        return SideClient(app.pi.peer)
+    path = app.pi.session_file
+    if not (path and path.exists()):
+        path = await asyncio.to_thread(newest_session, app.project)
+    if app not in _saved or not _saved[app].serves(path):
+        _saved[app] = _SavedSession(app, path)
+    return await asyncio.shield(_saved[app].client)
+
+
+class _SavedSession:
+    """A headless pi. It outlasts the overlay, since it holds the earlier threads."""
+
+    def __init__(self, app: "OracleApp", path: Path) -> None:
+        self.client: asyncio.Future[SideClient] = asyncio.Future()
+        self._version = (path, path.stat().st_mtime_ns)
+        self._worker = app.run_worker(self._hold(app.project, path), group="saved", exclusive=True)
+
+    def serves(self, path: Path) -> bool:
+        return not self._worker.is_finished and self._version == (path, path.stat().st_mtime_ns)
+
+    async def _hold(self, project: Path, path: Path) -> None:
+        try:
+            async with on_saved_session(project, path) as client:
+                self.client.set_result(client)
+                await client.peer.wait_closed()
+        except Exception as error:  # noqa: BLE001 (it goes to whoever is waiting)
+            if not self.client.done():
+                self.client.set_exception(error)
+        finally:
+            self.client.cancel()

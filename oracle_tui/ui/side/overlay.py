@@ -1,0 +1,232 @@
+"""The side agent's overlay: one thread at a time, streamed."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.widgets import Static
+
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.pi.primitives import Pi
+from oracle_tui.side.client import SideClient
+from oracle_tui.side.transcript import STREAMED, Event, Transcript
+from oracle_tui.text import duration, now
+from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.dialogs.dialog import Dialog
+from oracle_tui.ui.dialogs.picker import Choice
+from oracle_tui.ui.side.connection import connect
+from oracle_tui.ui.side.question_field import QuestionField
+from oracle_tui.ui.side.stop_prompt import StopPrompt
+from oracle_tui.ui.side.thread_view import ThreadView
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import dotted, label
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.app import OracleApp
+
+WELCOME = (
+    "Ask a read-only copy of pi's agent. It knows the whole conversation, answers even while pi "
+    "is busy, and leaves no trace in the session.\n\n"
+    "What are you doing?\nWhat have we assumed so far?\nChallenge the current plan."
+)
+DOING = {
+    "thinking": "thinking…",
+    "text": "answering…",
+    "tool": "in a tool…",
+    "approval": "in a tool…",
+}
+WAITING = "waiting for the model…"
+
+
+def open_overlay(app: "OracleApp", thread_id: str | None = None) -> None:
+    """Show a thread that `/ooc` has started, or ask for a question. A busy overlay stays below."""
+    if isinstance(app.screen, SideOverlay) and not app.screen.is_answering:
+        app.screen.open(thread_id)
+    else:
+        app.push_screen(SideOverlay(thread_id))
+
+
+class SideOverlay(Dialog[None]):
+    SHEET = "side"
+    AUTO_FOCUS = ""
+    BINDINGS = actions(
+        "side",
+        Action("stop", "x", "Stop the answer, and stay here", "stop"),
+        Action("retry", "r", "Ask the last question again", "retry"),
+        Action("follow_up", "f,enter", "Ask a follow-up in this thread", "follow up"),
+        Action("new", "n", "Start a thread on the conversation as it is now", "new"),
+        Action("copy", "y", "Copy the answer", "copy"),
+        Action("to_pi", "p", "Put the answer into pi's editor, unsent", "to pi"),
+        Action("fold", "z", "Show or hide thinking and tool calls", "details"),
+        Action("threads", "h,ctrl+r", "Open an earlier side thread", "history"),
+        Action("to_oracle", "O", "Pass the question on to an oracle job", "oracle"),
+        Action("quit", "q", "Close", run="close"),
+    )
+
+    def __init__(self, thread_id: str | None = None) -> None:
+        super().__init__("", large=True)
+        self.is_answering = False
+        self._doing = ""
+        self._first_thread = thread_id
+        self._client: SideClient | None = None
+        self._thread: Transcript | None = None
+        self._view = ThreadView()
+        self._field = QuestionField()
+        self._status = Static(id="status")
+
+    def body(self) -> ComposeResult:
+        yield from (self._view, self._field, self._status)
+
+    def on_mount(self) -> None:
+        self.open(self._first_thread)
+
+    def open(self, thread_id: str | None) -> None:
+        if thread_id:
+            self._follow(thread_id, None)
+        else:
+            self.action_new()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        thread, is_idle = self._thread, not self.is_answering
+        has_answer = bool(thread and thread.answer)
+        return {
+            "stop": self.is_answering,
+            "retry": is_idle and bool(thread and thread.events[-1].kind in ("error", "notice")),
+            "follow_up": is_idle and not self._field.has_focus,
+            "new": is_idle and bool(thread),
+            "threads": is_idle,
+            "copy": is_idle and has_answer,
+            "to_pi": is_idle and has_answer and bool(self.app.pi.peer),
+            "fold": bool(thread),
+            "to_oracle": bool(thread) and self.app.config.features.oracle,
+        }.get(action, True)
+
+    def on_input_submitted(self) -> None:
+        if question := self._field.value.strip():
+            self._ask(question)
+
+    def on_descendant_focus(self) -> None:
+        self._field.display = self._field.has_focus or not self._thread
+
+    @background
+    async def action_close(self) -> None:
+        if self._field.has_focus and self._thread:
+            self._view.focus()
+        elif not self.is_answering or await self.app.ask(StopPrompt()):
+            self.dismiss(None)  # That cancels `_follow`, and with it the request.
+
+    def action_new(self) -> None:
+        self._thread = None
+        self._view.redraw([])
+        self._view.note(WELCOME, MUTED)
+        self._show_state()
+        self.action_follow_up()
+        self._warm_up()
+
+    def action_follow_up(self) -> None:
+        self._field.placeholder = "Ask a follow-up…" if self._thread else "Ask on the side…"
+        self._field.display = True
+        self.set_focus(self._field)
+
+    def action_retry(self) -> None:
+        if self._thread:
+            self._ask(self._thread.questions[-1])
+
+    def action_stop(self) -> None:
+        if self._client and self._thread:
+            self._client.stop(self._thread.id)
+
+    def action_fold(self) -> None:
+        self._view.is_folded = not self._view.is_folded
+        self._view.redraw(self._thread.events if self._thread else [])
+
+    def action_copy(self) -> None:
+        if self._thread:
+            self.app.copy(self._thread.answer, "the answer")
+
+    def action_to_pi(self) -> None:
+        if self._thread and self.app.pi.peer:
+            Pi(self.app.pi.peer).paste_into_editor(self._thread.answer)
+            self.notify("The answer is in pi's editor, unsent.", timeout=3)
+
+    @background
+    async def action_to_oracle(self) -> None:
+        from oracle_tui.ui.side.escalate import ask_oracle
+
+        if self._thread:
+            await ask_oracle(self.app, self._thread)
+
+    @background
+    async def action_threads(self) -> None:
+        shown = self._thread and self._thread.id
+        choices = [
+            Choice(question, key, f"{duration((now() - at).total_seconds())} ago", key == shown)
+            for key, at, question in await (await connect(self.app)).threads()
+        ]
+        if not choices:
+            self.notify("This session has no earlier side threads.", timeout=3)
+        elif thread_id := await self.app.choose("Side threads", choices):
+            self.open(thread_id)
+
+    def _ask(self, question: str) -> None:
+        if not self.is_answering:
+            self._follow(self._thread.id if self._thread else None, question)
+
+    @background
+    async def _warm_up(self) -> None:
+        """A saved session takes a moment to open, so that happens while the question is typed."""
+        with suppress(OracleError):
+            await connect(self.app)
+
+    @background
+    async def _follow(self, thread_id: str | None, question: str | None) -> None:
+        self.is_answering = True
+        self._show_state("asking…")
+        try:
+            if not (question and thread_id and self._client):
+                self._client = await connect(self.app)
+            await self._client.follow(
+                thread_id, question, self._on_start, self._on_event, can_approve=True
+            )
+        except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
+            # The question is not lost: it is still in the field, or else in the thread.
+            failure = explain(error)
+            self._view.extend(Event("error", failure.message, failure.next_step))
+        self.is_answering = False
+        self._show_state()
+
+    def _on_start(self, thread: Transcript) -> None:
+        if self._field.value.strip() == thread.questions[-1]:
+            self._field.clear()
+        self._thread = thread
+        self._view.redraw(thread.events)
+        self.set_focus(self._view)
+        self._field.display = False
+        self._show_state(DOING.get(thread.events[-1].kind, WAITING))
+
+    def _on_event(self, event: Event) -> None:
+        assert self._thread
+        if event.kind == "retry":
+            self._view.redraw(self._thread.events)  # Without the reply that broke off.
+        else:
+            self._view.extend(event)
+        if event.kind == "approval":
+            self._approve(event)
+        doing = DOING.get(event.kind, WAITING)
+        if event.kind not in STREAMED or doing != self._doing:
+            self._show_state(doing)
+
+    @background
+    async def _approve(self, request: Event) -> None:
+        text = f"{request.text}\n\nThis may change things: {request.detail}."
+        approved = await self.app.confirm("Let the side agent run this?", text, "run it")
+        if self._client and self._thread:
+            self._client.approve(self._thread.id, approved)
+
+    def _show_state(self, doing: str = "") -> None:
+        self._doing = doing
+        is_saved = not self.app.pi.peer
+        self.frame.border_title = dotted("Side agent", "saved session" * is_saved, doing)
+        summary = self._thread.summary if self._thread else []
+        self._status.update(label(" · ".join(summary), MUTED))
+        self.refresh_bindings()

@@ -1,0 +1,121 @@
+"""The side agent's request is the one that the main agent would send, on real pi."""
+
+import json
+import threading
+
+import pytest
+
+from oracle_tui import locations
+from oracle_tui.side.client import on_saved_session
+from tests.support.pi import RpcPi, calls, entries_of
+from tests.support.side import ask, ask_live, last_text, messages_of
+from tests.support.waiting import until
+
+# Adds a tool, and can move to another branch.
+OTHER_EXTENSION = """
+export default function (pi) {
+  const parameters = { type: "object", properties: {} };
+  pi.registerTool({ name: "deploy", label: "", description: "Deploys.", parameters, execute() {} });
+  pi.registerCommand("jump", { handler: (id, ctx) => ctx.navigateTree(id, { summarize: false }) });
+}
+"""
+REWRITING_EXTENSION = """
+export default function (pi) {
+  pi.on("before_agent_start", (event) => ({ systemPrompt: `${event.systemPrompt}\\nBe brief.` }));
+  pi.on("context", ({ messages }) => ({
+    messages: JSON.parse(JSON.stringify(messages).replaceAll("hunter2", "[hidden]")),
+  }));
+}
+"""
+
+
+def install(name, source):
+    (locations.agent_dir() / "extensions" / f"{name}.js").write_text(source)
+
+
+def saved(pi):
+    path = pi.session_file
+    return path.read_bytes() if path.exists() else None
+
+
+async def assert_repeats_the_main_request(pi, model, situation):
+    """Ask on the side, then give the main agent the very same words."""
+    before = saved(pi)
+    assert (await ask_live(pi, f"Where are we, {situation}?")).answer == "ok"
+    assert saved(pi) == before
+    side = model.requests[-1]
+    pi.prompt(last_text(side))
+    main = model.requests[-1]
+    assert main is not side
+    assert side["raw"] == main["raw"], situation
+    assert side["headers"] == main["headers"], situation
+
+
+@pytest.mark.parametrize("provider", ["chat", "resp", "anth"])
+async def test_it_repeats_the_main_request_byte_for_byte(model, repo, provider):
+    install("other", OTHER_EXTENSION)
+    settings = locations.agent_dir() / "settings.json"
+    compaction = {"compaction": {"keepRecentTokens": 1}}
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | compaction))
+    with RpcPi(repo, "--model", f"{provider}/main:high") as pi:
+        await assert_repeats_the_main_request(pi, model, "before the first prompt")
+        assert "deploy" in model.requests[-1]["raw"]
+
+        pi.call_tool(model, "read", path="README.md")
+        await assert_repeats_the_main_request(pi, model, "after a tool call")
+
+        replies = [e for e in entries_of(pi.session_file) if "usage" in e.get("message", {})]
+        pi.command(f"/jump {replies[0]['id']}")
+        await assert_repeats_the_main_request(pi, model, "on another branch")
+        assert "after a tool call" not in model.requests[-1]["raw"]
+
+        pi.request("compact")
+        await assert_repeats_the_main_request(pi, model, "after compaction")
+        assert "before the first prompt" not in model.requests[-1]["raw"]
+
+        pi.request("set_model", provider=provider, modelId="big")
+        pi.request("set_thinking_level", level="low")
+        # pi names the new model in its system prompt only at its next turn.
+        assert (await ask_live(pi, "Who are you?")).thinking_level == "low"
+        assert model.requests[-1]["body"]["model"] == "big"
+        pi.prompt("Go on.")
+        await assert_repeats_the_main_request(pi, model, "with another model")
+
+        before = saved(pi)
+        async with on_saved_session(repo, pi.session_file) as client:
+            await ask(client, "And from the file?")
+        assert saved(pi) == before
+        pi.prompt(last_text(model.requests[-1]))
+        assert model.requests[-2]["raw"] == model.requests[-1]["raw"]
+
+
+async def test_it_follows_an_extension_that_rewrites_the_request(model, repo):
+    install("rewriting", REWRITING_EXTENSION)
+    with RpcPi(repo) as pi:
+        pi.prompt("The password is hunter2.")
+        await assert_repeats_the_main_request(pi, model, "rewritten")
+    assert "Be brief." in model.requests[1]["raw"] and "hunter2" not in model.requests[1]["raw"]
+
+
+async def test_it_answers_while_the_main_agent_is_busy(model, repo):
+    gate = threading.Event()
+    waits = "until [ -e go ]; do sleep 0.05; done"
+    both = calls("bash", "Start", command=waits) | {"gate": gate}
+    both["tools"].append({"name": "read", "args": {"path": "README.md"}})
+    model.script([both])
+    with RpcPi(repo) as pi:
+        pi.request("prompt", message="Start")
+        await until(lambda: model.requests)
+        await ask_live(pi, "Mid-stream?")
+        gate.set()
+        pi.wait_event("tool_execution_end", toolName="read")
+        await ask_live(pi, "Mid-tool?")
+        (repo / "go").touch()
+        pi.wait_event("agent_settled")
+    first, mid_stream, mid_tool, second = model.requests
+    assert "writing its next reply" in last_text(mid_stream)
+    for side in (mid_stream, mid_tool):
+        assert side["body"] | {"messages": messages_of(side)[:2]} == first["body"]
+    running, finished = (m["content"] for m in messages_of(mid_tool) if m["role"] == "tool")
+    assert "still running" in running and "# Shop" in finished
+    assert "Mid-" not in second["raw"] and "still running" not in second["raw"]
