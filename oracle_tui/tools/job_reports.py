@@ -1,5 +1,7 @@
 """What the oracle's tools, commands and wake-ups say about a job."""
 
+import os
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -16,6 +18,8 @@ OUTSIDE_TEXT = (
 )
 AGENT_READ = "agent-read"
 """The mark of a job whose end the agent that asked has seen already."""
+
+_real_path = cache(os.path.realpath)  # Thousands of jobs share a few sessions.
 
 
 def project_job(store: JobStore, reference: str | None, project: Path) -> Job:
@@ -53,7 +57,7 @@ def as_outside_text(answer: str) -> str:
 def asked_by(job: Job, session_file: str | None) -> bool:
     if not (job.session_id and session_file):
         return False
-    return Path(job.session_id).resolve() == Path(session_file).resolve()
+    return _real_path(job.session_id) == _real_path(session_file)
 
 
 def note_read(store: JobStore, job: Job, session_file: str | None) -> None:

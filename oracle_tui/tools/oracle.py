@@ -9,6 +9,7 @@ from msgspec import Meta
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.queue import thread_leaders
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_json, job_text
@@ -112,10 +113,12 @@ async def oracle_submit(context: Context, params: Submission) -> Result:
     checks.check_writable(client.store)
     context.progress("Packing…")
     job = await client.submit(question)
+    folder = client.store.folder(job.id)
+    outcome = "queued" if _has_to_wait(context, client.store, job) else "dispatched"
     woken = session and session.is_attended
     text = reports.paragraphs(
-        f"Oracle job {'queued' if job.status == 'queued' else 'dispatched'}: {job.id}",
-        job_text(client.store, job),
+        f"Oracle job {outcome}: {job.id}",
+        f"{job_text(client.store, job)}\nprompt: {folder.prompt}\narchive: {folder.archive(job)}",
         _secrets_note(client.store, job),
         "Do not poll. End your turn; you will be woken when the job ends."
         if woken
@@ -190,6 +193,13 @@ def _question(context: Context, params: Destination, **rest: Any) -> Question:
         conversation=params.chat_gpt_conversation_id.strip() or None,
         **rest,
     )
+
+
+def _has_to_wait(context: Context, store: JobStore, job: Job) -> bool:
+    """The worker acknowledges a job a moment before it starts it, so its status cannot tell."""
+    in_turn = [other.id for other in thread_leaders(store.jobs()) if not other.is_settled]
+    slots = context.config.browser.max_concurrent_jobs
+    return job.status == "queued" and job.id not in in_turn[:slots]
 
 
 def _secrets_note(store: JobStore, job: Job) -> str:

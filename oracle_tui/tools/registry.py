@@ -37,7 +37,7 @@ def features_on(project: Path | None) -> list[str]:
 
 def declared(kind: type[Declaration], features: Iterable[str]) -> dict[str, Declaration]:
     """The tools or the commands of these features, by name."""
-    names = [*ALWAYS, *(module for feature in features for module in MODULES.get(feature, ()))]
+    names = [*(module for feature in features for module in MODULES.get(feature, ())), *ALWAYS]
     modules = [import_module(f"oracle_tui.tools.{name}") for name in names]
     values = [value for module in modules for value in vars(module).values()]
     return {value.name: value for value in values if isinstance(value, kind)}

@@ -6,18 +6,13 @@ import threading
 import pytest
 
 from oracle_tui.pi.hosts import live_hosts
-from tests.support.pi import PI, calls, pi_installed
+from tests.support.pi import PI, calls
 from tests.support.repos import make_repo
+from tests.support.stored_jobs import answered_job
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
 WINDOW = "Workbench"
-
-
-@pytest.fixture
-def model():
-    with pi_installed() as model:
-        yield model
 
 
 def test_it_opens_beside_pi_once_and_follows_it(model, tmp_path):
@@ -38,6 +33,12 @@ def test_it_opens_beside_pi_once_and_follows_it(model, tmp_path):
 
         tmux.press("Escape", pane=pi)
         tmux.wait_text("pi: idle", window)
+        answered_job(project, "Use a lock.")
+        tmux.wait_text("Use a lock.", window)
+        tmux.press("p", pane=window)
+        tmux.wait_text("Use a lock.", pi)
+        tmux.wait_text("pi: idle", window)
+
         [before] = live_hosts()
         tmux.enter("/new", pi)
         wait_for(lambda: live_hosts() not in ([], [before]))

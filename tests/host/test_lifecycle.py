@@ -4,22 +4,15 @@ import json
 import subprocess
 
 import psutil
-import pytest
 
 from oracle_tui.config_files import project_config_path, user_config_path
 from oracle_tui.pi.hosts import hosts_dir, live_hosts
 from oracle_tui.pi.installation import extension_dir, shared_manifest_path
 from tests.support.cli import configure
-from tests.support.pi import PI, RpcPi, calls, pi_installed
+from tests.support.pi import PI, RpcPi, calls
 from tests.support.repos import make_repo, write_files
 from tests.support.sandbox import started_in
 from tests.support.waiting import wait_for
-
-
-@pytest.fixture
-def model():
-    with pi_installed() as model:
-        yield model
 
 
 def edit_manifest(**changes):

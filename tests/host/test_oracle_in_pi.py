@@ -13,18 +13,12 @@ from oracle_tui.pi.primitives import text_of
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.contract import Account
 from tests.support.cli import cli, cli_json, configure
-from tests.support.pi import PI, RpcPi, added_bytes, calls, entries_of, pi_installed
+from tests.support.pi import PI, RpcPi, added_bytes, calls, entries_of
 from tests.support.standin import chatgpt_site
 from tests.support.stored_jobs import answered_job
 from tests.support.waiting import wait_for
 
 REQUEST = 'Why does "total" cost $request?\n\n  It\'s  slow.'
-
-
-@pytest.fixture
-def model():
-    with pi_installed() as model:
-        yield model
 
 
 @pytest.fixture

@@ -3,8 +3,13 @@
 import asyncio
 import json
 import threading
+from contextlib import suppress
+from itertools import pairwise
 
+import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
@@ -12,7 +17,7 @@ from oracle_tui.jobs.errand import JobErrand
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.providers.contract import Paused
-from tests.support.pi import PI, RpcPi, calls, entries_of, pi_installed
+from tests.support.pi import PI, RpcPi, calls, entries_of
 from tests.support.pi_jobs import answer, running_job
 from tests.support.repos import make_repo
 from tests.support.stored_jobs import queued_job
@@ -20,11 +25,9 @@ from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
 
-@pytest.fixture
-def model():
+@pytest.fixture(autouse=True)
+def no_worker():
     launcher.hold_path().touch()
-    with pi_installed() as model:
-        yield model
 
 
 def wake_ups(session_file, kind="oracle-job-wakeup"):
@@ -96,6 +99,43 @@ def test_a_busy_agent_hears_afterwards_and_not_of_what_it_read(model, repo):
             *("wake-up", "wake-up", "assistant"),
         ]
         assert {e["details"]["jobId"] for e in wake_ups(pi.session_file)} == {first.id, second.id}
+
+
+def test_any_order_of_ends_prompts_and_aborts_wakes_once_per_job(model, repo):
+    model.script([{"when": "Work", "tools": [{"name": "bash", "args": {"command": "sleep 0.05"}}]}])
+    store, ended = JobStore(), []
+
+    @settings(max_examples=8)
+    @given(st.lists(st.sampled_from(["end", "prompt", "esc", "crash"]), min_size=4, max_size=8))
+    def play(steps):
+        for step in steps:
+            if step == "end":
+                answer(errand := running_job(repo, host))
+                ended.append(errand.job)
+            elif step == "prompt":
+                pi.request("prompt", message="Work", streamingBehavior="followUp")
+            elif step == "esc":
+                pi.request("clear_queue")
+                pi.request("abort")
+            else:
+                pi.command("/oracle-status")  # Skips the delay before a restart.
+                for process in psutil.Process(pi.process.pid).children():
+                    with suppress(psutil.NoSuchProcess):
+                        if "oracle_tui.host" in process.cmdline():
+                            process.kill()
+                            process.wait()
+                pi.command("/oracle-status")
+        wait_for(lambda: all(store.has_mark(job, "delivered") for job in ended))
+        woken = [entry["details"]["jobId"] for entry in wake_ups(host.session_file)]
+        assert sorted(woken) == sorted(job.id for job in ended)
+
+    with RpcPi(repo) as pi:
+        pi.prompt("Hello")
+        host = pi.host
+        play()
+    for before, entry in pairwise(entries_of(host.session_file)):
+        if entry.get("customType") == "oracle-job-wakeup":
+            assert before.get("message", {}).get("stopReason") != "toolUse"
 
 
 def test_only_the_pi_that_asked_wakes_and_a_closed_session_waits(model, repo, tmp_path):

@@ -85,6 +85,10 @@ async def test_a_follow_up_needs_no_files_and_secrets_are_reported(repo):
     job = JobStore().get(result.details["job"]["id"])
     assert (job.follow_up_to_job_id, job.paths) == (parent.id, ["src"])
     assert "src/.env (left out)" in result.text and "woken" not in result.text
+    assert result.text.startswith(f"Oracle job dispatched: {job.id}\n")
+
+    behind = await call(repo, "oracle_submit", prompt="And then?", followUpJobId=job.id)
+    assert behind.text.startswith("Oracle job queued: ")
 
 
 async def test_another_projects_job_and_a_switched_off_tool_are_refused(repo, tmp_path):
