@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from oracle_tui.errors import OracleError
 
-BYTES_PER_TOKEN = 3  # Code averages more, so this errs towards spending less.
+BYTES_PER_TOKEN = 2  # Even dense code averages more, so this errs towards spending less.
 SHORTEST_REPLY_TOKENS = 200
 
 

@@ -1,5 +1,6 @@
 """The advisor in real pi, with scripted models on both sides."""
 
+import asyncio
 import json
 import subprocess
 import threading
@@ -242,6 +243,45 @@ def test_in_a_terminal_esc_ends_a_held_checkpoint_and_the_coder(repo, model):
         tmux.enter("Say hello.")
         tmux.wait_text("Hello again.")
     assert "Too late." not in "".join(requests_to(model, "main"))
+
+
+def test_a_note_sent_to_a_busy_agent_arrives_at_its_next_step_or_wakes_it(repo, model):
+    finishing = threading.Event()
+    model.script([agent_runs(UNTIL_RELEASED), agent_says("Done.", "First note", gate=finishing)])
+
+    async def send(text):
+        peer = await pi.host.connect()
+        await peer.call("advisor.send", {"call": text, "text": text})
+        peer.close()
+
+    with RpcPi(repo) as pi:
+        pi.request("prompt", message="Work.")
+        pi.wait_event("tool_execution_start")
+        asyncio.run(send("First note"))
+        (repo / "released").touch()
+        wait_for(lambda: len(model.requests) == 2)
+        asyncio.run(send("Second note"))
+        finishing.set()
+        wait_for(lambda: len(pi.find("agent_settled")) == 2)
+    _, second, third = requests_to(model, "main")
+    assert "First note" in second and "Second note" not in second and "Second note" in third
+
+
+def test_oracle_code_carries_on_through_the_watchdogs_restart(repo, model):
+    configure(advisor={"mode": "watchdog"})
+    model.script(
+        [
+            advisor_says("1. Wait for it.", "How should I approach"),
+            advisor_says("STOP\nThat hangs.", "still running", times=1),
+            advisor_says("OK"),
+            agent_runs("sleep 600"),
+        ]
+    )
+    with RpcPi(repo) as pi:
+        pi.command("/oracle-code Start the server")
+        wait_notice(pi, "found nothing to fix")
+    assert "STOP restarted" in fates(repo) and len(requests_to(model, "main")) == 2
+    assert not any("I hit the error" in request for request in requests_to(model, "big"))
 
 
 CODING = [

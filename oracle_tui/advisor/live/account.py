@@ -11,13 +11,14 @@ from oracle_tui import config
 from oracle_tui.advisor.budget import Budget
 from oracle_tui.advisor.events import Event
 from oracle_tui.advisor.live.conversation import Conversation
-from oracle_tui.advisor.live.models import as_oracle_model, find_model
+from oracle_tui.advisor.live.models import as_oracle_model, how_to_choose
 from oracle_tui.advisor.oracle import Oracle
 from oracle_tui.advisor.run import Run
 from oracle_tui.advisor.trail import append_event, read_events, trail_path
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.files import sync
+from oracle_tui.pi.models import find_model
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.workbench.folder import Workbench
 from oracle_tui.workbench.work import current_work_text
@@ -29,7 +30,7 @@ class Account:
     def __init__(
         self, project: Path, session: str, on_event: Callable[[Event], None] = lambda event: None
     ) -> None:
-        self.project, self.session = project, session
+        self._project, self._session = project, session
         self.oracle: Oracle | None = None
         self._settings: config.Advisor | None = None
         self._on_event = on_event
@@ -43,9 +44,10 @@ class Account:
 
     async def open(self, pi: Pi, *, counts_usage: bool = True) -> Oracle:
         """The oracle, with the model and the caps as they are set right now."""
-        settings = load_config(self.project).advisor
+        settings = load_config(self._project).advisor
         self.budget.max_calls, self.budget.max_cost_usd = settings.max_calls, settings.max_cost_usd
-        model = as_oracle_model(pi, await find_model(pi, settings.model), counts_usage=counts_usage)
+        found = await find_model(pi, settings.model or "", how_to_choose())
+        model = as_oracle_model(pi, found, counts_usage=counts_usage)
         self.oracle = self.oracle or Oracle(model, self.budget)
         self.oracle.model, self.oracle.timeout = model, settings.timeout_seconds
         if settings != self._settings:
@@ -54,14 +56,14 @@ class Account:
 
     def _state(self) -> str:
         try:
-            work = current_work_text(Workbench(self.project))
+            work = current_work_text(Workbench(self._project))
         except OracleError as error:
             work = f"Its notes cannot be read: {error.message}"
         return self.conversation.goal(work)
 
     def _keep(self, event: Event) -> None:
         try:
-            append_event(self._trail, structs.replace(event, session=self.session))
+            append_event(self._trail, structs.replace(event, session=self._session))
             # In a thread, so that a slow disk cannot delay a STOP.
             asyncio.get_running_loop().run_in_executor(None, sync, self._trail)
         except OSError:

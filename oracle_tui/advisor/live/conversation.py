@@ -68,7 +68,8 @@ class Conversation:
     def finish_call(self, call_id: str, result: Json, *, failed: bool) -> None:
         step = self._running.pop(call_id, None)
         if step and step.output is None:
-            self._run.finish(step, text_of(result), failed=failed)
+            # pi reports the watchdog's own abort as the tool's error.
+            self._run.finish(step, text_of(result), failed=failed and not self._run.stopped_by)
 
     def _add_request(self, text: str) -> None:
         if len(self._requests) == RECENT_REQUESTS:

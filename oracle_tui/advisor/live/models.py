@@ -3,37 +3,18 @@
 from oracle_tui.advisor.budget import Price
 from oracle_tui.advisor.oracle import Model, Prompt, Reply
 from oracle_tui.config_files import user_config_path
-from oracle_tui.errors import OracleError
 from oracle_tui.pi import primitives
 from oracle_tui.pi.primitives import Pi, user_message
 
 # Some providers spend these on top of `maxTokens`, so they come out of the allowance first.
 THINKING_TOKENS = {"medium": 8192, "low": 2048}
-LISTED_MODELS = 8
 
 
-async def find_model(pi: Pi, name: str | None) -> primitives.Model:
-    """pi would send a mistyped id to the provider, so the name is checked against its list."""
-    available = await pi.models()
-    wanted = (name or "").strip().casefold()
-    exact = [model for model in available if model.name.casefold() == wanted]
-    by_id = [model for model in available if model.name.casefold().endswith(f"/{wanted}")]
-    if len(found := exact or by_id) == 1:
-        return found[0]
-    names = [model.name for model in by_id or dearest_first(available)][:LISTED_MODELS]
-    raise OracleError(
-        "model_not_found" if name else "advisor_model_missing",
-        f"{name!r} does not name one of pi's models." if name else "No advisor model is set.",
-        "Choose one with `/oracle-advisor model PROVIDER/ID`, in the window's Advisor tab, "
-        f"or as advisor.model in {user_config_path()}. "
-        f"pi has {', '.join(names) or 'no model yet'}.",
-        allowedValues=names,
+def how_to_choose() -> str:
+    return (
+        "Choose the advisor's with `/oracle-advisor model PROVIDER/ID`, in the window's Advisor "
+        f"tab, or as advisor.model in {user_config_path()}."
     )
-
-
-def dearest_first(models: list[primitives.Model]) -> list[primitives.Model]:
-    """Price is the only sign of strength that pi gives."""
-    return sorted(models, key=lambda model: -price_of(model).output)
 
 
 def price_of(model: primitives.Model) -> Price:

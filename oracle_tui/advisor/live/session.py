@@ -4,16 +4,12 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
-from oracle_tui.advisor.advising import (
-    cancel_and_wait,
-    with_oracle,
-    with_oracle_checkpoints,
-)
+from oracle_tui.advisor.advising import cancel_and_wait, with_oracle, with_oracle_checkpoints
 from oracle_tui.advisor.events import Event
 from oracle_tui.advisor.live.account import Account
 from oracle_tui.advisor.live.agent import Agent, advisor_message
 from oracle_tui.advisor.live.coding import Coding
-from oracle_tui.advisor.live.models import find_model
+from oracle_tui.advisor.live.models import how_to_choose
 from oracle_tui.advisor.live.status import CONDITIONS, MODES, Status
 from oracle_tui.advisor.live.surroundings import Surroundings
 from oracle_tui.advisor.live.watchdog import watch
@@ -21,6 +17,7 @@ from oracle_tui.advisor.oracle import Oracle
 from oracle_tui.config import AdvisorMode
 from oracle_tui.config_files import load_config, save_user_setting
 from oracle_tui.errors import OracleError
+from oracle_tui.pi.models import find_model
 from oracle_tui.pi.primitives import Json
 
 
@@ -49,7 +46,6 @@ class Advisor:
             str(fault or ""),
             CONDITIONS.get(fault.code, "broken") if fault else "",
             is_coding=self._coding is not None,
-            session=self._account.session,
         )
 
     async def resume(self) -> None:
@@ -90,7 +86,8 @@ class Advisor:
             self._run.emit("mode_changed", text=mode)
 
     async def set_model(self, name: str) -> None:
-        save_user_setting("advisor", "model", (await find_model(self._pi, name)).name)
+        model = await find_model(self._pi, name, how_to_choose())
+        save_user_setting("advisor", "model", model.name)
 
     async def consult(self, question: str) -> str:
         """The agent asks, and gets the answer as its tool's result."""

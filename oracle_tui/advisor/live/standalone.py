@@ -7,11 +7,11 @@ from pathlib import Path
 
 from oracle_tui.advisor.advising import consult_oracle
 from oracle_tui.advisor.live.account import Account
+from oracle_tui.advisor.live.models import how_to_choose
 from oracle_tui.advisor.trail import trail_dir
-from oracle_tui.errors import OracleError
+from oracle_tui.config_files import load_config
 from oracle_tui.files import locked, private_dir
-from oracle_tui.pi.helper import headless_pi
-from oracle_tui.pi.primitives import Pi
+from oracle_tui.pi.models import pi_with_model
 
 
 async def consult_outside_pi(project: Path, question: str) -> str:
@@ -19,15 +19,7 @@ async def consult_outside_pi(project: Path, question: str) -> str:
     async with AsyncExitStack() as stack:
         await asyncio.to_thread(stack.enter_context, locked(private_dir(trail_dir(project))))
         account = Account(project, f"outside-pi-{date.today()}")
-
-        async def consult(*, extensions: bool) -> str:
-            async with headless_pi(project, extensions=extensions) as peer:
-                oracle = await account.open(Pi(peer), counts_usage=False)
-                return await consult_oracle(oracle, account.run, question)
-
-        try:
-            return await consult(extensions=False)
-        except OracleError as error:
-            if error.code != "model_not_found":
-                raise
-        return await consult(extensions=True)
+        name = load_config(project).advisor.model or ""
+        pi, _ = await stack.enter_async_context(pi_with_model(project, name, how_to_choose()))
+        oracle = await account.open(pi, counts_usage=False)
+        return await consult_oracle(oracle, account.run, question)

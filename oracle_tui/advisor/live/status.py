@@ -11,7 +11,7 @@ MODES: dict[AdvisorMode, str] = {
     "checkpoints": "looks in every few turns",
     "watchdog": "can stop a runaway agent",
 }
-CONDITIONS = {"advisor_cap_reached": "cap reached", "advisor_model_missing": "no model"}
+CONDITIONS = {"advisor_cap_reached": "cap reached", "model_not_set": "no model"}
 
 
 class Status(Struct, frozen=True):
@@ -22,7 +22,6 @@ class Status(Struct, frozen=True):
     condition: str = ""
     """The fault in a word or two."""
     is_coding: bool = False
-    session: str = ""
 
     def footer(self) -> str | None:
         if self.mode == "off" and not self.is_coding:

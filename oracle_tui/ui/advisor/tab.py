@@ -9,13 +9,14 @@ from textual.containers import Container
 
 from oracle_tui import rpc
 from oracle_tui.advisor.budget import dollars
-from oracle_tui.advisor.live.models import dearest_first, price_of
+from oracle_tui.advisor.live.models import price_of
 from oracle_tui.advisor.live.status import MODES, Status
 from oracle_tui.advisor.timeline import Entry, timeline
 from oracle_tui.advisor.trail import project_events, trail_dir
 from oracle_tui.config_files import load_config, save_user_setting
 from oracle_tui.files import private_dir
 from oracle_tui.pi.helper import headless_pi
+from oracle_tui.pi.models import dearest_first
 from oracle_tui.pi.primitives import Model, Pi
 from oracle_tui.text import count
 from oracle_tui.ui.actions import Action, actions, background
