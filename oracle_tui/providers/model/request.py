@@ -1,0 +1,87 @@
+"""One job as a single message within a model's context window, and what had to stay out."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from oracle_tui.errors import OracleError
+from oracle_tui.locations import prompt_text
+from oracle_tui.pack.manifest import Manifest
+from oracle_tui.pack.names import DIFF, README
+from oracle_tui.pi.primitives import Model
+from oracle_tui.providers.contract import Errand
+from oracle_tui.providers.model.listing import Listing, list_pack
+from oracle_tui.text import count, one_line
+
+BYTES_PER_TOKEN = 3
+PI_MARGIN_TOKENS = 4096  # pi takes this much off the reply's length, whatever the window.
+LONGEST_RESERVED_REPLY = 64_000
+WORDING_BYTES = 600
+NAMED_IN_WARNING = 5
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    listing: Listing
+    warnings: tuple[str, ...]
+
+
+def room_in(model: Model) -> int:
+    """How many bytes of text leave the model enough to think and answer in."""
+    usable = model.context_window - PI_MARGIN_TOKENS
+    reply = min(model.max_tokens, usable // 3, LONGEST_RESERVED_REPLY)
+    return (usable - reply) * BYTES_PER_TOKEN
+
+
+def build_request(errand: Errand, model: Model, room: int) -> Request:
+    question, turns = errand.message, errand.earlier_turns()
+    room -= len(question.encode()) + WORDING_BYTES
+    recalled = _newest_that_fit([_turn(*turn) for turn in turns], room // 2)
+    room -= len("".join(recalled).encode())
+    room_for_names = min(room // 20, 8000)
+
+    manifest = msgspec.json.decode((errand.folder / "pack.json").read_bytes(), type=Manifest)
+    listing = list_pack(errand.archive, manifest, question, room - room_for_names)
+    window = f"the {model.context_window:,}-token window of {model.name}"
+    if not set(listing.shown) - {README, DIFF} and (listing.too_large or listing.not_text):
+        raise OracleError(
+            "model_context_too_small",
+            f"No file of the pack is text that fits beside the question in {window}.",
+            "Ask about smaller text files, or choose a model with a larger window.",
+        )
+
+    parts = [listing.text]
+    if missing := listing.too_large + listing.not_text:
+        names = "\n".join(missing).encode(errors="replace")[:room_for_names].decode(errors="ignore")
+        parts.append(prompt_text("model/missing", count=f"{len(missing):,}", names=names) + "\n\n")
+    warnings = [
+        _warning(listing.too_large, f"did not fit {window}"),
+        _warning(listing.not_text, "could not be sent as text"),
+    ]
+    if forgotten := len(turns) - len(recalled):
+        warnings.append(f"The thread's oldest {count(forgotten, 'turn')} did not fit {window}.")
+    text = "".join([*parts, *recalled, "# Question\n\n", question])
+    return Request(text, listing, tuple(filter(None, warnings)))
+
+
+def _turn(question: str, answer: str) -> str:
+    return f"# Earlier question\n\n{question}\n\n# Your answer to it\n\n{answer}\n\n"
+
+
+def _newest_that_fit(texts: list[str], room: int) -> list[str]:
+    kept: list[str] = []
+    for text in reversed(texts):
+        room -= len(text.encode())
+        if room < 0:
+            break
+        kept.insert(0, text)
+    return kept
+
+
+def _warning(paths: list[str], what: str) -> str:
+    if not paths:
+        return ""
+    names = ", ".join(map(one_line, paths[:NAMED_IN_WARNING]))
+    rest = " and more, listed in the log" if len(paths) > NAMED_IN_WARNING else ""
+    return f"{count(len(paths), 'file')} {what}: {names}{rest}."

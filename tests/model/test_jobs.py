@@ -1,0 +1,83 @@
+"""Provider `model` from the command line, through the worker and real pi."""
+
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.cli import cli, cli_json
+from tests.support.pi import pi_installed
+from tests.support.repos import write_files
+from tests.support.waiting import wait_for
+
+KEY = "ghp_" + "Zq3Lx8Vb1Nc7Rt5Yw9Kd2Hs6Mf4Gj0PaEuIo"
+
+
+@pytest.fixture
+def model(repo):
+    with pi_installed(bridge=False) as model:
+        yield model
+
+
+def ask(question, *options, status=0):
+    return cli_json("ask", question, "--wait", *options, status=status)
+
+
+def test_an_answer_with_its_cost_and_a_follow_up(repo, model):
+    write_files(repo, {"src/app.py": f"TOKEN = '{KEY}'\n", ".env": "ADMIN=swordfish\n"})
+    model.script([{"text": "Use `fsum`.", "usage": {"input": 1000, "output": 100}}])
+
+    job = ask("Is the total right?", "--model", "anth/big")
+
+    assert Path(job["responsePath"]).read_text() == "Use `fsum`."
+    assert job["model"] == {"requested": "anth/big", "observed": "anth/big", "verified": True}
+    assert job["costUsd"] == pytest.approx(0.0045) and not job["warnings"]
+    sent = model.requests[0]["raw"]
+    assert sent.index("## src/app.py") < sent.index("## README.md") < sent.index("total right?")
+    assert KEY not in sent and "swordfish" not in sent and "tools" not in model.requests[0]["body"]
+
+    write_files(repo, {"src/tax.py": "RATE = 2\n"})
+    assert ask("And now?", "--follow-up", job["id"])["status"] == "complete"
+    parts = ("RATE = 2", "Is the total right?", "Use `fsum`.", "And now?")
+    positions = [model.requests[1]["raw"].index(part) for part in parts]
+    assert positions == sorted(positions)
+
+
+def test_a_call_cut_short_fails_and_is_sent_again_only_on_retry(model):
+    model.script([{"text": "Half an", "cut": True}])
+    job = ask("Why?", "--model", "chat/big", status=1)
+    folder = Path(job["workerLogPath"]).parents[1]
+    assert job["status"] == "failed" and "retry" in job["error"]
+    assert (folder / "logs/partial-answer.md").read_text() == "Half an"
+    assert not (folder / "response.md").exists() and len(model.requests) == 1
+
+    never = threading.Event()
+    model.script([{"gate": never, "times": 1}, {"text": "A whole answer."}])
+    cli("retry", job["id"])
+    wait_for(lambda: len(model.requests) == 2)
+    psutil.Process(cli_json("worker", "status")["pid"]).kill()
+    assert "worker stopped" in cli_json("wait", job["id"], status=1)["error"]
+    never.set()
+    assert len(model.requests) == 2
+
+    cli("retry", job["id"])
+    cli("wait", job["id"])
+    assert cli("read", job["id"]).stdout.strip() == "A whole answer."
+
+
+def test_a_refusal_for_load_or_length_is_met_by_waiting_or_sending_less(repo, model):
+    write_files(repo, {f"src/module_{number}.py": "x = 1\n" * 500 for number in range(20)})
+    too_long = {"status": 400, "text": "prompt is too long: 9 tokens > 8 maximum", "times": 1}
+    model.script([{"status": 429, "text": "rate limit", "times": 1}, too_long, {"text": "Fine."}])
+
+    job = ask("Why?", "--model", "chat/big")
+
+    busy, refused, answered = (len(request["raw"]) for request in model.requests)
+    assert busy == refused > answered
+    assert job["status"] == "complete" and "did not fit" in job["warnings"][0]
+
+
+def test_a_mistyped_model_is_never_called(model):
+    job = ask("Why?", "--model", "chat/bgi", status=1)
+    assert "chat/big" in job["error"] and model.requests == []
