@@ -20,6 +20,7 @@ from oracle_tui.text import printable
 from oracle_tui.ui import desktop, themes
 from oracle_tui.ui.actions import DECLARED, background, key_label
 from oracle_tui.ui.dialogs.confirm import Confirm
+from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.picker import Choice, Picker
 from oracle_tui.ui.main_screen import MainScreen
 from oracle_tui.ui.pi_link import PiLink
@@ -27,6 +28,7 @@ from oracle_tui.ui.type_ahead import TypeAhead
 
 Result = TypeVar("Result")
 STYLES = locations.resource_dir("styles")
+WIDE = 100
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +37,7 @@ class OracleApp(App[None]):
     TITLE = "oracle-tui"
     CSS_PATH = STYLES / "app.tcss"
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
 
     def __init__(
         self,
@@ -55,12 +57,15 @@ class OracleApp(App[None]):
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
-        wanted = (config.window.theme or "").strip().lower()
-        known = [name for name in (wanted, f"oracle-{wanted}") if name in self.available_themes]
-        self.theme = known[0] if known else themes.DARK.name
+        self.theme = themes.named(config.window.theme, self.available_themes) or themes.DARK.name
+
+    @property
+    def width_class(self) -> str:
+        """For a new screen, which Textual would otherwise first draw at neither width."""
+        return "-wide" if self.size.width >= WIDE else "-narrow"
 
     def get_default_screen(self) -> Screen[None]:
-        return MainScreen()
+        return MainScreen(classes=self.width_class)
 
     async def on_event(self, event: events.Event) -> None:
         is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
@@ -68,6 +73,9 @@ class OracleApp(App[None]):
             await super().on_event(event)
 
     def on_mount(self) -> None:
+        if not themes.named(theme := self.config.window.theme, self.available_themes):
+            advice = f"There is no theme {theme!r}. {self.key('window.theme')} lists them."
+            self.notify(advice, title="Config: window.theme", severity="warning", timeout=12)
         if self.config.keys:
             from oracle_tui.ui.keymap import read_keymap
 
@@ -123,9 +131,14 @@ class OracleApp(App[None]):
         message = f"{failure.message}\n{failure.next_step}".strip()
         self.notify(message, severity="error", timeout=12)
 
-    async def ask(self, dialog: Screen[Result]) -> Result | None:
+    async def ask(self, dialog: Dialog[Result]) -> Result | None:
         """Show a dialog and wait for its result. Call it from a `@background` method."""
-        return await self.push_screen_wait(dialog)
+        try:
+            return await self.push_screen_wait(dialog)
+        except asyncio.CancelledError:
+            if self.is_running:  # Nobody wants its answer any more.
+                dialog.dismiss()
+            raise
 
     async def confirm(self, title: str, text: str = "", yes: str = "yes") -> bool:
         return bool(await self.ask(Confirm(title, text, yes)))
@@ -161,6 +174,9 @@ class OracleApp(App[None]):
         from oracle_tui.ui.dialogs.entry import save_to_file
 
         await save_to_file(self, self.clipboard)
+
+    def action_help_quit(self) -> None:
+        self.notify("ctrl+q quits. Running jobs carry on.")
 
     def action_help(self) -> None:
         from oracle_tui.ui.dialogs.help import Help

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
@@ -49,8 +50,8 @@ class MainScreen(Screen[None]):
     ]
     app: "OracleApp"
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, classes: str) -> None:
+        super().__init__(classes=classes)
         self._tabs: dict[str, Tab] = {}
         features = self.app.config.features
         self._enabled = {name: tab for name, tab in TABS.items() if getattr(features, tab.feature)}
@@ -91,10 +92,9 @@ class MainScreen(Screen[None]):
         await self.app.pi.choose()
 
     def action_copy_text(self) -> None:
-        if text := self.get_selected_text():
-            self.app.copy(text, "the selection")
-        else:
-            self.notify(f"{self.app.key('window.quit')} quits. Running jobs carry on.")
+        if not (text := self.get_selected_text()):
+            raise SkipAction
+        self.app.copy(text, "the selection")
 
     @background
     async def action_theme(self) -> None:

@@ -13,6 +13,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.files import private_dir
 from oracle_tui.pi import hosts
 from oracle_tui.text import duration, now
+from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.watching import watch_folders
 
@@ -124,4 +125,5 @@ class PiLink:
         self.changed.publish(None)
 
     async def _on_confirm(self, request: rpc.Request) -> bool:
-        return await self._app.confirm(request.params["title"], request.params["message"])
+        title, message = request.params["title"], request.params["message"]
+        return bool(await self._app.ask(Confirm(title, message, "yes", unasked=True)))

@@ -1,5 +1,7 @@
 """The window's own two themes. Textual's can be chosen too."""
 
+from collections.abc import Container
+
 from textual.theme import Theme
 
 DARK = Theme(
@@ -50,3 +52,9 @@ LIGHT = Theme(
 MUTED = "$foreground-muted"
 FAINT = "$foreground 30%"
 KEY = "bold $text-accent"
+
+
+def named(setting: str | None, available: Container[str]) -> str | None:
+    """The theme that the config's `window.theme` means."""
+    wanted = "-".join((setting or "dark").lower().split())
+    return next((name for name in (wanted, f"oracle-{wanted}") if name in available), None)

@@ -5,7 +5,9 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
+from oracle_tui.cli.output import tell
 from oracle_tui.errors import OracleError
+from oracle_tui.text import count
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,4 +40,13 @@ def run(args: Namespace) -> int:
     project = find_project()
     app = OracleApp(project, load_config(project), session, pi_pid=args.pi, demo=args.demo)
     app.run()
+    if not args.pi:
+        _say_what_goes_on(project)
     return app.return_code or 0
+
+
+def _say_what_goes_on(project: Path) -> None:
+    from oracle_tui.jobs.store import JobStore
+
+    if unfinished := sum(not job.has_ended for job in JobStore().jobs(project)):
+        tell(f"{count(unfinished, 'job')} still open. Closing the window stopped nothing.")

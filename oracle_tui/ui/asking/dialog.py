@@ -1,7 +1,6 @@
 """The new-job dialog: the question, whom to ask, and exactly what will be sent."""
 
 import asyncio
-from concurrent.futures import Future
 
 from msgspec import structs
 from textual.app import ComposeResult
@@ -56,7 +55,7 @@ class AskDialog(Dialog[Job]):
             classes="pane",
         )
         self._prompt.cursor_blink = False
-        self._tree = FileTree()
+        self._tree = FileTree(self._on_picked)
         self._target, self._status = Static(id="target"), Static(id="status")
 
     def body(self) -> ComposeResult:
@@ -73,14 +72,14 @@ class AskDialog(Dialog[Job]):
 
     def on_text_area_changed(self) -> None:
         self._prompt.border_subtitle = ""
-        self._keep_draft()
+        text = self._prompt.text
+        self._draft.save(text if text.strip() != self._question.prompt else "")
 
-    def on_file_tree_picked(self) -> None:
-        if picks := self._tree.picks:
-            changes = {"paths": picks.paths(), "allow_secrets": picks.secrets()}
-            self._question = structs.replace(self._question, **changes)
-            self.workers.cancel_group(self, "_survey")
-            self._survey()
+    def _on_picked(self, picks: Picks) -> None:
+        changes = {"paths": picks.paths(), "allow_secrets": picks.secrets()}
+        self._question = structs.replace(self._question, **changes)
+        self.workers.cancel_group(self, "_survey")
+        self._survey()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (self._is_sending and action in ("send", "target", "edit"))
@@ -88,7 +87,7 @@ class AskDialog(Dialog[Job]):
     @background
     async def action_close(self) -> None:
         try:
-            await asyncio.wrap_future(self._keep_draft())
+            self._draft.flush()
         except OSError as error:
             cause = f"The draft could not be saved. {explain(error).message}"
             if not await self.app.confirm("Lose the question?", cause, "close anyway"):
@@ -103,7 +102,8 @@ class AskDialog(Dialog[Job]):
 
     @background
     async def action_edit(self) -> None:
-        await asyncio.wrap_future(self._draft.save(self._prompt.text or "\n"))
+        self._draft.save(self._prompt.text or "\n")
+        self._draft.flush()
         self.app.edit(self._draft.path)
         self._prompt.replace(
             printable(self._draft.read()).strip("\n"), (0, 0), self._prompt.document.end
@@ -147,20 +147,19 @@ class AskDialog(Dialog[Job]):
             self._show_failure(error)
 
     async def _show_picks(self, question: Question) -> None:
-        picks, plan = self._tree.picks, None
-        if picks is None:
+        if picks := self._tree.picks:
+            picks.show(plan := await _plan(question))
+        else:
             whole = await _plan(structs.replace(question, paths=["."]))
             picks = await asyncio.to_thread(Picks, whole)
-            self._tree.show(picks)
-            plan = whole if question.paths == ["."] else None
-        plan = plan or await _plan(question)
-        picks.show(plan)
+            try:
+                plan = whole if question.paths == ["."] else await _plan(question)
+            except OracleError:  # A follow-up's paths may be gone. Others can then be picked.
+                self._tree.show(picks)
+                raise
+            await asyncio.to_thread(picks.show, plan)
         self._tree.show(picks)
         self._show_plan(plan)
-
-    def _keep_draft(self) -> Future[None]:
-        text = self._prompt.text
-        return self._draft.save(text if text.strip() != self._question.prompt else "")
 
     def _set_sending(self, is_sending: bool) -> None:
         self._is_sending = self._prompt.read_only = self._tree.disabled = is_sending

@@ -20,12 +20,16 @@ class Draft:
     def read(self) -> str:
         return _writer.submit(self._read).result()
 
-    def save(self, text: str) -> Future[None]:
+    def save(self, text: str) -> None:
         """Returns at once. An empty text deletes the draft."""
         if self._waiting:
             self._waiting.cancel()
         self._waiting = _writer.submit(self._write, text)
-        return self._waiting
+
+    def flush(self) -> None:
+        """Wait for the last save, and raise its error if it failed."""
+        if self._waiting:
+            self._waiting.result()
 
     def _read(self) -> str:
         if not self.path.exists():

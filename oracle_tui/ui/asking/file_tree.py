@@ -1,9 +1,9 @@
 """Choosing the files to send. Only here, and only by a person, can a secret be let in."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from textual.content import Content
-from textual.message import Message
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.plan import SECRET
@@ -30,12 +30,11 @@ class FileTree(LineList[Node]):
     )
     app: "OracleApp"
 
-    class Picked(Message):
-        """The user changed what is to be sent."""
-
-    def __init__(self) -> None:
+    def __init__(self, on_change: Callable[[Picks], None]) -> None:
+        """`on_change` is called, not posted: the very next key may be the one that sends."""
         super().__init__(self._row, empty=hint("Looking at the project…"), classes="pane")
         self.picks: Picks | None = None
+        self._on_change = on_change
 
     def show(self, picks: Picks) -> None:
         self.picks = picks
@@ -62,24 +61,24 @@ class FileTree(LineList[Node]):
     async def action_toggle_pick(self) -> None:
         if self.picks and (node := self.current) and await self._may_pick(node):
             self.picks.toggle(node)
-            self._changed()
+            self._changed(self.picks)
 
     @background
     async def action_only(self) -> None:
         if self.picks and (node := self.current) and await self._may_pick(node):
             self.picks.clear()
             self.picks.toggle(node)
-            self._changed()
+            self._changed(self.picks)
 
     def action_only_changed(self) -> None:
         if self.picks:
             self.picks.pick_changed()
-            self._changed()
+            self._changed(self.picks)
 
     def action_everything(self) -> None:
         if self.picks:
             self.picks.toggle(self.picks.root)
-            self._changed()
+            self._changed(self.picks)
 
     async def _may_pick(self, node: Node) -> bool:
         if node.path.endswith("/"):
@@ -101,9 +100,9 @@ class FileTree(LineList[Node]):
             node.is_open = is_open or node is self.picks.root
             self.set_items(list(self.picks.root.visible()), node)
 
-    def _changed(self) -> None:
+    def _changed(self, picks: Picks) -> None:
         self.refresh()
-        self.post_message(self.Picked())
+        self._on_change(picks)
 
     def _row(self, node: Node, width: int) -> Content:
         is_whole = node.picked and node.usual_picked == node.usual

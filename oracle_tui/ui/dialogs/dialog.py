@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
@@ -26,7 +27,9 @@ class Dialog(ModalScreen[Result]):
 
     def __init__(self, title: str, *, large: bool = False) -> None:
         super().__init__(classes="-large" if large else "")
+        self.add_class(self.app.width_class, update=False)
         self.app.use_sheet(self.SHEET)
+        self._outcome: list[Result | None] = []
         self.frame = Vertical(classes="frame")
         self.frame.border_title = label(title)
 
@@ -37,6 +40,17 @@ class Dialog(ModalScreen[Result]):
 
     def body(self) -> ComposeResult:
         yield from ()
+
+    def dismiss(self, result: Result | None = None) -> AwaitComplete:
+        """Textual would close whichever screen is on top, so a covered dialog waits its turn."""
+        if self.is_active:
+            return super().dismiss(result)
+        self._outcome = [result]
+        return AwaitComplete.nothing()
+
+    def on_screen_resume(self) -> None:
+        if self._outcome:
+            self.dismiss(self._outcome.pop())
 
     def action_close(self) -> None:
         self.dismiss(None)

@@ -30,8 +30,8 @@ NEEDS = {
     "unsure_if_sent": "sent?",
 }
 MODEL_WIDTH = 10
-STATE_WIDTH = 9
-ROOM_FOR_MODEL = 50
+STATE_WIDTH = 8
+ROOM_FOR_MODEL = 44
 
 
 class JobList(LineList[Job]):

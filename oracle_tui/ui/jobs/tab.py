@@ -113,17 +113,18 @@ class JobsTab(Tab):
         self.read_marks.user_acted()
 
     def on_descendant_focus(self) -> None:
-        self._list_pane.set_class(self.detail.has_focus_within, "-folded")
         if self.detail.has_focus_within:
             self.read_marks.user_acted(opened=True)
         else:
             self._list_pane.display = not self._welcome.display
+            self._list_pane.remove_class("-folded")
 
     def on_line_list_highlighted(self, event: JobList.Highlighted) -> None:
         if event.line_list is self.job_list:
             self._show_detail(by_user=self._has_acted)
 
     def on_line_list_selected(self) -> None:
+        self._list_pane.add_class("-folded")
         self.screen.set_focus(self.detail.pane)
         if isinstance(self.detail.pane, Reader) and (words := self._filter.value.split()):
             self.detail.pane.search(words[0], quietly=True)

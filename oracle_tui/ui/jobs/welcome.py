@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from oracle_tui.ui.themes import KEY, MUTED
-from oracle_tui.ui.widgets.labels import label
+from oracle_tui.ui.widgets.labels import hint, label
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
@@ -50,5 +50,5 @@ class Welcome(VerticalScroll):
             ),
         ]
         if not self.app.is_demo:
-            lines += [label(""), label("`oracle-tui install` adds /oracle and /ooc to pi.", MUTED)]
+            lines += [label(""), hint("`oracle-tui install` adds /oracle and /ooc to pi.")]
         self.query_one(Static).update(Content("\n").join(lines))

@@ -157,6 +157,7 @@ class MarkdownView(Reader):
             self.go_to(top)
             self.is_following = following
         self.keep_following()
+        self._go_to_bookmark()
 
     def on_click(self, event: events.Click) -> None:
         _, place = self.screen.get_widget_and_offset_at(event.screen_x, event.screen_y)
@@ -263,9 +264,9 @@ class MarkdownView(Reader):
         return False
 
     def _go_to_bookmark(self) -> None:
-        if self._bookmark is not None and (
-            self.is_settled or self.position_of(self._bookmark) <= self.max_scroll_y
-        ):
+        if self._bookmark is None or not self._width:
+            return
+        if self.is_settled or self.position_of(self._bookmark) <= self.max_scroll_y:
             self.go_to(self._bookmark)
             self._bookmark = None
 

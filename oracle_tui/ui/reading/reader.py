@@ -90,9 +90,9 @@ class Reader(ScrollView, can_focus=True):
 
     @property
     def selection(self) -> Selection | None:
-        if self._marked is None:
+        if self._marked is None or not self.line_count:
             return self.text_selection
-        first, last = sorted(self._marked)
+        first, last = (min(number, self.line_count - 1) for number in sorted(self._marked))
         return Selection(Offset(0, first), Offset(len(self.line(last).text), last))
 
     @property

@@ -20,7 +20,8 @@ LARGEST_BLOCK = 4 * WINDOW
 LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]{1,200}\]:[ \t]*https?://.*$", re.MULTILINE)
 
 # With HTML off, `List<T>` and `<tool>` stay the text that they are.
-_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
+_parser.enable(["table", "strikethrough"])
 
 
 class Cut(NamedTuple):

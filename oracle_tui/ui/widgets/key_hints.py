@@ -9,7 +9,7 @@ from oracle_tui.ui.themes import KEY, MUTED
 
 GAP = "  "
 LAST = ("window.help", "window.quit", "dialog.close")
-ALWAYS_SHOWN = ("window.help", "dialog.close")
+ALWAYS_SHOWN = ("ask.send", "window.help", "dialog.close")
 
 
 class KeyHints(Widget):

@@ -1,0 +1,111 @@
+"""The new-job dialog."""
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from textual import events
+
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.pack.plan import plan_pack
+from oracle_tui.ui.asking.draft import Draft
+from oracle_tui.ui.asking.picks import Picks
+from tests.support.repos import write_files
+from tests.support.standin import cookies_file, grok_site
+from tests.support.stored_jobs import answered_job
+from tests.support.waiting import until
+from tests.support.window import sees, window
+
+
+@pytest.fixture
+def project(repo):
+    ignored = {".gitignore": "*.log\nnode_modules/\n", "debug.log": "", "node_modules/x.js": ""}
+    write_files(repo, {**ignored, ".env": "COLOUR=blue\n", "src/new.py": "", "src/a/b.py": ""})
+    return repo
+
+
+def sent_paths(job):
+    return [file.path for file in JobStore().folder(job.id).read_manifest().files]
+
+
+@given(st.lists(st.integers(0, 99), max_size=6))
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_the_packer_sends_exactly_what_is_ticked(project, toggles):
+    picks = Picks(whole := plan_pack(project, ["."]))
+    picks.show(whole)
+    nodes = [n for leaf in picks.root.leaves() if leaf.path[-1] != "/" for n in leaf.lineage()]
+    for toggle in toggles:
+        picks.toggle(nodes[toggle % len(nodes)])
+    ticked = sorted(leaf.path for leaf in picks.root.leaves() if leaf.picked)
+    plan = picks.paths() and plan_pack(project, picks.paths(), allow_secrets=picks.secrets())
+    assert ([file.path for file in plan.files] if plan else []) == ticked
+    assert (".env" in ticked) <= any(nodes[t % len(nodes)].path == ".env" for t in toggles)
+
+
+async def test_a_typed_question_is_never_lost(project, editor):
+    async with window(project) as pilot:
+        for key in "nd x":  # In one burst, before the dialog is there.
+            pilot.app.post_message(events.Key("space" if key == " " else key, key))
+        await sees(pilot, "New job", "│ d x")
+        await pilot.press("enter", "y", "tab", "a")
+        await sees(pilot, "No file is picked.")
+        await pilot.press("ctrl+s")
+        await until(lambda: Draft(project, "new").read() == "d x\ny")
+    assert JobStore().jobs() == []
+    async with window(project) as pilot:
+        await pilot.press("n")
+        await sees(pilot, "│ d x", "your unsent draft")
+        await pilot.press("ctrl+g")
+        await sees(pilot, "yEdited.")
+        await pilot.press("escape", "r")
+        await sees(pilot, "Read the diff", "pending changes", absent=["yEdited."])
+        await pilot.press("escape", "n")
+        await sees(pilot, "yEdited.")
+
+
+async def test_choosing_files_and_model_signing_in_and_following_up(project, site):
+    store = JobStore()
+    async with window(project, (100, 40)) as pilot:
+        await pilot.press("n", "ctrl+s")
+        await sees(pilot, "The prompt is empty.", "You are signed out", "secret", "ignored by git")
+        await pilot.press("W", "ctrl+t", *"light", "enter", "tab", "j", "o")
+        await sees(pilot, "Thinking - Light", "3 files")
+        await pilot.press("G", "space")
+        await sees(pilot, "node_modules/ stays out")
+        await pilot.press("k", "k", "space")
+        await sees(pilot, "Send this secret file?")
+        await pilot.press("y")
+        await sees(pilot, "1 secret file let in", "4 files")
+        await pilot.press("ctrl+s")
+        await sees(pilot, "1 needs you", "s sign in")
+        [job] = store.jobs()
+        assert sent_paths(job) == [".env", "src/a/b.py", "src/app.py", "src/new.py"]
+        assert (job.selection.preset, Draft(project, "new").read()) == ("thinking_light", "")
+
+        site.script("The first answer.", "The second answer.")
+        await pilot.press("f", "M")
+        await sees(pilot, "Thinking - Light", "3 files", "1 secret kept out")
+        await pilot.press("ctrl+s")
+        await sees(pilot, "└ M", "queued")
+        await pilot.press("s", "j", "j", "enter")
+        await sees(pilot, "Cookies file")
+        pilot.app.post_message(events.Paste(str(cookies_file(site))))
+        await pilot.press("enter")
+        await sees(pilot, "ChatGPT ✓", "The second answer.")
+    assert ".env" not in sent_paths(store.jobs()[0])
+    assert len({question.conversation_id for question in site.questions}) == 1
+
+
+async def test_a_second_opinion_repeats_the_question_and_then_switches(project, site):
+    answered_job(project, "ChatGPT says no.", "Is it safe?", paths=["src"])
+    with grok_site():
+        async with window(project) as pilot:
+            await pilot.press("S")
+            await sees(pilot, "Grok · Heavy", "Is it safe?", "3 files")
+            await pilot.press("ctrl+s")
+            await sees(pilot, "Grok Heavy ·", absent=["ChatGPT says no."])
+            await pilot.press("S")
+            await sees(pilot, "ChatGPT says no.")
+            await pilot.press("S")
+            await sees(pilot, "Grok Heavy ·")
+    second, first = JobStore().jobs()
+    assert (second.title, second.paths) == (first.title, ["src"])

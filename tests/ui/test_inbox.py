@@ -1,0 +1,111 @@
+"""The list of jobs, and what can be done to them."""
+
+from oracle_tui.errors import explain
+from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.contract import Answer, Delivery, Paused
+from tests.support.repos import make_repo
+from tests.support.stored_jobs import answered_job, queued_job
+from tests.support.waiting import until
+from tests.support.window import sees, toasts, window
+
+
+async def test_the_first_screen_says_what_to_do_and_gives_way_to_the_first_job(repo, tmp_path):
+    answered_job(make_repo(tmp_path / "blog", {"a.md": "a"}), prompt="Elsewhere")
+    async with window(repo, (60, 24)) as pilot:
+        await sees(pilot, "Sign in first", "Ask a question", "other projects (1)")
+        answered_job(repo, "Fine.", "Is [/this] \x1b[2Jsafe?")
+        await sees(pilot, "● Is [/this] safe?", "Fine.", absent=["Elsewhere"])
+        await pilot.press("A")
+        await sees(pilot, "All projects", "blog Elsewhere")
+
+
+async def test_the_filter_looks_through_questions_and_answers(repo):
+    answered_job(repo, "Use a mutex.", "Race")
+    answered_job(repo, "Round half up.", "Totals")
+    answered_job(repo, "No.", "Is the mutex fair")
+    async with window(repo) as pilot:
+        await pilot.press("slash", *"MUTEX")
+        await sees(pilot, "2 of 3", "Race", "fair", absent=["Totals"])
+        await pilot.press("down", "enter")
+        await sees(pilot, "Use a mutex.", "n new")
+        await pilot.press("escape")
+        await sees(pilot, "Totals", "Use a mutex.", absent=["of 3"])
+        await pilot.press("slash", *"zzz")
+        await sees(pilot, "No job matches.", absent=["Use a mutex."])
+
+
+async def test_an_ending_is_told_once_and_stays_unread_until_it_is_opened(repo, held):
+    store = JobStore()
+    errand = JobErrand(store, queued_job(repo, "Slow one"))
+    answered_job(repo, "In view.")
+    async with window(repo) as pilot:
+        await sees(pilot, "queued 1", "In view.")
+        errand.keep(Answer("At last.", "json"))
+        errand.complete([])
+        await sees(pilot, "● Slow one", "In view.")
+        errand.log("One more line")
+        assert store.is_unread(errand.job)
+        await pilot.press("j", "enter")
+        await sees(pilot, "✓ Slow one", "At last.")
+        assert toasts(pilot) == ["Slow one"]
+        await pilot.press("u", "escape")
+        await sees(pilot, "● Slow one")
+
+
+async def test_deleting_asks_first_and_cleaning_spares_open_and_unread_jobs(repo, held):
+    store = JobStore()
+    spared = [queued_job(repo, "Open"), answered_job(repo, prompt="Unread")]
+    for prompt in ("Old", "Named"):
+        store.mark(answered_job(repo, prompt=prompt), "read")
+    async with window(repo) as pilot:
+        await pilot.press("D")
+        await sees(pilot, "Delete 2 jobs", "• Old", "• Named", absent=["• Unread", "• Open"])
+        await pilot.press("enter", "n", "d")
+        await sees(pilot, "Delete this job?")
+        assert len(store.jobs()) == 4
+        await pilot.press("y")
+        await sees(pilot, "Unread", absent=["Named"])
+        await pilot.press("slash", *"old", "enter", "D")
+        await sees(pilot, "Delete 1 job")
+        await pilot.press("y")
+        await until(lambda: {job.id for job in store.jobs()} == {job.id for job in spared})
+
+
+async def test_the_queue_can_be_steered_and_a_job_finished_by_hand(repo, held, home):
+    store = JobStore()
+    first, second = queued_job(repo, "First"), queued_job(repo, "Second")
+    async with window(repo) as pilot:
+        await sees(pilot, "start the worker")
+        await pilot.press("F")
+        await until(lambda: store.get(second.id).queued_at < first.queued_at)
+        await pilot.press("x", "y")
+        await until(lambda: store.get(second.id).status == "cancelled")
+        await pilot.press("j", "E", "enter")
+        await until((home / f"oracle-{first.short_id}" / "prompt.md").exists)
+        (repo / "a.md").write_bytes("\ufeffBy **hand**.\r\n".encode())
+        await pilot.press("H", *"a.md", "enter")
+        await sees(pilot, "By hand.", "supplied by hand")
+    assert store.folder(first.id).read_response() == "By **hand**.\n"
+
+
+async def test_a_doubtful_question_is_sent_again_only_on_the_users_word(repo, held):
+    errand = JobErrand(store := JobStore(), queued_job(repo))
+    errand.move("waiting", "Started", delivery=Delivery("attempted"))
+    errand.pause(Paused("unsure_if_sent", "It may have been sent."))
+    async with window(repo) as pilot:
+        await sees(pilot, "1 needs you", "It may have been sent.", "! send again")
+        await pilot.press("exclamation_mark", "enter", "escape")
+        assert store.get(errand.id) == errand.job
+        await pilot.press("exclamation_mark", "y")
+        await until(lambda: not store.get(errand.id).may_be_sent)
+
+
+async def test_a_failure_with_no_message_still_says_what_happened(repo):
+    errand = JobErrand(JobStore(), queued_job(repo))
+    errand.move("waiting", "Started")
+    errand.fail(explain(TimeoutError()))
+    async with window(repo) as pilot:
+        await sees(pilot, "failed", "TimeoutError", "R retry", "Started")
+        await pilot.press("p", "right", "right", "right")
+        await sees(pilot, "No answer: failed.")

@@ -1,0 +1,123 @@
+"""Markdown and logs as lines, with no window."""
+
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from oracle_tui.ui.reading import log_file, source
+from oracle_tui.ui.reading.lines import cells, wrap
+from oracle_tui.ui.reading.log_file import LogFile
+from oracle_tui.ui.reading.source import Source
+
+BLOCKS = st.sampled_from(
+    [
+        *("# Title", "Plain **bold** and `code`.", "> quoted\n> more", "---", "    indented"),
+        *("- one\n- two\n  - nested", "1. first\n\n   ```py\n   x = 1\n\n   y = 2\n   ```"),
+        *("```\n# no heading\n\n- no item\n```", "| a | b |\n|---|--:|\n| 1 | 日本 |"),
+        *("Setext\n===", "-", "~~~\nopen", "[x](https://example.com)"),
+    ]
+)
+DOCUMENTS = st.lists(BLOCKS, max_size=12).map("\n\n".join)
+SCRAPS = st.text("ab #>-*`|1.\n\t[]()\\!<&;日\x1b", max_size=120)
+
+
+def read_all(markdown, pieces=None):
+    """The final lines, whether the text came whole or in `pieces` characters at a time."""
+    chunks = [markdown[n : n + pieces] for n in range(0, len(markdown), pieces)] if pieces else []
+    text, final = Source("" if pieces else markdown, lambda _: ()), []
+    for chunk in [*chunks, ""]:
+        text.append(chunk)
+        while not (read := text.read())[1]:
+            final += read[0]
+    return final + read[0]
+
+
+def drawn(lines, width=60):
+    def part(line, piece):
+        return line.text[piece.start : piece.stop] if isinstance(piece, range) else piece.text
+
+    rows = ((line, row) for line in lines for row in line.rows(width))
+    return ["".join(part(line, piece) for piece in row).rstrip() for line, row in rows]
+
+
+def test_blocks_are_laid_out_for_reading():
+    markdown = (
+        "# Title\nKeep `List<T>`, <tool>x</tool> and [/markup].\n\n"
+        "9. nine is a line that has to wrap\n9. ten\n   - inner\n\n> quoted\n\n"
+        "| File | Risk |\n|---|--:|\n| a.py | 3 |\n"
+    )
+    assert drawn(read_all(markdown), 28) == [
+        *("Title", "", "Keep List<T>, <tool>x</tool>", "and [/markup].", ""),
+        *("9. nine is a line that has", "   to wrap", "10. ten", "    ◦ inner", "", "▎ quoted", ""),
+        *("File │ Risk", "─────┼─────", "a.py │    3"),
+    ]
+
+
+def test_no_escape_survives_even_as_an_entity_or_split_between_tokens():
+    lines = read_all("a\x1b]52;c;eA==\x07b &#27;[2J &#x9b;c\r\n\r\n```\n\x1bc\n```", pieces=2)
+    assert all(line.text.isprintable() for line in lines)
+    assert lines[0].text.startswith("a")
+
+
+def test_only_web_addresses_become_links_and_definitions_may_come_last():
+    filler = "Words.\n\n" * 400
+    markdown = f"[a][1] [b](ssh://host) [c](file:///etc/passwd)\n\n{filler}[1]: https://example.com"
+    assert [link.target for link in read_all(markdown)[0].links] == ["https://example.com"]
+
+
+@given(DOCUMENTS, st.integers(1, 40))
+@settings(max_examples=60)
+def test_windows_and_streaming_change_nothing(markdown, pieces):
+    whole = drawn(read_all(markdown))
+    with mock.patch.object(source, "WINDOW", 16):
+        assert drawn(read_all(markdown, pieces)) == whole
+
+
+@given(SCRAPS, st.integers(20, 60))
+def test_any_text_can_be_drawn(markdown, width):
+    with mock.patch.multiple(source, WINDOW=8, LARGEST_BLOCK=16):
+        for line in read_all(markdown):
+            assert len(line.rows(width)) == line.height(width) > 0
+            assert all(0 <= span.start <= span.end <= len(line.text) for span in line.spans)
+
+
+@pytest.mark.parametrize(
+    ("opening", "piece"),
+    [("```py\n", "w{}\n"), ("", "- w{}\n"), ("", "w{} "), ("", "w{}\n"), ("|a|\n|-|\n", "|w{}|\n")],
+)
+def test_one_huge_block_is_read_in_small_parts_and_loses_nothing(opening, piece):
+    text = Source(opening + "".join(map(piece.format, range(4000))), lambda _: ())
+    parts = []
+    while not (read := text.read())[1]:
+        parts.append(read[0])
+    lines = [line for part in [*parts, read[0]] for line in part]
+    words = [word for line in lines for word in line.text.split() if word != "a"]
+    assert words == [f"w{n}" for n in range(4000)]
+    assert len(parts) >= 2
+    if block := lines[0].code:
+        assert block.lines == words
+        assert {line.code for line in lines} == {block}
+
+
+@given(st.text("ab 日\t", max_size=80), st.integers(4, 20))
+def test_wrapping_fits_and_drops_only_the_spaces_at_breaks(text, width):
+    parts = [text[part.start : part.stop] for part in wrap(text, 0, len(text), width)]
+    assert all(cells(part) <= width for part in parts)
+    assert "".join(parts).replace(" ", "") == text.replace(" ", "")
+
+
+@given(st.lists(st.text("aAé ", max_size=5), min_size=1, max_size=30), st.data())
+def test_a_growing_log_reads_and_searches_like_a_list(tmp_path_factory, lines, data):
+    path = tmp_path_factory.getbasetemp() / "growing.log"
+    content = "".join(f"{line}\n" for line in lines).encode()
+    start, step = data.draw(st.integers(0, len(lines) - 1)), data.draw(st.sampled_from([1, -1]))
+    with mock.patch.object(log_file, "PAGE", 16):
+        path.write_bytes(content[: data.draw(st.integers(0, len(content)))])
+        earlier = LogFile(path)
+        path.write_bytes(content)
+        log = LogFile(path, earlier)
+    assert [log.line(number) for number in range(len(log))] == lines
+    order = ((start + step * n) % len(lines) for n in range(len(lines)))
+    assert log.find("aÉ", start, step) == next((n for n in order if "aé" in lines[n].lower()), None)

@@ -1,0 +1,133 @@
+"""Reading an answer or a log in the jobs tab."""
+
+from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.contract import Answer, Artifact
+from oracle_tui.ui.reading.markdown_view import MarkdownView
+from tests.support.repos import write_files
+from tests.support.stored_jobs import answered_job, queued_job
+from tests.support.waiting import until
+from tests.support.window import screen_text, sees, toasts, window
+
+FILLER = "Filler.\n\n" * 30
+ANSWER = (
+    f"# Review\n\nSee `src/app.py:2`, README.md:1 and gone.py:3.\n\n{FILLER}"
+    f"## The race\n\nA needle here.\n\n```make\nall:\n\tcc a.c\n```\n\n{FILLER}"
+    f"## The leak\n\nAnother NEEDLE.\n\n```\nsecond block\n```\n\n{FILLER}The end.\n"
+)
+
+
+async def test_outline_search_and_copying(repo):
+    answered_job(repo, ANSWER)
+    async with window(repo) as pilot:
+        await sees(pilot, "Review")
+        await pilot.press("y")
+        assert pilot.app.clipboard == ANSWER
+        await pilot.press("enter", "t", *"leak", "enter")
+        await sees(pilot, "Another NEEDLE", absent=["A needle"])
+        await pilot.press("g", "slash", *"needle", "enter")
+        await sees(pilot, "A needle here", "n next")
+        await pilot.press("n")
+        await sees(pilot, "Another NEEDLE")
+        await pilot.press("N", "v", "j", "j", "j", "j", "y")
+        assert pilot.app.clipboard == "A needle here.\n\nall:\n\tcc a.c"
+        await pilot.press("c", *"second", "enter")
+        await until(lambda: pilot.app.clipboard == "second block\n")
+        await pilot.press("escape", "G")
+        await sees(pilot, "The end.", "n new")
+
+
+async def test_a_selection_made_with_the_mouse_is_copied_unwrapped(repo):
+    sentence = "word " * 30 + "last"
+    answered_job(repo, f"- {sentence}\n\nAfter.")
+    async with window(repo, (60, 24)) as pilot:
+        await sees(pilot, "After.")
+        await pilot.mouse_down("#answer", offset=(1, 0))
+        await pilot.hover("#answer", offset=(50, 2))
+        await pilot.mouse_up("#answer", offset=(50, 2))
+        await pilot.press("y")
+        assert pilot.app.clipboard == sentence
+
+
+async def test_references_are_marked_and_open_in_the_editor(repo, editor):
+    answered_job(repo, ANSWER)
+    write_files(repo, {"README.md": "# Another shop\n"})
+    async with window(repo, (140, 30)) as pilot:
+        marked = "See src/app.py:2, README.md:1 (changed) and gone.py:3 (missing)."
+        await sees(pilot, marked, "1 changed since sent")
+        await pilot.press("e", "enter")
+        await sees(pilot, "src/app.py:2 (changed),", "2 changed since sent")
+        await pilot.click("#answer", offset=(29, 2))
+        await until(lambda: len(editor.read_text().splitlines()) == 2)
+        assert editor.read_text() == f"+2 {repo}/src/app.py\n+1 {repo}/README.md\n"
+        await pilot.press("e", *"gone", "enter")
+        await sees(pilot, "is not there")
+
+
+async def test_leaving_a_huge_answer_at_once_never_brings_it_back(repo):
+    answered_job(repo, "The small one.")
+    block = "Huge prose. " * 100 + "\n\n```python\n" + "huge = 1\n" * 50 + "```\n\n"
+    answered_job(repo, block * 300)
+    async with window(repo) as pilot:
+        await sees(pilot, "Huge prose.")
+        await pilot.press("j", "k", "j")
+        view = pilot.app.screen.query_one(MarkdownView)
+        await sees(pilot, "The small one.", absent=["Huge"])
+        await until(lambda: view.is_settled)
+        assert [line.text for line in view.lines] == ["The small one."]
+
+
+async def test_streaming_follows_the_tail_until_the_user_scrolls_up(repo):
+    async with window(repo) as pilot:
+        view = MarkdownView(follow=True)
+        await pilot.app.screen.mount(view)
+        view.focus()
+        view.append(f"{FILLER}First ta")
+        view.append("il.")
+        await sees(pilot, "First tail.")
+        await pilot.press("k")
+        view.append(f"\n\n{FILLER}Second tail.")
+        await until(lambda: view.is_settled)
+        assert "Second tail." not in screen_text(pilot)
+        await pilot.press("G")
+        view.append(f"\n\n{FILLER}Third tail.")
+        await sees(pilot, "Third tail.")
+
+
+async def test_the_log_is_live_until_the_answer_takes_its_place(repo, held):
+    errand = JobErrand(JobStore(), queued_job(repo))
+    for number in range(100):
+        errand.log(f"Step {number} of a long line " + "that wraps " * 6)
+    async with window(repo) as pilot:
+        await sees(pilot, "Step 99 ")
+        errand.log("A [/late] \x1b[31mline")
+        await sees(pilot, "A [/late] line")
+        await pilot.press("enter", "slash", *"step 7 ", "o", "enter")
+        await sees(pilot, "Step 7 of", absent=["Step 99"])
+        errand.keep(Answer("Here it is.", "json"))
+        (patch := errand.files.artifacts / "fix.patch").write_text("```\n+added\n")
+        errand.complete(
+            [Artifact("fix.patch", "fix.patch", str(patch)), Artifact("x", error="Gone")]
+        )
+        await sees(pilot, "Here it is.", "not verified")
+        await pilot.press("left")
+        await sees(pilot, "fix.patch", "Not saved", "Gone")
+        await pilot.press("enter")
+        await sees(pilot, "```", "+added")
+
+
+async def test_a_thread_reads_as_one_conversation_and_a_finding_can_be_kept(repo):
+    first = answered_job(repo, "Because of the lock.", "Why?")
+    answered_job(repo, "1. Revert it\n2. Add a test", "What now?", follow_up=first.id)
+    async with window(repo) as pilot:
+        await pilot.press("j", "right")
+        await sees(
+            pilot, "└ What now?", "▌ Why?", "Because of the lock.", "▌ What now?", "Revert it"
+        )
+        await pilot.press("K")
+        await sees(pilot, "Keep which finding?")
+        await pilot.press("down", "enter")
+        await until(lambda: "Kept as D-1 in the workbench." in toasts(pilot))
+    kept = "".join(path.read_text() for path in (repo / ".ouroboros").rglob("*.md"))
+    assert "Add a test" in kept
+    assert "Revert it" not in kept
