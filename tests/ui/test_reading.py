@@ -43,8 +43,8 @@ async def test_a_selection_made_with_the_mouse_is_copied_unwrapped(repo):
     async with window(repo, (60, 24)) as pilot:
         await sees(pilot, "After.")
         await pilot.mouse_down("#answer", offset=(1, 0))
-        await pilot.hover("#answer", offset=(50, 2))
-        await pilot.mouse_up("#answer", offset=(50, 2))
+        await pilot.hover("#answer", offset=(55, 2))
+        await pilot.mouse_up("#answer", offset=(55, 2))
         await pilot.press("y")
         assert pilot.app.clipboard == sentence
 

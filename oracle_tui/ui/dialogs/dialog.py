@@ -46,7 +46,7 @@ class Dialog(ModalScreen[Result]):
         if self.is_active:
             return super().dismiss(result)
         self._outcome = [result]
-        return AwaitComplete.nothing()
+        return AwaitComplete()
 
     def on_screen_resume(self) -> None:
         if self._outcome:

@@ -1,7 +1,5 @@
 """The jobs tab: the list, with the detail of the job under the cursor."""
 
-import asyncio
-from contextlib import aclosing
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,14 +7,10 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from oracle_tui.jobs.notify import HEADLINES
-from oracle_tui.jobs.queue import needs_worker
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.watch import changes
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import SITES
-from oracle_tui.text import one_line
 from oracle_tui.ui.actions import Action, actions, background
 from oracle_tui.ui.jobs.commands import COMMANDS
 from oracle_tui.ui.jobs.detail import VIEWS, JobDetail
@@ -24,6 +18,7 @@ from oracle_tui.ui.jobs.filter import JobFilter
 from oracle_tui.ui.jobs.inbox import Inbox
 from oracle_tui.ui.jobs.job_list import JobList
 from oracle_tui.ui.jobs.read_marks import ReadMarks
+from oracle_tui.ui.jobs.updates import follow_store
 from oracle_tui.ui.jobs.welcome import Welcome
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.tab import Tab
@@ -62,7 +57,7 @@ class JobsTab(Tab):
         self._filter = JobFilter(self.inbox)
         self._list_pane = Vertical(self._filter, self.job_list, classes="pane master")
         self._welcome = Welcome(classes="pane")
-        self._welcome.display = self._has_acted = self._is_supervising = False
+        self._welcome.display = self._has_acted = False
         self.add_class("split")
 
     @cached_property
@@ -76,8 +71,8 @@ class JobsTab(Tab):
 
     def on_mount(self) -> None:
         self.inbox.take(self.inbox.read())
-        self._show_sign_ins()
-        self._show_jobs()
+        self.show_sign_ins()
+        self.show_jobs()
         self.watch(self.app, "app_focus", self._on_app_focus, init=False)
         self.screen.call_after_refresh(self._follow_store)
 
@@ -89,7 +84,7 @@ class JobsTab(Tab):
         self.inbox.take(self.inbox.read([job.id]))
         self.inbox.shows_all |= not self.inbox.holds(job)
         self._close_filter()
-        self._show_jobs(select=job.id)
+        self.show_jobs(select=job.id)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         job = self.job_list.current
@@ -134,7 +129,7 @@ class JobsTab(Tab):
         self.enter()
 
     def on_job_filter_narrowed(self) -> None:
-        self._show_jobs()
+        self.show_jobs()
 
     def action_command(self, name: str) -> None:
         self._run(name, self.job_list.current)
@@ -173,43 +168,9 @@ class JobsTab(Tab):
 
     @background
     async def _follow_store(self) -> None:
-        async with aclosing(changes(self.inbox.store)) as batches:
-            async for ids in batches:
-                if not ids or sign_ins.CHANGE_NAME in ids:
-                    self._show_sign_ins()
-                # The first batch is empty: catch up with what happened before the watch began.
-                readings = await asyncio.to_thread(self.inbox.read, ids or None)
-                for job in self.inbox.take(readings):
-                    self._tell(job)
-                self._show_jobs()
-                self._supervise_if_needed()
+        await follow_store(self)
 
-    def _supervise_if_needed(self) -> None:
-        is_needed = needs_worker(self.inbox.jobs.values())
-        if is_needed and not self._is_supervising:
-            self._supervise()
-        elif not is_needed:
-            self.workers.cancel_group(self, "_supervise")
-        self._is_supervising = is_needed
-
-    @background
-    async def _supervise(self) -> None:
-        await self.client.supervise()
-
-    def _tell(self, job: Job) -> None:
-        """Once, and with no toast over a job that is in view. The worker tells the desktop."""
-        if self.app.config.window.notifications and self.inbox.holds(job):
-            self.app.bell()
-            shown = self.display and self.screen.is_active and self.job_list.current
-            if not (shown and shown.id == job.id):
-                self.notify(
-                    one_line(job.title),
-                    title=f"Oracle {HEADLINES[job.status]}",
-                    severity="information" if job.status == "complete" else "warning",
-                    timeout=8,
-                )
-
-    def _show_jobs(self, select: str | None = None) -> None:
+    def show_jobs(self, select: str | None = None) -> None:
         jobs, matching, tally = self.inbox.listed(), self._filter.matching, self.inbox.tally()
         self._show_welcome(not jobs)
         shown = jobs if matching is None else [job for job in jobs if job.id in matching]
@@ -239,7 +200,7 @@ class JobsTab(Tab):
             if self.display:
                 self.enter()
 
-    def _show_sign_ins(self) -> None:
+    def show_sign_ins(self) -> None:
         states = {site: sign_ins.is_signed_in(site, self.app.config) for site in SITES}
         self.screen.query_one(TopLine).signed_in = states
 

@@ -2,14 +2,11 @@
 
 import asyncio
 import time
-from bisect import bisect_right
-from collections import deque
 from dataclasses import dataclass
 from itertools import chain
 from typing import TypeVar
 
 from textual import events
-from textual.cache import LRUCache
 from textual.content import Span
 from textual.message import Message
 
@@ -18,6 +15,7 @@ from oracle_tui.ui import desktop
 from oracle_tui.ui.actions import Action, actions, background
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.reading import code
+from oracle_tui.ui.reading.document import Document
 from oracle_tui.ui.reading.lines import Line, MentionFinder, Ornament, Row
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.reading.source import Source
@@ -50,18 +48,9 @@ class MarkdownView(Reader):
         self, *, follow: bool = False, id: str | None = None, classes: str | None = None
     ) -> None:
         super().__init__(follow=follow, id=id, classes=classes)
-        self.lines: list[Line] = []
         self._follows = follow
-        self._starts = [0]
-        """The row at which each line starts, and then the total."""
-        self._final = 0
-        """How many lines no further text can change."""
-        self._waiting: deque[Source | list[Line]] = deque()
-        self._open: Source | None = None
-        self._bookmark: int | None = None
+        self._document = Document(width=0)
         self._has_work = asyncio.Event()
-        self._width = 0
-        self._rows: LRUCache[int, list[Row]] = LRUCache(200)
         self._languages = set(code.lexers)
 
     @property
@@ -70,15 +59,17 @@ class MarkdownView(Reader):
         return not self._has_work.is_set()
 
     @property
+    def lines(self) -> list[Line]:
+        return self._document.lines
+
+    @property
     def line_count(self) -> int:
         return len(self.lines)
 
     def clear(self) -> None:
-        self.lines, self._starts, self._final, self._open = [], [0], 0, None
-        self._waiting.clear()
-        self._bookmark = None
-        self.is_following = self._follows
+        self._document = Document(self._document.width)
         self.scroll_y = self.scroll_target_y = 0
+        self.is_following = self._follows
         self.reset()
         self._has_work.set()
 
@@ -89,16 +80,15 @@ class MarkdownView(Reader):
 
     def add(self, markdown: str, find_mentions: MentionFinder = lambda _: ()) -> None:
         """Start a document of its own below the rest, which `append` then continues."""
-        self._open = Source(markdown, find_mentions)
-        self._queue(self._open)
+        self._queue(Source(markdown, find_mentions))
 
     def append(self, markdown: str) -> None:
         """Continue the last document; after a note, start one."""
-        if self._open is None:
-            self.add(markdown)
-        else:
-            self._open.append(markdown)
+        if source := self._document.open:
+            source.append(markdown)
             self._has_work.set()
+        else:
+            self.add(markdown)
 
     def note(
         self, text: str, style: str = "", *, bar: str = "", heading: int = 0, gap: bool = True
@@ -108,15 +98,14 @@ class MarkdownView(Reader):
         texts = printable(text).replace("\r", "").split("\n")
         lines = [Line(t, [Span(0, len(t), style)] if style else (), margin=margin) for t in texts]
         lines[0].heading = heading
-        self._open = None
         self._queue([*lines, Line()] if gap else lines)
 
     def bookmark(self, number: int | None = None) -> None:
         """Scroll to a line once it is laid out: by default, the next one to be added."""
         if number is None:
-            self._queue([])
+            self._queue(None)
         else:
-            self._bookmark = number
+            self._document.bookmark = number
 
     def line(self, number: int) -> Line:
         line = self.lines[number]
@@ -126,16 +115,10 @@ class MarkdownView(Reader):
         return line
 
     def row_at(self, y: int) -> tuple[int, int, Row] | None:
-        y += self.scroll_offset.y
-        if y >= self._starts[-1]:
-            return None
-        number = bisect_right(self._starts, y) - 1
-        if (rows := self._rows.get(number)) is None:
-            rows = self._rows[number] = self.lines[number].rows(self._width)
-        return number, y - self._starts[number], rows[y - self._starts[number]]
+        return self._document.row(y + self.scroll_offset.y)
 
     def position_of(self, number: int) -> int:
-        return self._starts[min(number, len(self._starts) - 1)]
+        return self._document.start_of(number)
 
     async def find_line(self, text: str, start: int, step: int) -> int | None:
         await self._laid_out()
@@ -150,14 +133,12 @@ class MarkdownView(Reader):
         self._keep_laying_out()
 
     def on_resize(self) -> None:
-        if self.text_width != self._width:
-            top, self._width = self.top_line, self.text_width
-            following = self.is_following
-            self._measure(0)
-            self.go_to(top)
-            self.is_following = following
-        self.keep_following()
-        self._go_to_bookmark()
+        if self.text_width != self._document.width:
+            top, self._document.width = self.top_line, self.text_width
+            self._show_from(0)
+            if not self.is_following:
+                self.go_to(top)
+        self._keep_place()
 
     def on_click(self, event: events.Click) -> None:
         _, place = self.screen.get_widget_and_offset_at(event.screen_x, event.screen_y)
@@ -229,54 +210,36 @@ class MarkdownView(Reader):
         while not self.is_settled:
             await asyncio.sleep(FRAME)
 
-    def _queue(self, part: Source | list[Line]) -> None:
-        self._waiting.append(part)
+    def _queue(self, part: Source | list[Line] | None) -> None:
+        self._document.add(part)
         self._has_work.set()
 
     @background
     async def _keep_laying_out(self) -> None:
         while await self._has_work.wait():
-            changed_from, deadline = self._final, time.monotonic() + SLICE
-            while self._advance() and time.monotonic() < deadline:
+            document, deadline = self._document, time.monotonic() + SLICE
+            changed_from = document.final
+            while (has_more := document.advance()) and time.monotonic() < deadline:
                 pass
-            self._measure(changed_from)
-            self.keep_following()
-            self._go_to_bookmark()
+            if not has_more:
+                self._has_work.clear()
+            self._show_from(changed_from)
+            self._keep_place()
             # A real pause, not sleep(0): a key passes through many tasks, and each needs a turn.
-            await asyncio.sleep(FRAME if self.is_settled else SLICE / 2)
+            await asyncio.sleep(SLICE / 2 if has_more else FRAME)
 
-    def _advance(self) -> bool:
-        """Lay out a little more. False when there is nothing left."""
-        del self.lines[self._final :]
-        if self._waiting:
-            part = self._waiting[0]
-            lines, is_last = part.read() if isinstance(part, Source) else (part, True)
-            if part == []:
-                self._bookmark = len(self.lines)
-            self.lines += lines
-            if not (is_last and part is self._open):
-                if is_last:
-                    self._waiting.popleft()
-                    self.lines += [Line()] if lines and isinstance(part, Source) else []
-                self._final = len(self.lines)
-                return True
-        self._has_work.clear()
-        return False
-
-    def _go_to_bookmark(self) -> None:
-        if self._bookmark is None or not self._width:
-            return
-        if self.is_settled or self.position_of(self._bookmark) <= self.max_scroll_y:
-            self.go_to(self._bookmark)
-            self._bookmark = None
-
-    def _measure(self, first: int) -> None:
-        del self._starts[first + 1 :]
-        for line in self.lines[len(self._starts) - 1 :] if self._width else ():
-            self._starts.append(self._starts[-1] + line.height(self._width))
-        self._rows.clear()
-        self.set_height(self._starts[-1])
+    def _show_from(self, first: int) -> None:
+        self._document.measure(first)
+        self.set_height(self._document.height)
         if self.position_of(first) <= self.scroll_offset.y + self.size.height:
             self.repaint()
         else:
             self._strips.clear()
+
+    def _keep_place(self) -> None:
+        self.keep_following()
+        if (bookmark := self._document.bookmark) is None or not self._document.width:
+            return
+        if self.is_settled or self.position_of(bookmark) <= self.max_scroll_y:
+            self.go_to(bookmark)
+            self._document.bookmark = None
