@@ -29,12 +29,15 @@ class Dispatch(Struct, frozen=True):
     accepted: bool = False
     refusal: Reply | None = None
     stream_ended: bool = False
+    failure: str = ""
+    """Why the answer broke off, where the stream said that it did."""
 
 
 class Question(Struct, frozen=True):
     id: str
     attachments: str | None
     """Text that holds its files' names; None when the record does not list files."""
+    text: str = ""
 
 
 class Offer(Struct, frozen=True):
@@ -52,6 +55,10 @@ class Source(Struct, frozen=True):
     name: str
     headers: dict[str, str] = {}
     """Sent only when `url` is on the site itself."""
+    is_signed: bool = False
+    """The address is its own key: it may be on any host, and gets no cookies or headers."""
+    content: bytes | None = None
+    """The file itself, where only the site's own driver can fetch it."""
 
 
 class Turn(Struct, frozen=True):
@@ -95,6 +102,8 @@ class Site(ABC):
     one_at_a_time: ClassVar[bool] = False
     file_hosts: ClassVar[tuple[str, ...]] = ()
     """Domains, other than the site's, from which an answer's files may be fetched."""
+    silent_seconds: ClassVar[float] = float("inf")
+    """A `resting` turn is given up after this, where the record always lists work under way."""
 
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
@@ -122,8 +131,8 @@ class Site(ABC):
         """What the picker offers, for `doctor`. It changes nothing."""
 
     @abstractmethod
-    def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool:
-        """Whether a model, by the site's own name for it, is the one asked for."""
+    def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool | None:
+        """Whether a model, by the site's name for it, is the one asked for. None: it may be."""
 
     @abstractmethod
     async def read(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from oracle_tui.providers.chatgpt.messages import Json, Message
+from oracle_tui.providers.markdown import CODE, link
 from oracle_tui.providers.site import Offer
 
 # U+E200, a kind, arguments led by U+E202, then U+E201; U+E203 and U+E204 bracket a cited span.
@@ -14,7 +15,6 @@ TOKEN = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue204]")
 COPIED_REFERENCE = re.compile(
     r":{1,2}(chatgpt-content-reference|contentReference\[[^]]*\])\{[^}]*\}"
 )
-CODE = re.compile(r"(?ms)^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\1|\Z)|`[^`\n]+`")
 COMPONENT = re.compile(r"<(box|Cite|Entity|AsyncImage)[\s/>]")
 SANDBOX_LINK = re.compile(
     r"\[([^\[\]\n]*)\]\(\s*(?:<sandbox:([^>\n]+)>|sandbox:((?:[^()\n]|\([^()\n]*\))+)\))"
@@ -28,10 +28,10 @@ def of(message: Message) -> str:
         if isinstance(reference, dict) and isinstance(reference.get("matched_text"), str)
     }
 
-    def link(token: re.Match[str]) -> str:
+    def replace(token: re.Match[str]) -> str:
         return _untracked(_link(token[0], references.get(token[0], {})))
 
-    return TOKEN.sub(link, fallback(message) or message.text)
+    return TOKEN.sub(replace, fallback(message) or message.text)
 
 
 def from_clipboard(text: str) -> str:
@@ -93,10 +93,8 @@ def _link(token: str, reference: Json) -> str:
 
 
 def _markdown_link(item: Json) -> str:
-    title = re.sub(r"[\\\[\]]", r"\\\g<0>", " ".join(str(item.get("title") or item["url"]).split()))
-    url = re.sub(r"[ ()<>]", lambda found: f"%{ord(found[0]):02X}", str(item["url"]))
-    return f"[{title}]({url})"
+    return link(str(item.get("title") or item["url"]), str(item["url"]))
 
 
 def _untracked(text: str) -> str:
-    return re.sub(r"(?<=[?&])utm_source=chatgpt\.com&|[?&]utm_source=chatgpt\.com", "", text)
+    return re.sub(r"(?<=[?&])utm_source=chatgpt\.com&|[?&]utm_source=chatgpt\.com(?!&)", "", text)

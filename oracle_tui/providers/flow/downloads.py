@@ -20,7 +20,7 @@ from oracle_tui.providers.catalog import MIB
 from oracle_tui.providers.contract import Artifact
 from oracle_tui.providers.flow import page_turn
 from oracle_tui.providers.flow.visit import Visit
-from oracle_tui.providers.links import host
+from oracle_tui.providers.links import host, is_loopback
 from oracle_tui.providers.site import Offer, Source
 from oracle_tui.text import one_line, size
 
@@ -28,9 +28,9 @@ LARGEST_FILE = 512 * MIB
 MOST_FILES = 100
 FILE_SECONDS = 600
 
-_OPEN = """async ({ origin, url, headers }) => {
+_OPEN = """async ({ origin, url, access }) => {
   if (location.origin !== origin) throw new Error("the page has left the site");
-  const reply = await fetch(url, { headers });
+  const reply = await fetch(url, access);
   return { status: reply.status, blob: await reply.blob() };
 }"""
 _SLICE = """({ blob }, [start, end]) => new Promise((resolve, reject) => {
@@ -120,17 +120,25 @@ async def _save(visit: Visit, shelf: Shelf, offer: Offer, may_click: bool) -> Ar
 
 def _stream(visit: Visit, source: Source) -> AsyncIterator[bytes]:
     tab = visit.tab
+    if source.content is not None:
+        return _whole(source.content)
     url = urljoin(f"{tab.origin}/", source.url)
+    # Only a site on this machine may send the browser to this machine.
+    is_safe = is_loopback(tab.origin) if is_loopback(url) else url.startswith("https://")
+    if not is_safe or "\\" in url:
+        raise Unreadable("its address is not a safe one", 410)
     if url.startswith(f"{tab.origin}/"):
-        return _from_site(tab, url, source.headers)
-    is_trusted = any(f".{host(url)}".endswith(f".{it}") for it in visit.site.file_hosts)
-    if is_trusted and url.startswith("https://") and "\\" not in url:
-        return _from_file_host(tab, url)
+        return _from_site(tab, url, source)
+    if source.is_signed:
+        return _from_file_host(tab, url, with_cookies=False)
+    if any(f".{host(url)}".endswith(f".{it}") for it in visit.site.file_hosts):
+        return _from_file_host(tab, url, with_cookies=True)
     raise Unreadable(f"it is on {host(url)}, which is not one of the site's file hosts", 410)
 
 
-async def _from_site(tab: Tab, url: str, headers: dict[str, str]) -> AsyncIterator[bytes]:
-    options = {"origin": tab.origin, "url": url, "headers": headers}
+async def _from_site(tab: Tab, url: str, source: Source) -> AsyncIterator[bytes]:
+    access = {"credentials": "omit"} if source.is_signed else {"headers": source.headers}
+    options = {"origin": tab.origin, "url": url, "access": access}
     reply = await tab.page.evaluate_handle(_OPEN, options)
     status, length = await reply.evaluate("reply => [reply.status, reply.blob.size]")
     if status != 200:
@@ -139,11 +147,11 @@ async def _from_site(tab: Tab, url: str, headers: dict[str, str]) -> AsyncIterat
         yield base64.b64decode(await reply.evaluate(_SLICE, [start, start + 4 * MIB]))
 
 
-async def _from_file_host(tab: Tab, url: str) -> AsyncIterator[bytes]:
+async def _from_file_host(tab: Tab, url: str, *, with_cookies: bool) -> AsyncIterator[bytes]:
     """Through the browser's network, but outside the page, which may not read other hosts."""
     session = await tab.page.context.new_cdp_session(tab.page)
     frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-    options = {"disableCache": True, "includeCredentials": True}
+    options = {"disableCache": True, "includeCredentials": with_cookies}
     request = {"frameId": frame, "url": url, "options": options}
     resource = (await session.send("Network.loadNetworkResource", request))["resource"]
     if not resource["success"]:

@@ -1,6 +1,6 @@
 """Finds a question on the site when its ids were never learnt, as after a crash at the click.
 
-It is known by its message id or by its pack's name. Its text never counts: people repeat
+It is known by its message id or by its pack's name. The user's words never count: people repeat
 themselves.
 """
 
@@ -78,9 +78,12 @@ def find_question(visit: Visit, record: Record) -> Question | None:
     delivery, questions = visit.errand.delivery, record.questions()[::-1]
     by_id = [it for it in questions if it.id == delivery.message_id]
     by_pack = [it for it in questions if visit.mark in (it.attachments or "")]
+    # A record may not name attachments, but the question names its own. Later ones only quote it.
+    names = (visit.errand.archive.name, visit.long_question)
+    by_mention = [it for it in questions[::-1] if any(name in it.text for name in names)]
     has_grown = not delivery.parent_id or delivery.parent_id != record.last_node
     by_trust = questions if delivery.by_hand and has_grown and not delivery.message_id else []
-    return next(iter(by_id + by_pack + by_trust), None)
+    return next(iter(by_id + by_pack + by_mention + by_trust), None)
 
 
 async def shows_question(visit: Visit) -> bool:

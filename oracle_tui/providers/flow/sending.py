@@ -9,7 +9,7 @@ from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Missing
 from oracle_tui.providers.contract import Interrupted, Paused
-from oracle_tui.providers.flow import arrival, recovery
+from oracle_tui.providers.flow import arrival, page_turn, recovery
 from oracle_tui.providers.flow.limits import usage_limit
 from oracle_tui.providers.flow.visit import Visit
 from oracle_tui.providers.links import conversation_id
@@ -19,6 +19,7 @@ LONGEST_INLINE = 8000
 """Characters. A longer question goes as a file, which no editor can cut or reformat."""
 REFILLS = 3
 UNSEEN_REQUEST_SECONDS = 2
+UNACKNOWLEDGED_SECONDS = 3
 
 
 async def send(visit: Visit, *, after_user: bool) -> None:
@@ -49,7 +50,7 @@ async def send(visit: Visit, *, after_user: bool) -> None:
 
 async def await_acceptance(visit: Visit) -> None:
     """Leave the delivery accepted, or attempted when nothing shows what became of it."""
-    site, started = visit.site, time.monotonic()
+    site, started, look_at = visit.site, time.monotonic(), UNACKNOWLEDGED_SECONDS
     controls, seconds = ("stop", "question", "editor"), 4 * tabs.PATIENCE
     async for sight in site.tab.watch(*controls, seconds=seconds, every=lambda: 1):
         visit.note_dispatch()
@@ -59,6 +60,11 @@ async def await_acceptance(visit: Visit) -> None:
             break
         if site.dispatch.accepted:
             break
+        if site.dispatch.seen and waited > look_at:
+            look_at *= 2
+            if await _has_arrived(visit):
+                visit.record(state="accepted")
+                break
         # A page draws the question before the site has it, so a request in sight outranks this.
         if not site.dispatch.seen and waited > UNSEEN_REQUEST_SECONDS:
             if await recovery.shows_question(visit) or (
@@ -71,6 +77,14 @@ async def await_acceptance(visit: Visit) -> None:
     visit.step = None
     if visit.errand.delivery.state == "accepted":
         visit.errand.log(f"{site.name} has the question")
+
+
+async def _has_arrived(visit: Visit) -> bool:
+    """The site may have acknowledged the question in words that we do not know."""
+    with suppress(Unreadable):
+        if await recovery.search(visit, set(), most=1):
+            return True
+    return (await page_turn.read(visit)).length > 0
 
 
 async def _join_thread(visit: Visit, thread: str) -> Record | None:
@@ -109,7 +123,7 @@ async def _fill(visit: Visit, record: Record | None) -> None:
     for _ in range(REFILLS):
         files, text = [errand.archive], message
         if as_file:
-            files.append(visit.set_aside(f"question-{visit.mark}.md", message))
+            files.append(visit.set_aside(visit.long_question, message))
             text = prompt_text("job/long-question", name=files[1].name)
         if composer.files != files:
             visit.step = "attach"
@@ -154,7 +168,7 @@ async def _take_refusal(visit: Visit, reply: Reply) -> None:
     with suppress(Unreadable):
         if await recovery.search(visit, set(), most=3):
             return
-    site.dispatch, visit.step = Dispatch(), None
+    site.dispatch = Dispatch()
     visit.record(state="not_sent", message_id=None, sent_model=None, sent_effort=None)
     if reply.is_challenge:
         raise arrival.human_check(site)

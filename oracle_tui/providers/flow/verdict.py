@@ -56,13 +56,14 @@ def _verify_model(visit: Visit, outcome: Outcome) -> tuple[bool, str]:
     if turn.rerouted:
         return False, f"{asked}, but {site.name} used a lesser model ({turn.rerouted})."
     effort = turn.effort or delivery.sent_effort
-    if turn.model and not site.is_requested(selection, turn.model, effort):
+    is_right = site.is_requested(selection, turn.model, effort) if turn.model else None
+    if turn.model and is_right is False:
         excuse = "" if turn.is_image else f"{asked}, but {_name(turn.model, effort)} answered."
         return False, excuse
     sent = delivery.sent_model
-    if sent and not site.is_requested(selection, sent, delivery.sent_effort):
+    if sent and site.is_requested(selection, sent, delivery.sent_effort) is False:
         return False, f"{asked}, but the page requested {_name(sent, delivery.sent_effort)}."
-    if not turn.model or outcome.source != "json":
+    if not is_right or outcome.source != "json":
         return False, f"{asked}; which model answered could not be confirmed."
     return True, ""
 

@@ -39,6 +39,11 @@ class Visit:
         return self.errand.id[:8]
 
     @property
+    def long_question(self) -> str:
+        """The name of the file in which a long question is sent."""
+        return f"question-{self.mark}.md"
+
+    @property
     def address(self) -> str:
         delivery = self.errand.delivery
         if not delivery.conversation_id:

@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from oracle_tui.errors import OracleError
@@ -48,9 +49,7 @@ class Vigil:
 
     async def outcome(self) -> Outcome:
         visit = self._visit
-        async for sight in visit.tab.watch(
-            *lookout.CONTROLS, seconds=float("inf"), every=self._nap
-        ):
+        async for sight in visit.tab.watch(*lookout.CONTROLS, seconds=inf, every=self._nap):
             await self._page.observe(sight)
             self._set_pace()
             is_overdue = time.monotonic() >= self._deadline
@@ -67,8 +66,11 @@ class Vigil:
         raise OracleError("answer_timeout", message)
 
     def _nap(self) -> float:
-        is_only_witness = isinstance(self._reading, Unreadable) and self._page.has_ending
-        poll = lookout.STEADY_SECONDS / 3 if is_only_witness else self._poll
+        """A change among the controls wakes the job by itself. Only text needs looking at."""
+        page = self._page
+        poll = self._poll if page.shown.length else self._poll * 4
+        if isinstance(self._reading, Unreadable) and (page.has_ending or page.notice):
+            poll = min(poll, lookout.STEADY_SECONDS / 3)
         return min(poll, min(self._pace.due, self._deadline) - time.monotonic())
 
     def _set_pace(self) -> None:
@@ -100,9 +102,11 @@ class Vigil:
         if turn != self._reading:
             self._reading_since = time.monotonic()
         self._reading, self._partial = turn, turn.markdown
-        if turn.state == "broken":
+        failure = self._visit.site.dispatch.failure
+        if turn.state == "broken" or (failure and turn.state != "running"):
             await page.until(lambda: page.notice, SETTLED / 2)
-            raise self._broken(page.notice.text if page.notice else turn.problem)
+            reason = turn.problem if turn.state == "broken" else failure
+            raise self._broken(page.notice.text if page.notice else reason)
         if turn.state == "ended" and (turn.alternatives or turn.has_open_branch):
             # Only the page tells a rival answer from a discarded one.
             await page.until(lambda: page.has_ending, SETTLED)
@@ -114,7 +118,8 @@ class Vigil:
     async def _has_come_to_rest(self, turn: Turn) -> bool:
         """Judge a turn without an ending, on a page without a Stop. Most are still at work."""
         page, notice = self._page, self._page.notice
-        is_whole = turn.state == "ended" or (turn.state == "resting" and turn.is_image)
+        is_lone_image = turn.state == "resting" and turn.is_image and not (turn.markdown or notice)
+        is_whole = turn.state == "ended" or is_lone_image
         if is_whole or (notice and notice.is_error):
             patience = SETTLED
         elif notice or turn.state == "resting":
@@ -123,18 +128,19 @@ class Vigil:
             return False
         if turn.state == "running" or turn.has_open_branch:
             patience *= 4
+        if turn.state == "resting":
+            patience = min(patience, self._visit.site.silent_seconds)
         quiet = min(page.quiet_seconds, time.monotonic() - self._reading_since)
         thread = self._visit.errand.delivery.conversation_id or ""
         if quiet < patience or await self._visit.site.is_generating(thread):
             return False
-        if is_whole:
-            return True
         await page.reload()  # A fresh page shows its Stop again if the site is still at work.
         with suppress(Unreadable):
             if not page.promises_more and (await self._read())[1] == turn:
-                raise self._broken(
-                    notice.text if notice else "nothing has happened for a long while"
-                )
+                if is_whole:
+                    return True
+                reason = turn.problem or "nothing has happened for a long while"
+                raise self._broken(notice.text if notice else reason)
         self._pace.due = 0
         return False
 
@@ -144,6 +150,8 @@ class Vigil:
         troubled = time.monotonic() - self._reading_since
         if troubled < (DOUBTFUL if trouble.status == 429 else SETTLED):
             return None
+        if failure := visit.site.dispatch.failure:
+            raise self._broken(notice.text if notice else failure)
         can_reload = bool(visit.errand.delivery.conversation_id)
         if page.quiet_seconds < (self._patience_with_page(trouble) if can_reload else STALLED):
             return None
@@ -151,6 +159,10 @@ class Vigil:
             self._partial = (await page_turn.copy(visit, page.shown))[0].markdown
         if can_reload:
             await page.reload()
+            # The load may have been all that the record needed.
+            outcome = None if trouble.status == 429 else await self._consult_record()
+            if not isinstance(self._reading, Unreadable):
+                return outcome
             if page.looks_finished:
                 return Outcome(*await page_turn.copy(visit, page.shown), None, page.shown)
         if page.promises_more:
@@ -160,14 +172,10 @@ class Vigil:
         if 0 < page.reloads < MOST_FRUITLESS_RELOADS or trouble.status == 429:
             return None
         visit.errand.log(f"The answer cannot be proven whole.{self._keep_partial()}")
-        control = (
-            "conversation"
-            if not can_reload
-            else "answer_actions"
-            if page.shown.length
-            else "answer"
-        )
-        raise Missing(control, f"was not found, and the record cannot be read ({trouble})")
+        fault = f"was not found, and the record cannot be read ({trouble})"
+        if not can_reload:
+            raise Missing("conversation", fault)
+        raise Missing("answer_actions" if page.shown.length else "answer", fault)
 
     def _patience_with_page(self, trouble: Unreadable) -> float:
         page = self._page

@@ -124,6 +124,8 @@ class Grok(Site):
         return json_response({"downloadSignedUrl": f"{self.origin(request)}/signed/{signature}"})
 
     def _download(self, request: Request, signature: str) -> Response:
+        if request.headers.get("Cookie"):
+            return refusal(403, "A signed address takes no cookies.")
         return Response(self._signed[signature].content, "application/octet-stream")
 
     def _asset(self, request: Request, key: str) -> Response:
@@ -137,8 +139,4 @@ class Grok(Site):
         }
         if key not in images or "Referer" not in request.headers:
             return refusal(403, "Forbidden")
-        allowed = [
-            ("Access-Control-Allow-Origin", self.origin(request).replace("//assets.", "//")),
-            ("Access-Control-Allow-Credentials", "true"),
-        ]
-        return Response(images[key], "image/png", headers=allowed)
+        return Response(images[key], "image/png")

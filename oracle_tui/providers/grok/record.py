@@ -1,0 +1,120 @@
+"""A Grok conversation, and what it proves about one turn."""
+
+import json
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from oracle_tui.providers.browser.requests import Unreadable
+from oracle_tui.providers.grok import cards
+from oracle_tui.providers.grok.documents import find
+from oracle_tui.providers.grok.modes import mode_in
+from oracle_tui.providers.site import Question, State, Turn
+
+Json = dict[str, Any]
+
+PASSING_ERROR = "STREAM_ERROR_SEVERITY_NORMAL"
+"""One of the model's tools failed, and the answer went on."""
+
+
+class Outline(Struct, rename="camel"):
+    """An answer may be only in flight, or a node as well."""
+
+    response_nodes: list[Json]
+    inflight_responses: list[Any] | None = None
+
+
+class Contents(Struct):
+    responses: list[Json]
+
+
+class Message(Struct, rename="camel"):
+    response_id: str
+    sender: str = ""
+    parent_response_id: str | None = None
+    message: str = ""
+    partial: bool = False
+    is_control: bool = False
+    model: Any = None
+    metadata: Any = None
+    request_metadata: Any = None
+    stream_errors: Any = None
+    card_attachments_json: list[Any] = []
+    generated_image_urls: list[Any] = []
+    file_attachments: Any = None
+    file_attachments_metadata: Any = None
+    file_uris: Any = None
+
+    @property
+    def attachments(self) -> str | None:
+        """Empty when it has no files. Files that are listed without names tell nothing."""
+        lists = [self.file_attachments, self.file_attachments_metadata, self.file_uris]
+        if find(lists, str, "file_name", "name"):
+            return json.dumps(lists, ensure_ascii=False)
+        return "" if self.file_attachments == [] and not any(lists) else None
+
+    @property
+    def requested_mode(self) -> str | None:
+        request = self.request_metadata or find(self.metadata, dict, "request_metadata")
+        names = (find(request, str, key) or "" for key in ("mode", "model"))
+        return next(filter(mode_in, names), None)
+
+
+class Conversation:
+    def __init__(self, messages: list[Message], inflight: list[Any]) -> None:
+        self._messages = {it.response_id: it for it in messages}
+        self._awaited = {find(it, str, "parent_response_id") for it in inflight}
+        self.last_node = next(reversed(self._messages), None)
+
+    @classmethod
+    def parse(cls, outline: Outline, contents: Contents) -> Self:
+        if outline.response_nodes and not any("message" in it for it in contents.responses):
+            raise Unreadable("its messages have no text", 200)
+        merged: dict[str, Json] = {}
+        for part in (*outline.response_nodes, *contents.responses):
+            known = {key: value for key, value in part.items() if value not in ("", None)}
+            merged.setdefault(str(part.get("responseId")), {}).update(known)
+        try:
+            messages = msgspec.convert(list(merged.values()), list[Message])
+        except msgspec.ValidationError as error:
+            raise Unreadable(f"an unfamiliar record ({error})", 200) from error
+        return cls(messages, outline.inflight_responses or [])
+
+    def questions(self) -> list[Question]:
+        return [Question(it.response_id, it.attachments, it.message) for it in self._by("human")]
+
+    def turn(self, question_id: str) -> Turn:
+        replies = [it for it in self._by("assistant") if it.parent_response_id == question_id]
+        turns = [self._turn(self._messages[question_id], it) for it in replies or [Message("")]]
+        # Regenerating adds a reply. The newest whole one counts.
+        return next((it for it in reversed(turns) if it.state == "ended"), turns[-1])
+
+    def _by(self, sender: str) -> list[Message]:
+        messages = self._messages.values()
+        return [it for it in messages if it.sender.lower() == sender and not it.is_control]
+
+    def _turn(self, question: Message, reply: Message) -> Turn:
+        deck = cards.parse(reply.card_attachments_json)
+        text = cards.markdown(reply.message, deck)
+        offers = cards.offers(deck, reply.generated_image_urls)
+        state, problem = self._state(question, reply, has_content=bool(text.strip() or offers))
+        # `model` is often one name for every mode, and the mode is then among the metadata.
+        named = str(reply.model or "")
+        model = named if mode_in(named) else reply.requested_mode or question.requested_mode
+        return Turn(state, text, offers, model=model or named or None, problem=problem)
+
+    def _state(self, question: Message, reply: Message, *, has_content: bool) -> tuple[State, str]:
+        if self._awaited & {question.response_id, None}:
+            return "running", ""
+        is_whole = has_content and not reply.partial
+        errors = reply.stream_errors
+        for error in errors if isinstance(errors, list) else filter(None, [errors]):
+            if not (is_whole and find(error, str, "severity") == PASSING_ERROR):
+                return "broken", find(error, str, "message", "kind") or str(error)
+        if is_whole:
+            return "ended", ""
+        # An opening stub is empty, and yet not partial.
+        if has_content:
+            return "resting", "it was stopped halfway"
+        return "resting", "Grok wrote nothing, as it does at a usage limit"

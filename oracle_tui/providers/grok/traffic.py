@@ -1,0 +1,119 @@
+"""Watches a question leave the page: over a socket, or as the earlier stream of JSON lines."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import Request, WebSocket
+
+from oracle_tui.providers.browser.requests import Reply, response_to
+from oracle_tui.providers.grok.api import CHATS
+from oracle_tui.providers.grok.documents import decode, find
+from oracle_tui.providers.grok.modes import mode_in
+from oracle_tui.providers.links import UUID
+from oracle_tui.providers.site import Site
+from oracle_tui.text import one_line
+
+SOCKET_PATH = re.compile(r"/ws/m?gw/?")
+SEND_PATH = re.compile(rf"{CHATS}/(new|[^/]+/responses)")
+SENDING_EVENTS = ("conversation.item.create", "response.create")
+ACCEPTING_EVENTS = ("conversation.item.added", "response.")
+LAST_EVENTS = ("response.done", "response.failed", "stream_error")
+FAILED = {"failed", "error", "stream_error", "response.failed"}
+STOPPED = {"cancelled", "incomplete"}
+STREAM_ERROR = "Grok reported a stream error, as it does when a plan lacks the mode or has spent it"
+
+
+class Traffic:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self.mode: str | None = None
+        """The last one that the page named to the server."""
+        self.session_id: str | None = None
+        """A new conversation often takes it for its own id."""
+        self._complaint = ""
+        site.tab.page.on("websocket", self._on_socket)
+        site.tab.page.on("request", self._on_request)
+
+    def sent(self, frame: str | bytes) -> None:
+        document = decode(frame)
+        kind = find(document, str, "type") or ""
+        if kind.startswith("session.") or kind in SENDING_EVENTS:
+            self.mode = _mode(document) or self.mode
+        if kind in SENDING_EVENTS:
+            self.session_id = _uuid(document, "session_id")
+            self._note_send(frame if isinstance(frame, str) else frame.decode(errors="replace"))
+
+    def received(self, frame: str | bytes) -> None:
+        site, dispatch = self._site, self._site.dispatch
+        if not dispatch.seen or dispatch.stream_ended:
+            return
+        document = decode(frame)
+        kind = find(document, str, "type") or ""
+        self.session_id = _uuid(document, "session_id") or self.session_id
+        self._complaint = _complaint(document) or self._complaint
+        failure = self._failure(document) if kind in LAST_EVENTS else ""
+        if (failure or kind == "error") and not dispatch.accepted:
+            words = failure or self._complaint or find(document, str, "message") or "an error"
+            # A bare error may be the connection's, with the question stored all the same.
+            status = 429 if site.tab.data.says("limit", words) else 400 if failure else 502
+            site.notice(refusal=Reply(status, words))
+        elif kind.startswith(ACCEPTING_EVENTS) and not dispatch.accepted:
+            site.notice(accepted=True, conversation_id=_uuid(document, "conversation_id"))
+        if kind in LAST_EVENTS:
+            site.notice(stream_ended=True, failure=failure)
+
+    def _failure(self, last: Any) -> str:
+        endings = {find(last, str, key) for key in ("type", "status", "reason")}
+        # A completed answer can carry a tool's error.
+        if not endings.isdisjoint(FAILED) or ("completed" not in endings and _complaint(last)):
+            return self._complaint or find(last, str, "message") or STREAM_ERROR
+        return "it was stopped halfway" if endings & STOPPED else ""
+
+    def _note_send(self, body: str) -> None:
+        dispatch, self._complaint = self._site.dispatch, ""
+        if not dispatch.accepted:
+            self._site.notice(seen=True, body=dispatch.body + body, model=self.mode)
+
+    def _on_socket(self, socket: WebSocket) -> None:
+        if SOCKET_PATH.fullmatch(urlsplit(socket.url).path):
+            socket.on("framesent", self.sent)
+            socket.on("framereceived", self.received)
+
+    def _on_request(self, request: Request) -> None:
+        path = request.url.removeprefix(self._site.tab.origin).partition("?")[0]
+        if request.method == "POST" and SEND_PATH.fullmatch(path):
+            body = (request.post_data_buffer or b"").decode(errors="replace")
+            is_first = not self._site.dispatch.seen
+            self.mode = _mode(decode(body))
+            self._note_send(body)
+            if is_first:
+                self._site.meanwhile(self._follow(request))
+
+    async def _follow(self, request: Request) -> None:
+        response = await response_to(request)
+        if not (response and response.ok):
+            self._site.notice(refusal=await Reply.to(request))
+            return
+        self._site.notice(accepted=True)
+        lines = [decode(line) for line in (await Reply.to(request)).text.split("\n")]
+        last = next(filter(None, reversed(lines)), None)
+        failure = _complaint(last) if isinstance(last, dict) and "error" in last else ""
+        thread = _uuid(lines[0], "conversation_id")
+        self._site.notice(stream_ended=True, conversation_id=thread, failure=failure)
+
+
+def _mode(document: Any) -> str | None:
+    names = (find(document, str, key) or "" for key in ("mode_id", "model_mode", "model"))
+    return next(filter(mode_in, names), None)
+
+
+def _uuid(document: Any, key: str) -> str | None:
+    found = find(document, str, key) or ""
+    return found if re.fullmatch(UUID, found) else None
+
+
+def _complaint(document: Any) -> str:
+    error = find(document, dict, "stream_error", "error")
+    words = find(error, str, "message", "kind", "code") or find(document, str, "error")
+    return one_line(words or "", 300)
