@@ -76,7 +76,8 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
             checks.known_error(error, "oracle_preflight"), ready=False, **details
         )
         return Result(f"The oracle is not ready. {failure.text}", failure.details)
-    return Result(f"The oracle is ready: {PROVIDERS[provider].name}.", {"ready": True, **details})
+    text = f"The oracle is ready: {PROVIDERS[provider].name}. Paths start at {context.project}."
+    return Result(text, {"ready": True, **details})
 
 
 @tool("Import the sign-in from the user's browser. At most once, after a job needs sign_in.")

@@ -1,5 +1,6 @@
 """A real terminal for interactive tests: a tmux server of its own."""
 
+import os
 import shlex
 import subprocess
 import tempfile
@@ -27,7 +28,8 @@ class Tmux:
 
     def run(self, *arguments):
         command = ["tmux", "-u", "-S", self._socket, *map(str, arguments)]
-        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        # readline adds COLUMNS and LINES to the real environment, and they would fix a pane's size.
+        return subprocess.check_output(command, env=os.environ, text=True)
 
     def panes(self):
         return self.run("list-panes", "-F", "#{pane_id}").split()
