@@ -48,6 +48,8 @@ class Call:
     cwd: str
     stdin: str
     places: "Places"
+    written: dict[str, str]
+    """The text of the files that this very command has written."""
 
     @property
     def name(self) -> str:
@@ -56,6 +58,11 @@ class Call:
     @property
     def args(self) -> list[str]:
         return self.argv[1:]
+
+    def read(self, file: str) -> str:
+        if file in ("-", "/dev/stdin"):
+            return self.stdin
+        return self.written.get(absolute(file, self.cwd), UNKNOWN)
 
     def running(self, argv: list[str], folder: str | None = None) -> Self:
         """The call that this one starts, in `folder` if given."""

@@ -22,7 +22,7 @@ _UNQUOTED_VALUE = AS_WILDCARDS | str.maketrans(" \t\n", _BREAK * 3)
 _FINISHED = str.maketrans("".join(_SYNTAX) + _BREAK, "{,}~ ", _QUOTED)
 _CHOICES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}{_COMMA}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}")
 _RANGE = re.compile(rf"{_OPEN}(\w+)\.\.(\w+){_CLOSE}")
-_HOME = re.compile(rf"^(\w+=)?{_TILDE}([\w.+-]*)(?=/|$)")
+_HOME = re.compile(rf"^(\w+=)?{_TILDE}([\w.+{UNKNOWN}-]*)(?=/|$)")
 
 
 @dataclass

@@ -46,7 +46,9 @@ def judge_write(path: str, cwd: Path, *, whole: bool) -> Verdict:
 
 def _catastrophe(command: str, cwd: Path, spellings: list[str]) -> str:
     """Why a built-in rule blocks the command. `spellings` gains each call, with quotes resolved."""
-    shell = Shell(Places(find_project(cwd)), lambda argv: spellings.append(shown(" ".join(argv))))
+    shell = Shell(
+        Places(find_project(cwd), command), lambda argv: spellings.append(shown(" ".join(argv)))
+    )
     try:
         shell.run(command, Scope(str(cwd)))
     except Catastrophe as catastrophe:

@@ -15,7 +15,7 @@ SYSTEM = """
     /lib32/* /lib64/* /media/* /mnt/* /nix/ /nix/store/* /private/ /private/etc/* /private/var/*
     /proc/* /run/* /sbin/* /snap/* /srv/* /sys/* /usr/* /usr/bin/* /usr/include/* /usr/lib/*
     /usr/lib64/* /usr/libexec/* /usr/sbin/* /usr/share/* /var/* /var/db/* /var/lib/*
-    /etc/pam.d/* /etc/ssh/* /etc/ssl/* /etc/systemd/* /lib/modules/* /lib/systemd/*
+    /etc/apt/* /etc/pam.d/* /etc/ssh/* /etc/ssl/* /etc/systemd/* /lib/modules/* /lib/systemd/*
     /usr/lib/modules/* /usr/lib/systemd/* /var/lib/dpkg/* /var/lib/rpm/*
     /lib/aarch64-linux-gnu/* /lib/x86_64-linux-gnu/* /lib/x86_64-linux-gnu/libc.so.6
     /usr/lib/aarch64-linux-gnu/* /usr/lib/x86_64-linux-gnu/* /usr/lib/x86_64-linux-gnu/libc.so.6
@@ -23,6 +23,8 @@ SYSTEM = """
     /etc/fstab /etc/group /etc/nsswitch.conf /etc/passwd /etc/shadow /etc/sudoers
     /proc/sysrq-trigger
 """
+# Things are added to these, but nothing directly in them is deleted by hand.
+PACKAGED = "/bin /lib /lib64 /sbin /usr/bin /usr/lib /usr/sbin"
 # People take ownership of the first kind, and empty the second, as a matter of course.
 INSTALLED = "/opt/* /opt/homebrew/* /usr/local/* /usr/local/bin/* /usr/local/lib/*"
 SHARED = "/tmp/ /private/tmp/ /var/log/ /var/tmp/"
@@ -72,6 +74,8 @@ def system() -> Place:
     root.protect(SYSTEM, "part of the system", DAMAGE)
     root.protect(INSTALLED, "installed software", LOSS)
     root.protect(SHARED, "part of the system", REMOVAL)
+    for folder in PACKAGED.split():
+        root.at(folder).others = Place("", "part of the system", frozenset({Harm.DELETE}), False)
     root.what = root.children[ANY].what = "the whole file system"
     for homes in ("/home", "/Users"):
         root.protect(f"{homes}/", "every home folder", DAMAGE)
@@ -83,7 +87,7 @@ def system() -> Place:
 def add_home(place: Place) -> Place:
     place.protect("*", "a home folder", DAMAGE)
     place.children[ANY].what = "the files of a home folder"
-    place.protect(PERSONAL, "personal files", LOSS)
+    place.protect(PERSONAL, "personal files", LOSS - {Harm.LOCK})
     return place
 
 

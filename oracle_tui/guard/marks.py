@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 UNKNOWN = "\ufdd0"
 """Text that only running the command would reveal."""
 
-ANY = "\ufdd1" * 8
+ANY = "\ufdd1\ufdd1\ufdd1\ufdd1\ufdd1.\ufdd1"
 """A file name that stands for all of a folder's files: only a catch-all pattern matches it."""
 
 _WILDCARDS = "\ufdd2\ufdd3\ufdd4"
@@ -26,7 +26,7 @@ def plain(word: str) -> str:
 
 
 def shown(word: str) -> str:
-    return plain(word).replace(ANY, "*").replace(UNKNOWN, "…")
+    return re.sub(f"(?:^/)?{UNKNOWN}(/?{UNKNOWN})*", "…", plain(word).replace(ANY, "*"))
 
 
 def has_wildcard(word: str) -> bool:

@@ -12,21 +12,26 @@ from oracle_tui.guard.landmarks import Place
 from oracle_tui.guard.marks import ANY, UNKNOWN, has_wildcard, matches, shown
 
 TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
-DISPOSABLE = {"node_modules", "vendor", "build", "dist", "target", "tmp", ".cache", ".venv"}
+DISPOSABLE = {
+    *("node_modules", "vendor", ".venv", ".cache", "build", "dist", "target"),
+    *("tmp", "fixtures", "testdata"),
+}
 
 _IN_ANY_PROJECT = {place.name: place for place in (landmarks.history(), landmarks.memory())}
 _DISK = re.compile(
     r"/dev/((s|h|v|xv)d[^/]|nvme|mmcblk|r?disk|md|dm-|mapper/|mtd|nbd|root$|k?mem$|vg[^/]*/)"
 )
+_MEMORY_NAMES = re.compile(r"\.ouroboros|PROJECT\.md")
 _GIT_LITTER = re.compile(r"/\.git/.*(\.lock|/tmp_[^/]*)$")
 
 
 class Places:
     """The landmarks as seen from one project, for the length of one command."""
 
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, command: str = "") -> None:
+        self._command = command
         self.project = str(project)
-        self.fresh_clones: list[str] = []
+        self.new_repositories: list[str] = []
         self._root = _tree(self.project, str(Path.home()))
 
     def check(self, effect: Effect, cwd: str) -> None:
@@ -68,7 +73,7 @@ class Places:
 
     def _is_scratch(self, folder: str) -> bool:
         """Whether a repository in `folder` is a copy that nobody would miss."""
-        if folder in self.fresh_clones:
+        if folder in self.new_repositories:
             return True
         if folder.startswith(f"{self.project}/"):
             folder = folder.removeprefix(self.project)
@@ -90,12 +95,17 @@ class Places:
             yield from self._below(f"{path}/{child.name}", child)
 
     def _children(self, path: str, place: Place) -> list[Place]:
-        """A project's own landmarks count as its content only if it has them."""
+        """A project's own landmarks count as its content if it has them, or they are named."""
         return [
             child
             for child in place.children.values()
-            if child.name not in _IN_ANY_PROJECT or os.path.lexists(f"{path}/{child.name}")
+            if child.name not in _IN_ANY_PROJECT
+            or self._is_mentioned(child)
+            or os.path.lexists(f"{path}/{child.name}")
         ]
+
+    def _is_mentioned(self, place: Place) -> bool:
+        return place.name == ".ouroboros" and bool(_MEMORY_NAMES.search(self._command))
 
     def _short(self, path: str) -> str:
         return shown(path.removeprefix(f"{self.project}/")) or "/"
@@ -121,7 +131,7 @@ def _steps(path: str, place: Place, name: str) -> Iterator[tuple[str, Place]]:
         named = [place.children[key]] if key in place.children else []
     for child in named:
         yield f"{path}/{child.name}", child
-    if not named and place.others and name != ANY:
+    if not named and place.others and ANY not in name:
         yield f"{path}/{name}", place.others
 
 

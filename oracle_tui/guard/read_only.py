@@ -74,7 +74,7 @@ def _check_redirect(redirect: Redirect) -> None:
     _, operator, word = redirect
     target = _argument(word)
     if operator == "<<":
-        raise Doubt("it has a heredoc")  # The grammar and bash can disagree on where one ends.
+        raise Doubt("it has a heredoc")
     if operator == "<<<" or (operator.endswith("&") and re.fullmatch(r"\d|-", target)):
         return
     if operator == "<" and not target.startswith((UNKNOWN, "/dev/")):

@@ -36,7 +36,7 @@ READ_UNLESS = {
 }
 # These read if their arguments, joined by spaces, match.
 READ_IF = {
-    "date": r"(-u ?)?(\+.*|-I\w*|-R)?",
+    "date": r"(-u ?)?(\+(?!.* -).*|-I\w*|-R)?",
     "gzip": r"-(l|t|dc|cd)( [^-\s]\S*)+",
     "hostname": r"(-[fs])?",
     "set": r"-[eux]+|-[eux]*o pipefail",

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from oracle_tui.config_files import read_json_object
+from oracle_tui.config_files import fold_key, read_json_object
 from oracle_tui.errors import OracleError
 
 RULES_KEY = "extraBlockPatterns"
@@ -47,7 +47,7 @@ def _read(path: Path, _version: tuple[int, ...]) -> Safety:
         return Safety(problems=(error.message,))
     rules, problems = [], []
     for key, entries in document.items():
-        if re.sub("[-_ ]", "", key.lower()) != RULES_KEY.lower():
+        if fold_key(key) != fold_key(RULES_KEY):
             problems.append(f"{path}: {key!r} has no effect; the only key is {RULES_KEY}.")
         elif not isinstance(entries, list):
             problems.append(f"{path}: {key} must be a list.")
@@ -63,7 +63,7 @@ def _read(path: Path, _version: tuple[int, ...]) -> Safety:
 def _rule(entry: Any) -> Rule:
     import re2
 
-    fields = {key.lower(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
+    fields = {fold_key(key): item for key, item in entry.items()} if isinstance(entry, dict) else {}
     pattern = fields.get("pattern")
     if not (isinstance(pattern, str) and pattern.strip()):
         raise ValueError('it must look like {"pattern": "...", "reason": "..."}')

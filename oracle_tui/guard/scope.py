@@ -11,7 +11,8 @@ from oracle_tui.guard.marks import UNKNOWN
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.syntax import Step
 
-_SET_BY_BASH = re.compile(r"\W.*|0|_|BASH.*|E?UID|PPID|S?RANDOM|SECONDS|HOSTNAME|OSTYPE|OPTARG")
+_DEFAULTS = {"0": "bash", "BASH": "bash", "SHELL": "bash", "IFS": " \t\n"}
+_SET_BY_BASH = re.compile(r"\W.*|_|BASH.*|E?UID|PPID|S?RANDOM|SECONDS|HOSTNAME|OSTYPE|OPTARG")
 
 
 @dataclass
@@ -40,8 +41,10 @@ class Scope:
             return self.arguments
         if re.fullmatch(r"[1-9]\d{0,3}", name) and int(name) <= len(self.arguments):
             return [self.arguments[int(name) - 1]]
-        if name in ("PWD", "HOME", "IFS"):
-            return [{"PWD": self.cwd, "HOME": str(Path.home()), "IFS": " \t\n"}[name]]
+        if name in ("PWD", "HOME"):
+            return [self.cwd if name == "PWD" else str(Path.home())]
+        if name in _DEFAULTS:
+            return [_DEFAULTS[name]]
         if name in os.environ and name != "OLDPWD":
             return [os.environ[name]]
         is_unknown = not self.knows_all or name == "USER" or _SET_BY_BASH.fullmatch(name)

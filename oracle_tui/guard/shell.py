@@ -27,6 +27,7 @@ MOST_STEPS = 50_000
 _DECLARATIONS = [(Text(name),) for name in ("declare", "export", "local", "readonly", "typeset")]
 _TESTS = [(Text(name),) for name in ("[", "[[", "test")]
 _ALWAYS = [Command([(Text(name),)]) for name in ("true", ":")]
+_SHELL_SCRIPT = re.compile(rf"#!.*sh\b|(?!#!|{UNKNOWN}$)")
 _WRITES = {
     **dict.fromkeys((">", ">|", "&>", ">&"), Harm.OVERWRITE),
     **dict.fromkeys((">>", "&>>", "<>"), Harm.EDIT),
@@ -48,12 +49,11 @@ class Shell:
         if self._parsed > LONGEST_VALUE:
             raise TooIntricate
         script = parse(plain(source))
-        before = scope.copy() if script.is_broken else scope
+        before = scope.copy() if script.wreck else scope
         printed = self._step(script.body, scope, stdin)
-        if script.is_broken:
-            # bash may still run it, so every piece that could be a command is taken for one.
-            for piece in re.split(r"[\n;&|()`]+", plain(source)):
-                self._step(parse(piece).body, before, "")
+        # bash may run what the grammar rejects, so each piece is also taken for a command.
+        for piece in re.findall(r"[^\n;&|()`]+", script.wreck):
+            self._step(parse(piece).body, before, "")
         return printed
 
     def _step(self, step: Step, scope: Scope, stdin: str) -> str:
@@ -137,7 +137,7 @@ class Shell:
             self._assign(word, inner)
         if scope.globs_hidden_files:
             argv += [f"{arg[:-1]}.{EVERYTHING}" for arg in argv if arg.endswith(EVERYTHING)]
-        call = Call(argv, scope.cwd, stdin, self._places)
+        call = Call(argv, scope.cwd, stdin, self._places, self._written)
         return self._call(call, scope if argv[:1] in (["read"], ["cd"]) else inner)
 
     def _assign(self, word: Word, scope: Scope) -> bool:
@@ -165,10 +165,10 @@ class Shell:
             scope.aliases[name] = alias
             return printed
         if name in ("eval", "source", ".") and args:
-            source = " ".join(args) if name == "eval" else self._read(args[0], call)
+            source = " ".join(args) if name == "eval" else call.read(args[0])
             scope.knows_all &= UNKNOWN not in source
             return self.run(source, scope, call.stdin)
-        if "/" in name and absolute(name, call.cwd) in self._written:
+        if "/" in name and _SHELL_SCRIPT.match(call.read(name)):
             return self._call(call.running(["sh", *call.argv]), scope)
         scope.run_builtin(name, args, call.stdin)
         return self._program(call, scope)
@@ -188,9 +188,9 @@ class Shell:
                     inner = scope.copy()
                     inner.cwd, inner.arguments = call.cwd, arguments[1:]
                     inner.variables["0"] = arguments[:1] or [UNKNOWN]
-                    source, stdin = (self._read(file, call), "") if file else (source, call.stdin)
+                    source, stdin = (call.read(file), "") if file else (source, call.stdin)
                     printed.append(self.run(source, inner, stdin))
-        return "".join(printed) or UNKNOWN
+        return "".join(printed) if printed else UNKNOWN
 
     def _function(self, name: str, args: list[str], scope: Scope, stdin: str) -> str:
         if name in self._running:
@@ -204,12 +204,6 @@ class Shell:
         scope.arguments = outer
         del self._running[name]
         return printed
-
-    def _read(self, file: str, call: Call) -> str:
-        """A file's text, if this very command wrote it."""
-        if file in ("-", "/dev/stdin"):
-            return call.stdin
-        return self._written.get(absolute(file, call.cwd), UNKNOWN)
 
     def _expander(self, scope: Scope) -> Expander:
         def substitute(substitution: Substitution) -> str:
@@ -230,6 +224,12 @@ class Shell:
 def _only_spawns(loop: Block) -> bool:
     """`while true; do work & done`, with nothing to wait for or to end it."""
     match loop.steps:
-        case [condition, Block(steps=[_, *_] as body)] if condition in _ALWAYS:
-            return all(isinstance(step, Block) and step.kind == "background" for step in body)
+        case [*conditions, body] if all(condition in _ALWAYS for condition in conditions):
+            return _is_all_background(body)
     return False
+
+
+def _is_all_background(step: Step) -> bool:
+    if isinstance(step, Command) or not step.steps:
+        return False
+    return step.kind == "background" or all(map(_is_all_background, step.steps))

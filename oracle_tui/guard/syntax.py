@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from oracle_tui.guard.masking import find_heredocs, masked, without_heredocs
 from oracle_tui.guard.words import Lexer, Text, Word
 
 Kind = Literal[
@@ -43,38 +44,29 @@ Step = Command | Block
 
 
 class Script(NamedTuple):
-    """`is_broken`: the grammar found an error. `is_exact`: bash surely reads it in this way."""
-
     body: Block
-    is_broken: bool
     is_exact: bool
+    """Whether bash surely reads it in the same way."""
+    wreck: str
+    """Where the grammar found an error, the source without its heredocs. Else empty."""
 
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 
-# What the grammar trips over, and a stand-in of the same length. Words and operators are read
-# from the real source, and offsets agree because the masked source is ASCII.
-_MASKS = (
-    (re.compile(r"[^\t\n -~]|(?<=[\n\t ])(?<!<< )\\(?=\w)"), "_"),
-    (re.compile(r"(?<![$\w])\{([\w/-]*,[\w/,~.-]*)\}"), r"_\1_"),
-    (re.compile(r"<<<"), "<  "),
-    (re.compile(r"<>"), "> "),
-)
-_OPERATOR = re.compile(r"(\d*)(<<<|<<|<>|&>>|&>|>>|[<>]&|>\||[<>])")
+_OPERATOR = re.compile(r"(\d*)(<<<|<<-?|<>|&>>|&>|>>|[<>]&|>\||[<>])")
 _SUBSTITUTIONS = {"command_substitution", "process_substitution", "arithmetic_expansion"}
-_REDIRECTS = {"file_redirect", "heredoc_redirect"}
 _SIMPLE = {
     *("command", "declaration_command", "unset_command"),
     *("variable_assignment", "variable_assignments"),
 }
 _BLOCKS: dict[str, Kind] = {
     **dict.fromkeys(("program", "compound_statement", "do_group", "ERROR"), "sequence"),
-    **dict.fromkeys(("else_clause", "c_style_for_statement"), "sequence"),
+    **dict.fromkeys(("while_statement", "c_style_for_statement"), "while"),
     **dict.fromkeys(("list", "negated_command"), "chain"),
     **dict.fromkeys(("if_statement", "elif_clause", "case_statement", "case_item"), "branch"),
     "subshell": "subshell",
     "pipeline": "pipeline",
-    "while_statement": "while",
+    "else_clause": "sequence",
 }
 
 
@@ -82,16 +74,24 @@ def parse(source: str) -> Script:
     reader = _Reader(source)
     body = reader.block("sequence", reader.root)
     is_broken = reader.root.has_error
-    return Script(body, is_broken, reader.lexer.is_exact and not is_broken)
+    return Script(body, reader.lexer.is_exact and not is_broken, reader.code if is_broken else "")
 
 
 class _Reader:
     def __init__(self, source: str) -> None:
-        masked = self._source = source
-        for pattern, stand_in in _MASKS:
-            masked = pattern.sub(stand_in, masked)
-        self.root = _PARSER.parse(masked.encode()).root_node
+        self._source = source
         self.lexer = Lexer(source, self._substitution_end)
+        # Only a parse can tell that a `<<` was inside quotes or a comment after all.
+        rejected: set[int] = set()
+        while True:
+            self._heredocs = find_heredocs(source, rejected)
+            self.code = without_heredocs(source, self._heredocs)
+            self.root = _PARSER.parse(masked(self.code)).root_node
+            false = [at for at in self._heredocs if not self._around(at, 1, {"file_redirect"})]
+            if not false:
+                break
+            # One mistake can cause the later ones, but a parse for each of many is too slow.
+            rejected.update(false[:1] if len(rejected) < 4 else false)
 
     def block(self, kind: Kind, node: Node) -> Block:
         children = node.children
@@ -120,12 +120,13 @@ class _Reader:
         if node.type == "test_command":
             return self._test(node)
         if node.type not in ("redirected_statement", "function_definition", "for_statement"):
+            self.lexer.is_exact &= bool(node.parent and node.parent.type.startswith("case"))
             return Command([(Text(":"),), *self._operands(node.start_byte, node.end_byte)])
         body = node.child_by_field_name("body")
         step = self._step(body) if body else Command([])
         for child in node.children:
-            if child.type in _REDIRECTS:
-                step = self._redirected(step, child)
+            if child.type == "file_redirect":
+                self._redirect(step, child)
         if name := node.child_by_field_name("name"):
             return Block("function", [step], name=self._text(name))
         if name := node.child_by_field_name("variable"):
@@ -138,9 +139,9 @@ class _Reader:
         command = Command([])
         start = node.start_byte
         for child in node.children:
-            if child.type in _REDIRECTS:
+            if child.type == "file_redirect":
                 command.words += self.lexer.words(start, child.start_byte)
-                self._redirected(command, child)
+                self._redirect(command, child)
                 start = child.end_byte
         command.words += self.lexer.words(start, node.end_byte)
         return command
@@ -156,48 +157,31 @@ class _Reader:
         self.lexer.is_exact |= was_exact and not re.search(r"\$[({[\\]|`", self._source[start:end])
         return words
 
-    def _redirected(self, step: Step, node: Node) -> Step:
+    def _redirect(self, step: Step, node: Node) -> None:
         """The grammar hangs a redirect on a whole list, where bash gives it to the last command."""
-        if isinstance(step, Block) and step.steps and step.kind in ("chain", "pipeline"):
-            step.steps[-1] = self._redirected(step.steps[-1], node)
-            return step
-        operator = _OPERATOR.match(self._source, node.start_byte)
-        if not operator:
+        while isinstance(step, Block) and step.steps and step.kind in ("chain", "pipeline"):
+            step = step.steps[-1]
+        if not (operator := _OPERATOR.match(self._source, node.start_byte)):
             self.lexer.is_exact = False
-            return step
-        if operator[2] == "<<":
-            return self._with_heredoc(step, node)
+            return
         target, *arguments = self.lexer.words(operator.end(), node.end_byte) or [()]
-        step.redirects.append(Redirect(operator[1], operator[2], target))
+        if heredoc := self._heredocs.get(operator.start(2)):
+            target = (Text(self._source[heredoc.start : heredoc.end], quoted=True),)
+            if not heredoc.is_literal:
+                target = self.lexer.document(heredoc.start, heredoc.end)
+        step.redirects.append(Redirect(operator[1], operator[2].removesuffix("-"), target))
         if isinstance(step, Command):
             step.words += arguments
-        return step
-
-    def _with_heredoc(self, step: Step, node: Node) -> Step:
-        """The rest of the heredoc's first line, such as `| sh`, is inside its node."""
-        whole, is_literal = step, False
-        for child in node.named_children:
-            if child.type == "heredoc_start":
-                is_literal = bool(re.search(r"""['"\\]""", self._text(child)))
-            elif child.type == "heredoc_body":
-                text: Word = (Text(self._text(child), quoted=True),)
-                if not is_literal:
-                    text = self.lexer.document(child.start_byte, child.end_byte)
-                step.redirects.append(Redirect("", "<<", text))
-            elif child.type in _REDIRECTS:
-                self._redirected(step, child)
-            elif child.type == "pipeline":
-                whole = Block("pipeline", [step, *self.block("pipeline", child).steps])
-            elif child == node.child_by_field_name("right"):
-                whole = Block("chain", [step, self._step(child)])
-        if isinstance(step, Command) and (rest := node.children_by_field_name("argument")):
-            step.words += self.lexer.words(rest[0].start_byte, rest[-1].end_byte)
-        return whole
 
     def _substitution_end(self, start: int) -> int | None:
-        opener = self.root.descendant_for_byte_range(start, start + 2)
-        node = opener and opener.parent
-        return node.end_byte if node and node.type in _SUBSTITUTIONS else None
+        node = self._around(start, 2, _SUBSTITUTIONS)
+        return node.end_byte if node else None
+
+    def _around(self, start: int, length: int, types: set[str]) -> Node | None:
+        """The node that the token at `start` belongs to, if it is of one of these types."""
+        token = self.root.descendant_for_byte_range(start, start + length)
+        node = token.parent if token and not token.is_named else None
+        return node if node and node.type in types else None
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte]

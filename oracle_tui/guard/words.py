@@ -39,6 +39,7 @@ class Array(NamedTuple):
 Part = Text | Variable | Substitution | Array
 Word = tuple[Part, ...]
 
+_QUOTE = Text('"', quoted=True)
 _BLANKS = re.compile(r"(?:[ \t\n]|\\\n|(?<=[ \t\n])#[^\n]*)*")
 _PLAIN = re.compile(r"""[^\\'"`$<>(){}|&; \t\n]+""")
 _PLAIN_IN_QUOTES = re.compile(r'[^\\"`$}]+')
@@ -86,7 +87,9 @@ class Lexer:
 
     def _words(self, closer: str) -> list[Word]:
         words = []
-        while self._take(_BLANKS) and self._next() not in ("", closer):
+        while (blanks := self._take(_BLANKS)) and self._next() not in ("", closer):
+            # To bash, a line break ends the command that the grammar took to go on.
+            self.is_exact &= bool(closer) or "\n" not in blanks[0].replace("\\\n", "")
             words.append(self._parts(stops=f" \t\n{closer}", quoted=False))
         return words
 
@@ -124,7 +127,10 @@ class Lexer:
         if variable := self._take(_VARIABLE):
             return Variable(variable[1], quoted)
         if braced := self._take(_BRACED):
-            operand = self._closed(self._parts(stops="}", quoted=False))
+            operand = self._closed(self._parts(stops="}", quoted=quoted))
+            if quoted and _QUOTE in operand:
+                self.is_exact = False
+                operand = tuple(part for part in operand if part != _QUOTE)
             return Variable(braced[1], quoted, braced[2] or "", braced[3], operand)
         if ticks := self._take(_BACKTICKS):
             return Substitution("$(", re.sub(r"\\([\\`$])", r"\1", ticks[1]), quoted)

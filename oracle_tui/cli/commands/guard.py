@@ -16,8 +16,8 @@ def run(args: Namespace) -> int:
     verdict = judge_command(sys.stdin.read() if args.command == "-" else args.command, Path.cwd())
     for warning in verdict.warnings:
         tell(f"{warning} The built-in rules still hold.")
-    document = {"block": verdict.block, "reason": verdict.reason or None}
+    document: dict[str, object] = {"block": verdict.block, "reason": verdict.reason or None}
     if verdict.warnings:
-        document["warnings"] = list(verdict.warnings)
+        document["warnings"] = verdict.warnings
     show(args, document, f"Blocked. {verdict.reason}" if verdict.block else "Allowed.")
     return int(verdict.block)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oracle_tui.guard.calls import FORK_BOMB, Call, Catastrophe, Effect, Harm, Outcome, Program
 from oracle_tui.guard.options import Options
+from oracle_tui.guard.programs.files import OnOperands
 
 _STRING = r"""(?:"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _HOME = r"""(?:\w+\.)*home(?:dir)?\(\)|(?:os\.environ|ENV)\[.HOME.\]|process\.env\.HOME"""
@@ -32,6 +33,9 @@ def interpreter(call: Call) -> Iterator[Outcome]:
     sources = options.values("-c -e -E --eval")
     if call.name in ("perl", "ruby") and options.has("-i"):
         yield from (Effect(Harm.EDIT, path) for path in options.operands)
+    if call.name.endswith("awk"):
+        sources = Options(call.args, "-F -v -f -i").operands[:1]
+        yield from OnOperands(Harm.EDIT, "-F -v -f -i", only_with="-i")(call)
     if not sources and options.operands[:1] in ([], ["-"]):
         sources = [call.stdin]
     for token in _TOKEN.finditer("\n".join(sources)):
@@ -52,4 +56,6 @@ def interpreter(call: Call) -> Iterator[Outcome]:
             yield Effect(Harm.EDIT if token["writes"].endswith("a") else Harm.OVERWRITE, path)
 
 
-PROGRAMS: dict[str, Program] = dict.fromkeys(("bun", "node", "perl", "python", "ruby"), interpreter)
+PROGRAMS: dict[str, Program] = dict.fromkeys(
+    ("awk", "bun", "node", "perl", "python", "ruby"), interpreter
+)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from oracle_tui.guard.calls import Call, Catastrophe, Outcome, Program, absolute
 from oracle_tui.guard.marks import shown
@@ -10,7 +10,8 @@ from oracle_tui.guard.marks import shown
 _DEVICE = re.compile(r"/dev/(?!loop|null|zero|u?random|z?ram|shm/|fd/|std)")
 
 
-class DiskTool(NamedTuple):
+@dataclass(frozen=True)
+class DiskTool:
     """It erases if one argument matches `erases` and none matches `spares`.
 
     A tool that also works on image files is stopped only when it is given a device.
@@ -33,7 +34,7 @@ class DiskTool(NamedTuple):
 
 
 _PARTITIONER = DiskTool(
-    spares=r"-\w*[ldsJFVx]|--(list.*|dump|json|verify|show-.*|getsz|no-act)",
+    spares=r"-\w*[ldsJFVx]\w*|--(list.*|dump|json|verify|show-.*|getsz|no-act)",
 )
 
 PROGRAMS: dict[str, Program] = {

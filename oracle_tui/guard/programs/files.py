@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, Program, absolute
 from oracle_tui.guard.marks import has_wildcard, plain
@@ -13,7 +13,8 @@ from oracle_tui.guard.options import Options
 RECURSIVE = "-r -R --recursive"
 
 
-class OnOperands(NamedTuple):
+@dataclass(frozen=True)
+class OnOperands:
     """A program that does `harm` to its operands. Each string lists options."""
 
     harm: Harm
@@ -30,7 +31,8 @@ class OnOperands(NamedTuple):
             yield Effect(self.harm, path, self.always_recursive or options.has(RECURSIVE))
 
 
-class ToOption(NamedTuple):
+@dataclass(frozen=True)
+class ToOption:
     """A program that writes the file named by one of `names`."""
 
     names: str
@@ -52,7 +54,7 @@ def copy(call: Call) -> Iterator[Outcome]:
 
 def _arrivals(sources: list[str], target: str) -> Iterator[Effect]:
     """What is written over, whether `target` is a file or a folder."""
-    if absolute(target, "/cwd") != "/":
+    if target.strip("/."):
         yield Effect(Harm.OVERWRITE, target)
     for source in sources:
         name = posixpath.basename(source.rstrip("/"))
@@ -89,7 +91,7 @@ def chmod(call: Call) -> Iterator[Outcome]:
     options = Options([re.sub(r"^-(?=[rwxXst]+$)", "a-", arg) for arg in call.args])
     mode, *paths = [""] * options.has("--reference") + options.operands or [""]
     recursive = options.has("-R --recursive")
-    if re.fullmatch(r"([ugoa]*\+[rxX]+,?|u\+[rwxX]+,?|\+w)+", mode):
+    if re.fullmatch(r"u\+[rwxX]+" if recursive else r"u\+[rwxX]+|[ugoa]*\+[rxX]+", mode):
         return
     owner_keeps = "57" if recursive else "4567"
     if re.fullmatch("[0-7]+", mode):
@@ -110,6 +112,7 @@ def dd(call: Call) -> Iterator[Outcome]:
 def tee(call: Call) -> Iterator[Outcome]:
     options = Options(call.args)
     for path in options.operands:
+        call.written[absolute(path, call.cwd)] = call.stdin
         yield Effect(Harm.EDIT if options.has("-a --append") else Harm.OVERWRITE, path)
     yield Output(call.stdin)
 
@@ -138,13 +141,14 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("rm", "srm", "unlink", "wipe"), OnOperands(Harm.DELETE)),
     **dict.fromkeys(("rimraf", "trash", "trash-put", "del-cli"), _DELETES_TREES),
     **dict.fromkeys(("cp", "ditto", "install", "ln", "mv"), copy),
-    **dict.fromkeys(("chgrp", "chown"), OnOperands(Harm.PERMISSIONS, own_operands=1)),
+    **dict.fromkeys(
+        ("chattr", "chflags", "chgrp", "chown"), OnOperands(Harm.PERMISSIONS, own_operands=1)
+    ),
     **dict.fromkeys(("bzip2", "gzip", "xz"), compress),
     **dict.fromkeys(("ed", "ex", "sponge"), OnOperands(Harm.EDIT)),
-    "awk": OnOperands(Harm.EDIT, "-F -v -f -i", only_with="-i"),
     "chmod": chmod,
     "curl": ToOption("-o --output"),
-    "dd": dd,
+    **dict.fromkeys(("dd", "dc3dd", "dcfldd"), dd),
     "ddrescue": OnOperands(Harm.OVERWRITE, "-b -r", own_operands=1),
     "patch": OnOperands(Harm.EDIT, "-p -i -d"),
     "rsync": rsync,

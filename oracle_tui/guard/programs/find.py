@@ -1,7 +1,7 @@
 """`find` and `fd`: their tests are tried on the landmarks below each starting point."""
 
-import posixpath
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -14,6 +14,7 @@ from oracle_tui.guard.places import TEMPORARY
 from oracle_tui.guard.programs.launchers import for_each
 
 RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
+_BY_NAME = ("-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename")
 _PRINTERS = ("-print", "-print0", "-printf")
 # Tests that pick out a few odd files, and tests that most of any tree can pass.
 _NARROW = re.compile(r"-(empty|false|nouser|nogroup|size|i?lname|inum|samefile|links)")
@@ -63,16 +64,16 @@ class _Trial:
             return result
         if live:
             self.reached.append(term)
-        subject = posixpath.basename(self.path) if name in ("-name", "-iname") else self.path
+        subject = self.path.rpartition("/")[2] if name in ("-name", "-iname") else self.path
         if name.startswith("-i"):
             subject, value = subject.lower(), value.lower()
-        if re.fullmatch("-i?(name|path|wholename)", name):
+        if name in _BY_NAME:
             return fnmatchcase(subject, value)
         if name in ("-regex", "-iregex"):
             return value in (".*", ".+")
         if name in ("-type", "-xtype"):
             return ("d" if self.is_folder else "f") in value
-        if _BROAD.fullmatch(name):
+        if _BROAD.fullmatch(name) or term == ["-size", "+0"]:
             return False if self.is_temporary else None
         return None if name in RUNNERS else not _NARROW.fullmatch(name)
 
@@ -83,7 +84,7 @@ def find(call: Call) -> Iterator[Outcome]:
     terms = terms_of(call.args[call.args.index(roots[-1]) + 1 :] if roots else args)
     if not any(term[0] in (*RUNNERS, *_PRINTERS, "-delete") for term in terms):
         terms = [["("], *terms, [")"], ["-print"]]
-    reached = [pair for root in roots or ["."] for pair in _walk(call, root, terms, 0, False)]
+    reached = [pair for root in roots or ["."] for pair in _walk(call, root, terms)]
     for term in terms:
         paths = [path for path, other in reached if other is term]
         if term[0] == "-delete":
@@ -110,20 +111,21 @@ def terms_of(args: list[str]) -> list[Term]:
     return terms
 
 
-def _walk(
-    call: Call, path: str, terms: list[Term], depth: int, is_temporary: bool
-) -> Iterator[tuple[str, Term]]:
-    """Each landmark from `path` down, with each term that it gets as far as."""
+def _walk(call: Call, root: str, terms: list[Term]) -> Iterator[tuple[str, Term]]:
+    """Each landmark from `root` down, with each term that it gets as far as."""
     limits = {term[0]: int(term[-1]) for term in terms if re.fullmatch(r"\d{1,9}", term[-1])}
-    location = absolute(path, call.cwd)
-    is_temporary |= depth == 0 and location in TEMPORARY
-    trial = _Trial(path, call.places.is_folder(location), is_temporary, list(terms))
-    if depth >= limits.get("-mindepth", 0):
-        trial.either(live=True)
-    yield from ((path, term) for term in trial.reached)
-    if ["-prune"] not in trial.reached and depth < limits.get("-maxdepth", depth + 1):
-        for place in call.places.inside(location):
-            yield from _walk(call, posixpath.join(path, place.name), terms, depth + 1, is_temporary)
+    location = absolute(root, call.cwd)
+    waiting = deque([(root, 0, call.places.is_folder(location))])
+    while waiting:
+        path, depth, is_folder = waiting.popleft()
+        trial = _Trial(path, is_folder, location in TEMPORARY, list(terms))
+        if depth >= limits.get("-mindepth", 0):
+            trial.either(live=True)
+        yield from ((path, term) for term in trial.reached)
+        is_last = ["-prune"] in trial.reached or depth == limits.get("-maxdepth")
+        if is_folder and not is_last:
+            inside = call.places.inside(absolute(path, call.cwd))
+            waiting += [(f"{path.rstrip('/')}/{p.name}", depth + 1, p.is_folder) for p in inside]
 
 
 def fd(call: Call) -> Iterator[Outcome]:

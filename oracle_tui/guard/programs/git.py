@@ -1,19 +1,18 @@
 """The few things that git does to history and project memory behind their backs."""
 
+import os
 import posixpath
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, absolute
+from oracle_tui.guard.calls import SOMEWHERE, Call, Effect, Harm, Outcome, Output, absolute
 from oracle_tui.guard.marks import UNKNOWN, plain
 from oracle_tui.guard.options import Options
 
-GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace"
-
 
 def git(call: Call) -> Iterator[Outcome]:
-    general = Options(call.args, GLOBAL_VALUED, in_order=True)
+    general = Options(call.args, "-C -c --git-dir --work-tree --namespace", in_order=True)
     if folder := general.value("-C"):
         yield call.running(["git", *general.operands], folder)
         return
@@ -27,7 +26,12 @@ def git(call: Call) -> Iterator[Outcome]:
     elif verb == "clone" and options.operands:
         url, *named = options.operands
         folder = named[0] if named else posixpath.basename(url.rstrip("/")).removesuffix(".git")
-        call.places.fresh_clones.append(absolute(folder, call.cwd))
+        call.places.new_repositories.append(absolute(folder, call.cwd))
+    elif verb == "submodule" and args[:1] == ["foreach"]:
+        yield call.running_shell(" ".join(Options(args[1:], in_order=True).operands), SOMEWHERE)
+    elif verb == "init":
+        folder = absolute((options.operands or ["."])[-1], call.cwd)
+        call.places.new_repositories += [] if os.path.lexists(f"{folder}/.git") else [folder]
     elif verb in ("rm", "mv") and not is_trial:
         named = [path for path in options.operands if ".ouroboros" in absolute(path, call.cwd)]
         yield call.running([verb, "-r", *named] if verb == "rm" else [verb, *options.operands])

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from oracle_tui.guard.calls import SOMEWHERE, Call, Nested, Outcome, Output, Program
 from oracle_tui.guard.marks import UNKNOWN
 from oracle_tui.guard.options import Options
 
 
-class Wrapper(NamedTuple):
+@dataclass(frozen=True)
+class Wrapper:
     """How to find the command among a wrapper's arguments. Each string lists options."""
 
     valued: str = ""
@@ -52,6 +52,7 @@ WRAPPERS = {
     **dict.fromkeys(("!", "{", "coproc", "do", "elif", "else", "if", "then", "while"), Wrapper()),
     **dict.fromkeys(("builtin", "busybox", "nohup", "setsid", "toybox", "unbuffer"), Wrapper()),
     **dict.fromkeys(("arch", "bunx", "chronic", "eatmydata", "fakeroot", "noglob"), Wrapper()),
+    **dict.fromkeys(("pnpx", "unshare", "xcrun"), Wrapper()),
     "caffeinate": Wrapper("-t -w"),
     "chroot": Wrapper("--userspec", own_operands=1),
     "chrt": Wrapper(own_operands=1),
@@ -62,6 +63,7 @@ WRAPPERS = {
     "flock": Wrapper("-w -E --timeout", own_operands=1, shell_source="-c --command"),
     "ionice": Wrapper("-c -n --class --classdata"),
     "nice": Wrapper("-n --adjustment"),
+    "nsenter": Wrapper("-t --target"),
     "npx": Wrapper("-p --package", shell_source="-c --call"),
     "pkexec": Wrapper("--user"),
     "runuser": Wrapper("-u --user", shell_source="-c --command"),
@@ -147,6 +149,7 @@ PROGRAMS: dict[str, Program] = {
     **WRAPPERS,
     **dict.fromkeys(("sh", "ash", "bash", "csh", "dash", "fish", "ksh", "tcsh", "zsh"), shell),
     **dict.fromkeys(("bundle", "npm", "pipenv", "pnpm", "poetry", "uv", "yarn"), runner),
+    **dict.fromkeys(("at", "batch"), lambda call: [call.running(["sh"])]),
     "parallel": parallel,
     "ssh": ssh,
     "su": su,

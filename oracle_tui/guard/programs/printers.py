@@ -10,6 +10,7 @@ from functools import partial
 from oracle_tui.guard.calls import Call, Outcome, Output, Program, absolute
 from oracle_tui.guard.marks import EVERYTHING, UNKNOWN
 from oracle_tui.guard.options import Options
+from oracle_tui.guard.programs.files import ToOption
 from oracle_tui.guard.words import unescape
 
 _FORMAT = re.compile(r"%[-\d.]*[a-zA-Z]")
@@ -40,14 +41,16 @@ def ls(call: Call) -> str:
     options = Options(call.args)
     if options.has("-d --directory"):
         return "\n".join(options.operands)
-    if options.operands not in ([], ["."]) or options.has("-l"):
+    folder, *more = options.operands or ["."]
+    is_known = folder == "." or call.places.inside(absolute(folder, call.cwd))
+    if more or not is_known or options.has("-l"):
         return UNKNOWN
     return f"{EVERYTHING}\n.{EVERYTHING}\n" if options.has("-a -A") else f"{EVERYTHING}\n"
 
 
 def passed_on(call: Call) -> str:
     """A filter that may let every line through."""
-    return UNKNOWN if set(Options(call.args, "-n -k -t").operands) - {"-"} else call.stdin
+    return "".join(map(call.read, Options(call.args, "-n -k -t").operands or ["-"]))
 
 
 def grep(call: Call) -> str:
@@ -82,7 +85,8 @@ def _prints(printer: Callable[[Call], str], call: Call) -> list[Outcome]:
 
 
 _PRINTERS: dict[str, Callable[[Call], str]] = {
-    **dict.fromkeys(("cat", "head", "sort", "tac", "tail", "uniq"), passed_on),
+    **dict.fromkeys(("cat", "head", "tac", "tail", "uniq"), passed_on),
+    **dict.fromkeys((":", "cd", "mkdir", "set", "true"), lambda _: ""),
     **dict.fromkeys(("readlink", "realpath"), lambda call: absolute(_last_operand(call), call.cwd)),
     "base64": decoded,
     "dirname": _dirname,
@@ -98,5 +102,6 @@ _PRINTERS: dict[str, Callable[[Call], str]] = {
 
 PROGRAMS: dict[str, Program] = {
     **{name: partial(_prints, printer) for name, printer in _PRINTERS.items()},
+    "sort": lambda call: [*ToOption("-o --output")(call), Output(passed_on(call))],
     "printenv": lambda call: [call.running_shell(f'echo "${name}"') for name in call.args[:1]],
 }

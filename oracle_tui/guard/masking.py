@@ -1,0 +1,67 @@
+"""Hides from tree-sitter-bash what it gets wrong, behind stand-ins of the same length.
+
+Words and operators are read from the real source; offsets agree because the mask is ASCII.
+"""
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+_STAND_INS = (
+    (re.compile(r"[^\t\n -~]"), "_"),
+    # A backslash at the start of a line would join it to the command before.
+    (re.compile(r"(\n[\t ]*)\\[^\n']"), r"\1__"),
+    (re.compile(r"(?<!\\)(\n[\t ]*)\\(?=\n)"), r"\1 "),
+    (re.compile(r"(?<![$\w])\{([\w/-]*,[\w/,~.-]*)\}"), r"_\1_"),
+    (re.compile(r"<<[<-]"), "<  "),
+    (re.compile(r"<[<>]"), "< "),
+)
+_HEREDOC = re.compile(r"""(?<!<)<<(-?)[ \t]*((?:[^\s;&|<>()'"]|'[^'\n]*'|"[^"\n]*")+)""")
+_LINE_END = re.compile(r"(?<!\\)\n")
+
+
+class Heredoc(NamedTuple):
+    """Where a heredoc's text starts and ends, and where its closing word ends."""
+
+    start: int
+    end: int
+    closed_at: int
+    is_literal: bool
+
+
+def find_heredocs(source: str, rejected: Container[int]) -> dict[int, Heredoc]:
+    """All that looks like a heredoc, by the offset of its `<<`.
+
+    The grammar ends one at any line that starts with the closing word, and it cannot read two on a
+    line, or a `;` after one.
+    """
+    heredocs: dict[int, Heredoc] = {}
+    position = 0
+    while (first := _HEREDOC.search(source, position)) and (
+        line_end := _LINE_END.search(source, first.end())
+    ):
+        position = line_end.end()
+        for opener in _HEREDOC.finditer(source, first.start(), line_end.start()):
+            word = re.sub(r"""['"\\]""", "", opener[2])
+            indent = "\t*" if opener[1] else ""
+            closing = re.compile(rf"\n{indent}{re.escape(word)}(?=[\n)]|\Z)")
+            if opener.start() not in rejected and (end := closing.search(source, position - 1)):
+                heredoc = Heredoc(position, end.start() + 1, end.end(), word != opener[2])
+                heredocs[opener.start()] = heredoc
+                position = end.end() + 1
+    return heredocs
+
+
+def without_heredocs(source: str, heredocs: dict[int, Heredoc]) -> str:
+    kept, position = [], 0
+    for start, _, closed_at, _ in heredocs.values():
+        kept += [source[position:start], " " * (closed_at - start)]
+        position = closed_at
+    return "".join([*kept, source[position:]])
+
+
+def masked(source: str) -> bytes:
+    """`source` with every heredoc and here-string as a plain `<`."""
+    for pattern, stand_in in _STAND_INS:
+        source = pattern.sub(stand_in, source)
+    return source.encode()
