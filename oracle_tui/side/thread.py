@@ -7,6 +7,7 @@ from pathlib import Path
 from oracle_tui.errors import explain
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.primitives import Json, Pi, Reply, Snapshot, text_of, user_message
+from oracle_tui.rpc import Disconnected
 from oracle_tui.side import toolbox
 from oracle_tui.side.failures import in_words
 from oracle_tui.side.main_agent import MainAgent, tool_calls, tool_result
@@ -44,6 +45,8 @@ class Thread:
         except asyncio.CancelledError:
             self.tell(Event("notice", "Stopped."))
             raise
+        except Disconnected:
+            return  # pi has quit, which the follower learns from its own link.
         except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
             failure = explain(error)
             self.tell(Event("error", failure.message, failure.next_step))

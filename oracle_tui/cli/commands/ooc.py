@@ -11,13 +11,14 @@ from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 from oracle_tui.cli.output import print_json, tell
-from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.project import find_project
 from oracle_tui.side.client import SideClient, newest_session, on_saved_session
 from oracle_tui.side.transcript import Event, Transcript
 from oracle_tui.text import one_line, printable
+from oracle_tui.tools import registry
+from oracle_tui.tools.declare import Command
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,12 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project = find_project()
-    if not load_config(project).features.ooc:
-        raise OracleError(
-            "feature_off",
-            "The side agent is switched off: `features.ooc` is false.",
-            "Change that in oracle.json, the user's or the project's.",
-        )
+    registry.find(Command, "ooc", project)  # Refuses if the feature is switched off.
     question = sys.stdin.read() if args.question == ["-"] else " ".join(args.question)
     session = args.session and args.session.expanduser().resolve()
     transcript = asyncio.run(_ask(project, session, question, streams=not args.json))

@@ -66,7 +66,7 @@ class SideOverlay(Dialog[None]):
     def __init__(self, thread_id: str | None = None) -> None:
         super().__init__("", large=True)
         self.is_answering = False
-        self._doing = ""
+        self._doing = self._source = ""
         self._first_thread = thread_id
         self._client: SideClient | None = None
         self._thread: Transcript | None = None
@@ -78,6 +78,7 @@ class SideOverlay(Dialog[None]):
         yield from (self._view, self._field, self._status)
 
     def on_mount(self) -> None:
+        self.app.pi.changed.subscribe(self, lambda _: self.refresh_bindings())
         self.open(self._first_thread)
 
     def open(self, thread_id: str | None) -> None:
@@ -89,10 +90,11 @@ class SideOverlay(Dialog[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         thread, is_idle = self._thread, not self.is_answering
         has_answer = bool(thread and thread.answer)
+        can_go_on = is_idle and bool(self._client and self._client.peer.is_open)
         return {
             "stop": self.is_answering,
-            "retry": is_idle and bool(thread and thread.events[-1].kind in ("error", "notice")),
-            "follow_up": is_idle and not self._field.has_focus,
+            "retry": can_go_on and bool(thread and thread.events[-1].kind in ("error", "notice")),
+            "follow_up": (can_go_on or not thread) and not self._field.has_focus,
             "new": is_idle and bool(thread),
             "threads": is_idle,
             "copy": is_idle and has_answer,
@@ -170,6 +172,7 @@ class SideOverlay(Dialog[None]):
 
     def _ask(self, question: str) -> None:
         if not self.is_answering:
+            self.is_answering = True  # At once, so that a second Enter does not ask again.
             self._follow(self._thread.id if self._thread else None, question)
 
     @background
@@ -185,6 +188,7 @@ class SideOverlay(Dialog[None]):
         try:
             if not (question and thread_id and self._client):
                 self._client = await connect(self.app)
+                self._source = "" if self.app.pi.peer else "saved session"
             await self._client.follow(
                 thread_id, question, self._on_start, self._on_event, can_approve=True
             )
@@ -225,8 +229,7 @@ class SideOverlay(Dialog[None]):
 
     def _show_state(self, doing: str = "") -> None:
         self._doing = doing
-        is_saved = not self.app.pi.peer
-        self.frame.border_title = dotted("Side agent", "saved session" * is_saved, doing)
+        self.frame.border_title = dotted("Side agent", self._source, doing)
         summary = self._thread.summary if self._thread else []
         self._status.update(label(" · ".join(summary), MUTED))
         self.refresh_bindings()
