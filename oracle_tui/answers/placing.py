@@ -5,7 +5,6 @@ invented for that, so here a hunk that fits twice needs other evidence, or is re
 """
 
 from dataclasses import dataclass, field
-from itertools import pairwise
 from operator import eq
 
 from oracle_tui.answers.patch import Conflict, Hunk
@@ -63,11 +62,7 @@ def _candidates(hunk: Hunk, file: TextFile) -> Placement:
                     last = len(file.lines) - len(meaning.old)
                     starts = [last] if last in starts else starts
                 return Placement(meaning, _under_heading(meaning, starts, file) or starts)
-    return Placement(max(meanings, key=lambda meaning: _neighbours_found(meaning, file)), [])
-
-
-def _neighbours_found(hunk: Hunk, file: TextFile) -> int:
-    return sum(bool(file.exact.find(list(pair))) for pair in pairwise(hunk.old))
+    return Placement(max(meanings, key=lambda meaning: file.exact.pairs_found(meaning.old)), [])
 
 
 def _under_heading(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
@@ -94,9 +89,11 @@ def _narrow_by_order(placements: list[Placement]) -> None:
     stated = [placement.stated for placement in found if placement.stated is not None]
     options = [placement.starts for placement in found]
     for index in range(1, len(found)):
-        options[index] = [s for s in options[index] if s > min(options[index - 1], default=s)]
+        earliest = min(options[index - 1], default=0)
+        options[index] = [start for start in options[index] if start > earliest]
     for index in reversed(range(len(found) - 1)):
-        options[index] = [s for s in options[index] if s < max(options[index + 1], default=s)]
+        latest = max(options[index + 1], default=0)
+        options[index] = [start for start in options[index] if start < latest]
     if all(options) and stated == sorted(stated):
         for placement, starts in zip(found, options, strict=True):
             placement.starts = starts
@@ -104,9 +101,8 @@ def _narrow_by_order(placements: list[Placement]) -> None:
 
 def _narrow_by_numbers(placements: list[Placement], is_as_sent: bool) -> None:
     """Believe a line number only in a diff that shows every sign of being made by a program."""
-    if not is_as_sent or not all(
-        p.stated in p.starts and p.hunk.is_counted_right for p in placements
-    ):
+    are_exact = all(p.stated in p.starts and p.hunk.is_counted_right for p in placements)
+    if not (is_as_sent and are_exact):
         return
     is_proven = any(len(p.starts) == 1 and p.stated for p in placements)
     for placement in placements:
@@ -116,28 +112,18 @@ def _narrow_by_numbers(placements: list[Placement], is_as_sent: bool) -> None:
 
 def _has_likely_twin(placement: Placement, file: TextFile, taken: set[int]) -> bool:
     """A place that differs by one line may be the one that was meant, and was edited since."""
-    hunk, stated = placement.hunk, placement.stated
-    old = [line.rstrip() for line in hunk.old]
+    old, stated = [line.rstrip() for line in placement.hunk.old], placement.stated
     if len(placement.starts) != 1 or len(old) < 2:
         return False
-    middle, (own,) = len(old) // 2, placement.starts
-    twins = [
-        start
-        for offset, half in ((0, old[:middle]), (middle, old[middle:]))
-        for start in (found - offset for found in file.exact.find(half))
-        if start not in taken
-        and sum(map(eq, old, file.exact.lines[start : start + len(old)])) == len(old) - 1
-        and _resembles(old, file.exact.lines[start : start + len(old)])
-    ]
-    if stated is None or not any(map(is_telling, old)):
+    # A twin shares one of any two lines. Brackets only count if the hunk quotes nothing else.
+    telling = [offset for offset, line in enumerate(old) if is_telling(line)]
+    view, (own,) = file.exact, placement.starts
+    rarest = sorted(telling or range(len(old)), key=lambda n: len(view.positions[old[n]]))[:2]
+    starts = {at - offset for offset in rarest for at in view.positions[old[offset]]} - taken
+    twins = [s for s in starts if sum(map(eq, old, view.lines[s : s + len(old)])) == len(old) - 1]
+    if stated is None or not telling:
         return bool(twins)
     return any(abs(twin - stated) < 2 * abs(own - stated) for twin in twins)
-
-
-def _resembles(old: list[str], lines: list[str]) -> bool:
-    """Sharing blank lines and brackets means nothing, unless the hunk quotes nothing else."""
-    shared = [line for line, other in zip(old, lines, strict=True) if line == other]
-    return any(map(is_telling, shared)) or not any(map(is_telling, old))
 
 
 def _edits(placement: Placement, file: TextFile, is_as_sent: bool) -> list[Edit]:
@@ -154,10 +140,7 @@ def _edits(placement: Placement, file: TextFile, is_as_sent: bool) -> list[Edit]
     if not starts:
         return place_loosely(hunk, file.exact)
     actual = file.lines[starts[0] : starts[0] + len(hunk.old)]
-    return [
-        run._replace(added=reindented(run.added, hunk.old, actual)).at(starts[0] + run.offset)
-        for run in runs(hunk)
-    ]
+    return [run.at(starts[0] + run.offset) for run in runs(reindented(hunk, actual))]
 
 
 def _is_applied(hunk: Hunk, starts: list[int], file: TextFile, is_as_sent: bool) -> bool:

@@ -152,7 +152,7 @@ class _Fitting:
         file = TextFile(existing.content, source, self._patch.hunks)
         placements = self._place(file, source, existing.content)
         taken: list[tuple[Hunk, list[Edit]]] = []
-        claimed: set[float] = set()
+        claimed: set[int] = set()
         for piece, placement in zip(self.change.pieces, placements, strict=False):
             piece.lines = placement.hunk.lines
             if piece.is_applied:
@@ -187,10 +187,10 @@ class _Fitting:
         self._tree.after[self.change.path] = Version(content, mode)
 
 
-def _footprint(edits: list[Edit]) -> set[float]:
-    """The lines that edits replace, and the gaps between lines that they fill or close."""
+def _footprint(edits: list[Edit]) -> set[int]:
+    """What edits touch, in half lines: even numbers are lines, odd ones the gaps between."""
     return {
-        half / 2
+        half
         for start, end, _ in edits
         for half in (range(2 * start, 2 * end - 1) if end > start else [2 * start - 1])
     }

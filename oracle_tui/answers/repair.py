@@ -62,18 +62,20 @@ def new_file_lines(hunks: list[Hunk]) -> list[str]:
     return [line[1:] for line in lines]
 
 
-def reindented(added: list[str], quoted: list[str], actual: list[str]) -> list[str]:
-    """Indent `added` as the file does, given the lines that the hunk quoted and their real text."""
-    pairs = {(_indent(q), _indent(a)) for q, a in zip(quoted, actual, strict=True) if q.strip()}
-    if all(theirs == ours for theirs, ours in pairs) or not any(map(str.strip, added)):
-        return added
+def reindented(hunk: Hunk, actual: list[str]) -> Hunk:
+    """With its added lines indented as the file does, given the real text of its old lines."""
+    pairs = {(_indent(q), _indent(a)) for q, a in zip(hunk.old, actual, strict=True) if q.strip()}
+    added = {line: line[1:] for line in hunk.changes if line[0] == "+" and line[1:].strip()}
+    if all(theirs == ours for theirs, ours in pairs) or not added:
+        return hunk
     for old, new, times in (*_TABS_AS_SPACES, _shift(*min(pairs))):
-        fits = times < 0 or all(line.startswith(old) for line in added if line.strip())
+        fits = times < 0 or all(text.startswith(old) for text in added.values())
         if fits and all(theirs.replace(old, new, times) == ours for theirs, ours in pairs):
-            return [
-                _indent(line).replace(old, new, times) + line.lstrip() if line.strip() else line
-                for line in added
-            ]
+            moved = {
+                line: f"+{_indent(text).replace(old, new, times)}{text.lstrip()}"
+                for line, text in added.items()
+            }
+            return replace(hunk, lines=[moved.get(line, line) for line in hunk.lines])
     raise Conflict("its indentation differs from the file's")
 
 

@@ -1,9 +1,12 @@
 """Where a job's patches are: in its answer's fenced blocks, and in the files saved with it."""
 
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from oracle_tui.answers.parser import parse_patches
 from oracle_tui.answers.patch import Patch
@@ -14,6 +17,7 @@ from oracle_tui.text import size
 
 LARGEST_SOURCE = 32 * 1024 * 1024
 
+_ENDINGS = (".patch", ".diff")
 _OPENER = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}|~{3,})([^`]*)")
 _DIFF_START = re.compile(r"\s*(diff -|--- \S|Index: |From \w{40} |\*\*\* (Begin Patch|\w+ File:))")
 _HERE_DOCUMENT = re.compile(
@@ -34,10 +38,13 @@ def job_patches(store: JobStore, job: Job) -> list[Patch]:
     folder = store.folder(job.id)
     patches: list[Patch] = []
     for name in job.artifact_names:
-        for patch in _patches_in_file(folder.artifacts / name):
-            patch.source = name
-            patches.append(patch)
-    patches += patches_in_answer(_read(folder.response))
+        try:
+            saved = list(_patches_in_file(folder.artifacts / name))
+        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+            saved = [Patch(name, name, flaw=f"this saved file cannot be opened ({error})")]
+        patches += [replace(patch, source=name) for patch in saved]
+    with folder.response.open("rb") as answer:
+        patches += patches_in_answer(_read(answer))
     return _without_repeats(patches)
 
 
@@ -113,22 +120,29 @@ def _diff_lines(block: _Block) -> list[str]:
     return block.lines if _DIFF_START.match("".join(block.lines[:3])) else []
 
 
-def _patches_in_file(path: Path) -> list[Patch]:
-    if not path.is_file():
-        return []
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        is_patch = path.suffix.lower() in (".patch", ".diff") or _DIFF_START.match(file.read(200))
-    return [patch for patch in parse_patches(_split(_read(path))) if patch.name] if is_patch else []
+def _patches_in_file(path: Path) -> Iterator[Patch]:
+    """The patches in a saved file, or in the members of a saved zip."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            for name in sorted(n for n in archive.namelist() if n.lower().endswith(_ENDINGS)):
+                with archive.open(name) as member:
+                    yield from parse_patches(_split(_read(member)))
+    elif path.is_file():
+        with path.open("rb") as file:
+            start = file.peek()[:200].decode("utf-8-sig", errors="replace")
+            if path.name.lower().endswith(_ENDINGS) or _DIFF_START.match(start):
+                yield from parse_patches(_split(_read(file)))
 
 
-def _read(path: Path) -> str:
-    if path.stat().st_size > LARGEST_SOURCE:
+def _read(file: IO[bytes]) -> str:
+    content = file.read(LARGEST_SOURCE + 1)
+    if len(content) > LARGEST_SOURCE:
         raise OracleError(
             "patch_too_large",
-            f"{path} is larger than {size(LARGEST_SOURCE)}.",
+            f"{file.name} is larger than {size(LARGEST_SOURCE)}.",
             "Apply it with `git apply`.",
         )
-    return path.read_bytes().decode("utf-8-sig", errors="surrogateescape")
+    return content.decode("utf-8-sig", errors="surrogateescape")
 
 
 def _split(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from oracle_tui.answers.patch import Hunk
@@ -40,6 +41,14 @@ class View:
         rarest = min(range(len(keys)), key=lambda index: len(self.positions[keys[index]]))
         starts = (position - rarest for position in self.positions[keys[rarest]])
         return [s for s in starts if s >= 0 and self.lines[s : s + len(keys)] == keys]
+
+    def pairs_found(self, wanted: list[str]) -> int:
+        """How many of its neighbouring lines are neighbours here too."""
+        return len(self._pairs.intersection(pairwise(map(self.key, wanted))))
+
+    @cached_property
+    def _pairs(self) -> set[tuple[str, str]]:
+        return set(pairwise(self.lines))
 
 
 class TextFile:

@@ -21,8 +21,11 @@ from oracle_tui.pack.names import DIFF
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.scope import lineage
 from oracle_tui.pack.secrets import MARKER, redact_bytes
+from oracle_tui.providers.catalog import MIB
 
-LARGEST_COMPARED = 4 * CHUNK
+LARGEST_COMPARED = 8 * MIB
+NEW_FILES_SHOWN = 32 * MIB
+"""New files are in the pack already, so their copies in the diff must not fill it."""
 
 
 def write_diff(plan: Plan, output: IO[bytes], advance: Callable[[int], None]) -> list[Redaction]:
@@ -52,11 +55,15 @@ class _Sides:
     def as_two_commits(self) -> Iterator[bytes]:
         """The input of `git fast-import`."""
         files = {file.path: file for file in self._plan.files}
-        uses_crlf = set()
+        uses_crlf, room = set(), NEW_FILES_SHOWN
         yield _commit("after")
-        for path in filter(files.__contains__, self._plan.changed):
+        for change in self._plan.changes:
+            if (path := change.path) not in files:
+                continue
+            limit = LARGEST_COMPARED if change.before else min(room, LARGEST_COMPARED)
             with opened(self._plan, files[path]) as (mode, chunks):
-                content = self._comparable(chunks, path)
+                content = self._comparable(chunks, path, limit)
+            room -= 0 if change.before else len(content)
             if b"\r\n" in content:
                 uses_crlf.add(path)
             self._advance(files[path].bytes)
@@ -70,12 +77,14 @@ class _Sides:
                 self._advance(0)
                 yield _file(change.before.mode, change.path, content)
 
-    def _comparable(self, chunks: Iterator[bytes], path: str) -> bytes:
+    def _comparable(
+        self, chunks: Iterator[bytes], path: str, limit: int = LARGEST_COMPARED
+    ) -> bytes:
         """Redacted text. A binary or huge file becomes a stand-in that only says if it differs."""
         content = b""
         for chunk in chunks:
             content += chunk
-            if len(content) > LARGEST_COMPARED or b"\0" in content:
+            if len(content) > limit or b"\0" in content:
                 digest = sha256()
                 for piece in chain([content], chunks):
                     digest.update(piece)

@@ -75,7 +75,7 @@ def _stream(file: BinaryIO, archive_format: ArchiveFormat, mode: str) -> IO[byte
         return gzip.GzipFile("", mode, 6, file, mtime=0)  # type: ignore[return-value]
     import zstandard
 
-    # With one thread or more the bytes are the same, and compression runs beside the scan.
+    # Compression runs beside the scan. Each further thread would cost about 20 MB.
     parameters = zstandard.ZstdCompressionParameters.from_level(
         9,
         window_log=23,
@@ -83,7 +83,7 @@ def _stream(file: BinaryIO, archive_format: ArchiveFormat, mode: str) -> IO[byte
         overlap_log=7,
         enable_ldm=True,
         write_checksum=True,
-        threads=min(os.cpu_count() or 1, 3),
+        threads=2,
     )
     compressor = zstandard.ZstdCompressor(compression_params=parameters)
     stream: IO[bytes] = zstandard.open(file, mode, compressor, closefd=False)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import Git
+from oracle_tui.pack.names import is_secret
 
 TRUNKS = ("main", "master", "trunk", "develop")
 SUBMODULE = "160000"
@@ -34,6 +35,7 @@ class Change(Struct, frozen=True):
     """As `git status --short` shows it; blank if the change is committed."""
     before: Blob | None = None
     renamed_from: str | None = None
+    """Only known when some changed file is a secret."""
 
 
 def read_history(git: Git, base: str | None) -> History:
@@ -84,7 +86,11 @@ def tracked_changes(git: Git, base: str) -> dict[str, Change]:
     tree = base or git.text("hash-object", "-t", "tree", "--stdin")
     before: dict[str, Blob | None] = {}
     renamed: dict[str, str] = {}
-    fields = iter(git.fields("diff-index", "--cached", "--raw", "-M", tree, "--"))
+    listing = git.fields("diff-index", "--cached", "--raw", tree, "--")
+    if any(map(is_secret, listing)):
+        # Only then do renames matter. Finding them reads files, which a partial clone may lack.
+        listing = git.fields("diff-index", "--cached", "--raw", "-M", tree, "--")
+    fields = iter(listing)
     for field in fields:
         mode, _, blob, _, status = field[1:].split()
         path = next(fields)

@@ -32,8 +32,8 @@ def _lines(plan: Plan) -> Iterator[str]:
         yield from _listing(
             "Status",
             f"`{DIFF}` holds these changes; the files already include them. The codes are those "
-            "of `git status --short`, and a blank one means committed since the base. A binary "
-            "or very large file is only said to differ.",
+            "of `git status --short`, and a blank one means committed since the base. Binary "
+            "files, and text too large to repeat, are only said to differ.",
             [f"{change.state} {change.path}" for change in plan.changes],
         )
     elif plan.history:

@@ -81,7 +81,7 @@ def plan_pack(
         ):
             raise OracleError(
                 "archive_input_missing",
-                f"There is no {spelling} in {project}.",
+                f"There is no {path} in {project}.",
                 "Check the spelling; patterns such as *.py are not expanded here.",
                 rejectedValue=spelling,
             )
@@ -114,7 +114,9 @@ class _Choice:
         self._real_folders: dict[str, bool] = {}
         self.files: dict[str, PlannedFile] = {}
         self._reasons = {f"{path}/": "oracle-tui's or pi's own data" for path in self._own.paths}
-        self._reasons |= dict.fromkeys(survey.absent_submodules, "submodule not checked out")
+        self._reasons |= dict.fromkeys(
+            survey.absent_submodules, "repository not checked out or not readable"
+        )
         for entry in survey.ignored:
             if not self._own.holds(entry):
                 self._reasons[entry] = _why_ignored(entry)

@@ -9,7 +9,8 @@ LONGEST = 60_000
 _LINE = re.compile(rb"(.*?)(?:\\+[nr]|&#\w+;|[\r\n]|\Z)")
 _FIELD = re.compile(rb"\W*(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^-]*(?:-[^-]+)*")
 _RUN = re.compile(rb"(?:[A-Za-z0-9+/=]|\\/)+")
-_END = re.compile(rb"----+ ?END")
+_PLAIN_BODY = re.compile(rb"(?:[A-Za-z0-9+/=\r\n]|\\[nr])*-?")
+_BOUNDARY = re.compile(rb"---- ?(?:(END)|BEGIN)")
 
 
 def key_body(data: bytes, start: int) -> Iterator[tuple[int, int]]:
@@ -17,9 +18,10 @@ def key_body(data: bytes, start: int) -> Iterator[tuple[int, int]]:
 
     Code that only mentions a header has none, and so is left as it is.
     """
-    footer = _END.search(data, start, start + LONGEST)
-    end = footer.start() if footer else start + LONGEST
-    is_plain_block = footer and re.fullmatch(rb"(?:[A-Za-z0-9+/=\r\n]|\\[nr])*", data[start:end])
+    boundary = _BOUNDARY.search(data, start, start + LONGEST)
+    end = boundary.start() if boundary else start + LONGEST
+    footer = boundary and boundary[1]
+    is_plain_block = footer and _PLAIN_BODY.fullmatch(data, start, end)
     has_begun = False
     for line in _LINE.finditer(data, start, end):
         runs = [run for run in _RUN.finditer(data, *line.span(1)) if run[0].strip(b"+/")]

@@ -11,6 +11,7 @@ from oracle_tui.pack.token_formats import TOKEN_FORMATS
 
 # A token also starts after an escape, as in "\nghp_..." or "%3Dghp_...", or after an underscore.
 _WORD_START = r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})"
+_JUDGED_LENGTH = 200
 
 
 class Rule(NamedTuple):
@@ -80,7 +81,8 @@ def _matches(rule: Rule, data: bytes) -> Iterator[Finding]:
             continue
         else:
             group = max(number for number, text in enumerate(match.groups(), 1) if text)
-            spans = [match.span(group)] * rule.accepts(match[group].decode(errors="replace"))
+            value = match[group][:_JUDGED_LENGTH].decode(errors="replace")
+            spans = [match.span(group)] if rule.accepts(value) else []
         yield from (Finding(start, end, rule.kind, anchor) for start, end in spans)
 
 

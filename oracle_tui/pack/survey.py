@@ -1,5 +1,6 @@
 """Asking git what a project holds, down through submodules and nested repositories."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import structs
@@ -86,8 +87,18 @@ class Survey:
         folder = self._project / prefix
         if prefix in self.repositories or not self._scope.touches(prefix):
             return
-        if folder.resolve() != folder or not (folder / ".git").exists():
+        git = _open_nested(folder)
+        if git is None:
             self.absent_submodules.append(prefix)
             return
-        git = repository(folder)
         self._add_repository(git, prefix, find_commit(git, pinned) or find_commit(git, "HEAD"))
+
+
+def _open_nested(folder: Path) -> Git | None:
+    """Nothing for a repository that is missing, behind a link, damaged or another user's."""
+    if folder.resolve() == folder and (folder / ".git").exists():
+        with suppress(OracleError):
+            git = repository(folder)
+            git.text("rev-parse", "--git-dir")
+            return git
+    return None

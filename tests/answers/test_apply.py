@@ -1,4 +1,5 @@
 import errno
+import zipfile
 
 import pytest
 
@@ -141,6 +142,15 @@ def test_later_patches_build_on_earlier_ones_and_a_saved_copy_counts_once(repo):
     assert patches.preview(skipped=["1.1"]).conflicts()
     patches.apply(patches.preview())
     assert "sum(items, 1)" in (repo / "src/app.py").read_text()
+
+
+def test_patches_in_a_saved_zip(repo):
+    job, store = answered_job(repo, "See the file."), JobStore()
+    with zipfile.ZipFile(store.folder(job.id).artifacts / "out.zip", "w") as archive:
+        archive.writestr("fixes/1.diff", EDIT)
+        archive.writestr("notes.txt", creating("b/not-a-patch"))
+    preview = AnswerPatches(store, job.changed(artifact_names=("out.zip",))).preview()
+    assert list(preview.tree.after) == ["src/app.py"]
 
 
 def test_undo_refuses_to_lose_later_edits_and_apply_to_overwrite_fresh_ones(repo):

@@ -57,6 +57,23 @@ def test_no_commits_yet(tmp_path, pack):
     assert "no commits yet" in packed.readme
 
 
+def test_copies_of_new_files_do_not_fill_the_pack(repo, pack, monkeypatch):
+    monkeypatch.setattr("oracle_tui.pack.diff.NEW_FILES_SHOWN", 10)
+    write_files(repo, {"a.txt": "first\n", "b.txt": "second\n", "src/app.py": "edited at length\n"})
+    diff = pack(repo).diff
+    assert "+first" in diff and "b/b.txt differ" in diff and "+edited at length" in diff
+
+
+def test_a_partial_clone_is_packed_without_fetching(repo, tmp_path, pack):
+    git(repo, "mv", "src/app.py", "src/main.py")
+    commit(repo, {"src/main.py": "def total(items):\n    return sum(items)\n# moved\n"})
+    git(repo, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", repo.as_uri(), "clone")
+    objects = git(tmp_path / "clone", "count-objects", "-v")
+    assert pack(tmp_path / "clone", base="HEAD~1").manifest.changed == ["src/app.py", "src/main.py"]
+    assert git(tmp_path / "clone", "count-objects", "-v") == objects
+
+
 def test_an_unfinished_merge(repo, pack):
     git(repo, "switch", "-qc", "other")
     commit(repo, {"README.md": "theirs\n"})

@@ -53,7 +53,7 @@ def test_submodules_and_worktrees(repo, tmp_path, pack):
     git(repo, "worktree", "add", "-q", tmp_path / "other", "-b", "other")
     packed = pack(tmp_path / "other")
     assert packed.files == START | {".gitmodules"}
-    assert packed.left_out == {"deps/lib/": "submodule not checked out"}
+    assert packed.left_out == {"deps/lib/": "repository not checked out or not readable"}
 
 
 def test_secret_names_stay_out_when_tracked_or_named_until_a_person_allows_one(repo, pack):

@@ -42,6 +42,7 @@ def test_a_token_is_replaced_wherever_it_stands(kind, line):
         ("a.py", "SECRET_KEY = '{}'", "django-insecure-8$(k%s2x!v^9q#w0@z&l7"),
         ("a.py", "os.environ['API_KEY'] = '{}'", RANDOM),
         ("a.py", "os.getenv('DB_PASSWORD', '{}')", "Tr0ub4dor&3"),
+        ("a.py", "session_token = '{}'", noise(900)),
         ("a.go", 'apiToken := "{}"', noise(32, alphabet="0123456789abcdef")),
         ("a.json", '{{"clientSecret": "{}"}}', "s3cr3t-Value!9"),
         ("a.json", '"{{\\"password\\":\\"{}\\"}}"', "supersecretpassword"),
