@@ -75,7 +75,9 @@ class Turn(Struct, frozen=True):
     rerouted: str | None = None
     """Why the site says that it used a lesser model."""
     is_image: bool = False
-    """Images come from another model, and such a turn may have no closing message."""
+    """Images rightly come from another model."""
+    may_be_whole: bool = False
+    """It is resting, but of a kind that gets no mark of its end, such as a lone image."""
     problem: str = ""
     progress: str = ""
     """Changes whenever the turn grows."""
@@ -100,6 +102,8 @@ class Site(ABC):
     provider: ClassVar[str]
     login_path: ClassVar[str] = "/"
     one_at_a_time: ClassVar[bool] = False
+    chips_show_progress: ClassVar[bool] = True
+    """Otherwise an upload's request is always waited out, however ready the page looks."""
     file_hosts: ClassVar[tuple[str, ...]] = ()
     """Domains, other than the site's, from which an answer's files may be fetched."""
     silent_seconds: ClassVar[float] = float("inf")

@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 from oracle_tui.providers.browser.chromium import Chromium
+from oracle_tui.providers.flow import uploads
 from oracle_tui.providers.grok import picker
 from oracle_tui.providers.grok.site import Grok
 from oracle_tui.standin.grok import record, sending
@@ -22,6 +23,10 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
 EXACT = "# Plan\n\n1. Mind the *rate limit*.\n\n```diff\n-a\n+\tb  \n```\n\nTAIL-OK"
 HALVED = "First half. " * 40 + "TAIL-OK"
+SEND_LOOKS_READY = """void setInterval(() => {
+  const send = document.querySelector("[data-testid=chat-submit]");
+  if (send) send.disabled = false;
+}, 5)"""
 
 
 @pytest.fixture
@@ -198,6 +203,18 @@ async def test_a_turn_that_ends_without_a_word_is_given_up(site, ask, brisk):
     assert (job.outcome, "wrote nothing" in job.job.error) == ("answer_broken", True)
 
 
+async def test_an_upload_is_waited_out_though_send_looks_ready(site, ask, monkeypatch):
+    monkeypatch.setattr(uploads, "DISAGREEMENT_SECONDS", 0)
+    site.switch(upload_seconds=2)
+    job = ask()
+    async with job.running() as task:
+        await until(lambda: site.uploads)
+        await job.page.evaluate(SEND_LOOKS_READY)
+        await task
+
+    assert (job.outcome, len(site.questions[0].attachments)) == ("complete", 1)
+
+
 @pytest.mark.parametrize(
     ("upload", "code"), [("rejected", "upload_rejected"), ("dropped", "attachment_missing")]
 )
@@ -273,6 +290,18 @@ async def test_a_gate_is_left_to_the_user(site, ask, hurried, monkeypatch, gate)
     await job.page.locator("form.ui-card button, [role=dialog] button").last.click()
     assert await resumed
     assert (await job.run()).outcome == "complete"
+
+
+@pytest.mark.parametrize("control", ["send", "picker", "answer"])
+async def test_a_renamed_control_ends_complete_or_paused_unsent(site, ask, brisk, control):
+    site.switch(renamed=[control])
+    job = await ask().run()
+
+    if control in ("send", "picker"):
+        assert (job.outcome, site.questions) == ("site_changed", [])
+        assert f"`{control}`" in job.paused.message
+    else:
+        assert [job.response] == [question.answer.markdown for question in site.questions]
 
 
 async def test_doctor_walks_the_site_without_sending(site, ask, desk):

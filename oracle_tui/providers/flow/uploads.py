@@ -18,7 +18,7 @@ PASSING_STATUSES = (429, 503)
 
 LONGEST_SECONDS = 3600
 STEADY_SECONDS = 1.0
-"""Without the site's last word on a file, all must look ready for this long."""
+"""All must look ready for this long when only one sign says so, and briefly when two do."""
 DISAGREEMENT_SECONDS = 90
 """For this long, a chip that looks ready gives way to a request in flight or a disabled Send."""
 
@@ -55,7 +55,7 @@ class Uploads:
         """Wait until the site has the files. Returns how many chips it shows for them."""
         batch, had_chip = self._batch, False
         state, since = None, time.monotonic()
-        async for sight in self._tab.watch(*CONTROLS, seconds=LONGEST_SECONDS, every=lambda: 0.25):
+        async for sight in self._tab.watch(*CONTROLS, seconds=LONGEST_SECONDS, every=lambda: 0.2):
             chips, is_busy = len(sight["attachment"]), bool(sight["uploading"])
             can_send = all(send.enabled for send in sight["send"])
             if state != (state := (chips, is_busy, can_send, repr(batch))):
@@ -71,10 +71,12 @@ class Uploads:
                     f"{self._site.name} did not take the pack: {'; '.join(reasons)}.",
                     "Nothing was sent. Retry the job, or ask again with fewer files.",
                 )
+            is_busy = is_busy or bool(batch.in_flight and not self._site.chips_show_progress)
             if is_busy or (batch.failure and not is_confirmed):
                 continue
             if is_there and can_send and not batch.in_flight:
-                if (is_confirmed and has_chips) or steady >= STEADY_SECONDS:
+                witnesses = has_chips + is_confirmed + (batch.succeeded >= batch.count)
+                if witnesses == 3 or steady >= STEADY_SECONDS / (1 if witnesses < 2 else 5):
                     return chips
             elif has_chips and (can_send or is_confirmed) and steady > DISAGREEMENT_SECONDS:
                 return chips
@@ -99,7 +101,8 @@ class Uploads:
         if not (known or (has_failed and is_settled)):
             return []
         reasons = [*(alerts or known), *([failure.reason] if failure else [])]
-        return list(dict.fromkeys(reason.rstrip(".") for reason in reasons))
+        reasons = list(dict.fromkeys(reason.rstrip(".") for reason in reasons))
+        return [it for it in reasons if sum(it in other for other in reasons) == 1]
 
     def _on_request(self, request: Request) -> None:
         line = f"{request.method} {urlsplit(request.url).path}"

@@ -25,8 +25,8 @@ _LINKS = "() => [...document.links].filter((it) => it.origin === origin).map((it
 
 class Grok(Site):
     provider = "grok"
-    login_path = "/sign-in"
     one_at_a_time = True
+    chips_show_progress = False
     silent_seconds = 15.0
 
     def __init__(self, tab: Tab) -> None:
