@@ -63,8 +63,13 @@ class MainScreen(Screen[None]):
 
     async def on_mount(self) -> None:
         self.app.pi.handlers["side.open"] = self._open_side_agent
+        self.watch(self.app, "app_focus", self._regain_focus, init=False)
         if self._enabled:
             await self.action_show_tab(next(iter(self._enabled)))
+
+    def on_screen_resume(self) -> None:
+        if self.focused is None:
+            self._regain_focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "show_tab":
@@ -103,6 +108,13 @@ class MainScreen(Screen[None]):
         if name := await self.app.choose("Theme", choices):
             self.app.theme = name
             save_user_setting("window", "theme", name)
+
+    def _regain_focus(self) -> None:
+        """What had the focus may have been hidden while the user was in another pane."""
+        is_lost = not (self.focused and self.focused.region)
+        tab = self._tabs.get(self.query_one(TopLine).current)
+        if self.app.app_focus and self.is_active and is_lost and tab:
+            tab.enter()
 
     async def _open_side_agent(self, request: rpc.Request) -> None:
         self.action_side_agent(request.params["thread"])

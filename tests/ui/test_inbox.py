@@ -1,10 +1,13 @@
 """The list of jobs, and what can be done to them."""
 
+from textual import events
+
 from oracle_tui.errors import explain
 from oracle_tui.jobs.errand import JobErrand
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.contract import Answer, Delivery, Paused
 from tests.support.repos import make_repo
+from tests.support.site_jobs import save_sign_in
 from tests.support.stored_jobs import answered_job, queued_job
 from tests.support.waiting import until
 from tests.support.window import sees, toasts, window
@@ -51,6 +54,21 @@ async def test_an_ending_is_told_once_and_stays_unread_until_it_is_opened(repo, 
         assert toasts(pilot) == ["Slow one"]
         await pilot.press("u", "escape")
         await sees(pilot, "● Slow one")
+
+
+async def test_keys_still_work_after_an_answer_arrived_while_the_user_was_away(repo, held):
+    errand = JobErrand(JobStore(), queued_job(repo))
+    async with window(repo) as pilot:
+        await pilot.press("enter")
+        pilot.app.post_message(events.AppBlur())
+        await until(lambda: not pilot.app.app_focus)
+        errand.keep(Answer("At last.", "json"))
+        errand.complete([])
+        await sees(pilot, "At last.", "1 unread", "n new")
+        pilot.app.post_message(events.AppFocus())
+        await until(lambda: pilot.app.focused and pilot.app.focused.region)
+        await pilot.press("y")
+        assert pilot.app.clipboard == "At last."
 
 
 async def test_deleting_asks_first_and_cleaning_spares_open_and_unread_jobs(repo, held):
@@ -109,3 +127,20 @@ async def test_a_failure_with_no_message_still_says_what_happened(repo):
         await sees(pilot, "failed", "TimeoutError", "R retry", "Started")
         await pilot.press("p", "right", "right", "right")
         await sees(pilot, "No answer: failed.")
+
+
+async def test_a_paused_job_names_its_keys_and_goes_on_once_the_need_is_met(repo, site):
+    save_sign_in(site)
+    site.switch(challenge=True)
+    site.script("Through at last.")
+    queued_job(repo)
+    async with window(repo) as pilot:
+        await sees(pilot, "1 needs you", "w show the browser", "E export")
+        await pilot.press("w")
+        await until(lambda: any("display" in toast for toast in toasts(pilot)))
+        await pilot.press("s", "j", "enter")
+        await sees(pilot, "No browser profile was found.")
+        site.switch(challenge=False)
+        await pilot.press("escape", "R")
+        await sees(pilot, "Through at last.", absent=["needs you"])
+    assert len(site.questions) == 1

@@ -85,7 +85,14 @@ def test_any_text_can_be_drawn(markdown, width):
 
 @pytest.mark.parametrize(
     ("opening", "piece"),
-    [("```py\n", "w{}\n"), ("", "- w{}\n"), ("", "w{} "), ("", "w{}\n"), ("|a|\n|-|\n", "|w{}|\n")],
+    [
+        ("```py\n", "w{}\n"),
+        ("", "- w{}\n"),
+        ("", "> w{}\n>\n"),
+        ("", "w{} "),
+        ("", "w{}\n"),
+        ("|a|\n|-|\n", "|w{}|\n"),
+    ],
 )
 def test_one_huge_block_is_read_in_small_parts_and_loses_nothing(opening, piece):
     text = Source(opening + "".join(map(piece.format, range(4000))), lambda _: ())

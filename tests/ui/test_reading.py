@@ -38,13 +38,13 @@ async def test_outline_search_and_copying(repo):
 
 
 async def test_a_selection_made_with_the_mouse_is_copied_unwrapped(repo):
-    sentence = "word " * 30 + "last"
+    sentence = "word " * 25 + "last"
     answered_job(repo, f"- {sentence}\n\nAfter.")
     async with window(repo, (60, 24)) as pilot:
         await sees(pilot, "After.")
         await pilot.mouse_down("#answer", offset=(1, 0))
-        await pilot.hover("#answer", offset=(55, 2))
-        await pilot.mouse_up("#answer", offset=(55, 2))
+        await pilot.hover("#answer", offset=(53, 2))
+        await pilot.mouse_up("#answer", offset=(53, 2))
         await pilot.press("y")
         assert pilot.app.clipboard == sentence
 

@@ -4,6 +4,8 @@ import asyncio
 import re
 from pathlib import Path
 
+from textual import events
+
 from oracle_tui.config_files import load_config
 from oracle_tui.ui.actions import DECLARED
 from oracle_tui.ui.keymap import declare_all, read_keymap
@@ -61,6 +63,16 @@ async def test_a_dialog_that_ends_beneath_another_leaves_that_one_open(repo):
         await sees(pilot, "Show the keys")
         await pilot.press("escape")
         await until(lambda: len(pilot.app.screen_stack) == 1)
+
+
+async def test_keys_work_after_a_dialog_that_opened_while_the_user_was_away(repo):
+    async with window(repo) as pilot:
+        await sees(pilot, "Ask the oracle")
+        pilot.app.post_message(events.AppBlur())
+        await until(lambda: not pilot.app.app_focus)
+        pilot.app.action_help()
+        await pilot.press("escape", "s")
+        await sees(pilot, "recommended")
 
 
 async def test_features_that_are_off_have_no_tab_and_no_key(repo):

@@ -43,7 +43,7 @@ class JobDetail(Vertical):
         self._log = LogView(id="log")
         self._pack = FileList("", id="pack")
         self._files = FileList("The answer came with no files.", id="files")
-        self._facts, self._notice = Static(id="facts"), Static(id="notice")
+        self._facts, self._notice = summary.Facts(), Static(id="notice")
         self._shown: object = None
         """What the present view was loaded from, so that it is not loaded twice."""
         self._is_picked = False
@@ -150,7 +150,7 @@ class JobDetail(Vertical):
 
     def _update_summary(self) -> None:
         job = self.job
-        self._facts.update(summary.facts(job, len(self._altered)) if job else "", layout=False)
+        self._facts.parts = summary.facts(job, len(self._altered)) if job else []
         notice = summary.notice(job, self.app.key) if job else Content("")
         if notice.plain != str(self._notice.content):
             self._notice.update(notice)

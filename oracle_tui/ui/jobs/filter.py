@@ -13,7 +13,9 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.ui.actions import background
 from oracle_tui.ui.jobs.inbox import Inbox
 
-BATCH_SECONDS = 0.03
+BURST_SECONDS = 0.03
+"""Keys closer together than this make one search."""
+BATCH_SECONDS = 0.05
 
 
 class JobFilter(Input):
@@ -43,11 +45,13 @@ class JobFilter(Input):
 
     @background
     async def _search(self, text: str, jobs: list[Job]) -> None:
+        await asyncio.sleep(BURST_SECONDS)
         remaining, found = iter(jobs), set[str]()
         while self.is_searching:
             ids, self.is_searching = await asyncio.to_thread(self._batch, remaining, text)
             self.matching = found = found | ids
-            self.post_message(self.Narrowed())
+            if ids or not self.is_searching:
+                self.post_message(self.Narrowed())
 
     def _batch(self, jobs: Iterator[Job], text: str) -> tuple[set[str], bool]:
         """The matches of a moment's work, and whether any jobs are left."""

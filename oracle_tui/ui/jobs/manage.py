@@ -77,7 +77,7 @@ async def finish(tab: "JobsTab", job: Job) -> None:
 
 async def toggle_unread(tab: "JobsTab", job: Job) -> None:
     store = tab.inbox.store
-    if store.is_unread(job):
+    if job.id in tab.inbox.unread:  # As listed: this very key may have marked it read.
         store.mark(job, "read")
     else:
         tab.read_marks.spare(job)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from textual.content import Content
+from textual.reactive import reactive
+from textual.widget import Widget
 
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.record import Job
@@ -27,16 +29,30 @@ REMEDIES = {
 }
 
 
-def facts(job: Job, altered: int) -> Content:
-    took = job.completed_at and job.completed_at - (job.submitted_at or job.created_at)
+class Facts(Widget):
+    """One line, with as many of the facts as fit."""
+
+    parts: reactive[list[Content]] = reactive(list)
+
+    def render(self) -> Content:
+        lines = (dotted(*self.parts[:shown]) for shown in range(len(self.parts), 0, -1))
+        fitting = (line for line in lines if line.cell_length <= self.size.width)
+        return next(fitting, dotted(*self.parts[:1]))
+
+
+def facts(job: Job, altered: int) -> list[Content]:
+    """The weightiest first."""
     is_doubtful = job.source and not job.model.verified
-    return dotted(
-        label(model_text(job), "$text-warning" if is_doubtful else MUTED),
-        label(f"{altered:,} changed since sent", "$text-warning") if altered else None,
-        label(f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}", MUTED),
-        label(f"${job.cost_usd:.4f}", MUTED) if job.cost_usd else None,
-        label(f"took {duration(took.total_seconds())}", MUTED) if took and job.source else None,
-    )
+    parts = [label(model_text(job), "$text-warning" if is_doubtful else MUTED)]
+    if altered:
+        parts.append(label(f"{altered:,} changed since sent", "$text-warning"))
+    if job.cost_usd:
+        parts.append(label(f"${job.cost_usd:.4f}", MUTED))
+    parts.append(label(f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}", MUTED))
+    if job.source and job.completed_at and job.submitted_at:
+        took = (job.completed_at - job.submitted_at).total_seconds()
+        parts.append(label(f"took {duration(took)}", MUTED))
+    return parts
 
 
 def notice(job: Job, key: Callable[[str], str]) -> Content:

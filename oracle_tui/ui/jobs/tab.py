@@ -54,10 +54,11 @@ class JobsTab(Tab):
         self.job_list.empty = hint("No job matches.")
         self.detail = JobDetail(self.inbox)
         self.read_marks = ReadMarks(self, self.inbox.store)
-        self._filter = JobFilter(self.inbox)
-        self._list_pane = Vertical(self._filter, self.job_list, classes="pane master")
+        self.filter = JobFilter(self.inbox)
+        self._list_pane = Vertical(self.filter, self.job_list, classes="pane master")
         self._welcome = Welcome(classes="pane")
-        self._welcome.display = self._has_acted = False
+        self._welcome.display = False
+        self._has_acted = False
         self.add_class("split")
 
     @cached_property
@@ -73,7 +74,7 @@ class JobsTab(Tab):
         self.inbox.take(self.inbox.read())
         self.show_sign_ins()
         self.show_jobs()
-        self.watch(self.app, "app_focus", self._on_app_focus, init=False)
+        self.watch(self.app, "app_focus", self._look_again, init=False)
         self.screen.call_after_refresh(self._follow_store)
 
     def enter(self) -> None:
@@ -86,21 +87,40 @@ class JobsTab(Tab):
         self._close_filter()
         self.show_jobs(select=job.id)
 
+    def show_jobs(self, select: str | None = None) -> None:
+        jobs, matching, tally = self.inbox.listed(), self.filter.matching, self.inbox.tally()
+        self._show_welcome(not jobs)
+        shown = jobs if matching is None else [job for job in jobs if job.id in matching]
+        self.job_list.show(shown, select)
+        counts = [f"{n:,} {word}" for word, n in tally._asdict().items() if n]
+        if matching is not None:
+            counts = [f"{len(shown):,} of {len(jobs):,}{'…' * self.filter.is_searching}"]
+        scope = "All projects" if self.inbox.shows_all else "Jobs"
+        if (title := " · ".join([scope, *counts])) != self._list_pane.border_title:
+            self._list_pane.border_title = label(title)
+        top_line = self.screen.query_one(TopLine)
+        top_line.paused, top_line.unread = tally.paused, tally.unread
+        self._show_detail(by_user=select is not None)
+
+    def show_sign_ins(self) -> None:
+        states = {site: sign_ins.is_signed_in(site, self.app.config) for site in SITES}
+        self.screen.query_one(TopLine).signed_in = states
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         job = self.job_list.current
         if action == "command":
             applies = COMMANDS[str(parameters[0])].applies
             return applies is None or bool(job and applies(job))
         if action == "back":
-            return self.detail.has_focus_within or self._filter.display
+            return self.detail.has_focus_within or self.filter.display
         if action == "filter":
-            return not (self._welcome.display or self._filter.has_focus)
+            return not (self._welcome.display or self.filter.has_focus)
         return job is not None or action not in NEED_A_JOB
 
     def on_key(self, event: events.Key) -> None:
         self._has_acted = True
         self.read_marks.user_acted()
-        if event.key in ("up", "down") and self._filter.has_focus:
+        if event.key in ("up", "down") and self.filter.has_focus:
             self.job_list.action_move(1 if event.key == "down" else -1)
 
     def on_click(self) -> None:
@@ -121,11 +141,13 @@ class JobsTab(Tab):
     def on_line_list_selected(self) -> None:
         self._list_pane.add_class("-folded")
         self.screen.set_focus(self.detail.pane)
-        if isinstance(self.detail.pane, Reader) and (words := self._filter.value.split()):
+        if isinstance(self.detail.pane, Reader) and (
+            words := self.filter.value.replace('"', " ").split()
+        ):
             self.detail.pane.search(words[0], quietly=True)
 
     def on_input_submitted(self) -> None:
-        self._filter.display = bool(self._filter.value)
+        self.filter.display = bool(self.filter.value)
         self.enter()
 
     def on_job_filter_narrowed(self) -> None:
@@ -135,8 +157,8 @@ class JobsTab(Tab):
         self._run(name, self.job_list.current)
 
     def action_filter(self) -> None:
-        self._filter.display = self._list_pane.display = True
-        self.screen.set_focus(self._filter)
+        self.filter.display = self._list_pane.display = True
+        self.screen.set_focus(self.filter)
 
     def action_back(self) -> None:
         if not self.detail.has_focus_within:
@@ -160,7 +182,7 @@ class JobsTab(Tab):
 
     def action_all_projects(self) -> None:
         self.inbox.shows_all = not self.inbox.shows_all
-        self._filter.search_again()
+        self.filter.search_again()
 
     @background
     async def _run(self, name: str, job: Job | None) -> None:
@@ -169,21 +191,6 @@ class JobsTab(Tab):
     @background
     async def _follow_store(self) -> None:
         await follow_store(self)
-
-    def show_jobs(self, select: str | None = None) -> None:
-        jobs, matching, tally = self.inbox.listed(), self._filter.matching, self.inbox.tally()
-        self._show_welcome(not jobs)
-        shown = jobs if matching is None else [job for job in jobs if job.id in matching]
-        self.job_list.show(shown, select)
-        counts = [f"{n:,} {word}" for word, n in tally._asdict().items() if n]
-        if matching is not None:
-            counts = [f"{len(shown):,} of {len(jobs):,}{'…' * self._filter.is_searching}"]
-        scope = "All projects" if self.inbox.shows_all else "Jobs"
-        if (title := " · ".join([scope, *counts])) != self._list_pane.border_title:
-            self._list_pane.border_title = label(title)
-        top_line = self.screen.query_one(TopLine)
-        top_line.paused, top_line.unread = tally.paused, tally.unread
-        self._show_detail(by_user=select is not None)
 
     def _show_detail(self, *, by_user: bool) -> None:
         self.detail.show(self.job_list.current)
@@ -200,13 +207,9 @@ class JobsTab(Tab):
             if self.display:
                 self.enter()
 
-    def show_sign_ins(self) -> None:
-        states = {site: sign_ins.is_signed_in(site, self.app.config) for site in SITES}
-        self.screen.query_one(TopLine).signed_in = states
-
     def _close_filter(self) -> None:
-        self._filter.value, self._filter.matching, self._filter.display = "", None, False
+        self.filter.value, self.filter.matching, self.filter.display = "", None, False
 
-    def _on_app_focus(self, has_focus: bool) -> None:
+    def _look_again(self, has_focus: bool) -> None:
         if has_focus:
             self.detail.look_again()

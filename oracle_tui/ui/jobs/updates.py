@@ -27,6 +27,7 @@ async def follow_store(tab: "JobsTab") -> None:
             # The first batch is empty: catch up with what happened before the watch began.
             for job in inbox.take(await asyncio.to_thread(inbox.read, ids or None)):
                 _tell(tab, job)
+                tab.filter.search_again()
             tab.show_jobs()
             is_needed = needs_worker(inbox.jobs.values())
             if is_needed and not supervising:

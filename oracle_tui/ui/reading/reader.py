@@ -24,7 +24,7 @@ SELECTED = "on $primary 35%"
 MOST_LINES_COPIED = 100_000
 
 
-class Reader(ScrollView, can_focus=True):
+class Reader(ScrollView, can_focus=True, inherit_bindings=False):
     """Subclasses supply numbered lines, and say which row of which line is where."""
 
     BINDINGS = [  # noqa: RUF012

@@ -16,7 +16,7 @@ from oracle_tui.ui.reading.lines import Line, MentionFinder
 
 WINDOW = 1024
 LARGEST_BLOCK = 4 * WINDOW
-"""A longer list, paragraph, table or code block is laid out in parts."""
+"""A longer list, quotation, paragraph, table or code block is laid out in parts."""
 LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]{1,200}\]:[ \t]*https?://.*$", re.MULTILINE)
 
 # With HTML off, `List<T>` and `<tool>` stay the text that they are.
@@ -89,9 +89,10 @@ def _find_cut(window: str, size: int) -> Cut | None:
         return None
     if kind == "fence" and end > 2:
         return Cut(offset(end - 1), reopening=window[: offset(1)], is_in_code=True)
-    if kind == "table_open" and end > 3:
-        return Cut(offset(end - 1), spaced=True, reopening=window[: offset(2)])
+    if kind == "table_open":
+        return Cut(offset(end - 1), True, window[: offset(2)]) if end > 3 else None
     if kind == "paragraph_open":
         return Cut(offset(end - 1) or window.rfind(" ") + 1 or len(window))
-    items = [t.map[0] for t in tokens if t.type == "list_item_open" and t.level == 1 and t.map]
-    return Cut(offset(items[-1]), spaced=not lines[items[-1] - 1].strip()) if items else None
+    # The items of a list, or the blocks of a quotation.
+    parts = [token.map[0] for token in tokens if token.level == 1 and token.map]
+    return Cut(offset(parts[-1]), spaced=not lines[parts[-1] - 1].strip(" >")) if parts else None

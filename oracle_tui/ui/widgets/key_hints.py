@@ -37,7 +37,8 @@ class KeyHints(Widget):
     def _update(self) -> None:
         shown = [offer for offer in offers(self.screen) if offer.active.binding.show and offer.keys]
         shown.sort(key=lambda offer: LAST.index(offer.id) if offer.id in LAST else -1)
-        if shown != self._offers:
+        # While the user is in another pane, nothing has the focus: keep what was there.
+        if shown != self._offers and (self.app.app_focus or not self._offers):
             self._offers = shown
             self.refresh()
 

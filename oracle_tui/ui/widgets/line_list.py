@@ -16,7 +16,7 @@ from oracle_tui.ui.actions import Action, actions
 Item = TypeVar("Item")
 
 
-class LineList(ScrollView, Generic[Item], can_focus=True):
+class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False):
     """One row per item, with a cursor that stays on its item as the list changes.
 
     Args:
