@@ -1,4 +1,4 @@
-"""Asks the demo site about a copy of this repository, and saves the window as SVG."""
+"""Asks the demo site about a part of this repository, and saves the window as SVG."""
 
 import asyncio
 from pathlib import Path
@@ -7,17 +7,25 @@ from benchmarks.harness import scratch_home
 from oracle_tui.cli.demo import enter_demo
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question
-from tests.support.repos import git, write_files
+from tests.support.repos import make_repo, write_files
 from tests.support.window import screenshot, sees, window
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs" / "images"
+SAMPLE = (
+    "oracle_tui/jobs/*.py",
+    "oracle_tui/pack/*.py",
+    "tests/jobs/*.py",
+    "scripts/run",
+    "*.toml",
+)
 SIZE = (124, 32)
 
 
 def project_with_changes(home):
-    project = home / "oracle-tui"
-    git(home, "clone", "--quiet", ROOT, project)
+    paths = (path for pattern in SAMPLE for path in ROOT.glob(pattern))
+    files = {str(path.relative_to(ROOT)): path.read_bytes() for path in paths}
+    project = make_repo(home / "oracle-tui", files)
     queue = project / "oracle_tui" / "jobs" / "queue.py"
     queue.write_text(queue.read_text().replace("first come, first served", "by priority"))
     write_files(project, {"docs/priorities.md": "# Priorities\n\nUrgent jobs go first.\n"})
@@ -48,9 +56,8 @@ async def draw(project):
             "Can a stream of urgent jobs starve the rest of the queue?\n\n"
             "If so, give the smallest fix as a diff."
         )
-        await pilot.press("tab", "j", "j", "space", "j", "right")
-        await sees(pilot, "smallest fix", "[~]", "priorities.md")
-        await pilot.pause(1)
+        await pilot.press("tab", "j", "j", "right")
+        await sees(pilot, "smallest fix", "pack/")
         save(pilot, "new-job")
 
 
