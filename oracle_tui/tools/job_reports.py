@@ -1,6 +1,5 @@
 """What the oracle's tools, commands and wake-ups say about a job."""
 
-import os
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -19,7 +18,11 @@ OUTSIDE_TEXT = (
 AGENT_READ = "agent-read"
 """The mark of a job whose end the agent that asked has seen already."""
 
-_real_path = cache(os.path.realpath)  # Thousands of jobs share a few sessions.
+
+@cache
+def _real_path(path: str) -> Path:
+    """Cached, since thousands of jobs share a few sessions."""
+    return Path(path).resolve()
 
 
 def project_job(store: JobStore, reference: str | None, project: Path) -> Job:
