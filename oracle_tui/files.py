@@ -2,8 +2,9 @@
 
 import fcntl
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -35,11 +36,23 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
     sync(path.parent)
 
 
-def sync(path: Path) -> None:
-    """Wait until a file's content, or a folder's list of names, is on the disk."""
+def remove_drafts(folder: Path) -> None:
+    """Remove what killed writers left in and below a folder that is now ours alone."""
+    for draft in folder.rglob(".*.tmp"):
+        draft.unlink(missing_ok=True)
+
+
+def sync(path: Path, *, past_drive_cache: bool = False) -> None:
+    """Wait until a file's content, or a folder's list of names, is on the disk.
+
+    On macOS that ends at the drive's cache, which is slow to flush and lost in a power cut.
+    """
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin" and past_drive_cache:
+            with suppress(OSError):  # Network disks have no such request.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
 
@@ -50,7 +63,8 @@ def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[N
 
     A missing file is created. With `wait` off, a busy lock raises `BlockingIOError`.
     """
-    descriptor = os.open(path, os.O_RDONLY | (0 if path.is_dir() else os.O_CREAT), 0o600)
+    # NFS locks a file only if it is open for writing.
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o600)
     try:
         kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
         fcntl.flock(descriptor, kind | (0 if wait else fcntl.LOCK_NB))
@@ -61,10 +75,14 @@ def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[N
 
 def is_locked(path: Path) -> bool:
     """Whether some process holds `path`, which makes a lock a proof of life."""
-    if not path.exists():
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except FileNotFoundError:
         return False
     try:
-        with locked(path, wait=False, shared=True):
-            return False
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
         return True
+    finally:
+        os.close(descriptor)
+    return False

@@ -98,7 +98,7 @@ class Peer:
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         try:
-            with suppress(ConnectionError, ValueError):
+            with suppress(OSError, ValueError):
                 while (line := await reader.readline()).endswith(b"\n"):
                     self._receive(json.loads(line))
         finally:

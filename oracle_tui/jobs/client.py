@@ -19,6 +19,7 @@ from oracle_tui.jobs.watch import changes
 from oracle_tui.providers.contract import Account, Check
 
 LONGEST_ANSWER = 50_000_000
+RESTART_SECONDS = 5
 
 
 class WorkerClient:
@@ -139,14 +140,20 @@ class WorkerClient:
         """Keep a worker alive whenever a job needs one. Runs until cancelled."""
         async with aclosing(changes(self.store)) as batches:
             async for _ in batches:
-                # A worker that cannot start has failed the jobs, which is how the user hears.
-                with suppress(OracleError, OSError):
-                    while await asyncio.to_thread(self._wants_worker):
-                        peer, _result = await link.open_request(self.store, "wake")
-                        try:
-                            await peer.wait_closed()
-                        finally:
-                            peer.close()
+                while await asyncio.to_thread(self._wants_worker):
+                    try:
+                        await self._outlive_worker()
+                    except (OracleError, OSError):
+                        # The jobs have failed with the reason, unless the disk is full.
+                        await asyncio.sleep(RESTART_SECONDS)
+
+    async def _outlive_worker(self) -> None:
+        peer, _ = await link.open_request(self.store, "wake")
+        try:
+            await peer.wait_closed()
+        finally:
+            peer.close()
+        await asyncio.to_thread(self.store.announce_missed)
 
     def _wants_worker(self) -> bool:
         return not launcher.is_held() and needs_worker(self.store.jobs())

@@ -1,5 +1,7 @@
 """The worker's handle on one job: every change is on disk before it counts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +9,7 @@ import msgspec
 
 from oracle_tui.config import Config
 from oracle_tui.errors import OracleError
-from oracle_tui.files import write_atomically
+from oracle_tui.files import locked, remove_drafts, sync, write_atomically
 from oracle_tui.jobs.message import compose_message
 from oracle_tui.jobs.record import Job, ModelReport, Need, Status
 from oracle_tui.jobs.store import JobStore
@@ -80,6 +82,7 @@ class JobErrand:
 
     def record(self, delivery: Delivery) -> None:
         self.save(self.job.delivered(delivery))
+        sync(self.files.record, past_drive_cache=True)
 
     def keep(self, answer: Answer) -> None:
         text = answer.markdown.encode(errors="replace")
@@ -129,10 +132,31 @@ class JobErrand:
         job = self.job.moved(status, message, **changes)
         # Whoever sees the new status may read the log, and look for the pack, at once.
         self.log(message)
+        if job.has_ended:
+            remove_drafts(self.folder)
         if status == "complete":
             self.archive.unlink(missing_ok=True)
         self.save(job)
 
     def save(self, job: Job) -> None:
+        if self.catch_up():
+            message = f"Another worker has changed job {job.short_id}."
+            raise OracleError("job_state_conflict", message, "Try again.")
         self.store.save(job)
         self.job = job
+
+    def catch_up(self) -> bool:
+        """Whether the record had changed. Two state folders can share one jobs folder."""
+        stored = self.store.load(self.id)
+        if not stored or msgspec.json.encode(stored) == msgspec.json.encode(self.job):
+            return False
+        self.job = stored
+        self.store.announce(self.id)  # The other worker tells only its own clients.
+        return True
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Keep any other worker off this job, or raise `BlockingIOError` if one is on it."""
+        with locked(self.files.log.parent, wait=False):
+            self.catch_up()
+            yield

@@ -1,6 +1,7 @@
 """Starting the worker and telling whether it lives. Light, since `status` uses it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,8 +44,9 @@ def is_running() -> bool:
 
 def revive(store: JobStore, jobs: Iterable[Job]) -> None:
     """Start the worker if these jobs need one, without waiting for it."""
-    if needs_worker(jobs) and not is_held() and not is_running():
-        spawn(store)
+    with suppress(OSError):  # A full disk must not keep anyone from reading.
+        if needs_worker(jobs) and not is_held() and not is_running():
+            spawn(store)
 
 
 def spawn(store: JobStore) -> "Popen[bytes]":

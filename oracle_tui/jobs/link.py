@@ -16,6 +16,7 @@ from oracle_tui.version import VERSION
 
 STARTS = 3
 PATIENCE_SECONDS = 60
+ANSWERED_AT_ONCE = ("wake", "warm_up")
 
 
 async def request(store: JobStore, method: str, **arguments: Any) -> Any:
@@ -31,10 +32,14 @@ async def open_request(store: JobStore, method: str, **arguments: Any) -> tuple[
     while True:
         peer = await starter.connect()
         try:
-            return peer, await peer.call(method, _params(store, arguments))
+            async with asyncio.timeout(PATIENCE_SECONDS if method in ANSWERED_AT_ONCE else None):
+                return peer, await peer.call(method, _params(store, arguments))
+        except TimeoutError:
+            peer.close()
+            raise _unresponsive() from None
         except BaseException as error:
             peer.close()
-            if getattr(error, "code", "") not in ("disconnected", "worker_outdated"):
+            if getattr(error, "code", "") not in ("disconnected", "worker_leaving"):
                 raise
         await asyncio.sleep(0.02)
 

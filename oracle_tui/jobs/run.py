@@ -4,19 +4,19 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from datetime import timedelta
+from itertools import takewhile
 
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.errand import JobErrand
 from oracle_tui.jobs.question import continuing, uploadable_config
 from oracle_tui.providers.contract import Artifact, Errand, Interrupted, Paused
-from oracle_tui.text import duration, now
+from oracle_tui.text import duration
 
 # Seconds to wait after each fault in a row. The first is usually a dead browser: no wait.
 BACK_OFF = (0, 1, 3, 10, 30, 60, 120, 300, 300, 300)
 STEADY_SECONDS = 60  # A run this long starts the count afresh.
-RECOVERIES_A_MINUTE = 8
+MOST_RECOVERIES = 8
 RECOVERED = "The worker had stopped; taking the job up again"
 
 Ask = Callable[[Errand], Awaitable[list[Artifact]]]
@@ -28,8 +28,9 @@ async def run_job(errand: JobErrand, ask: Ask) -> Paused | None:
     """Leave the job complete, failed or paused. `OSError` means that none could be saved."""
     artifacts: list[Artifact] = []
     try:
-        _begin(errand)
-        artifacts = await _ask_patiently(errand, ask)
+        if errand.job.source not in ("manual", "model"):  # Saved, and with no files to follow.
+            _begin(errand)
+            artifacts = await _ask_patiently(errand, ask)
     except Exception as error:
         if not isinstance(error, OracleError | OSError | Paused):
             logger.exception("job %s", errand.id)
@@ -47,11 +48,9 @@ async def run_job(errand: JobErrand, ask: Ask) -> Paused | None:
 
 def _begin(errand: JobErrand) -> None:
     job = errand.job
-    if job.status == "waiting":
-        minute_ago = now() - timedelta(minutes=1)
-        recent = [event.message for event in job.lifecycle_events if event.at > minute_ago]
-        if recent.count(RECOVERED) >= RECOVERIES_A_MINUTE:
-            raise OracleError("worker_failed", "The worker keeps dying on this job.")
+    this_run = takewhile(lambda event: event.status == "waiting", reversed(job.lifecycle_events))
+    if sum(event.message == RECOVERED for event in this_run) >= MOST_RECOVERIES:
+        raise OracleError("worker_failed", "The worker keeps dying on this job.")
     errand.move("waiting", RECOVERED if job.status == "waiting" else "Started", phase="submitted")
     if job.may_be_sent:
         errand.config = load_config(job.project)

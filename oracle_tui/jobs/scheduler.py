@@ -2,15 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from oracle_tui.config import Browser
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
-from oracle_tui.files import locked
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.errand import JobErrand
 from oracle_tui.jobs.notify import notify
@@ -23,7 +23,7 @@ from oracle_tui.text import now
 if TYPE_CHECKING:
     from oracle_tui.providers.desk import Desk
 
-UNSAVED_RETRY_SECONDS = 2
+PUT_OFF_SECONDS = 2  # For a job whose record cannot be saved, or which another worker is running.
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,9 @@ class Scheduler:
         self._running: dict[str, asyncio.Task[None]] = {}
         self._watching: dict[str, asyncio.Task[None]] = {}
         self._chores: set[asyncio.Task[None]] = set()
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._desk: Desk | None = None
+        self._is_closing = False
 
     @property
     def desk(self) -> "Desk":
@@ -71,7 +73,13 @@ class Scheduler:
         self._seen[store.root] = present
 
     def errand(self, store: JobStore, job_id: str) -> JobErrand:
-        return self.open.get(job_id) or JobErrand(store, store.get(job_id))
+        errand = self.open.get(job_id) or JobErrand(store, store.get(job_id))
+        errand.catch_up()
+        return errand
+
+    def turn(self, job_id: str) -> asyncio.Lock:
+        """Held by a request that is changing the job. Meanwhile the job does not start."""
+        return self._turns.setdefault(job_id, asyncio.Lock())
 
     def advance(self) -> None:
         """Start whatever can start now."""
@@ -79,10 +87,11 @@ class Scheduler:
             return
         for errand in self.open.values():
             if (need := errand.job.needs) and need.wake_at and need.wake_at <= now():
-                with suppress(OSError):
+                with suppress(OSError, OracleError):
                     self.requeue(errand, "The wait is over")
         leaders = thread_leaders(errand.job for errand in self.open.values())
-        ready = [job for job in leaders if not job.is_settled and job.id not in self._running]
+        busy = {*self._running, *(job_id for job_id, turn in self._turns.items() if turn.locked())}
+        ready = [job for job in leaders if not job.is_settled and job.id not in busy]
         for job in ready[: max(0, _slots() - len(self._running))] if ready else ():
             self._start(self._running, job.id, self._run(self.open[job.id]))
 
@@ -93,17 +102,24 @@ class Scheduler:
             watcher.cancel()
         self._on_change()
 
-    async def interrupt(self, errand: JobErrand, *, close_page: bool = False) -> None:
-        """Take a job out of our hands. The caller moves it before its next await."""
-        self.open.pop(errand.id, None)
-        tasks = [
-            tasks[errand.id] for tasks in (self._running, self._watching) if errand.id in tasks
-        ]
-        await _cancel(tasks)
-        if close_page:
-            await self.release(errand)
-        errand.job = errand.store.get(errand.id)
-        self._seen[errand.store.root].discard(errand.id)  # Adopted again if it stays open.
+    @asynccontextmanager
+    async def interrupted(self, store: JobStore, job_id: str) -> AsyncIterator[JobErrand]:
+        """Stop working on a job, to move it. It keeps its place, so that its follow-ups wait."""
+        async with self.turn(job_id):
+            errand = self.errand(store, job_id)
+            await _cancel([it[job_id] for it in (self._running, self._watching) if job_id in it])
+            try:
+                with errand.claim():
+                    yield errand
+            except BlockingIOError:
+                raise OracleError(
+                    "job_state_conflict",
+                    f"The worker of another state folder is running job {errand.job.short_id}.",
+                    "Repeat this with that worker's PI_ORACLE_STATE_DIR.",
+                ) from None
+            finally:
+                if errand.job.has_ended:
+                    self.open.pop(job_id, None)
 
     def is_watching(self, errand: JobErrand) -> bool:
         return errand.id in self._watching
@@ -136,31 +152,36 @@ class Scheduler:
 
     async def close(self) -> None:
         """Put running jobs back in the queue; the next worker collects them."""
+        self._is_closing = True
         await _cancel([*self._running.values(), *self._watching.values(), *self._chores])
-        for errand in self.open.values():
-            if errand.job.status == "waiting":
-                with suppress(OSError):
-                    errand.move("queued", "The worker was stopped")
         await self.close_browser()
 
     async def _run(self, errand: JobErrand) -> None:
         try:
-            # A second state folder means a second worker, which must not send this job too.
-            with locked(errand.files.log.parent, wait=False):
-                errand.job = errand.store.get(errand.id)
-                pause = None if errand.job.is_settled else await run_job(errand, self._ask)
+            with errand.claim():
+                if not errand.job.is_settled:
+                    await self._work_on(errand)
         except (OSError, OracleError) as error:
-            logger.warning("job %s is put off: %s", errand.id, error)
+            if not isinstance(error, BlockingIOError):
+                logger.warning("job %s is put off: %s", errand.id, error)
             if errand.store.load(errand.id):
-                await asyncio.sleep(UNSAVED_RETRY_SECONDS)
-            else:
-                self.open.pop(errand.id, None)
-            return
-        self.chore(notify(errand.job, errand.config))
-        if errand.job.has_ended:
+                await asyncio.sleep(PUT_OFF_SECONDS)
+                return
+            self.open.pop(errand.id, None)
+        if errand.job.has_ended or errand.id not in self.open:
             self.open.pop(errand.id, None)
             self.chore(self.release(errand))
-        elif pause and pause.until:
+
+    async def _work_on(self, errand: JobErrand) -> None:
+        try:
+            pause = await run_job(errand, self._ask)
+        except asyncio.CancelledError:
+            if self._is_closing and errand.job.status == "waiting":
+                with suppress(OSError):
+                    errand.move("queued", "The worker was stopped")
+            raise
+        self.chore(notify(errand.job, errand.config))
+        if pause and pause.until:
             self._watch(errand, pause.until)
 
     async def _ask(self, errand: Errand) -> list[Artifact]:

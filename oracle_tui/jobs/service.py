@@ -1,7 +1,8 @@
 """What clients can ask of the worker. `WorkerClient` is the other end."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -40,19 +41,8 @@ class Service:
         await asyncio.shield(self._scheduler.chore(self._cancel(store, job_id)))
 
     async def retry(self, store: JobStore, job_id: str, resend: bool) -> None:
-        errand = self._scheduler.errand(store, job_id)
-        job = errand.job
-        if job.status == "complete":
-            raise _refusal(errand, "is complete", f"Read it: `oracle-tui read {job.short_id}`.")
-        if resend and not (job.needs and job.needs.reason == "unsure_if_sent"):
-            raise _refusal(errand, "is in no doubt about whether it was sent", "Retry it plainly.")
-        if not job.is_settled:
-            return
-        errand.files.exported.unlink(missing_ok=True)
-        delivery = job.delivery
-        if resend or job.selection.provider == "model":  # A model call cannot be collected.
-            delivery = job.unsent
-        self._scheduler.requeue(errand, "Retrying", delivery=delivery)
+        async with self._scheduler.turn(job_id):  # A cancel may still be using the job's page.
+            self._retry(self._scheduler.errand(store, job_id), resend)
 
     async def prioritise(self, store: JobStore, job_id: str) -> None:
         errand = self._scheduler.errand(store, job_id)
@@ -62,17 +52,17 @@ class Service:
         errand.move("queued", "Moved to the front", queued_at=first - timedelta(milliseconds=1))
 
     async def finish_with_text(self, store: JobStore, job_id: str, text: str) -> None:
-        errand = await self._take_over(store, job_id)
         warning = "This answer was supplied by hand; its model was not checked."
-        errand.keep(Answer(text, "manual", warnings=(warning,)))
-        errand.complete([])
+        async with self._taken_over(store, job_id) as errand:
+            errand.keep(Answer(text, "manual", warnings=(warning,)))
+            errand.complete([])
 
     async def finish_with_url(
         self, store: JobStore, job_id: str, conversation_id: str, url: str
     ) -> None:
-        errand = await self._take_over(store, job_id)
         delivery = Delivery("attempted", conversation_id, url, by_hand=True)
-        self._scheduler.requeue(errand, f"Collecting from {url}", delivery=delivery)
+        async with self._taken_over(store, job_id) as errand:
+            self._scheduler.requeue(errand, f"Collecting from {url}", delivery=delivery)
 
     async def show_browser(self, store: JobStore, job_id: str) -> None:
         errand = self._scheduler.errand(store, job_id)
@@ -105,37 +95,51 @@ class Service:
     async def examine(self, _: JobStore, provider: str) -> Any:
         return await self._scheduler.desk.examine(provider)
 
-    async def _cancel(self, store: JobStore, job_id: str) -> None:
-        errand = self._scheduler.errand(store, job_id)
-        await self._scheduler.interrupt(errand)
-        if errand.job.has_ended:
+    def _retry(self, errand: JobErrand, resend: bool) -> None:
+        job = errand.job
+        if job.status == "complete":
+            raise _refusal(errand, "is complete", f"Read it: `oracle-tui read {job.short_id}`.")
+        if resend and not (job.needs and job.needs.reason == "unsure_if_sent"):
+            raise _refusal(errand, "is in no doubt about whether it was sent", "Retry it plainly.")
+        if not job.is_settled:
             return
-        if errand.job.source:  # Only its files were outstanding, and an answer is never dropped.
-            errand.warn("Cancelled while its files were being fetched.")
-            errand.complete([])
-        else:
-            errand.move("cancelled", "Cancelled")
-            if errand.job.may_be_sent and errand.selection.provider != "model":
+        errand.files.exported.unlink(missing_ok=True)
+        delivery = job.delivery
+        if resend or job.selection.provider == "model":  # A model call cannot be collected.
+            delivery = job.unsent
+        self._scheduler.requeue(errand, "Retrying", delivery=delivery)
+
+    async def _cancel(self, store: JobStore, job_id: str) -> None:
+        async with self._scheduler.interrupted(store, job_id) as errand:
+            if not errand.job.has_ended and errand.job.source:  # An answer is never dropped.
+                errand.warn("Cancelled while its files were being fetched.")
+                errand.complete([])
+            elif not errand.job.has_ended:
+                errand.move("cancelled", "Cancelled")
+            # Also for a repeated request, since the last worker may have died just here.
+            is_on_site = errand.job.may_be_sent and errand.selection.provider != "model"
+            if errand.job.status == "cancelled" and is_on_site:
                 await self._stop_generation(errand)
-        await self._scheduler.release(errand)
+            await self._scheduler.release(errand)
 
     async def _stop_generation(self, errand: JobErrand) -> None:
         try:
             errand.config = load_config(errand.project)
             await asyncio.wait_for(self._scheduler.desk.stop(errand), STOP_SECONDS)
         except Exception as error:  # noqa: BLE001 (whatever went wrong, the job stays cancelled)
-            latest = self._scheduler.errand(errand.store, errand.id)
-            latest.warn(f"The site may still be answering. {explain(error).message}")
+            errand.warn(f"The site may still be answering. {explain(error).message}")
 
-    async def _take_over(self, store: JobStore, job_id: str) -> JobErrand:
-        errand = self._scheduler.errand(store, job_id)
-        await self._scheduler.interrupt(errand, close_page=True)
-        if errand.job.status == "complete":
-            raise _refusal(errand, "already has its answer", "Nothing was changed.")
-        return errand
+    @asynccontextmanager
+    async def _taken_over(self, store: JobStore, job_id: str) -> AsyncIterator[JobErrand]:
+        async with self._scheduler.interrupted(store, job_id) as errand:
+            await self._scheduler.release(errand)
+            if errand.job.status == "complete":
+                raise _refusal(errand, "already has its answer", "Nothing was changed.")
+            yield errand
 
     def _resume_signed_out(self, provider: str) -> None:
         for errand in list(self._scheduler.open.values()):
+            errand.catch_up()
             need = errand.job.needs
             is_met = need and need.reason in ("sign_in", "challenge")
             if is_met and errand.selection.provider == provider:

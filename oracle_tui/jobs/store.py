@@ -197,7 +197,7 @@ class JobStore:
         if job.has_ended and not self.has_mark(job, name):
             with suppress(OSError):
                 self.mark_path(job, name).touch(0o600)
-            self.announce(job.id)
+                self.announce(job.id)  # Only then: whoever hears of it may try to mark it again.
 
     def unmark(self, job: Job, name: str) -> None:
         self.mark_path(job, name).unlink(missing_ok=True)
@@ -212,6 +212,14 @@ class JobStore:
     def announce(self, job_id: str) -> None:
         with suppress(OSError):
             (private_dir(self.changes) / job_id).touch(0o600)
+
+    def announce_missed(self) -> None:
+        """A worker can die between saving a record and announcing it."""
+        for job_id in self.ids():
+            with suppress(OSError):
+                saved_at = self.folder(job_id).record.stat().st_mtime_ns
+                if saved_at >= (self.changes / job_id).stat().st_mtime_ns:
+                    self.announce(job_id)
 
     def _drafts(self) -> Path:
         """Beside the jobs, so that a rename moves a job in or out in one step."""

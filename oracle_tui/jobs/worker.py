@@ -13,7 +13,7 @@ from typing import Any
 
 from oracle_tui import locations, rpc
 from oracle_tui.errors import OracleError
-from oracle_tui.files import locked
+from oracle_tui.files import locked, remove_drafts
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.queue import needs_worker
 from oracle_tui.jobs.scheduler import Scheduler
@@ -31,6 +31,7 @@ class Worker:
         self._requests = 0
         self._peers: set[rpc.Peer] = set()
         self._last_active = time.monotonic()
+        self._is_leaving = False
         self.was_stopped = False
         self.scheduler = Scheduler(self._note_activity)
 
@@ -47,6 +48,7 @@ class Worker:
         try:
             await self._work()
         finally:
+            self._is_leaving = True
             server.close()
             socket.unlink(missing_ok=True)
             for peer in self._peers:
@@ -73,7 +75,8 @@ class Worker:
         params = request.params
         if _release(params["version"]) > _release(VERSION):
             self._stop()
-            raise OracleError("worker_outdated", "The worker is of an older version.")
+        if self.was_stopped or self._is_leaving:
+            raise OracleError("worker_leaving", "The worker is making way for another.")
         state_dir = str(locations.state_dir())
         os.environ.clear()
         os.environ.update(params["environment"], PI_ORACLE_STATE_DIR=state_dir)
@@ -103,6 +106,7 @@ class Worker:
 
 def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.raiseExceptions = False  # On a full disk, each line would bring a traceback.
     stores = [JobStore()]
     while True:
         with ExitStack() as held:
@@ -111,6 +115,7 @@ def main() -> None:
             launcher.pid_path().unlink(missing_ok=True)
             launcher.pid_path().symlink_to(str(os.getpid()))  # Atomic, and needs no free block.
             held.callback(launcher.pid_path().unlink, missing_ok=True)
+            remove_drafts(locations.state_dir() / "sign-ins")  # They hold cookies.
             worker = Worker()
             asyncio.run(worker.serve(stores))
         # A client that found the lock taken just now has started nobody, so look once more.

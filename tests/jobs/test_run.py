@@ -68,7 +68,7 @@ async def test_a_job_that_keeps_killing_the_worker_is_given_up(errand):
     async def die(errand):
         raise SystemExit
 
-    for _ in range(run.RECOVERIES_A_MINUTE + 1):
+    for _ in range(run.MOST_RECOVERIES + 1):
         with pytest.raises(SystemExit):
             await run.run_job(errand, die)
     assert (await outcome(errand, die)).error_code == "worker_failed"
