@@ -71,6 +71,8 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     markdown_escapes: bool = False
     send: Literal["accepted", "ignored", "lost", "unconfirmed", "blocked", "too_long"] = "accepted"
     """Lost and unconfirmed sends both get a 502, but an unconfirmed one was stored."""
+    accept_seconds: float = 0
+    """ChatGPT replies to a send this late. Until then, the old shell shows only the question."""
     stream: Literal["by_model", "inline", "handoff", "endless"] = "by_model"
     frames: Literal["known", "opaque"] = "known"
     transport: Literal["socket", "lines"] = "socket"

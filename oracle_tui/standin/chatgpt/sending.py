@@ -1,6 +1,7 @@
 """ChatGPT's send request, and the event stream that answers it."""
 
 import json
+import time
 from collections.abc import Iterator
 
 from oracle_tui.standin.backend import Backend
@@ -32,6 +33,7 @@ def send(site: Backend, request: Request) -> Response:
         attachments=site.attachments(a["id"] for a in message["metadata"]["attachments"]),
     )
     site.receive(question)
+    time.sleep(site.switches.accept_seconds)
     site.gates.accept.pass_through()
     if outcome == "unconfirmed":
         return refusal(*REFUSALS["lost"])

@@ -53,7 +53,7 @@ export const composer = {
       h(
         "div",
         { role: "group", "aria-label": attachment.name, class: "ui-chip" },
-        h("span", {}, attachment.name),
+        h("button", { type: "button", "aria-label": attachment.name }, attachment.name),
         !attachment.id && h("span", { role: "progressbar", class: "ui-progress" }),
         control("chip", iconButton("Remove file", { onclick: () => owner.remove(attachment) })),
       ),
@@ -127,8 +127,10 @@ export function exchange(turn, index) {
         ),
       ),
     );
+  const asked = section("user", turn.messageId, 2 * index + 1, "You said:", question(turn));
+  if (switches.accept_seconds && turn.running && !turn.answerId) return asked;
   return [
-    section("user", turn.messageId, 2 * index + 1, "You said:", question(turn)),
+    asked,
     section(
       "assistant",
       turn.answerId,
