@@ -1,0 +1,187 @@
+"""Requests, workers and clients that get in each other's way, each held at the worst moment."""
+
+import asyncio
+import errno
+import fcntl
+import sys
+
+import psutil
+import pytest
+
+from oracle_tui.errors import OracleError
+from oracle_tui.jobs import client, launcher, link
+from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.run import run_job
+from oracle_tui.jobs.scheduler import Scheduler
+from oracle_tui.jobs.service import Service
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.contract import Answer, Delivery
+from tests.support.stored_jobs import queued_job
+from tests.support.waiting import until
+
+SENT = Delivery("accepted", "thread", "https://chatgpt.com/c/thread")
+
+
+class SlowDesk:
+    """Sends at once and never gets an answer. Stopping and closing a page wait for `go`."""
+
+    def __init__(self):
+        self.steps = []
+        self.go = asyncio.Event()
+
+    async def ask(self, errand):
+        self.steps.append(("ask", errand.id, errand.delivery.conversation_id))
+        errand.record(SENT)
+        await asyncio.Event().wait()
+
+    async def stop(self, errand):
+        self.steps.append(("stop", errand.id))
+        await self.go.wait()
+
+    async def release(self, job_id):
+        self.steps.append(("release", job_id))
+        await self.go.wait()
+
+    async def close(self):
+        pass
+
+
+@pytest.fixture
+async def start_worker():
+    """Gives a worker's scheduler, service and desk, at work on the jobs that exist by then."""
+    schedulers = []
+
+    def start():
+        schedulers.append(scheduler := Scheduler(lambda: None))
+        scheduler._desk = SlowDesk()
+        scheduler.adopt(JobStore())
+        scheduler.advance()
+        return scheduler, Service(scheduler), scheduler.desk
+
+    yield start
+    for scheduler in schedulers:
+        await scheduler.close()
+
+
+async def test_a_follow_up_waits_while_its_parent_is_finished_by_hand(repo, start_worker):
+    parent = queued_job(repo)
+    child = queued_job(repo, follow_up=parent.id)
+    scheduler, service, desk = start_worker()
+    await until(lambda: desk.steps)
+    finishing = asyncio.create_task(service.finish_with_text(JobStore(), parent.id, "Yes."))
+    await until(lambda: ("release", parent.id) in desk.steps)
+    scheduler.advance()
+    desk.go.set()
+    await finishing
+    scheduler.advance()
+    await until(lambda: len(desk.steps) == 3)
+    assert desk.steps[-1] == ("ask", child.id, "thread")
+
+
+async def test_a_retry_waits_until_the_cancel_has_let_go_of_the_page(repo, start_worker):
+    store, job = JobStore(), queued_job(repo)
+    scheduler, service, desk = start_worker()
+    await until(lambda: desk.steps)
+    cancelling = asyncio.create_task(service.cancel(store, job.id))
+    await until(lambda: ("stop", job.id) in desk.steps)
+    retrying = asyncio.create_task(service.retry(store, job.id, resend=False))
+    await asyncio.sleep(0)
+    scheduler.advance()
+    desk.go.set()
+    await asyncio.gather(cancelling, retrying)
+    scheduler.advance()
+    await until(lambda: len(desk.steps) == 4)
+    assert [step[0] for step in desk.steps] == ["ask", "stop", "release", "ask"]
+
+
+async def test_a_cancel_that_a_dying_worker_dropped_still_stops_the_site(repo, start_worker):
+    errand = JobErrand(JobStore(), queued_job(repo))
+    errand.move("cancelled", "Cancelled", delivery=SENT)
+    _, service, desk = start_worker()
+    desk.go.set()
+    await service.cancel(errand.store, errand.id)
+    assert ("stop", errand.id) in desk.steps
+
+
+async def test_the_worker_of_a_second_state_folder_leaves_a_running_job_alone(repo, start_worker):
+    first = JobErrand(JobStore(), queued_job(repo))
+    with first.claim():
+        first.enter("uploading_archive")
+        second, service, desk = start_worker()
+        first.record(SENT)
+        with pytest.raises(OracleError, match="another state folder"):
+            await service.cancel(first.store, first.id)
+        second.advance()
+        await asyncio.sleep(0)
+        await second.close()
+    assert (first.store.get(first.id), desk.steps) == (first.job, [])
+
+
+def test_a_stale_record_is_never_written_back(repo):
+    job = queued_job(repo)
+    first, second = JobErrand(JobStore(), job), JobErrand(JobStore(), job)
+    first.record(SENT)
+    with pytest.raises(OracleError, match="Another worker"):
+        second.move("queued", "Moved to the front")
+    assert second.job.delivery == second.store.get(job.id).delivery == SENT
+
+
+async def test_a_kill_just_after_an_answer_by_hand_costs_no_question_and_leaves_no_draft(repo):
+    errand = JobErrand(JobStore(), queued_job(repo))
+    errand.keep(Answer("Mine.", "manual"))
+    (draft := errand.folder / ".job.json.0badcafe.tmp").touch()
+    await run_job(errand, ask=None)
+    assert (errand.job.status, len(errand.job.warnings), draft.exists()) == ("complete", 0, False)
+
+
+def test_on_macos_the_send_state_goes_past_the_drives_cache(repo, monkeypatch):
+    errand, requests = JobErrand(JobStore(), queued_job(repo)), []
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda _, request: requests.append(request))
+    errand.enter("uploading_archive")
+    errand.record(Delivery("attempted"))
+    assert requests == [51]
+
+
+async def worker_process():
+    await link.request(JobStore(), "wake")
+    return psutil.Process(int(launcher.pid_path().readlink().name))
+
+
+async def test_a_waiter_hears_of_an_end_that_a_killed_worker_never_announced(repo, monkeypatch):
+    store, worker, linked = JobStore(), await worker_process(), asyncio.Event()
+
+    async def open_request(*arguments, real=link.open_request):
+        opened = await real(*arguments)
+        linked.set()
+        return opened
+
+    monkeypatch.setattr(link, "open_request", open_request)
+    with JobErrand(store, job := queued_job(repo)).claim():
+        waiting = asyncio.create_task(client.WorkerClient(store).wait(job.id))
+        await linked.wait()
+        monkeypatch.setattr(silent := JobStore(), "announce", lambda _: None)
+        worker.suspend()
+        silent.save(job.moved("cancelled", "Cancelled"))
+        worker.kill()
+    assert (await asyncio.wait_for(waiting, 60)).status == "cancelled"
+
+
+async def test_a_waiter_starts_the_worker_once_the_disk_has_room_again(repo, monkeypatch):
+    def spawn_on_full_disk(store):
+        monkeypatch.setattr(launcher, "spawn", spawn)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    spawn = launcher.spawn
+    monkeypatch.setattr(launcher, "spawn", spawn_on_full_disk)
+    monkeypatch.setattr(client, "RESTART_SECONDS", 0)
+    job = await asyncio.wait_for(client.WorkerClient().wait(queued_job(repo).id), 60)
+    assert job.needs.reason == "sign_in"
+
+
+async def test_a_suspended_worker_is_named_and_not_waited_for_without_end(monkeypatch):
+    (await worker_process()).suspend()
+    monkeypatch.setattr(link, "PATIENCE_SECONDS", 1)
+    with pytest.raises(OracleError, match="does not answer"):
+        await link.request(JobStore(), "wake")
