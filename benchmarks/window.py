@@ -142,6 +142,11 @@ def measure(terminal, process):
     moves = [terminal.press("j", f"Question {number} ─") for number in range(2, 22)]
     keys["next job, median of 20"], keys["next job, slowest"] = statistics.median(moves), max(moves)
     keys["last job"] = terminal.press("G", f"Question {JOBS - 1}")
+    keys["open the new-job dialog"] = terminal.press("n", "What do you want")
+    keys["type in it"] = terminal.press("§", "§", pause=1)
+    terminal.press("\x1b[27u", "follow up")
+    keys["open the help"] = terminal.press("?", "Ask a new question", pause=0.5)
+    terminal.press("q", "Jobs")
     for name, seconds in keys.items():
         report(f"key: {name}", seconds * 1000, "ms", at_most=50)
     terminal.press("/", "Search questions")

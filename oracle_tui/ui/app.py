@@ -5,6 +5,8 @@ import gc
 import logging
 import subprocess
 from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,6 +31,8 @@ from oracle_tui.ui.type_ahead import TypeAhead
 Result = TypeVar("Result")
 STYLES = locations.resource_dir("styles")
 WIDE = 100
+OPENED_OFTEN = ("oracle_tui.ui.jobs.ask", "oracle_tui.ui.side.overlay")
+"""Imported soon after the first paint, so that their first key is as quick as the next."""
 
 logger = logging.getLogger(__name__)
 
@@ -90,6 +94,8 @@ class OracleApp(App[None]):
         if not gc.isenabled():
             gc.freeze()
             gc.enable()
+        for delay, module in enumerate(OPENED_OFTEN, 1):
+            self.set_timer(delay / 2, partial(import_module, module))
 
     def attach_to_pi(self) -> None:
         self.workers.cancel_group(self, "_stay_attached")
