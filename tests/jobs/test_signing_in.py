@@ -152,8 +152,9 @@ EXTENSION = PLAYWRIGHT | {"domain": "chatgpt.com", "hostOnly": False, "expires":
         NETSCAPE.replace("\t", "    "),
         json.dumps({"cookies": [PLAYWRIGHT], "origins": []}),
         "\ufeff" + json.dumps([EXTENSION | {"expirationDate": 4102444800000}]),
+        json.dumps(PLAYWRIGHT | {"domain": None, "url": "https://chatgpt.com/", "hostOnly": False}),
     ],
-    ids=["netscape", "windows", "spaces", "playwright", "extension"],
+    ids=["netscape", "windows", "spaces", "playwright", "extension", "url"],
 )
 def test_cookie_files_read_alike(tmp_path, content):
     write_files(tmp_path, {"cookies": content})

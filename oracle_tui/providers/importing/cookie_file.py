@@ -8,6 +8,7 @@ import msgspec
 
 from oracle_tui.config_files import fold_key
 from oracle_tui.errors import OracleError
+from oracle_tui.providers.links import host
 from oracle_tui.providers.sign_ins import Cookie
 
 LARGEST_FILE = 20 * 1024 * 1024
@@ -20,7 +21,8 @@ class Entry(msgspec.Struct):
 
     name: str
     value: str
-    domain: str
+    domain: str | None = None
+    url: str | None = None
     path: str | None = None
     secure: bool = False
     httponly: bool = False
@@ -87,11 +89,13 @@ def _from_netscape(text: str) -> list[dict[str, Any]]:
 
 
 def _cookie(entry: Entry) -> Cookie:
-    needs_dot = entry.hostonly is False and not entry.domain.startswith(".")
+    if not (domain := entry.domain or host(entry.url or "")):
+        raise ValueError("a cookie has neither `domain` nor `url`")
+    needs_dot = entry.hostonly is False and not domain.startswith(".")
     return {
         "name": entry.name,
         "value": entry.value,
-        "domain": "." * needs_dot + entry.domain,
+        "domain": "." * needs_dot + domain,
         "path": entry.path,
         "secure": entry.secure,
         "httpOnly": entry.httponly,
