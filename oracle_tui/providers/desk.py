@@ -88,9 +88,9 @@ class Desk(Reception):
                 await asyncio.wait_for(visit.closed.wait(), SHOWN_SECONDS)
 
     async def close(self) -> None:
+        await self._browser.close()
         for job_id in list(self._visits):
             await self.release(job_id)
-        await self._browser.close()
 
     async def _ask(self, visit: Visit) -> list[Artifact]:
         job_id, has_display = visit.errand.id, self._browser.has_display

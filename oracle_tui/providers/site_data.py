@@ -54,7 +54,8 @@ def load(provider: str) -> SiteData:
         control = re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", name.strip()).lower()
         if control not in data.controls:
             raise _invalid(f"there is no control {name!r}; use {', '.join(sorted(data.controls))}")
-        data.controls[control][:0] = [selectors] if isinstance(selectors, str) else selectors
+        listed = [selectors] if isinstance(selectors, str) else selectors
+        data.controls[control][:0] = [" ".join(it.split()) for it in listed if it.strip()]
     return data
 
 

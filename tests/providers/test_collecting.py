@@ -5,6 +5,7 @@ import hashlib
 
 import pytest
 
+from oracle_tui.providers.chatgpt.messages import Message
 from oracle_tui.standin.questions import Answer, Citation, File
 from tests.support.cli import configure
 from tests.support.site_jobs import reached
@@ -74,6 +75,23 @@ async def test_a_file_is_clicked_when_its_endpoint_is_gone(site, trial, shell):
     job = await trial().run()
 
     assert (job.files.artifacts / "fix.patch").read_bytes() == b"+a"
+
+
+async def test_an_image_alone_is_an_answer(site, trial, hurried):
+    site.script(Answer("", images=[b"\x89PNG"]))
+    job = await trial().run()
+
+    assert job.response == "[image-1.png](artifacts/image-1.png)"
+    assert job.job.artifact_names == ("image-1.png",)
+
+
+async def test_a_record_without_end_marks_needs_a_finished_page(site, trial, hurried, monkeypatch):
+    monkeypatch.setattr(Message, "is_final", False)
+    monkeypatch.setattr(Message, "is_unmarked", True)
+    site.script(LONG)
+    job = await trial().run()
+
+    assert (job.response, job.job.source, site.page_loads) == (LONG, "json", 2)
 
 
 async def test_a_lesser_models_answer_is_kept_and_flagged(site, trial):
@@ -152,8 +170,11 @@ async def test_a_late_job_fails_and_a_retry_collects_it(site, trial):
     assert len(site.questions) == 1
 
 
-@pytest.mark.parametrize("is_page_open", [True, False])
-async def test_cancelling_stops_the_generation(site, trial, desk, is_page_open):
+@pytest.mark.parametrize(
+    ("is_page_open", "switches"), [(True, {}), (False, {}), (True, {"renamed": ["stop"]})]
+)
+async def test_cancelling_stops_the_generation(site, trial, desk, is_page_open, switches):
+    site.switch(**switches)
     job = trial()
     with site.gates.midway:
         async with job.running():

@@ -113,11 +113,21 @@ class Chromium:
                 )
             if url not in running.jars:
                 running.jars[url] = Jar(running.context, provider, config, data.cookies)
-                if provider == self._signed_in_by_hand:
-                    self._signed_in_by_hand = None
-                else:
-                    await running.jars[url].restore()
-        return Tab(page, url, data, running.jars[url], headed=running.headed)
+            jar = running.jars[url]
+            if provider == self._signed_in_by_hand:
+                self._signed_in_by_hand = None
+            else:
+                await jar.restore()
+        tab = Tab(page, url, data, jar, headed=running.headed)
+        tab.before_close = self._keep_a_window
+        return tab
+
+    async def _keep_a_window(self) -> None:
+        """Chromium drops its session cookies with its last window. The next job gets this one."""
+        running = self._running
+        if running and len(running.context.pages) == 1 and not self._lock.locked():
+            async with self._lock:
+                running.spare = await _new_window(running)
 
     async def _window(self) -> tuple[Running, Page]:
         if self._running:

@@ -1,7 +1,11 @@
 // Finds a site's controls in the page. Also registered as Playwright's `control=` selector engine.
 ({
   isShown(element) {
-    return element.checkVisibility({ visibilityProperty: true }) && !element.closest("[inert]");
+    if (!element.checkVisibility({ visibilityProperty: true })) return false;
+    if (element.closest('[inert], form[aria-hidden="true"]')) return false;
+    // A spare composer may be folded up or parked off the page.
+    const box = element.closest("form")?.getClientRects()[0];
+    return !box || (box.width * box.height > 1 && box.right + scrollX > 0 && box.bottom + scrollY > 0);
   },
 
   match(selector, root) {

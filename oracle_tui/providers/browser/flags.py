@@ -23,7 +23,9 @@ NO_TRAFFIC_OF_ITS_OWN = (
     *("--disable-breakpad", "--disable-domain-reliability", "--metrics-recording-only"),
     *("--disable-field-trial-config", "--disable-default-apps", "--disable-extensions"),
     "--disable-component-extensions-with-background-pages",
-    "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies",
+    # These two would still call Google at every start.
+    "--component-updater=url-source=about:blank",
+    '--gaia-config-contents={"urls":{"list_accounts_url":{"url":"about:blank"}}}',
 )
 AWAKE_WHILE_HIDDEN = (
     *("--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows"),
@@ -32,6 +34,7 @@ AWAKE_WHILE_HIDDEN = (
 DRIVEN = (
     *("--remote-debugging-pipe", "--no-startup-window", "--allow-pre-commit-input"),
     *("--disable-back-forward-cache", "--disable-dev-shm-usage", "--mute-audio"),
+    "--enable-features=CDPScreenshotNewSurface",
 )
 HEADLESS = (
     *("--headless", "--disable-gpu"),
@@ -43,6 +46,8 @@ UNWANTED_FEATURES = (
     *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LensOverlay", "MediaRouter"),
     *("NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"),
     *("SpareRendererForSitePerProcess", "Translate", "msForceBrowserSignIn"),
+    # Each window would start a process for its address bar.
+    *("InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxAimPopup", "WebUIOmniboxPopup"),
 )
 
 
@@ -56,10 +61,14 @@ def has_display() -> bool:
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
+def is_root() -> bool:
+    return os.getuid() == 0
+
+
 def plain_flags(config: Config, *, sandbox: bool = True) -> list[str]:
     """For a window that only the user drives."""
     # Chromium refuses to run its sandbox as root.
-    no_sandbox = () if sandbox and os.getuid() != 0 else ("--no-sandbox",)
+    no_sandbox = () if sandbox and not is_root() else ("--no-sandbox",)
     own = (f"--user-data-dir={profile_dir()}", *PROFILE, *NO_TRAFFIC_OF_ITS_OWN, *no_sandbox)
     return [*own, f"--disable-features={','.join(UNWANTED_FEATURES)}", *config.browser.args]
 

@@ -1,8 +1,8 @@
 """Keeps one site's cookies in the browser and its saved sign-in in step."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any, cast
 
 from playwright.async_api import BrowserContext, Error, Response
@@ -28,7 +28,9 @@ class Jar:
         self._config = config
         self._names = names
         self._url = site_url(provider, config)
-        self._is_on_trial = False
+        self._swaps = 0
+        self._synced: list[Cookie] | None = None
+        """The saved cookies as this jar last left them. Any others are someone's newer word."""
         self._is_stale = False
         self._saving: asyncio.Task[None] | None = None
         context.on("response", self._after_response)
@@ -46,24 +48,24 @@ class Jar:
                 await self._context.add_cookies([cast(Any, cookie)])
 
     async def restore(self) -> None:
-        """Put the saved sign-in back. After a crash it is newer than the profile's."""
-        saved = sign_ins.load(self._provider, self._config)
-        cookies = sign_in_cookies(saved.cookies, self._url, self._names) if saved else []
-        present = await self._context.cookies()
-        is_cluttered = any(is_named(cookie, self._names.clutter) for cookie in present)
-        if not self._is_on_trial and (is_cluttered or cookies != await self.cookies()):
-            async with self._unsaved():
-                await self.replace(cookies)
+        """Put the saved sign-in in place, if the browser has none or an older one."""
+        is_lacking = not await self.cookies() or self._saved() != self._synced
+        if is_lacking and not self._is_on_trial:
+            with self._unsaved():
+                await self._put_back()
 
     async def save(self) -> None:
         """Keep a rotated token. A jar that the site emptied never replaces a sign-in."""
-        if not self._is_on_trial and (cookies := await self.cookies()) and not self._is_on_trial:
+        was_on_trial, cookies = self._is_on_trial, await self.cookies()
+        if cookies and not (was_on_trial or self._is_on_trial) and self._saved() == self._synced:
             sign_ins.update(self._provider, self._config, cookies=cookies)
+            self._synced = self._saved()
 
     async def confirm(self, account: Account) -> None:
         """The site has named the account, so the browser's cookies are the sign-in."""
         if cookies := await self.cookies():
             sign_ins.save(self._provider, self._config, SignIn(account=account, cookies=cookies))
+            self._synced = self._saved()
 
     def reject(self) -> None:
         if not self._is_on_trial:
@@ -72,20 +74,38 @@ class Jar:
     @asynccontextmanager
     async def trial(self) -> AsyncIterator[None]:
         """Try other cookies. Unless they are confirmed, the previous sign-in returns."""
-        try:
-            async with self._unsaved():
+        with self._unsaved():
+            try:
                 yield
-        except BaseException:
-            await self.restore()
-            raise
+            except BaseException:
+                await self._put_back()
+                raise
+        await self.save()
 
-    @asynccontextmanager
-    async def _unsaved(self) -> AsyncIterator[None]:
-        self._is_on_trial = True
+    @property
+    def _is_on_trial(self) -> bool:
+        """The browser's cookies are being swapped, so they are nothing to save."""
+        return self._swaps > 0
+
+    def _saved(self) -> list[Cookie]:
+        sign_in = sign_ins.load(self._provider, self._config)
+        return sign_in.cookies if sign_in else []
+
+    async def _put_back(self) -> None:
+        self._synced = self._saved()
+        cookies = sign_in_cookies(self._synced, self._url, self._names)
+        present = await self._context.cookies()
+        is_cluttered = any(is_named(cookie, self._names.clutter) for cookie in present)
+        if is_cluttered or cookies != sign_in_cookies(present, self._url, self._names):
+            await self.replace(cookies)
+
+    @contextmanager
+    def _unsaved(self) -> Iterator[None]:
+        self._swaps += 1
         try:
             yield
         finally:
-            self._is_on_trial = False
+            self._swaps -= 1
 
     def _after_response(self, response: Response) -> None:
         if response.url.startswith(f"{origin(self._url)}/"):

@@ -26,6 +26,7 @@ LOST = (Error, TimeoutError)
 PATIENCE = 15.0
 """Seconds for a control to appear before the page counts as changed."""
 HANG_SECONDS = 90
+OBSTACLES = ("dialog", "throttle_dialog", "alert")
 
 
 class Element(msgspec.Struct, frozen=True):
@@ -63,8 +64,9 @@ class Tab:
         self.data = data
         self.jar = jar
         self.headed = headed
-        self.on_dialog: Callable[[Sight], Awaitable[None]] | None = None
-        """Called by `watch` whenever it sees a dialog."""
+        self.on_obstacle: Callable[[Sight], Awaitable[None]] | None = None
+        """Called whenever one of `OBSTACLES` is seen while watching or clicking."""
+        self.before_close: Callable[[], Awaitable[None]] | None = None
         self._nudged = asyncio.Event()
         page.on("framenavigated", lambda _: self.nudge())
 
@@ -103,14 +105,13 @@ class Tab:
             every: Says how long to go without yielding when nothing changes.
         """
         deadline = time.monotonic() + (seconds or PATIENCE)
-        names = (*controls, "dialog", "throttle_dialog") if self.on_dialog else controls
+        names = (*controls, *OBSTACLES) if self.on_obstacle else controls
         seen, wait = None, 0.0
         while True:
             is_last = time.monotonic() >= deadline
             seen = await self._changed(names, seen, wait)
             sight = _decode(seen)
-            if self.on_dialog and (sight["dialog"] or sight["throttle_dialog"]):
-                await self.on_dialog(sight)
+            await self._deal_with(sight)
             yield sight
             if is_last:
                 return
@@ -139,15 +140,17 @@ class Tab:
         return self.page.locator(f"control={json.dumps(self.data.controls[control])}")
 
     async def click(self, control: str, index: int = 0, seconds: float = 0) -> None:
-        target, timeout = self.locator(control).nth(index), (seconds or PATIENCE) * 1000
+        """Click at most once. A dialog that gets in the way meanwhile is dealt with."""
+        clicking = asyncio.ensure_future(self._click(control, index, seconds or PATIENCE))
         try:
-            if not self.headed:
-                await target.click(timeout=timeout, no_wait_after=True)
-            # A mouse button would raise the window and take the user's keyboard.
-            elif await target.evaluate(_POINT_UNLESS_PLAIN_BUTTON, timeout=timeout):
-                await target.press("Space", timeout=timeout)
-        except ActionTimeout as error:
-            raise Missing(control, "could not be clicked") from error
+            while not (await asyncio.wait([clicking], timeout=0.5))[0]:
+                await self._deal_with(await self.look(*OBSTACLES))
+        except Exception:
+            await asyncio.wait([clicking])  # Or it could land on whatever page comes next.
+            raise
+        finally:
+            clicking.cancel()
+        clicking.result()
 
     async def bring_forward(self) -> None:
         session = await self.page.context.new_cdp_session(self.page)
@@ -160,13 +163,34 @@ class Tab:
 
     async def close(self) -> None:
         with suppress(*LOST):
+            if self.before_close and not self.page.is_closed():
+                await self.before_close()
             await asyncio.wait_for(self.page.close(), PATIENCE)
+
+    async def _click(self, control: str, index: int, seconds: float) -> None:
+        target, timeout = self.locator(control).nth(index), seconds * 1000
+        try:
+            # In a real window a mouse button would raise it and take the user's keyboard.
+            if not self.headed and await target.is_visible():
+                await target.click(timeout=timeout, no_wait_after=True)
+            elif await target.evaluate(_POINT_UNLESS_PLAIN_BUTTON, timeout=timeout):
+                await target.press("Space", timeout=timeout)
+        except ActionTimeout as error:
+            raise Missing(control, "could not be clicked") from error
+
+    async def _deal_with(self, sight: Sight) -> None:
+        if (handler := self.on_obstacle) and any(sight[name] for name in OBSTACLES):
+            self.on_obstacle = None  # It may click and watch too.
+            try:
+                await handler(sight)
+            finally:
+                self.on_obstacle = handler
 
     async def _changed(self, controls: tuple[str, ...], before: str | None, wait: float) -> str:
         selectors = {name: self.data.controls[name] for name in controls}
 
         def ask(seconds: float) -> Awaitable[str]:
-            pause = 100 if seconds > 1 and not self.on_dialog else 5
+            pause = 100 if seconds > 1 and not self.on_obstacle else 5
             options = {"controls": selectors, "before": before, "pause": pause, "seconds": seconds}
             return self.run("(page, options) => page.watch(options)", options, seconds)
 
@@ -190,7 +214,8 @@ _decode = msgspec.json.Decoder(Sight).decode
 _IS_ON_TOP = """(page, selectors) => page.find(selectors).some((element) => {
   element.scrollIntoView({ block: "nearest" });
   const { x, y, width, height } = element.getBoundingClientRect();
-  return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  const top = document.elementFromPoint(x + width / 2, y + height / 2);
+  return width * height === 0 || element.contains(top);
 })"""
 _POINT_UNLESS_PLAIN_BUTTON = """element => {
   element.focus();

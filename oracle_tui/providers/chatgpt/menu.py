@@ -83,9 +83,9 @@ class Menu:
         return [(index, row, tier) for index, row, tier in named if tier]
 
 
-async def once(tab: Tab, holds: Callable[[Menu], object]) -> Menu:
+async def once(tab: Tab, holds: Callable[[Menu], object], seconds: float = 0) -> Menu:
     """The menu when `holds`, or as it is when nothing more happens."""
-    async for sight in tab.watch(*CONTROLS, seconds=REACTION_SECONDS):
+    async for sight in tab.watch(*CONTROLS, seconds=seconds or REACTION_SECONDS):
         if holds(menu := Menu(sight)):
             break
     return menu
@@ -113,7 +113,7 @@ async def close(tab: Tab) -> None:
     for _ in range(2):  # Once for a submenu.
         if menu.is_open:
             await tab.page.keyboard.press("Escape")
-            menu = await once(tab, lambda it: not it.is_open)
+            menu = await once(tab, lambda it: not it.is_open, REACTION_SECONDS / 4)
     if menu.is_open:
         await tab.click("picker")
 

@@ -74,6 +74,11 @@ class Message(Struct):
         return self.is_answer and is_finished and not self.problem
 
     @property
+    def is_unmarked(self) -> bool:
+        """It does not say whether it is finished, either way."""
+        return self.status is None and self.end_turn is None
+
+    @property
     def problem(self) -> str:
         """Why the model's message ended before its end, if it did."""
         if self.author.role != "assistant":

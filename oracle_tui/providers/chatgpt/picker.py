@@ -128,9 +128,8 @@ class Picker:
         await menus.close(self._tab)
         choices = f"It offers: {', '.join(offered) or 'nothing else'}."
         if is_spent:
-            return usage_limit(
-                f"ChatGPT's {tier} allowance is used up. {hint} {choices}".replace("  ", " "), hint
-            )
+            said = f" ({hint.rstrip('.')})" if hint else ""
+            return usage_limit(f"ChatGPT's {tier} allowance is used up{said}. {choices}", hint)
         return Paused(
             "model_unavailable",
             f"ChatGPT does not offer {tier} to this account. {choices} Nothing was sent: cancel"

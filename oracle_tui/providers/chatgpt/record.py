@@ -1,6 +1,7 @@
 """A ChatGPT conversation, in its tree or its paged form, and what it proves about one turn."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, Self
@@ -15,7 +16,6 @@ from oracle_tui.providers.site import Question, State, Turn
 class Node(Struct):
     message: Message | None = None
     parent: str | None = None
-    children: list[str] | None = None
 
 
 class Tree(Struct):
@@ -41,6 +41,9 @@ class Conversation:
         self._nodes = tree.mapping
         self._is_working = bool(tree.async_status)
         self.last_node = tree.current_node
+        self._children: defaultdict[str | None, list[str]] = defaultdict(list)
+        for child, node in self._nodes.items():
+            self._children[node.parent].append(child)
         self._in_view: dict[str, None] = {}
         key = tree.current_node
         while key in self._nodes and key not in self._in_view:
@@ -52,13 +55,13 @@ class Conversation:
         """The paged form lists one branch, so each message is the child of the one before."""
         nodes = {message.id: Node(message) for message in messages}
         for parent, child in pairwise(nodes):
-            nodes[parent].children, nodes[child].parent = [child], parent
+            nodes[child].parent = parent
         return cls(Tree(nodes, newest.current_node, newest.async_status))
 
     def questions(self) -> list[Question]:
         keys = [*(key for key in self._nodes if key not in self._in_view), *reversed(self._in_view)]
         return [
-            Question(message.id, json.dumps(message.meta("attachments"), ensure_ascii=False))
+            Question(message.id, _attachments(message))
             for key in keys
             if (message := self._nodes[key].message) and message.is_question
         ]
@@ -80,6 +83,7 @@ class Conversation:
         text = markdown.of(answer) if answer else ""
         state, problem = self._state(said, answer, bool(text.strip() or offers), is_followed)
         rivals = (_answer(branch) for branch, _ in others)
+        is_image = any(message.images for message in said)
         everyone = [question, *replies]
         adjustments = json.dumps([message.meta("model_adjustments") for message in everyone])
         return Turn(
@@ -95,7 +99,8 @@ class Conversation:
             model=_model(everyone, answer),
             effort=_latest(everyone, "thinking_effort", answer),
             rerouted="its usage cap was reached" if "smaller_model" in adjustments else None,
-            is_image=any(message.images for message in said),
+            is_image=is_image,
+            may_be_whole=answer.is_unmarked if answer and text else is_image,
             problem=problem,
             progress=f"{len(replies)} {len(str(replies[-1].content)) if replies else 0}",
             raw=answer.text if answer and markdown.fallback(answer) else None,
@@ -126,19 +131,24 @@ class Conversation:
         while stack:
             key, depth = stack.pop()
             del replies[depth:]
-            node = self._nodes[key]
-            if key != start and (message := node.message):
+            if key != start and (message := self._nodes[key].message):
                 is_sequel = message.author.role == "user" and any(it.is_final for it in replies)
                 if message.is_question or is_sequel:
                     yield list(replies), True
                     continue
                 replies.append(message)
-            children = [it for it in node.children or () if it in self._nodes and it not in seen]
+            children = [it for it in self._children[key] if it not in seen]
             seen.update(children)
             children.sort(key=lambda child: child in self._in_view)
             stack.extend((child, len(replies)) for child in children)
             if not children:
                 yield list(replies), False
+
+
+def _attachments(question: Message) -> str | None:
+    if question.metadata is None:
+        return None
+    return json.dumps(question.meta("attachments"), ensure_ascii=False)
 
 
 def _answer(messages: list[Message]) -> Message | None:

@@ -25,13 +25,15 @@ PAGE_STATE = ("title", "challenge", "login", "editor", "question", "alert", "dia
 
 async def arrive(site: Site, url: str) -> Account | None:
     """Load `url`, signed in. No account is returned when only the page vouches for one."""
-    for is_last_try in (False, True):
+    has_failed = was_signed_out = False  # Each earns one more load.
+    while True:
         reply = await _load(site, url)
         sight = await _settle(site, reply)
         if trouble := _outage(site.tab, reply, sight):
-            if is_last_try or reply.status == 429:
+            if has_failed or reply.status == 429:
                 pause = reply.retry_after or THROTTLE_SECONDS * (reply.status == 429)
                 raise Interrupted(f"{site.name} is not working: {trouble}", pause)
+            has_failed = True
             continue
         if site.tab.is_on_site and not sight["login"]:
             try:
@@ -39,10 +41,11 @@ async def arrive(site: Site, url: str) -> Account | None:
                     return account
             except Unreadable:
                 return None
-        if not await site.tab.jar.cookies():
-            await site.tab.jar.restore()  # A request with the previous token may have emptied it.
-    site.tab.jar.reject()
-    raise signed_out(site.name, site.provider)
+        if was_signed_out:
+            site.tab.jar.reject()
+            raise signed_out(site.name, site.provider)
+        was_signed_out = True
+        await site.tab.jar.restore()  # A request with the previous token may have emptied it.
 
 
 def signed_out(name: str, provider: str) -> Paused:
@@ -64,18 +67,19 @@ def is_challenge(tab: Tab, sight: Sight) -> bool:
 @contextmanager
 def dialogs_cleared(site: Site) -> Iterator[None]:
     """Meanwhile, close each announcement that appears, and stop at any dialog that matters."""
-    tab, closed_at = site.tab, dict[str, float]()
+    tab, retry_at = site.tab, dict[str, float]()
 
     async def clear(sight: Sight) -> None:
         text = one_line(" ".join(dialog.text for dialog in sight["dialog"]), 300)
         if sight["throttle_dialog"] or tab.data.says("throttled", text):
             raise Interrupted(f"{site.name} is throttling this account", THROTTLE_SECONDS)
-        if tab.data.says("blocked", text) or tab.data.says("gate", text):
-            raise Paused("challenge", f"{site.name} needs your attention: {text}")
+        alarms = [it.text for it in sight["alert"] if tab.data.says("blocked", it.text)]
+        if alarms or tab.data.says("blocked", text) or tab.data.says("gate", text):
+            raise Paused("challenge", f"{site.name} needs your attention: {text or alarms[0]}")
         if tab.data.says("account_chooser", text):
             raise signed_out(site.name, site.provider)
-        if time.monotonic() > closed_at.get(text, -CLOSING_SECONDS) + CLOSING_SECONDS:
-            closed_at[text] = time.monotonic()
+        if sight["dialog"] and time.monotonic() >= retry_at.get(text, 0):
+            retry_at[text] = time.monotonic() + CLOSING_SECONDS
             # Never one of its other buttons: those accept, upgrade or vote.
             if (await tab.look("dialog_close"))["dialog_close"]:
                 with suppress(Missing):
@@ -83,11 +87,11 @@ def dialogs_cleared(site: Site) -> Iterator[None]:
             else:
                 await tab.page.keyboard.press("Escape")
 
-    tab.on_dialog = clear
+    tab.on_obstacle = clear
     try:
         yield
     finally:
-        tab.on_dialog = None
+        tab.on_obstacle = None
 
 
 async def _load(site: Site, url: str) -> Reply:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from math import inf
 from urllib.parse import urlsplit
 
 from oracle_tui.errors import OracleError
@@ -80,6 +81,8 @@ def watched(visit: Visit, pause: Paused, *, has_display: bool) -> Paused:
     conditions: dict[str, Callable[[Visit], Awaitable[None]]] = {"challenge": _check_passed}
     if has_display:
         conditions |= {"sign_in": _signed_in, "site_changed": _step_taken, "unsure_if_sent": _sent}
+    if pause.reason == "unsure_if_sent":  # From here on, only a new send of this pack counts.
+        visit.site.dispatch, visit.composer.files = Dispatch(), []
     message = pause.message
     if pause.reason == "challenge" and has_display:
         message += " Open the job's browser window and deal with it; the job then goes on."
@@ -113,13 +116,14 @@ async def _within_patience(visit: Visit, condition: Callable[[Visit], Awaitable[
 
 async def _check_passed(visit: Visit) -> None:
     """The page has become the app, or the site has stopped asking. The check is never touched."""
-    tab, gap, was_stopped = visit.tab, FIRST_PROBE_SECONDS, False
+    tab, gap = visit.tab, FIRST_PROBE_SECONDS
+    was_stopped = visit.step != "send"  # A refused question leaves a page that looks fine.
     probe_at = time.monotonic() + gap
-    controls = arrival.PAGE_STATE
     async for sight in tab.watch(
-        *controls, seconds=float("inf"), every=lambda: FIRST_PROBE_SECONDS
+        *arrival.PAGE_STATE, seconds=inf, every=lambda: FIRST_PROBE_SECONDS
     ):
-        is_free = bool(sight["editor"] or sight["login"]) and not sight["dialog"]
+        is_blocked = any(tab.data.says("blocked", alert.text) for alert in sight["alert"])
+        is_free = bool(sight["editor"] or sight["login"]) and not (sight["dialog"] or is_blocked)
         if is_free and (was_stopped or visit.site.dispatch.seen):
             return
         was_stopped = was_stopped or not is_free
@@ -135,7 +139,7 @@ async def _check_passed(visit: Visit) -> None:
 
 async def _signed_in(visit: Visit) -> None:
     tab, refused = visit.tab, await visit.tab.jar.cookies()
-    async for sight in tab.watch("editor", "login", "dialog", seconds=float("inf")):
+    async for sight in tab.watch("editor", "login", "dialog", seconds=inf):
         looks_right = tab.is_on_site and sight["editor"] and not (sight["login"] or sight["dialog"])
         if looks_right and await tab.jar.cookies() != refused:
             with suppress(Unreadable):
@@ -149,7 +153,7 @@ async def _step_taken(visit: Visit) -> None:
     """The user has pressed Send, or attached the files that the job could not."""
     uploads = visit.composer.uploads
     needs_files = visit.step == "attach" and not uploads.has_begun
-    async for sight in visit.tab.watch("attachment", seconds=float("inf")):
+    async for sight in visit.tab.watch("attachment", seconds=inf):
         if visit.step and visit.note_dispatch():
             return
         if needs_files and (uploads.has_begun or sight["attachment"]) and await was_attended(visit):
@@ -157,7 +161,6 @@ async def _step_taken(visit: Visit) -> None:
 
 
 async def _sent(visit: Visit) -> None:
-    visit.site.dispatch, visit.composer.files = Dispatch(), []
-    async for _ in visit.tab.watch(seconds=float("inf")):
+    async for _ in visit.tab.watch(seconds=inf):
         if visit.site.dispatch.accepted and visit.note_dispatch():
             return

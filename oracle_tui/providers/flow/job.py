@@ -2,11 +2,14 @@
 
 import asyncio
 
+from msgspec import structs
+
 from oracle_tui.providers.contract import Artifact
 from oracle_tui.providers.flow import arrival, downloads, hand_over, page_turn, recovery, sending
 from oracle_tui.providers.flow.verdict import judge
 from oracle_tui.providers.flow.visit import Visit
 from oracle_tui.providers.flow.waiting import PARTIAL, Vigil
+from oracle_tui.providers.markdown import link
 
 STOP_REQUEST_SECONDS = 0.5
 """A page drops its Stop before it has told the site, and closing it would lose that."""
@@ -16,10 +19,12 @@ async def deliver(visit: Visit) -> None:
     """Leave the page on a question that the site has accepted. Only an unsent one is sent."""
     errand = visit.errand
     async with visit.gate:
+        is_unsent = errand.delivery.state == "not_sent"
         was_stuck, visit.is_stuck = visit.is_stuck, False
-        if was_stuck and visit.step and visit.note_dispatch():
+        # The user may have pressed Send in the job's window.
+        if (is_unsent or (was_stuck and visit.step)) and visit.note_dispatch():
             await sending.await_acceptance(visit)
-        elif errand.delivery.state == "not_sent":
+        elif is_unsent:
             await sending.send(visit, after_user=was_stuck and await hand_over.was_attended(visit))
         else:
             await _reopen(visit)
@@ -38,13 +43,20 @@ async def collect(visit: Visit, waiting_since: float) -> list[Artifact]:
     errand.enter("awaiting_response")
     deadline = waiting_since + errand.config.worker.completion_timeout_ms / 1000
     outcome = await Vigil(visit, deadline).outcome()
-    errand.keep(judge(visit, outcome))
+    answer = judge(visit, outcome)
+    errand.keep(answer)
     (errand.folder / "logs" / PARTIAL).unlink(missing_ok=True)
     offers = outcome.turn.offers if errand.config.artifacts.capture else ()
     rivals = outcome.turn.alternatives if outcome.shown.is_comparison else ()
     if offers:
         errand.enter("downloading_artifacts")
-    return await downloads.save_files(visit, offers, rivals)
+    artifacts = await downloads.save_files(visit, offers, rivals)
+    if not answer.markdown.strip():  # An answer without words points to its files.
+        links = [
+            link(it.file_name, f"artifacts/{it.file_name}") for it in artifacts if it.file_name
+        ]
+        errand.keep(structs.replace(answer, markdown="\n".join(links)))
+    return artifacts
 
 
 async def stop(visit: Visit) -> None:

@@ -96,9 +96,10 @@ class Lookout:
         async with visit.gate:
             await arrival.arrive(visit.site, visit.address)
         self.shown, self._changed_at = PageTurn(), time.monotonic()
-        await self.until(
-            lambda: self.shown.found and (self.is_busy or self.quiet_seconds >= STEADY_SECONDS)
-        )
+        with arrival.dialogs_cleared(visit.site):
+            await self.until(
+                lambda: self.shown.found and (self.is_busy or self.quiet_seconds >= STEADY_SECONDS)
+            )
         # Text that never held still proves nothing, whatever buttons it has.
         self.is_busy |= self.quiet_seconds < STEADY_SECONDS
         self._changed_at = time.monotonic()

@@ -51,7 +51,7 @@ async def send(visit: Visit, *, after_user: bool) -> None:
 async def await_acceptance(visit: Visit) -> None:
     """Leave the delivery accepted, or attempted when nothing shows what became of it."""
     site, started, look_at = visit.site, time.monotonic(), UNACKNOWLEDGED_SECONDS
-    controls, seconds = ("stop", "question", "editor"), 4 * tabs.PATIENCE
+    controls, seconds = ("stop", "question", "editor", "answer_actions"), 4 * tabs.PATIENCE
     async for sight in site.tab.watch(*controls, seconds=seconds, every=lambda: 1):
         visit.note_dispatch()
         waited = time.monotonic() - started
@@ -66,10 +66,10 @@ async def await_acceptance(visit: Visit) -> None:
                 visit.record(state="accepted")
                 break
         # A page draws the question before the site has it, so a request in sight outranks this.
-        if not site.dispatch.seen and waited > UNSEEN_REQUEST_SECONDS:
-            if await recovery.shows_question(visit) or (
-                sight["stop"] and await visit.composer.holds("")
-            ):
+        if not site.dispatch.seen:
+            shown = await page_turn.read(visit)
+            has_left = shown.found or (sight["stop"] and await visit.composer.holds(""))
+            if shown.length or (has_left and waited > UNSEEN_REQUEST_SECONDS):
                 visit.record(state="accepted")
                 break
             if waited > tabs.PATIENCE:
@@ -154,7 +154,6 @@ async def _press_send(visit: Visit, record: Record | None) -> None:
     if conversation_id(tab.page.url) != thread:
         raise Interrupted("The page moved to another conversation")
     visit.record(state="attempted", parent_id=record and record.last_node, picked=visit.picked)
-    tab.on_dialog = None
     with suppress(Missing):  # The click may have landed all the same.
         await tab.click("send")
 

@@ -33,19 +33,19 @@ def judge(visit: Visit, outcome: Outcome) -> Answer:
         warnings.append(f"{site.name} may have suggested another product instead of answering.")
 
     verified, doubt = _verify_model(visit, outcome)
-    markdown = turn.markdown or "\n".join(f"[{it.name}]({it.reference})" for it in turn.offers)
     warnings = [doubt, *warnings] if doubt else warnings
-    return Answer(markdown, outcome.source, turn.model, verified, tuple(warnings))
+    return Answer(turn.markdown, outcome.source, turn.model, verified, tuple(warnings))
 
 
 def _lacks_pack(visit: Visit, outcome: Outcome) -> bool:
     attachments = outcome.question.attachments if outcome.question else None
     if attachments is None or visit.mark in attachments:
         return False
-    archive = visit.errand.archive  # A site may rename it, so its size counts too.
-    return not (
-        archive.exists() and re.search(rf"(?<![\w-]){archive.stat().st_size}(?![\w-])", attachments)
-    )
+    # A site may rename the file, so on a question that the job sent itself the size counts too.
+    archive = visit.errand.archive
+    if visit.errand.delivery.by_hand or not archive.exists():
+        return True
+    return str(archive.stat().st_size) not in re.findall(r"[\w-]+", attachments)
 
 
 def _verify_model(visit: Visit, outcome: Outcome) -> tuple[bool, str]:

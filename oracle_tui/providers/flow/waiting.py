@@ -78,7 +78,7 @@ class Vigil:
         is_stalled = page.is_busy and page.shown.length > 0 and page.quiet_seconds >= self._poll / 2
         cues = (not page.is_busy, page.has_ending, is_stalled, stream_ended)
         first_gap = 0.2 if page.has_ending else self._poll if page.is_busy else min(self._poll, 1.5)
-        story = (cues, page.shown.alert)
+        story = (cues, page.shown.alert, self._visit.errand.delivery.conversation_id)
         self._pace.follow(story, time.monotonic(), first_gap=first_gap, is_news=any(cues))
 
     async def _read(self) -> tuple[Question, Turn]:
@@ -118,9 +118,7 @@ class Vigil:
     async def _has_come_to_rest(self, turn: Turn) -> bool:
         """Judge a turn without an ending, on a page without a Stop. Most are still at work."""
         page, notice = self._page, self._page.notice
-        is_lone_image = turn.state == "resting" and turn.is_image and not (turn.markdown or notice)
-        is_whole = turn.state == "ended" or is_lone_image
-        if is_whole or (notice and notice.is_error):
+        if self._is_whole(turn) or (notice and notice.is_error):
             patience = SETTLED
         elif notice or turn.state == "resting":
             patience = DOUBTFUL if notice else SILENT
@@ -137,12 +135,17 @@ class Vigil:
         await page.reload()  # A fresh page shows its Stop again if the site is still at work.
         with suppress(Unreadable):
             if not page.promises_more and (await self._read())[1] == turn:
-                if is_whole:
+                if self._is_whole(turn):
                     return True
                 reason = turn.problem or "nothing has happened for a long while"
                 raise self._broken(notice.text if notice else reason)
         self._pace.due = 0
         return False
+
+    def _is_whole(self, turn: Turn) -> bool:
+        is_vouched_for = self._page.looks_finished if turn.markdown else not self._page.notice
+        is_unmarked = turn.state == "resting" and turn.may_be_whole
+        return turn.state == "ended" or (is_unmarked and is_vouched_for)
 
     async def _consult_page(self, trouble: Unreadable) -> Outcome | None:
         """Without a record, only a fresh load proves the page: a frozen one looks finished too."""

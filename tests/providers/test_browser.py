@@ -1,0 +1,101 @@
+"""Finding and starting the browser, and what it does on the network."""
+
+import asyncio
+import os
+import shlex
+
+import pytest
+
+from oracle_tui.config import Browser, Config
+from oracle_tui.config_files import load_config
+from oracle_tui.errors import OracleError
+from oracle_tui.providers import sign_ins
+from oracle_tui.providers.browser import flags
+from oracle_tui.providers.desk import Desk
+from oracle_tui.providers.executable import find_browser, require_browser
+from tests.support.cli import configure
+from tests.support.site_jobs import Trial
+
+
+def program(path, script="exit 0"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture
+async def desk():
+    desk = Desk()
+    yield desk
+    await desk.close()
+
+
+def test_an_installed_browser_beats_a_download_and_a_snap_is_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "downloads"))
+    monkeypatch.setattr("oracle_tui.providers.executable.MAC_APPS", ())
+    program(tmp_path / "bin/chromium-browser", 'exec /snap/bin/chromium "$@"')
+    with pytest.raises(OracleError, match="playwright install"):
+        require_browser(Config())
+
+    program(tmp_path / "downloads/chromium-999/chrome-linux/chrome")
+    newest = program(tmp_path / "downloads/chromium-1200/chrome-linux64/chrome")
+    assert find_browser(Config()) == newest
+    installed = program(tmp_path / "bin/brave-browser")
+    assert find_browser(Config()) == installed
+    with pytest.raises(OracleError, match="configured browser"):
+        require_browser(Config(browser=Browser(executable_path=str(tmp_path / "gone"))))
+
+
+async def test_a_browser_that_will_not_start_gives_its_own_reason(site, repo, desk, tmp_path):
+    broken = program(tmp_path / "chrome", "echo 'libnss3.so is missing' >&2; sleep 0.1; exit 127")
+    configure(browser={"executablePath": str(broken)})
+    job = await Trial(desk, repo).run()
+
+    assert job.outcome == "browser_launch_failed"
+    assert "libnss3.so is missing" in job.job.error
+
+
+async def test_without_a_sandbox_only_a_local_site_is_opened(
+    site, repo, desk, tmp_path, monkeypatch
+):
+    real = shlex.quote(str(require_browser(load_config())))
+    script = f'case "$*" in *--no-sandbox*) exec {real} "$@";; esac; echo "No usable sandbox!" >&2'
+    strict = program(tmp_path / "chrome", script)
+    nowhere = "--host-resolver-rules=MAP grok.com ~NOTFOUND"
+    configure(browser={"executablePath": str(strict), "args": [nowhere]})
+    monkeypatch.setattr(flags, "is_root", lambda: False)
+    (flags.profile_dir() / "SingletonLock").symlink_to(f"another-host-{os.getpid()}")
+
+    assert (await Trial(desk, repo).run()).outcome == "complete"
+    with pytest.raises(OracleError, match="--no-sandbox"):
+        await desk._browser.open("grok")
+
+
+async def test_a_session_cookie_outlives_a_jobs_window(site, repo, desk):
+    sign_ins.update(
+        "chatgpt", load_config(), cookies=[it | {"expires": -1} for it in site.cookies()]
+    )
+    jobs = [await Trial(desk, repo).run() for _ in range(2)]
+
+    assert ([job.outcome for job in jobs], site.page_loads) == (["complete"] * 2, 2)
+
+
+async def test_the_browser_makes_no_requests_of_its_own(site, repo, desk):
+    requests = []
+
+    async def note(reader, writer):
+        requests.append(await reader.readline())
+        writer.close()
+
+    async with await asyncio.start_server(note, "127.0.0.1", 0) as proxy:
+        port = proxy.sockets[0].getsockname()[1]
+        configure(browser={"args": [f"--proxy-server=127.0.0.1:{port}"]})
+        site.switch(thinking_seconds=3)
+        assert (await Trial(desk, repo).run()).outcome == "complete"
+        assert requests == []
+
+        tab = await desk._browser.open("chatgpt")
+        await tab.page.evaluate("fetch('http://proxied.invalid/').catch(() => {})")
+        assert b"proxied.invalid" in requests[0]

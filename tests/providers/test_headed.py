@@ -1,0 +1,93 @@
+"""With a display the browser is a real window, which keeps out of the way until it is wanted."""
+
+import asyncio
+import shutil
+import subprocess
+
+import pytest
+
+from oracle_tui.config_files import load_config
+from oracle_tui.providers import sign_ins
+from oracle_tui.providers.desk import Desk
+from tests.support.cli import configure
+from tests.support.site_jobs import Trial
+from tests.support.waiting import until, wait_for
+
+pytestmark = pytest.mark.skipif(
+    not all(map(shutil.which, ("Xvfb", "openbox", "xdotool", "xev"))),
+    reason="needs Xvfb, openbox, xdotool and xev",
+)
+
+
+def xdotool(*arguments):
+    return subprocess.run(["xdotool", *arguments], capture_output=True, text=True).stdout.strip()
+
+
+def focused():
+    return xdotool("getactivewindow", "getwindowname")
+
+
+@pytest.fixture
+def focus_events(monkeypatch, tmp_path):
+    """A desktop on which the user's own window has the focus. Gives that window's events."""
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True)]
+    monkeypatch.setenv("DISPLAY", f":{processes[0].stdout.readline().strip()}")
+    processes.append(subprocess.Popen(["openbox"], stderr=subprocess.DEVNULL))
+    wait_for(lambda: xdotool("get_num_desktops"))
+    events = tmp_path / "events"
+    with events.open("w") as log:
+        processes.append(subprocess.Popen(["xev", "-event", "focus", "-name", "Mine"], stdout=log))
+    wait_for(lambda: xdotool("search", "--name", "Mine", "windowactivate") or focused() == "Mine")
+    yield events
+    for process in reversed(processes):
+        process.terminate()
+        process.communicate()
+
+
+@pytest.fixture
+async def desk(focus_events):
+    desk = Desk()
+    yield desk
+    await desk.close()
+
+
+async def test_jobs_take_no_focus_until_one_is_shown(site, repo, desk, focus_events):
+    before = focus_events.read_text()
+    site.switch(mode="work", dialog="announcement", draft="old")
+    assert (await Trial(desk, repo).run()).outcome == "complete"
+    site.switch(shell="old", picker="flat", dialog=None)
+    assert (await Trial(desk, repo, preset="instant").run()).outcome == "complete"
+    site.switch(dialog="suspicious")
+    paused = await Trial(desk, repo).run()
+
+    assert [question.model for question in site.questions] == ["gpt-6-pro", "gpt-6-instant"]
+    assert "FocusOut" not in focus_events.read_text().removeprefix(before)
+    assert not xdotool("search", "--onlyvisible", "--name", "ChatGPT")
+    await desk.show(paused)
+    await until(lambda: "ChatGPT" in focused())
+
+
+async def test_a_headless_browser_becomes_headed_to_be_shown(site, repo, desk):
+    configure(browser={"runMode": "headless"})
+    site.switch(dialog="suspicious")
+    job = await Trial(desk, repo).run()
+    await desk.show(job)
+    await until(lambda: "ChatGPT" in focused())
+
+    site.switch(dialog=None)
+    assert (await job.run()).outcome == "complete"
+
+
+async def test_signing_in_by_hand_in_a_plain_window(site, repo, desk):
+    sign_ins.forget("chatgpt", load_config())
+    login = asyncio.create_task(desk.login("chatgpt"))
+    await until(lambda: "Log in" in focused())
+    while "Log in" in focused():
+        xdotool("key", "Return")
+        await asyncio.sleep(0.3)
+    await until(lambda: "ChatGPT" in focused())
+    xdotool("key", "ctrl+shift+w")
+
+    assert "@" in (await login).name
+    assert (await Trial(desk, repo).run()).outcome == "complete"
