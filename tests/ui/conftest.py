@@ -1,4 +1,4 @@
-"""The window starts workers, so every test here has a stand-in site for them to find."""
+"""The window starts workers, so any test with an open job has a stand-in site for them."""
 
 import sys
 
