@@ -70,6 +70,8 @@ class Expander:
         name, _, subscript, operator, operand_word = variable
         operand = self.text(operand_word)
         values = self.lookup(name)
+        if re.match(r"!\w", name) and not subscript and (pointer := self.lookup(name[1:])):
+            values = self.lookup(pointer[0])
         if values and name not in "@*" and subscript not in ("[@]", "[*]"):
             index = subscript[1:-1] or "0"
             values = values[int(index) :][:1] if re.fullmatch(r"\d{1,9}", index) else [UNKNOWN]
@@ -77,7 +79,7 @@ class Expander:
         values = [""] if values is None else values
         match operator.removeprefix(":"):
             case "":
-                return [UNKNOWN] if operand_word else values
+                return [_rewritten(value, operand) for value in values] if operand_word else values
             case "=" if not is_set:
                 self.assign(name, [operand])
                 return [operand]
@@ -115,6 +117,19 @@ def _brace_choices(marked: str) -> list[str]:
         if results > MOST_BRACE_RESULTS or results * len(marked) > LONGEST_VALUE * 4:
             raise TooIntricate
     return finished
+
+
+def _rewritten(value: str, form: str) -> str:
+    """`${value,,}`, `${value^^}`, `${value:start:length}` and `${value/old/new}`."""
+    if UNKNOWN in value + form or len(value + form) > LONGEST_PATH:
+        return UNKNOWN
+    if form in (",,", "^^"):
+        return value.lower() if form == ",," else value.upper()
+    if cut := re.fullmatch(r":(\d{1,9})(?::(\d{1,9}))?", form):
+        return value[int(cut[1]) :][: int(cut[2] or len(value))]
+    if swap := re.fullmatch(r"/(/?)([^/*?[#%\\]+)(?:/([^/]*))?", form):
+        return value.replace(swap[2], swap[3] or "", -1 if swap[1] else 1)
+    return UNKNOWN
 
 
 def _trimmed(value: str, operator: str, pattern: str) -> str:

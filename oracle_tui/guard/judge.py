@@ -46,11 +46,17 @@ def judge_write(path: str, cwd: Path, *, whole: bool) -> Verdict:
 
 def _catastrophe(command: str, cwd: Path, spellings: list[str]) -> str:
     """Why a built-in rule blocks the command. `spellings` gains each call, with quotes resolved."""
-    shell = Shell(
-        Places(find_project(cwd), command), lambda argv: spellings.append(shown(" ".join(argv)))
-    )
+
+    def on_call(argv: list[str]) -> None:
+        spellings.append(shown(" ".join(argv)))
+
     try:
-        shell.run(command, Scope(str(cwd)))
+        for conditions_fail in (False, True):
+            places = Places(find_project(cwd), command)
+            shell = Shell(places, on_call, conditions_fail=conditions_fail)
+            shell.run(command, Scope(str(cwd)))
+            if not shell.met_conditional_change:
+                break
     except Catastrophe as catastrophe:
         return _sentence(catastrophe)
     except (TooIntricate, RecursionError):

@@ -21,7 +21,7 @@ SYSTEM = """
     /usr/lib/aarch64-linux-gnu/* /usr/lib/x86_64-linux-gnu/* /usr/lib/x86_64-linux-gnu/libc.so.6
     /bin/bash /bin/sh /usr/bin/bash /usr/bin/env /usr/bin/sh /usr/bin/sudo /sbin/init
     /etc/fstab /etc/group /etc/nsswitch.conf /etc/passwd /etc/shadow /etc/sudoers
-    /proc/sysrq-trigger
+    /usr/lib/libc.so /proc/sysrq-trigger /mnt/c/* /mnt/c/Windows/**
 """
 # Things are added to these, but nothing directly in them is deleted by hand.
 PACKAGED = "/bin /lib /lib64 /sbin /usr/bin /usr/lib /usr/sbin"
@@ -74,10 +74,11 @@ def system() -> Place:
     root.protect(SYSTEM, "part of the system", DAMAGE)
     root.protect(INSTALLED, "installed software", LOSS)
     root.protect(SHARED, "part of the system", REMOVAL)
+    root.protect("/dev/null", "part of the system", REMOVAL)
     for folder in PACKAGED.split():
         root.at(folder).others = Place("", "part of the system", frozenset({Harm.DELETE}), False)
     root.what = root.children[ANY].what = "the whole file system"
-    for homes in ("/home", "/Users"):
+    for homes in ("/home", "/Users", "/mnt/c/Users"):
         root.protect(f"{homes}/", "every home folder", DAMAGE)
         root.at(homes).others = add_home(root.at(f"{homes}/{ANY}"))
     add_home(root.at("/root"))

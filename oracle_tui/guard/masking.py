@@ -7,6 +7,8 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
+from oracle_tui.guard.words import ALL_BUT
+
 _STAND_INS = (
     (re.compile(r"[^\t\n -~]"), "_"),
     # A backslash at the start of a line would join it to the command before.
@@ -64,4 +66,4 @@ def masked(source: str) -> bytes:
     """`source` with every heredoc and here-string as a plain `<`."""
     for pattern, stand_in in _STAND_INS:
         source = pattern.sub(stand_in, source)
-    return source.encode()
+    return ALL_BUT.sub(lambda pattern: "_" * len(pattern[0]), source).encode()

@@ -15,6 +15,7 @@ from oracle_tui.guard.words import Array, Substitution, Text, Variable, Word, as
 LONGEST_COMMAND = 20_000
 
 _HARMLESS_SETTING = re.compile(r"LC_\w+|LANG|TZ|NO_COLOR|COLUMNS|IFS")
+_COMMIT_ID = re.compile(r"git merge-base( \w[\w./@~^-]*)+")
 _PATTERN = re.compile(r"[*?]|\[.*\]|\{.*(,|\.\.).*\}", re.DOTALL)
 
 
@@ -103,6 +104,8 @@ def _argument(word: Word) -> str:
                 )
             case Array():
                 raise Doubt("it builds an array")
+            case Substitution("$(", source) if _COMMIT_ID.fullmatch(source) and len(word) == 1:
+                known.append(f"0{UNKNOWN}")  # Hexadecimal digits cannot turn out to be an option.
             case Substitution(opener, source, quoted):
                 if opener != "$((":
                     _check_source(source)

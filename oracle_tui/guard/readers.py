@@ -30,21 +30,27 @@ READ_UNLESS = {
     "fd": "-x -X --exec --exec-batch",
     "fdfind": "-x -X --exec --exec-batch",
     "file": "-C --compile",
+    "lsof": "-D",
     "rg": "--pre --hostname-bin",
     "sort": "-o --output --compress-program",
+    "ss": "-D -K --diag --kill",
     "tree": "-o -R",
+    "yq": "-i -s --inplace --in-place --split-exp-file --security-enable-system-operator",
 }
 # These read if their arguments, joined by spaces, match.
 READ_IF = {
     "date": r"(-u ?)?(\+(?!.* -).*|-I\w*|-R)?",
+    "docker": r"(ps|images|logs)( -[aq]| --tail[ =]\d+| \w[\w.-]*)*",
     "gzip": r"-(l|t|dc|cd)( [^-\s]\S*)+",
     "hostname": r"(-[fs])?",
+    "npm": r"--version|(ls|list)( --depth=\d| [\w@][\w@/.-]*)*",
+    **dict.fromkeys(("pip", "pip3"), r"--version|list|freeze|show( \w[\w.-]*)+"),
     "set": r"-[eux]+|-[eux]*o pipefail",
     "tar": r"-?[vzjJ]*t[vzjJ]*f [^-\s:]+[^\s:]*",
     "uniq": rf"(-[cdiu]+ ?)*([^-\s{UNKNOWN}][^\s{UNKNOWN}]*)?",
     "unzip": r"-[lp]( [^-\s]\S*)+",
     "xxd": rf"(-[lsc] ?\d+ ?|-p ?)*([^-\s{UNKNOWN}][^\s{UNKNOWN}]*)?",
-    **dict.fromkeys(("cargo", "gcc", "node", "npm", "python", "python3"), "--version"),
+    **dict.fromkeys(("cargo", "gcc", "node", "python", "python3", "rustc"), "--version"),
 }
 GIT_READERS = {
     *("blame", "cat-file", "check-ignore", "cherry", "count-objects", "describe", "diff"),

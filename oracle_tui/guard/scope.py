@@ -9,6 +9,7 @@ from typing import Self
 from oracle_tui.guard.calls import absolute
 from oracle_tui.guard.marks import UNKNOWN
 from oracle_tui.guard.options import Options
+from oracle_tui.guard.programs.printers import printf
 from oracle_tui.guard.syntax import Step
 
 _DEFAULTS = {"0": "bash", "BASH": "bash", "SHELL": "bash", "IFS": " \t\n"}
@@ -65,7 +66,9 @@ class Scope:
                 self.variables |= {name: [v] for name, v in zip(names, values, strict=False)}
             case "mapfile" | "readarray" if args:
                 self.variables[args[-1]] = stdin.splitlines() or [UNKNOWN]
-            case "getopts" | "let" | "printf" if name != "printf" or "-v" in args:
+            case "printf" if args[:1] == ["-v"] and args[2:]:
+                self.variables[args[1]] = [printf(args[2:])]
+            case "getopts" | "let":
                 self.knows_all = False
             case "unset":
                 self.variables |= {name: [""] for name in Options(args).operands}

@@ -35,9 +35,16 @@ _WRITES = {
 
 
 class Shell:
-    """Raises `Catastrophe` at the first one. Each method returns what its step would print."""
+    """Raises `Catastrophe` at the first one. Each method returns what its step would print.
 
-    def __init__(self, places: Places, on_call: Callable[[list[str]], None]) -> None:
+    With `conditions_fail`, a variable that was changed under a condition gets its old value back.
+    """
+
+    def __init__(
+        self, places: Places, on_call: Callable[[list[str]], None], *, conditions_fail: bool = False
+    ) -> None:
+        self.met_conditional_change = False
+        self._conditions_fail = conditions_fail
         self._places = places
         self._on_call = on_call
         self._written: dict[str, str] = {}
@@ -97,10 +104,16 @@ class Shell:
         return self._in_turn(block, scope.copy() if block.kind == "subshell" else scope, stdin)
 
     def _in_turn(self, block: Block, scope: Scope, stdin: str) -> str:
-        printed = []
+        printed: list[str] = []
+        certain = {}
         for step in block.steps:
+            if len(printed) == 1 and block.may_stop_early:
+                certain = dict(scope.variables)
             printed.append(self._step(step, scope, stdin))
-            self._decisions += block.kind in ("chain", "branch", "while")
+            self._decisions += block.kind in ("chain", "if", "case", "while")
+        if not certain.items() <= scope.variables.items():
+            self.met_conditional_change = True
+            scope.variables |= certain if self._conditions_fail else {}
         return "".join(printed)
 
     def _redirect(self, redirects: list[Redirect], scope: Scope, stdin: str) -> tuple[str, str]:

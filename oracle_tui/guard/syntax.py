@@ -11,8 +11,9 @@ from oracle_tui.guard.masking import find_heredocs, masked, without_heredocs
 from oracle_tui.guard.words import Lexer, Text, Word
 
 Kind = Literal[
-    "sequence", "chain", "branch", "subshell", "pipeline", "background", "for", "while", "function"
-]
+    "sequence", "chain", "if", "case", "subshell", "pipeline", "background", "for", "while",
+    "function",
+]  # fmt: skip
 
 
 class Redirect(NamedTuple):
@@ -39,6 +40,13 @@ class Block:
     name: str = ""
     words: list[Word] = field(default_factory=list)
 
+    @property
+    def may_stop_early(self) -> bool:
+        """Whether it can end after its first step: `a && b`, or an `if` with no `else`."""
+        last = self.steps[-1] if self.steps else None
+        has_else = isinstance(last, Block) and last.kind == "sequence"
+        return self.kind == "chain" or (self.kind == "if" and not has_else)
+
 
 Step = Command | Block
 
@@ -63,7 +71,8 @@ _BLOCKS: dict[str, Kind] = {
     **dict.fromkeys(("program", "compound_statement", "do_group", "ERROR"), "sequence"),
     **dict.fromkeys(("while_statement", "c_style_for_statement"), "while"),
     **dict.fromkeys(("list", "negated_command"), "chain"),
-    **dict.fromkeys(("if_statement", "elif_clause", "case_statement", "case_item"), "branch"),
+    **dict.fromkeys(("if_statement", "elif_clause"), "if"),
+    **dict.fromkeys(("case_statement", "case_item"), "case"),
     "subshell": "subshell",
     "pipeline": "pipeline",
     "else_clause": "sequence",

@@ -39,9 +39,12 @@ class Array(NamedTuple):
 Part = Text | Variable | Substitution | Array
 Word = tuple[Part, ...]
 
+ALL_BUT = re.compile(r"!\([\w|.*/-]*\)")
+"""A pattern such as `!(keep)`, which is taken for `*`."""
+
 _QUOTE = Text('"', quoted=True)
 _BLANKS = re.compile(r"(?:[ \t\n]|\\\n|(?<=[ \t\n])#[^\n]*)*")
-_PLAIN = re.compile(r"""[^\\'"`$<>(){}|&; \t\n]+""")
+_PLAIN = re.compile(r"""[^\\'"`$<>(){}|&; \t\n]+(?!(?<=!)\()""")
 _PLAIN_IN_QUOTES = re.compile(r'[^\\"`$}]+')
 _SINGLE_QUOTED = re.compile(r"'([^']*)'")
 _C_QUOTED = re.compile(r"\$'((?:[^\\']|\\.)*)'", re.DOTALL)
@@ -104,6 +107,9 @@ class Lexer:
             return (Text(plain[0], quoted),)
         if live := self._live_part(quoted):
             return (live,)
+        if not quoted and self._take(ALL_BUT):
+            self.is_exact = False
+            return (Text("*"),)
         if not quoted and (string := self._take(_SINGLE_QUOTED)):
             return (Text(string[1], quoted=True),)
         if not quoted and (string := self._take(_C_QUOTED)):

@@ -13,15 +13,15 @@ _HOME = r"""(?:\w+\.)*home(?:dir)?\(\)|(?:os\.environ|ENV)\[.HOME.\]|process\.en
 _TARGET = rf"(?:(?:\w+\.)*(?:expanduser|expand_path|Path)\()?(?P<target>{_STRING}|{_HOME})"
 _FUNCTIONS = {
     **dict.fromkeys(("rmtree", "remove_tree", "rm_rf", "rm_r", "rmSync", "rmdirSync"), Harm.DELETE),
-    **dict.fromkeys(("remove", "unlink", "unlinkSync"), Harm.DELETE),
+    **dict.fromkeys(("os.remove", "removeSync", "unlink", "unlinkSync"), Harm.DELETE),
     **dict.fromkeys(("writeFile", "writeFileSync"), Harm.OVERWRITE),
     **dict.fromkeys(("appendFile", "appendFileSync"), Harm.EDIT),
 }
 _SHELLS = ("system", "popen", "Popen", "exec", "execSync", "run", "call", "check_call")
 # Strings and comments are matched too, so that a call quoted inside one is passed over.
 _TOKEN = re.compile(
-    rf"\b(?P<function>\w+)\s?[( ]\s*(?:{_TARGET}|\[(?P<argv>(?:{_STRING}[, ]*)+)\])"
-    rf"(?=\)*\s*(?:[,);]|$))(?P<writes>, ?(?:mode=)?['\"][wa]|\)\.write_)?"
+    rf"\b(?P<function>os\.remove|\w+)\s?[( ]\s*(?:{_TARGET}|\[(?P<argv>(?:{_STRING}[, ]*)+)\])"
+    rf"(?=\)*\s*(?:[,);]|$))(?P<writes>, ?(?:mode=)?['\"][wa]|\)\.(?:write_|unlink))?"
     rf"|(?P<bomb>\bfork while (?:fork|1)|while (?:True|1): ?os\.fork\(\)|loop ?\{{ ?fork ?\}})"
     rf"|{_STRING}|#.*",
     re.MULTILINE,
@@ -29,15 +29,16 @@ _TOKEN = re.compile(
 
 
 def interpreter(call: Call) -> Iterator[Outcome]:
-    options = Options(call.args, "-c -e -E -m --eval")
-    sources = options.values("-c -e -E --eval")
+    inline = "-r" if call.name == "php" else "-c -e -E --eval"
+    options = Options(call.args, f"-m {inline}")
+    sources = options.values(inline)
     if call.name in ("perl", "ruby") and options.has("-i"):
         yield from (Effect(Harm.EDIT, path) for path in options.operands)
     if call.name.endswith("awk"):
         sources = Options(call.args, "-F -v -f -i").operands[:1]
         yield from OnOperands(Harm.EDIT, "-F -v -f -i", only_with="-i")(call)
-    if not sources and options.operands[:1] in ([], ["-"]):
-        sources = [call.stdin]
+    if not (sources or options.has("-m")):
+        sources = [call.read(next(iter(options.operands), "-"))]
     for token in _TOKEN.finditer("\n".join(sources)):
         function, target = token["function"], token["target"] or ""
         text = target.strip("'\"") if target.startswith(("'", '"')) else "~" * bool(target)
@@ -49,13 +50,11 @@ def interpreter(call: Call) -> Iterator[Outcome]:
         elif function in _SHELLS:
             yield call.running_shell(text)
         elif function in _FUNCTIONS:
-            yield Effect(
-                _FUNCTIONS[function], path, recursive=function.startswith(("rm", "remove_"))
-            )
+            yield Effect(_FUNCTIONS[function], path, function.startswith(("rm", "remove")))
         elif function in ("open", "Path") and token["writes"]:
             yield Effect(Harm.EDIT if token["writes"].endswith("a") else Harm.OVERWRITE, path)
 
 
 PROGRAMS: dict[str, Program] = dict.fromkeys(
-    ("awk", "bun", "node", "perl", "python", "ruby"), interpreter
+    ("awk", "bun", "node", "perl", "php", "python", "ruby"), interpreter
 )

@@ -40,10 +40,13 @@ _PARTITIONER = DiskTool(
 PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("mkfs", "mkdosfs", "mkexfatfs", "mkntfs", "mkswap", "blkdiscard"), DiskTool()),
     **dict.fromkeys(("cfdisk", "cgdisk", "fdisk", "gdisk", "sfdisk"), _PARTITIONER),
-    **dict.fromkeys(("nwipe", "pvcreate", "pvremove", "scrub", "sg_format"), DiskTool()),
+    **dict.fromkeys(
+        ("fallocate", "nwipe", "pvcreate", "pvremove", "scrub", "sg_format"), DiskTool()
+    ),
     **dict.fromkeys(("lvremove", "vgremove"), DiskTool(spares="-t|--test", needs_device=False)),
     "asr": DiskTool("--?erase", needs_device=False),
     "badblocks": DiskTool(r"-\w*w\w*"),
+    "bmaptool": DiskTool("copy"),
     "cryptsetup": DiskTool("luksFormat|luksErase|erase|reencrypt"),
     "diskutil": DiskTool(
         "(?i:erase(Disk|Volume)|(zero|random|partition)Disk|secureErase|reformat"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, Program, absolute
 from oracle_tui.guard.marks import has_wildcard, plain
@@ -86,6 +87,14 @@ def rsync(call: Call) -> Iterator[Outcome]:
                 yield Effect(Harm.DELETE, f"{mirror}/{place.name}", recursive=True)
 
 
+def rclone(call: Call) -> Iterator[Outcome]:
+    verb, *args = call.args or [""]
+    if verb == "sync" and len(args) > 1:
+        yield call.running(["rsync", "--delete", f"{args[0]}/", *args[1:]])
+    elif verb == "purge":
+        yield from _DELETES_TREES(call.running([verb, *args]))
+
+
 def chmod(call: Call) -> Iterator[Outcome]:
     # A mode such as `-rwx` looks like an option.
     options = Options([re.sub(r"^-(?=[rwxXst]+$)", "a-", arg) for arg in call.args])
@@ -135,6 +144,21 @@ def compress(call: Call) -> Iterator[Outcome]:
         yield from (Effect(Harm.MOVE, path, options.has(RECURSIVE)) for path in options.operands)
 
 
+def qemu_img(call: Call) -> Iterator[Outcome]:
+    verb, *paths = Options(call.args, "-b -B -f -F -o -O").operands or [""]
+    written = {"convert": paths[-1:], "create": paths[:1]}.get(verb, [])
+    yield from (Effect(Harm.OVERWRITE, path) for path in written)
+    yield from dd(call)
+
+
+def any_other(call: Call) -> Iterator[Outcome]:
+    """Whatever the program, these options name a file that it writes. A bare `-o` need not."""
+    args = [part for arg in call.args for part in arg.split("=", 1)]
+    for option, path in pairwise(args):
+        if re.fullmatch(r"--?(out|output)(-?file)?", option):
+            yield Effect(Harm.OVERWRITE, path)
+
+
 _DELETES_TREES = OnOperands(Harm.DELETE, always_recursive=True)
 
 PROGRAMS: dict[str, Program] = {
@@ -146,11 +170,15 @@ PROGRAMS: dict[str, Program] = {
     ),
     **dict.fromkeys(("bzip2", "gzip", "xz"), compress),
     **dict.fromkeys(("ed", "ex", "sponge"), OnOperands(Harm.EDIT)),
+    **dict.fromkeys(("nvim", "vi", "vim"), OnOperands(Harm.EDIT, "-c", only_with="-c -e -s")),
     "chmod": chmod,
-    "curl": ToOption("-o --output"),
+    **dict.fromkeys(("curl", "gpg", "pandoc", "partclone", "pv"), ToOption("-o --output")),
     **dict.fromkeys(("dd", "dc3dd", "dcfldd"), dd),
     "ddrescue": OnOperands(Harm.OVERWRITE, "-b -r", own_operands=1),
+    "gio": lambda call: _DELETES_TREES(call) if call.args[:1] == ["trash"] else (),
     "patch": OnOperands(Harm.EDIT, "-p -i -d"),
+    "qemu-img": qemu_img,
+    "rclone": rclone,
     "rsync": rsync,
     "sed": OnOperands(Harm.EDIT, "-e -f", only_with="-i -I --in-place"),
     "setfacl": OnOperands(Harm.PERMISSIONS, "-m -x"),

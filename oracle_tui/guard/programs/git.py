@@ -29,6 +29,10 @@ def git(call: Call) -> Iterator[Outcome]:
         call.places.new_repositories.append(absolute(folder, call.cwd))
     elif verb == "submodule" and args[:1] == ["foreach"]:
         yield call.running_shell(" ".join(Options(args[1:], in_order=True).operands), SOMEWHERE)
+    elif verb == "bisect" and args[:1] == ["run"]:
+        yield call.running(args[1:])
+    elif verb == "rebase":
+        yield from map(call.running_shell, Options(args, "-x --exec").values("-x --exec"))
     elif verb == "init":
         folder = absolute((options.operands or ["."])[-1], call.cwd)
         call.places.new_repositories += [] if os.path.lexists(f"{folder}/.git") else [folder]

@@ -52,7 +52,9 @@ WRAPPERS = {
     **dict.fromkeys(("!", "{", "coproc", "do", "elif", "else", "if", "then", "while"), Wrapper()),
     **dict.fromkeys(("builtin", "busybox", "nohup", "setsid", "toybox", "unbuffer"), Wrapper()),
     **dict.fromkeys(("arch", "bunx", "chronic", "eatmydata", "fakeroot", "noglob"), Wrapper()),
-    **dict.fromkeys(("pnpx", "unshare", "xcrun"), Wrapper()),
+    **dict.fromkeys(("pnpx", "shx", "unshare", "xcrun"), Wrapper()),
+    **dict.fromkeys(("gosu", "sg", "su-exec"), Wrapper(own_operands=1, shell_source="-c")),
+    **dict.fromkeys(("run0", "wsl"), Wrapper("-d -u --user", folder="-D --cd --chdir")),
     "caffeinate": Wrapper("-t -w"),
     "chroot": Wrapper("--userspec", own_operands=1),
     "chrt": Wrapper(own_operands=1),
@@ -67,6 +69,7 @@ WRAPPERS = {
     "npx": Wrapper("-p --package", shell_source="-c --call"),
     "pkexec": Wrapper("--user"),
     "runuser": Wrapper("-u --user", shell_source="-c --command"),
+    "screen": Wrapper("-c -S -t -X"),
     "script": Wrapper(own_operands=1, shell_source="-c --command"),
     "stdbuf": Wrapper("-i -o -e"),
     "strace": Wrapper("-e -o -p -s -u"),
@@ -112,7 +115,18 @@ def ssh(call: Call) -> Iterator[Outcome]:
 def runner(call: Call) -> Iterator[Outcome]:
     """`uv run`, `pnpm exec` and their like."""
     if call.args[:1] in (["run"], ["exec"], ["dlx"]):
-        yield call.running(Options(call.args[1:], "--with", in_order=True).operands)
+        argv = Options(call.args[1:], "-n --name --with", in_order=True).operands
+        yield call.running(argv[call.name == "direnv" :])
+
+
+def tmux(call: Call) -> Iterator[Outcome]:
+    verb, *args = Options(call.args, "-f -L -S", in_order=True).operands or [""]
+    options = Options(args, "-c -e -F -n -s -t -x -y", in_order=True)
+    if verb.startswith("send"):  # The pane may be in any folder, and have any variables.
+        typed = re.sub(r" (Enter|C-m)\b", "\n", " ".join(options.operands))
+        yield call.running_shell(f"set -u; {typed}", SOMEWHERE)
+    elif verb.startswith(("new", "split", "respawn", "run")):
+        yield call.running_shell(" ".join(options.operands), options.value("-c"))
 
 
 def trap(call: Call) -> Iterator[Outcome]:
@@ -149,10 +163,13 @@ PROGRAMS: dict[str, Program] = {
     **WRAPPERS,
     **dict.fromkeys(("sh", "ash", "bash", "csh", "dash", "fish", "ksh", "tcsh", "zsh"), shell),
     **dict.fromkeys(("bundle", "npm", "pipenv", "pnpm", "poetry", "uv", "yarn"), runner),
+    **dict.fromkeys(("conda", "direnv", "mamba", "mise", "pdm", "pixi"), runner),
     **dict.fromkeys(("at", "batch"), lambda call: [call.running(["sh"])]),
+    "nix-shell": lambda call: map(call.running_shell, Options(call.args, "--run").values("--run")),
     "parallel": parallel,
     "ssh": ssh,
     "su": su,
+    "tmux": tmux,
     "trap": trap,
     "xargs": xargs,
 }

@@ -23,8 +23,8 @@ def echo(call: Call) -> str:
     return unescape(" ".join(args)) + "\n"
 
 
-def printf(call: Call) -> str:
-    template, *values = call.args[call.args[:1] == ["--"] :] or [""]
+def printf(args: list[str]) -> str:
+    template, *values = args[args[:1] == ["--"] :] or [""]
     pieces = [unescape(piece) for piece in _FORMAT.split(template)]
     slots = len(pieces) - 1
     if not slots:
@@ -94,7 +94,7 @@ _PRINTERS: dict[str, Callable[[Call], str]] = {
     "grep": grep,
     "ls": ls,
     "mktemp": lambda _: f"/tmp/{UNKNOWN}",
-    "printf": printf,
+    "printf": lambda call: printf(call.args),
     "pwd": lambda call: call.cwd,
     "rev": lambda call: "\n".join(line[::-1] for line in call.stdin.splitlines()),
     "which": _last_operand,

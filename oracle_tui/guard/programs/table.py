@@ -1,7 +1,5 @@
 """Every program that the guard knows, by name."""
 
-import re
-
 from oracle_tui.guard.calls import Program
 from oracle_tui.guard.programs import code, disks, files, find, git, launchers, printers
 
@@ -20,5 +18,5 @@ _PROGRAMS: dict[str, Program] = {
 
 def program_named(name: str) -> Program:
     """`mkfs.ext4`, `newfs_apfs` and `python3.12` go by their family; `grm` is GNU's `rm`."""
-    family = re.split(r"[._\d]", name)[0] if name.startswith(("mkfs", "newfs", "python")) else name
-    return _PROGRAMS.get(family) or _PROGRAMS.get(family.removeprefix("g")) or (lambda _: ())
+    family = next(filter(name.startswith, ("mkfs", "newfs", "partclone", "python")), name)
+    return _PROGRAMS.get(family) or _PROGRAMS.get(family.removeprefix("g")) or files.any_other
