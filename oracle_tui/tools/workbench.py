@@ -14,7 +14,7 @@ from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.checkout import is_tracked
 from oracle_tui.workbench.folder import CONFIG, GOAL, WORK, Workbench, shown
 from oracle_tui.workbench.memory_status import memory_status, named, undecided_warnings
-from oracle_tui.workbench.settings import Settings, create_settings
+from oracle_tui.workbench.settings import create_settings, load_settings
 from oracle_tui.workbench.work import Work, progress, read_work
 
 
@@ -94,10 +94,8 @@ async def oo_finish_work(context: Context, params: FinishParameters) -> Result:
 async def oo_config(context: Context, params: ConfigParameters) -> Result:
     bench = Workbench(context.project)
     created = params.action == "create" and await asyncio.to_thread(create_settings, bench)
-    settings, path = Settings(bench), bench.path(CONFIG)
+    settings, path = await asyncio.to_thread(load_settings, bench), bench.path(CONFIG)
     warnings = [f"Ignored: {named(settings.ignored)}."] if settings.ignored else []
-    if path.exists() and path.stat().st_mode & 0o077:
-        warnings.append("Other users can read it. The create action makes it private.")
     if await asyncio.to_thread(is_tracked, bench.project, path):
         warnings.append(f"Git tracks it. `git rm --cached {shown(CONFIG)}` stops that.")
     state = "was created" if created else "exists" if path.exists() else "does not exist"

@@ -1,5 +1,6 @@
 """The tools that reach beyond the session: subagents and the web. Their code loads on first use."""
 
+import asyncio
 from functools import reduce
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -9,7 +10,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.tools.declare import Context, Parameters, Result, tool
 from oracle_tui.tools.workbench import with_warnings
 from oracle_tui.workbench.folder import Workbench, shown
-from oracle_tui.workbench.settings import Settings
+from oracle_tui.workbench.settings import load_settings
 from oracle_tui.workbench.subagents.roles import Agent, Task
 
 if TYPE_CHECKING:
@@ -43,7 +44,8 @@ class SubagentParameters(Parameters):
 async def oo_search(context: Context, params: SearchParameters) -> Result:
     from oracle_tui.workbench.web.search import search
 
-    settings, web = Settings(Workbench(context.project)), context.config.web
+    settings = await asyncio.to_thread(load_settings, Workbench(context.project))
+    web = context.config.web
     found = await search(params.query, params.max_results, params.provider, settings, web)
     entries = [
         "\n".join(filter(None, [f"{number}. {hit.title}", hit.url, hit.published, hit.excerpt]))

@@ -1,10 +1,13 @@
 """What git knows of the project. Nothing here fetches or writes."""
 
+import os
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryFile
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import repository, scratch_repository
 from oracle_tui.pack.history import find_commit
 
@@ -32,6 +35,23 @@ def changed_files(project: Path) -> list[str]:
     options = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
     entries = repository(project).fields("status", *options, *NOT_THE_WORKBENCH)
     return [entry[3:] for entry in entries]
+
+
+def uncommitted_diff(project: Path, most_bytes: int) -> str:
+    """As a pack would hold it, and so without secrets. The workbench's own files stay out."""
+    from oracle_tui.pack.diff import write_diff
+    from oracle_tui.pack.plan import plan_pack
+
+    with TemporaryFile() as diff:
+        try:
+            plan = plan_pack(project, ["."], base="HEAD")
+            code = [change for change in plan.changes if not change.path.startswith(".ouroboros/")]
+            write_diff(structs.replace(plan, changes=code), diff, lambda _: None)
+        except OracleError as error:
+            return f"(not available: {error.message})"
+        is_cut = diff.seek(0, os.SEEK_END) > most_bytes
+        diff.seek(0)
+        return diff.read(most_bytes).decode(errors="replace") + "\n[The rest is cut.]" * is_cut
 
 
 def read_checkout(project: Path) -> Checkout | None:

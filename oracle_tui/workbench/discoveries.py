@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 from oracle_tui.errors import OracleError
 from oracle_tui.text import now
-from oracle_tui.workbench.folder import DISCOVERIES, Workbench, shown
+from oracle_tui.workbench.folder import DISCOVERIES, MEMORY_CHANGES, Workbench, shown
 from oracle_tui.workbench.lifecycle import require_text
 from oracle_tui.workbench.outline import Outline, Section, inert, single_line, with_block
 
@@ -45,7 +45,7 @@ def read_discoveries(bench: Workbench) -> tuple[Discovery, ...]:
 
 
 def add_discovery(bench: Workbench, text: str, evidence: str = "") -> Discovery:
-    """Append a discovery, unless the ledger already holds the same words."""
+    """Append a discovery, unless the ledger already holds the same words and evidence."""
     require_text(text=text)
     if len(text) + len(evidence) > LONGEST_NOTE:
         raise OracleError(
@@ -57,16 +57,16 @@ def add_discovery(bench: Workbench, text: str, evidence: str = "") -> Discovery:
 
     def with_entry(ledger: str) -> str:
         known = _parse(ledger)
-        words = text.split()
-        noted[:] = [other for other in known if other.text.split() == words]
+        words, proofs = text.split(), single_line(evidence)
+        noted[:] = [e for e in known if e.text.split() == words and proofs in ("", e.evidence)]
         if noted:
             return ledger
-        number = max(
-            (int(match[1]) for other in known if (match := _ID.match(other.id))), default=0
-        )
+        # People prune the ledger, and the log still speaks of the entries that were there.
+        used = [other.id for other in known] + bench.read(MEMORY_CHANGES).split("\n")
+        number = max((int(match[1]) for match in map(_ID.match, used) if match), default=0)
         entry = f"## D-{number + 1} ({now():%Y-%m-%d})\n\n{inert(text)}\n\n- Status: open"
-        if evidence.strip():
-            entry += f"\n- Evidence: {single_line(evidence)}"
+        if proofs:
+            entry += f"\n- Evidence: {proofs}"
         noted[:] = _parse.__wrapped__(entry)
         return with_block(ledger if ledger.strip() else "# Discoveries\n", entry)
 

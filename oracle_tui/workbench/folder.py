@@ -50,12 +50,12 @@ class Workbench:
         if real != given and not (
             real.is_relative_to(self.project)
             and ".git" not in str(real.relative_to(self.project)).lower().split("/")
-            and (real.suffix == given.suffix or real.is_dir())
+            and (not given.is_symlink() or real.is_dir() or real.suffix == given.suffix == ".md")
         ):
             raise OracleError(
                 "workbench_link_refused",
-                f"{shown(name)} leads to {real}. A link there may only lead to a file "
-                "of the same kind inside the project.",
+                f"{shown(name)} leads to {real}. A link there may only lead to a folder "
+                "or a Markdown file inside the project.",
                 "Replace the link with a real file or folder.",
             )
         return real

@@ -10,7 +10,13 @@ from msgspec import Struct
 from oracle_tui.text import count, one_line
 from oracle_tui.workbench.checkout import commits_since_change
 from oracle_tui.workbench.discoveries import STATUSES, read_discoveries
-from oracle_tui.workbench.folder import BRAND_SPEC, MEMORY_CHANGES, PROJECT_MEMORY, Workbench
+from oracle_tui.workbench.folder import (
+    BRAND_SPEC,
+    DISCOVERIES,
+    MEMORY_CHANGES,
+    PROJECT_MEMORY,
+    Workbench,
+)
 from oracle_tui.workbench.memory import waiting_proposals
 
 MOST_NAMED = 8
@@ -55,6 +61,11 @@ def undecided_warnings(bench: Workbench) -> Iterator[str]:
 
 def ledger_warnings(bench: Workbench) -> Iterator[str]:
     entries = read_discoveries(bench)
+    opening = bench.read(DISCOVERIES).split("\n")[
+        : entries[0].last_heading_line if entries else None
+    ]
+    if loose := [line[2:] for line in opening if line.startswith(("- ", "* "))]:
+        yield f"Not counted, for want of a `##` heading of their own: {named(loose)}."
     if twice := [name for name, times in Counter(e.id for e in entries).items() if times > 1]:
         yield f"Ids that are used more than once: {named(twice)}. Renumber them."
     if odd := [f"{e.id} ({e.status})" for e in entries if e.status not in STATUSES]:

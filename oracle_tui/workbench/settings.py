@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 
 from oracle_tui.config_files import fold_key, read_json_object
 from oracle_tui.errors import OracleError
@@ -45,11 +46,18 @@ class Settings:
 
 
 def create_settings(bench: Workbench) -> bool:
-    """Write an empty config unless there is one, and make it private. True if it is new."""
+    """Write an empty config unless there is one. True if it is new."""
     with bench.writing():
         is_new = not bench.path(CONFIG).exists()
         if is_new:
             blank = json.dumps(dict.fromkeys(NAMES, ""), indent=2)
             bench.write(CONFIG, f"{blank}\n", new_mode=0o600)
-        bench.path(CONFIG).chmod(0o600)
     return is_new
+
+
+def load_settings(bench: Workbench) -> Settings:
+    """A config that was made by hand becomes private and git-ignored as soon as it is seen."""
+    if (path := bench.path(CONFIG)).is_file():
+        with suppress(OSError), bench.writing():  # The checkout may be read-only.
+            path.chmod(0o600)
+    return Settings(bench)

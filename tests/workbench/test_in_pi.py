@@ -63,6 +63,7 @@ def test_commands_skills_and_the_approval_dialog(repo, bench, model):
 def test_subagents_get_only_their_own_tools_and_their_reports_are_kept(repo, bench, model, site):
     configure(web={"allowHosts": [site.host]})
     write_files(repo, {"AGENTS.md": "House rules", "shot.png": PIXEL})
+    write_files(repo, {"README.md": "# Store\n", ".env": "PASSWORD=opensesame"})
     page = site.serve("/", "<main>Pools hold four</main>")
     tasks = [
         {"agent": "spec-reviewer", "task": "/review-task"},
@@ -95,6 +96,8 @@ def test_subagents_get_only_their_own_tools_and_their_reports_are_kept(repo, ben
     assert tools_of(build) == READING | {"bash", "edit", "write"}
     assert tools_of(look) == set()
     assert all(text in str(review) for text in ("House rules", PLAN["objective"], "shot.png"))
+    assert "-# Shop\\n+# Store" in str(review)
+    assert "opensesame" not in str(review)
     assert "House rules" not in str(research)
     assert "data:image/png;base64" in str(look)
     assert (repo / "built.txt").exists()
@@ -143,9 +146,14 @@ def test_a_subagent_is_stopped_from_a_window_by_esc_or_with_its_session(repo, be
         _, second = start(pi, "second-task")
         pi.request("abort")
         wait_for(lambda: is_gone(second))
-        _, third = start(pi, "third-task")
-    wait_for(lambda: is_gone(first) and is_gone(third))
-    wait_for(lambda: [run.status for run in read_runs(bench)] == ["cancelled"] * 3)
+        _, orphan = start(pi, "orphaned-task")
+        orphan.parent().kill()
+        wait_for(lambda: is_gone(orphan))
+        wait_for(lambda: len(pi.find("agent_settled")) == 3)
+        _, last = start(pi, "last-task")
+    wait_for(lambda: is_gone(first) and is_gone(last))
+    statuses = ["cancelled", "failed", "cancelled", "cancelled"]
+    wait_for(lambda: [run.status for run in read_runs(bench)] == statuses)
     gate.set()
 
 

@@ -42,6 +42,14 @@ def answering(answer, shown=None):
     return confirm
 
 
+async def test_a_pruned_ledger_reuses_no_id_and_loses_no_evidence(repo, bench, remembering):
+    await call(repo, "oo_memory_apply", **CHANGE, confirm=answering(True))
+    write_files(bench.root, {DISCOVERIES: "# Discoveries\n\n- CI is slow on Mondays\n"})
+    noted = [add_discovery(bench, "Use pnpm", proof).id for proof in ("", "ci.yml:3", "ci.yml:3")]
+    assert noted == ["D-2", "D-3", "D-3"]
+    assert "CI is slow on Mondays" in (await call(repo, "oo_memory", action="audit")).text
+
+
 async def test_approval_writes_memory_backup_log_and_decisions(repo, bench, remembering):
     shown = []
     result = await call(repo, "oo_memory_apply", **CHANGE, confirm=answering(True, shown))

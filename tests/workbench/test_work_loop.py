@@ -161,6 +161,15 @@ async def test_preflight_works_outside_git_and_before_the_first_commit(tmp_path)
     assert "- readme.rst" in text
 
 
+@pytest.mark.parametrize("tool", ["oo_config", "oo_search"])
+async def test_a_config_made_by_hand_becomes_private_and_ignored(repo, bench, tool):
+    write_files(bench.root, {"config.json": "{}"})
+    searching = {"query": "x", "fails": "search_key_missing"}
+    await call(repo, tool, **searching if tool == "oo_search" else {})
+    assert (bench.root / "config.json").stat().st_mode & 0o777 == 0o600
+    assert "config.json" not in git(repo, "status", "--short", "-uall")
+
+
 async def test_config_is_private_ignored_kept_and_redacted(repo, bench, monkeypatch):
     write_files(bench.root, {".gitignore": "scratch"})
     await call(repo, "oo_config", action="create")
@@ -192,6 +201,8 @@ async def test_config_is_private_ignored_kept_and_redacted(repo, bench, monkeypa
         ("goal.md", "../outside/goal.md", "oo_status", {}),
         ("goal.md", "src/app.py", "oo_status", {}),
         ("config.json", "../outside/config.json", "oo_config", {"action": "create"}),
+        (".gitignore", ".env", "oo_config", {"action": "create"}),
+        ("config.json", "package.json", "oo_config", {}),
         ("proposals", "../outside", "oo_memory_apply", {"content": "x"}),
     ],
 )

@@ -15,8 +15,8 @@ from oracle_tui.advisor.run import Run
 from oracle_tui.advisor.signs import failure_key
 from oracle_tui.advisor.steps import Step
 from oracle_tui.advisor.verdict import read_verdict
-from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
+from oracle_tui.workbench.checkout import uncommitted_diff
 
 MOST_ERRORS = 3
 TURN_PATIENCE = 30
@@ -99,7 +99,8 @@ class Coding:
 
     async def _review(self) -> str:
         task_number = self._run.task_number
-        changes = excerpt(await asyncio.to_thread(_uncommitted_diff, self._project), 11_000)
+        diff = await asyncio.to_thread(uncommitted_diff, self._project, KEPT_CHARACTERS)
+        changes = excerpt(diff, 11_000)
         question = prompt_text("advisor/review", task=self._task, changes=changes or "(none)")
         review = await self._oracle.consult(self._run, question, "review")
         if (verdict := read_verdict(review.text)) and verdict.word == "OK":
@@ -114,19 +115,3 @@ class Coding:
 
 def _is_command(step: Step) -> bool:
     return step.action.startswith("bash ") and not _LOOKUP.match(step.action)
-
-
-def _uncommitted_diff(project: Path) -> str:
-    """As a pack would hold it, and so without secrets."""
-    from tempfile import TemporaryFile
-
-    from oracle_tui.pack.diff import write_diff
-    from oracle_tui.pack.plan import plan_pack
-
-    with TemporaryFile() as diff:
-        try:
-            write_diff(plan_pack(project, ["."], base="HEAD"), diff, lambda _: None)
-        except OracleError as error:
-            return f"(not available: {error.message})"
-        diff.seek(0)
-        return diff.read(KEPT_CHARACTERS).decode(errors="replace")

@@ -6,6 +6,7 @@ import { pick, withoutImages } from "./shapes.js";
 
 const START_PATIENCE_MS = 20_000;
 const LONGEST_RESTART_DELAY_MS = 30_000;
+const ORPHAN_CHECK_MS = 500;
 
 // The events that the host hears of, with the fields that it gets.
 const EVENTS = {
@@ -133,6 +134,9 @@ export function start(pi, ctx, manifest) {
 
 // A helper pi loads this file with `-e`, and gets its manifest on the command line.
 export default function (pi) {
+  // It must not work on, and spend, after whatever started it has been killed.
+  const parent = process.ppid;
+  setInterval(() => process.ppid !== parent && process.kill(process.pid), ORPHAN_CHECK_MS).unref();
   pi.registerFlag("oracle-tui-manifest", { type: "string", description: "Set by oracle-tui" });
   pi.on("session_start", (_event, ctx) =>
     start(pi, ctx, JSON.parse(pi.getFlag("oracle-tui-manifest"))),

@@ -13,7 +13,7 @@ from oracle_tui.pi.helper import helper_command
 from oracle_tui.pi.primitives import Json, Pi
 from oracle_tui.text import duration
 from oracle_tui.workbench.artifacts import save_artifact
-from oracle_tui.workbench.checkout import changed_files
+from oracle_tui.workbench.checkout import changed_files, uncommitted_diff
 from oracle_tui.workbench.folder import Workbench
 from oracle_tui.workbench.lifecycle import require_text
 from oracle_tui.workbench.subagents.child import INSIDE_SUBAGENT, run_child
@@ -24,6 +24,7 @@ from oracle_tui.workbench.work import current_work_text
 
 ALWAYS = ("--mode", "json", "--no-session", "--no-skills", "--no-prompt-templates", "--no-mcp")
 MOST_FILES_LISTED = 200
+DIFF_BYTES = 60_000
 
 
 @dataclass
@@ -114,6 +115,8 @@ class Delegation:
             if changed := await asyncio.to_thread(changed_files, self.bench.project):
                 listed = "\n".join(changed[:MOST_FILES_LISTED])
                 parts.append(f"Files with uncommitted changes ({len(changed)} in all):\n{listed}")
+                diff = await asyncio.to_thread(uncommitted_diff, self.bench.project, DIFF_BYTES)
+                parts.append(f"Their diff:\n{diff}")
         return "\n\n".join(filter(None, parts)) + "\n"
 
 
