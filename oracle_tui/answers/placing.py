@@ -42,10 +42,9 @@ def place_hunks(hunks: list[Hunk], file: TextFile, *, is_as_sent: bool) -> list[
     placements = [_candidates(hunk, file) for hunk in hunks]
     _narrow_by_order(placements)
     _narrow_by_numbers(placements, is_as_sent)
-    taken = {start for placement in placements for start in placement.starts}
+    if not is_as_sent:
+        _doubt_twins(placements, file)
     for placement in placements:
-        if not is_as_sent and _has_likely_twin(placement, file, taken):
-            placement.starts = []
         try:
             placement.edits = _edits(placement, file, is_as_sent)
         except Conflict as conflict:
@@ -58,19 +57,27 @@ def _candidates(hunk: Hunk, file: TextFile) -> Placement:
     for ignores_spacing in (False, True):
         for meaning in meanings:
             if starts := (file.loose if ignores_spacing else file.exact).find(meaning.old):
-                if meaning.old_is_open:
-                    last = len(file.lines) - len(meaning.old)
-                    starts = [last] if last in starts else starts
-                return Placement(meaning, _under_heading(meaning, starts, file) or starts)
+                if len(starts) > 1:
+                    starts = _under_heading(meaning, starts, file) or starts
+                    starts = _at_the_end(meaning, starts, file) or starts
+                return Placement(meaning, starts)
     return Placement(max(meanings, key=lambda meaning: file.exact.pairs_found(meaning.old)), [])
+
+
+def _at_the_end(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
+    """The last lines of the file, if the hunk says that it ends there."""
+    last = len(file.lines) - len(hunk.old)
+    # In git's form, nothing after added lines means that. The line number has to agree.
+    appends = hunk.margins == (len(hunk.old), 0) and len(hunk.old) >= CONTEXT
+    nearest = min(starts, key=lambda start: abs(start + 1 - (hunk.start or 0)))
+    return [last] if last in starts and (hunk.old_is_open or (appends and nearest == last)) else []
 
 
 def _under_heading(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
     """The starts inside the function or class that the `@@` line names."""
-    if len(starts) < 2 or not hunk.heading:
+    if not hunk.heading:
         return starts
-    lines = file.exact.lines
-    headings = [n for n, line in enumerate(lines) if line.lstrip().startswith(hunk.heading)]
+    lines, headings = file.exact.lines, file.lines_starting(hunk.heading)
     if len(headings) != 1:
         return starts
     first = headings[0]
@@ -110,20 +117,30 @@ def _narrow_by_numbers(placements: list[Placement], is_as_sent: bool) -> None:
             placement.starts = [placement.stated]
 
 
-def _has_likely_twin(placement: Placement, file: TextFile, taken: set[int]) -> bool:
+def _doubt_twins(placements: list[Placement], file: TextFile) -> None:
     """A place that differs by one line may be the one that was meant, and was edited since."""
-    old, stated = [line.rstrip() for line in placement.hunk.old], placement.stated
-    if len(placement.starts) != 1 or len(old) < 2:
-        return False
+    found = [placement for placement in placements if len(placement.starts) == 1]
+    bounds = [-1, *(placement.starts[0] for placement in found), len(file.lines)]
+    are_in_order = bounds == sorted(bounds)
+    for index, placement in enumerate(found):
+        own = bounds[index + 1]
+        room = range(bounds[index] + 1, bounds[index + 2]) if are_in_order else range(bounds[-1])
+        twins = [start for start in _twins(placement.hunk, file) if start in room and start != own]
+        plausible = _under_heading(placement.hunk, [own, *twins], file)
+        stated = placement.stated if any(map(is_telling, placement.hunk.old)) else None
+        if own not in plausible or any(
+            stated is None or abs(twin - stated) < 2 * abs(own - stated) for twin in plausible[1:]
+        ):
+            placement.starts = []
+
+
+def _twins(hunk: Hunk, file: TextFile) -> list[int]:
+    old, view = [line.rstrip() for line in hunk.old], file.exact
     # A twin shares one of any two lines. Brackets only count if the hunk quotes nothing else.
     telling = [offset for offset, line in enumerate(old) if is_telling(line)]
-    view, (own,) = file.exact, placement.starts
     rarest = sorted(telling or range(len(old)), key=lambda n: len(view.positions[old[n]]))[:2]
-    starts = {at - offset for offset in rarest for at in view.positions[old[offset]]} - taken
-    twins = [s for s in starts if sum(map(eq, old, view.lines[s : s + len(old)])) == len(old) - 1]
-    if stated is None or not telling:
-        return bool(twins)
-    return any(abs(twin - stated) < 2 * abs(own - stated) for twin in twins)
+    starts = {at - offset for offset in rarest for at in view.positions[old[offset]]}
+    return [s for s in starts if sum(map(eq, old, view.lines[s : s + len(old)])) == len(old) - 1]
 
 
 def _edits(placement: Placement, file: TextFile, is_as_sent: bool) -> list[Edit]:

@@ -45,7 +45,7 @@ def place_loosely(hunk: Hunk, view: View) -> list[Edit]:
 
 def _place_run(run: Run, old: list[str], view: View) -> int:
     site = _Site(run, old, view)
-    starts = [s for s in view.find(run.removed) if site.is_attached(s) and site.support(s)]
+    starts = [s for s in view.find(run.removed) if site.is_attached(s)]
     if not starts:
         raise Conflict("the lines that it changes are not in the file")
     best = max(starts, key=site.support)

@@ -19,6 +19,9 @@ LARGEST_SOURCE = 32 * 1024 * 1024
 
 _ENDINGS = (".patch", ".diff")
 _OPENER = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}|~{3,})([^`]*)")
+_DIFF_LINE = re.compile(r"(?m)^(@@|diff --git |\+|-[^ \n-]|--[ -]\S)")
+_NEXT_PATCH = re.compile(r"(?i)(```|~~~)( *u?diff| *patch|\w*\n(.*<<.*\n)?(diff -|--- |\*\*\* ))")
+_HUNK_HEADER = re.compile(r"[\s>]*@@ .*@@")
 _DIFF_START = re.compile(r"\s*(diff -|--- \S|Index: |From \w{40} |\*\*\* (Begin Patch|\w+ File:))")
 _HERE_DOCUMENT = re.compile(
     r"""\b(?:git apply|apply_patch|patch -p\d|\.patch|\.diff)\b.*<<-? *['"]?(\w+)"""
@@ -52,9 +55,11 @@ def patches_in_answer(answer: str) -> list[Patch]:
     lines = _split(answer)
     if _DIFF_START.match(answer):
         return parse_patches(lines)
-    patches = []
+    patches, unread = [], _count_hunks(lines)
     for block in _blocks(lines):
-        found = parse_patches(_diff_lines(block))
+        diff = _diff_lines(block)
+        found = parse_patches(diff)
+        unread -= _count_hunks(diff)
         named = _ONLY_A_NAME.fullmatch(block.caption)
         for patch in found:
             if named and not patch.name:
@@ -64,7 +69,13 @@ def patches_in_answer(answer: str) -> list[Patch]:
         # With no file and no hunk header, a diff block is only an illustration.
         is_meant = any(line.startswith("@@") for line in block.lines)
         patches += [patch for patch in found if patch.name or is_meant]
+    if patches and unread > 0:
+        patches.append(Patch(flaw="the answer has more hunks, outside any diff block"))
     return patches
+
+
+def _count_hunks(lines: list[str]) -> int:
+    return sum(bool(_HUNK_HEADER.match(line)) for line in lines)
 
 
 def _blocks(lines: list[str]) -> Iterator[_Block]:
@@ -85,28 +96,23 @@ def _blocks(lines: list[str]) -> Iterator[_Block]:
 
 
 def _closing_line(lines: list[str], start: int, closer: re.Pattern[str]) -> int:
-    """A fence is only a context line that lost its prefix, if the diff goes on after it."""
+    """A Markdown file's fence may be context that lost its prefix: then the diff goes on."""
     fences = (n for n in range(start, len(lines)) if closer.fullmatch(lines[n]))
     closing = next(fences, len(lines))
     names = [line for line in lines[start:closing] if line.startswith("+++ ")]
-    if not names:
+    if not any(re.search(r"\.(md|mdx|markdown)\b", name) for name in names):
         return closing
-    is_markdown = re.search(r"\.(md|mdx|markdown)\b", names[-1])
-    sign = re.compile(r"@@|\+|-[^ -]|--[ -]\S" if is_markdown else "@@")
     previous = closing
     for fence in fences:
-        between = lines[previous + 1 : fence]
-        if _starts_another_patch(between):
+        # A fence that did not end the diff may open the next block instead.
+        between = "\n".join(lines[previous + (previous == closing) : fence])
+        another = _NEXT_PATCH.search(between)
+        if _DIFF_LINE.search(between, 0, another.start() if another else len(between)):
+            closing = fence
+        elif another:
             break
-        closing = fence if any(map(sign.match, between)) else closing
         previous = fence
     return closing
-
-
-def _starts_another_patch(after_fence: list[str]) -> bool:
-    text = "\n".join(after_fence)
-    opener = r"(?i)(```|~~~)( *u?diff| *patch|\w*\n(.*<<.*\n)?(diff -|--- |\*\*\* ))"
-    return bool(_DIFF_START.match(text) or re.search(opener, text))
 
 
 def _diff_lines(block: _Block) -> list[str]:

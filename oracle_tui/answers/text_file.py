@@ -1,5 +1,6 @@
 """A file as lines to match and to edit. Its line ends, BOM and last line stay as they were."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -71,6 +72,15 @@ class TextFile:
     @cached_property
     def loose(self) -> View:
         return View(self.lines, lambda line: " ".join(line.split()))
+
+    def lines_starting(self, text: str) -> list[int]:
+        """The first two lines, in sorted order, that begin with `text` after their indentation."""
+        first = bisect_left(self._sorted, (text,))
+        return [at for line, at in self._sorted[first : first + 2] if line.startswith(text)]
+
+    @cached_property
+    def _sorted(self) -> list[tuple[str, int]]:
+        return sorted((line.lstrip(), at) for at, line in enumerate(self.lines))
 
     def edited(self, placed: Iterable[tuple[Hunk, list[Edit]]]) -> bytes:
         lines, position, is_open = [], 0, self._is_open

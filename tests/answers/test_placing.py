@@ -57,6 +57,7 @@ CASES = {
     "twins by heading": (TWINS, "@@ def two():\n" + IN_A_TWIN, SECOND_WALKS),
     "twins by git's numbers": (TWINS, f"@@ -10,7 +10,7 @@\n{IN_A_TWIN}     f = 6\n", SECOND_WALKS),
     "twins by order": (TWINS, f"@@\n{IN_A_TWIN}" * 2, TWINS.replace("run", "walk")),
+    "appended": (TWINS, "@@ -13 +13 @@\n" + BODY[-30:] + "+x\n", TWINS + "x\n"),
     "no context": ("a\nb\n", "@@ -1,0 +2 @@\n+x\n", "!it has no context to say where its lines go"),
     "overlap": ("a\nb\n", "@@\n a\n-b\n+c\n@@\n-b\n+d\n", "!another hunk changes the same lines"),
     "clash": (
@@ -92,6 +93,7 @@ def test_lines_that_the_user_already_added_are_not_added_twice(patched):
 def test_the_twin_of_an_edited_place_is_left_alone(patched, tmp_path):
     now = f"def one():\n{BODY}def two():\n{BODY.replace('run', 'jog')}"
     assert patched(now, f"{HEADER}@@ -11,6 +11,6 @@\n{IN_A_TWIN}", TWINS).startswith("!")
+    assert patched(now, f"{HEADER}@@ def two():\n-    run()\n+    walk()\n", TWINS).startswith("!")
     project = make_repo(tmp_path, {"f": TWINS})
     assert patched(now, f"{HEADER}@@\n{IN_A_TWIN}", TWINS, project).startswith("!")
 

@@ -56,6 +56,20 @@ def test_a_longer_run_of_backticks_and_a_later_block_are_told_from_the_end():
     assert (one.hunks[0].lines, two.name) == (["Title", "`````", "-a", "+b"], "src/my app.py")
 
 
+@pytest.mark.parametrize("context", ["```", "```\ntext\n```", "```\n```go", "```\n-x\n```go"])
+def test_files_after_a_bare_fence_are_not_lost(context):
+    first = f"--- a/a.md\n+++ b/a.md\n@@\n-a\n+b\n{context}\n"
+    found = patches_in_answer(f"```diff\n{first}{DIFF}```\n\n- Done.\n")
+    assert [(patch.name, patch.flaw) for patch in found] == [
+        ("a.md", None),
+        ("src/my app.py", None),
+    ]
+
+
+def test_a_hunk_outside_any_block_keeps_the_rest_from_being_applied_alone():
+    assert "outside any diff block" in patches_in_answer(f"So:\n{FENCED}```py\n{HUNK}```")[-1].flaw
+
+
 def test_a_patch_that_is_cut_off_is_flawed():
     assert "ends in the middle" in patches_in_answer(f"Here:\n```diff\n{DIFF}")[0].flaw
 
