@@ -64,10 +64,9 @@ class Command(Contender):
     """A tool whose command prints the answer, or writes it, and exits."""
 
     def start(self, *command, output):
-        with output.open("w") as stdout:
-            process = subprocess.Popen(
-                command, cwd=self.stage.project, stdin=subprocess.DEVNULL, stdout=stdout
-            )
+        with output.open("w") as stdout, (self.home / "stderr.log").open("a") as stderr:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": stdout, "stderr": stderr}
+            process = subprocess.Popen(command, cwd=self.stage.project, **streams)
         self.stack.callback(process.wait)
         self.stack.callback(process.kill)
 

@@ -1,5 +1,6 @@
 """Puts the published peers into `.tools/peers`, as npm delivers them. Runs none of their code."""
 
+import compileall
 import json
 import os
 import platform
@@ -30,6 +31,7 @@ def agent_browser():
 
 def install():
     subprocess.run([ROOT / "scripts" / "install-pi"], check=True)
+    compileall.compile_dir(ROOT / "oracle_tui", quiet=1)  # As an installer would.
     wanted, stamp = json.dumps(PACKAGE), FOLDER / "installed"
     if stamp.exists() and stamp.read_text() == wanted:
         return
