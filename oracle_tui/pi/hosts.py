@@ -89,8 +89,8 @@ def listed(host: LiveHost) -> Iterator[None]:
     """List `host` as live for as long as this process holds its lock."""
     path = hosts_dir() / f"{os.getpid()}.json"
     with locked(path.with_suffix(".lock")):
-        write_atomically(path, msgspec.json.encode(host))
         try:
+            write_atomically(path, msgspec.json.encode(host))
             yield
         finally:
             _unlist(path, host)

@@ -89,6 +89,20 @@ def test_a_host_that_fails_halfway_up_says_why_and_the_next_call_tries_again(mod
         wait_for(lambda: pi.footer() == "oracle: auth needed")
 
 
+def test_a_restart_that_fails_is_tried_again_unasked(model, repo, home):
+    sockets = home / "state" / "sockets"
+    with RpcPi(repo) as pi:
+        pi.command("/oracle-status")
+        first = pi.host
+        sockets.rename(home / "moved")
+        sockets.touch()
+        psutil.Process(pi.process.pid).children()[0].kill()
+        wait_for(lambda: pi.footer() == "oracle: unavailable")
+        sockets.unlink()
+        wait_for(lambda: pi.footer() == "oracle: auth needed")
+        assert pi.host != first
+
+
 def test_a_resumed_session_keeps_its_cached_prefix(model, repo):
     for arguments in ((), ("--continue",)):
         with RpcPi(repo, *arguments) as pi:

@@ -44,18 +44,19 @@ export function start(pi, ctx, manifest) {
     },
   };
 
-  /** Starts the host unless it runs. One that had come up is restarted when it dies. */
+  /** Starts the host unless it runs. Once one has come up, a dead one is always restarted. */
   function launch() {
     if (closed || (host && !host.failure)) return;
     let upSince;
     host = new Host(manifest.host, ctx.cwd, methods, (failure) => {
       if (closed) return;
       methods.hooks({ names: [] });
-      if (upSince) {
-        if (Date.now() - upSince > LONGEST_RESTART_DELAY_MS) restartDelay = 0;
+      if (upSince || restartDelay) {
+        if (upSince && Date.now() - upSince > LONGEST_RESTART_DELAY_MS) restartDelay = 0;
         setTimeout(safely(launch), restartDelay).unref();
         restartDelay = Math.min(restartDelay * 2 || 500, LONGEST_RESTART_DELAY_MS);
-      } else if (failure.message !== reported) {
+      }
+      if (!upSince && failure.message !== reported) {
         reported = failure.message;
         ctx.ui.setStatus("oracle", "oracle: unavailable");
         complain(reported);
