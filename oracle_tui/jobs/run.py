@@ -16,6 +16,7 @@ from oracle_tui.text import duration
 # Seconds to wait after each fault in a row. The first is usually a dead browser: no wait.
 BACK_OFF = (0, 1, 3, 10, 30, 60, 120, 300, 300, 300)
 STEADY_SECONDS = 60  # A run this long starts the count afresh.
+LONGEST_WAIT_FOR_FILES = 10  # Their answer is saved, and someone is waiting to hear of it.
 MOST_RECOVERIES = 8
 RECOVERED = "The worker had stopped; taking the job up again"
 
@@ -78,9 +79,10 @@ async def _ask_patiently(errand: JobErrand, ask: Ask) -> list[Artifact]:
             return await ask(errand)
         except Interrupted as fault:
             cause = str(fault).rstrip(".")
-            if time.monotonic() - started > STEADY_SECONDS:
+            if time.monotonic() - started > STEADY_SECONDS and not errand.job.source:
                 waits = iter(BACK_OFF)
-            if (wait := next(waits, None)) is None:
+            wait = next(waits, None)
+            if wait is None or (errand.job.source and wait > LONGEST_WAIT_FOR_FILES):
                 raise OracleError("provider_unreachable", f"{cause}, again and again.") from fault
             seconds = max(wait, fault.wait_seconds)
             when = f"in {duration(seconds)}" if seconds >= 1 else "now"

@@ -64,6 +64,17 @@ async def test_passing_faults_are_retried_but_not_for_ever(errand, monkeypatch):
     assert (len(calls), job.error_code) == (3, "provider_unreachable")
 
 
+async def test_files_that_stay_out_of_reach_do_not_hold_up_their_answer(errand, monkeypatch):
+    monkeypatch.setattr(run, "BACK_OFF", (0, 300))
+
+    async def ask(errand):
+        errand.keep(Answer("Whole.", "json"))
+        raise Interrupted("The browser was lost.")
+
+    job = await outcome(errand, ask)
+    assert job.status == "complete" and "files were not fetched" in job.warnings[0]
+
+
 async def test_a_job_that_keeps_killing_the_worker_is_given_up(errand):
     async def die(errand):
         raise SystemExit
