@@ -11,6 +11,7 @@ from oracle_tui import locations, rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked
 from oracle_tui.jobs import launcher
+from oracle_tui.jobs.errand import JobErrand
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.version import VERSION
 
@@ -94,9 +95,8 @@ class _Starter:
         with suppress(BlockingIOError), locked(launcher.lock_path(), wait=False):
             for job in self._store.jobs():
                 if job.is_runnable:
-                    text = str(error)
-                    self._store.log(job.id, text)
-                    self._store.save(job.moved("failed", text, error=text, error_code=error.code))
+                    with suppress(BlockingIOError), (errand := JobErrand(self._store, job)).claim():
+                        errand.fail(error)
         return error
 
 
