@@ -19,7 +19,7 @@ from tests.support.waiting import wait_for
 
 RUNS = 3
 FURTHER_JOBS = 3
-IDLE_SECONDS = 20
+IDLE_SECONDS = 35  # Long enough to hold the garbage collection that follows a send.
 SETTLING_SECONDS = 3
 
 
