@@ -1,7 +1,9 @@
 """Every setting, with its default. `config_files` reads them."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct, field
 
@@ -137,14 +139,15 @@ def _absolute(key: str, value: str | None) -> str | None:
     return str(path)
 
 
+def is_loopback(url: str) -> bool:
+    return bool(
+        re.fullmatch(r"(.+\.)?localhost|127(\.\d{1,3}){3}|::1", urlsplit(url).hostname or "")
+    )
+
+
 def _check_site(key: str, url: str, *hosts: str) -> None:
     """Sign-ins and packs go to this address, so it is the provider's or this machine's."""
-    import re
-    from urllib.parse import urlsplit
-
     parts = urlsplit(url)
-    host = parts.hostname or ""
-    is_loopback = re.fullmatch(r"(.+\.)?localhost|127(\.\d{1,3}){3}|::1", host)
-    allowed = ("http", "https") if is_loopback else ("https",) if host in hosts else ()
+    allowed = ("http", "https") if is_loopback(url) else ("https",) * (parts.hostname in hosts)
     if parts.scheme not in allowed or "@" in parts.netloc or "\\" in url:
         raise ValueError(f"{key} must be https://{hosts[0]}/ or a loopback address")

@@ -36,10 +36,6 @@ def host(url: str) -> str:
     return urlsplit(url).hostname or ""
 
 
-def is_loopback(url: str) -> bool:
-    return bool(re.fullmatch(r"(.+\.)?localhost|127(\.\d{1,3}){3}|::1", host(url)))
-
-
 def conversation_id(url: str) -> str | None:
     """The lasting id in a thread's address."""
     match = _THREAD_PATH.fullmatch(urlsplit(url).path)

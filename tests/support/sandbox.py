@@ -9,6 +9,7 @@ MARKER = "ORACLE_TUI_TEST"
 OUTSIDE_INFLUENCES = (
     *("NO_COLOR", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "EDITOR", "VISUAL"),
     *("TMUX", "TERM_PROGRAM", "ZELLIJ", "WEZTERM", "KITTY", "ITERM", "XDG_", "PI_"),
+    "PYTHONDONTWRITEBYTECODE",  # Each process would compile the whole package again.
 )
 
 

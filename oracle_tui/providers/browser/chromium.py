@@ -6,16 +6,18 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from playwright.async_api import BrowserContext, CDPSession, Page, Playwright, async_playwright
+from playwright.async_api import BrowserContext, CDPSession, Page, Playwright
 
+from oracle_tui.config import is_loopback
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import site_data
 from oracle_tui.providers.browser import flags
+from oracle_tui.providers.browser.driver import start_driver
 from oracle_tui.providers.browser.jar import Jar
-from oracle_tui.providers.browser.tab import CONTROLS_SCRIPT, LOST, Tab
+from oracle_tui.providers.browser.tab import LOST, Tab
 from oracle_tui.providers.executable import require_browser
-from oracle_tui.providers.links import is_loopback, site_url
+from oracle_tui.providers.links import site_url
 from oracle_tui.text import one_line
 
 LAUNCH_TRIES = 3
@@ -151,8 +153,7 @@ class Chromium:
         sandbox, failure = True, ""
         _drop_foreign_lock()
         if not self._playwright:
-            self._playwright = await async_playwright().start()
-            await self._playwright.selectors.register("control", CONTROLS_SCRIPT)
+            self._playwright = await start_driver()
         for attempt in range(LAUNCH_TRIES):
             try:
                 context = await self._playwright.chromium.launch_persistent_context(

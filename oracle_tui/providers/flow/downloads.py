@@ -12,6 +12,7 @@ from urllib.parse import urljoin
 import aiofiles
 from playwright.async_api import Download
 
+from oracle_tui.config import is_loopback
 from oracle_tui.files import private_dir, private_opener
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Unreadable
@@ -20,7 +21,7 @@ from oracle_tui.providers.catalog import MIB
 from oracle_tui.providers.contract import Artifact
 from oracle_tui.providers.flow import page_turn
 from oracle_tui.providers.flow.visit import Visit
-from oracle_tui.providers.links import host, is_loopback
+from oracle_tui.providers.links import host
 from oracle_tui.providers.site import Offer, Source
 from oracle_tui.text import one_line, size
 
