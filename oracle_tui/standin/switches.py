@@ -69,7 +69,9 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     upload_seconds: float = 0
     chip: Literal["plain", "renamed", "none"] = "plain"
     markdown_escapes: bool = False
-    send: Literal["accepted", "ignored", "lost", "unconfirmed", "blocked", "too_long"] = "accepted"
+    send: Literal["accepted", "ignored", "lost", "unconfirmed", "blocked", "capped", "too_long"] = (
+        "accepted"
+    )
     """Lost and unconfirmed sends both get a 502, but an unconfirmed one was stored."""
     accept_seconds: float = 0
     """ChatGPT replies to a send this late. Until then, the old shell shows only the question."""

@@ -85,13 +85,15 @@ async def test_an_image_alone_is_an_answer(site, trial, hurried):
     assert job.job.artifact_names == ("image-1.png",)
 
 
-async def test_a_record_without_end_marks_needs_a_finished_page(site, trial, hurried, monkeypatch):
+@pytest.mark.parametrize("display", ["live", "quiet"])
+async def test_an_unmarked_record_needs_a_finished_page(site, trial, monkeypatch, display):
     monkeypatch.setattr(Message, "is_final", False)
     monkeypatch.setattr(Message, "is_unmarked", True)
+    site.switch(display=display, stream_status=False, writing_seconds=1)
     site.script(LONG)
     job = await trial().run()
 
-    assert (job.response, job.job.source, site.page_loads) == (LONG, "json", 2)
+    assert (job.response, job.job.source, site.page_loads) == (LONG, "json", 1)
 
 
 async def test_a_lesser_models_answer_is_kept_and_flagged(site, trial):

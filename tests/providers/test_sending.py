@@ -178,7 +178,8 @@ async def test_parallel_jobs_each_get_their_own_model_and_answer(site, trial):
 
 
 @pytest.mark.parametrize(
-    ("send", "outcome"), [("too_long", "question_rejected"), ("blocked", "challenge")]
+    ("send", "outcome"),
+    [("too_long", "question_rejected"), ("blocked", "challenge"), ("capped", "usage_limit")],
 )
 async def test_a_refused_question_can_be_sent_again(site, trial, send, outcome):
     site.switch(send=send)

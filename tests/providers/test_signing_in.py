@@ -8,7 +8,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers import sign_ins
 from tests.support.cli import cli_json, configure
-from tests.support.standin import chatgpt_site
+from tests.support.standin import chatgpt_site, grok_site
 
 in_shared_browser = pytest.mark.asyncio(loop_scope="module")
 
@@ -35,6 +35,19 @@ async def test_signing_in_and_out(desk, trial, host):
 
         await desk.logout("chatgpt")
         assert await desk.check("chatgpt") is None
+
+
+@in_shared_browser
+async def test_two_sites_on_one_host_leave_each_other_signed_in(desk):
+    with chatgpt_site() as chatgpt, grok_site() as grok:
+        sites = {"grok": grok, "chatgpt": chatgpt}
+        urls = {name: f"http://127.0.0.1:{site.port}/" for name, site in sites.items()}
+        configure(browser={"chatUrl": urls["chatgpt"], "grokUrl": urls["grok"]})
+        async with desk._window("grok") as at_work:
+            for name, site in sites.items():
+                await desk.sign_in(name, [it | {"domain": "127.0.0.1"} for it in site.cookies()])
+
+            assert await at_work.tab.jar.cookies()
 
 
 @in_shared_browser

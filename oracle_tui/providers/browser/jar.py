@@ -8,7 +8,8 @@ from typing import Any, cast
 from playwright.async_api import BrowserContext, Error, Response
 
 from oracle_tui.config import Config
-from oracle_tui.providers import sign_ins
+from oracle_tui.providers import sign_ins, site_data
+from oracle_tui.providers.catalog import SITES
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.cookies import belongs_to, is_named, sign_in_cookies
 from oracle_tui.providers.links import origin, site_url
@@ -16,7 +17,7 @@ from oracle_tui.providers.sign_ins import Cookie, SignIn
 from oracle_tui.providers.site_data import CookieNames
 
 # The profile earned these itself, and a new sign-in should not cost it another human check.
-KEPT_PREFIXES = ("cf_", "__cf", "_cf")
+EARNED = ["cf_*", "__cf*", "_cf*"]
 
 
 class Jar:
@@ -40,8 +41,11 @@ class Jar:
 
     async def replace(self, cookies: list[Cookie]) -> None:
         """Swap the site's cookies. Old chunks of a token, and any clutter, go first."""
+        # Two sites on loopback can share a host, and so their cookies.
+        others = (site_data.built_in(site).cookies for site in SITES if site != self._provider)
+        kept = EARNED + [name for names in others for name in names.session + names.optional]
         for old in await self._context.cookies():
-            if belongs_to(old, self._url) and not old["name"].startswith(KEPT_PREFIXES):
+            if belongs_to(old, self._url) and not is_named(old, kept):
                 await self._context.clear_cookies(name=old["name"], domain=old["domain"])
         for cookie in cookies:
             with suppress(Error):  # One at a time: a bad one would spoil a batch.

@@ -56,6 +56,10 @@ def human_check(site: Site) -> Paused:
     return Paused("challenge", f"{site.name} asks for a human check.")
 
 
+def needs_attention(site: Site, words: str) -> Paused:
+    return Paused("challenge", f"{site.name} needs your attention: {words.rstrip('.')}.")
+
+
 def is_challenge(tab: Tab, sight: Sight) -> bool:
     """Healthy pages carry the checker's script and frames too, so the app must be absent."""
     if sight["editor"] or sight["question"]:
@@ -75,7 +79,7 @@ def dialogs_cleared(site: Site) -> Iterator[None]:
             raise Interrupted(f"{site.name} is throttling this account", THROTTLE_SECONDS)
         alarms = [it.text for it in sight["alert"] if tab.data.says("blocked", it.text)]
         if alarms or tab.data.says("blocked", text) or tab.data.says("gate", text):
-            raise Paused("challenge", f"{site.name} needs your attention: {text or alarms[0]}")
+            raise needs_attention(site, text or alarms[0])
         if tab.data.says("account_chooser", text):
             raise signed_out(site.name, site.provider)
         if sight["dialog"] and time.monotonic() >= retry_at.get(text, 0):

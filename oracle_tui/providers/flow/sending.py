@@ -8,7 +8,7 @@ from oracle_tui.locations import prompt_text
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Missing
-from oracle_tui.providers.contract import Interrupted, Paused
+from oracle_tui.providers.contract import Interrupted
 from oracle_tui.providers.flow import arrival, page_turn, recovery
 from oracle_tui.providers.flow.limits import usage_limit
 from oracle_tui.providers.flow.visit import Visit
@@ -20,6 +20,7 @@ LONGEST_INLINE = 8000
 REFILLS = 3
 UNSEEN_REQUEST_SECONDS = 2
 UNACKNOWLEDGED_SECONDS = 3
+BRIEF_REFUSAL_SECONDS = 60
 
 
 async def send(visit: Visit, *, after_user: bool) -> None:
@@ -175,10 +176,14 @@ async def _take_refusal(visit: Visit, reply: Reply) -> None:
         site.tab.jar.reject()
         raise arrival.signed_out(site.name, site.provider)
     if reply.status == 403 and data.says("blocked", reply.text):
-        raise Paused("challenge", f"{site.name} needs your attention: {reply.reason}")
-    if reply.status in (403, 429) and data.says("limit", reply.text):
-        raise usage_limit(f"{site.name} says: {reply.reason}", reply.text, reply.retry_after)
-    if reply.status == 429:
+        raise arrival.needs_attention(site, reply.reason)
+    # A limit in words that we do not know must not become a loop of silent uploads.
+    is_limit = data.says("limit", reply.text)
+    is_brief = data.says("throttled", reply.text) or 0 < reply.retry_after <= BRIEF_REFUSAL_SECONDS
+    if reply.status == 429 and is_brief and not is_limit:
         wait = reply.retry_after or arrival.THROTTLE_SECONDS
         raise Interrupted(f"{site.name} is throttling this account", wait)
-    raise OracleError("question_rejected", f"{site.name} refused the question: {reply.reason}")
+    if reply.status == 429 or (reply.status == 403 and is_limit):
+        raise usage_limit(f"{site.name} says: {reply.reason}", reply.text, reply.retry_after)
+    reason = reply.reason.rstrip(".")
+    raise OracleError("question_rejected", f"{site.name} refused the question: {reason}.")

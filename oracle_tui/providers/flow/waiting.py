@@ -111,6 +111,8 @@ class Vigil:
             # Only the page tells a rival answer from a discarded one.
             await page.until(lambda: page.has_ending, SETTLED)
         is_done = turn.state == "ended" and not (turn.has_open_branch and page.shown.is_comparison)
+        if turn.state == "resting" and turn.markdown and self._is_whole(turn):
+            is_done = not await self._is_generating()
         if is_done or (not page.is_busy and await self._has_come_to_rest(turn)):
             return Outcome(turn, "json", question, page.shown)
         return None
@@ -129,8 +131,7 @@ class Vigil:
         if turn.state == "resting":
             patience = min(patience, self._visit.site.silent_seconds)
         quiet = min(page.quiet_seconds, time.monotonic() - self._reading_since)
-        thread = self._visit.errand.delivery.conversation_id or ""
-        if quiet < patience or await self._visit.site.is_generating(thread):
+        if quiet < patience or await self._is_generating():
             return False
         await page.reload()  # A fresh page shows its Stop again if the site is still at work.
         with suppress(Unreadable):
@@ -141,6 +142,10 @@ class Vigil:
                 raise self._broken(notice.text if notice else reason)
         self._pace.due = 0
         return False
+
+    async def _is_generating(self) -> bool:
+        visit = self._visit
+        return await visit.site.is_generating(visit.errand.delivery.conversation_id or "")
 
     def _is_whole(self, turn: Turn) -> bool:
         is_vouched_for = self._page.looks_finished if turn.markdown else not self._page.notice

@@ -14,6 +14,7 @@ MOST_OPEN_STREAMS = 3
 REFUSALS = {
     "lost": (502, "Bad gateway"),
     "blocked": (403, "Unusual activity has been detected from your device. Try again later."),
+    "capped": (429, "Du hast dein Kontingent aufgebraucht."),
     "too_long": (413, {"code": "message_length_exceeds_limit", "message": "It is too long."}),
 }
 
