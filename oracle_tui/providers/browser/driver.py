@@ -1,0 +1,27 @@
+"""Playwright's driver, a Node process that can be tuned only through its environment."""
+
+import os
+
+from playwright.async_api import Playwright, async_playwright
+
+from oracle_tui import locations
+from oracle_tui.providers.browser.tab import CONTROLS_SCRIPT
+
+
+async def start_driver() -> Playwright:
+    tuning = {
+        # Spares it compiling megabytes of JavaScript at each start.
+        "NODE_COMPILE_CACHE": str(locations.state_dir() / "driver-cache"),
+        # It only relays, so a young heap of Node's usual size would be mostly garbage.
+        "NODE_OPTIONS": "--max-semi-space-size=1",
+    }
+    usual = {name: os.environ[name] for name in tuning if name in os.environ}
+    os.environ.update(tuning)
+    try:
+        playwright = await async_playwright().start()
+    finally:
+        for name in tuning:
+            os.environ.pop(name, None)
+        os.environ.update(usual)
+    await playwright.selectors.register("control", CONTROLS_SCRIPT)
+    return playwright
