@@ -7,12 +7,24 @@ _TERMINAL_CONTROLS = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]"  # colours and cursor moves
     r"|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # titles, links and the clipboard
     r"|\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]"
+    r"|[\u202a-\u202e\u2066-\u2069]"  # changes of direction, which reorder the rest of the row
 )
 
 
 def printable(text: str) -> str:
     """`text` without anything that a terminal would obey. Use it on all outside text."""
     return _TERMINAL_CONTROLS.sub("", text)
+
+
+def spelled_out(text: str) -> str:
+    """`text` with its invisible characters as escapes, for a person who is to approve it."""
+    return re.sub(r"[^\t\n -~]", lambda c: c[0] if c[0].isprintable() else ascii(c[0])[1:-1], text)
+
+
+def fenced(text: str, language: str = "") -> str:
+    """`text` as a Markdown code block that nothing in it can close."""
+    fence = "`" * (max(map(len, re.findall("```+", text)), default=2) + 1)
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def one_line(text: str, width: int = 80) -> str:

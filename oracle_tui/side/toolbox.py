@@ -7,6 +7,7 @@ from pathlib import Path
 from oracle_tui.guard.judge import judge_command
 from oracle_tui.guard.read_only import why_not_read_only
 from oracle_tui.pi.primitives import Json, Pi, text_content
+from oracle_tui.text import spelled_out
 
 READERS = ("read", "grep", "find", "ls")
 USABLE = (*READERS, "bash")
@@ -32,7 +33,7 @@ async def run_call(pi: Pi, cwd: Path, call: Json, approve: Approve) -> Json:
         return refusal(f"Blocked by the command guard. {verdict.reason}")
     if not (doubt := why_not_read_only(command)):
         return await pi.run_tool(name, {"command": NO_LOCKS + command, "timeout": READING_SECONDS})
-    approved = await approve(_with_nothing_hidden(command), doubt)
+    approved = await approve(spelled_out(command), doubt)
     if approved:
         return await pi.run_tool(name, arguments)
     cause = "there is nobody to approve it" if approved is None else "the user declined it"
@@ -47,8 +48,3 @@ def describe_arguments(call: Json) -> str:
     arguments = call["arguments"]
     main = [str(arguments[key]) for key in ("command", "pattern", "path") if key in arguments]
     return " ".join(main) or json.dumps(arguments, ensure_ascii=False)
-
-
-def _with_nothing_hidden(command: str) -> str:
-    """What is approved must be what is seen, so invisible characters are spelled out."""
-    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in command)

@@ -1,12 +1,12 @@
 """Two versions of a text: how they differ, and how they combine."""
 
 import tempfile
-import unicodedata
 from pathlib import Path
 from subprocess import PIPE
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import Git
+from oracle_tui.text import spelled_out
 
 PLAIN_DIFF = ("--no-index", "--no-color", "--no-ext-diff", "--no-textconv", "--text", "--unified=2")
 
@@ -17,7 +17,7 @@ def diff(old: str, new: str) -> str:
     if old != new and "\n@@" not in patch:
         raise OracleError("git_failed", "git could not compare two texts.", "Check its config.")
     _, marker, hunks = patch.partition("\n@@")
-    return "\n".join(map(_visible, (marker + hunks).split("\n")[1:-1]))
+    return spelled_out((marker + hunks)[1:-1])
 
 
 def merge(base: str, mine: str, theirs: str) -> tuple[str, bool]:
@@ -40,13 +40,3 @@ def _git_on(versions: dict[str, str], *command: str) -> tuple[int, str]:
         process = Git(Path(folder), []).start(*command, *versions, stdout=PIPE)
         output, _ = process.communicate()
     return process.returncode, output.decode(errors="replace")
-
-
-def _visible(line: str) -> str:
-    """Characters that a terminal would hide are spelled out, since a model would read them."""
-    if line.isprintable():
-        return line
-    return "".join(
-        ascii(char)[1:-1] if char != "\t" and unicodedata.category(char) in ("Cc", "Cf") else char
-        for char in line
-    )

@@ -9,6 +9,7 @@ from pathlib import Path
 from oracle_tui.pack.formats import read_pack
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.pack.names import DIFF, README, RIDE_ALONG
+from oracle_tui.text import fenced
 
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml)?|\.min\.(?:js|css)|\.(?:map|svg|sum|snap))$")
 _MENTION = re.compile(r"[\w.@+/-]*\w")
@@ -75,6 +76,5 @@ def _ranking(
 
 def _section(path: str, content: bytes) -> str:
     text = content.decode("utf-8-sig", errors="replace").removesuffix("\n")
-    fence = "`" * (max(map(len, re.findall("```+", text)), default=2) + 1)
     name = path.encode(errors="replace").decode().replace("\n", "\\n")
-    return f"## {name}\n{fence}\n{text}\n{fence}\n\n"
+    return f"## {name}\n{fenced(text)}\n\n"

@@ -1,6 +1,5 @@
 """The apply dialog's list of files and hunks, and the diff beside it."""
 
-import re
 from typing import NamedTuple
 
 from textual.content import Content
@@ -8,7 +7,7 @@ from textual.content import Content
 from oracle_tui.answers.apply import Preview
 from oracle_tui.answers.proposal import FileChange, Piece
 from oracle_tui.answers.wording import change_title, line_counts, piece_state
-from oracle_tui.text import one_line
+from oracle_tui.text import fenced, one_line
 from oracle_tui.ui.reading.markdown_view import MarkdownView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label, spread
@@ -63,8 +62,7 @@ def show_diff(row: Row, view: MarkdownView) -> None:
         style = "$text-error" if piece.conflict else MUTED
         view.note(piece_state(piece), style, bar=style)
         if diff := "\n".join(piece.lines):
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`*", diff))))
-            view.add(f"{fence}diff\n{diff}\n{fence}\n")
+            view.add(fenced(diff, "diff"))
 
 
 def _box(row: Row, skipped: set[str]) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import aiofiles
 from textual.app import ComposeResult
 
-from oracle_tui.text import size
+from oracle_tui.text import fenced, size
 from oracle_tui.ui import desktop
 from oracle_tui.ui.actions import Action, actions, background
 from oracle_tui.ui.dialogs.dialog import Dialog
@@ -43,9 +43,7 @@ class Preview(Dialog[None]):
             view.note(f"The first {size(len(content))} of {size(total)}.", "$text-warning")
         text = content.decode("utf-8-sig", errors="replace")
         if self._path.suffix.lower() != ".md":
-            fence = "`" * max(map(len, ["``", *re.findall("`+", text)])) + "`"
-            language = re.sub(r"\W", "", self._path.suffix)
-            text = f"{fence}{language}\n{text.removesuffix(chr(10))}\n{fence}"
+            text = fenced(text.removesuffix("\n"), re.sub(r"\W", "", self._path.suffix))
         view.add(text)
 
     @background
