@@ -25,7 +25,7 @@ from oracle_tui.ui.advisor.meter import Meter
 from oracle_tui.ui.advisor.note_editor import NoteEditor
 from oracle_tui.ui.dialogs import entry as line_entry
 from oracle_tui.ui.dialogs.picker import Choice
-from oracle_tui.ui.reading.markdown_view import MarkdownView
+from oracle_tui.ui.reading.quiet_view import QuietView
 from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.labels import dotted, hint
 from oracle_tui.ui.widgets.line_list import LineList
@@ -56,7 +56,7 @@ class AdvisorTab(Tab):
         self._list: LineList[Entry] = LineList(
             entries.row, _identity, empty=hint(empty.format(**keys)), classes="pane master"
         )
-        self._detail = MarkdownView(classes="pane detail")
+        self._detail = QuietView(classes="pane detail")
         self._shown: Entry | None = None
         self._peer: rpc.Peer | None = None
         self._awaits_own_question = False

@@ -1,24 +1,15 @@
 """A side thread in the shared Markdown view, with thinking and tool calls folded or open."""
 
-from dataclasses import replace
-
 from oracle_tui.side.transcript import Event, Kind
 from oracle_tui.text import one_line
-from oracle_tui.ui.actions import DECLARED
-from oracle_tui.ui.reading.markdown_view import MarkdownView
+from oracle_tui.ui.reading.quiet_view import QuietView
 from oracle_tui.ui.themes import MUTED
 
 DETAILS = ("thinking", "tool", "failure")
 NARROWEST = 50
 
 
-class ThreadView(MarkdownView):
-    # These keys still work, but leave the footer to the overlay's own.
-    BINDINGS = [  # noqa: RUF012
-        replace(DECLARED[f"reader.{name}"], show=False)
-        for name in ("search", "outline", "copy_code", "links")
-    ]
-
+class ThreadView(QuietView):
     def __init__(self) -> None:
         super().__init__(follow=True)
         self.is_folded = True

@@ -1,13 +1,13 @@
 """The pane that shows the row under the cursor in full."""
 
-import re
 from pathlib import PurePath
 from typing import NamedTuple
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked
+from oracle_tui.text import fenced
 from oracle_tui.ui.actions import background
-from oracle_tui.ui.reading.markdown_view import MarkdownView
+from oracle_tui.ui.reading.quiet_view import QuietView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
 from oracle_tui.ui.workbench.rows import Row
@@ -43,7 +43,7 @@ class Page(NamedTuple):
         return "\n\n".join(filter(None, texts))
 
 
-class Detail(MarkdownView):
+class Detail(QuietView):
     page = Page("", [])
 
     def show_page(self, page: Page) -> None:
@@ -82,11 +82,6 @@ def review_page(review: memory.Review) -> Page:
     remarks = Note("\n".join(review.remarks), bar="$accent")
     diff = [fenced(review.diff, "diff")] if review.diff else []
     return Page(f"Proposal {review.proposal.id}", [remarks, *diff])
-
-
-def fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _page(bench: Workbench, row: Row) -> Page:

@@ -4,9 +4,10 @@ from typing import Literal, TypeVar
 
 from textual.app import ComposeResult
 
+from oracle_tui.text import fenced
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.workbench.detail import Detail, Note, Page, fenced, review_page
+from oracle_tui.ui.workbench.detail import Detail, Note, Page, review_page
 from oracle_tui.workbench.memory import Review
 from oracle_tui.workbench.merging import diff
 
