@@ -33,12 +33,20 @@ async def refusal(call):
     return caught.value
 
 
-@pytest.mark.parametrize("wrapper", ["<main>{}</main>", "<div class='post'>{}</div>"])
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        "<main>{}</main>",
+        "<div class='post'>{}</div>",
+        "<div>{}</div><aside><article>Pricing tips</article></aside>",
+    ],
+)
 async def test_gives_the_main_content_as_markdown(site, wrapper):
     content = f"""<h1>Pools</h1>{PROSE}<p>See <a href="../limits">the limits</a> \x1b[2Jtoo.</p>
 <pre><code class="language-python">def size():\n    return 4</code></pre>"""
     part = await read(site, site.serve("/docs/a/pools", PAGE.format(wrapper.format(content))))
     assert part.page.title == "Pools & more"
+    assert "# Pools" in part.text
     assert f"[the limits]({site.url}/docs/limits)" in part.text
     assert "def size():\n    return 4\n```" in part.text
     assert not any(word in part.text for word in ("Pricing", "Imprint", "track()", "\x1b"))

@@ -1,14 +1,17 @@
 """A downloaded page's main content, as Markdown."""
 
 import warnings
+from collections.abc import Iterator
+from typing import Any
 
 from oracle_tui.errors import OracleError
 from oracle_tui.workbench.outline import single_line
 from oracle_tui.workbench.web.download import Download
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
-# Where a page says that its content is, most exact first.
-LANDMARKS = ("//main | //*[@role='main']", "//article")
+# Where a page says that its content is, and the least share of its text that makes that credible:
+# a lone article can be a teaser.
+LANDMARKS = {"//main | //*[@role='main']": 0.01, "//article": 0.3}
 CLUTTER = (
     ".//nav | .//script | .//style | .//template | .//svg | .//button | .//*[@role='navigation']"
     " | .//a[contains(@class, 'headerlink')]"
@@ -46,18 +49,27 @@ def _from_html(page: Download) -> tuple[str, str]:
         return "", page.body.decode(page.charset or "utf-8", errors="replace")
     title = single_line(tree.findtext(".//title") or "")
     tree.make_links_absolute(page.url, handle_failures="ignore")
+    for element in tree.xpath(CLUTTER):
+        element.drop_tree()
     # A marked region is converted whole, which keeps code and repeated lines exactly.
-    regions = (found[0] for found in map(tree.xpath, LANDMARKS) if len(found) == 1)
-    region = next((found for found in regions if found.text_content().strip()), None)
+    region = next(_marked_regions(tree), None)
     if region is None and tree.xpath("count(//*)") <= MOST_ELEMENTS_TO_GUESS_FROM:
+        # Where trafilatura finds no container, it gathers loose text and drops every heading.
+        for body in tree.iter("body"):
+            body.tag = "main"
         guessed = trafilatura.extract(
             tree, page.url, output_format="markdown", include_links=True, favor_recall=True
         )
         if guessed:
             return title, guessed
-    region = tree if region is None else region
-    for element in region.xpath(CLUTTER):
-        element.drop_tree()
     options = ConversionOptions(extract_metadata=False, skip_images=True, compact_tables=True)
-    markup = tostring(region, encoding="unicode", with_tail=False)
+    markup = tostring(tree if region is None else region, encoding="unicode", with_tail=False)
     return title, (convert(markup, options).content or "").strip()
+
+
+def _marked_regions(tree: Any) -> Iterator[Any]:
+    length = "string-length(normalize-space())"
+    for landmark, share in LANDMARKS.items():
+        found = tree.xpath(landmark)
+        if len(found) == 1 and found[0].xpath(length) > share * tree.xpath(length):
+            yield found[0]
