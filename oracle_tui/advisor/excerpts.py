@@ -13,6 +13,7 @@ WITHHELD = "[withheld: a file of secrets]"
 _LOADING = re.compile(r"(?:\bsource|--env-file)[ =]\S+|\b(?:process|meta)\.env\b")
 _WORD = re.compile(r"""[^\s'"`;|&<>(),=:*]+""")
 _SEARCH_HIT = re.compile(r"^([^\s:]{1,300}):.*", re.MULTILINE)
+_FILE_DIFF = re.compile(r"^(diff --git .* \"?b/(.+?)\"?)$(?:\n(?!diff --git ).*)*", re.MULTILINE)
 
 
 def excerpt(text: str, width: int) -> str:
@@ -36,7 +37,10 @@ def secret_file_in(command: str) -> str | None:
 
 
 def without_secret_hits(output: str) -> str:
-    """`output` without the lines that a search found in files of secrets."""
+    """`output` without what a search or a diff shows of files of secrets."""
+    output = _FILE_DIFF.sub(
+        lambda diff: f"{diff[1]}\n{WITHHELD}" if is_secret(diff[2]) else diff[0], output
+    )
     return _SEARCH_HIT.sub(
         lambda hit: f"{hit[1]}: {WITHHELD}" if is_secret(hit[1]) else hit[0], output
     )

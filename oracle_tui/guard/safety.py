@@ -69,6 +69,8 @@ def _rule(entry: Any) -> Rule:
         raise ValueError('it must look like {"pattern": "...", "reason": "..."}')
     if "\b" in pattern:
         raise ValueError(r"in JSON, a word boundary is written \\b")
+    if re.fullmatch("/.+/g?i", pattern):
+        raise ValueError("write the pattern without the slashes and flags around it")
     reason = str(fields.get("reason") or f"it matches {pattern}")
     options = re2.Options()
     options.case_sensitive = options.log_errors = False

@@ -40,6 +40,7 @@ def test_rules_add_to_the_built_in_ones_and_apply_at_once(repo):
         ({"extraBlockPatterns": "drop"}, "must be a list"),
         ({"extraBlockPatterns": [{"pattern": ""}]}, "rule 1 is skipped"),
         ({"extraBlockPatterns": [{"pattern": "\bdrop\b"}]}, "word boundary"),
+        ({"extraBlockPatterns": [{"pattern": "/drop/i"}]}, "without the slashes"),
     ],
 )
 def test_a_broken_file_is_reported_while_the_built_in_rules_hold(repo, content, problem):

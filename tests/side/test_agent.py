@@ -33,6 +33,7 @@ async def test_it_reads_but_changes_nothing_unless_a_person_agrees(model, repo):
         ("bash", {"command": "git log --format=%s | head -1"}, "result", "Start"),
         ("ls", {"path": "src"}, "result", "app.py"),
         ("read", {"path": "missing.md"}, "failure", "missing.md"),
+        ("read", {"file_path": "README.md"}, "failure", "Validation failed"),
         ("write", {"path": "new.txt", "content": "x"}, "failure", "read-only"),
         ("edit", {"path": "README.md", "edits": []}, "failure", "read-only"),
         ("oo_note", {"text": "x"}, "failure", "read-only"),

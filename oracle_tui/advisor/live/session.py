@@ -121,7 +121,7 @@ class Advisor:
         coding = self._host.spawn(self._coding.run())
         coding.add_done_callback(self._coded)
         self.agent.on_interrupt = coding.cancel
-        self._pi.notify(f"{oracle.model.name} is planning…")
+        self._pi.notify(f"{oracle.model.name} is planning… `/oracle-advisor off` ends the task.")
         if not self._host.session.is_attended:
             await asyncio.wait([coding])
 

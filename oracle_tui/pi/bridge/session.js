@@ -1,6 +1,7 @@
 // What the host can read from the session, and do to it and to pi's terminal.
 import { spawn } from "node:child_process";
 import { writeSync } from "node:fs";
+import { validateToolArguments } from "@earendil-works/pi-ai";
 import * as agent from "@earendil-works/pi-coding-agent";
 import { ignore, safely } from "./host.js";
 import { nameOf, withoutImages } from "./shapes.js";
@@ -39,7 +40,11 @@ export function sessionPrimitives(pi, ctx) {
         .getEntries()
         .filter((entry) => entry.customType === customType)
         .map((entry) => entry.details),
-    runTool: ({ name, args }, signal) => builtIn[name](ctx.cwd).execute("oracle-tui", args, signal),
+    runTool({ name, args }, signal) {
+      const tool = builtIn[name](ctx.cwd);
+      const checked = validateToolArguments(tool, { name, arguments: args });
+      return tool.execute("oracle-tui", checked, signal);
+    },
     sendMessage: sender(({ message, options }) => pi.sendMessage(message, options)),
     sendUserMessage: sender(({ text, options }) => pi.sendUserMessage(text, options)),
     appendUsage: (record) => pi.appendUsage?.(record), // Since pi 1.8.
