@@ -107,6 +107,10 @@ def waiting_proposals(bench: Workbench) -> list[Proposal]:
 
 
 def review(bench: Workbench, proposal: Proposal) -> Review:
+    # A discovery that has been deleted since must not hold up the rest.
+    known = {entry.id for entry in discoveries.read_discoveries(bench)}
+    decisions = {name: verdict for name, verdict in proposal.decisions.items() if name in known}
+    proposal = msgspec.structs.replace(proposal, decisions=decisions)
     before = after = bench.read(PROJECT_MEMORY)
     remarks = []
     if proposal.content:

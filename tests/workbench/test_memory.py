@@ -50,6 +50,13 @@ async def test_a_pruned_ledger_reuses_no_id_and_loses_no_evidence(repo, bench, r
     assert "CI is slow on Mondays" in (await call(repo, "oo_memory", action="audit")).text
 
 
+async def test_a_proposal_outlives_the_discovery_that_it_decides(repo, bench, remembering):
+    await call(repo, "oo_memory_apply", **CHANGE)
+    write_files(bench.root, {DISCOVERIES: ""})
+    memory.approve(bench, memory.review(bench, *memory.waiting_proposals(bench)))
+    assert (bench.read(PROJECT_MEMORY), memory.waiting_proposals(bench)) == (NEW, [])
+
+
 async def test_approval_writes_memory_backup_log_and_decisions(repo, bench, remembering):
     shown = []
     result = await call(repo, "oo_memory_apply", **CHANGE, confirm=answering(True, shown))

@@ -44,8 +44,8 @@ class Approval(Question[bool]):
 class Conflict(Question[Resolution]):
     BINDINGS = actions(
         "conflict",
-        Action("merge", "m", "Combine both in the editor", "merge both", run="answer('merge')"),
-        Action("mine", "w", "Write yours over the file", "write mine", run="answer('mine')"),
+        Action("merge", "m", "Combine both in the editor", "merge", run="answer('merge')"),
+        Action("mine", "w", "Write yours over the file", "keep mine", run="answer('mine')"),
         Action(
             "theirs",
             "d",
