@@ -1,6 +1,7 @@
 """The worker's open jobs: starts them as slots come free, and wakes the paused ones."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
@@ -144,6 +145,7 @@ class Scheduler:
     async def release(self, errand: JobErrand) -> None:
         if self._desk:
             await self._desk.release(errand.id)
+            gc.collect()  # A closed page is one big cycle, and Python would let dozens pile up.
 
     async def close_browser(self) -> None:
         desk, self._desk = self._desk, None

@@ -4,8 +4,10 @@ import asyncio
 import os
 import shlex
 
+import psutil
 import pytest
 
+from oracle_tui import locations
 from oracle_tui.config import Browser, Config
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
@@ -13,6 +15,7 @@ from oracle_tui.providers import sign_ins
 from oracle_tui.providers.browser import flags
 from oracle_tui.providers.desk import Desk
 from oracle_tui.providers.executable import find_browser, require_browser
+from oracle_tui.standin.questions import Answer, File
 from tests.support.cli import configure
 from tests.support.site_jobs import Trial
 
@@ -80,6 +83,28 @@ async def test_a_session_cookie_outlives_a_jobs_window(site, repo, desk):
     jobs = [await Trial(desk, repo).run() for _ in range(2)]
 
     assert ([job.outcome for job in jobs], site.page_loads) == (["complete"] * 2, 2)
+
+
+async def test_a_browser_killed_at_the_downloads_costs_no_file_and_leaves_none(site, repo, desk):
+    site.script(Answer("Here.", files=[File("fix.patch", b"+a")]))
+    job, scratches = Trial(desk, repo), []
+
+    def keep_and_kill(answer, keep=job.keep):
+        keep(answer)
+        scratches.append((locations.state_dir() / "browser-scratch").readlink())
+        if len(scratches) == 1:
+            assert list(scratches[0].rglob("SingletonSocket"))
+            for process in psutil.Process().children(recursive=True):
+                if str(flags.profile_dir()) in " ".join(process.cmdline()):
+                    process.kill()
+                    break
+
+    job.keep = keep_and_kill
+    await job.run()
+    await desk.close()
+
+    assert (job.files.artifacts / "fix.patch").read_bytes() == b"+a"
+    assert [folder.exists() for folder in scratches] == [False, False]
 
 
 async def test_the_browser_makes_no_requests_of_its_own(site, repo, desk):

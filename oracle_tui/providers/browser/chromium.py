@@ -3,8 +3,10 @@
 import asyncio
 import os
 import re
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from playwright.async_api import BrowserContext, CDPSession, Page, Playwright
 
@@ -15,6 +17,7 @@ from oracle_tui.providers import site_data
 from oracle_tui.providers.browser import flags
 from oracle_tui.providers.browser.driver import start_driver
 from oracle_tui.providers.browser.jar import Jar
+from oracle_tui.providers.browser.scratch import new_scratch_folder
 from oracle_tui.providers.browser.tab import LOST, Tab
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.providers.links import site_url
@@ -40,6 +43,7 @@ class Chromium:
         self._lock = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._running: Running | None = None
+        self._scratch: Path | None = None
         self._signed_in_by_hand: str | None = None
         """The site whose cookies in the profile are newer than its saved sign-in."""
 
@@ -152,17 +156,18 @@ class Chromium:
         headed = headed or (mode != "headless" and self.has_display)
         sandbox, failure = True, ""
         _drop_foreign_lock()
-        if not self._playwright:
-            self._playwright = await start_driver()
         for attempt in range(LAUNCH_TRIES):
+            self._scratch = new_scratch_folder()
             try:
+                self._playwright = self._playwright or await start_driver()
                 context = await self._playwright.chromium.launch_persistent_context(
                     flags.profile_dir(),
                     executable_path=executable,
                     ignore_default_args=True,
                     args=flags.driven_flags(config, headed=headed, sandbox=sandbox),
                     headless=not headed,
-                    env=dict(os.environ),
+                    env={**os.environ, "TMPDIR": str(self._scratch)},
+                    artifacts_dir=self._scratch,
                     no_viewport=True,
                     reduced_motion="reduce",
                 )
@@ -175,6 +180,7 @@ class Chromium:
                 elif headed and mode == "auto" and re.search("X server|Wayland", failure):
                     headed = False  # A display that has gone, as after an SSH session.
                 else:
+                    await self._quit()  # It may be Playwright's own process that died.
                     await asyncio.sleep(attempt + 0.5)  # A killed worker's browser may be exiting.
             else:
                 self._running = Running(context, session, headed, sandbox)
@@ -198,6 +204,8 @@ class Chromium:
         with suppress(*LOST):
             if playwright:
                 await asyncio.wait_for(playwright.stop(), CLOSE_SECONDS)
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 async def _new_window(running: Running) -> Page:

@@ -2,7 +2,7 @@
 
 import os
 
-from playwright.async_api import Playwright, async_playwright
+from playwright.async_api import Error, Playwright, async_playwright
 
 from oracle_tui import locations
 from oracle_tui.providers.browser.tab import CONTROLS_SCRIPT
@@ -19,6 +19,8 @@ async def start_driver() -> Playwright:
     os.environ.update(tuning)
     try:
         playwright = await async_playwright().start()
+    except Exception as error:  # A driver that dies this early raises a bare one.
+        raise Error(str(error)) from error
     finally:
         for name in tuning:
             os.environ.pop(name, None)

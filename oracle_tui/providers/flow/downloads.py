@@ -81,6 +81,7 @@ async def save_files(
                 artifacts.append(await _save(visit, shelf, offer, names.count(offer.name) == 1))
             visit.errand.log(f"Saved {artifacts[-1].file_name}")
         except (Unreadable, OSError, *LOST) as error:
+            await visit.tab.look()  # Raises if it was the browser that failed, which is reopened.
             # A signed address is as good as a key.
             cause = one_line(re.sub(r"https?://\S+", "…", str(error)), 200) or "it timed out"
             artifacts.append(Artifact(offer.name, unconfirmed=True, error=cause))
