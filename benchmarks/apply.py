@@ -9,7 +9,6 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -20,7 +19,7 @@ from oracle_tui.answers.proposal import propose
 from oracle_tui.answers.sources import patches_in_answer
 from oracle_tui.answers.tree import Tree
 from tests.support.repos import make_repo, write_files
-from tests.support.sloppy_diffs import DAMAGES, clashing, damaged, moved_on
+from tests.support.sloppy_diffs import DAMAGES, as_sent, clashing, damaged, moved_on
 
 MOST_FILES = 10
 LARGEST_DIFF = 100_000
@@ -73,7 +72,7 @@ def outcome(answer, files, now, was_committed):
         if was_committed and now != sent:
             make_repo(project, sent)
         write_files(project, now)
-        tree = Tree(project, {path: sha256(content).hexdigest() for path, content in sent.items()})
+        tree = Tree(project, [as_sent(path, content) for path, content in sent.items()])
         changes = propose(patches_in_answer(answer), tree)
     if conflicts := [p.conflict for change in changes for p in change.pieces if p.conflict]:
         return conflicts

@@ -14,6 +14,7 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import no_answer
 from oracle_tui.locations import prompt_text
+from oracle_tui.pack.manifest import PackedFile
 from oracle_tui.text import count
 
 
@@ -121,8 +122,8 @@ class AnswerPatches:
         )
 
     @cached_property
-    def _sent(self) -> dict[str, str]:
-        return {file.path: file.sha256 for file in self._folder.read_manifest().files}
+    def _sent(self) -> list[PackedFile]:
+        return self._folder.read_manifest().files
 
     def _check_project(self) -> None:
         if not self._project.is_dir():

@@ -13,6 +13,7 @@ _GIT_FIELD = re.compile(
 )
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _DIFF_LINE = re.compile(r"diff --git |diff -[a-zA-Z]+ \S+ \S+|Index: \S+$|\*\*\* (Begin|End) Patch")
+_AFTER_NAME = r"\t| \d{4}-\d\d-\d\d \d\d:| \((?:before|after|original|modified|old|new)\)$"
 _NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null")
 
 
@@ -31,8 +32,8 @@ def parse_patches(lines: list[str]) -> list[Patch]:
 
 
 def _does_something(patch: Patch) -> bool:
-    acts = patch.creates or patch.deletes or patch.renames or patch.copies
-    return bool(patch.hunks or acts or patch.flaw or patch.is_executable is not None)
+    changes_mode = patch.is_executable is not None
+    return bool(patch.hunks or not patch.only_edits or patch.flaw or changes_mode)
 
 
 class _Parser:
@@ -144,7 +145,7 @@ def _name(text: str) -> str:
     if quoted := re.match(_QUOTED, text):
         unescaped = re.sub(rb"\\([0-3][0-7]{2}|.)", _unescape, os.fsencode(quoted[0][1:-1]))
         return os.fsdecode(unescaped)
-    return re.split(r"\t| \d{4}-\d\d-\d\d \d\d:", text.strip())[0].strip()
+    return re.split(_AFTER_NAME, text.strip())[0].strip()
 
 
 def _unescape(escape: re.Match[bytes]) -> bytes:

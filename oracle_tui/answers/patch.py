@@ -60,5 +60,9 @@ class Patch:
     """The saved file that it came from; empty for the answer's own text."""
 
     @property
+    def only_edits(self) -> bool:
+        return not (self.creates or self.deletes or self.renames or self.copies)
+
+    @property
     def name(self) -> str:
         return self.new_name or self.old_name

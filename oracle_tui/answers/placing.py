@@ -4,6 +4,7 @@
 invented for that, so here a hunk that fits twice needs other evidence, or is refused.
 """
 
+import re
 from dataclasses import dataclass, field
 from operator import eq
 
@@ -15,6 +16,9 @@ from oracle_tui.pack.secrets import has_marker
 
 CONTEXT = 3
 """The lines of context that git writes on each side of a change."""
+_ELISION = re.compile(
+    r"(?i)\+\s*(?:#|//|/\*)?\s*(?:\.\.\.|…)[ (]*(?:rest|existing|unchanged|same)\b"
+)
 
 
 @dataclass
@@ -147,6 +151,8 @@ def _edits(placement: Placement, file: TextFile, is_as_sent: bool) -> list[Edit]
     hunk, starts = placement.hunk, placement.starts
     if any(line[0] == "+" and has_marker(line) for line in hunk.lines):
         raise Conflict("it would write a redaction marker in place of a secret")
+    if len(hunk.old) > len(hunk.new) and any(map(_ELISION.match, hunk.changes)):
+        raise Conflict("it replaces code with a remark that the code is unchanged")
     if not hunk.old and len(starts) > 1:
         raise Conflict("it has no context to say where its lines go")
     if len(starts) > 1:

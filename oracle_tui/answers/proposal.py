@@ -7,7 +7,7 @@ from typing import Literal
 from oracle_tui.answers.patch import Conflict, Hunk, Patch
 from oracle_tui.answers.placing import Placement, place_hunks
 from oracle_tui.answers.repair import new_file_lines
-from oracle_tui.answers.since_sent import reconcile, version_sent
+from oracle_tui.answers.since_sent import doubt_repeated, reconcile, version_sent
 from oracle_tui.answers.text_file import Edit, TextFile
 from oracle_tui.answers.tree import Tree, Version, checked_path
 from oracle_tui.pack.secrets import has_marker
@@ -86,6 +86,9 @@ class _Fitting:
         patch, tree, change = self._patch, self._tree, self.change
         if patch.flaw:
             raise Conflict(patch.flaw)
+        if patch.only_edits and (original := tree.original_of(patch.old_name, patch.name)):
+            change.path = original
+            return self._edit(original)
         change.path = checked_path(tree.project, patch.name)
         source = checked_path(tree.project, patch.old_name or patch.name)
         if patch.creates or (self._only_adds() and not tree.read(change.path)):
@@ -173,9 +176,13 @@ class _Fitting:
     def _place(self, file: TextFile, path: str, content: bytes) -> list[Placement]:
         hunks, is_as_sent = self._patch.hunks, self._tree.is_as_sent(path, content)
         placements = place_hunks(hunks, file, is_as_sent=is_as_sent)
-        if not is_as_sent and (sent := version_sent(self._tree, path)):
+        if is_as_sent or path not in self._tree.sent:
+            return placements
+        if sent := version_sent(self._tree, path):
             earlier = place_hunks(hunks, TextFile(sent, path, hunks), is_as_sent=False)
             reconcile(placements, earlier, sent, content)
+        else:
+            doubt_repeated(placements, file, self._tree.sent[path].repeats)
         return placements
 
     def _is_taken(self, piece: Piece) -> bool:

@@ -27,6 +27,9 @@ _HERE_DOCUMENT = re.compile(
     r"""\b(?:git apply|apply_patch|patch -p\d|\.patch|\.diff)\b.*<<-? *['"]?(\w+)"""
 )
 _ONLY_A_NAME = re.compile(r"(?i)[\s#*>\d.)-]*?(?:(?:file|in):? )?[*`]*([\w./-]+\.\w+)[*`:\s]*")
+_NAME_IN_INFO = re.compile(r"""(?:^\w+[: ]|(?:title|file|filename|path)=["']?)([\w./-]+\.\w+)""")
+_NAME_IN_SENTENCE = re.compile(r"`((?:[\w.-]+/)+[\w.-]+\.\w+)(?::[\d-]+)?`")
+_TITLE_LINE = re.compile(r"(?i)(?:#|//|---|\+\+\+) (?:file: )?(?:[ab]/)?([\w./-]+\.\w+)\s*")
 
 
 class _Block(NamedTuple):
@@ -55,15 +58,18 @@ def patches_in_answer(answer: str) -> list[Patch]:
     lines = _split(answer)
     if _DIFF_START.match(answer):
         return parse_patches(lines)
-    patches, unread = [], _count_hunks(lines)
+    patches: list[Patch] = []
+    unread = _count_hunks(lines)
     for block in _blocks(lines):
         diff = _diff_lines(block)
-        found = parse_patches(diff)
+        title = _TITLE_LINE.fullmatch(diff[0][:300]) if diff else None
+        has_title = title and not "".join(diff[1:2]).startswith(("--- ", "+++ "))
+        found = parse_patches(diff[1:] if has_title else diff)
         unread -= _count_hunks(diff)
-        named = _ONLY_A_NAME.fullmatch(block.caption)
         for patch in found:
-            if named and not patch.name:
-                patch.old_name = patch.new_name = named[1]
+            if not patch.name:
+                name = title[1] if title else _name_beside(block, patch, patches)
+                patch.old_name = patch.new_name = name
         if found and not block.is_closed:
             found[-1].flaw = "the answer ends in the middle of this patch"
         # With no file and no hunk header, a diff block is only an illustration.
@@ -72,6 +78,19 @@ def patches_in_answer(answer: str) -> list[Patch]:
     if patches and unread > 0:
         patches.append(Patch(flaw="the answer has more hunks, outside any diff block"))
     return patches
+
+
+def _name_beside(block: _Block, patch: Patch, earlier: list[Patch]) -> str:
+    """The file that the fence or the line above it names, for a diff without a header."""
+    if named := _NAME_IN_INFO.search(block.info) or _ONLY_A_NAME.fullmatch(block.caption):
+        return named[1]
+    # A sentence proves less, so the hunk's own lines have to confirm the file.
+    if not all(hunk.old for hunk in patch.hunks):
+        return ""
+    mentioned: list[str] = _NAME_IN_SENTENCE.findall(block.caption)
+    if earlier and "same file" in block.caption:
+        return earlier[-1].name
+    return mentioned[0] if len(mentioned) == 1 else ""
 
 
 def _count_hunks(lines: list[str]) -> int:
@@ -91,7 +110,7 @@ def _blocks(lines: list[str]) -> Iterator[_Block]:
         indent = re.compile(rf"[ \t>]{{0,{len(margin)}}}")
         end = _closing_line(lines, position, re.compile(rf"{indent.pattern}{fence}\s*"))
         body = [indent.sub("", line, count=1) for line in lines[position:end]]
-        yield _Block(info.strip().lower(), body, caption, end < len(lines))
+        yield _Block(info.strip()[:300], body, caption, end < len(lines))
         caption, position = "", end + 1
 
 
@@ -116,7 +135,7 @@ def _closing_line(lines: list[str], start: int, closer: re.Pattern[str]) -> int:
 
 
 def _diff_lines(block: _Block) -> list[str]:
-    if block.info.startswith(("diff", "patch", "udiff")):
+    if block.info.lower().startswith(("diff", "patch", "udiff")):
         return block.lines
     for position, line in enumerate(block.lines):
         if "<<" in line and (here := _HERE_DOCUMENT.search(line[:300])):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, compress, count, pairwise
 from typing import NamedTuple
 
 from oracle_tui.answers.patch import Hunk
@@ -22,14 +22,15 @@ class Edit(NamedTuple):
 
 
 class View:
-    """The lines with some differences ignored, and indexed."""
+    """The lines with some differences ignored. Only the `quoted` ones can be looked up."""
 
-    def __init__(self, lines: list[str], key: Callable[[str], str]) -> None:
+    def __init__(self, lines: list[str], key: Callable[[str], str], quoted: list[str]) -> None:
         self.key = key
-        self.lines = [key(line) for line in lines]
+        self.lines = list(map(key, lines))
         self.positions: dict[str, list[int]] = defaultdict(list)
-        for position, line in enumerate(self.lines):
-            self.positions[line].append(position)
+        wanted = set(map(key, quoted))
+        for position in compress(count(), map(wanted.__contains__, self.lines)):
+            self.positions[self.lines[position]].append(position)
 
     def __contains__(self, line: str) -> bool:
         return bool(self.positions.get(self.key(line)))
@@ -48,30 +49,33 @@ class View:
         return len(self._pairs.intersection(pairwise(map(self.key, wanted))))
 
     @cached_property
-    def _pairs(self) -> set[tuple[str, str]]:
-        return set(pairwise(self.lines))
+    def _pairs(self) -> set[tuple[str, ...]]:
+        starts = chain.from_iterable(self.positions.values())
+        return {tuple(self.lines[start : start + 2]) for start in starts}
 
 
 class TextFile:
     def __init__(self, content: bytes, path: str, hunks: list[Hunk]) -> None:
-        quoted = "".join(line for hunk in hunks for line in hunk.lines)
+        written = [line for hunk in hunks for line in hunk.lines]
+        self._quoted = written + [line[1:] for line in written]  # A prefix may be missing.
+        quoted = "".join(written)
         text = content.decode(errors="surrogateescape")
         self._bom = BOM if text.startswith(BOM) and BOM not in quoted else ""
         self._is_open = not text.endswith("\n") and bool(text)
         self._crlf = text.count("\r\n") * 2 > text.count("\n") if "\n" in text else None
-        self._stored = self._split(text)
-        if has_marker(quoted):
-            text = redact_bytes(content, path)[0].decode(errors="surrogateescape")
-        self.lines = self._split(text)
+        self.lines = self._stored = self._split(text)
         """As the model saw them."""
+        if has_marker(quoted):
+            clean, _ = redact_bytes(content, path)
+            self.lines = self._split(clean.decode(errors="surrogateescape"))
 
     @cached_property
     def exact(self) -> View:
-        return View(self.lines, str.rstrip)
+        return View(self.lines, str.rstrip, self._quoted)
 
     @cached_property
     def loose(self) -> View:
-        return View(self.lines, lambda line: " ".join(line.split()))
+        return View(self.lines, lambda line: " ".join(line.split()), self._quoted)
 
     def lines_starting(self, text: str) -> list[int]:
         """The first two lines, in sorted order, that begin with `text` after their indentation."""
@@ -93,7 +97,7 @@ class TextFile:
             position = edit.end
             if position == len(stored) and (hunk.old_is_open or hunk.new_is_open):
                 is_open = hunk.new_is_open
-        text = "".join(f"{line}\n" for line in lines + stored[position:])
+        text = "\n".join([*lines, *stored[position:], ""])
         if is_open:
             text = text.removesuffix("\n").removesuffix("\r")
         return (self._bom + text).encode(errors="surrogateescape")

@@ -2,14 +2,18 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
 
 from oracle_tui.answers.patch import Conflict
+from oracle_tui.pack.manifest import PackedFile
 
 LARGEST_FILE = 64 * 1024 * 1024
+SANDBOX = "/mnt/data/"
+"""Where ChatGPT unpacks what it is sent."""
 
 
 class Version(Struct, frozen=True):
@@ -47,10 +51,11 @@ def read_version(project: Path, path: str) -> Version | None:
 class Tree:
     """Nothing here writes to the disk."""
 
-    def __init__(self, project: Path, sent: dict[str, str]) -> None:
+    def __init__(self, project: Path, sent: Iterable[PackedFile]) -> None:
         self.project = project
-        self.sent = sent
-        """The sha256 of each file as the model got it."""
+        self.sent = {file.path: file for file in sent}
+        self.versions_sent: dict[str, bytes | None] = {}
+        """As far as they have been looked up."""
         self.before: dict[str, Version | None] = {}
         self.after: dict[str, Version | None] = {}
 
@@ -60,7 +65,16 @@ class Tree:
         return self.after.get(path, self.before[path])
 
     def is_as_sent(self, path: str, content: bytes) -> bool:
-        return self.sent.get(path) == sha256(content).hexdigest()
+        return path in self.sent and self.sent[path].sha256 == sha256(content).hexdigest()
+
+    def original_of(self, old_name: str, new_name: str) -> str | None:
+        """The sent file, if the model compared copies of it in a sandbox or in two folders."""
+        old, new = (name.removeprefix(SANDBOX) for name in (old_name, new_name))
+        path = new.partition("/")[2]
+        if new_name.startswith(SANDBOX):
+            return next(filter(self.sent.__contains__, (new, path)), None)
+        are_copies = old != new and old.partition("/")[2] == path and path in self.sent
+        return path if are_copies and not (self.read(old) or self.read(new)) else None
 
     def locate(self, name: str) -> str:
         """The existing file that a patch means, though it adds or drops a leading folder."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from hashlib import file_digest
 from io import BufferedRandom
+from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -20,13 +21,14 @@ from oracle_tui.pack.names import DIFF, README, build_folder
 from oracle_tui.pack.notes import readme
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.secrets import redact_bytes
-from oracle_tui.providers.catalog import ArchiveFormat
+from oracle_tui.providers.catalog import MIB, ArchiveFormat
 from oracle_tui.text import size
 
 OnProgress = Callable[[int, int], None]
 """Told the bytes done and the bytes in all. An exception from it stops the work."""
 
 BIGGEST_LISTED = 7
+UNCOMMITTED_BYTES_NOTED = 4 * MIB
 
 
 class _FarTooLarge(Exception):
@@ -88,7 +90,7 @@ def _attempt(
         if file.tell() > 2 * limit:
             raise _FarTooLarge
 
-    packed = []
+    packed, uncommitted = [], _uncommitted(plan)
     notes, redacted = redact_bytes(readme(plan).encode(), README)
     try:
         with writer(file, archive_format) as add:
@@ -98,7 +100,9 @@ def _attempt(
                     redacted += write_diff(plan, diff, advance)
                     add(spooled(DIFF, REGULAR, diff, advance))
             for entry in plan.files:
-                record, found = add_file(add, plan, entry, advance)
+                record, found = add_file(
+                    add, plan, entry, advance, notes_repeats=entry.path in uncommitted
+                )
                 packed.append(record)
                 redacted += found
     except _FarTooLarge:
@@ -114,6 +118,15 @@ def _attempt(
         left_out=plan.left_out,
         redacted=redacted,
     )
+
+
+def _uncommitted(plan: Plan) -> set[str]:
+    """The files that git cannot give back as they were sent: as many as are quick to go through."""
+    pending = {change.path for change in plan.changes if change.state.strip()}
+    files = [file for file in plan.files if file.path in pending or not plan.history]
+    files.sort(key=lambda file: file.bytes)
+    totals = zip(files, accumulate(file.bytes for file in files), strict=True)
+    return {file.path for file, total in totals if total <= UNCOMMITTED_BYTES_NOTED}
 
 
 def _folders_to_prune(plan: Plan, excess: int) -> list[Pruned]:

@@ -13,6 +13,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pack.formats import EXECUTABLE, LINK, REGULAR, Add, Member
 from oracle_tui.pack.manifest import PackedFile, Redaction
 from oracle_tui.pack.plan import Plan, PlannedFile
+from oracle_tui.pack.repeats import repeated_lines
 from oracle_tui.pack.secrets import Redactor
 from oracle_tui.providers.catalog import MIB
 
@@ -43,9 +44,9 @@ def opened(plan: Plan, file: PlannedFile) -> Iterator[tuple[int, Iterator[bytes]
 
 
 def add_file(
-    add: Add, plan: Plan, file: PlannedFile, advance: Callable[[int], None]
+    add: Add, plan: Plan, file: PlannedFile, advance: Callable[[int], None], *, notes_repeats: bool
 ) -> tuple[PackedFile, list[Redaction]]:
-    digest, size = sha256(), 0
+    digest, size, repeats = sha256(), 0, []
 
     def measured(chunks: Iterator[bytes]) -> Iterator[bytes]:
         nonlocal size
@@ -61,12 +62,14 @@ def add_file(
         if file.bytes <= CHUNK:
             content = b"".join(cleaned)
             add(Member(file.path, mode, len(content), [content]))
+            if notes_repeats and b"\0" not in content:
+                repeats = repeated_lines(content)
         else:
             # A member's size comes before its content, and is only known after redaction.
             with TemporaryFile() as spool:
                 spool.writelines(cleaned)
                 add(spooled(file.path, mode, spool, advance))
-    return PackedFile(file.path, size, digest.hexdigest()), redactor.found
+    return PackedFile(file.path, size, digest.hexdigest(), repeats), redactor.found
 
 
 def spooled(path: str, mode: int, spool: IO[bytes], advance: Callable[[int], None]) -> Member:

@@ -6,18 +6,17 @@ from collections.abc import Callable
 from oracle_tui.pack.values import (
     is_bare_password,
     is_key,
-    is_long_and_random,
     is_password,
     is_random,
     is_setting,
     is_url_password,
 )
 
-_PASSWORD = "|".join(("pass(?:word|wd|phrase)", "[_.-]pass", "[_.-]pwd"))
-_KEY = (
+PASSWORD = "|".join(("pass(?:word|wd|phrase)", "[_.-]pass", "[_.-]pwd"))
+KEY = (
     r"secret|token|credentials?|(?:\b|_)auth|key[_-]?base"
     r"|(?:api|access|secret|private|account|auth|app|client|master|signing|encryption|license)"
-    r"[_.-]?key"
+    r"[ _.-]?key"
 )
 _QUALIFIER = r"(?:[_-]?(?:\d+|prod|dev|live|staging|value))?"
 _TYPE = r"(?::[ \t]*&?[\w.\[\]]+[ \t]*=|[ \t]string[ \t]*=)"
@@ -25,11 +24,15 @@ _TYPE = r"(?::[ \t]*&?[\w.\[\]]+[ \t]*=|[ \t]string[ \t]*=)"
 _GETS = rf"""{_QUALIFIER}(?:\\?["'`]\]?)?[ \t]*(?:{_TYPE}|:=|=>|={{1,3}}|:)[ \t]*"""
 # The two side by side, as in `getenv("NAME", "value")` or a Kubernetes `env` entry.
 _PAIRED = r"""(?:["'],[ \t]*|["']?\s+value[:=][ \t]*)"""
-_QUOTED = r"""[bru]?(?:"([^"\r\n]{6,})"|'([^'\r\n]{6,})'|\\"([^"\\\r\n]{6,})\\")"""
+QUOTED = r"""[bfru@]?(?:"([^"\r\n]{6,})"|'([^'\r\n]{6,})'|\\"([^"\\\r\n]{6,})\\")"""
 _BARE = r"""([^\s"'`,;&<>()\[\]{}\\]{6,})(?:[\s;&"'`]|$)"""
 _REST_OF_LINE = r"""([^\s"']\S{5,})[ \t\r]*(?:#.*)?(?m:$)"""
 _HARMLESS_NAME = re.compile(
-    rb"(?i)(?:next|page|continuation|request|change|idempotency|public_?key)[_-]?token$"
+    rb"""(?ix) (?:next|page|continuation|request|change|idempotency|public_?key) [_-]?token$
+    | (?:pub|public|publishable|cache|idempotency|object|partition|primary|row|site) [_-]?key$
+    | (?:(?-i:Id)|[_-]id|address|checksum|digest|fingerprint|hash|sha\d*) s?$
+    | ^author(?!iz) | ^tokeniz
+    """
 )
 
 Credential = tuple[str, str, Callable[[str], bool]]
@@ -37,23 +40,22 @@ Credential = tuple[str, str, Callable[[str], bool]]
 
 ANYWHERE: tuple[Credential, ...] = (
     ("url-password", r"""://[^\s:/@"'<>]*:([^\s/"'<>`]{4,200})@[\w\[$%{-]""", is_url_password),
-    ("password", rf"(?i:{_PASSWORD}){_GETS}{_QUOTED}", is_password),
-    ("password", rf"(?:PASSWORD|PASSWD){_PAIRED}{_QUOTED}", is_password),
+    ("password", rf"(?i:{PASSWORD}){_GETS}{QUOTED}", is_password),
+    ("password", rf"(?:PASSWORD|PASSWD){_PAIRED}{QUOTED}", is_password),
     ("password", r"(?i:password)>([^<>\s]{6,200})</", is_password),
     ("password", r"""(?:;[ ]?(?:Password|Pwd)|PASSWORD|--password)=""" + _BARE, is_bare_password),
     ("password", r"(?:IDENTIFIED BY|WITH PASSWORD) '([^'\r\n]{6,200})'", is_password),
-    ("secret", rf"(?i:{_KEY})(?:{_GETS}|{_PAIRED}){_QUOTED}", is_key),
-    ("secret", rf"(?i:{_KEY}|[?&]key|[?&]sig)={_BARE}", is_random),
-    ("secret", rf"_KEY{_GETS}{_QUOTED}", is_long_and_random),
+    ("secret", rf"(?i:{KEY})(?:{_GETS}|{_PAIRED}){QUOTED}", is_key),
+    ("secret", rf"(?i:{KEY}|[?&]key|[?&]sig)={_BARE}", is_random),
     ("bearer-token", r"\b(?:Bearer|bearer|Token) ([\w.~+/-]{20,}=*)", is_random),
     ("basic-auth", r"(?i:authorization)\W{1,8}Basic ([A-Za-z0-9+/]{12,}=*)", bool),
 )
 
 # In source code an unquoted value is an expression, so these are for settings and prose only.
 OUTSIDE_CODE: tuple[Credential, ...] = (
-    ("password", rf"(?i:{_PASSWORD})(?:{_GETS}|{_PAIRED}){_BARE}", is_bare_password),
-    ("secret", rf"(?i:{_KEY})(?:{_GETS}|{_PAIRED}){_BARE}", is_key),
-    ("password", rf"(?i:{_PASSWORD}|secret|secret_key){_GETS}{_REST_OF_LINE}", is_setting),
+    ("password", rf"(?i:{PASSWORD})(?:{_GETS}|{_PAIRED}){_BARE}", is_bare_password),
+    ("secret", rf"(?i:{KEY})(?:{_GETS}|{_PAIRED}){_BARE}", is_key),
+    ("password", rf"(?i:{PASSWORD}|secret|secret_key){_GETS}{_REST_OF_LINE}", is_setting),
 )
 
 CODE_ENDINGS = (
@@ -65,6 +67,7 @@ CODE_ENDINGS = (
 
 
 def is_harmless_name(data: bytes, position: int) -> bool:
-    """Whether the `token` at `position` ends a name such as `nextPageToken`."""
-    name = data[max(0, position - 20) : position + len("token")]
-    return bool(_HARMLESS_NAME.search(name))
+    """Whether the name around `position` is one such as `nextPageToken` or `public_key`."""
+    before = re.split(rb"[^\w-]", data[max(0, position - 30) : position])[-1]
+    after = re.split(rb"[^\w-]", data[position : position + 40])[0]
+    return bool(_HARMLESS_NAME.search(before + after))

@@ -1,6 +1,7 @@
 """Running git so that it only reads, and no repository's config can make it start a program."""
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,8 @@ from typing import IO
 
 from oracle_tui.errors import OracleError
 from oracle_tui.text import one_line
+
+OLDEST_GIT = (2, 31)
 
 _SAFE_SETTINGS = ("core.fsmonitor=", "log.showSignature=false", "protocol.allow=never")
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
@@ -49,6 +52,7 @@ class Git:
         output, complaint = process.communicate()
         # Status 1 is how git says "no such ref" or "no match".
         if process.returncode not in (0, 1):
+            _check_version()
             raise OracleError(
                 "git_failed",
                 f"git failed in {self.folder}: {one_line(os.fsdecode(complaint), 300)}",
@@ -89,6 +93,17 @@ def scratch_repository(work_tree: Path | None = None) -> Iterator[Git]:
         bare = Git(Path(name), [f"--git-dir={name}", *_as_options(settings)], **_NO_CONFIG)
         bare.text("init", "--quiet", "--bare", "--template=")
         yield Git(work_tree, [f"--git-dir={name}", "--work-tree=."]) if work_tree else bare
+
+
+def _check_version() -> None:
+    """Asked only after a failure, since an old git's complaint names just an unknown option."""
+    said = subprocess.run(["git", "version"], capture_output=True, text=True).stdout.strip()
+    if () < tuple(map(int, re.findall(r"\d+", said))) < OLDEST_GIT:
+        raise OracleError(
+            "local_dependency_missing",
+            "Packing needs git {}.{} or later, and this is {}.".format(*OLDEST_GIT, said),
+            "Upgrade git, then try again.",
+        )
 
 
 def _as_options(settings: Sequence[str]) -> list[str]:

@@ -3,11 +3,13 @@
 from msgspec import Struct
 
 
-class PackedFile(Struct, frozen=True):
+class PackedFile(Struct, frozen=True, omit_defaults=True):
     path: str
     bytes: int
     sha256: str
     """Of the file as it was on disk, so that later edits can be noticed."""
+    repeats: list[int] = []
+    """See `repeats.py`. Only for a file whose content is in no commit."""
 
 
 class LeftOut(Struct, frozen=True):

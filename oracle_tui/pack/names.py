@@ -21,20 +21,31 @@ BULK = (
     *(".terraform/", ".serverless/", ".aws-sam/", ".DS_Store", "Thumbs.db", ".scratchpad.md"),
 )
 
-_SECRET_FOLDERS = frozenset(("secrets", ".secrets", ".ssh", ".gnupg", ".aws", ".azure", ".kube"))
+_SECRET_FOLDERS = frozenset(
+    ("secrets", ".secrets", ".auth", ".ssh", ".gnupg", ".aws", ".azure", ".kube")
+)
 _SECRET_NAMES = frozenset(
     (
         *(".envrc", ".flaskenv", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass"),
         *(".git-credentials", ".htpasswd", ".my.cnf", ".s3cfg", ".boto", ".dockercfg", ".secrets"),
         *(".vault-token", ".terraformrc", "kubeconfig", "credentials.json", "credentials.toml"),
-        *("secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml"),
-        *("id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "id_rsa"),
-        *(".bash_history", ".zsh_history", ".psql_history", ".mysql_history"),
+        ".renviron",
     )
+)
+_SECRET_FAMILIES = re.compile(
+    r"""(?: \.env[._-] | \.envrc\. ) .* | .*\.env\.local
+    | \.?secrets (?:\.\w+)? \.(?:json|toml|ya?ml)
+    | id_(?:dsa|ecdsa|ed25519|rsa) (?:[_-][\w-]+)?
+    | \.\w+_history
+    | (?:.*[._-])? cookies (?:[ ._-][^.]*)? \.(?:json|txt) | storage[_-]?state\.json
+    | .*\.tfstate\..*
+    """,
+    re.VERBOSE,
 )
 _SECRET_ENDINGS = (
     *(".env", ".key", ".pem", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx"),
     *(".db", ".sqlite", ".sqlite3", ".db-wal", ".sqlite-wal", ".sqlite3-wal", ".tfstate"),
+    *(".har", ".keytab", ".ovpn", "/.cargo/credentials", "/gh/hosts.yml"),
     *("/.ouroboros/config.json", "/.docker/config.json", "/.pi/agent/auth.json"),
 )
 _TEMPLATE_ENDINGS = (".dist", ".example", ".sample", ".template")
@@ -48,8 +59,7 @@ def is_secret(path: str) -> bool:
     return (
         name in _SECRET_NAMES
         or path.endswith(_SECRET_ENDINGS)
-        or ".tfstate." in name
-        or (name.startswith((".env.", ".env-", ".envrc.")) and not name.endswith(_TEMPLATE_ENDINGS))
+        or bool(_SECRET_FAMILIES.fullmatch(name) and not name.endswith(_TEMPLATE_ENDINGS))
         or not _SECRET_FOLDERS.isdisjoint(folders)
     )
 

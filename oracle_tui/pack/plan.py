@@ -67,7 +67,7 @@ def plan_pack(
 ) -> Plan:
     """Check `paths`, which are absolute or relative to the project, and choose their files."""
     project = project.resolve()
-    _check_project(project)
+    check_project(project)
     if not paths:
         raise OracleError(
             "archive_input_required", "No path was named.", "Name one, or `.` for the project."
@@ -197,7 +197,7 @@ def _own_folders(project: Path) -> Iterator[str]:
             yield str(folder.resolve().relative_to(project))
 
 
-def _check_project(project: Path) -> None:
+def check_project(project: Path) -> None:
     if Path.home().resolve().is_relative_to(project) or "." in _own_folders(project):
         raise OracleError(
             "project_too_broad",

@@ -1,4 +1,4 @@
-"""Finding secrets in bytes. RE2 tries every pattern in one pass, in linear time."""
+"""Finding secrets in bytes. RE2 tries many patterns in one pass, in linear time."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from oracle_tui.pack import credentials, private_keys
+from oracle_tui.pack import clues, credentials, private_keys
 from oracle_tui.pack.token_formats import TOKEN_FORMATS
 
 # A token also starts after an escape, as in "\nghp_..." or "%3Dghp_...", or after an underscore.
@@ -18,6 +18,7 @@ class Rule(NamedTuple):
     kind: str
     pattern: str
     accepts: Callable[[str], bool] = bool
+    fits_code: bool = True
 
 
 class Finding(NamedTuple):
@@ -32,13 +33,19 @@ class Finding(NamedTuple):
 
 _PEM = Rule("private-key", private_keys.HEADER)
 _WIDE_TEXT = Rule("", r"(?:[!-~]\x00){8}")
-_CODE_RULES = (
+_PLAIN_RULES = (
     _PEM,
     _WIDE_TEXT,
     *(Rule(kind, f"{_WORD_START}({shape})") for kind, shape in TOKEN_FORMATS.items()),
     *(Rule(*credential) for credential in credentials.ANYWHERE),
+    *(Rule(*credential, fits_code=False) for credential in credentials.OUTSIDE_CODE),
 )
-_RULES = (*_CODE_RULES, *(Rule(*credential) for credential in credentials.OUTSIDE_CODE))
+_CLUE_RULES = (
+    *(Rule(*clue) for clue in clues.ANYWHERE),
+    *(Rule(*clue, fits_code=False) for clue in clues.OUTSIDE_CODE),
+)
+# One automaton for both would have so many more states that two passes are faster.
+_PASSES = (_PLAIN_RULES, _CLUE_RULES)
 
 
 def find_secrets(data: bytes, path: str) -> list[Finding]:
@@ -53,14 +60,18 @@ def find_secrets(data: bytes, path: str) -> list[Finding]:
 
 
 def _scan(data: bytes, path: str, *, is_narrowed: bool = False) -> Iterator[Finding]:
-    for index in sorted(_all_patterns().Match(data) or ()):
-        rule = _RULES[index]
-        if index >= len(_CODE_RULES) and path.lower().endswith(credentials.CODE_ENDINGS):
-            break
+    for rule in _rules_that_match(data):
+        if not rule.fits_code and path.lower().endswith(credentials.CODE_ENDINGS):
+            continue
         if rule is not _WIDE_TEXT:
             yield from _matches(rule, data)
         elif not is_narrowed:
             yield from _scan_wide(data, path)
+
+
+def _rules_that_match(data: bytes) -> Iterator[Rule]:
+    for rules, patterns in zip(_PASSES, _pattern_sets(), strict=True):
+        yield from (rules[index] for index in sorted(patterns.Match(data) or ()))
 
 
 def _scan_wide(data: bytes, path: str) -> Iterator[Finding]:
@@ -95,12 +106,13 @@ def _options() -> Any:
 
 
 @cache
-def _all_patterns() -> Any:
-    patterns = re2.Set.SearchSet(_options())
-    for rule in _RULES:
-        patterns.Add(rule.pattern.encode())
-    patterns.Compile()
-    return patterns
+def _pattern_sets() -> list[Any]:
+    sets = [re2.Set.SearchSet(_options()) for _ in _PASSES]
+    for rules, patterns in zip(_PASSES, sets, strict=True):
+        for rule in rules:
+            patterns.Add(rule.pattern.encode())
+        patterns.Compile()
+    return sets
 
 
 @cache

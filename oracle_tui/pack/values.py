@@ -46,6 +46,16 @@ def is_bare_password(value: str) -> bool:
     return not is_reference and not is_word and is_password(value)
 
 
+def is_strong_password(value: str) -> bool:
+    """Merely near the word `password`, it has to look like nothing else."""
+    is_mixed = re.search("[a-z]", value) and re.search(r"[A-Z!@#$%^&*]", value)
+    has_number = re.search(
+        r"\d", re.sub(r"(?i)base64|sha\d+|md5|utf8|kdf2|argon2|auth2", "", value)
+    )
+    is_name = re.fullmatch(r"\w+(?:[._/:=-]+\w+)+\.?", value)
+    return bool(is_mixed and has_number) and not is_name and is_bare_password(value)
+
+
 def is_setting(value: str) -> bool:
     """The rest of a line, which may hold any punctuation."""
     is_code = re.search(r"[,;)\]}`]$|\w\[", value)
@@ -81,5 +91,12 @@ def is_random(value: str) -> bool:
     return is_mixed and hops * _LONGEST_MEAN_RUN >= len(value)
 
 
-def is_long_and_random(value: str) -> bool:
-    return len(value) >= 32 and is_random(value)
+def is_only_random(value: str) -> bool:
+    """Merely near a telling name, it must not be a path, a checksum or words with numbers."""
+    words = re.findall(r"(?<![^\W_])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^\W_])|[A-Z][a-z]{4,}", value)
+    is_other = re.match(r"sha\d+[-=]|\w+\.[a-z]+(?:[A-Z][a-z]+)+$", value)
+    return is_random(value) and sum(map(len, words)) * 3 < len(value) and not is_other
+
+
+def has_random_part(value: str) -> bool:
+    return any(map(is_random, re.split(r"[;= ]", value)))

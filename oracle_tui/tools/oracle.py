@@ -58,6 +58,8 @@ class Patience(OneJob):
 
 @tool("Check that an oracle job could be sent. Call it before reading files for one.")
 async def oracle_preflight(context: Context, params: Destination) -> Result:
+    from oracle_tui.pack.plan import check_project
+
     details: Json = {"session": {"persisted": False}, "config": {"ready": False}}
     details["auth"] = {"ready": False}
     try:
@@ -65,6 +67,7 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
             details["session"] = {"persisted": True, "sessionFile": session.session_file}
         details["config"]["ready"] = bool(context.config)
         provider = details["provider"] = resolve(_question(context, params)).selection.provider
+        check_project(context.project)
         if provider in SITES:
             checks.check_sign_in(provider, context)
         details["auth"]["ready"] = True

@@ -54,6 +54,35 @@ def patches_of(repo, *diffs):
     return AnswerPatches(JobStore(), answered_job(repo, fenced(*diffs)))
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "In `src/app.py`, start at zero:\n```diff\n",
+        "```diff:src/app.py\n",
+        '```diff title="src/app.py"\n',
+        "```diff\n# File: src/app.py\n",
+        "```diff\n+++ b/src/app.py\n@@\n",
+        "```diff\n--- src/app.py (before)\n+++ src/app.py (after)\n",
+        "```diff\n--- orig/src/app.py\n+++ work/src/app.py\n",
+        "```diff\n--- /mnt/data/shop/src/app.py\n+++ /mnt/data/shop/src/app.py\n",
+        "```diff\n# src/app.py\n+import os\n def total(items):\n```\nIn the same file:\n```diff\n",
+    ],
+)
+def test_however_the_file_is_named(repo, opening):
+    answer = f"{opening}-    return sum(items)\n+    return sum(items, 0)\n```\n"
+    preview = AnswerPatches(JobStore(), answered_job(repo, answer)).preview()
+    assert not preview.conflicts() and list(preview.tree.after) == ["src/app.py"]
+    assert preview.tree.read("src/app.py").content.endswith(b"    return sum(items, 0)\n")
+
+
+def test_a_twin_that_was_never_committed_is_not_mistaken(repo):
+    body = "    first()\n    second()\n"
+    write_files(repo, {"new.py": f"def one():\n{body}def two():\n{body}"})
+    patches = patches_of(repo, "--- new.py\n+++ new.py\n@@\n     first()\n-    second()\n")
+    write_files(repo, {"new.py": f"def one():\n{body}def two():\n    pass\n"})
+    assert patches.preview().conflicts() == ["new.py: it fitted several places"]
+
+
 def test_check_apply_and_undo_keep_the_users_edits_and_index(repo):
     write_files(repo, {"old.txt": "old\n"})
     job = answered_job(repo, fenced(EDIT, OTHERS))

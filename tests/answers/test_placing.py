@@ -1,7 +1,6 @@
 """Sloppy diffs against files: the right result, or a refusal, and never a guess."""
 
 from difflib import unified_diff
-from hashlib import sha256
 from random import Random
 
 import pytest
@@ -13,7 +12,7 @@ from oracle_tui.answers.sources import patches_in_answer
 from oracle_tui.answers.tree import Tree, Version
 from tests.support.fake_keys import github_token
 from tests.support.repos import make_repo
-from tests.support.sloppy_diffs import DAMAGES, clashing, damaged, moved_on
+from tests.support.sloppy_diffs import DAMAGES, as_sent, clashing, damaged, moved_on
 
 HEADER = "--- a/f\n+++ b/f\n"
 BODY = "    a = 1\n    b = 2\n    c = 3\n    run()\n    d = 4\n    e = 5\n    f = 6\n"
@@ -28,7 +27,7 @@ def patched(tmp_path_factory):
 
     def patched(text, diff, sent=None, project=empty):
         """The new text, or the first conflict after a `!`."""
-        tree = Tree(project, {"f": sha256((sent or text).encode()).hexdigest()})
+        tree = Tree(project, [as_sent("f", (sent or text).encode())])
         tree.before["f"] = Version(text.encode(), 0o644)
         (change,) = propose(patches_in_answer(f"```diff\n{diff}```"), tree)
         conflicts = [f"!{piece.conflict}" for piece in change.pieces if piece.conflict]
@@ -65,6 +64,11 @@ CASES = {
         "@@\n a\n-b\n+B\n c\n",
         "!the lines that it changes are not in the file",
     ),
+    "elided": (
+        "a\nb\nc\n",
+        "@@\n a\n-b\n-c\n+# ... rest unchanged\n",
+        "!it replaces code with a remark that the code is unchanged",
+    ),
     "mixed indentation": (
         "a\n  b\n",
         "@@\n a\n b\n+c\n",
@@ -94,6 +98,9 @@ def test_the_twin_of_an_edited_place_is_left_alone(patched, tmp_path):
     now = f"def one():\n{BODY}def two():\n{BODY.replace('run', 'jog')}"
     assert patched(now, f"{HEADER}@@ -11,6 +11,6 @@\n{IN_A_TWIN}", TWINS).startswith("!")
     assert patched(now, f"{HEADER}@@ def two():\n-    run()\n+    walk()\n", TWINS).startswith("!")
+    rewritten = f"def one():\n{BODY}def two():\n    pass\n"
+    assert patched(rewritten, f"{HEADER}@@\n{IN_A_TWIN}", TWINS) == "!it fitted several places"
+    assert "walk" in patched(rewritten, f"{HEADER}@@ def one():\n{IN_A_TWIN}", TWINS)
     project = make_repo(tmp_path, {"f": TWINS})
     assert patched(now, f"{HEADER}@@\n{IN_A_TWIN}", TWINS, project).startswith("!")
 

@@ -58,7 +58,8 @@ def test_submodules_and_worktrees(repo, tmp_path, pack):
 
 def test_secret_names_stay_out_when_tracked_or_named_until_a_person_allows_one(repo, pack):
     secrets = (".env", ".ENV.local", "Secrets/db.txt", "a/ID_RSA", "tls.PEM", ".envrc", ".env.bak")
-    secrets += (".ouroboros/config.json", "main.tfstate.backup", "prod.env")
+    secrets += (".ouroboros/config.json", "main.tfstate.backup", "prod.env", "id_rsa_work")
+    secrets += ("cookies.txt", "chatgpt.com_cookies.json", "e2e/.auth/user.json", "site.har")
     write_files(repo, dict.fromkeys(secrets, "private words\n") | {".env.example": "A=\n"})
     git(repo, "add", "-A")
     packed = pack(repo, ".", *secrets)
@@ -136,3 +137,12 @@ def test_home_and_its_ancestors_are_refused(home):
     for folder in (home, home.parent):
         with pytest.raises(OracleError, match="home folder"):
             plan_pack(folder, ["."])
+
+
+def test_an_old_git_is_named_as_the_cause(repo, tmp_path, monkeypatch):
+    old_git = tmp_path / "git"
+    old_git.write_text('#!/bin/sh\n[ "$1" = version ] || exit 129\necho git version 2.25.1\n')
+    old_git.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(OracleError, match=r"git 2\.31 or later, and this is git version 2\.25"):
+        plan_pack(repo, ["."])

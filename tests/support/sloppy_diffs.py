@@ -2,6 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from hashlib import sha256
+
+from oracle_tui.pack.manifest import PackedFile
+from oracle_tui.pack.repeats import repeated_lines
 
 DAMAGES = (
     *("wrong numbers", "wrong counts", "no numbers", "no a/ and b/", "no git header"),
@@ -19,6 +23,11 @@ class TrueHunk:
     def old_indexes(self, mark):
         old = [line for line in self.lines if line[0] in " -"]
         return [self.start + index for index, line in enumerate(old) if line[0] == mark]
+
+
+def as_sent(path, content):
+    """What a pack records of a file with uncommitted edits."""
+    return PackedFile(path, len(content), sha256(content).hexdigest(), repeated_lines(content))
 
 
 def split_diff(diff):

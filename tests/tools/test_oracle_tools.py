@@ -58,12 +58,14 @@ async def test_a_bad_submit_gets_its_code_and_queues_nothing(repo, arguments, co
     assert "\nSuggested next step: " in result.text and JobStore().jobs() == []
 
 
-async def test_preflight_names_the_first_obstacle(repo, monkeypatch):
+async def test_preflight_names_the_first_obstacle(repo, home, monkeypatch):
     async def obstacle():
         result = await call(repo, "oracle_preflight", provider="OpenAI", followUpJobId="")
         assert not result.is_error and result.details["ready"] == ("error" not in result.details)
         return result.details.get("error", {}).get("code")
 
+    at_home = await call(home, "oracle_preflight")
+    assert at_home.details["error"]["reason"] == "project_too_broad"
     assert await obstacle() == "auth_seed_profile_missing"
     expired = sign_ins.SignIn(account=Account("a@example.com"), works=False, cookies=[])
     sign_ins.save("chatgpt", load_config(), expired)
