@@ -92,6 +92,14 @@ def test_any_text_can_be_drawn(markdown, width):
         ("", "w{} "),
         ("", "w{}\n"),
         ("|a|\n|-|\n", "|w{}|\n"),
+        ("|a|\n|-|\n|", "w{} "),
+        ("", "    w{}\n"),
+        ("# ", "w{} "),
+        ("- ", "w{} "),
+        ("", "> w{}\n"),
+        ("1. a\n", "   - w{}\n"),
+        ("- a\n    - ```\n", "      w{}\n"),
+        ("> - |a|\n>   |-|\n", ">   |w{}|\n"),
     ],
 )
 def test_one_huge_block_is_read_in_small_parts_and_loses_nothing(opening, piece):
@@ -102,10 +110,33 @@ def test_one_huge_block_is_read_in_small_parts_and_loses_nothing(opening, piece)
     lines = [line for part in [*parts, read[0]] for line in part]
     words = [word for line in lines for word in line.text.split() if word != "a"]
     assert words == [f"w{n}" for n in range(4000)]
-    assert len(parts) >= 2
-    if block := lines[0].code:
+    assert max(sum(len(line.text) for line in part) for part in [*parts, read[0]]) < 10_000
+    if block := lines[-1].code:
         assert block.lines == words
-        assert {line.code for line in lines} == {block}
+        assert {line.code for line in lines if line.code} == {block}
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "1. a\n" + "   - b\n\n     c\n" * 20 + "2. d",
+        "> - a\n>   ```py\n" + ">    x = 1\n>\n" * 20 + ">   ```\n> - b\n\nc",
+        "- ```\n" + "  x\n" * 40 + "  ```\n\n  a\n- b",
+    ],
+    ids=["items", "quoted code", "code on the marker's line"],
+)
+def test_a_block_that_is_split_keeps_its_markers_and_margins(markdown):
+    whole = drawn(read_all(markdown))
+    with mock.patch.multiple(source, WINDOW=16, LARGEST_BLOCK=32):
+        assert drawn(read_all(markdown)) == whole
+
+
+@given(st.text("a `", min_size=1, max_size=200), st.integers(1, 40))
+@settings(max_examples=40)
+def test_a_line_of_code_that_is_split_is_copied_whole(line, pieces):
+    with mock.patch.multiple(source, WINDOW=8, LARGEST_BLOCK=16):
+        lines = read_all(f"- ```\n  x{line}\n  y\n", pieces)
+    assert lines[-1].code.text == f"x{line}\ny\n"
 
 
 @given(st.text("ab 日\t", max_size=80), st.integers(4, 20))

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from markdown_it.token import Token
 
 from oracle_tui.ui.reading.code import CodeBlock
+from oracle_tui.ui.reading.cuts import GLUE
 from oracle_tui.ui.reading.inline import Inline
 from oracle_tui.ui.reading.lines import (
     Line,
@@ -30,19 +32,29 @@ class _Container:
     """An item's bullet or number, until a line has shown it."""
 
 
+class ResumedCode(NamedTuple):
+    block: CodeBlock
+    number: int = 0
+    """The line at which it goes on."""
+    head: str = ""
+    """The start of that line, if it was split."""
+
+
 class Blocks:
     """Lays out the tokens of one stretch of Markdown.
 
     Args:
         source: That stretch's lines, which tell a tight list from a loose one.
-        resumed: A code block that the first token continues, and its lines so far.
+        reopened: How many of them only open again what the stretch before left open.
+        resumed: A code block that this stretch continues.
     """
 
     def __init__(
         self,
         source: Sequence[str],
         find_mentions: MentionFinder,
-        resumed: tuple[CodeBlock, int] | None = None,
+        reopened: int,
+        resumed: ResumedCode | None,
     ) -> None:
         self.lines: list[Line] = []
         self._source = source
@@ -50,7 +62,7 @@ class Blocks:
         self._resumed = resumed
         self._containers: list[_Container] = []
         self._numbers: list[int | None] = []
-        self._spaced_at = 0
+        self._reopened = self._spaced_at = reopened
 
     def lay_out(self, tokens: Sequence[Token]) -> list[Line]:
         position = 0
@@ -63,12 +75,15 @@ class Blocks:
                     end += 1
                 self._table(tokens[position:end])
                 position = end
-            elif token.type == "inline":
+            elif token.type == "inline" and not self._is_reopened(token):
                 self._text(token, tokens[position - 1])
             else:
                 self._block(token)
             position += 1
         return self.lines
+
+    def _is_reopened(self, token: Token) -> bool:
+        return bool(token.map and token.map[0] < self._reopened)
 
     def _space_before(self, token: Token) -> None:
         if token.map and (start := token.map[0]) > self._spaced_at:
@@ -85,7 +100,7 @@ class Blocks:
             case "bullet_list_close" | "ordered_list_close":
                 self._numbers.pop()
             case "list_item_open":
-                self._open_item()
+                self._open_item(is_new=not self._is_reopened(token))
             case "blockquote_open":
                 self._containers.append(_Container(QUOTE))
             case "list_item_close" | "blockquote_close":
@@ -97,13 +112,15 @@ class Blocks:
             case "hr":
                 self._add(Rule())
 
-    def _open_item(self) -> None:
+    def _open_item(self, *, is_new: bool) -> None:
         if (number := self._numbers[-1]) is None:
             marker = f"{BULLETS[(len(self._numbers) - 1) % len(BULLETS)]} "
         else:
             marker, self._numbers[-1] = f"{number}. ", number + 1
         indent = Ornament(" " * len(marker))
-        self._containers.append(_Container(indent, Ornament(marker, "$text-accent")))
+        self._containers.append(
+            _Container(indent, Ornament(marker, "$text-accent") if is_new else None)
+        )
 
     def _text(self, token: Token, opener: Token) -> None:
         level = int(opener.tag[1]) if opener.type == "heading_open" else 0
@@ -114,9 +131,12 @@ class Blocks:
 
     def _code(self, token: Token) -> None:
         language = next(iter(token.info.lower().split()), "")
-        block, first = self._resumed or (CodeBlock(language), 0)
-        texts = token.content.removesuffix("\n").split("\n") if token.content else []
-        block.replace_from(first, texts)
+        block, first, head = self._resumed or ResumedCode(CodeBlock(language))
+        content = token.content.rpartition(GLUE)[2]
+        texts = content.removesuffix("\n").split("\n") if content else []
+        block.replace_from(
+            first, (head + content).removesuffix("\n").split("\n") if head else texts
+        )
         if language and not self._resumed:
             self._add(Line(code=block, number=-1), CODE_INSET)
         self._resumed = None
