@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from textual import events
 from textual.app import App
+from textual.geometry import Size
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
@@ -25,12 +26,15 @@ from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.picker import Choice, Picker
 from oracle_tui.ui.main_screen import MainScreen
+from oracle_tui.ui.pasting import keep_pastes_whole
 from oracle_tui.ui.pi_link import PiLink
 from oracle_tui.ui.type_ahead import TypeAhead
 
 Result = TypeVar("Result")
 STYLES = locations.resource_dir("styles")
 WIDE = 100
+NARROWEST = 24
+"""A narrower terminal shows the left edge of this: Textual cannot wrap text into no columns."""
 OPENED_OFTEN = ("oracle_tui.ui.jobs.ask", "oracle_tui.ui.side.overlay")
 """Imported soon after the first paint, so that their first key is as quick as the next."""
 
@@ -53,6 +57,7 @@ class OracleApp(App[None]):
         demo: bool = False,
     ) -> None:
         super().__init__()
+        keep_pastes_whole()
         self.project = project
         self.config = config
         self.is_demo = demo
@@ -72,6 +77,8 @@ class OracleApp(App[None]):
         return MainScreen(classes=self.width_class)
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Resize):
+            event.size = Size(max(NARROWEST, event.size.width), event.size.height)
         is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if not (is_typed and self._type_ahead.holds_back(event)):
             await super().on_event(event)

@@ -4,11 +4,14 @@ import asyncio
 import re
 from pathlib import Path
 
+from hypothesis import given
+from hypothesis import strategies as st
 from textual import events
 
 from oracle_tui.config_files import load_config
 from oracle_tui.ui.actions import DECLARED
 from oracle_tui.ui.keymap import declare_all, read_keymap
+from oracle_tui.ui.pasting import PasteParser
 from tests.support.cli import configure
 from tests.support.pi import RpcPi, pi_installed
 from tests.support.stored_jobs import answered_job
@@ -31,6 +34,29 @@ def test_keys_are_read_in_the_spellings_that_people_use():
     written = {"Jobs.FollowUp": "Shift+f, F5", "jobs.copy": "ESC", "window.quit": "Q"}
     keymap = {"jobs.follow_up": "F,f5", "jobs.copy": "escape", "window.quit": "Q"}
     assert read_keymap(written) == (keymap, [])
+
+
+@given(st.integers(7, 60))
+def test_nothing_in_a_paste_is_a_key(split):
+    typed, parser = (
+        "n\x1b[200~\x1b[31mred\x1b]0;title\x07\x13\r\nand\rblue\x1b[201~q",
+        PasteParser(),
+    )
+    parts = filter(None, [typed[:split], typed[split:]])
+    before, paste, after = (event for part in parts for event in parser.feed(part))
+    assert (before.key, paste.text, after.key) == ("n", "red\nand\nblue", "q")
+
+
+async def test_the_help_wraps_and_no_terminal_is_too_small(repo):
+    answered_job(repo)
+    async with window(repo, (60, 24)) as pilot:
+        await pilot.press("question_mark")
+        await sees(pilot, "or switch to its", "            answer", absent=["…"])
+        await pilot.press("escape", "n")
+        for width in (7, 4, 1):
+            await pilot.resize_terminal(width, 12)
+        await pilot.resize_terminal(60, 24)
+        await sees(pilot, "What do you want to know?")
 
 
 def test_the_manual_lists_the_actions_that_exist():

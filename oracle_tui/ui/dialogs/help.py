@@ -1,7 +1,8 @@
 """The help and the palette: two views of the actions that work where the focus is."""
 
+import textwrap
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from textual.app import ComposeResult
 from textual.content import Content
@@ -15,7 +16,19 @@ from oracle_tui.ui.widgets.labels import label, spread
 from oracle_tui.ui.widgets.line_list import LineList
 
 MOVEMENT = ("list", "scroll", "picker")
+HEADING = "bold $text-primary"
+KEYS_WIDTH = 11
+FRAME_WIDTH = 5
 ROOM_FOR_IDS = 80
+
+
+class Row(NamedTuple):
+    text: Content
+    offer: Offer | None = None
+
+    @property
+    def key(self) -> str | None:
+        return self.offer.id if self.offer else None
 
 
 class Help(Dialog[None]):
@@ -23,18 +36,32 @@ class Help(Dialog[None]):
 
     def __init__(self, screen: Screen[Any]) -> None:
         super().__init__("Keys", large=True)
-        self._rows: list[Offer | str] = []
-        for area, group in groupby(_by_area(screen), lambda offer: offer.area):
-            self._rows += ["", area.replace("_", " ").capitalize(), *group]
+        self._offers = _by_area(screen)
+        self._list = LineList[Row](
+            _draw, lambda row: row.key, selectable=lambda row: bool(row.offer)
+        )
 
     def body(self) -> ComposeResult:
-        rows: LineList[Offer | str] = LineList(_row, id, selectable=lambda row: type(row) is Offer)
-        rows.set_items(self._rows[1:])
-        yield rows
+        yield self._list
+
+    def on_mount(self) -> None:
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        room = max(KEYS_WIDTH, self.app.size.width - KEYS_WIDTH - FRAME_WIDTH)
+        rows: list[Row] = []
+        for area, group in groupby(self._offers, lambda offer: offer.area):
+            rows += [Row(label("")), Row(label(area.replace("_", " ").capitalize(), HEADING))]
+            for offer in group:
+                keys = label(f"{' '.join(offer.keys[:2])} ".ljust(KEYS_WIDTH), KEY)
+                first, *rest = textwrap.wrap(offer.active.tooltip, room) or [""]
+                rows.append(Row(keys + label(first), offer))
+                rows += [Row(label(" " * KEYS_WIDTH + line)) for line in rest]
+        self._list.set_items(rows[1:])
 
     def on_line_list_selected(self, event: LineList.Selected) -> None:
         self.dismiss(None)
-        self.app.call_later(event.item.run)
+        self.app.call_later(event.item.offer.run)
 
 
 def palette(screen: Screen[Any]) -> list[Choice[Offer]]:
@@ -51,8 +78,7 @@ def _by_area(screen: Screen[Any]) -> list[Offer]:
     return sorted(available, key=lambda offer: (offer.area in MOVEMENT, areas.index(offer.area)))
 
 
-def _row(row: Offer | str, width: int) -> Content:
-    if isinstance(row, str):
-        return label(row, "bold $text-primary")
-    text = label(f"{' '.join(row.keys[:2]):<10} ", KEY) + label(row.active.tooltip)
-    return spread(text, label(row.id if width >= ROOM_FOR_IDS else "", FAINT), width)
+def _draw(row: Row, width: int) -> Content:
+    action_id = label(row.key or "", FAINT)
+    has_room = width >= max(ROOM_FOR_IDS, len(row.text) + len(action_id) + 1)
+    return spread(row.text, action_id, width) if has_room else row.text
