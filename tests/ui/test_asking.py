@@ -95,6 +95,15 @@ async def test_choosing_files_and_model_signing_in_and_following_up(project, sit
     assert len({question.conversation_id for question in site.questions}) == 1
 
 
+async def test_secrets_inside_files_are_named_before_sending(repo):
+    write_files(repo, {"keys.py": f"\nKEY = '{'AKIA' + 'QWERTZUIOP234567'}'\n"})
+    async with window(repo, (60, 24)) as pilot:
+        await pilot.press("n")
+        await sees(pilot, "1 secret will be redacted: keys.py:2", "1 redacted")
+        await pilot.press("tab", "j", "j", "space")
+        await sees(pilot, "2 files", absent=["redacted"])
+
+
 async def test_a_second_opinion_repeats_the_question_and_then_switches(project, site):
     answered_job(project, "ChatGPT says no.", "Is it safe?", paths=["src"])
     with grok_site():

@@ -1,6 +1,7 @@
 """The new-job dialog: the question, whom to ask, and exactly what will be sent."""
 
 import asyncio
+from collections.abc import Sequence
 
 from msgspec import structs
 from textual.app import ComposeResult
@@ -11,12 +12,14 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.record import Job
+from oracle_tui.pack.manifest import Redaction
 from oracle_tui.pack.plan import SECRET, Plan, plan_pack
 from oracle_tui.text import count, printable, size
 from oracle_tui.ui.actions import Action, actions, background
 from oracle_tui.ui.asking.draft import Draft
 from oracle_tui.ui.asking.file_tree import FileTree
 from oracle_tui.ui.asking.picks import Picks
+from oracle_tui.ui.asking.redactions import Forecast, describe
 from oracle_tui.ui.asking.targets import choose_target, is_signed_out, target_name
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import KEY, MUTED
@@ -55,7 +58,9 @@ class AskDialog(Dialog[Job]):
             classes="pane",
         )
         self._prompt.cursor_blink = False
-        self._tree = FileTree(self._on_picked)
+        self._forecast = Forecast()
+        self._has_failed = False
+        self._tree = FileTree(self._on_picked, self._forecast.by_path)
         self._target, self._status = Static(id="target"), Static(id="status")
 
     def body(self) -> ComposeResult:
@@ -160,6 +165,10 @@ class AskDialog(Dialog[Job]):
             await asyncio.to_thread(picks.show, plan)
         self._tree.show(picks)
         self._show_plan(plan)
+        if redacted := await self._forecast.of(plan):
+            self._tree.refresh()
+            if not (self._is_sending or self._has_failed):
+                self._show_plan(plan, redacted)
 
     def _set_sending(self, is_sending: bool) -> None:
         self._is_sending = self._prompt.read_only = self._tree.disabled = is_sending
@@ -172,21 +181,21 @@ class AskDialog(Dialog[Job]):
             line += label("\nYou are signed out: the job will wait for you.", "$text-warning")
         self._target.update(line)
 
-    def _show_plan(self, plan: Plan) -> None:
+    def _show_plan(self, plan: Plan, redacted: Sequence[Redaction] = ()) -> None:
+        self._has_failed = False
         self._tree.border_title = label(f"{count(len(plan.files), 'file')}, {size(plan.bytes)}")
         secrets = sum(entry.reason == SECRET for entry in plan.left_out)
         let_in, others = len(self._question.allow_secrets), len(plan.left_out) - secrets
         changes = f"± {count(len(plan.changes), 'pending change')}"
         if not plan.changes:
             changes = "No pending changes" + " to review" * self._is_review
-        self._status.update(
-            dotted(
-                label(changes, "$text-warning" if plan.changes or self._is_review else MUTED),
-                label(f"{count(let_in, 'secret file')} let in" * bool(let_in), "bold $text-error"),
-                label(f"{count(secrets, 'secret')} kept out" * bool(secrets), MUTED),
-                label(f"{others:,} left out" * bool(others), MUTED),
-            )
+        summary = dotted(
+            label(changes, "$text-warning" if plan.changes or self._is_review else MUTED),
+            label(f"{count(let_in, 'secret file')} let in" * bool(let_in), "bold $text-error"),
+            label(f"{count(secrets, 'secret')} kept out" * bool(secrets), MUTED),
+            label(f"{others:,} left out" * bool(others), MUTED),
         )
+        self._status.update(Content("\n").join(filter(None, [summary, describe(redacted)])))
 
     def _show_progress(self, done: int, total: int) -> None:
         if self._is_sending:
@@ -195,6 +204,7 @@ class AskDialog(Dialog[Job]):
             self._status.update(bar + hint(f" Packing; `{self.app.key('dialog.close')}` stops"))
 
     def _show_failure(self, error: Exception) -> None:
+        self._has_failed = True
         self._status.update(label(str(explain(error)), "$text-error"))
 
 

@@ -1,6 +1,6 @@
 """Choosing the files to send. Only here, and only by a person, can a secret be let in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sized
 from typing import TYPE_CHECKING
 
 from textual.content import Content
@@ -30,11 +30,12 @@ class FileTree(LineList[Node]):
     )
     app: "OracleApp"
 
-    def __init__(self, on_change: Callable[[Picks], None]) -> None:
+    def __init__(self, on_change: Callable[[Picks], None], redacted: Mapping[str, Sized]) -> None:
         """`on_change` is called, not posted: the very next key may be the one that sends."""
         super().__init__(self._row, empty=hint("Looking at the project…"), classes="pane")
         self.picks: Picks | None = None
         self._on_change = on_change
+        self._redacted = redacted
 
     def show(self, picks: Picks) -> None:
         self.picks = picks
@@ -117,7 +118,9 @@ class FileTree(LineList[Node]):
             label(name if node.parent else "The whole project", "" if node.picked else MUTED),
             (" ±" * node.is_changed, "$text-warning"),
         )
-        return spread(left, _note(node).truncate(width // 2, ellipsis=True), width)
+        secrets = len(self._redacted.get(node.path, ())) * node.picked
+        note = label(f"{secrets:,} redacted  " * bool(secrets), "$text-warning") + _note(node)
+        return spread(left, note.truncate(width // 2, ellipsis=True), width)
 
 
 def _note(node: Node) -> Content:
