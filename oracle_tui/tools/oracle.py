@@ -20,6 +20,7 @@ from oracle_tui.text import count
 from oracle_tui.tools import job_reports as reports
 from oracle_tui.tools import oracle_checks as checks
 from oracle_tui.tools.declare import Context, Parameters, Result, tool
+from oracle_tui.tools.submitting import submit_apart
 
 LONGEST_WAIT = 300
 
@@ -116,7 +117,7 @@ async def oracle_submit(context: Context, params: Submission) -> Result:
     client = WorkerClient()
     checks.check_writable(client.store)
     context.progress("Packing…")
-    job = await client.submit(question)
+    job = await (submit_apart(question) if session else client.submit(question))
     folder = client.store.folder(job.id)
     outcome = "queued" if _has_to_wait(context, client.store, job) else "dispatched"
     woken = session and session.is_attended

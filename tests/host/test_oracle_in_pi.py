@@ -15,7 +15,7 @@ from oracle_tui.providers.contract import Account
 from tests.support.cli import cli, cli_json, configure
 from tests.support.pi import PI, RpcPi, added_bytes, calls, entries_of
 from tests.support.standin import chatgpt_site
-from tests.support.stored_jobs import answered_job
+from tests.support.stored_jobs import answered_job, queued_job
 from tests.support.waiting import wait_for
 
 REQUEST = 'Why does "total" cost $request?\n\n  It\'s  slow.'
@@ -36,6 +36,26 @@ def pi_print(*arguments):
 def save_sign_in(site):
     sign_in = sign_ins.SignIn(account=Account("a@example.com"), cookies=site.cookies())
     sign_ins.save("chatgpt", load_config(), sign_in)
+
+
+def test_a_worker_that_dies_at_every_start_wakes_pi_with_the_cause(
+    model, repo, tmp_path, monkeypatch
+):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "if 'oracle_tui.jobs.worker' in sys.orig_argv:\n"
+        "    print('a library is missing', flush=True)\n"
+        "    os._exit(1)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with RpcPi(repo) as pi:
+        refused = pi.call_tool(model, "oracle_submit", prompt="Why?", files=["nope"])
+        assert refused["details"]["error"]["code"] == "archive_input_missing"
+        start, job = len(pi.events), queued_job(repo, session_id=pi.host.session_file)
+        pi.wait_event("agent_settled", since=start)
+    wake_up = text_of(model.requests[-1]["body"]["messages"][-1])
+    assert wake_up.startswith(f"Oracle job {job.id} is failed.\n")
+    assert "a library is missing" in wake_up
 
 
 def test_from_the_command_to_the_wake_up_through_a_crash_of_the_worker(model, site, repo):
