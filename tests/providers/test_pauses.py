@@ -10,6 +10,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins, site_data
 from oracle_tui.providers.browser.chromium import Chromium
 from oracle_tui.providers.site_data import overrides_path
+from tests.support.site_jobs import reached
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -85,6 +86,20 @@ async def test_outages_and_throttling_back_off(site, trial, hurried, fault):
         await task
 
     assert (job.outcome, len(site.questions), site.events) == ("complete", 1, [])
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"), [({"challenge": True}, "challenge"), ({"session": "revoked"}, "sign_in")]
+)
+async def test_a_need_that_arises_during_the_upload_pauses(site, trial, hurried, fault, reason):
+    job = trial()
+    async with job.running() as task:
+        with site.gates.upload:
+            await reached(site.gates.upload)
+            site.switch(**fault)
+        await task
+
+    assert (job.outcome, site.questions) == (reason, [])
 
 
 async def test_a_blocked_account_stops_the_job(site, trial):

@@ -14,7 +14,8 @@ from oracle_tui.providers.contract import Interrupted
 from oracle_tui.providers.site import Site
 
 CONTROLS = ("attachment", "uploading", "send", "alert", "upload_notice")
-PASSING_STATUSES = (429, 503)
+PASSING_STATUSES = (401, 429, 503)
+"""With these, as with a human check, a fresh page either works or shows what it needs."""
 
 LONGEST_SECONDS = 3600
 STEADY_SECONDS = 1.0
@@ -88,7 +89,7 @@ class Uploads:
         """Why the upload failed, in the page's words and the server's; nothing while it has not."""
         batch = self._batch
         failure = batch.failure if batch.finished < batch.count and not batch.in_flight else None
-        if failure and failure.status in PASSING_STATUSES:
+        if failure and (failure.status in PASSING_STATUSES or failure.is_challenge):
             message = f"{self._site.name} put off the upload ({failure.reason})"
             raise Interrupted(message, failure.retry_after)
         alerts, notices = (
