@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from importlib import import_module
+from itertools import takewhile
 from typing import NoReturn
 
 from oracle_tui.cli.output import report_error
@@ -57,7 +58,7 @@ def main() -> int:
         return 0
     except (OracleError, OSError) as error:
         failure = explain(error)
-        report_error(failure, as_json="--json" in arguments)
+        report_error(failure, as_json="--json" in takewhile("--".__ne__, arguments))
         return 2 if failure.code == "usage" else 1
     return status
 
@@ -79,7 +80,8 @@ def _run(arguments: list[str]) -> int:
         return 0
     parser = Parser(prog=f"oracle-tui {name}", allow_abbrev=False)
     add_arguments(parser, name)
-    args = parser.parse_intermixed_args(rest)
+    # Intermixed parsing drops `--`, which a prompt that starts with a dash needs.
+    args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
     if args.demo:
         from oracle_tui.cli.demo import enter_demo
 

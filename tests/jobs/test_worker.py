@@ -1,6 +1,7 @@
 """The real worker, on jobs that need no site: nobody is signed in, so each one pauses."""
 
 import asyncio
+import json
 import os
 import signal
 
@@ -114,6 +115,11 @@ def test_a_killed_worker_leaves_nothing_in_the_next_ones_way(repo):
     wait_for(lambda: not launcher.is_running())
     assert cli_json("worker", "status") == {"running": False, "pid": None}
     cli("ask", "Second", "--wait", status=3)
+
+
+def test_a_prompt_may_start_with_a_dash(repo):
+    rehearsal = json.loads(cli("ask", "--dry-run", "--json", "--", "-h", "src").stdout)
+    assert (rehearsal["prompt"], rehearsal["files"]) == ("-h", ["src/app.py"])
 
 
 def test_wrong_usage_is_told_apart_from_failure(repo):
