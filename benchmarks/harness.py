@@ -37,11 +37,11 @@ def median_seconds(action, runs=5):
     return statistics.median(times)
 
 
-def cpu_seconds(processes):
+def cpu_seconds(processes, *, with_ended_children=False):
     total = 0.0
     for process in processes:
         with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:2])
+            total += sum(process.cpu_times()[: 4 if with_ended_children else 2])
     return total
 
 

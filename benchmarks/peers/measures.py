@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
+from benchmarks.harness import cpu_seconds
 from benchmarks.peers.stage import UPLOAD_SECONDS
 from tests.support.waiting import wait_for
 
@@ -43,9 +42,9 @@ def footprint(contender):
     site = contender.stage.site
     with site.gates.thinking:
         _fill_up(contender, 1)
-        before = _cpu_seconds(contender.processes())
+        before = _cpu_seconds(contender)
         time.sleep(WAITING_SECONDS)
-        cpu = 100 * (_cpu_seconds(contender.processes()) - before) / WAITING_SECONDS
+        cpu = 100 * (_cpu_seconds(contender) - before) / WAITING_SECONDS
         megabytes = {}
         for jobs in (2, 4):
             _fill_up(contender, jobs)
@@ -70,13 +69,9 @@ def _fill_up(contender, jobs):
     time.sleep(SETTLING_SECONDS)
 
 
-def _cpu_seconds(processes):
-    """With that of ended children: pi-oracle starts a program for each look at the page."""
-    total = 0.0
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total
+def _cpu_seconds(contender):
+    """pi-oracle starts a short program for each look at the page."""
+    return cpu_seconds(contender.processes(), with_ended_children=True)
 
 
 def _new_prompt():
