@@ -144,3 +144,22 @@ async def test_a_paused_job_names_its_keys_and_goes_on_once_the_need_is_met(repo
         await pilot.press("escape", "R")
         await sees(pilot, "Through at last.", absent=["needs you"])
     assert len(site.questions) == 1
+
+
+async def test_a_job_that_is_damaged_or_removed_by_hand_says_so(repo):
+    kept, job = answered_job(repo, "Still here."), answered_job(repo, "Doomed.")
+    folder = JobStore().folder(job.id)
+    folder.manifest.write_text("{")
+    folder.artifact_list.write_text("[")
+    async with window(repo, (200, 30)) as pilot:
+        await sees(pilot, "Doomed.")
+        await pilot.press("left")
+        await sees(pilot, "artifacts.json", absent=["no files"])
+        await pilot.press("left")
+        await sees(pilot, "pack.json")
+        JobStore().mark(job, "read")
+        await until(lambda: job.id not in pilot.app.screen.query_one("JobsTab").inbox.unread)
+        folder.record.unlink()
+        await pilot.press("d")
+        await sees(pilot, "Still here.", absent=["Delete this job?"])
+    assert JobStore().load(kept.id)

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +11,7 @@ from textual import events
 
 from oracle_tui.config_files import load_config
 from oracle_tui.ui.actions import DECLARED
+from oracle_tui.ui.dialogs import confirm
 from oracle_tui.ui.keymap import declare_all, read_keymap
 from oracle_tui.ui.pasting import PasteParser
 from tests.support.cli import configure
@@ -31,9 +33,35 @@ async def test_a_remapped_key_moves_in_the_footer_the_hints_and_the_help(repo):
 
 
 def test_keys_are_read_in_the_spellings_that_people_use():
-    written = {"Jobs.FollowUp": "Shift+f, F5", "jobs.copy": "ESC", "window.quit": "Q"}
-    keymap = {"jobs.follow_up": "F,f5", "jobs.copy": "escape", "window.quit": "Q"}
+    written = {"Jobs.FollowUp": "Shift+m, F5", "jobs.back": "ESC", "window.quit": "Q"}
+    keymap = {"jobs.follow_up": "M,f5", "jobs.back": "escape", "window.quit": "Q"}
     assert read_keymap(written) == (keymap, [])
+
+
+def test_a_key_that_clashes_is_named_and_typing_can_never_send():
+    keymap, problems = read_keymap({"jobs.copy": "/", "ask.send": "s", "jobs.new": "r"})
+    assert "ask.send" not in keymap
+    assert problems == [
+        "ask.send works while you type, so it needs a key such as ctrl+n or f5.",
+        "jobs.copy and jobs.filter both have /. Move one of them.",
+        "jobs.new and jobs.review both have r. Move one of them.",
+    ]
+    assert read_keymap({"jobs.new": "r", "jobs.review": "n"})[1] == []
+
+
+async def test_typing_does_not_answer_a_question_that_comes_unasked(repo, monkeypatch):
+    clock, answers = SimpleNamespace(monotonic=lambda: now), []
+    monkeypatch.setattr(confirm, "time", clock)
+    async with window(repo) as pilot:
+        now = 0
+        pilot.app.push_screen(confirm.Confirm("Stop?", "", "yes", unasked=True), answers.append)
+        for key in ("a", "n", "d", "space", "w", "h", "y", "q", "escape"):
+            now += 0.4
+            await pilot.press(key)
+        assert answers == []
+        now += 1.1
+        await pilot.press("y")
+        await until(lambda: answers == [True])
 
 
 @given(st.integers(7, 60))

@@ -2,6 +2,7 @@
 
 import time
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
@@ -15,11 +16,17 @@ SURPRISE_SECONDS = 1
 
 class Confirm(Dialog[bool]):
     BINDINGS = actions(
-        "confirm", Action("yes", "y", "Go ahead"), Action("no", "n,q", "Leave it", run="close")
+        "confirm",
+        Action("yes", "y", "Go ahead"),
+        Action("no", "n,q", "Leave it", run="close"),
+        Action("down", "j", "A line down", run="scroll(1)"),
+        Action("up", "k", "A line up", run="scroll(-1)"),
+        Action("page_down", "space", "A page down", run="scroll(10)"),
+        Action("page_up", "b", "A page up", run="scroll(-10)"),
     )
 
     def __init__(self, title: str, text: str, yes: str, *, unasked: bool = False) -> None:
-        """One that appears `unasked` ignores a `y` that was meant for something else."""
+        """One that appears `unasked` takes no answer until the user has stopped typing."""
         super().__init__(title)
         self._text, self._yes = text, yes
         self._deaf_until = time.monotonic() + SURPRISE_SECONDS * unasked
@@ -30,6 +37,14 @@ class Confirm(Dialog[bool]):
             yield VerticalScroll(Static(label(self._text)), classes="prose")
             yield Static(hint(f"`{yes}` {self._yes}  `{no}` no"), classes="answers")
 
+    def on_key(self, event: events.Key) -> None:
+        if time.monotonic() < self._deaf_until:
+            event.stop()
+            if event.key not in ("y", "n"):  # Or an eager answer would put itself off for ever.
+                self._deaf_until = time.monotonic() + SURPRISE_SECONDS
+
     def action_yes(self) -> None:
-        if time.monotonic() >= self._deaf_until:
-            self.dismiss(True)
+        self.dismiss(True)
+
+    def action_scroll(self, rows: int) -> None:
+        self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)

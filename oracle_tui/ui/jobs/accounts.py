@@ -11,6 +11,7 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs import signing_in
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.providers import sign_ins
+from oracle_tui.providers.browser.flags import has_display
 from oracle_tui.providers.catalog import PROVIDERS, SITES
 from oracle_tui.providers.contract import Account
 from oracle_tui.text import one_line
@@ -144,5 +145,6 @@ class SignInDialog(Dialog[None]):
 def _row(row: Way | Content, width: int) -> Content:
     if isinstance(row, Content):
         return row
-    note = label("recommended" if row.name == "window" else "", "$text-success")
+    best = "window" if has_display() else "file"
+    note = label("recommended" if row.name == best else "", "$text-success")
     return spread(label(f"  {WAYS[row.name][0]}"), note, width)

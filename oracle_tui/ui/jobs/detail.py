@@ -41,8 +41,8 @@ class JobDetail(Vertical):
         self.answer = AnswerView(id="answer")
         self._inbox = inbox
         self._log = LogView(id="log")
-        self._pack = FileList("", id="pack")
-        self._files = FileList("The answer came with no files.", id="files")
+        self._pack = FileList(id="pack")
+        self._files = FileList(id="files")
         self._facts, self._notice = summary.Facts(), Static(id="notice")
         self._shown: object = None
         """What the present view was loaded from, so that it is not loaded twice."""
@@ -72,7 +72,7 @@ class JobDetail(Vertical):
         if (job and job.id) != (self.job and self.job.id):
             self._is_picked, self._altered = False, set()
             for files in (self._pack, self._files):
-                files.set_items([])
+                files.clear()
             self._shown = None
         self.job = job
         if not self._is_picked:
@@ -163,9 +163,9 @@ class JobDetail(Vertical):
             turns = await asyncio.to_thread(lambda: [read_turn(store, turn) for turn in thread])
             self.answer.show_turns(turns, job, with_questions=self.view == "thread")
         elif self.view == "files":
-            self._files.set_items(await asyncio.to_thread(saved_rows, store.folder(job.id)))
+            await self._files.load(lambda: saved_rows(store.folder(job.id)))
         elif self.view == "pack":
-            self._pack.set_items(await asyncio.to_thread(lambda: pack_rows(sent_files(store, job))))
+            await self._pack.load(lambda: pack_rows(store.folder(job.id), job))
         await asyncio.sleep(0.15)  # Not for each job that the cursor merely passes.
         self._altered = await self._find_altered(job)
         self._update_summary()

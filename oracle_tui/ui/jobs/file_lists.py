@@ -1,13 +1,17 @@
 """What a job sent, and the files that came back."""
 
-from collections.abc import Iterable
+import asyncio
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from textual.content import Content
 
 from oracle_tui.answers.references import SentFiles
+from oracle_tui.errors import OracleError, explain
+from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobFolder
+from oracle_tui.pack.names import DIFF
 from oracle_tui.text import one_line, size
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import hint, label, spread
@@ -27,14 +31,24 @@ class FileRow:
 class FileList(LineList[FileRow | str]):
     """Files under headings."""
 
-    def __init__(self, empty: str, *, id: str) -> None:
-        super().__init__(
-            _row, selectable=lambda row: type(row) is FileRow, empty=hint(empty), id=id
-        )
+    def __init__(self, *, id: str) -> None:
+        super().__init__(_row, selectable=lambda row: type(row) is FileRow, id=id)
+
+    def clear(self) -> None:
+        self.empty = Content("")
+        self.set_items([])
+
+    async def load(self, read: Callable[[], list[FileRow | str]]) -> None:
+        try:
+            rows, self.empty = await asyncio.to_thread(read), hint("There are no files.")
+        except (OracleError, OSError) as error:
+            rows, self.empty = [], label(str(explain(error)), "$text-error")
+        self.set_items(rows)
 
 
-def pack_rows(sent: SentFiles) -> list[FileRow | str]:
-    manifest, warn = sent.manifest, "$text-warning"
+def pack_rows(folder: JobFolder, job: Job) -> list[FileRow | str]:
+    manifest, warn = folder.read_manifest(), "$text-warning"
+    sent = SentFiles(job.project, manifest, job.created_at)
     pending = set(manifest.changed)
     return _sections(
         {
@@ -42,7 +56,7 @@ def pack_rows(sent: SentFiles) -> list[FileRow | str]:
                 FileRow(path, sent.state(path), warn, path) for path in sent.altered()
             ),
             "Redacted": (
-                FileRow(f"{r.path}:{r.line}", r.kind, warn, r.path, r.line)
+                FileRow(f"{r.path}:{r.line}", r.kind, warn, r.path * (r.path != DIFF), r.line)
                 for r in manifest.redacted
             ),
             "Left out": (FileRow(entry.path, entry.reason) for entry in manifest.left_out),

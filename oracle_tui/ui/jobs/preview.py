@@ -10,7 +10,7 @@ from oracle_tui.text import fenced, size
 from oracle_tui.ui import desktop
 from oracle_tui.ui.actions import Action, actions, background
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.reading.markdown_view import MarkdownView
+from oracle_tui.ui.reading.quiet_view import QuietView
 
 LARGEST_PREVIEW = 1024 * 1024
 
@@ -29,11 +29,11 @@ class Preview(Dialog[None]):
         self._path = path
 
     def body(self) -> ComposeResult:
-        yield MarkdownView()
+        yield QuietView()
 
     @background
     async def on_mount(self) -> None:
-        view, total = self.query_one(MarkdownView), self._path.stat().st_size
+        view, total = self.query_one(QuietView), self._path.stat().st_size
         async with aiofiles.open(self._path, "rb") as file:
             content = await file.read(LARGEST_PREVIEW)
         if b"\0" in content:

@@ -135,7 +135,7 @@ class JobsTab(Tab):
             self._list_pane.remove_class("-folded")
 
     def on_line_list_highlighted(self, event: JobList.Highlighted) -> None:
-        if event.line_list is self.job_list:
+        if event.line_list is self.job_list and not self._drop_if_gone(event.item):
             self._show_detail(by_user=self._has_acted)
 
     def on_line_list_selected(self) -> None:
@@ -154,7 +154,9 @@ class JobsTab(Tab):
         self.show_jobs()
 
     def action_command(self, name: str) -> None:
-        self._run(name, self.job_list.current)
+        job = self.job_list.current
+        if not (COMMANDS[name].applies and self._drop_if_gone(job)):
+            self._run(name, job)
 
     def action_filter(self) -> None:
         self.filter.display = self._list_pane.display = True
@@ -197,6 +199,15 @@ class JobsTab(Tab):
         self.read_marks.showing(self.job_list.current, by_user=by_user)
         self.refresh_bindings()
 
+    def _drop_if_gone(self, job: Job | None) -> bool:
+        """Nothing announces a job whose folder was removed or damaged by hand."""
+        if job is None or job.id not in self.inbox.jobs or self.inbox.store.load(job.id):
+            return False
+        self.notify(job.title, title="This job was removed or damaged", severity="warning")
+        self.inbox.take({job.id: None})
+        self.show_jobs()
+        return True
+
     def _show_welcome(self, is_wanted: bool) -> None:
         if is_wanted:
             is_signed_in = any(self.screen.query_one(TopLine).signed_in.values())
@@ -211,5 +222,5 @@ class JobsTab(Tab):
         self.filter.value, self.filter.matching, self.filter.display = "", None, False
 
     def _look_again(self, has_focus: bool) -> None:
-        if has_focus:
+        if has_focus and not self._drop_if_gone(self.job_list.current):
             self.detail.look_again()
