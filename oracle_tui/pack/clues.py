@@ -14,17 +14,18 @@ from oracle_tui.pack.values import (
     is_url_password,
 )
 
-_GLUE = r"(?:[^\w\n,;]|(?i:is|or|default|value|string|str|secretstr|static|const|key|none)\b)"
+_SMALL_WORD = r"(?i:is|or|to|default|value|string|str|secretstr|static|const|key|none)\b"
+_GLUE = rf"(?:[^\w\n,;]|{_SMALL_WORD}|&quot;)"
 _GAP = rf"\w*(?:{_GLUE}|,)*?(?:\n{_GLUE}*?)?"
 _ABBREVIATIONS = r"(?i:\b(?:pass|pwd?|psk)\b|requirepass)|[a-z]P(?:ass|wd)\b"
 _NEAR_PASSWORD = rf"(?:(?i:{PASSWORD})|{_ABBREVIATIONS}){_GAP}"
 _NEAR_KEY = rf"(?i:{KEY}|{PASSWORD}|[_-]salt){_GAP}"
 _NEAR_ANY_KEY = rf"(?:(?i:[_-]key)|Key)\b{_GAP}"
 _LOGIN = (
-    r"""(?:curl\b.* (?:-u|--user)[ =]?[^\s:]*:|(?:mysql\w*|sshpass| login) (?:.* )?-p ?["']?)"""
+    r"""(?:curl\b.*? (?:-u|--user)[ =]?[^\s:]*:|(?:mysql\w*|sshpass| login) (?:.*? )??-p ?["']?)"""
 )
 
-_QUOTE = r"""["'`]"""
+_QUOTE = r"""(?:["'`]|&quot;)"""
 _NO_QUOTE = r"[\s>=:-]"
 _NOT_IN_WORD = r"""\s"'`,;<>()\[\]{}\\|"""
 _WORD = rf"([^{_NOT_IN_WORD}*=:-][^{_NOT_IN_WORD}]{{7,}})"

@@ -25,7 +25,7 @@ def opened(plan: Plan, file: PlannedFile) -> Iterator[tuple[int, Iterator[bytes]
     """A planned file's mode, and its content as it is on disk."""
     path = f"{plan.project}/{file.path}"
     if file.is_link:
-        yield LINK, iter([bytes((plan.project / file.path).readlink())])
+        yield LINK, iter([os.readlink(os.fsencode(path))])  # noqa: PTH115 (a Path would tidy it)
         return
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)

@@ -19,6 +19,7 @@ from oracle_tui.pack.survey import Survey
 
 SECRET = "secret"
 """The one reason for leaving a file out that `allow_secrets` overrides."""
+GIT_DATA = "git's own data"
 
 
 class PlannedFile(Struct, frozen=True, gc=False):
@@ -110,15 +111,17 @@ class _Choice:
         self._survey = survey
         self._allowed = allowed
         self._secrets = survey.encrypted | renamed_secrets(project, survey)
-        self._own = Scope(_own_folders(project))
+        closed = dict.fromkeys(_own_folders(project), "oracle-tui's or pi's own data")
+        closed |= dict.fromkeys(_bare_repositories(project, survey), GIT_DATA)
+        self._closed = Scope(closed)
         self._real_folders: dict[str, bool] = {}
         self.files: dict[str, PlannedFile] = {}
-        self._reasons = {f"{path}/": "oracle-tui's or pi's own data" for path in self._own.paths}
+        self._reasons = {f"{path}/": why for path, why in closed.items()}
         self._reasons |= dict.fromkeys(
             survey.absent_submodules, "repository not checked out or not readable"
         )
         for entry in survey.ignored:
-            if not self._own.holds(entry):
+            if not self._closed.holds(entry):
                 self._reasons[entry] = _why_ignored(entry)
         self._reasons = {path: why for path, why in self._reasons.items() if scope.touches(path)}
         for path in survey.files | scope.paths | allowed.paths:
@@ -154,10 +157,10 @@ class _Choice:
             self._reasons[path] = "not readable"
 
     def _admits(self, path: str) -> bool:
-        if self._own.holds(path):
+        if self._closed.holds(path):
             return False
         if "/.git/" in f"/{path.lower()}/":
-            self._reasons[path] = "git's own data"
+            self._reasons[path] = GIT_DATA
         elif (is_secret(path) or path in self._secrets) and not self._allowed.holds(path):
             self._reasons[path] = SECRET
         elif path == ".oracle" or f"{path}/".startswith((f"{README}/", f"{DIFF}/")):
@@ -195,6 +198,12 @@ def _own_folders(project: Path) -> Iterator[str]:
     for folder in (locations.state_dir(), locations.jobs_dir(), locations.agent_dir()):
         if folder.resolve().is_relative_to(project):
             yield str(folder.resolve().relative_to(project))
+
+
+def _bare_repositories(project: Path, survey: Survey) -> Iterator[str]:
+    """Such as `backup.git` or `.git.old`. They hold every secret ever committed, compressed."""
+    folders = (path.removesuffix("/HEAD") for path in survey.files if path.endswith("/HEAD"))
+    return (folder for folder in folders if (project / folder / "objects").is_dir())
 
 
 def check_project(project: Path) -> None:

@@ -52,4 +52,15 @@ def relative_path(project: Path, named: str) -> str:
         )
     link = Path(os.path.realpath(path.parent), path.name)
     is_own_link = link.is_symlink() and link.is_relative_to(project)
-    return str((link if is_own_link else real).relative_to(project))
+    return _in_true_case(project, (link if is_own_link else real).relative_to(project))
+
+
+def _in_true_case(project: Path, relative: Path) -> str:
+    """A Mac finds `SRC` where git lists `src`, whose files would then silently stay out."""
+    path = project
+    for part in relative.parts:
+        has_other_case = os.path.lexists(path / part) and os.path.lexists(path / part.swapcase())
+        names = [entry.name for entry in path.iterdir()] if has_other_case else []
+        alike = (name for name in names if name.lower() == part.lower())
+        path /= part if part in names else next(alike, part)
+    return str(path.relative_to(project))

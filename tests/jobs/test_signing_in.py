@@ -171,3 +171,9 @@ def test_a_bad_cookie_file_is_refused_without_being_quoted(pieces):
         assert "s3cret" not in str(refusal)
     else:
         assert all(cookie.keys() == PLAYWRIGHT.keys() for cookie in cookies)
+
+
+@pytest.mark.parametrize("expiry", ["NaN", "inf", "n/a"])
+def test_an_expiry_that_is_no_time_makes_a_session_cookie(expiry):
+    (cookie,) = parse_cookies(f".grok.com\tTRUE\t/\tTRUE\t{expiry}\tsso\tvalue")
+    assert cookie["expires"] == -1

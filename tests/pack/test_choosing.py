@@ -146,3 +146,20 @@ def test_an_old_git_is_named_as_the_cause(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(OracleError, match=r"git 2\.31 or later, and this is git version 2\.25"):
         plan_pack(repo, ["."])
+
+
+def test_a_copy_of_the_history_stays_out(repo, pack):
+    git(repo, "clone", "-q", "--bare", ".", "backup.git")
+    packed = pack(repo)
+    assert packed.files == START and packed.left_out == {"backup.git/": "git's own data"}
+
+
+def test_a_disk_that_ignores_letter_case(repo, pack, monkeypatch):
+    lexists = os.path.lexists
+    monkeypatch.setattr(os.path, "lexists", lambda p: lexists(str(p).replace("/SRC", "/src")))
+    assert pack(repo, "SRC", "README.md").files == START
+
+
+def test_a_link_keeps_its_exact_target(repo, pack):
+    (repo / "link").symlink_to("./src/")
+    assert "\n+./src/\n" in pack(repo).diff

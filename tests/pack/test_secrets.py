@@ -78,6 +78,11 @@ def test_a_secret_is_known_by_its_name_or_place(path, line, secret):
     assert text == line.format(f"[REDACTED:{found.kind}]")
 
 
+@pytest.mark.parametrize("command", ["curl -u admin:{} host", "mysql -uroot -p{} shop"])
+def test_each_command_on_a_line_loses_its_password(command):
+    assert "hunter2" not in redact(" && ".join([command.format("hunter2hunter2")] * 2), "a.sh")[0]
+
+
 @pytest.mark.parametrize(
     "line",
     [

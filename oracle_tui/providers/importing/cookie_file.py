@@ -1,6 +1,7 @@
 """Cookie files: Netscape text, or JSON as Playwright and cookie extensions write it."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -109,5 +110,7 @@ def _seconds(expiry: float | str | None) -> float:
     try:
         number = float(expiry or -1)
     except ValueError:
+        return -1
+    if not math.isfinite(number):
         return -1
     return number / 1000 if number > MILLISECONDS_FROM else number
