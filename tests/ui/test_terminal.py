@@ -3,12 +3,13 @@
 import base64
 import os
 import pty
+import select
 import subprocess
 
 from tests.support.cli import ORACLE_TUI, cli, cli_json
 from tests.support.stored_jobs import answered_job
 from tests.support.tmux import Tmux
-from tests.support.waiting import wait_for
+from tests.support.waiting import PATIENCE, wait_for
 
 
 def test_without_a_terminal_it_says_what_to_use_instead(repo):
@@ -39,12 +40,13 @@ def test_over_ssh_a_copy_goes_through_the_terminal_and_a_file_is_offered(repo, h
         os.write(master, keys)
         output = b""
         while then_see not in output:
+            assert select.select([master], [], [], PATIENCE)[0], f"{then_see} never showed"
             output += os.read(master, 65536)
 
     press(b"", b"tabbed")
     press(b"y", b"\x1b]52;c;" + base64.b64encode(answer.encode()) + b"\x07")
     press(b"", b"saves it to a file")
-    press(b"Y\r", b"Saved ")
+    press(b"Y\r", b"Saved")  # A long path wraps onto the next line.
     assert (home / "oracle-copy.md").read_text() == answer
     press(b"q", b"\x1b[?1049l")
     assert wait_for(lambda: process.poll() is not None) and process.returncode == 0
