@@ -4,8 +4,9 @@ import argparse
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from itertools import takewhile
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from oracle_tui.cli.output import report_error
 from oracle_tui.errors import OracleError, explain
@@ -46,21 +47,31 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> int:
-    arguments = sys.argv[1:]
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     try:
-        status = _run(arguments)
+        status = _run_and_report(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader left early, as `head` does. Keep Python from flushing again at exit.
+    except OSError as error:
+        # Nothing more can be printed, so keep Python from trying again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        if isinstance(error, BrokenPipeError):  # The reader left early, as `head` does.
+            return 0
+        report_error(explain(error), as_json=False)
+        return 1
+    return status
+
+
+def _run_and_report(arguments: list[str]) -> int:
+    try:
+        return _run(arguments)
+    except BrokenPipeError:
+        raise
     except (OracleError, OSError) as error:
         failure = explain(error)
         report_error(failure, as_json="--json" in takewhile("--".__ne__, arguments))
         return 2 if failure.code == "usage" else 1
-    return status
 
 
 def add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
