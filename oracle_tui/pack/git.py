@@ -3,13 +3,13 @@
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from oracle_tui.errors import OracleError
+from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import one_line
 
 OLDEST_GIT = (2, 31)
@@ -88,11 +88,11 @@ def repository(folder: Path) -> Git:
 @contextmanager
 def scratch_repository(work_tree: Path | None = None) -> Iterator[Git]:
     """An empty repository: around a plain folder, or bare and deaf to the user's config."""
-    with tempfile.TemporaryDirectory(prefix="oracle-git-") as name:
+    with temporary_folder() as folder:
         settings = ("core.attributesFile=", "core.quotePath=false", "core.compression=0")
-        bare = Git(Path(name), [f"--git-dir={name}", *_as_options(settings)], **_NO_CONFIG)
+        bare = Git(folder, [f"--git-dir={folder}", *_as_options(settings)], **_NO_CONFIG)
         bare.text("init", "--quiet", "--bare", "--template=")
-        yield Git(work_tree, [f"--git-dir={name}", "--work-tree=."]) if work_tree else bare
+        yield Git(work_tree, [f"--git-dir={folder}", "--work-tree=."]) if work_tree else bare
 
 
 def _check_version() -> None:

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pi.manifest import BRIDGE, GUARDED_TOOLS, Manifest
 from oracle_tui.pi.primitives import Json
 from oracle_tui.pi.sessions import copy_session
+from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import one_line
 
 START_PATIENCE = 60
@@ -75,7 +75,7 @@ async def headless_pi(
 ) -> AsyncIterator[rpc.Peer]:
     """A link like `LiveHost.connect`'s, to a pi on a copy of `session` or on none at all."""
     async with AsyncExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="oracle-tui-")))
+        folder = stack.enter_context(temporary_folder())
         socket = locations.socket_path(f"helper-{os.urandom(6).hex()}")
         stack.callback(socket.unlink, missing_ok=True)
         connected: asyncio.Future[rpc.Peer] = asyncio.get_running_loop().create_future()

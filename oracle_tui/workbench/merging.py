@@ -1,11 +1,10 @@
 """Two versions of a text: how they differ, and how they combine."""
 
-import tempfile
-from pathlib import Path
 from subprocess import PIPE
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import Git
+from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import spelled_out
 
 PLAIN_DIFF = ("--no-index", "--no-color", "--no-ext-diff", "--no-textconv", "--text", "--unified=2")
@@ -34,9 +33,9 @@ def merge(base: str, mine: str, theirs: str) -> tuple[str, bool]:
 
 def _git_on(versions: dict[str, str], *command: str) -> tuple[int, str]:
     """git's status and output. It stays fast on texts that take difflib a minute."""
-    with tempfile.TemporaryDirectory() as folder:
+    with temporary_folder() as folder:
         for name, text in versions.items():
-            Path(folder, name).write_bytes(text.encode())
-        process = Git(Path(folder), []).start(*command, *versions, stdout=PIPE)
+            (folder / name).write_bytes(text.encode())
+        process = Git(folder, []).start(*command, *versions, stdout=PIPE)
         output, _ = process.communicate()
     return process.returncode, output.decode(errors="replace")

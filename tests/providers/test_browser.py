@@ -7,7 +7,6 @@ import shlex
 import psutil
 import pytest
 
-from oracle_tui import locations
 from oracle_tui.config import Browser, Config
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
@@ -91,9 +90,8 @@ async def test_a_browser_killed_at_the_downloads_costs_no_file_and_leaves_none(s
 
     def keep_and_kill(answer, keep=job.keep):
         keep(answer)
-        scratches.append((locations.state_dir() / "browser-scratch").readlink())
+        scratches.append((flags.profile_dir() / "SingletonSocket").readlink().parents[1])
         if len(scratches) == 1:
-            assert list(scratches[0].rglob("SingletonSocket"))
             for process in psutil.Process().children(recursive=True):
                 if str(flags.profile_dir()) in " ".join(process.cmdline()):
                     process.kill()

@@ -3,7 +3,6 @@
 import asyncio
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from oracle_tui.cli.jobs import exit_status, read_input, show_answer, show_job, wait_aloud
 from oracle_tui.cli.output import show, tell
@@ -14,6 +13,7 @@ from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.submit import LONGEST_PROMPT, pack_order, plan_order
 from oracle_tui.project import find_project
 from oracle_tui.providers.catalog import PRESETS, PROVIDERS
+from oracle_tui.temporary import temporary_folder
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -62,8 +62,8 @@ def run(args: Namespace) -> int:
 def _rehearse(args: Namespace, question: Question) -> int:
     order = resolve(question)
     plan = plan_order(order)
-    with TemporaryDirectory() as scratch, progress_bar() as on_progress:
-        archive = Path(scratch, f"context.{order.archive_format}")
+    with temporary_folder() as scratch, progress_bar() as on_progress:
+        archive = scratch / f"context.{order.archive_format}"
         prompt, manifest = pack_order(order, plan, archive, on_progress)
     destination = f"{PROVIDERS[order.selection.provider].name} {order.selection.label}"
     document = {**pack_json(manifest), "prompt": prompt, "selection": order.selection}

@@ -3,10 +3,9 @@
 import asyncio
 import os
 import re
-import shutil
-from contextlib import suppress
+import tempfile
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from playwright.async_api import BrowserContext, CDPSession, Page, Playwright
 
@@ -17,15 +16,16 @@ from oracle_tui.providers import site_data
 from oracle_tui.providers.browser import flags
 from oracle_tui.providers.browser.driver import start_driver
 from oracle_tui.providers.browser.jar import Jar
-from oracle_tui.providers.browser.scratch import new_scratch_folder
 from oracle_tui.providers.browser.tab import LOST, Tab
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.providers.links import site_url
+from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import one_line
 
 LAUNCH_TRIES = 3
 CLOSE_SECONDS = 10
 WINDOW_SECONDS = 60
+LONGEST_TMPDIR = 30  # Chromium puts a socket far below it, and a socket's path is short.
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Chromium:
         self._lock = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._running: Running | None = None
-        self._scratch: Path | None = None
+        self._cleanup = ExitStack()
         self._signed_in_by_hand: str | None = None
         """The site whose cookies in the profile are newer than its saved sign-in."""
 
@@ -155,9 +155,10 @@ class Chromium:
             )
         headed = headed or (mode != "headless" and self.has_display)
         sandbox, failure = True, ""
+        parent = "/tmp" if len(tempfile.gettempdir()) > LONGEST_TMPDIR else None
         _drop_foreign_lock()
         for attempt in range(LAUNCH_TRIES):
-            self._scratch = new_scratch_folder()
+            scratch = self._cleanup.enter_context(temporary_folder(parent))
             try:
                 self._playwright = self._playwright or await start_driver()
                 context = await self._playwright.chromium.launch_persistent_context(
@@ -166,8 +167,8 @@ class Chromium:
                     ignore_default_args=True,
                     args=flags.driven_flags(config, headed=headed, sandbox=sandbox),
                     headless=not headed,
-                    env={**os.environ, "TMPDIR": str(self._scratch)},
-                    artifacts_dir=self._scratch,
+                    env={**os.environ, "TMPDIR": str(scratch)},
+                    artifacts_dir=scratch,
                     no_viewport=True,
                     reduced_motion="reduce",
                 )
@@ -204,8 +205,7 @@ class Chromium:
         with suppress(*LOST):
             if playwright:
                 await asyncio.wait_for(playwright.stop(), CLOSE_SECONDS)
-        if self._scratch:
-            shutil.rmtree(self._scratch, ignore_errors=True)
+        self._cleanup.close()
 
 
 async def _new_window(running: Running) -> Page:

@@ -41,7 +41,9 @@ def soak(world, jobs, seed):
         _wait_while_moving(world, lambda: not missed_or_doubled_wake_ups(world))
     for stay in stays:
         stay.result()
-    users.sign_in(world, "chatgpt")  # What a kill left is cleared at the next use.
+    # What a kill left is cleared at the next use.
+    users.sign_in(world, "chatgpt")
+    users.command(world, "ask", "And now?", "--dry-run")
     with suppress(AssertionError):
         wait_for(lambda: time.sleep(0.2) or not world.processes())
 
