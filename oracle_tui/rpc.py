@@ -134,11 +134,10 @@ class Peer:
             if method not in self._handlers:
                 raise OracleError("unknown_method", f"There is no method {method!r}.")
             outcome = {"result": await self._handlers[method](request)}
-        except OracleError as error:
-            outcome = {"error": error.to_json()}
         except Exception as error:
-            logger.exception("%s failed", method)
-            outcome = {"error": explain(error).to_json()}
+            if (cause := explain(error)).code == "unexpected_error":
+                logger.exception("%s failed", method)
+            outcome = {"error": cause.to_json()}
         if request.id is not None:
             self.send({"id": request.id, **outcome})
 

@@ -202,7 +202,8 @@ class Scheduler:
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()):
-            logger.error("a background task failed", exc_info=error)
+            details = None if isinstance(error, OracleError | OSError) else error
+            logger.error("a background task failed: %s", error, exc_info=details)
         self._on_change()
 
 

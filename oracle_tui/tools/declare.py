@@ -99,8 +99,8 @@ class Tool:
         except OracleError as error:
             return Result.failure(error)
         except Exception as error:
-            logger.exception("%s failed", self.name)
-            cause = explain(error)
+            if (cause := explain(error)).code == "unexpected_error":
+                logger.exception("%s failed", self.name)
             return Result.failure(
                 OracleError(f"{self.name}_failed", cause.message, cause.next_step)
             )
