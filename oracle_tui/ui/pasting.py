@@ -34,4 +34,4 @@ class PasteParser(XTermParser):
 
 def keep_pastes_whole() -> None:
     """Textual's driver has no other way to be given a parser."""
-    linux_driver.XTermParser = PasteParser  # type: ignore[attr-defined, misc]
+    linux_driver.XTermParser = PasteParser  # type: ignore[attr-defined]

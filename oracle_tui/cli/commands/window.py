@@ -1,6 +1,7 @@
 """Open the window for this project: its jobs, its workbench, the advisor and the side agent."""
 
 import gc
+import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
@@ -31,6 +32,8 @@ def run(args: Namespace) -> int:
         raise OracleError(
             "session_not_found", f"There is no session file {session}.", "pi's /session names it."
         )
+    # Textual waits a frame before each repaint, and one key can take two in turn.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     # Importing makes many objects and no garbage. The window collects again once it is up.
     gc.disable()
     from oracle_tui.config_files import load_config
