@@ -1,6 +1,5 @@
 """What `doctor` looks at."""
 
-import os
 import platform
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.helper import pi_command
 from oracle_tui.pi.installation import check_no_clash, is_installed
 from oracle_tui.providers import sign_ins, site_data
+from oracle_tui.providers.browser.flags import has_display
 from oracle_tui.providers.contract import Check
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.text import count, one_line
@@ -76,7 +76,7 @@ def _safety() -> Finding:
 
 
 def _display() -> Finding:
-    if sys.platform == "darwin" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+    if has_display():
         return "ok", "the browser can be shown"
     return "warn", "none, so the browser is headless; if a site objects, use `export` and `finish`"
 
