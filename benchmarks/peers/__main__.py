@@ -1,7 +1,7 @@
 """oracle-tui beside pi-oracle and @steipete/oracle, unmodified, on the stand-in site.
 
 Installs the peers into .tools/, then runs in a network namespace that has only loopback.
-Needs Linux, unshare, ip, openssl and zstd. All parts together take about eight minutes.
+Needs Linux, unshare, ip, openssl and zstd. All parts together take about nine minutes.
 """
 
 import argparse
