@@ -1,6 +1,5 @@
 """What the job commands share: naming a job, printing it and following its log."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
@@ -83,10 +82,3 @@ def wait_aloud(store: JobStore, job: Job, write: Callable[[str], None] | None = 
     except KeyboardInterrupt:
         tell(f"\nThe job goes on. Pick it up with `oracle-tui wait {job.short_id}`.")
         raise
-
-
-def read_input(name: str, limit: int) -> str:
-    """A text file, or stdin for `-`. Reads just past `limit`, so that the excess is refused."""
-    source = sys.stdin.fileno() if name == "-" else name
-    with open(source, encoding="utf-8-sig", errors="replace") as file:  # noqa: PTH123
-        return file.read(limit + 1)

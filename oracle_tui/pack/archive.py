@@ -27,6 +27,8 @@ from oracle_tui.text import size
 OnProgress = Callable[[int, int], None]
 """Told the bytes done and the bytes in all. An exception from it stops the work."""
 
+LARGEST_CONTENT = 4096 * MIB
+"""Before compression. More would take minutes to scan, and could fill the temporary folder."""
 BIGGEST_LISTED = 7
 UNCOMMITTED_BYTES_NOTED = 4 * MIB
 
@@ -56,11 +58,11 @@ def write_pack(
         while True:
             with open(draft, "w+b", opener=private_opener) as file:
                 manifest = _attempt(plan, file, archive_format, limit, on_progress)
-            sizes.append(draft.stat().st_size)
+            sizes.append(draft.stat().st_size or plan.bytes)
             if manifest and manifest.bytes <= limit:
                 draft.replace(output)
                 return structs.replace(manifest, initial_bytes=sizes[0], pruned=pruned)
-            folders = _folders_to_prune(plan, sizes[-1] - limit)
+            folders = _folders_to_prune(plan, draft.stat().st_size - limit)
             if not folders:
                 raise _too_large(plan, limit)
             pruned += folders
@@ -78,6 +80,8 @@ def _attempt(
     on_progress: OnProgress | None,
 ) -> Manifest | None:
     """Write the archive once; nothing if it was given up as far too large."""
+    if plan.bytes > LARGEST_CONTENT:
+        return None
     changed = set(plan.changed)
     total = plan.bytes + sum(entry.bytes for entry in plan.files if entry.path in changed)
     done = 0
@@ -154,9 +158,11 @@ def _too_large(plan: Plan, limit: int) -> OracleError:
         sizes["/".join(parts[: depth + 1]) + "/" * (len(parts) > depth + 1)] += file.bytes
     biggest = sizes.most_common(BIGGEST_LISTED)
     listed = ", ".join(f"{path} ({size(byte_count)})" for path, byte_count in biggest)
+    is_vast = plan.bytes > LARGEST_CONTENT
+    broken = f"{size(LARGEST_CONTENT)} before" if is_vast else f"{size(limit)} after"
     return OracleError(
         "archive_too_large",
-        f"The pack is over the limit of {size(limit)} after compression. Biggest: {listed}.",
+        f"The pack is over the limit of {broken} compression. Biggest: {listed}.",
         "Name only the paths that the question needs. Cut data, media and build output first, "
         "then vendored code, then unrelated packages.",
         biggest=[{"path": path, "bytes": byte_count} for path, byte_count in biggest],

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,10 @@ from oracle_tui import locations
 from oracle_tui.config_files import read_json_object
 from oracle_tui.errors import OracleError
 from oracle_tui.project import find_project
+from oracle_tui.text import size
 
 LONGEST_HEADER = 64 * 1024
+LARGEST_SESSION = 512 * 1024 * 1024  # pi needs about five times as much memory to open one.
 
 
 def saved_sessions(project: Path) -> list[Path]:
@@ -36,7 +39,7 @@ def read_header(session: Path) -> dict[str, Any]:
             header = json.loads(file.readline(LONGEST_HEADER))
     except OSError as error:
         raise _not_a_session(session, f"cannot be read: {error.strerror}") from error
-    except ValueError:
+    except (ValueError, RecursionError):
         header = None
     match header:
         case {"type": "session", "id": str(), "cwd": str()}:
@@ -47,10 +50,19 @@ def read_header(session: Path) -> dict[str, Any]:
 def copy_session(session: Path, folder: Path, project: Path) -> Path:
     """A copy for pi to open. pi refuses one whose folder is gone, so `project` stands in."""
     header = read_header(session)
+    if session.stat().st_size > LARGEST_SESSION:
+        raise OracleError(
+            "session_too_large",
+            f"{session} is larger than {size(LARGEST_SESSION)}.",
+            "Open it in pi, and ask there with /ooc.",
+        )
     if not Path(header["cwd"]).is_dir():
         header["cwd"] = str(project)
     copy = folder / session.name
-    copy.write_bytes(json.dumps(header).encode() + b"\n" + session.read_bytes().partition(b"\n")[2])
+    with session.open("rb") as original, copy.open("wb") as file:
+        original.readline()
+        file.write(json.dumps(header).encode() + b"\n")
+        shutil.copyfileobj(original, file)
     return copy
 
 

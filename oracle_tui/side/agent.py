@@ -40,7 +40,7 @@ class SideAgent:
 
     async def ask(self, question: str, thread_id: str | None = None) -> str:
         """Start answering, in a new thread or as a follow-up. Gives the thread's id."""
-        if not 0 < len(question.strip()) <= LONGEST_QUESTION:
+        if not question.strip() or len(question) > LONGEST_QUESTION:
             raise OracleError(
                 "question_invalid",
                 f"A question needs 1 to {LONGEST_QUESTION:,} characters.",

@@ -88,7 +88,7 @@ async def on_saved_session(project: Path, session: Path) -> AsyncIterator[SideCl
 
 def _last_model(session: Path) -> str | None:
     for line in reversed(session.read_bytes().split(b"\n")):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             match json.loads(line):
                 case {"type": "model_change", "provider": provider, "modelId": model}:
                     return f"{provider}/{model}"

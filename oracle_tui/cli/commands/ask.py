@@ -4,7 +4,8 @@ import asyncio
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from oracle_tui.cli.jobs import exit_status, read_input, show_answer, show_job, wait_aloud
+from oracle_tui.cli.input import read_input
+from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_aloud
 from oracle_tui.cli.output import show, tell
 from oracle_tui.cli.pack_report import pack_json, pack_text
 from oracle_tui.cli.progress import progress_bar

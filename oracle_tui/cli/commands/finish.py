@@ -3,7 +3,8 @@
 import asyncio
 from argparse import ArgumentParser, Namespace
 
-from oracle_tui.cli.jobs import add_job_argument, named_job, read_input, show_job
+from oracle_tui.cli.input import read_input
+from oracle_tui.cli.jobs import add_job_argument, named_job, show_job
 from oracle_tui.jobs.client import LONGEST_ANSWER, WorkerClient
 
 

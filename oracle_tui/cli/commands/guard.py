@@ -1,10 +1,11 @@
 """Judge a shell command as the guard would in this folder, without running it."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from oracle_tui.cli.input import read_input
 from oracle_tui.cli.output import show, tell
+from oracle_tui.guard.expansion import LONGEST_VALUE
 from oracle_tui.guard.judge import judge_command
 
 
@@ -13,7 +14,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    verdict = judge_command(sys.stdin.read() if args.command == "-" else args.command, Path.cwd())
+    command = read_input("-", LONGEST_VALUE) if args.command == "-" else args.command
+    verdict = judge_command(command, Path.cwd())
     for warning in verdict.warnings:
         tell(f"{warning} The built-in rules still hold.")
     document: dict[str, object] = {"block": verdict.block, "reason": verdict.reason or None}

@@ -10,10 +10,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
+from oracle_tui.cli.input import read_input
 from oracle_tui.cli.output import print_json, tell
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.project import find_project
+from oracle_tui.side.agent import LONGEST_QUESTION
 from oracle_tui.side.client import SideClient, newest_session, on_saved_session
 from oracle_tui.side.transcript import Event, Transcript
 from oracle_tui.text import one_line, printable
@@ -34,7 +36,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     project = find_project()
     registry.find(Command, "ooc", project)  # Refuses if the feature is switched off.
-    question = sys.stdin.read() if args.question == ["-"] else " ".join(args.question)
+    words = " ".join(args.question)
+    question = read_input("-", LONGEST_QUESTION) if words == "-" else words
     session = args.session and args.session.expanduser().resolve()
     transcript = asyncio.run(_ask(project, session, question, streams=not args.json))
     if error := transcript.error:

@@ -9,8 +9,11 @@ from typing import Any
 from oracle_tui.cli.output import print_json, tell
 from oracle_tui.errors import OracleError
 from oracle_tui.project import find_project
+from oracle_tui.text import size
 from oracle_tui.tools.declare import Context
 from oracle_tui.tools.registry import call_tool
+
+LARGEST_ARGUMENTS = 32 * 1024 * 1024  # The longest prompt fits, however it is escaped.
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,11 +23,22 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    arguments = _parse(sys.stdin.buffer.read() if args.arguments == "-" else args.arguments)
+    arguments = _parse(_piped() if args.arguments == "-" else args.arguments)
     context = Context(find_project(), progress=tell, confirm=_ask_terminal)
     result = asyncio.run(call_tool(args.name, context, arguments))
     print_json(result.to_json())
     return int(result.is_error)
+
+
+def _piped() -> bytes:
+    text = sys.stdin.buffer.read(LARGEST_ARGUMENTS + 1)
+    if len(text) > LARGEST_ARGUMENTS:
+        raise OracleError(
+            "usage",
+            f"The arguments are larger than {size(LARGEST_ARGUMENTS)}.",
+            "Put the bulk in a file of the project, and refer to it.",
+        )
+    return text
 
 
 def _parse(text: str | bytes) -> dict[str, Any]:
