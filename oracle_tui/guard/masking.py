@@ -7,7 +7,11 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
+from oracle_tui.guard.calls import TooIntricate
 from oracle_tui.guard.words import ALL_BUT
+
+LONGEST_CODE = 512 * 1024  # Parsing takes hundreds of bytes for each; a heredoc's text takes none.
+MOST_SEARCHED_IN_VAIN = 256 * 1024 * 1024
 
 _STAND_INS = (
     (re.compile(r"[^\t\n -~]"), "_"),
@@ -38,7 +42,7 @@ def find_heredocs(source: str, rejected: Container[int]) -> dict[int, Heredoc]:
     line, or a `;` after one.
     """
     heredocs: dict[int, Heredoc] = {}
-    position = 0
+    position = searched_in_vain = 0
     while (first := _HEREDOC.search(source, position)) and (
         line_end := _LINE_END.search(source, first.end())
     ):
@@ -51,6 +55,10 @@ def find_heredocs(source: str, rejected: Container[int]) -> dict[int, Heredoc]:
                 heredoc = Heredoc(position, end.start() + 1, end.end(), word != opener[2])
                 heredocs[opener.start()] = heredoc
                 position = end.end() + 1
+            elif (searched_in_vain := searched_in_vain + len(source)) > MOST_SEARCHED_IN_VAIN:
+                raise TooIntricate
+    if len(source) - sum(found.end - found.start for found in heredocs.values()) > LONGEST_CODE:
+        raise TooIntricate
     return heredocs
 
 

@@ -106,6 +106,8 @@ def test_big_commands_pass_and_runaway_ones_are_refused(repo):
         "echo " + "{a,b}" * 40,
         "a=x;" + "a=$a$a;" * 40,
         "$(" * 2000 + "a" + ")" * 2000,
+        "echo " + "a " * 300_000,
+        "cat <<NEVER_CLOSED\n" * 20_000,
     ):
         assert "Split it" in judge_command(command, repo).reason
 
