@@ -187,6 +187,14 @@ async def test_size_is_capped_for_endless_and_zipped_bodies(site):
         assert "Only the first 5 MiB" in last.text
 
 
+async def test_a_cell_cannot_multiply_a_page_by_spanning_columns(site):
+    rows = "<tr><td colspan=1000>wide</td></tr>" * 20
+    url = site.serve("/", f"<html><body><main><table>{rows}</table></main></body></html>")
+    content = (await read(site, url)).page.content
+    assert content.count("wide") == 20
+    assert len(content) < len(rows)
+
+
 async def test_a_stalled_page_runs_out_of_time(site, monkeypatch):
     released = threading.Event()
     monkeypatch.setattr(download, "TIME_LIMIT", 0.2)

@@ -18,6 +18,8 @@ CLUTTER = (
 )
 # Guessing the content takes time that grows faster than the page.
 MOST_ELEMENTS_TO_GUESS_FROM = 10_000
+# Markdown has no spans, so each column that a cell covers is written out.
+WIDEST_SPAN = 20
 
 # trafilatura looks for SOCKS support for its own downloader, which we do not use.
 warnings.filterwarnings("ignore", module="urllib3.contrib.socks")
@@ -51,6 +53,8 @@ def _from_html(page: Download) -> tuple[str, str]:
     tree.make_links_absolute(page.url, handle_failures="ignore")
     for element in tree.xpath(CLUTTER):
         element.drop_tree()
+    for cell in tree.xpath(f"//*[@colspan and not(@colspan <= {WIDEST_SPAN})]"):
+        del cell.attrib["colspan"]
     # A marked region is converted whole, which keeps code and repeated lines exactly.
     region = next(_marked_regions(tree), None)
     if region is None and tree.xpath("count(//*)") <= MOST_ELEMENTS_TO_GUESS_FROM:
