@@ -6,6 +6,7 @@ import hashlib
 import pytest
 
 from oracle_tui.providers.chatgpt.messages import Message
+from oracle_tui.providers.flow import downloads
 from oracle_tui.standin.questions import Answer, Citation, File
 from tests.support.cli import configure
 from tests.support.site_jobs import reached
@@ -39,6 +40,17 @@ async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, trial, 
         await task
 
     assert (job.response, site.events) == (LONG, [])
+
+
+async def test_a_file_past_the_limit_costs_only_itself(site, trial, monkeypatch):
+    monkeypatch.setattr(downloads, "LARGEST_FILE", 10)
+    site.script(Answer("Here.", files=[File("over.bin", bytes(11)), File("fits.bin", bytes(10))]))
+
+    job = await trial().run()
+
+    assert job.response.startswith("Here.")
+    assert [path.name for path in job.files.artifacts.iterdir()] == ["fits.bin"]
+    assert job.files.read_artifacts()[0].error == "it is larger than 10 B"
 
 
 async def test_citations_files_and_images_are_saved(site, trial):

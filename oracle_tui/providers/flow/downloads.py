@@ -54,8 +54,7 @@ class Shelf:
         try:
             async with aiofiles.open(path, "wb", opener=private_opener) as file:
                 async for chunk in chunks:
-                    if (length := length + len(chunk)) > LARGEST_FILE:
-                        raise Unreadable(f"it is larger than {size(LARGEST_FILE)}", 200)
+                    _check_length(length := length + len(chunk))
                     digest.update(chunk)
                     await file.write(chunk)
         except BaseException:
@@ -96,6 +95,11 @@ def free_name(name: str, taken: set[str]) -> str:
     stem, ending = stem.encode()[:120].decode(errors="ignore"), ending[-25:]
     candidates = (f"{stem}{f'-{n}' * (n > 1)}{dot}{ending}" for n in range(1, len(taken) + 2))
     return next(it for it in candidates if it.casefold() not in taken)
+
+
+def _check_length(length: int) -> None:
+    if length > LARGEST_FILE:
+        raise Unreadable(f"it is larger than {size(LARGEST_FILE)}", 410)
 
 
 async def _save(visit: Visit, shelf: Shelf, offer: Offer, may_click: bool) -> Artifact:
@@ -145,6 +149,7 @@ async def _from_site(tab: Tab, url: str, source: Source) -> AsyncIterator[bytes]
     status, length = await reply.evaluate("reply => [reply.status, reply.blob.size]")
     if status != 200:
         raise Unreadable(f"HTTP {status}", status)
+    _check_length(length)
     for start in range(0, length, 4 * MIB):
         yield base64.b64decode(await reply.evaluate(_SLICE, [start, start + 4 * MIB]))
 
