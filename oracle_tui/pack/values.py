@@ -53,7 +53,9 @@ def is_strong_password(value: str) -> bool:
         r"\d", re.sub(r"(?i)base64|sha\d+|md5|utf8|kdf2|argon2|auth2", "", value)
     )
     is_name = re.fullmatch(r"\w+(?:[._/:=-]+\w+)+\.?", value)
-    return bool(is_mixed and has_number) and not is_name and is_bare_password(value)
+    # A few megabytes of an image or an archive hold the letters `pw` by chance.
+    is_noise = len(re.findall(r"[\x00-\x1f\ufffd]", value[:8])) > 2
+    return bool(is_mixed and has_number) and not (is_name or is_noise) and is_bare_password(value)
 
 
 def is_setting(value: str) -> bool:

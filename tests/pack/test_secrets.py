@@ -159,3 +159,9 @@ def test_chunks_give_what_the_whole_gives(secrets, gap, shift, boundary):
     pieces = redactor.clean(data[start : start + chunk] for start in range(0, len(data), chunk))
     is_same = (b"".join(pieces), redactor.found) == redact_bytes(data, "a")
     assert is_same and len(redactor.found) == len(secrets)
+
+
+def test_a_binary_file_loses_a_password_but_not_a_chance_match():
+    chance = b"\xffPW\xa8>\xe8\x90U3c\x90_g\x1dz\xb1z;"
+    assert redact_bytes(chance, "photo.jpg") == (chance, [])
+    assert b"Wint" not in redact_bytes(b"\0pw Wint" + b"er7!go\0\0\x90\xff", "app.db")[0]
