@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -14,6 +15,9 @@ with temporary_folder(sys.argv[1]) as folder:
 
 def test_the_folder_of_a_dead_process_is_removed_but_no_other(tmp_path):
     (unrelated := tmp_path / "oracle-tmp-notes").mkdir()
+    (half_made := tmp_path / "oracle-tmp-12345678").mkdir()
+    for folder in (unrelated, half_made):
+        os.utime(folder, (0, 0))
     with temporary_folder(str(tmp_path)) as live:
         subprocess.run([sys.executable, "-c", DIE_INSIDE, tmp_path], check=True)
         assert list(tmp_path.rglob("secret"))
