@@ -1,12 +1,15 @@
 """The whole answer, and only a whole answer, whatever the page pretends."""
 
 import asyncio
+import errno
 import hashlib
+import os
 
 import pytest
 
 from oracle_tui.providers.chatgpt.messages import Message
 from oracle_tui.providers.flow import downloads
+from oracle_tui.providers.flow.downloads import Shelf
 from oracle_tui.standin.questions import Answer, Citation, File
 from tests.support.cli import configure
 from tests.support.site_jobs import reached
@@ -87,6 +90,17 @@ async def test_a_file_is_clicked_when_its_endpoint_is_gone(site, trial, shell):
     job = await trial().run()
 
     assert (job.files.artifacts / "fix.patch").read_bytes() == b"+a"
+
+
+async def test_a_disk_that_is_full_for_a_moment_costs_no_file(site, trial, monkeypatch):
+    async def put_on_full_disk(*_, put=Shelf.put):
+        monkeypatch.setattr(Shelf, "put", put)
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(Shelf, "put", put_on_full_disk)
+    site.script(Answer("Here.", files=[File("fix.patch", b"+a")]))
+
+    assert (await trial().run()).job.artifact_names == ("fix.patch",)
 
 
 async def test_an_image_alone_is_an_answer(site, trial, hurried):

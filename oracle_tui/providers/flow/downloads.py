@@ -2,8 +2,10 @@
 
 import asyncio
 import base64
+import errno
 import hashlib
 import mimetypes
+import os
 import re
 from collections.abc import AsyncIterator, Iterable
 from pathlib import Path
@@ -18,7 +20,7 @@ from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import LOST, Tab
 from oracle_tui.providers.catalog import MIB
-from oracle_tui.providers.contract import Artifact
+from oracle_tui.providers.contract import Artifact, Interrupted
 from oracle_tui.providers.flow import page_turn
 from oracle_tui.providers.flow.visit import Visit
 from oracle_tui.providers.links import host
@@ -85,6 +87,8 @@ async def save_files(
             cause = one_line(re.sub(r"https?://\S+", "…", str(error)), 200) or "it timed out"
             artifacts.append(Artifact(offer.name, unconfirmed=True, error=cause))
             visit.errand.log(f"Could not save {offer.name}: {cause}")
+    if artifacts and all(os.strerror(errno.ENOSPC) in (it.error or "") for it in artifacts):
+        raise Interrupted("The disk is full")
     return artifacts
 
 

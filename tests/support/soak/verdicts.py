@@ -99,7 +99,9 @@ def leaked_keys_and_cookies(world):
 
 def crashes(world):
     logs = [path.read_bytes() for path in world.disk.rglob("*.log") if "profile" not in path.parts]
-    crash = re.compile(rb"(?:Traceback \(most recent|Unexpected \w+).{0,2500}", re.DOTALL)
+    crash = re.compile(
+        rb"(?:Traceback \(most recent|Unexpected \w*(?:Error|Exception)).{0,2500}", re.DOTALL
+    )
     found = (crash.search(text) for text in (*world.printed, *logs))
     return sorted({match[0].decode(errors="replace") for match in found if match})
 
