@@ -52,4 +52,4 @@ def report(name, value, unit, *, at_most=None, at_least=None):
         verdict = f"target <= {at_most:g}  {'ok' if value <= at_most else 'MISSED'}"
     elif at_least is not None:
         verdict = f"target >= {at_least:g}  {'ok' if value >= at_least else 'MISSED'}"
-    print(f"{name:<62}{value:>10,.{0 if value >= 100 else 3}f} {unit:<6}{verdict}", flush=True)
+    print(f"{name:<62}{value:>10,.{0 if value >= 100 else 3}f} {unit:<7}{verdict}", flush=True)

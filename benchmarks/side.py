@@ -75,9 +75,9 @@ async def key_delays(pi, model, pilot):
     await sees(pilot, "takes the lock")
     view, delays = pilot.app.focused, []
     for _ in range(40):
-        top, start = view.scroll_y, time.time()
+        start = time.time()
         pilot.app.post_message(events.Key("up", None))
-        delays.append(await painted(view, lambda top=top: view.scroll_y < top) - start)
+        delays.append(await painted(view, lambda: not view.is_following) - start)
         view.action_bottom()
         await asyncio.sleep(0.1)
     return delays
