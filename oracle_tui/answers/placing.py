@@ -171,7 +171,9 @@ def _is_applied(hunk: Hunk, starts: list[int], file: TextFile, is_as_sent: bool)
     if not results or (starts and is_as_sent):
         return False
     if not starts:
-        return len(results) == 1 and _is_unmistakable(hunk, file)
+        # Where the old text fits too, as when only trailing spaces change, nothing is shown.
+        is_new_text = len(results) == 1 and results[0] not in file.exact.find(hunk.old)
+        return is_new_text and _is_unmistakable(hunk, file)
     # Lines added at the edge of a hunk leave its old text in place.
     grown = len(hunk.new) - len(hunk.old)
     return grown > 0 and any(0 <= starts[0] - result <= grown for result in results)

@@ -144,3 +144,10 @@ def assert_right_or_refused(result, wanted, damages):
 def test_any_lines_give_a_result_or_a_conflict(patched, lines):
     result = patched("a\n\na\n", HEADER + "\n".join([*lines, "+end", ""]))
     assert result.startswith("!") or "end" in result
+
+
+def test_trimming_a_line_is_never_taken_for_done_while_it_is_untrimmed(patched):
+    sent = "one()\nstart()\n  \nstop()\ntwo()\nother()\nstart()\n  \nstop()\n"
+    diff = f"{HEADER}@@ -7,4 +7,4 @@\n one()\n start()\n-  \n+\n stop()\n"
+    result = patched(f"# later\n{sent}", diff, sent)
+    assert result.startswith("!") or result == "# later\n" + sent.replace("  \n", "\n", 1)
