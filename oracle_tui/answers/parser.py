@@ -150,7 +150,8 @@ def _name(text: str) -> str:
 
 def _unescape(escape: re.Match[bytes]) -> bytes:
     code = escape[1]
-    return bytes([int(code, 8)]) if len(code) == 3 else {b"n": b"\n", b"t": b"\t"}.get(code, code)
+    controls = bytes.maketrans(b"abfnrtv", b"\a\b\f\n\r\t\v")
+    return bytes([int(code, 8)]) if len(code) == 3 else code.translate(controls)
 
 
 def _git_names(text: str) -> tuple[str, str]:

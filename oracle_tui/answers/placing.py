@@ -159,6 +159,8 @@ def _edits(placement: Placement, file: TextFile, is_as_sent: bool) -> list[Edit]
         lines = ", ".join(str(start + 1) for start in starts[:5])
         raise Conflict(f"it fits {len(starts)} places (lines {lines})")
     if _is_applied(hunk, starts, file, is_as_sent):
+        if not starts and set(_twins(hunk, file)).difference(file.exact.find(hunk.new)):
+            raise Conflict("one place has this change, and a place like it has another")
         return []
     if not starts:
         return place_loosely(hunk, file.exact)

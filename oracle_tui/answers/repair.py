@@ -27,6 +27,7 @@ def readings(hunk: Hunk, file: TextFile) -> list[Hunk]:
         options = [
             with_context(lambda line: line in known and (line[0] == "+" or line[1:] not in known)),
             with_context(lambda line: line in known and line.rstrip() != "-"),
+            with_context(lambda line: line in known and line[0] == "-" and line[1:] not in known),
         ]
     options.append(_with_empty_lines_joined(hunk.lines, options[0]))
     return [replace(hunk, lines=list(lines)) for lines in dict.fromkeys(map(tuple, options))]

@@ -93,7 +93,8 @@ class TextFile:
             stored[-1] += "\r"
         edits = [(edit, hunk) for hunk, edits in placed for edit in edits]
         for edit, hunk in sorted(edits, key=lambda pair: pair[0][:2]):
-            lines += [*stored[position : edit.start], *map(self._with_ending, edit.lines)]
+            neighbour = stored[max(0, edit.start - (edit.start == edit.end))] if stored else ""
+            lines += [*stored[position : edit.start], *self._ended_like(neighbour, edit.lines)]
             position = edit.end
             if position == len(stored) and (hunk.old_is_open or hunk.new_is_open):
                 is_open = hunk.new_is_open
@@ -102,8 +103,11 @@ class TextFile:
             text = text.removesuffix("\n").removesuffix("\r")
         return (self._bom + text).encode(errors="surrogateescape")
 
-    def _with_ending(self, line: str) -> str:
-        return line if self._crlf is None else line.removesuffix("\r") + "\r" * self._crlf
+    def _ended_like(self, model: str, lines: list[str]) -> list[str]:
+        """A file can mix line ends, so new lines take that of the line they replace or follow."""
+        if self._crlf is None:
+            return lines
+        return [line.removesuffix("\r") + "\r" * model.endswith("\r") for line in lines]
 
     def _split(self, text: str) -> list[str]:
         text = text.removeprefix(self._bom)

@@ -151,3 +151,20 @@ def test_trimming_a_line_is_never_taken_for_done_while_it_is_untrimmed(patched):
     diff = f"{HEADER}@@ -7,4 +7,4 @@\n one()\n start()\n-  \n+\n stop()\n"
     result = patched(f"# later\n{sent}", diff, sent)
     assert result.startswith("!") or result == "# later\n" + sent.replace("  \n", "\n", 1)
+
+
+def test_an_added_underline_is_not_taken_for_unprefixed_context(patched):
+    text = "Title\n-----\n\ndev\n++\n\nNews\n\nv0.9\n+++++\n"
+    diff = f"{HEADER}@@ @@\nTitle\n-----\n\n-dev\n-++\n+v1.0\n+++++\n\nNews\n"
+    assert patched(text, diff) == text.replace("dev\n++", "v1.0\n++++")
+
+
+def test_a_twin_that_has_the_change_does_not_hide_a_clash(patched):
+    sent = "one()\nfinally_()\ndone()\nmiddle()\none()\nthen()\ndone()\n"
+    diff = f"{HEADER}@@ @@\n one()\n-then()\n+finally_()\n done()\n"
+    assert patched(sent.replace("then", "rewritten"), diff, sent).startswith("!")
+
+
+def test_new_lines_end_like_their_neighbours_in_a_file_of_mixed_ends(patched):
+    diff = f"{HEADER}@@ @@\n d\n-e\n+E\n"
+    assert patched("a\nb\nc\nd\r\ne\r\n", diff) == "a\nb\nc\nd\r\nE\r\n"
