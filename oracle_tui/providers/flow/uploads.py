@@ -99,7 +99,9 @@ class Uploads:
         known = [text for text in notices if self._tab.data.says("upload_failed", text)]
         # An alert in unknown words counts once the file is plainly not coming.
         has_failed = failure or (alerts and not (is_there or batch.in_flight))
-        if not (known or (has_failed and is_settled)):
+        # A notice can be ahead of the reply, which alone tells a passing fault from a refusal.
+        is_told = known and (is_settled or not batch.in_flight)
+        if not (is_told or (has_failed and is_settled)):
             return []
         reasons = [*(alerts or known), *([failure.reason] if failure else [])]
         reasons = list(dict.fromkeys(reason.rstrip(".") for reason in reasons))
