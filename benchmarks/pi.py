@@ -70,12 +70,12 @@ def idle_host(pi):
 
 
 def seconds_until_woken(pi, project, model):
-    errand = running_job(project, pi.host)
+    handle = running_job(project, pi.host)
     wait_for(lambda: pi.footer() == "oracle: 1 running")
     start = len(pi.events)
-    answer(errand)
+    answer(handle)
     pi.wait_event("agent_settled", since=start)
-    return model.requests[-1]["time"] - errand.job.completed_at.timestamp()
+    return model.requests[-1]["time"] - handle.job.completed_at.timestamp()
 
 
 def main():

@@ -11,7 +11,7 @@ from oracle_tui import locations, rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.version import VERSION
 
@@ -95,8 +95,11 @@ class _Starter:
         with suppress(BlockingIOError), locked(launcher.lock_path(), wait=False):
             for job in self._store.jobs():
                 if job.is_runnable:
-                    with suppress(BlockingIOError), (errand := JobErrand(self._store, job)).claim():
-                        errand.fail(error)
+                    with (
+                        suppress(BlockingIOError),
+                        (handle := StoredJobHandle(self._store, job)).claim(),
+                    ):
+                        handle.fail(error)
         return error
 
 

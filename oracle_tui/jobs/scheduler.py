@@ -13,12 +13,12 @@ from oracle_tui.config import Browser
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.notify import notify
 from oracle_tui.jobs.queue import needs_worker, thread_leaders
 from oracle_tui.jobs.run import run_job
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.providers.contract import Artifact, Errand
+from oracle_tui.providers.contract import Artifact, JobHandle
 from oracle_tui.text import now
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 class Scheduler:
     def __init__(self, on_change: Callable[[], None]) -> None:
-        self.open: dict[str, JobErrand] = {}
+        self.open: dict[str, StoredJobHandle] = {}
         self._on_change = on_change
         self._seen: dict[Path, set[str]] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
@@ -61,22 +61,22 @@ class Scheduler:
     @property
     def has_plans(self) -> bool:
         """Whether some job will want the worker later, as after a usage limit."""
-        return needs_worker(errand.job for errand in self.open.values()) and not launcher.is_held()
+        return needs_worker(handle.job for handle in self.open.values()) and not launcher.is_held()
 
     def adopt(self, store: JobStore) -> None:
         """Take in new jobs. An ended job only reopens through us, so each is read once."""
         present = set(store.ids())
         for job_id in present - self._seen.get(store.root, set()):
             if (job := store.load(job_id)) and not job.has_ended:
-                self.open.setdefault(job_id, JobErrand(store, job))
+                self.open.setdefault(job_id, StoredJobHandle(store, job))
         for job_id in self._seen.get(store.root, set()) - present:
             self.open.pop(job_id, None)
         self._seen[store.root] = present
 
-    def errand(self, store: JobStore, job_id: str) -> JobErrand:
-        errand = self.open.get(job_id) or JobErrand(store, store.get(job_id))
-        errand.catch_up()
-        return errand
+    def handle(self, store: JobStore, job_id: str) -> StoredJobHandle:
+        handle = self.open.get(job_id) or StoredJobHandle(store, store.get(job_id))
+        handle.catch_up()
+        return handle
 
     def turn(self, job_id: str) -> asyncio.Lock:
         """Held by a request that is changing the job. Meanwhile the job does not start."""
@@ -86,53 +86,53 @@ class Scheduler:
         """Start whatever can start now."""
         if launcher.is_held():
             return
-        for errand in self.open.values():
-            if (need := errand.job.needs) and need.wake_at and need.wake_at <= now():
+        for handle in self.open.values():
+            if (need := handle.job.needs) and need.wake_at and need.wake_at <= now():
                 with suppress(OSError, OracleError):
-                    self.requeue(errand, "The wait is over")
-        leaders = thread_leaders(errand.job for errand in self.open.values())
+                    self.requeue(handle, "The wait is over")
+        leaders = thread_leaders(handle.job for handle in self.open.values())
         busy = {*self._running, *(job_id for job_id, turn in self._turns.items() if turn.locked())}
         ready = [job for job in leaders if not job.is_settled and job.id not in busy]
         for job in ready[: max(0, _slots() - len(self._running))] if ready else ():
             self._start(self._running, job.id, self._run(self.open[job.id]))
 
-    def requeue(self, errand: JobErrand, message: str, **changes: Any) -> None:
-        errand.move("queued", message, **changes)
-        self.open[errand.id] = errand
-        if watcher := self._watching.get(errand.id):
+    def requeue(self, handle: StoredJobHandle, message: str, **changes: Any) -> None:
+        handle.move("queued", message, **changes)
+        self.open[handle.id] = handle
+        if watcher := self._watching.get(handle.id):
             watcher.cancel()
         self._on_change()
 
     @asynccontextmanager
-    async def interrupted(self, store: JobStore, job_id: str) -> AsyncIterator[JobErrand]:
+    async def interrupted(self, store: JobStore, job_id: str) -> AsyncIterator[StoredJobHandle]:
         """Stop working on a job, to move it. It keeps its place, so that its follow-ups wait."""
         async with self.turn(job_id):
-            errand = self.errand(store, job_id)
+            handle = self.handle(store, job_id)
             await _cancel([it[job_id] for it in (self._running, self._watching) if job_id in it])
             try:
-                with errand.claim():
-                    yield errand
+                with handle.claim():
+                    yield handle
             except BlockingIOError:
                 raise OracleError(
                     "job_state_conflict",
-                    f"The worker of another state folder is running job {errand.job.short_id}.",
+                    f"The worker of another state folder is running job {handle.job.short_id}.",
                     "Repeat this with that worker's PI_ORACLE_STATE_DIR.",
                 ) from None
             finally:
-                if errand.job.has_ended:
+                if handle.job.has_ended:
                     self.open.pop(job_id, None)
 
-    def is_watching(self, errand: JobErrand) -> bool:
-        return errand.id in self._watching
+    def is_watching(self, handle: StoredJobHandle) -> bool:
+        return handle.id in self._watching
 
-    def _watch(self, errand: JobErrand, until: Callable[[], Awaitable[bool]]) -> None:
+    def _watch(self, handle: StoredJobHandle, until: Callable[[], Awaitable[bool]]) -> None:
         """Keep a paused job's page open, and go on when its need is met there."""
 
         async def resume_when_met() -> None:
-            if await until() and errand.job.status == "paused":
-                self.requeue(errand, "Going on")
+            if await until() and handle.job.status == "paused":
+                self.requeue(handle, "Going on")
 
-        self._start(self._watching, errand.id, resume_when_met())
+        self._start(self._watching, handle.id, resume_when_met())
 
     def chore(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Work that keeps the worker alive, whether or not anyone waits for it."""
@@ -142,9 +142,9 @@ class Scheduler:
         task.add_done_callback(self._finished)
         return task
 
-    async def release(self, errand: JobErrand) -> None:
+    async def release(self, handle: StoredJobHandle) -> None:
         if self._desk:
-            await self._desk.release(errand.id)
+            await self._desk.release(handle.id)
             gc.collect()  # A closed page is one big cycle, and Python would let dozens pile up.
 
     async def close_browser(self) -> None:
@@ -158,40 +158,40 @@ class Scheduler:
         await _cancel([*self._running.values(), *self._watching.values(), *self._chores])
         await self.close_browser()
 
-    async def _run(self, errand: JobErrand) -> None:
+    async def _run(self, handle: StoredJobHandle) -> None:
         try:
-            with errand.claim():
-                if not errand.job.is_settled:
-                    await self._work_on(errand)
+            with handle.claim():
+                if not handle.job.is_settled:
+                    await self._work_on(handle)
         except (OSError, OracleError) as error:
             if not isinstance(error, BlockingIOError):
-                logger.warning("job %s is put off: %s", errand.id, error)
-            if errand.store.load(errand.id):
+                logger.warning("job %s is put off: %s", handle.id, error)
+            if handle.store.load(handle.id):
                 await asyncio.sleep(PUT_OFF_SECONDS)
                 return
-            self.open.pop(errand.id, None)
-        if errand.job.has_ended or errand.id not in self.open:
-            self.open.pop(errand.id, None)
-            self.chore(self.release(errand))
+            self.open.pop(handle.id, None)
+        if handle.job.has_ended or handle.id not in self.open:
+            self.open.pop(handle.id, None)
+            self.chore(self.release(handle))
 
-    async def _work_on(self, errand: JobErrand) -> None:
+    async def _work_on(self, handle: StoredJobHandle) -> None:
         try:
-            pause = await run_job(errand, self._ask)
+            pause = await run_job(handle, self._ask)
         except asyncio.CancelledError:
-            if self._is_closing and errand.job.status == "waiting":
+            if self._is_closing and handle.job.status == "waiting":
                 with suppress(OSError):
-                    errand.move("queued", "The worker was stopped")
+                    handle.move("queued", "The worker was stopped")
             raise
-        self.chore(notify(errand.job, errand.config))
+        self.chore(notify(handle.job, handle.config))
         if pause and pause.until:
-            self._watch(errand, pause.until)
+            self._watch(handle, pause.until)
 
-    async def _ask(self, errand: Errand) -> list[Artifact]:
-        if errand.selection.provider != "model":
-            return await self.desk.ask(errand)
+    async def _ask(self, handle: JobHandle) -> list[Artifact]:
+        if handle.selection.provider != "model":
+            return await self.desk.ask(handle)
         from oracle_tui.providers.model.ask import ask
 
-        return await ask(errand)
+        return await ask(handle)
 
     def _start(
         self, tasks: dict[str, asyncio.Task[None]], job_id: str, work: Coroutine[Any, Any, None]

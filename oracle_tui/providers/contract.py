@@ -85,7 +85,7 @@ class Check(Struct, frozen=True):
     detail: str = ""
 
 
-class Errand(Protocol):
+class JobHandle(Protocol):
     """One job, as its provider sees it. Each method has reached the disk when it returns."""
 
     @property

@@ -11,7 +11,7 @@ from oracle_tui.providers import sign_ins, site_data
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import LOST, Missing
 from oracle_tui.providers.catalog import PROVIDERS, SITES
-from oracle_tui.providers.contract import Artifact, Errand, Interrupted, Paused
+from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
 from oracle_tui.providers.flow import arrival, hand_over, job
 from oracle_tui.providers.flow.visit import Visit
 from oracle_tui.providers.reception import Reception
@@ -35,47 +35,47 @@ class Desk(Reception):
             if any(sign_ins.load(site, config) for site in SITES):
                 await self._browser.warm_up()
 
-    async def ask(self, errand: Errand) -> list[Artifact]:
+    async def ask(self, handle: JobHandle) -> list[Artifact]:
         """Take a job from wherever its delivery stands to its kept answer, then save its files."""
-        provider = errand.selection.provider
-        if errand.id not in self._visits and not sign_ins.load(provider, errand.config):
+        provider = handle.selection.provider
+        if handle.id not in self._visits and not sign_ins.load(provider, handle.config):
             raise arrival.signed_out(PROVIDERS[provider].name, provider)
         async with self._turns[provider] if site_class(provider).one_at_a_time else nullcontext():
             try:
-                errand.enter("launching_browser")
-                return await self._ask(await self._visit(errand))
+                handle.enter("launching_browser")
+                return await self._ask(await self._visit(handle))
             except LOST as error:
-                await self._leave(errand.id)
+                await self._leave(handle.id)
                 cause = one_line(str(error).partition("\n")[0].rpartition(": ")[2], 120)
                 raise Interrupted(f"The browser was lost ({cause or 'it hung'})") from error
 
-    async def stop(self, errand: Errand) -> None:
+    async def stop(self, handle: JobHandle) -> None:
         """End the generation of a cancelled job. A failure is logged: the job stays cancelled."""
-        if visit := self._visits.get(errand.id):
+        if visit := self._visits.get(handle.id):
             visit.note_dispatch()
-        if errand.delivery.state == "not_sent":
+        if handle.delivery.state == "not_sent":
             return
         try:
-            await job.stop(await self._visit(errand))
+            await job.stop(await self._visit(handle))
         except (Paused, Interrupted, Missing, Unreadable, OracleError, *LOST) as error:
-            errand.log(f"The answer could not be stopped on the site: {one_line(str(error), 200)}")
+            handle.log(f"The answer could not be stopped on the site: {one_line(str(error), 200)}")
 
     async def release(self, job_id: str) -> None:
         self._waiting_since.pop(job_id, None)
         await self._leave(job_id)
 
-    async def show(self, errand: Errand) -> None:
+    async def show(self, handle: JobHandle) -> None:
         if not self._browser.has_display:
             raise OracleError(
                 "display_missing",
                 "There is no display on which to show the browser.",
                 f"Use a desktop or `ssh -X`; or send the job by hand with `oracle-tui export"
-                f" {errand.id[:8]} DIR` and `finish`.",
+                f" {handle.id[:8]} DIR` and `finish`.",
             )
         if not self._browser.is_headed:
             async with self._between_sends():
                 await self._browser.become_headed()
-        visit = await self._visit(errand)
+        visit = await self._visit(handle)
         visit.mark_shown()
         await visit.tab.bring_forward()
         if visit.tab.page.url == "about:blank":
@@ -93,7 +93,7 @@ class Desk(Reception):
             await self.release(job_id)
 
     async def _ask(self, visit: Visit) -> list[Artifact]:
-        job_id, has_display = visit.errand.id, self._browser.has_display
+        job_id, has_display = visit.handle.id, self._browser.has_display
         try:
             try:
                 await job.deliver(visit)
@@ -110,19 +110,19 @@ class Desk(Reception):
                 await self._leave(job_id)
             raise pause from None
 
-    async def _visit(self, errand: Errand) -> Visit:
+    async def _visit(self, handle: JobHandle) -> Visit:
         """The job's window: the one that was kept for it, else a new one."""
-        provider = errand.selection.provider
-        visit = self._visits.get(errand.id)
+        provider = handle.selection.provider
+        visit = self._visits.get(handle.id)
         if visit and not visit.closed.is_set():
-            visit.errand = errand
+            visit.handle = handle
             visit.tab.data = site_data.load(provider)
             return visit
-        await self._leave(errand.id)
+        await self._leave(handle.id)
         site = await self._open(provider)
-        if errand.id in self._visits:  # `show` and `ask` can both get here.
+        if handle.id in self._visits:  # `show` and `ask` can both get here.
             await site.close()
-        return self._visits.setdefault(errand.id, Visit(errand, site, self._gates[provider]))
+        return self._visits.setdefault(handle.id, Visit(handle, site, self._gates[provider]))
 
     async def _leave(self, job_id: str) -> None:
         if visit := self._visits.pop(job_id, None):

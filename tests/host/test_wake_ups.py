@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.providers.contract import Paused
@@ -34,12 +34,12 @@ def wake_ups(session_file, kind="oracle-job-wakeup"):
     return [entry for entry in entries_of(session_file) if entry.get("customType") == kind]
 
 
-def woken_by(pi, errand, end):
+def woken_by(pi, handle, end):
     """End the job, and give the message with which the agent's next turn began."""
     start = len(pi.events)
     end()
     pi.wait_event("agent_settled", since=start)
-    wait_for(lambda: JobStore().has_mark(errand.job, "delivered"))
+    wait_for(lambda: JobStore().has_mark(handle.job, "delivered"))
     return wake_ups(pi.session_file)[-1]["content"]
 
 
@@ -86,8 +86,8 @@ def test_a_busy_agent_hears_afterwards_and_not_of_what_it_read(model, repo):
         model.script([reads | {"gate": (gate := threading.Event())}])
         pi.send("prompt", message="Work")
         wait_for(lambda: model.requests)
-        for errand in (by_tool, by_file, first, second):
-            answer(errand)
+        for handle in (by_tool, by_file, first, second):
+            answer(handle)
         wait_for(lambda: pi.footer() == "oracle: 4 unread")
         gate.set()
         wait_for(lambda: len(pi.find("agent_settled")) == 2)
@@ -110,8 +110,8 @@ def test_any_order_of_ends_prompts_and_aborts_wakes_once_per_job(model, repo):
     def play(steps):
         for step in steps:
             if step == "end":
-                answer(errand := running_job(repo, host))
-                ended.append(errand.job)
+                answer(handle := running_job(repo, host))
+                ended.append(handle.job)
             elif step == "prompt":
                 pi.request("prompt", message="Work", streamingBehavior="followUp")
             elif step == "esc":
@@ -162,31 +162,31 @@ def test_esc_loses_no_wake_up_and_restarts_no_agent(model, repo):
     model.script([calls("bash", "Work", command="echo started; sleep 600")])
     with Tmux(repo, PI) as tmux:
         [host] = wait_for(live_hosts)
-        errand, next_errand = running_job(repo, host), running_job(repo, host)
+        handle, next_handle = running_job(repo, host), running_job(repo, host)
         tmux.enter("Work")
         tmux.wait_text("sleep 600")
-        answer(errand)
+        answer(handle)
         tmux.wait_text("oracle: 1 running · 1 unread")
         tmux.press("Escape")
-        tmux.wait_text(f"Oracle job {errand.id} is complete.")
-        wait_for(lambda: JobStore().has_mark(errand.job, "delivered"))
+        tmux.wait_text(f"Oracle job {handle.id} is complete.")
+        wait_for(lambda: JobStore().has_mark(handle.job, "delivered"))
 
-        answer(next_errand)
-        wait_for(lambda: any(next_errand.id in request["raw"] for request in model.requests))
+        answer(next_handle)
+        wait_for(lambda: any(next_handle.id in request["raw"] for request in model.requests))
         assert len(wake_ups(host.session_file)) == 2
         assert len(model.requests) == 2
 
 
 async def test_a_window_hands_any_answer_over(model, repo):
-    errand = JobErrand(JobStore(), queued_job(repo))
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
     with RpcPi(repo) as pi:
         pi.prompt("Hello")
         window = await pi.host.connect()
         with pytest.raises(OracleError, match="no answer yet"):
-            await window.call("oracle.hand_over", {"jobId": errand.id})
-        errand.enter("awaiting_response")
-        answer(errand)
+            await window.call("oracle.hand_over", {"jobId": handle.id})
+        handle.enter("awaiting_response")
+        answer(handle)
         start = len(pi.events)
-        await window.call("oracle.hand_over", {"jobId": errand.id})
+        await window.call("oracle.hand_over", {"jobId": handle.id})
         await asyncio.to_thread(pi.wait_event, "agent_settled", start)
     assert "Use a lock." in json.dumps(model.requests[-1]["body"]["messages"][-1])

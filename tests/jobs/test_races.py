@@ -10,7 +10,7 @@ import pytest
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import client, launcher, link
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.run import run_job
 from oracle_tui.jobs.scheduler import Scheduler
 from oracle_tui.jobs.service import Service
@@ -29,13 +29,13 @@ class SlowDesk:
         self.steps = []
         self.go = asyncio.Event()
 
-    async def ask(self, errand):
-        self.steps.append(("ask", errand.id, errand.delivery.conversation_id))
-        errand.record(SENT)
+    async def ask(self, handle):
+        self.steps.append(("ask", handle.id, handle.delivery.conversation_id))
+        handle.record(SENT)
         await asyncio.Event().wait()
 
-    async def stop(self, errand):
-        self.steps.append(("stop", errand.id))
+    async def stop(self, handle):
+        self.steps.append(("stop", handle.id))
         await self.go.wait()
 
     async def release(self, job_id):
@@ -95,16 +95,16 @@ async def test_a_retry_waits_until_the_cancel_has_let_go_of_the_page(repo, start
 
 
 async def test_a_cancel_that_a_dying_worker_dropped_still_stops_the_site(repo, start_worker):
-    errand = JobErrand(JobStore(), queued_job(repo))
-    errand.move("cancelled", "Cancelled", delivery=SENT)
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
+    handle.move("cancelled", "Cancelled", delivery=SENT)
     _, service, desk = start_worker()
     desk.go.set()
-    await service.cancel(errand.store, errand.id)
-    assert ("stop", errand.id) in desk.steps
+    await service.cancel(handle.store, handle.id)
+    assert ("stop", handle.id) in desk.steps
 
 
 async def test_the_worker_of_a_second_state_folder_leaves_a_running_job_alone(repo, start_worker):
-    first = JobErrand(JobStore(), queued_job(repo))
+    first = StoredJobHandle(JobStore(), queued_job(repo))
     with first.claim():
         first.enter("uploading_archive")
         second, service, desk = start_worker()
@@ -119,7 +119,7 @@ async def test_the_worker_of_a_second_state_folder_leaves_a_running_job_alone(re
 
 def test_a_stale_record_is_never_written_back(repo):
     job = queued_job(repo)
-    first, second = JobErrand(JobStore(), job), JobErrand(JobStore(), job)
+    first, second = StoredJobHandle(JobStore(), job), StoredJobHandle(JobStore(), job)
     first.record(SENT)
     with pytest.raises(OracleError, match="Another worker"):
         second.move("queued", "Moved to the front")
@@ -127,20 +127,20 @@ def test_a_stale_record_is_never_written_back(repo):
 
 
 async def test_a_kill_just_after_an_answer_by_hand_costs_no_question_and_leaves_no_draft(repo):
-    errand = JobErrand(JobStore(), queued_job(repo))
-    errand.keep(Answer("Mine.", "manual"))
-    (draft := errand.folder / ".job.json.0badcafe.tmp").touch()
-    await run_job(errand, ask=None)
-    assert (errand.job.status, len(errand.job.warnings), draft.exists()) == ("complete", 0, False)
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
+    handle.keep(Answer("Mine.", "manual"))
+    (draft := handle.folder / ".job.json.0badcafe.tmp").touch()
+    await run_job(handle, ask=None)
+    assert (handle.job.status, len(handle.job.warnings), draft.exists()) == ("complete", 0, False)
 
 
 def test_on_macos_the_send_state_goes_past_the_drives_cache(repo, monkeypatch):
-    errand, requests = JobErrand(JobStore(), queued_job(repo)), []
+    handle, requests = StoredJobHandle(JobStore(), queued_job(repo)), []
     monkeypatch.setattr(sys, "platform", "darwin")
     monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
     monkeypatch.setattr(fcntl, "fcntl", lambda _, request: requests.append(request))
-    errand.enter("uploading_archive")
-    errand.record(Delivery("attempted"))
+    handle.enter("uploading_archive")
+    handle.record(Delivery("attempted"))
     assert requests == [51]
 
 
@@ -158,7 +158,7 @@ async def test_a_waiter_hears_of_an_end_that_a_killed_worker_never_announced(rep
         return opened
 
     monkeypatch.setattr(link, "open_request", open_request)
-    with JobErrand(store, job := queued_job(repo)).claim():
+    with StoredJobHandle(store, job := queued_job(repo)).claim():
         waiting = asyncio.create_task(client.WorkerClient(store).wait(job.id))
         await linked.wait()
         monkeypatch.setattr(silent := JobStore(), "announce", lambda _: None)

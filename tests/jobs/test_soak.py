@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.providers.contract import Answer, Delivery
 from oracle_tui.standin import questions
 from tests.support.soak import verdicts
@@ -40,14 +40,14 @@ def world(home):
             answer=questions.Answer("Whole answer."),
         )
         world.sites["chatgpt"].questions.append(question)
-        errand = JobErrand(world.store, job)
-        errand.record(Delivery("accepted", "thread"))
-        errand.keep(Answer("Whole answer.", "json"))
-        errand.complete([])
+        handle = StoredJobHandle(world.store, job)
+        handle.record(Delivery("accepted", "thread"))
+        handle.keep(Answer("Whole answer.", "json"))
+        handle.complete([])
         wake_up = {"customType": "oracle-job-wakeup", "details": {"jobId": job.id, "attempt": 1}}
         session.write_text(f"{json.dumps(wake_up)}\n")
         world.memory[1] = dict.fromkeys(range(60), 50_000_000)
-        world.files = errand.files
+        world.files = handle.files
         assert [check(world) for check in verdicts.CHECKS] == [[]] * len(verdicts.CHECKS)
         yield world
 

@@ -19,7 +19,7 @@ MODEL = Model("local/small", context_window=9000)
 
 
 @pytest.fixture
-def errand(tmp_path):
+def handle(tmp_path):
     files = {f"other/module_{number}.py": f"# módulo {number}\n" * 60 for number in range(30)}
     files |= {
         "cart/total.py": "total = 0\n" * 200,
@@ -37,8 +37,8 @@ def errand(tmp_path):
     return SimpleNamespace(folder=tmp_path, archive=archive, message=question, earlier_turns=list)
 
 
-def test_changed_files_come_first_then_named_ones_then_their_neighbours(errand):
-    request = build_request(errand, MODEL, 100_000)
+def test_changed_files_come_first_then_named_ones_then_their_neighbours(handle):
+    request = build_request(handle, MODEL, 100_000)
     shown = request.listing.shown
     assert shown[:5] == [
         *(".oracle/README.md", ".oracle/changes.diff"),
@@ -47,16 +47,16 @@ def test_changed_files_come_first_then_named_ones_then_their_neighbours(errand):
     assert shown[-1] == "yarn.lock" and "## docs/guide.md\n````\n```py" in request.text
     assert request.warnings == ("1 file could not be sent as text: logo.png.",)
 
-    tight = build_request(errand, MODEL, 8000)
+    tight = build_request(handle, MODEL, 8000)
     assert set(shown[:5]) <= set(tight.listing.shown)
     assert "30 files did not fit the 9,000-token window" in tight.warnings[0]
 
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(room=st.integers(1000, 60_000), answers=st.lists(st.integers(0, 9000), max_size=4))
-def test_the_request_fits_and_every_file_is_accounted_for(errand, room, answers):
-    errand.earlier_turns = lambda: [("Why?", "é" * length) for length in answers]
-    request = build_request(errand, MODEL, room)
+def test_the_request_fits_and_every_file_is_accounted_for(handle, room, answers):
+    handle.earlier_turns = lambda: [("Why?", "é" * length) for length in answers]
+    request = build_request(handle, MODEL, room)
     listing = request.listing
     assert len((prompt_text("model/system") + request.text).encode()) <= room
     assert len({*listing.shown, *listing.too_large, *listing.not_text}) == 35 + 2
@@ -64,7 +64,7 @@ def test_the_request_fits_and_every_file_is_accounted_for(errand, room, answers)
     assert is_whole != any("thread's oldest" in warning for warning in request.warnings)
 
 
-def test_a_question_that_leaves_no_room_is_not_sent_without_its_files(errand):
-    errand.message = "Why? " * 2000
+def test_a_question_that_leaves_no_room_is_not_sent_without_its_files(handle):
+    handle.message = "Why? " * 2000
     with pytest.raises(OracleError, match="larger window"):
-        build_request(errand, MODEL, 8000)
+        build_request(handle, MODEL, 8000)

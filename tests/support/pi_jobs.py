@@ -1,6 +1,6 @@
 """Jobs of a live pi for which the caller plays the worker. Keep the real one on hold."""
 
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.contract import Answer
 from tests.support.stored_jobs import queued_job
@@ -8,11 +8,11 @@ from tests.support.stored_jobs import queued_job
 
 def running_job(project, host):
     job = queued_job(project, session_id=host.session_file, asker=host.asker)
-    errand = JobErrand(JobStore(), job)
-    errand.enter("awaiting_response")
-    return errand
+    handle = StoredJobHandle(JobStore(), job)
+    handle.enter("awaiting_response")
+    return handle
 
 
-def answer(errand, text="Use a lock."):
-    errand.keep(Answer(text, "json", "gpt-6-pro", verified=True))
-    errand.complete([])
+def answer(handle, text="Use a lock."):
+    handle.keep(Answer(text, "json", "gpt-6-pro", verified=True))
+    handle.complete([])

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from oracle_tui.config_files import load_config
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.run import run_job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers import sign_ins
@@ -17,7 +17,7 @@ def save_sign_in(site, provider="chatgpt"):
     sign_ins.save(provider, load_config(), sign_in)
 
 
-class Trial(JobErrand):
+class Trial(StoredJobHandle):
     """A job, with the worker's part played by the test."""
 
     def __init__(self, desk, project, prompt=None, **options):

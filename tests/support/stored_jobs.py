@@ -2,7 +2,7 @@
 
 import itertools
 
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.submit import create_job, plan_order
@@ -18,9 +18,9 @@ def queued_job(project, prompt=None, **options):
 
 
 def answered_job(project, answer="The answer.\n", prompt=None, **options):
-    errand = JobErrand(JobStore(), queued_job(project, prompt, **options))
-    url = f"https://chatgpt.com/c/{errand.job.thread_id}"
-    errand.record(Delivery("accepted", errand.job.thread_id, url))
-    errand.keep(Answer(answer, "json", "gpt-6-pro", verified=True))
-    errand.complete([])
-    return errand.job
+    handle = StoredJobHandle(JobStore(), queued_job(project, prompt, **options))
+    url = f"https://chatgpt.com/c/{handle.job.thread_id}"
+    handle.record(Delivery("accepted", handle.job.thread_id, url))
+    handle.keep(Answer(answer, "json", "gpt-6-pro", verified=True))
+    handle.complete([])
+    return handle.job

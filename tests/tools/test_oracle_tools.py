@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from oracle_tui.config_files import load_config, user_config_path
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.contract import Account
@@ -130,8 +130,8 @@ def test_the_tool_verb_prints_what_the_agent_gets(repo):
 
 async def test_an_mcp_client_lists_calls_and_waits(repo):
     launcher.hold_path().touch()
-    errand = JobErrand(JobStore(), queued_job(repo))
-    errand.enter("awaiting_response")
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
+    handle.enter("awaiting_response")
     program, *arguments = (*ORACLE_TUI, "mcp")
     server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd=repo)
     async with Client(server) as client:
@@ -139,13 +139,13 @@ async def test_an_mcp_client_lists_calls_and_waits(repo):
         declared = registry.declared(Tool, registry.MODULES)
         assert listed == {name: tool.spec["parameters"] for name, tool in declared.items()}
 
-        brief = await client.call_tool("oracle_wait", {"jobId": errand.id, "timeoutSeconds": 0.1})
+        brief = await client.call_tool("oracle_wait", {"jobId": handle.id, "timeoutSeconds": 0.1})
         assert not brief.is_error and "status: waiting" in brief.content[0].text
 
-        waiting = asyncio.create_task(client.call_tool("oracle_wait", {"jobId": errand.id}))
+        waiting = asyncio.create_task(client.call_tool("oracle_wait", {"jobId": handle.id}))
         noted = await client.call_tool("oo_note", {"text": "Totals are summed twice."})
         assert noted.meta["details"]["id"] and not waiting.done()
-        answer(errand)
+        answer(handle)
         assert "Use a lock." in (await waiting).content[0].text
 
         steps = []

@@ -3,7 +3,7 @@
 from textual import events
 
 from oracle_tui.errors import explain
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.contract import Answer, Delivery, Paused
 from tests.support.repos import make_repo
@@ -40,15 +40,15 @@ async def test_the_filter_looks_through_questions_and_answers(repo):
 
 async def test_an_ending_is_told_once_and_stays_unread_until_it_is_opened(repo, held):
     store = JobStore()
-    errand = JobErrand(store, queued_job(repo, "Slow one"))
+    handle = StoredJobHandle(store, queued_job(repo, "Slow one"))
     answered_job(repo, "In view.")
     async with window(repo) as pilot:
         await sees(pilot, "queued 1", "In view.")
-        errand.keep(Answer("At last.", "json"))
-        errand.complete([])
+        handle.keep(Answer("At last.", "json"))
+        handle.complete([])
         await sees(pilot, "● Slow one", "In view.")
-        errand.log("One more line")
-        assert store.is_unread(errand.job)
+        handle.log("One more line")
+        assert store.is_unread(handle.job)
         await pilot.press("j", "enter")
         await sees(pilot, "✓ Slow one", "At last.")
         assert toasts(pilot) == ["Slow one"]
@@ -57,13 +57,13 @@ async def test_an_ending_is_told_once_and_stays_unread_until_it_is_opened(repo, 
 
 
 async def test_keys_still_work_after_an_answer_arrived_while_the_user_was_away(repo, held):
-    errand = JobErrand(JobStore(), queued_job(repo))
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
     async with window(repo) as pilot:
         await pilot.press("enter")
         pilot.app.post_message(events.AppBlur())
         await until(lambda: not pilot.app.app_focus)
-        errand.keep(Answer("At last.", "json"))
-        errand.complete([])
+        handle.keep(Answer("At last.", "json"))
+        handle.complete([])
         await sees(pilot, "At last.", "1 unread", "n new")
         pilot.app.post_message(events.AppFocus())
         await until(lambda: pilot.app.focused and pilot.app.focused.region)
@@ -108,21 +108,21 @@ async def test_the_queue_can_be_steered_and_a_job_finished_by_hand(repo, held, h
 
 
 async def test_a_doubtful_question_is_sent_again_only_on_the_users_word(repo, held):
-    errand = JobErrand(store := JobStore(), queued_job(repo))
-    errand.move("waiting", "Started", delivery=Delivery("attempted"))
-    errand.pause(Paused("unsure_if_sent", "It may have been sent."))
+    handle = StoredJobHandle(store := JobStore(), queued_job(repo))
+    handle.move("waiting", "Started", delivery=Delivery("attempted"))
+    handle.pause(Paused("unsure_if_sent", "It may have been sent."))
     async with window(repo) as pilot:
         await sees(pilot, "1 needs you", "It may have been sent.", "! send again")
         await pilot.press("exclamation_mark", "enter", "escape")
-        assert store.get(errand.id) == errand.job
+        assert store.get(handle.id) == handle.job
         await pilot.press("exclamation_mark", "y")
-        await until(lambda: not store.get(errand.id).may_be_sent)
+        await until(lambda: not store.get(handle.id).may_be_sent)
 
 
 async def test_a_failure_with_no_message_still_says_what_happened(repo):
-    errand = JobErrand(JobStore(), queued_job(repo))
-    errand.move("waiting", "Started")
-    errand.fail(explain(TimeoutError()))
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
+    handle.move("waiting", "Started")
+    handle.fail(explain(TimeoutError()))
     async with window(repo) as pilot:
         await sees(pilot, "failed", "TimeoutError", "R retry", "Started")
         await pilot.press("p", "right", "right", "right")

@@ -1,6 +1,6 @@
 """Reading an answer or a log in the jobs tab."""
 
-from oracle_tui.jobs.errand import JobErrand
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.contract import Answer, Artifact
 from oracle_tui.ui.reading.markdown_view import MarkdownView
@@ -95,18 +95,18 @@ async def test_streaming_follows_the_tail_until_the_user_scrolls_up(repo):
 
 
 async def test_the_log_is_live_until_the_answer_takes_its_place(repo, held):
-    errand = JobErrand(JobStore(), queued_job(repo))
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
     for number in range(100):
-        errand.log(f"Step {number} of a long line " + "that wraps " * 6)
+        handle.log(f"Step {number} of a long line " + "that wraps " * 6)
     async with window(repo) as pilot:
         await sees(pilot, "Step 99 ")
-        errand.log("A [/late] \x1b[31mline")
+        handle.log("A [/late] \x1b[31mline")
         await sees(pilot, "A [/late] line")
         await pilot.press("enter", "slash", *"step 7 ", "o", "enter")
         await sees(pilot, "Step 7 of", absent=["Step 99"])
-        errand.keep(Answer("Here it is.", "json"))
-        (patch := errand.files.artifacts / "fix.patch").write_text("```\n+added\n")
-        errand.complete(
+        handle.keep(Answer("Here it is.", "json"))
+        (patch := handle.files.artifacts / "fix.patch").write_text("```\n+added\n")
+        handle.complete(
             [Artifact("fix.patch", "fix.patch", str(patch)), Artifact("x", error="Gone")]
         )
         await sees(pilot, "Here it is.", "not verified")

@@ -70,7 +70,7 @@ class Shelf:
 async def save_files(
     visit: Visit, offers: Iterable[Offer], rivals: Iterable[str]
 ) -> list[Artifact]:
-    shelf = Shelf(visit.errand.folder / "artifacts")
+    shelf = Shelf(visit.handle.folder / "artifacts")
     artifacts = [await shelf.put("other-answer.md", _whole(text.encode())) for text in rivals]
     offers = list(offers)
     names = [offer.name for offer in offers]
@@ -80,13 +80,13 @@ async def save_files(
                 raise Unreadable(f"only {MOST_FILES} files are saved")
             async with asyncio.timeout(FILE_SECONDS):
                 artifacts.append(await _save(visit, shelf, offer, names.count(offer.name) == 1))
-            visit.errand.log(f"Saved {artifacts[-1].file_name}")
+            visit.handle.log(f"Saved {artifacts[-1].file_name}")
         except (Unreadable, OSError, *LOST) as error:
             await visit.tab.look()  # Raises if it was the browser that failed, which is reopened.
             # A signed address is as good as a key.
             cause = one_line(re.sub(r"https?://\S+", "…", str(error)), 200) or "it timed out"
             artifacts.append(Artifact(offer.name, unconfirmed=True, error=cause))
-            visit.errand.log(f"Could not save {offer.name}: {cause}")
+            visit.handle.log(f"Could not save {offer.name}: {cause}")
     if artifacts and all(os.strerror(errno.ENOSPC) in (it.error or "") for it in artifacts):
         raise Interrupted("The disk is full")
     return artifacts
@@ -107,7 +107,7 @@ def _check_length(length: int) -> None:
 
 
 async def _save(visit: Visit, shelf: Shelf, offer: Offer, may_click: bool) -> Artifact:
-    site, thread = visit.site, visit.errand.delivery.conversation_id or ""
+    site, thread = visit.site, visit.handle.delivery.conversation_id or ""
 
     async def fetch() -> Artifact:
         source = await site.locate(thread, offer)

@@ -41,7 +41,7 @@ _NOTE_TOUCHES = """() => {
 
 async def changed_page(visit: Visit, missing: Missing, *, has_display: bool) -> Paused:
     """Name the step that the page no longer allows, and keep what it looked like."""
-    tab, errand = visit.tab, visit.errand
+    tab, handle = visit.tab, visit.handle
     sight = await tab.look(*arrival.PAGE_STATE)
     if arrival.is_challenge(tab, sight):
         return arrival.human_check(visit.site)
@@ -54,9 +54,9 @@ async def changed_page(visit: Visit, missing: Missing, *, has_display: bool) -> 
     visit.is_stuck = True
     step, remedy = STEPS[visit.step]
     remedy = remedy.format(
-        model=errand.selection.label,
-        files=" and ".join(map(str, visit.composer.files or [errand.archive])),
-        question=visit.set_aside("question.md", errand.message),
+        model=handle.selection.label,
+        files=" and ".join(map(str, visit.composer.files or [handle.archive])),
+        question=visit.set_aside("question.md", handle.message),
     )
     if visit.step is None:
         way = (
@@ -66,8 +66,8 @@ async def changed_page(visit: Visit, missing: Missing, *, has_display: bool) -> 
         way = f"Open the job's browser window and {remedy}."
     else:
         way = f"Send it by hand with `oracle-tui export {visit.mark} DIR` and `finish`."
-    errand.log(f"A picture of the page is in {errand.folder / 'logs'}")
-    errand.log(f"Selectors can be overridden in {overrides_path()}")
+    handle.log(f"A picture of the page is in {handle.folder / 'logs'}")
+    handle.log(f"Selectors can be overridden in {overrides_path()}")
     return Paused("site_changed", f"{visit.site.name} has changed, at {step}: {missing}. {way}")
 
 
@@ -97,7 +97,7 @@ def watched(visit: Visit, pause: Paused, *, has_display: bool) -> Paused:
 
 
 async def _within_patience(visit: Visit, condition: Callable[[Visit], Awaitable[None]]) -> bool:
-    patience = visit.errand.config.auth.bootstrap_timeout_ms / 1000
+    patience = visit.handle.config.auth.bootstrap_timeout_ms / 1000
     met = asyncio.ensure_future(condition(visit))
     try:
         wait = patience

@@ -17,9 +17,9 @@ STOP_REQUEST_SECONDS = 0.5
 
 async def deliver(visit: Visit) -> None:
     """Leave the page on a question that the site has accepted. Only an unsent one is sent."""
-    errand = visit.errand
+    handle = visit.handle
     async with visit.gate:
-        is_unsent = errand.delivery.state == "not_sent"
+        is_unsent = handle.delivery.state == "not_sent"
         was_stuck, visit.is_stuck = visit.is_stuck, False
         # The user may have pressed Send in the job's window.
         if (is_unsent or (was_stuck and visit.step)) and visit.note_dispatch():
@@ -28,10 +28,10 @@ async def deliver(visit: Visit) -> None:
             await sending.send(visit, after_user=was_stuck and await hand_over.was_attended(visit))
         else:
             await _reopen(visit)
-            if not errand.delivery.conversation_id:
+            if not handle.delivery.conversation_id:
                 await recovery.recover(visit)
                 await arrival.arrive(visit.site, visit.address)
-    if errand.delivery.state != "accepted":
+    if handle.delivery.state != "accepted":
         await recovery.recover(visit)
         if not await recovery.shows_question(visit):
             async with visit.gate:
@@ -39,23 +39,23 @@ async def deliver(visit: Visit) -> None:
 
 
 async def collect(visit: Visit, waiting_since: float) -> list[Artifact]:
-    errand = visit.errand
-    errand.enter("awaiting_response")
-    deadline = waiting_since + errand.config.worker.completion_timeout_ms / 1000
+    handle = visit.handle
+    handle.enter("awaiting_response")
+    deadline = waiting_since + handle.config.worker.completion_timeout_ms / 1000
     outcome = await Vigil(visit, deadline).outcome()
     answer = judge(visit, outcome)
-    errand.keep(answer)
-    (errand.folder / "logs" / PARTIAL).unlink(missing_ok=True)
-    offers = outcome.turn.offers if errand.config.artifacts.capture else ()
+    handle.keep(answer)
+    (handle.folder / "logs" / PARTIAL).unlink(missing_ok=True)
+    offers = outcome.turn.offers if handle.config.artifacts.capture else ()
     rivals = outcome.turn.alternatives if outcome.shown.is_comparison else ()
     if offers:
-        errand.enter("downloading_artifacts")
+        handle.enter("downloading_artifacts")
     artifacts = await downloads.save_files(visit, offers, rivals)
     if not answer.markdown.strip():  # An answer without words points to its files.
         links = [
             link(it.file_name, f"artifacts/{it.file_name}") for it in artifacts if it.file_name
         ]
-        errand.keep(structs.replace(answer, markdown="\n".join(links)))
+        handle.keep(structs.replace(answer, markdown="\n".join(links)))
     return artifacts
 
 
@@ -65,7 +65,7 @@ async def stop(visit: Visit) -> None:
     if not await recovery.shows_question(visit):
         async with visit.gate:
             await arrival.arrive(visit.site, visit.address)
-            if not visit.errand.delivery.conversation_id and await recovery.search(visit, set()):
+            if not visit.handle.delivery.conversation_id and await recovery.search(visit, set()):
                 await arrival.arrive(visit.site, visit.address)
     was_pressed = False
     async for sight in tab.watch("stop", "question", "answer_actions"):
@@ -76,7 +76,7 @@ async def stop(visit: Visit) -> None:
             was_pressed = await _press_stop(visit, is_named=bool(sight["stop"]))
     if was_pressed:
         await asyncio.sleep(STOP_REQUEST_SECONDS)
-        visit.errand.log(f"Stopped the answer on {visit.site.name}")
+        visit.handle.log(f"Stopped the answer on {visit.site.name}")
 
 
 async def _press_stop(visit: Visit, *, is_named: bool) -> bool:
@@ -93,7 +93,7 @@ async def _press_stop(visit: Visit, *, is_named: bool) -> bool:
 
 
 async def _reopen(visit: Visit) -> None:
-    visit.errand.enter("verifying_auth")
+    visit.handle.enter("verifying_auth")
     visit.step = None
     if account := await arrival.arrive(visit.site, visit.address):
         await visit.tab.jar.confirm(account)

@@ -72,7 +72,7 @@ class Lookout:
         if (shown, is_busy) != (before, self.is_busy):
             self._changed_at = time.monotonic()
         self.shown, self.is_busy = shown, is_busy
-        if shown.found and not visit.errand.delivery.conversation_id:
+        if shown.found and not visit.handle.delivery.conversation_id:
             values = [value for it in sight["conversation"] for value in it.attributes.values()]
             candidates = [conversation_id(visit.tab.page.url) or "", *values]
             visit.record(
@@ -92,7 +92,7 @@ class Lookout:
         """Load the thread afresh, and wait until its turn is drawn and holds still."""
         visit = self._visit
         self.reloads += 1
-        visit.errand.log("Loading the conversation again")
+        visit.handle.log("Loading the conversation again")
         async with visit.gate:
             await arrival.arrive(visit.site, visit.address)
         self.shown, self._changed_at = PageTurn(), time.monotonic()

@@ -51,7 +51,7 @@ async def click_file(visit: Visit, name: str) -> bool:
 
 
 async def _act(visit: Visit, action: str, **options: str) -> Any:
-    delivery = visit.errand.delivery
+    delivery = visit.handle.delivery
     binding = {"messageId": delivery.message_id, "mark": visit.mark, "orLast": delivery.by_hand}
     arguments = {"controls": visit.tab.data.controls, "action": action, **binding, **options}
     return await visit.tab.run(SCRIPT, arguments)

@@ -29,7 +29,7 @@ async def recover(visit: Visit) -> None:
         except Unreadable as error:
             if error.status == 429:
                 raise Interrupted(f"{visit.site.name} is throttling", error.retry_after) from error
-            visit.errand.log(f"The history cannot be read: {error}")
+            visit.handle.log(f"The history cannot be read: {error}")
             # Without a record only the page can tell, unless it drew a question that failed.
             if not visit.site.dispatch.seen and await shows_question(visit):
                 visit.record(state="accepted")
@@ -45,7 +45,7 @@ async def recover(visit: Visit) -> None:
 
 async def search(visit: Visit, ruled_out: set[str], most: int = 20) -> Record | None:
     """Look in the job's conversation, or else in the latest ones. What is found is recorded."""
-    if known := visit.errand.delivery.conversation_id:
+    if known := visit.handle.delivery.conversation_id:
         return await look_in(visit, known, ruled_out)
     if (shown := conversation_id(visit.tab.page.url)) and shown not in ruled_out:
         with suppress(Unreadable):
@@ -64,7 +64,7 @@ async def search(visit: Visit, ruled_out: set[str], most: int = 20) -> Record | 
 
 
 async def look_in(visit: Visit, thread: str, ruled_out: set[str]) -> Record | None:
-    is_own = thread == visit.errand.delivery.conversation_id
+    is_own = thread == visit.handle.delivery.conversation_id
     record = await visit.site.read(thread, lambda it: not is_own or bool(find_question(visit, it)))
     if question := find_question(visit, record):
         visit.record(state="accepted", conversation_id=thread, message_id=question.id)
@@ -75,11 +75,11 @@ async def look_in(visit: Visit, thread: str, ruled_out: set[str]) -> Record | No
 
 
 def find_question(visit: Visit, record: Record) -> Question | None:
-    delivery, questions = visit.errand.delivery, record.questions()[::-1]
+    delivery, questions = visit.handle.delivery, record.questions()[::-1]
     by_id = [it for it in questions if it.id == delivery.message_id]
     by_pack = [it for it in questions if visit.mark in (it.attachments or "")]
     # A record may not name attachments, but the question names its own. Later ones only quote it.
-    names = (visit.errand.archive.name, visit.long_question)
+    names = (visit.handle.archive.name, visit.long_question)
     by_mention = [it for it in questions[::-1] if any(name in it.text for name in names)]
     has_grown = not delivery.parent_id or delivery.parent_id != record.last_node
     by_trust = questions if delivery.by_hand and has_grown and not delivery.message_id else []

@@ -25,24 +25,24 @@ BRIEF_REFUSAL_SECONDS = 60
 
 async def send(visit: Visit, *, after_user: bool) -> None:
     """Take each step. `after_user`: go on in this very page, where the user took the stuck one."""
-    errand, site = visit.errand, visit.site
+    handle, site = visit.handle, visit.site
     stuck_at = visit.step if after_user else None
     record = None
     if not stuck_at:
-        errand.enter("verifying_auth")
+        handle.enter("verifying_auth")
         visit.composer.files, visit.picked, site.dispatch = [], None, Dispatch()
         if account := await arrival.arrive(site, visit.address):
             await site.tab.jar.confirm(account)
     with arrival.dialogs_cleared(site):
-        if errand.delivery.conversation_id:
+        if handle.delivery.conversation_id:
             visit.step = "thread"
-            record = await _join_thread(visit, errand.delivery.conversation_id)
+            record = await _join_thread(visit, handle.delivery.conversation_id)
         if stuck_at == "model":
             visit.picked = "chosen by hand"
         if not visit.picked:
-            errand.enter("configuring_model")
+            handle.enter("configuring_model")
             await _choose(visit, record)
-        errand.enter("uploading_archive")
+        handle.enter("uploading_archive")
         await _fill(visit, record)
         if not visit.note_dispatch():
             await _press_send(visit, record)
@@ -76,8 +76,8 @@ async def await_acceptance(visit: Visit) -> None:
             if waited > tabs.PATIENCE:
                 break
     visit.step = None
-    if visit.errand.delivery.state == "accepted":
-        visit.errand.log(f"{site.name} has the question")
+    if visit.handle.delivery.state == "accepted":
+        visit.handle.log(f"{site.name} has the question")
 
 
 async def _has_arrived(visit: Visit) -> bool:
@@ -110,19 +110,19 @@ async def _join_thread(visit: Visit, thread: str) -> Record | None:
 
 async def _choose(visit: Visit, record: Record | None) -> None:
     visit.step = "model"
-    picked = await visit.site.choose(visit.errand.selection, record)
+    picked = await visit.site.choose(visit.handle.selection, record)
     if picked != visit.picked:
-        visit.errand.log(f"The picker shows {picked}")
+        visit.handle.log(f"The picker shows {picked}")
     visit.picked = picked
 
 
 async def _fill(visit: Visit, record: Record | None) -> None:
     """Leave the composer holding the question and its files, and nothing else."""
-    errand, composer, tab = visit.errand, visit.composer, visit.tab
-    message = errand.message
+    handle, composer, tab = visit.handle, visit.composer, visit.tab
+    message = handle.message
     as_file = len(message) > LONGEST_INLINE
     for _ in range(REFILLS):
-        files, text = [errand.archive], message
+        files, text = [handle.archive], message
         if as_file:
             files.append(visit.set_aside(visit.long_question, message))
             text = prompt_text("job/long-question", name=files[1].name)
@@ -138,7 +138,7 @@ async def _fill(visit: Visit, record: Record | None) -> None:
             continue
         visit.step = "attach"
         chips = await composer.uploads.finished()
-        if visit.picked != "chosen by hand" and not await visit.site.shows(errand.selection):
+        if visit.picked != "chosen by hand" and not await visit.site.shows(handle.selection):
             await _choose(visit, record)
         if chips > len(files) or len((await tab.look("attachment"))["attachment"]) != chips:
             composer.files = []  # A late draft has added a file, or a redraw has dropped ours.
@@ -149,7 +149,7 @@ async def _fill(visit: Visit, record: Record | None) -> None:
 
 
 async def _press_send(visit: Visit, record: Record | None) -> None:
-    tab, thread = visit.tab, visit.errand.delivery.conversation_id
+    tab, thread = visit.tab, visit.handle.delivery.conversation_id
     visit.step = "send"
     await tab.expect_uncovered("send")
     if conversation_id(tab.page.url) != thread:
@@ -162,7 +162,7 @@ async def _press_send(visit: Visit, record: Record | None) -> None:
 async def _take_refusal(visit: Visit, reply: Reply) -> None:
     """Only a 4xx proves that nothing was stored. Anything else is left to `recovery`."""
     site, data = visit.site, visit.tab.data
-    visit.errand.log(f"{site.name} answered the question with: {reply.reason}")
+    visit.handle.log(f"{site.name} answered the question with: {reply.reason}")
     if not 400 <= reply.status < 500 or reply.status in (408, 409, 499):
         return
     with suppress(Unreadable):

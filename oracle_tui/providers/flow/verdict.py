@@ -14,7 +14,7 @@ SOURCE_WARNINGS = {
 
 
 def judge(visit: Visit, outcome: Outcome) -> Answer:
-    turn, site, delivery = outcome.turn, visit.site, visit.errand.delivery
+    turn, site, delivery = outcome.turn, visit.site, visit.handle.delivery
     warnings = [SOURCE_WARNINGS[outcome.source]] if outcome.source != "json" else []
     if _lacks_pack(visit, outcome):
         if not delivery.by_hand:
@@ -42,8 +42,8 @@ def _lacks_pack(visit: Visit, outcome: Outcome) -> bool:
     if attachments is None or visit.mark in attachments:
         return False
     # A site may rename the file, so on a question that the job sent itself the size counts too.
-    archive = visit.errand.archive
-    if visit.errand.delivery.by_hand or not archive.exists():
+    archive = visit.handle.archive
+    if visit.handle.delivery.by_hand or not archive.exists():
         return True
     return str(archive.stat().st_size) not in re.findall(r"[\w-]+", attachments)
 
@@ -51,7 +51,7 @@ def _lacks_pack(visit: Visit, outcome: Outcome) -> bool:
 def _verify_model(visit: Visit, outcome: Outcome) -> tuple[bool, str]:
     """A site can swap the model after the picker and the request both looked right."""
     turn, site = outcome.turn, visit.site
-    selection, delivery = visit.errand.selection, visit.errand.delivery
+    selection, delivery = visit.handle.selection, visit.handle.delivery
     asked = f"You asked for {selection.label}"
     if turn.rerouted:
         return False, f"{asked}, but {site.name} used a lesser model ({turn.rerouted})."

@@ -9,14 +9,14 @@ from typing import Any
 from msgspec import structs
 
 from oracle_tui.files import write_atomically
-from oracle_tui.providers.contract import Errand
+from oracle_tui.providers.contract import JobHandle
 from oracle_tui.providers.flow.composer import Composer
 from oracle_tui.providers.site import Dispatch, Site
 
 
 @dataclass
 class Visit:
-    errand: Errand
+    handle: JobHandle
     site: Site
     gate: asyncio.Lock
     """Held from page load to acceptance: jobs share a rotating token and one model choice."""
@@ -36,7 +36,7 @@ class Visit:
     @property
     def mark(self) -> str:
         """In the pack's name, and early enough in it to survive a shortened one."""
-        return self.errand.id[:8]
+        return self.handle.id[:8]
 
     @property
     def long_question(self) -> str:
@@ -45,7 +45,7 @@ class Visit:
 
     @property
     def address(self) -> str:
-        delivery = self.errand.delivery
+        delivery = self.handle.delivery
         if not delivery.conversation_id:
             return self.tab.home
         if delivery.chat_url and delivery.chat_url.startswith(f"{self.tab.origin}/"):
@@ -54,17 +54,17 @@ class Visit:
 
     def record(self, **changes: Any) -> None:
         """Save what has been learnt of the delivery."""
-        delivery = structs.replace(self.errand.delivery, **changes)
-        if delivery.conversation_id != self.errand.delivery.conversation_id:
+        delivery = structs.replace(self.handle.delivery, **changes)
+        if delivery.conversation_id != self.handle.delivery.conversation_id:
             url = self.site.thread_url(delivery.conversation_id or "")
             delivery = structs.replace(delivery, chat_url=url)
-            self.errand.log(f"The conversation is {url}")
-        if delivery != self.errand.delivery:
-            self.errand.record(delivery)
+            self.handle.log(f"The conversation is {url}")
+        if delivery != self.handle.delivery:
+            self.handle.record(delivery)
 
     def note_dispatch(self) -> bool:
         """Save what the page has sent, whoever pressed Send. Whether it was this question."""
-        dispatch, delivery = self.site.dispatch, self.errand.delivery
+        dispatch, delivery = self.site.dispatch, self.handle.delivery
         if not dispatch.seen:
             return False
         if not (self.composer.files or self.mark in dispatch.body):
@@ -82,7 +82,7 @@ class Visit:
 
     def set_aside(self, name: str, content: str | bytes) -> Path:
         """Save something beside the job's log."""
-        path = self.errand.folder / "logs" / name
+        path = self.handle.folder / "logs" / name
         write_atomically(
             path, content.encode(errors="replace") if isinstance(content, str) else content
         )

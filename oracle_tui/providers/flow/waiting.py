@@ -38,7 +38,7 @@ class Vigil:
     def __init__(self, visit: Visit, deadline: float) -> None:
         self._visit = visit
         self._deadline = deadline
-        self._poll = visit.errand.config.worker.poll_ms / 1000
+        self._poll = visit.handle.config.worker.poll_ms / 1000
         self._page = lookout.Lookout(visit)
         self._pace = Pace(time.monotonic())
         self._ruled_out: set[str] = set()
@@ -61,7 +61,7 @@ class Vigil:
                 return outcome
             if is_overdue:
                 break
-        limit = duration(visit.errand.config.worker.completion_timeout_ms / 1000)
+        limit = duration(visit.handle.config.worker.completion_timeout_ms / 1000)
         message = f"{visit.site.name} has not finished after {limit}.{self._keep_partial()}"
         raise OracleError("answer_timeout", message)
 
@@ -78,7 +78,7 @@ class Vigil:
         is_stalled = page.is_busy and page.shown.length > 0 and page.quiet_seconds >= self._poll / 2
         cues = (not page.is_busy, page.has_ending, is_stalled, stream_ended)
         first_gap = 0.2 if page.has_ending else self._poll if page.is_busy else min(self._poll, 1.5)
-        story = (cues, page.shown.alert, self._visit.errand.delivery.conversation_id)
+        story = (cues, page.shown.alert, self._visit.handle.delivery.conversation_id)
         self._pace.follow(story, time.monotonic(), first_gap=first_gap, is_news=any(cues))
 
     async def _read(self) -> tuple[Question, Turn]:
@@ -95,7 +95,7 @@ class Vigil:
             self._pace.has_read(time.monotonic(), trouble.retry_after)
             if not isinstance(self._reading, Unreadable):
                 self._reading_since = time.monotonic()
-                self._visit.errand.log(f"The site's record cannot be read yet: {trouble}")
+                self._visit.handle.log(f"The site's record cannot be read yet: {trouble}")
             self._reading = trouble
             return None
         self._pace.has_read(time.monotonic())
@@ -145,7 +145,7 @@ class Vigil:
 
     async def _is_generating(self) -> bool:
         visit = self._visit
-        return await visit.site.is_generating(visit.errand.delivery.conversation_id or "")
+        return await visit.site.is_generating(visit.handle.delivery.conversation_id or "")
 
     def _is_whole(self, turn: Turn) -> bool:
         is_vouched_for = self._page.looks_finished if turn.markdown else not self._page.notice
@@ -160,7 +160,7 @@ class Vigil:
             return None
         if failure := visit.site.dispatch.failure:
             raise self._broken(notice.text if notice else failure)
-        can_reload = bool(visit.errand.delivery.conversation_id)
+        can_reload = bool(visit.handle.delivery.conversation_id)
         if page.quiet_seconds < (self._patience_with_page(trouble) if can_reload else STALLED):
             return None
         if page.shown.length and not page.is_busy:
@@ -179,7 +179,7 @@ class Vigil:
             raise self._broken(notice.text)
         if 0 < page.reloads < MOST_FRUITLESS_RELOADS or trouble.status == 429:
             return None
-        visit.errand.log(f"The answer cannot be proven whole.{self._keep_partial()}")
+        visit.handle.log(f"The answer cannot be proven whole.{self._keep_partial()}")
         fault = f"was not found, and the record cannot be read ({trouble})"
         if not can_reload:
             raise Missing("conversation", fault)

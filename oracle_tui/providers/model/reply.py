@@ -5,7 +5,7 @@ import re
 from oracle_tui.errors import OracleError
 from oracle_tui.files import write_atomically
 from oracle_tui.pi.primitives import Model, Reply
-from oracle_tui.providers.contract import Answer, Errand
+from oracle_tui.providers.contract import Answer, JobHandle
 from oracle_tui.providers.model.request import Request
 from oracle_tui.text import one_line
 
@@ -16,12 +16,12 @@ SMALLEST_WINDOW = 2000
 _RELEASE_DATE = re.compile(r"[-@](?:\d{8}|\d{4}-\d\d-\d\d|latest)$")
 
 
-def answer_from(reply: Reply, request: Request, model: Model, errand: Errand) -> Answer:
+def answer_from(reply: Reply, request: Request, model: Model, handle: JobHandle) -> Answer:
     usage = reply.message["usage"]
     tokens_read = usage["input"] + usage["cacheRead"] + usage["cacheWrite"]
-    errand.log(f"{tokens_read:,} tokens in, {usage['output']:,} out, ${reply.cost_usd:.4f}")
+    handle.log(f"{tokens_read:,} tokens in, {usage['output']:,} out, ${reply.cost_usd:.4f}")
     if cause := _why_unfinished(reply):
-        raise cut_short(errand, f"{model.name} {cause}", reply.text)
+        raise cut_short(handle, f"{model.name} {cause}", reply.text)
 
     provider, _, requested = model.name.partition("/")
     observed = reply.message.get("responseModel") or requested
@@ -38,10 +38,10 @@ def answer_from(reply: Reply, request: Request, model: Model, errand: Errand) ->
     return Answer(reply.text, "model", observed, is_verified, tuple(warnings), reply.cost_usd)
 
 
-def cut_short(errand: Errand, cause: str, partial: str = "") -> OracleError:
-    next_step = f"`oracle-tui retry {errand.id[:8]}` asks again, from the start."
+def cut_short(handle: JobHandle, cause: str, partial: str = "") -> OracleError:
+    next_step = f"`oracle-tui retry {handle.id[:8]}` asks again, from the start."
     if partial.strip():
-        path = errand.folder / "logs" / "partial-answer.md"
+        path = handle.folder / "logs" / "partial-answer.md"
         write_atomically(path, partial.encode(errors="replace"))
         next_step += f" What had come is in {path}."
     return OracleError("model_call_failed", f"{cause.rstrip('.')}.", next_step)

@@ -9,7 +9,7 @@ from oracle_tui.locations import prompt_text
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.pack.names import DIFF, README
 from oracle_tui.pi.primitives import Model
-from oracle_tui.providers.contract import Errand
+from oracle_tui.providers.contract import JobHandle
 from oracle_tui.providers.model.listing import Listing, list_pack
 from oracle_tui.text import count, one_line
 
@@ -34,15 +34,15 @@ def room_in(model: Model) -> int:
     return (usable - reply) * BYTES_PER_TOKEN
 
 
-def build_request(errand: Errand, model: Model, room: int) -> Request:
-    question, turns = errand.message, errand.earlier_turns()
+def build_request(handle: JobHandle, model: Model, room: int) -> Request:
+    question, turns = handle.message, handle.earlier_turns()
     room -= len(question.encode()) + WORDING_BYTES
     recalled = _newest_that_fit([_turn(*turn) for turn in turns], room // 2)
     room -= len("".join(recalled).encode())
     room_for_names = min(room // 20, 8000)
 
-    manifest = msgspec.json.decode((errand.folder / "pack.json").read_bytes(), type=Manifest)
-    listing = list_pack(errand.archive, manifest, question, room - room_for_names)
+    manifest = msgspec.json.decode((handle.folder / "pack.json").read_bytes(), type=Manifest)
+    listing = list_pack(handle.archive, manifest, question, room - room_for_names)
     window = f"the {model.context_window:,}-token window of {model.name}"
     if not set(listing.shown) - {README, DIFF} and (listing.too_large or listing.not_text):
         raise OracleError(

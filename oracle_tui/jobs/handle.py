@@ -28,8 +28,8 @@ STEPS: dict[str, str] = {
 }
 
 
-class JobErrand:
-    """Providers know this as `Errand`."""
+class StoredJobHandle:
+    """Providers know this as `JobHandle`."""
 
     def __init__(self, store: JobStore, job: Job) -> None:
         self.store = store
