@@ -11,12 +11,12 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins, site_data
 from oracle_tui.providers.browser.chromium import Chromium
 from oracle_tui.providers.browser.requests import Unreadable
-from oracle_tui.providers.browser.tab import LOST
+from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.catalog import PROVIDERS, SITES
 from oracle_tui.providers.contract import Account, Check, Interrupted, Paused
 from oracle_tui.providers.cookies import sign_in_cookies
-from oracle_tui.providers.flow.arrival import arrive
-from oracle_tui.providers.flow.examination import Examination
+from oracle_tui.providers.flow.doctor import SiteDoctor
+from oracle_tui.providers.flow.loading import load_page
 from oracle_tui.providers.links import host, origin, site_url
 from oracle_tui.providers.sign_ins import Cookie
 from oracle_tui.providers.site import Site, site_class
@@ -33,8 +33,8 @@ class Reception:
         own = sign_in_cookies(cookies, url, site_data.built_in(provider).cookies)
         if not own:
             raise _failed(provider, f"These cookies hold no live sign-in for {host(url)}.")
-        async with self._gates[provider], self._window(provider) as site, site.tab.jar.trial():
-            await site.tab.jar.replace(own)
+        async with self._gates[provider], self._window(provider) as site, site.tab.cookies.trial():
+            await site.tab.cookies.replace(own)
             return await _confirm(site) or _refuse(site, "does not accept these cookies")
 
     async def login(self, provider: str) -> Account:
@@ -49,7 +49,7 @@ class Reception:
         url = origin(site_url(provider, config)) + site_class(provider).login_path
         async with self._between_sends():
             await self._browser.lend_profile(provider, url, config.auth.bootstrap_timeout_ms / 1000)
-            async with self._window(provider) as site, site.tab.jar.trial():
+            async with self._window(provider) as site, site.tab.cookies.trial():
                 return await _confirm(site) or _refuse(site, "was not signed in to in that window")
 
     async def check(self, provider: str) -> Account | None:
@@ -63,13 +63,13 @@ class Reception:
         """Forget the sign-in here. The site is not told: the user's own browser may share it."""
         sign_ins.forget(provider, load_config())
         async with self._window(provider) as site:
-            await site.tab.jar.replace([])
+            await site.tab.cookies.replace([])
 
     async def examine(self, provider: str) -> list[Check]:
         if not sign_ins.load(provider, load_config()):
             return [Check("sign-in", "skip", f"none saved; run `oracle-tui auth {provider}`")]
         async with self._gates[provider], self._window(provider) as site:
-            return await Examination(site).checks()
+            return await SiteDoctor(site).checks()
 
     async def _open(self, provider: str) -> Site:
         return site_class(provider)(await self._browser.open(provider))
@@ -82,7 +82,7 @@ class Reception:
                 yield site
             finally:
                 await site.close()
-        except LOST as error:
+        except BROWSER_ERRORS as error:
             raise OracleError(
                 "browser_lost", "The browser closed or hung.", "Try again."
             ) from error
@@ -98,7 +98,7 @@ class Reception:
 
 async def _confirm(site: Site) -> Account | None:
     try:
-        account = await arrive(site, site.tab.home) or await site.account()
+        account = await load_page(site, site.tab.home) or await site.account()
     except Paused as pause:
         if pause.reason == "sign_in":
             return None
@@ -107,7 +107,7 @@ async def _confirm(site: Site) -> Account | None:
         message = f"The sign-in could not be checked: {str(error).rstrip('.')}."
         raise OracleError("provider_unreachable", message, "Try again later.") from error
     if account:
-        await site.tab.jar.confirm(account)
+        await site.tab.cookies.confirm(account)
     return account
 
 

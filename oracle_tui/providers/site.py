@@ -13,11 +13,11 @@ from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import PROVIDERS, Selection
 from oracle_tui.providers.contract import Account
 
-State = Literal["running", "resting", "ended", "broken"]
-"""`resting`: no answer yet, and no sign of work either."""
+State = Literal["running", "idle", "ended", "broken"]
+"""`idle`: no answer yet, and no sign of work either."""
 
 
-class Dispatch(Struct, frozen=True):
+class Submission(Struct, frozen=True):
     """What the page's own traffic has shown of a question being sent. Any of it may be missed."""
 
     seen: bool = False
@@ -40,7 +40,7 @@ class Question(Struct, frozen=True):
     text: str = ""
 
 
-class Offer(Struct, frozen=True):
+class FileOffer(Struct, frozen=True):
     """A file that an answer offers."""
 
     name: str
@@ -50,7 +50,7 @@ class Offer(Struct, frozen=True):
     label: str = ""
 
 
-class Source(Struct, frozen=True):
+class FileSource(Struct, frozen=True):
     url: str
     name: str
     headers: dict[str, str] = {}
@@ -66,7 +66,7 @@ class Turn(Struct, frozen=True):
 
     state: State
     markdown: str = ""
-    offers: tuple[Offer, ...] = ()
+    offers: tuple[FileOffer, ...] = ()
     alternatives: tuple[str, ...] = ()
     """Other finished answers to the same question."""
     has_open_branch: bool = False
@@ -77,7 +77,7 @@ class Turn(Struct, frozen=True):
     is_image: bool = False
     """Images rightly come from another model."""
     may_be_whole: bool = False
-    """It is resting, but of a kind that gets no mark of its end, such as a lone image."""
+    """It is idle, but of a kind that gets no mark of its end, such as a lone image."""
     problem: str = ""
     progress: str = ""
     """Changes whenever the turn grows."""
@@ -107,12 +107,12 @@ class Site(ABC):
     file_hosts: ClassVar[tuple[str, ...]] = ()
     """Domains, other than the site's, from which an answer's files may be fetched."""
     silent_seconds: ClassVar[float] = float("inf")
-    """A `resting` turn is given up after this, where the record always lists work under way."""
+    """A `idle` turn is given up after this, where the record always lists work under way."""
 
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
         self.name = PROVIDERS[self.provider].name
-        self.dispatch = Dispatch()
+        self.submission = Submission()
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @abstractmethod
@@ -149,7 +149,7 @@ class Site(ABC):
         """The ids of the account's latest conversations, newest first."""
 
     @abstractmethod
-    async def locate(self, conversation_id: str, offer: Offer) -> Source: ...
+    async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource: ...
 
     async def is_generating(self, conversation_id: str) -> bool:
         """A second opinion, asked before a quiet turn is given up."""
@@ -162,12 +162,12 @@ class Site(ABC):
     def thread_url(self, conversation_id: str) -> str:
         return f"{self.tab.origin}/c/{conversation_id}"
 
-    def notice(self, **facts: Any) -> None:
-        """Add to `dispatch`. A site calls this from its listeners on the page's traffic."""
-        self.dispatch = structs.replace(self.dispatch, **facts)
-        self.tab.nudge()
+    def update_submission(self, **facts: Any) -> None:
+        """Add to `submission`. A site calls this from its listeners on the page's traffic."""
+        self.submission = structs.replace(self.submission, **facts)
+        self.tab.wake()
 
-    def meanwhile(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         """Follow some traffic in the background, for as long as the page lives."""
         task = asyncio.create_task(work)
         self._tasks.add(task)

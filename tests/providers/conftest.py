@@ -7,16 +7,16 @@ import pytest_asyncio
 
 from oracle_tui.providers.browser import tab
 from oracle_tui.providers.chatgpt import menu
-from oracle_tui.providers.desk import Desk
-from oracle_tui.providers.flow import arrival, lookout, recovery, waiting
+from oracle_tui.providers.flow import loading, recovery, turn_watcher, waiting
+from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.sandbox import end_processes, sandbox_environment
 from tests.support.site_jobs import Trial, save_sign_in
 from tests.support.standin import chatgpt_site
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def desk(tmp_path_factory):
-    home, desk = tmp_path_factory.mktemp("browser"), Desk()
+async def runner(tmp_path_factory):
+    home, runner = tmp_path_factory.mktemp("browser"), SiteRunner()
     # Started outside any test's home, whose processes are ended with the test.
     with pytest.MonkeyPatch.context() as patch:
         environment = sandbox_environment(home, os.environ)
@@ -24,9 +24,9 @@ async def desk(tmp_path_factory):
             patch.delenv(name)
         for name, value in environment.items():
             patch.setenv(name, value)
-        await desk._browser.warm_up()
-    yield desk
-    await desk.close()
+        await runner._browser.warm_up()
+    yield runner
+    await runner.close()
     end_processes(home)
 
 
@@ -38,29 +38,29 @@ def site():
 
 
 @pytest_asyncio.fixture(loop_scope="module")
-async def trial(desk, repo):
+async def trial(runner, repo):
     """Makes jobs: `await trial("Why?", preset="instant").run()`. Their logs show on a failure."""
     trials = []
 
     def make(prompt=None, **options):
-        trials.append(Trial(desk, repo, prompt, **options))
+        trials.append(Trial(runner, repo, prompt, **options))
         return trials[-1]
 
     yield make
     for made in trials:
-        await desk.release(made.id)
+        await runner.release(made.id)
         print(made.files.log.read_text())
 
 
 @pytest.fixture
 def hurried(monkeypatch):
     """Shortens the waits after which something counts as absent. For tests in which it is."""
-    monkeypatch.setattr(tab, "PATIENCE", 4)
+    monkeypatch.setattr(tab, "CONTROL_SECONDS", 4)
     monkeypatch.setattr(menu, "REACTION_SECONDS", 1.5)
     monkeypatch.setattr(menu, "OPENING_TRIES", 2)
-    monkeypatch.setattr(arrival, "CHALLENGE_SECONDS", 0.5)
-    monkeypatch.setattr(arrival, "THROTTLE_SECONDS", 0.1)
+    monkeypatch.setattr(loading, "CHALLENGE_SECONDS", 0.5)
+    monkeypatch.setattr(loading, "THROTTLE_SECONDS", 0.1)
     monkeypatch.setattr(recovery, "LOOKS_AFTER_SECONDS", (0,))
-    monkeypatch.setattr(lookout, "STEADY_SECONDS", 0.6)
+    monkeypatch.setattr(turn_watcher, "STEADY_SECONDS", 0.6)
     for name, seconds in {"SETTLED": 0.3, "DOUBTFUL": 2, "STALLED": 4}.items():
         monkeypatch.setattr(waiting, name, seconds)

@@ -12,8 +12,8 @@ from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.browser import flags
-from oracle_tui.providers.desk import Desk
 from oracle_tui.providers.executable import find_browser, require_browser
+from oracle_tui.providers.site_runner import SiteRunner
 from oracle_tui.standin.questions import Answer, File
 from tests.support.cli import configure
 from tests.support.site_jobs import Trial
@@ -27,10 +27,10 @@ def program(path, script="exit 0"):
 
 
 @pytest.fixture
-async def desk():
-    desk = Desk()
-    yield desk
-    await desk.close()
+async def runner():
+    runner = SiteRunner()
+    yield runner
+    await runner.close()
 
 
 def test_an_installed_browser_beats_a_download_and_a_snap_is_passed_over(tmp_path, monkeypatch):
@@ -50,17 +50,17 @@ def test_an_installed_browser_beats_a_download_and_a_snap_is_passed_over(tmp_pat
         require_browser(Config(browser=Browser(executable_path=str(tmp_path / "gone"))))
 
 
-async def test_a_browser_that_will_not_start_gives_its_own_reason(site, repo, desk, tmp_path):
+async def test_a_browser_that_will_not_start_gives_its_own_reason(site, repo, runner, tmp_path):
     broken = program(tmp_path / "chrome", "echo 'libnss3.so is missing' >&2; sleep 0.1; exit 127")
     configure(browser={"executablePath": str(broken)})
-    job = await Trial(desk, repo).run()
+    job = await Trial(runner, repo).run()
 
     assert job.outcome == "browser_launch_failed"
     assert "libnss3.so is missing" in job.job.error
 
 
 async def test_without_a_sandbox_only_a_local_site_is_opened(
-    site, repo, desk, tmp_path, monkeypatch
+    site, repo, runner, tmp_path, monkeypatch
 ):
     real = shlex.quote(str(require_browser(load_config())))
     script = f'case "$*" in *--no-sandbox*) exec {real} "$@";; esac; echo "No usable sandbox!" >&2'
@@ -70,23 +70,23 @@ async def test_without_a_sandbox_only_a_local_site_is_opened(
     monkeypatch.setattr(flags, "is_root", lambda: False)
     (flags.profile_dir() / "SingletonLock").symlink_to(f"another-host-{os.getpid()}")
 
-    assert (await Trial(desk, repo).run()).outcome == "complete"
+    assert (await Trial(runner, repo).run()).outcome == "complete"
     with pytest.raises(OracleError, match="--no-sandbox"):
-        await desk._browser.open("grok")
+        await runner._browser.open("grok")
 
 
-async def test_a_session_cookie_outlives_a_jobs_window(site, repo, desk):
+async def test_a_session_cookie_outlives_a_jobs_window(site, repo, runner):
     sign_ins.update(
         "chatgpt", load_config(), cookies=[it | {"expires": -1} for it in site.cookies()]
     )
-    jobs = [await Trial(desk, repo).run() for _ in range(2)]
+    jobs = [await Trial(runner, repo).run() for _ in range(2)]
 
     assert ([job.outcome for job in jobs], site.page_loads) == (["complete"] * 2, 2)
 
 
-async def test_a_browser_killed_at_the_downloads_costs_no_file_and_leaves_none(site, repo, desk):
+async def test_a_browser_killed_at_the_downloads_costs_no_file_and_leaves_none(site, repo, runner):
     site.script(Answer("Here.", files=[File("fix.patch", b"+a")]))
-    job, scratches = Trial(desk, repo), []
+    job, scratches = Trial(runner, repo), []
 
     def keep_and_kill(answer, keep=job.keep):
         keep(answer)
@@ -99,13 +99,13 @@ async def test_a_browser_killed_at_the_downloads_costs_no_file_and_leaves_none(s
 
     job.keep = keep_and_kill
     await job.run()
-    await desk.close()
+    await runner.close()
 
     assert (job.files.artifacts / "fix.patch").read_bytes() == b"+a"
     assert [folder.exists() for folder in scratches] == [False, False]
 
 
-async def test_the_browser_makes_no_requests_of_its_own(site, repo, desk):
+async def test_the_browser_makes_no_requests_of_its_own(site, repo, runner):
     requests = []
 
     async def note(reader, writer):
@@ -116,9 +116,9 @@ async def test_the_browser_makes_no_requests_of_its_own(site, repo, desk):
         port = proxy.sockets[0].getsockname()[1]
         configure(browser={"args": [f"--proxy-server=127.0.0.1:{port}"]})
         site.switch(thinking_seconds=3)
-        assert (await Trial(desk, repo).run()).outcome == "complete"
+        assert (await Trial(runner, repo).run()).outcome == "complete"
         assert requests == []
 
-        tab = await desk._browser.open("chatgpt")
+        tab = await runner._browser.open("chatgpt")
         await tab.page.evaluate("fetch('http://proxied.invalid/').catch(() => {})")
         assert b"proxied.invalid" in requests[0]

@@ -59,7 +59,7 @@ def test_only_the_final_message_of_the_bound_turn_is_the_answer(before, after):
         turn = record.turn("m2")
         assert (turn.state, turn.markdown, turn.alternatives) == ("ended", "Because.", ())
     for record in both_forms(*others, QUESTION, *before, *after):
-        assert record.turn("m2").state == "resting"
+        assert record.turn("m2").state == "idle"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_only_an_answer_that_is_silent_about_its_end_may_be_whole():
         both_forms(QUESTION, it)[0].turn("m0") for it in (silent, ANSWER | {"end_turn": False})
     ]
 
-    assert [(it.state, it.may_be_whole) for it in turns] == [("resting", True), ("resting", False)]
+    assert [(it.state, it.may_be_whole) for it in turns] == [("idle", True), ("idle", False)]
 
 
 def test_a_downgrade_shows_wherever_the_record_puts_it():

@@ -9,7 +9,7 @@ import pytest
 
 from oracle_tui.providers.chatgpt.messages import Message
 from oracle_tui.providers.flow import downloads
-from oracle_tui.providers.flow.downloads import Shelf
+from oracle_tui.providers.flow.downloads import ArtifactFolder
 from oracle_tui.standin.questions import Answer, Citation, File
 from tests.support.cli import configure
 from tests.support.site_jobs import reached
@@ -93,11 +93,11 @@ async def test_a_file_is_clicked_when_its_endpoint_is_gone(site, trial, shell):
 
 
 async def test_a_disk_that_is_full_for_a_moment_costs_no_file(site, trial, monkeypatch):
-    async def put_on_full_disk(*_, put=Shelf.put):
-        monkeypatch.setattr(Shelf, "put", put)
+    async def put_on_full_disk(*_, put=ArtifactFolder.put):
+        monkeypatch.setattr(ArtifactFolder, "put", put)
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(Shelf, "put", put_on_full_disk)
+    monkeypatch.setattr(ArtifactFolder, "put", put_on_full_disk)
     site.script(Answer("Here.", files=[File("fix.patch", b"+a")]))
 
     assert (await trial().run()).job.artifact_names == ("fix.patch",)
@@ -201,13 +201,13 @@ async def test_a_late_job_fails_and_a_retry_collects_it(site, trial):
 @pytest.mark.parametrize(
     ("is_page_open", "switches"), [(True, {}), (False, {}), (True, {"renamed": ["stop"]})]
 )
-async def test_cancelling_stops_the_generation(site, trial, desk, is_page_open, switches):
+async def test_cancelling_stops_the_generation(site, trial, runner, is_page_open, switches):
     site.switch(**switches)
     job = trial()
     with site.gates.midway:
         async with job.running():
             await until(lambda: job.delivery.state == "accepted")
         if not is_page_open:
-            await desk.release(job.id)
-        await desk.stop(job)
+            await runner.release(job.id)
+        await runner.stop(job)
         await until(lambda: site.questions[0].phase == "stopped")

@@ -239,7 +239,7 @@ async def test_the_page_stands_in_for_the_record(site, ask, hurried, switches, s
 
 
 @pytest.mark.parametrize("is_bare", [False, True], ids=["history", "sidebar"])
-async def test_a_crash_at_the_click_is_recovered(site, ask, desk, monkeypatch, is_bare):
+async def test_a_crash_at_the_click_is_recovered(site, ask, runner, monkeypatch, is_bare):
     if is_bare:
         site.switch(history=False)
         without_attachments(monkeypatch)
@@ -249,7 +249,7 @@ async def test_a_crash_at_the_click_is_recovered(site, ask, desk, monkeypatch, i
     with site.gates.accept:
         async with job.running():
             await reached(site.gates.accept)
-        await desk.release(job.id)
+        await runner.release(job.id)
     assert (job.delivery.state, job.delivery.conversation_id) == ("attempted", None)
     await ask(f"What did job {job.job.short_id} say?").run()
 
@@ -262,14 +262,14 @@ async def test_a_lost_question_is_left_to_the_user(site, ask, hurried):
     assert ((await ask().run()).outcome, site.questions) == ("unsure_if_sent", [])
 
 
-async def test_cancelling_stops_the_answer(site, ask, desk):
+async def test_cancelling_stops_the_answer(site, ask, runner):
     site.script(HALVED)
     job = ask()
     with site.gates.midway:
         async with job.running():
             await reached(site.gates.midway)
             await until(lambda: job.delivery.state == "accepted")
-        await desk.stop(job)
+        await runner.stop(job)
         await until(lambda: site.questions[0].stopped)
 
 
@@ -304,9 +304,9 @@ async def test_a_renamed_control_ends_complete_or_paused_unsent(site, ask, brisk
         assert [job.response] == [question.answer.markdown for question in site.questions]
 
 
-async def test_doctor_walks_the_site_without_sending(site, ask, desk):
+async def test_doctor_walks_the_site_without_sending(site, ask, runner):
     await ask().run()
-    checks = await desk.examine("grok")
+    checks = await runner.examine("grok")
 
     assert [it.name for it in checks if it.status != "ok"] == ["upload, stop, files"]
     assert (

@@ -107,7 +107,7 @@ def test_a_turn_ends_only_with_every_proof(message, partial, sender, parent, inf
     is_idle = inflight in ([], [{"parentResponseId": "later"}])
     is_whole = message == "Text" and not partial and sender != "human" and parent == "q"
 
-    expected = "running" if not is_idle else "ended" if is_whole else "resting"
+    expected = "running" if not is_idle else "ended" if is_whole else "idle"
     assert conversation(reply, inflight=inflight).turn("q").state == expected
 
 
@@ -174,7 +174,7 @@ def exchange(sent, received):
         site._traffic.sent(json.dumps({"event": event}))
     for event in received:
         site._traffic.received(json.dumps({"event": event}))
-    return site.dispatch
+    return site.submission
 
 
 ASKING = [{"type": "session.create", "session": {"model": "heavy"}}, {"type": "response.create"}]
@@ -184,10 +184,10 @@ FAILED = {"type": "response.done", "response": {"status_details": {"reason": "st
 
 def test_frames_show_the_mode_the_thread_and_a_failure():
     spent = {"type": "response.grok.output", "stream_error": {"kind": "usage_limit_reached"}}
-    dispatch = exchange(ASKING, [CREATED, spent, FAILED])
+    submission = exchange(ASKING, [CREATED, spent, FAILED])
 
-    assert (dispatch.model, dispatch.conversation_id) == ("heavy", THREAD)
-    assert (dispatch.accepted, dispatch.failure) == (True, "usage_limit_reached")
+    assert (submission.model, submission.conversation_id) == ("heavy", THREAD)
+    assert (submission.accepted, submission.failure) == (True, "usage_limit_reached")
     assert exchange(ASKING, [FAILED]).refusal.status == 400
     done = {"type": "response.done", "status": "completed", "output": [{"error": "A tool's"}]}
     assert exchange(ASKING, [CREATED, done]).failure == ""
@@ -195,16 +195,16 @@ def test_frames_show_the_mode_the_thread_and_a_failure():
 
 @given(st.lists(documents), st.lists(documents))
 def test_no_frame_counts_before_a_question_is_sent(sent, received):
-    dispatch = exchange(sent, [*received, CREATED, FAILED])
+    submission = exchange(sent, [*received, CREATED, FAILED])
 
-    assert not (dispatch.seen or dispatch.accepted or dispatch.failure)
+    assert not (submission.seen or submission.accepted or submission.failure)
 
 
 @given(st.lists(documents))
 def test_odd_frames_never_name_a_thread(received):
-    dispatch = exchange(ASKING, received)
+    submission = exchange(ASKING, received)
 
-    assert (dispatch.seen, dispatch.conversation_id) == (True, None)
+    assert (submission.seen, submission.conversation_id) == (True, None)
 
 
 def test_images_come_only_from_the_sites_own_hosts():

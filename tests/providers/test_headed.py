@@ -8,7 +8,7 @@ import pytest
 
 from oracle_tui.config_files import load_config
 from oracle_tui.providers import sign_ins
-from oracle_tui.providers.desk import Desk
+from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.cli import configure
 from tests.support.site_jobs import Trial
 from tests.support.waiting import until, wait_for
@@ -46,42 +46,42 @@ def focus_events(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-async def desk(focus_events):
-    desk = Desk()
-    yield desk
-    await desk.close()
+async def runner(focus_events):
+    runner = SiteRunner()
+    yield runner
+    await runner.close()
 
 
-async def test_jobs_take_no_focus_until_one_is_shown(site, repo, desk, focus_events):
+async def test_jobs_take_no_focus_until_one_is_shown(site, repo, runner, focus_events):
     before = focus_events.read_text()
     site.switch(mode="work", dialog="announcement", draft="old")
-    assert (await Trial(desk, repo).run()).outcome == "complete"
+    assert (await Trial(runner, repo).run()).outcome == "complete"
     site.switch(shell="old", picker="flat", dialog=None)
-    assert (await Trial(desk, repo, preset="instant").run()).outcome == "complete"
+    assert (await Trial(runner, repo, preset="instant").run()).outcome == "complete"
     site.switch(dialog="suspicious")
-    paused = await Trial(desk, repo).run()
+    paused = await Trial(runner, repo).run()
 
     assert [question.model for question in site.questions] == ["gpt-6-pro", "gpt-6-instant"]
     assert "FocusOut" not in focus_events.read_text().removeprefix(before)
     assert not xdotool("search", "--onlyvisible", "--name", "ChatGPT")
-    await desk.show(paused)
+    await runner.show(paused)
     await until(lambda: "ChatGPT" in focused())
 
 
-async def test_a_headless_browser_becomes_headed_to_be_shown(site, repo, desk):
+async def test_a_headless_browser_becomes_headed_to_be_shown(site, repo, runner):
     configure(browser={"runMode": "headless"})
     site.switch(dialog="suspicious")
-    job = await Trial(desk, repo).run()
-    await desk.show(job)
+    job = await Trial(runner, repo).run()
+    await runner.show(job)
     await until(lambda: "ChatGPT" in focused())
 
     site.switch(dialog=None)
     assert (await job.run()).outcome == "complete"
 
 
-async def test_signing_in_by_hand_in_a_plain_window(site, repo, desk):
+async def test_signing_in_by_hand_in_a_plain_window(site, repo, runner):
     sign_ins.forget("chatgpt", load_config())
-    login = asyncio.create_task(desk.login("chatgpt"))
+    login = asyncio.create_task(runner.login("chatgpt"))
     await until(lambda: "Log in" in focused())
     while "Log in" in focused():
         xdotool("key", "Return")
@@ -90,4 +90,4 @@ async def test_signing_in_by_hand_in_a_plain_window(site, repo, desk):
     xdotool("key", "ctrl+shift+w")
 
     assert "@" in (await login).name
-    assert (await Trial(desk, repo).run()).outcome == "complete"
+    assert (await Trial(runner, repo).run()).outcome == "complete"

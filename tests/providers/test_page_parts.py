@@ -9,9 +9,9 @@ import pytest_asyncio
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.flow import downloads
-from oracle_tui.providers.flow.arrival import dialogs_cleared
 from oracle_tui.providers.flow.composer import Composer
-from oracle_tui.providers.site import Source
+from oracle_tui.providers.flow.loading import dialogs_cleared
+from oracle_tui.providers.site import FileSource
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -19,8 +19,8 @@ TEXT = "First <b>line</b>\n\n  second 猫\n" + "word " * 1500 + "\nlast"
 
 
 @pytest_asyncio.fixture(loop_scope="module")
-async def chatgpt(site, desk):
-    async with desk._window("chatgpt") as chatgpt:
+async def chatgpt(site, runner):
+    async with runner._window("chatgpt") as chatgpt:
         yield chatgpt
 
 
@@ -114,14 +114,14 @@ async def test_a_file_host_gets_no_token_and_a_stranger_no_request(site, chatgpt
         writer.close()
 
     await chatgpt.tab.page.goto(site.url)
-    visit = SimpleNamespace(tab=chatgpt.tab, site=chatgpt)
+    job = SimpleNamespace(tab=chatgpt.tab, site=chatgpt)
     async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
         url = f"http://files.localhost:{server.sockets[0].getsockname()[1]}/signed"
-        source = Source(url, "a.bin", {"Authorization": "Bearer secret"})
+        source = FileSource(url, "a.bin", {"Authorization": "Bearer secret"})
         with pytest.raises(Unreadable, match="not one of the site's file hosts"):
-            downloads._stream(visit, source)
+            downloads._stream(job, source)
         assert not seen
 
         monkeypatch.setattr(chatgpt, "file_hosts", ("files.localhost",))
-        assert [part async for part in downloads._stream(visit, source) if part] == [b"\xff\x00a"]
+        assert [part async for part in downloads._stream(job, source) if part] == [b"\xff\x00a"]
     assert b"secret" not in seen[0]

@@ -62,12 +62,12 @@ async def test_a_sign_out_halfway_pauses_and_then_collects(site, trial, hurried)
     assert ((await job.run()).outcome, len(site.questions)) == ("complete", 1)
 
 
-async def test_a_human_check_is_left_to_the_user(site, trial, desk, hurried):
+async def test_a_human_check_is_left_to_the_user(site, trial, runner, hurried):
     site.switch(challenge=True)
     job = await trial().run()
     assert job.outcome == "challenge"
     with pytest.raises(OracleError, match="export"):
-        await desk.show(job)
+        await runner.show(job)
 
     site.switch(challenge=False)
     assert await job.paused.until()

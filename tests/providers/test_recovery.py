@@ -16,14 +16,16 @@ def own_process(is_it):
 
 
 @pytest.mark.parametrize("is_follow_up", [False, True])
-async def test_a_crash_at_the_click_is_recovered_by_the_packs_name(site, trial, desk, is_follow_up):
+async def test_a_crash_at_the_click_is_recovered_by_the_packs_name(
+    site, trial, runner, is_follow_up
+):
     site.script("Earlier.", "Mine.", "Later.")
     earlier = await trial("The same words").run()
     job = trial("The same words", follow_up=earlier.id if is_follow_up else None)
     with site.gates.accept:
         async with job.running():
             await reached(site.gates.accept)
-        await desk.release(job.id)
+        await runner.release(job.id)
     assert job.delivery.state == "attempted"
     job.record(structs.replace(job.delivery, message_id=None))
     await trial("The same words", preset="instant").run()

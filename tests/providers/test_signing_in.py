@@ -20,52 +20,54 @@ def saved_token():
 
 @in_shared_browser
 @pytest.mark.parametrize("host", ["chatgpt.localhost", "127.0.0.1"])
-async def test_signing_in_and_out(desk, trial, host):
+async def test_signing_in_and_out(runner, trial, host):
     with chatgpt_site() as site:
         configure(browser={"chatUrl": f"http://{host}:{site.port}/"})
         own = [cookie | {"domain": f".{host}"} for cookie in site.cookies(chunked=True)]
         other = {"name": "cf_clearance", "value": "theirs", "domain": f".{host}", "path": "/"}
-        account = await desk.sign_in("chatgpt", [other, *own])
+        account = await runner.sign_in("chatgpt", [other, *own])
 
         assert "@" in account.name
-        assert await desk.check("chatgpt") == account
+        assert await runner.check("chatgpt") == account
         assert saved_token() == site.account.token
         assert "theirs" not in str(sign_ins.load("chatgpt", load_config()).cookies)
         assert (await trial().run()).outcome == "complete"
 
-        await desk.logout("chatgpt")
-        assert await desk.check("chatgpt") is None
+        await runner.logout("chatgpt")
+        assert await runner.check("chatgpt") is None
 
 
 @in_shared_browser
-async def test_two_sites_on_one_host_leave_each_other_signed_in(desk):
+async def test_two_sites_on_one_host_leave_each_other_signed_in(runner):
     with chatgpt_site() as chatgpt, grok_site() as grok:
         sites = {"grok": grok, "chatgpt": chatgpt}
         urls = {name: f"http://127.0.0.1:{site.port}/" for name, site in sites.items()}
         configure(browser={"chatUrl": urls["chatgpt"], "grokUrl": urls["grok"]})
-        async with desk._window("grok") as at_work:
+        async with runner._window("grok") as at_work:
             for name, site in sites.items():
-                await desk.sign_in(name, [it | {"domain": "127.0.0.1"} for it in site.cookies()])
+                await runner.sign_in(name, [it | {"domain": "127.0.0.1"} for it in site.cookies()])
 
-            assert await at_work.tab.jar.cookies()
+            assert await at_work.tab.cookies.current()
 
 
 @in_shared_browser
 @pytest.mark.parametrize("change", [{"value": "expired"}, {"domain": ".chatgpt.com"}])
-async def test_a_failed_attempt_keeps_the_previous_sign_in(site, desk, change):
+async def test_a_failed_attempt_keeps_the_previous_sign_in(site, runner, change):
     with pytest.raises(OracleError, match="previous sign-in is kept"):
-        await desk.sign_in("chatgpt", [cookie | change for cookie in site.cookies()])
+        await runner.sign_in("chatgpt", [cookie | change for cookie in site.cookies()])
 
     assert sign_ins.is_signed_in("chatgpt", load_config())
-    assert await desk.check("chatgpt")
+    assert await runner.check("chatgpt")
 
 
 @in_shared_browser
-async def test_the_examination_names_what_is_broken_and_nothing_private(site, desk, trial, hurried):
+async def test_the_examination_names_what_is_broken_and_nothing_private(
+    site, runner, trial, hurried
+):
     await trial("A private question").run()
-    healthy = await desk.examine("chatgpt")
+    healthy = await runner.examine("chatgpt")
     site.switch(renamed=["send"], read_status=403)
-    broken = await desk.examine("chatgpt")
+    broken = await runner.examine("chatgpt")
 
     assert {check.status for check in healthy[:-1]} == {"ok"}
     statuses = {check.name: check.status for check in broken}

@@ -1,4 +1,4 @@
-"""Links, cookies, overrides, file names, reset times and the pace of reading."""
+"""Links, cookies, overrides, file names, reset times and the schedule of reading."""
 
 import json
 import time
@@ -15,7 +15,7 @@ from oracle_tui.providers.contract import Account
 from oracle_tui.providers.cookies import sign_in_cookies
 from oracle_tui.providers.flow.downloads import free_name
 from oracle_tui.providers.flow.limits import usage_limit, wait_in
-from oracle_tui.providers.flow.pace import SLOWEST_SECONDS, Pace
+from oracle_tui.providers.flow.read_schedule import SLOWEST_SECONDS, ReadSchedule
 from oracle_tui.providers.links import parse_conversation
 
 ID = "0a1b2c3d-0000-4000-8000-000000000000"
@@ -137,23 +137,23 @@ def test_any_words_give_a_time_within_a_day(hint):
 
 @given(st.lists(st.tuples(st.floats(0, 5), st.integers(0, 3), st.sampled_from([0, 0, 20]))))
 def test_the_pace_honours_retry_after_and_never_stops(events):
-    pace, now, forbidden_until = Pace(0), 0, 0
+    schedule, now, forbidden_until = ReadSchedule(0), 0, 0
     for passed, story, retry_after in events:
         now += passed
-        pace.follow(story, now, first_gap=0.2, is_news=story > 0)
-        if now >= pace.due:
+        schedule.follow(story, now, first_gap=0.2, is_news=story > 0)
+        if now >= schedule.due:
             assert now >= forbidden_until
-            pace.has_read(now, retry_after)
+            schedule.has_read(now, retry_after)
             forbidden_until = now + retry_after
-        assert pace.due <= now + SLOWEST_SECONDS * 1.1
+        assert schedule.due <= now + SLOWEST_SECONDS * 1.1
 
 
 @pytest.mark.parametrize("flickers", [False, True])
 def test_an_hours_wait_costs_about_a_read_a_minute(flickers):
-    pace, reads = Pace(0), 0
+    schedule, reads = ReadSchedule(0), 0
     for now in range(3600):
-        pace.follow(flickers and now % 2, now, first_gap=5, is_news=True)
-        if now >= pace.due:
-            pace.has_read(now)
+        schedule.follow(flickers and now % 2, now, first_gap=5, is_news=True)
+        if now >= schedule.due:
+            schedule.has_read(now)
             reads += 1
     assert 55 < reads < 90

@@ -1,4 +1,4 @@
-"""Real jobs run on a stand-in site through a `Desk`, in this process."""
+"""Real jobs run on a stand-in site through a `SiteRunner`, in this process."""
 
 import asyncio
 from contextlib import asynccontextmanager
@@ -20,18 +20,18 @@ def save_sign_in(site, provider="chatgpt"):
 class Trial(StoredJobHandle):
     """A job, with the worker's part played by the test."""
 
-    def __init__(self, desk, project, prompt=None, **options):
+    def __init__(self, runner, project, prompt=None, **options):
         super().__init__(JobStore(), queued_job(project, prompt, **options))
-        self.desk = desk
+        self.runner = runner
         self.paused = None
 
     async def run(self):
         """Start or retry it, and return once it has ended or paused."""
         if self.job.is_settled:
             self.move("queued", "Retrying")
-        self.paused = await run_job(self, self.desk.ask)
+        self.paused = await run_job(self, self.runner.ask)
         if self.job.has_ended:
-            await self.desk.release(self.id)
+            await self.runner.release(self.id)
         return self
 
     @asynccontextmanager
@@ -56,7 +56,7 @@ class Trial(StoredJobHandle):
     @property
     def page(self):
         """The job's browser page, for doing what a user would do there."""
-        return self.desk._visits[self.id].tab.page
+        return self.runner._jobs[self.id].tab.page
 
 
 async def reached(gate):

@@ -14,9 +14,9 @@ from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import site_data
 from oracle_tui.providers.browser import flags
+from oracle_tui.providers.browser.cookie_sync import CookieSync
 from oracle_tui.providers.browser.driver import start_driver
-from oracle_tui.providers.browser.jar import Jar
-from oracle_tui.providers.browser.tab import LOST, Tab
+from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Tab
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.providers.links import site_url
 from oracle_tui.temporary import temporary_folder
@@ -35,7 +35,7 @@ class Running:
     headed: bool
     sandboxed: bool
     spare: Page | None = None
-    jars: dict[str, Jar] = field(default_factory=dict)
+    cookie_syncs: dict[str, CookieSync] = field(default_factory=dict)
 
 
 class Chromium:
@@ -67,7 +67,7 @@ class Chromium:
         try:
             return await asyncio.shield(opening)
         except asyncio.CancelledError:
-            with suppress(*LOST, OracleError):
+            with suppress(*BROWSER_ERRORS, OracleError):
                 await (await opening).close()
             raise
 
@@ -117,14 +117,16 @@ class Chromium:
                     "Install Chrome or Chromium from a system package, or accept the risk by"
                     ' adding "--no-sandbox" to browser.args in oracle.json.',
                 )
-            if url not in running.jars:
-                running.jars[url] = Jar(running.context, provider, config, data.cookies)
-            jar = running.jars[url]
+            if url not in running.cookie_syncs:
+                running.cookie_syncs[url] = CookieSync(
+                    running.context, provider, config, data.cookies
+                )
+            cookies = running.cookie_syncs[url]
             if provider == self._signed_in_by_hand:
                 self._signed_in_by_hand = None
             else:
-                await jar.restore()
-        tab = Tab(page, url, data, jar, headed=running.headed)
+                await cookies.restore()
+        tab = Tab(page, url, data, cookies, headed=running.headed)
         tab.before_close = self._keep_a_window
         return tab
 
@@ -137,7 +139,7 @@ class Chromium:
 
     async def _window(self) -> tuple[Running, Page]:
         if self._running:
-            with suppress(*LOST):
+            with suppress(*BROWSER_ERRORS):
                 return self._running, await _new_window(self._running)
             await self._quit()
         running = await self._launch()
@@ -174,7 +176,7 @@ class Chromium:
                 )
                 assert context.browser
                 session = await context.browser.new_browser_cdp_session()
-            except LOST as error:
+            except BROWSER_ERRORS as error:
                 failure = _complaint(str(error))
                 if sandbox and "sandbox" in failure.lower():
                     sandbox = False  # Good for loopback sites only: see `_open`.
@@ -196,13 +198,13 @@ class Chromium:
     async def _quit(self) -> None:
         running, playwright = self._running, self._playwright
         self._running = self._playwright = None
-        with suppress(*LOST):
+        with suppress(*BROWSER_ERRORS):
             async with asyncio.timeout(CLOSE_SECONDS):
                 if running:
-                    for jar in running.jars.values():
-                        await jar.save()
+                    for cookies in running.cookie_syncs.values():
+                        await cookies.save()
                     await running.context.close()
-        with suppress(*LOST):
+        with suppress(*BROWSER_ERRORS):
             if playwright:
                 await asyncio.wait_for(playwright.stop(), CLOSE_SECONDS)
         self._cleanup.close()

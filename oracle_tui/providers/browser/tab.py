@@ -15,15 +15,15 @@ from playwright.async_api import TimeoutError as ActionTimeout
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import site_data
-from oracle_tui.providers.browser.jar import Jar
+from oracle_tui.providers.browser.cookie_sync import CookieSync
 from oracle_tui.providers.links import origin
 from oracle_tui.text import one_line
 
 CONTROLS_SCRIPT = Path(__file__).with_name("controls.js").read_text(encoding="utf-8")
-LOST = (Error, TimeoutError)
+BROWSER_ERRORS = (Error, TimeoutError)
 """What a call raises when the page or the browser has died or hangs."""
 
-PATIENCE = 15.0
+CONTROL_SECONDS = 15.0
 """Seconds for a control to appear before the page counts as changed."""
 HANG_SECONDS = 90
 OBSTACLES = ("dialog", "throttle_dialog", "alert")
@@ -44,7 +44,7 @@ class Element(msgspec.Struct, frozen=True):
         return any(self.attributes.get(state) == "true" for state in states)
 
 
-Sight = dict[str, list[Element]]
+Snapshot = dict[str, list[Element]]
 
 
 class Missing(Exception):
@@ -56,27 +56,27 @@ class Missing(Exception):
 
 class Tab:
     def __init__(
-        self, page: Page, home: str, data: site_data.SiteData, jar: Jar, *, headed: bool
+        self, page: Page, home: str, data: site_data.SiteData, cookies: CookieSync, *, headed: bool
     ) -> None:
         self.page = page
         self.home = home
         self.origin = origin(home)
         self.data = data
-        self.jar = jar
+        self.cookies = cookies
         self.headed = headed
-        self.on_obstacle: Callable[[Sight], Awaitable[None]] | None = None
+        self.on_obstacle: Callable[[Snapshot], Awaitable[None]] | None = None
         """Called whenever one of `OBSTACLES` is seen while watching or clicking."""
         self.before_close: Callable[[], Awaitable[None]] | None = None
-        self._nudged = asyncio.Event()
-        page.on("framenavigated", lambda _: self.nudge())
+        self._woken = asyncio.Event()
+        page.on("framenavigated", lambda _: self.wake())
 
     @property
     def is_on_site(self) -> bool:
         return self.page.url.startswith(f"{self.origin}/")
 
-    def nudge(self) -> None:
+    def wake(self) -> None:
         """Make `watch` yield now: something has happened that no control shows."""
-        self._nudged.set()
+        self._woken.set()
 
     async def run(self, script: str, argument: Any = None, seconds: float = 0) -> Any:
         """Call a function in the page with the helpers of `controls.js`, then `argument`."""
@@ -92,27 +92,27 @@ class Tab:
                         raise
                 await self.page.wait_for_load_state("domcontentloaded")
 
-    async def look(self, *controls: str) -> Sight:
+    async def look(self, *controls: str) -> Snapshot:
         return _decode(await self._changed(controls, None, 0))
 
     async def watch(
         self, *controls: str, seconds: float = 0, every: Callable[[], float] | None = None
-    ) -> AsyncIterator[Sight]:
+    ) -> AsyncIterator[Snapshot]:
         """The controls now, then at each change or nudge, and a last time after `seconds`.
 
         Args:
-            seconds: `PATIENCE` unless given.
+            seconds: `CONTROL_SECONDS` unless given.
             every: Says how long to go without yielding when nothing changes.
         """
-        deadline = time.monotonic() + (seconds or PATIENCE)
+        deadline = time.monotonic() + (seconds or CONTROL_SECONDS)
         names = (*controls, *OBSTACLES) if self.on_obstacle else controls
         seen, wait = None, 0.0
         while True:
             is_last = time.monotonic() >= deadline
             seen = await self._changed(names, seen, wait)
-            sight = _decode(seen)
-            await self._deal_with(sight)
-            yield sight
+            snapshot = _decode(seen)
+            await self._deal_with(snapshot)
+            yield snapshot
             if is_last:
                 return
             wait = min(deadline - time.monotonic(), every() if every else HANG_SECONDS)
@@ -120,8 +120,8 @@ class Tab:
     async def expect(self, control: str) -> Element:
         """Wait until exactly one such control shows and is enabled."""
         found: list[Element] = []
-        async for sight in self.watch(control):
-            found = sight[control]
+        async for snapshot in self.watch(control):
+            found = snapshot[control]
             if len(found) == 1 and found[0].enabled:
                 return found[0]
         if not found:
@@ -141,7 +141,7 @@ class Tab:
 
     async def click(self, control: str, index: int = 0, seconds: float = 0) -> None:
         """Click at most once. A dialog that gets in the way meanwhile is dealt with."""
-        clicking = asyncio.ensure_future(self._click(control, index, seconds or PATIENCE))
+        clicking = asyncio.ensure_future(self._click(control, index, seconds or CONTROL_SECONDS))
         try:
             while not (await asyncio.wait([clicking], timeout=0.5))[0]:
                 await self._deal_with(await self.look(*OBSTACLES))
@@ -162,10 +162,10 @@ class Tab:
         await self.page.bring_to_front()
 
     async def close(self) -> None:
-        with suppress(*LOST):
+        with suppress(*BROWSER_ERRORS):
             if self.before_close and not self.page.is_closed():
                 await self.before_close()
-            await asyncio.wait_for(self.page.close(), PATIENCE)
+            await asyncio.wait_for(self.page.close(), CONTROL_SECONDS)
 
     async def _click(self, control: str, index: int, seconds: float) -> None:
         target, timeout = self.locator(control).nth(index), seconds * 1000
@@ -178,11 +178,11 @@ class Tab:
         except ActionTimeout as error:
             raise Missing(control, "could not be clicked") from error
 
-    async def _deal_with(self, sight: Sight) -> None:
-        if (handler := self.on_obstacle) and any(sight[name] for name in OBSTACLES):
+    async def _deal_with(self, snapshot: Snapshot) -> None:
+        if (handler := self.on_obstacle) and any(snapshot[name] for name in OBSTACLES):
             self.on_obstacle = None  # It may click and watch too.
             try:
-                await handler(sight)
+                await handler(snapshot)
             finally:
                 self.on_obstacle = handler
 
@@ -194,9 +194,9 @@ class Tab:
             options = {"controls": selectors, "before": before, "pause": pause, "seconds": seconds}
             return self.run("(page, options) => page.watch(options)", options, seconds)
 
-        if wait > 0 and not self._nudged.is_set():
+        if wait > 0 and not self._woken.is_set():
             change = asyncio.ensure_future(ask(wait))
-            nudge = asyncio.ensure_future(self._nudged.wait())
+            nudge = asyncio.ensure_future(self._woken.wait())
             try:
                 await asyncio.wait((change, nudge), return_when=asyncio.FIRST_COMPLETED)
                 if change.done():
@@ -205,11 +205,11 @@ class Tab:
                 change.cancel()
                 nudge.cancel()
         if before is not None:
-            self._nudged.clear()
+            self._woken.clear()
         return await ask(0)
 
 
-_decode = msgspec.json.Decoder(Sight).decode
+_decode = msgspec.json.Decoder(Snapshot).decode
 
 _IS_ON_TOP = """(page, selectors) => page.find(selectors).some((element) => {
   element.scrollIntoView({ block: "nearest" });

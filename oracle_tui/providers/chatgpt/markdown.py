@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from oracle_tui.providers.chatgpt.messages import Json, Message
 from oracle_tui.providers.markdown import CODE, link
-from oracle_tui.providers.site import Offer
+from oracle_tui.providers.site import FileOffer
 
 # U+E200, a kind, arguments led by U+E202, then U+E201; U+E203 and U+E204 bracket a cited span.
 # Other private-use characters, such as a font's icons in code, are the answer's own.
@@ -46,19 +46,19 @@ def fallback(message: Message) -> str | None:
     return None
 
 
-def offers(answer: Message | None, turn: list[Message]) -> tuple[Offer, ...]:
+def offers(answer: Message | None, turn: list[Message]) -> tuple[FileOffer, ...]:
     """The answer's sandbox files, and the turn's images, which often sit on a tool's message."""
     files = linked_files(f"{answer.text}\n{of(answer)}", answer.id) if answer else ()
     pointers = dict.fromkeys(pointer for message in turn for pointer in message.images)
-    return (*files, *(Offer(f"image-{n}", pointer) for n, pointer in enumerate(pointers, 1)))
+    return (*files, *(FileOffer(f"image-{n}", pointer) for n, pointer in enumerate(pointers, 1)))
 
 
-def linked_files(text: str, message_id: str) -> tuple[Offer, ...]:
-    found: dict[str, Offer] = {}
+def linked_files(text: str, message_id: str) -> tuple[FileOffer, ...]:
+    found: dict[str, FileOffer] = {}
     for label, bracketed, plain in SANDBOX_LINK.findall(CODE.sub(_unless_fenced, text)):
         path = unquote(bracketed or re.sub(r'\s+"[^"]*"$', "", plain.strip()))
         name = path.rpartition("/")[2]
-        found.setdefault(path, Offer(name, f"sandbox:{path}", message_id, label))
+        found.setdefault(path, FileOffer(name, f"sandbox:{path}", message_id, label))
     return tuple(found.values())
 
 

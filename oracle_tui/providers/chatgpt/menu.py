@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from oracle_tui.providers.browser.tab import Element, Missing, Sight, Tab
+from oracle_tui.providers.browser.tab import Element, Missing, Snapshot, Tab
 from oracle_tui.providers.chatgpt.tiers import TIERS, tier_of
 
 CONTROLS = (
@@ -17,12 +17,12 @@ REACTION_SECONDS = 3.0
 
 
 class Menu:
-    def __init__(self, sight: Sight) -> None:
-        self.sight = sight
-        self.rows = sight["picker_row"]
-        self.trigger = next(iter(sight["picker"]), None)
-        self.item = next(iter(sight["picker_slider_item"]), None)
-        values = sight["picker_slider"][0].attributes if sight["picker_slider"] else {}
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.rows = snapshot["picker_row"]
+        self.trigger = next(iter(snapshot["picker"]), None)
+        self.item = next(iter(snapshot["picker_slider_item"]), None)
+        values = snapshot["picker_slider"][0].attributes if snapshot["picker_slider"] else {}
         low, high, now = (_number(values.get(f"aria-value{it}")) for it in ("min", "max", "now"))
         self.has_slider = "aria-valuenow" in values
         self.position = now - low
@@ -35,11 +35,11 @@ class Menu:
     def is_open(self) -> bool:
         """A closed menu can stay in the page, so its trigger decides."""
         expanded = self.trigger and self.trigger.attributes.get("aria-expanded")
-        return expanded == "true" if expanded else bool(self.sight["picker_menu"])
+        return expanded == "true" if expanded else bool(self.snapshot["picker_menu"])
 
     @property
     def is_drawn(self) -> bool:
-        has_content = self.has_slider or self.rows or self.sight["picker_submenu"]
+        has_content = self.has_slider or self.rows or self.snapshot["picker_submenu"]
         return self.is_open and bool(has_content)
 
     @property
@@ -49,7 +49,7 @@ class Menu:
     @property
     def reach(self) -> int:
         """How many positions come before the first locked one, which would open an offer."""
-        ticks = self.sight["picker_tick"]
+        ticks = self.snapshot["picker_tick"]
         locked = [index for index, tick in enumerate(ticks) if tick.has("data-locked")]
         return min([self.length, *locked])
 
@@ -68,7 +68,7 @@ class Menu:
 
     @property
     def model(self) -> str:
-        checked = (row.text for row in self.sight["picker_model"] if not tier_of(row.text))
+        checked = (row.text for row in self.snapshot["picker_model"] if not tier_of(row.text))
         return next(checked, "") if self.has_slider else ""
 
     def tier_rows(self) -> list[tuple[int, Element, str]]:
@@ -85,8 +85,8 @@ class Menu:
 
 async def once(tab: Tab, holds: Callable[[Menu], object], seconds: float = 0) -> Menu:
     """The menu when `holds`, or as it is when nothing more happens."""
-    async for sight in tab.watch(*CONTROLS, seconds=seconds or REACTION_SECONDS):
-        if holds(menu := Menu(sight)):
+    async for snapshot in tab.watch(*CONTROLS, seconds=seconds or REACTION_SECONDS):
+        if holds(menu := Menu(snapshot)):
             break
     return menu
 

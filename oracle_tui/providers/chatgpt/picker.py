@@ -47,9 +47,9 @@ class Picker:
         for _ in range(DEEPEST_SUBMENU + 1):
             if menu.can_slide or menu.tier_rows():
                 return menu
-            if menu.sight["picker_submenu"]:
+            if menu.snapshot["picker_submenu"]:
                 await tab.click("picker_submenu")
-            await menus.after(tab, menu, lambda it: it.sight)
+            await menus.after(tab, menu, lambda it: it.snapshot)
             menu = await menus.opened(tab)
         if menu.has_slider and menu.item:
             return menu
@@ -94,7 +94,7 @@ class Picker:
         tab, tier = self._tab, selection.label
         for _ in range(STEP_TRIES):
             menu = await self._open()
-            if tier == "Pro" and menu.sight["picker_pro_efforts"]:
+            if tier == "Pro" and menu.snapshot["picker_pro_efforts"]:
                 menu = await self._with_pro_efforts(menu)
             rows = [(index, row) for index, row, own in menu.tier_rows() if own == tier]
             usable = [(index, row) for index, row in rows if _is_usable(row)]
@@ -117,9 +117,9 @@ class Picker:
 
     async def _tooltip(self, index: int) -> str:
         await self._tab.locator("picker_row").nth(index).hover(force=True)
-        async for sight in self._tab.watch("tooltip", seconds=menus.REACTION_SECONDS):
-            if sight["tooltip"]:
-                return sight["tooltip"][0].text
+        async for snapshot in self._tab.watch("tooltip", seconds=menus.REACTION_SECONDS):
+            if snapshot["tooltip"]:
+                return snapshot["tooltip"][0].text
         return ""
 
     async def _lacking(

@@ -119,7 +119,7 @@ class Conversation:
             return "ended", ""
         if is_followed:
             return "broken", "another question was asked before it ended"
-        return "running" if self._is_working or _is_open(said) else "resting", ""
+        return "running" if self._is_working or _is_open(said) else "idle", ""
 
     def _branches(self, start: str) -> Iterator[tuple[list[Message], bool]]:
         """Each line of replies to a question, the one in view first, else the newest.

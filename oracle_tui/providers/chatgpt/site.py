@@ -20,7 +20,7 @@ from oracle_tui.providers.chatgpt.picker import Picker
 from oracle_tui.providers.chatgpt.record import Conversation
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.links import UUID
-from oracle_tui.providers.site import Offer, Record, Site, Source, Turn
+from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Turn
 
 # Exact paths: `/f/conversation/prepare` is posted while typing.
 SEND_PATHS = ("/backend-api/f/conversation", "/backend-api/conversation")
@@ -65,9 +65,9 @@ class ChatGpt(Site):
         return await Picker(self.tab, self._api.plan).choose(selection)
 
     async def shows(self, selection: Selection) -> bool:
-        sight = await self.tab.look("picker", *work_mode.CONTROLS)
-        shown = [tiers.tier_of(trigger.text) for trigger in sight["picker"]]
-        return shown == [selection.label] and not work_mode.is_on(self.tab, sight)
+        snapshot = await self.tab.look("picker", *work_mode.CONTROLS)
+        shown = [tiers.tier_of(trigger.text) for trigger in snapshot["picker"]]
+        return shown == [selection.label] and not work_mode.is_on(self.tab, snapshot)
 
     async def choices(self) -> list[str]:
         return await Picker(self.tab, self._api.plan).choices()
@@ -90,7 +90,7 @@ class ChatGpt(Site):
             return reply.get("status") == "IS_STREAMING"
         return False
 
-    async def locate(self, conversation_id: str, offer: Offer) -> Source:
+    async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource:
         scheme, _, place = offer.reference.partition(":")
         if scheme == "sandbox":
             path = f"conversation/{conversation_id}/interpreter/download"
@@ -104,7 +104,7 @@ class ChatGpt(Site):
             raise Unreadable(f"the site no longer has it ({cause})", 410)
         ending = PurePosixPath(str(reply.get("file_name"))).suffix or ".png"
         name = offer.name if scheme == "sandbox" else offer.name + ending
-        return Source(str(reply["download_url"]), name, self._api.headers)
+        return FileSource(str(reply["download_url"]), name, self._api.headers)
 
     def from_page(self, text: str, message_id: str) -> Turn:
         return Turn("ended", markdown.from_clipboard(text), markdown.linked_files(text, message_id))
@@ -115,31 +115,31 @@ class ChatGpt(Site):
         path = urlsplit(request.url).path
         self._api.workspace = request.headers.get("chatgpt-account-id", self._api.workspace)
         if path == SESSION:
-            self._api.page_session = self.meanwhile(Reply.to(request))
-        elif path in SEND_PATHS and request.method == "POST" and not self.dispatch.seen:
+            self._api.page_session = self.in_background(Reply.to(request))
+        elif path in SEND_PATHS and request.method == "POST" and not self.submission.seen:
             body, sent = request.post_data_buffer or b"", Sent()
             with suppress(msgspec.DecodeError):
                 sent = msgspec.json.decode(body, type=Sent)
-            self.notice(
+            self.update_submission(
                 seen=True,
                 body=body.decode(errors="replace"),
                 message_id=sent.messages[0].id if sent.messages else None,
                 model=sent.model,
                 effort=sent.thinking_effort,
             )
-            self.meanwhile(self._follow_send(request))
+            self.in_background(self._follow_send(request))
 
     async def _follow_send(self, request: Request) -> None:
         """The stream can end long before the answer, or never. Its end is only a cue to look."""
         response = await response_to(request)
         if response and response.ok:
-            self.notice(accepted=True)
+            self.update_submission(accepted=True)
         reply = await Reply.to(request)
         if not (response and response.ok):
-            self.notice(refusal=reply)
+            self.update_submission(refusal=reply)
         else:
             found = STREAMED_ID.search(reply.text)
-            self.notice(stream_ended=True, conversation_id=found[1] if found else None)
+            self.update_submission(stream_ended=True, conversation_id=found[1] if found else None)
 
 
 SITE = ChatGpt

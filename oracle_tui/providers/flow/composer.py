@@ -77,11 +77,11 @@ class Composer:
 
     async def _remove_attachments(self) -> None:
         left = MOST_LEFTOVERS
-        async for sight in self._tab.watch("attachment_remove"):
-            if not sight["attachment_remove"]:
+        async for snapshot in self._tab.watch("attachment_remove"):
+            if not snapshot["attachment_remove"]:
                 return
-            if len(sight["attachment_remove"]) < left:
-                left = len(sight["attachment_remove"])
+            if len(snapshot["attachment_remove"]) < left:
+                left = len(snapshot["attachment_remove"])
                 await self._tab.run(_REMOVE_ONE, self._tab.data.controls["attachment_remove"])
         raise Missing("attachment_remove", "left a file from an earlier draft")
 

@@ -18,13 +18,13 @@ from oracle_tui.config import is_loopback
 from oracle_tui.files import private_dir, private_opener
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Unreadable
-from oracle_tui.providers.browser.tab import LOST, Tab
+from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Tab
 from oracle_tui.providers.catalog import MIB
 from oracle_tui.providers.contract import Artifact, Interrupted
 from oracle_tui.providers.flow import page_turn
-from oracle_tui.providers.flow.visit import Visit
+from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import host
-from oracle_tui.providers.site import Offer, Source
+from oracle_tui.providers.site import FileOffer, FileSource
 from oracle_tui.text import one_line, size
 
 LARGEST_FILE = 512 * MIB
@@ -43,7 +43,7 @@ _SLICE = """({ blob }, [start, end]) => new Promise((resolve, reject) => {
 })"""
 
 
-class Shelf:
+class ArtifactFolder:
     """A job's `artifacts/` folder, where no file replaces another."""
 
     def __init__(self, folder: Path) -> None:
@@ -68,10 +68,10 @@ class Shelf:
 
 
 async def save_files(
-    visit: Visit, offers: Iterable[Offer], rivals: Iterable[str]
+    job: SiteJob, offers: Iterable[FileOffer], rivals: Iterable[str]
 ) -> list[Artifact]:
-    shelf = Shelf(visit.handle.folder / "artifacts")
-    artifacts = [await shelf.put("other-answer.md", _whole(text.encode())) for text in rivals]
+    folder = ArtifactFolder(job.handle.folder / "artifacts")
+    artifacts = [await folder.put("other-answer.md", _whole(text.encode())) for text in rivals]
     offers = list(offers)
     names = [offer.name for offer in offers]
     for index, offer in enumerate(offers):
@@ -79,14 +79,14 @@ async def save_files(
             if index >= MOST_FILES:
                 raise Unreadable(f"only {MOST_FILES} files are saved")
             async with asyncio.timeout(FILE_SECONDS):
-                artifacts.append(await _save(visit, shelf, offer, names.count(offer.name) == 1))
-            visit.handle.log(f"Saved {artifacts[-1].file_name}")
-        except (Unreadable, OSError, *LOST) as error:
-            await visit.tab.look()  # Raises if it was the browser that failed, which is reopened.
+                artifacts.append(await _save(job, folder, offer, names.count(offer.name) == 1))
+            job.handle.log(f"Saved {artifacts[-1].file_name}")
+        except (Unreadable, OSError, *BROWSER_ERRORS) as error:
+            await job.tab.look()  # Raises if it was the browser that failed, which is reopened.
             # A signed address is as good as a key.
             cause = one_line(re.sub(r"https?://\S+", "…", str(error)), 200) or "it timed out"
             artifacts.append(Artifact(offer.name, unconfirmed=True, error=cause))
-            visit.handle.log(f"Could not save {offer.name}: {cause}")
+            job.handle.log(f"Could not save {offer.name}: {cause}")
     if artifacts and all(os.strerror(errno.ENOSPC) in (it.error or "") for it in artifacts):
         raise Interrupted("The disk is full")
     return artifacts
@@ -106,12 +106,14 @@ def _check_length(length: int) -> None:
         raise Unreadable(f"it is larger than {size(LARGEST_FILE)}", 410)
 
 
-async def _save(visit: Visit, shelf: Shelf, offer: Offer, may_click: bool) -> Artifact:
-    site, thread = visit.site, visit.handle.delivery.conversation_id or ""
+async def _save(
+    job: SiteJob, folder: ArtifactFolder, offer: FileOffer, may_click: bool
+) -> Artifact:
+    site, thread = job.site, job.handle.delivery.conversation_id or ""
 
     async def fetch() -> Artifact:
         source = await site.locate(thread, offer)
-        return await shelf.put(source.name, _stream(visit, source))
+        return await folder.put(source.name, _stream(job, source))
 
     try:
         try:
@@ -123,13 +125,13 @@ async def _save(visit: Visit, shelf: Shelf, offer: Offer, may_click: bool) -> Ar
             return await fetch()
     except Unreadable as error:
         # The site has already said that an expired file is gone.
-        if error.status == 410 or not (may_click and (path := await _click(visit, offer))):
+        if error.status == 410 or not (may_click and (path := await _click(job, offer))):
             raise
-    return await shelf.put(offer.name, _read(path))
+    return await folder.put(offer.name, _read(path))
 
 
-def _stream(visit: Visit, source: Source) -> AsyncIterator[bytes]:
-    tab = visit.tab
+def _stream(job: SiteJob, source: FileSource) -> AsyncIterator[bytes]:
+    tab = job.tab
     if source.content is not None:
         return _whole(source.content)
     url = urljoin(f"{tab.origin}/", source.url)
@@ -141,12 +143,12 @@ def _stream(visit: Visit, source: Source) -> AsyncIterator[bytes]:
         return _from_site(tab, url, source)
     if source.is_signed:
         return _from_file_host(tab, url, with_cookies=False)
-    if any(f".{host(url)}".endswith(f".{it}") for it in visit.site.file_hosts):
+    if any(f".{host(url)}".endswith(f".{it}") for it in job.site.file_hosts):
         return _from_file_host(tab, url, with_cookies=True)
     raise Unreadable(f"it is on {host(url)}, which is not one of the site's file hosts", 410)
 
 
-async def _from_site(tab: Tab, url: str, source: Source) -> AsyncIterator[bytes]:
+async def _from_site(tab: Tab, url: str, source: FileSource) -> AsyncIterator[bytes]:
     access = {"credentials": "omit"} if source.is_signed else {"headers": source.headers}
     options = {"origin": tab.origin, "url": url, "access": access}
     reply = await tab.page.evaluate_handle(_OPEN, options)
@@ -175,15 +177,15 @@ async def _from_file_host(tab: Tab, url: str, *, with_cookies: bool) -> AsyncIte
         yield base64.b64decode(data) if part.get("base64Encoded") else data.encode()
 
 
-async def _click(visit: Visit, offer: Offer) -> Path | None:
+async def _click(job: SiteJob, offer: FileOffer) -> Path | None:
     """The file as the page's own button downloads it."""
-    page = visit.tab.page
+    page = job.tab.page
     started: asyncio.Future[Download] = asyncio.get_running_loop().create_future()
     page.once("download", started.set_result)
     try:
         for name in filter(None, (offer.name, offer.label)):
-            if await page_turn.click_file(visit, name):
-                await asyncio.wait([started], timeout=tabs.PATIENCE)
+            if await page_turn.click_file(job, name):
+                await asyncio.wait([started], timeout=tabs.CONTROL_SECONDS)
                 break
     finally:
         if not started.done():

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from oracle_tui.providers.flow.visit import Visit
+from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Turn
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -26,32 +26,32 @@ class PageTurn(msgspec.Struct, frozen=True, rename="camel"):
     model: str | None = None
 
 
-async def read(visit: Visit) -> PageTurn:
-    return msgspec.convert(await _act(visit, "read"), PageTurn)
+async def read(job: SiteJob) -> PageTurn:
+    return msgspec.convert(await _act(job, "read"), PageTurn)
 
 
-async def copy(visit: Visit, shown: PageTurn) -> tuple[Turn, Literal["copy", "dom"]]:
+async def copy(job: SiteJob, shown: PageTurn) -> tuple[Turn, Literal["copy", "dom"]]:
     """The answer by its copy button, which gives Markdown; else rebuilt from its HTML."""
     from html_to_markdown import convert
 
     def markdown(html: str) -> str:
         return (convert(html).content or "").strip()
 
-    taken = await _act(visit, "copy")
+    taken = await _act(job, "copy")
     copied = taken.get("copied", "")
     text = copied if copied.strip() else markdown(taken.get("html", ""))
-    turn = visit.site.from_page(text, shown.answer_id or "")
+    turn = job.site.from_page(text, shown.answer_id or "")
     rivals = tuple(map(markdown, taken.get("rivals", [])))
     turn = msgspec.structs.replace(turn, model=shown.model, alternatives=rivals)
     return turn, "copy" if copied.strip() else "dom"
 
 
-async def click_file(visit: Visit, name: str) -> bool:
-    return bool((await _act(visit, "download", fileName=name)).get("found"))
+async def click_file(job: SiteJob, name: str) -> bool:
+    return bool((await _act(job, "download", fileName=name)).get("found"))
 
 
-async def _act(visit: Visit, action: str, **options: str) -> Any:
-    delivery = visit.handle.delivery
-    binding = {"messageId": delivery.message_id, "mark": visit.mark, "orLast": delivery.by_hand}
-    arguments = {"controls": visit.tab.data.controls, "action": action, **binding, **options}
-    return await visit.tab.run(SCRIPT, arguments)
+async def _act(job: SiteJob, action: str, **options: str) -> Any:
+    delivery = job.handle.delivery
+    binding = {"messageId": delivery.message_id, "mark": job.short_id, "orLast": delivery.by_hand}
+    arguments = {"controls": job.tab.data.controls, "action": action, **binding, **options}
+    return await job.tab.run(SCRIPT, arguments)

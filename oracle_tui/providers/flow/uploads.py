@@ -9,7 +9,7 @@ from playwright.async_api import Request
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply
-from oracle_tui.providers.browser.tab import Missing, Sight
+from oracle_tui.providers.browser.tab import Missing, Snapshot
 from oracle_tui.providers.contract import Interrupted
 from oracle_tui.providers.site import Site
 
@@ -49,16 +49,18 @@ class Uploads:
 
     async def expect(self, count: int) -> None:
         """Start afresh, just before `count` files are attached."""
-        sight = await self._tab.look("alert", "upload_notice")
-        self._batch = Batch(count, {it.text for found in sight.values() for it in found})
+        snapshot = await self._tab.look("alert", "upload_notice")
+        self._batch = Batch(count, {it.text for found in snapshot.values() for it in found})
 
     async def finished(self) -> int:
         """Wait until the site has the files. Returns how many chips it shows for them."""
         batch, had_chip = self._batch, False
         state, since = None, time.monotonic()
-        async for sight in self._tab.watch(*CONTROLS, seconds=LONGEST_SECONDS, every=lambda: 0.2):
-            chips, is_busy = len(sight["attachment"]), bool(sight["uploading"])
-            can_send = all(send.enabled for send in sight["send"])
+        async for snapshot in self._tab.watch(
+            *CONTROLS, seconds=LONGEST_SECONDS, every=lambda: 0.2
+        ):
+            chips, is_busy = len(snapshot["attachment"]), bool(snapshot["uploading"])
+            can_send = all(send.enabled for send in snapshot["send"])
             if state != (state := (chips, is_busy, can_send, repr(batch))):
                 since = time.monotonic()
             steady = time.monotonic() - since
@@ -66,7 +68,7 @@ class Uploads:
             is_confirmed = batch.finished >= batch.count
             has_chips = chips >= batch.count
             is_there = has_chips or (batch.succeeded >= batch.count and not had_chip)
-            if reasons := self._refusal(sight, is_there, is_settled=steady >= STEADY_SECONDS):
+            if reasons := self._refusal(snapshot, is_there, is_settled=steady >= STEADY_SECONDS):
                 raise OracleError(
                     "upload_rejected",
                     f"{self._site.name} did not take the pack: {'; '.join(reasons)}.",
@@ -81,11 +83,11 @@ class Uploads:
                     return chips
             elif has_chips and (can_send or is_confirmed) and steady > DISAGREEMENT_SECONDS:
                 return chips
-            elif not (is_there or batch.in_flight) and steady > tabs.PATIENCE:
+            elif not (is_there or batch.in_flight) and steady > tabs.CONTROL_SECONDS:
                 break
         raise Missing("attachment", "never showed a finished upload")
 
-    def _refusal(self, sight: Sight, is_there: bool, *, is_settled: bool) -> list[str]:
+    def _refusal(self, snapshot: Snapshot, is_there: bool, *, is_settled: bool) -> list[str]:
         """Why the upload failed, in the page's words and the server's; nothing while it has not."""
         batch = self._batch
         failure = batch.failure if batch.finished < batch.count and not batch.in_flight else None
@@ -93,7 +95,7 @@ class Uploads:
             message = f"{self._site.name} put off the upload ({failure.reason})"
             raise Interrupted(message, failure.retry_after)
         alerts, notices = (
-            [it.text for it in sight[name] if it.text and it.text not in batch.old_notices]
+            [it.text for it in snapshot[name] if it.text and it.text not in batch.old_notices]
             for name in ("alert", "upload_notice")
         )
         known = [text for text in notices if self._tab.data.says("upload_failed", text)]
@@ -111,7 +113,7 @@ class Uploads:
         line = f"{request.method} {urlsplit(request.url).path}"
         if self._batch.count and self._tab.data.says("upload_request", line):
             self._batch.in_flight += 1
-            self._site.meanwhile(self._follow(request, line, self._batch))
+            self._site.in_background(self._follow(request, line, self._batch))
 
     async def _follow(self, request: Request, line: str, batch: Batch) -> None:
         reply, data = await Reply.to(request), self._tab.data
@@ -121,4 +123,4 @@ class Uploads:
         else:
             batch.succeeded += 1
             batch.finished += data.says("upload_last_request", line)
-        self._tab.nudge()
+        self._tab.wake()

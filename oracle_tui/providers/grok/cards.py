@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
-from oracle_tui.providers.grok.documents import decode, find
+from oracle_tui.providers.grok.json_search import decode, find
 from oracle_tui.providers.markdown import CODE, link
-from oracle_tui.providers.site import Offer
+from oracle_tui.providers.site import FileOffer
 
 Card = dict[str, Any]
 
@@ -44,13 +44,16 @@ def markdown(message: str, cards: dict[str, Card]) -> str:
     return TAG.sub(replace, message)
 
 
-def offers(cards: dict[str, Card], images: Iterable[Any]) -> tuple[Offer, ...]:
+def offers(cards: dict[str, Card], images: Iterable[Any]) -> tuple[FileOffer, ...]:
     names = dict.fromkeys(filter(None, map(_file_name, cards.values())))
     drawn = (find(card.get("image_chunk"), str, "image_url") for card in cards.values())
     keys = dict.fromkeys(key for key in (*images, *drawn) if key and isinstance(key, str))
     return (
-        *(Offer(PurePosixPath(name).name, f"{FILE_SCHEME}/{name.lstrip('/')}") for name in names),
-        *(Offer(f"image-{n}{_ending(key)}", key) for n, key in enumerate(keys, 1)),
+        *(
+            FileOffer(PurePosixPath(name).name, f"{FILE_SCHEME}/{name.lstrip('/')}")
+            for name in names
+        ),
+        *(FileOffer(f"image-{n}{_ending(key)}", key) for n, key in enumerate(keys, 1)),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from oracle_tui.providers.browser.tab import Element, Missing, Sight, Tab
+from oracle_tui.providers.browser.tab import Element, Missing, Snapshot, Tab
 
 TRIES = 3
 REACTION_SECONDS = 3.0
@@ -31,7 +31,7 @@ class Picker:
                 await self._tab.click("picker_row", index, seconds=REACTION_SECONDS)
             except Missing:
                 continue  # The menu closed by itself.
-            await self._once(lambda sight: _shows(sight, names))
+            await self._once(lambda snapshot: _shows(snapshot, names))
             break
         else:
             raise Missing("picker_row", "could not be clicked")
@@ -51,30 +51,30 @@ class Picker:
             if not _is_open(await self._tab.look("picker", "picker_row")):
                 await self._tab.expect_uncovered("picker")
                 await self._tab.click("picker")
-            if rows := (await self._once(lambda sight: sight["picker_row"]))["picker_row"]:
+            if rows := (await self._once(lambda snapshot: snapshot["picker_row"]))["picker_row"]:
                 return rows
         raise Missing("picker_row")
 
     async def _close(self) -> None:
         if _is_open(await self._tab.look("picker", "picker_row")):
             await self._tab.page.keyboard.press("Escape")
-            if _is_open(await self._once(lambda sight: not _is_open(sight))):
+            if _is_open(await self._once(lambda snapshot: not _is_open(snapshot))):
                 await self._tab.click("picker")
 
-    async def _once(self, holds: Callable[[Sight], object]) -> Sight:
-        async for sight in self._tab.watch("picker", "picker_row", seconds=REACTION_SECONDS):
-            if holds(sight):
+    async def _once(self, holds: Callable[[Snapshot], object]) -> Snapshot:
+        async for snapshot in self._tab.watch("picker", "picker_row", seconds=REACTION_SECONDS):
+            if holds(snapshot):
                 break
-        return sight
+        return snapshot
 
 
-def _is_open(sight: Sight) -> bool:
-    states = [it.attributes.get("aria-expanded") for it in sight["picker"]]
-    return "true" in states or (bool(sight["picker_row"]) and "false" not in states)
+def _is_open(snapshot: Snapshot) -> bool:
+    states = [it.attributes.get("aria-expanded") for it in snapshot["picker"]]
+    return "true" in states or (bool(snapshot["picker_row"]) and "false" not in states)
 
 
-def _shows(sight: Sight, names: list[str]) -> bool:
-    return len(sight["picker"]) == 1 and _starts_with(sight["picker"][0], names)
+def _shows(snapshot: Snapshot, names: list[str]) -> bool:
+    return len(snapshot["picker"]) == 1 and _starts_with(snapshot["picker"][0], names)
 
 
 def _is_usable(row: Element, names: list[str]) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.grok import cards
-from oracle_tui.providers.grok.documents import find
+from oracle_tui.providers.grok.json_search import find
 from oracle_tui.providers.grok.modes import mode_in
 from oracle_tui.providers.site import Question, State, Turn
 
@@ -116,5 +116,5 @@ class Conversation:
             return "ended", ""
         # An opening stub is empty, and yet not partial.
         if has_content:
-            return "resting", "it was stopped halfway"
-        return "resting", "Grok wrote nothing, as it does at a usage limit"
+            return "idle", "it was stopped halfway"
+        return "idle", "Grok wrote nothing, as it does at a usage limit"

@@ -8,7 +8,7 @@ from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Missing, Tab
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Account, Paused
-from oracle_tui.providers.flow import arrival
+from oracle_tui.providers.flow import loading
 from oracle_tui.providers.flow.limits import UNKNOWN_WAIT, usage_limit
 from oracle_tui.providers.grok import cards, images
 from oracle_tui.providers.grok.api import Allowance, Api
@@ -16,7 +16,7 @@ from oracle_tui.providers.grok.modes import mode_in
 from oracle_tui.providers.grok.picker import Picker
 from oracle_tui.providers.grok.traffic import Traffic
 from oracle_tui.providers.links import conversation_id as linked_id
-from oracle_tui.providers.site import Offer, Record, Site, Source, Turn
+from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Turn
 from oracle_tui.text import duration
 
 TERMS_PATH = "/tos-gate"
@@ -92,13 +92,13 @@ class Grok(Site):
                 raise
             return found
 
-    async def locate(self, conversation_id: str, offer: Offer) -> Source:
+    async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource:
         if not offer.reference.startswith(cards.FILE_SCHEME):
             content = await images.download(self.tab, offer.reference)
-            return Source(offer.reference, offer.name, content=content)
+            return FileSource(offer.reference, offer.name, content=content)
         path = offer.reference.removeprefix(cards.FILE_SCHEME)
         url = await self._api.signed_address(conversation_id, path)
-        return Source(url, offer.name, is_signed=True)
+        return FileSource(url, offer.name, is_signed=True)
 
     def from_page(self, text: str, message_id: str) -> Turn:
         return Turn("ended", cards.markdown(text, {}))
@@ -107,7 +107,7 @@ class Grok(Site):
         """The terms page is sometimes a passing hop. Where it stays, only the user may agree."""
         if not self._is_at_terms:
             return
-        async for _ in self.tab.watch(seconds=arrival.CHALLENGE_SECONDS):
+        async for _ in self.tab.watch(seconds=loading.CHALLENGE_SECONDS):
             if not self._is_at_terms:
                 return
         raise Paused("challenge", "Grok asks you to accept its terms.")

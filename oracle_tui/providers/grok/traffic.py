@@ -8,7 +8,7 @@ from playwright.async_api import Request, WebSocket
 
 from oracle_tui.providers.browser.requests import Reply, response_to
 from oracle_tui.providers.grok.api import CHATS
-from oracle_tui.providers.grok.documents import decode, find
+from oracle_tui.providers.grok.json_search import decode, find
 from oracle_tui.providers.grok.modes import mode_in
 from oracle_tui.providers.links import UUID
 from oracle_tui.providers.site import Site
@@ -45,23 +45,25 @@ class Traffic:
             self._note_send(frame if isinstance(frame, str) else frame.decode(errors="replace"))
 
     def received(self, frame: str | bytes) -> None:
-        site, dispatch = self._site, self._site.dispatch
-        if not dispatch.seen or dispatch.stream_ended:
+        site, submission = self._site, self._site.submission
+        if not submission.seen or submission.stream_ended:
             return
         document = decode(frame)
         kind = find(document, str, "type") or ""
         self.session_id = _uuid(document, "session_id") or self.session_id
         self._complaint = _complaint(document) or self._complaint
         failure = self._failure(document) if kind in LAST_EVENTS else ""
-        if (failure or kind == "error") and not dispatch.accepted:
+        if (failure or kind == "error") and not submission.accepted:
             words = failure or self._complaint or find(document, str, "message") or "an error"
             # A bare error may be the connection's, with the question stored all the same.
             status = 429 if site.tab.data.says("limit", words) else 400 if failure else 502
-            site.notice(refusal=Reply(status, words))
-        elif kind.startswith(ACCEPTING_EVENTS) and not dispatch.accepted:
-            site.notice(accepted=True, conversation_id=_uuid(document, "conversation_id"))
+            site.update_submission(refusal=Reply(status, words))
+        elif kind.startswith(ACCEPTING_EVENTS) and not submission.accepted:
+            site.update_submission(
+                accepted=True, conversation_id=_uuid(document, "conversation_id")
+            )
         if kind in LAST_EVENTS:
-            site.notice(stream_ended=True, failure=failure)
+            site.update_submission(stream_ended=True, failure=failure)
 
     def _failure(self, last: Any) -> str:
         endings = {find(last, str, key) for key in ("type", "status", "reason")}
@@ -71,9 +73,9 @@ class Traffic:
         return "it was stopped halfway" if endings & STOPPED else ""
 
     def _note_send(self, body: str) -> None:
-        dispatch, self._complaint = self._site.dispatch, ""
-        if not dispatch.accepted:
-            self._site.notice(seen=True, body=dispatch.body + body, model=self.mode)
+        submission, self._complaint = self._site.submission, ""
+        if not submission.accepted:
+            self._site.update_submission(seen=True, body=submission.body + body, model=self.mode)
 
     def _on_socket(self, socket: WebSocket) -> None:
         if SOCKET_PATH.fullmatch(urlsplit(socket.url).path):
@@ -84,23 +86,23 @@ class Traffic:
         path = request.url.removeprefix(self._site.tab.origin).partition("?")[0]
         if request.method == "POST" and SEND_PATH.fullmatch(path):
             body = (request.post_data_buffer or b"").decode(errors="replace")
-            is_first = not self._site.dispatch.seen
+            is_first = not self._site.submission.seen
             self.mode = _mode(decode(body))
             self._note_send(body)
             if is_first:
-                self._site.meanwhile(self._follow(request))
+                self._site.in_background(self._follow(request))
 
     async def _follow(self, request: Request) -> None:
         response = await response_to(request)
         if not (response and response.ok):
-            self._site.notice(refusal=await Reply.to(request))
+            self._site.update_submission(refusal=await Reply.to(request))
             return
-        self._site.notice(accepted=True)
+        self._site.update_submission(accepted=True)
         lines = [decode(line) for line in (await Reply.to(request)).text.split("\n")]
         last = next(filter(None, reversed(lines)), None)
         failure = _complaint(last) if isinstance(last, dict) and "error" in last else ""
         thread = _uuid(lines[0], "conversation_id")
-        self._site.notice(stream_ended=True, conversation_id=thread, failure=failure)
+        self._site.update_submission(stream_ended=True, conversation_id=thread, failure=failure)
 
 
 def _mode(document: Any) -> str | None:

@@ -11,14 +11,14 @@ from msgspec import structs
 from oracle_tui.files import write_atomically
 from oracle_tui.providers.contract import JobHandle
 from oracle_tui.providers.flow.composer import Composer
-from oracle_tui.providers.site import Dispatch, Site
+from oracle_tui.providers.site import Site, Submission
 
 
 @dataclass
-class Visit:
+class SiteJob:
     handle: JobHandle
     site: Site
-    gate: asyncio.Lock
+    send_lock: asyncio.Lock
     """Held from page load to acceptance: jobs share a rotating token and one model choice."""
     shown_at: float | None = None
     step: str | None = None
@@ -34,14 +34,14 @@ class Visit:
         self.tab.page.on("close", lambda _: self.closed.set())
 
     @property
-    def mark(self) -> str:
+    def short_id(self) -> str:
         """In the pack's name, and early enough in it to survive a shortened one."""
         return self.handle.id[:8]
 
     @property
     def long_question(self) -> str:
         """The name of the file in which a long question is sent."""
-        return f"question-{self.mark}.md"
+        return f"question-{self.short_id}.md"
 
     @property
     def address(self) -> str:
@@ -62,25 +62,27 @@ class Visit:
         if delivery != self.handle.delivery:
             self.handle.record(delivery)
 
-    def note_dispatch(self) -> bool:
+    def record_submission(self) -> bool:
         """Save what the page has sent, whoever pressed Send. Whether it was this question."""
-        dispatch, delivery = self.site.dispatch, self.handle.delivery
-        if not dispatch.seen:
+        submission, delivery = self.site.submission, self.handle.delivery
+        if not submission.seen:
             return False
-        if not (self.composer.files or self.mark in dispatch.body):
-            self.site.dispatch = Dispatch()  # The user's own chat in the job's window.
+        if not (self.composer.files or self.short_id in submission.body):
+            self.site.submission = Submission()  # The user's own chat in the job's window.
             return False
         self.record(
-            state="accepted" if dispatch.accepted or delivery.state == "accepted" else "attempted",
-            message_id=delivery.message_id or dispatch.message_id,
-            conversation_id=delivery.conversation_id or dispatch.conversation_id,
+            state="accepted"
+            if submission.accepted or delivery.state == "accepted"
+            else "attempted",
+            message_id=delivery.message_id or submission.message_id,
+            conversation_id=delivery.conversation_id or submission.conversation_id,
             picked=delivery.picked or self.picked,
-            sent_model=dispatch.model,
-            sent_effort=dispatch.effort,
+            sent_model=submission.model,
+            sent_effort=submission.effort,
         )
         return True
 
-    def set_aside(self, name: str, content: str | bytes) -> Path:
+    def save_in_logs(self, name: str, content: str | bytes) -> Path:
         """Save something beside the job's log."""
         path = self.handle.folder / "logs" / name
         write_atomically(

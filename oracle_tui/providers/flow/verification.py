@@ -4,7 +4,7 @@ import re
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.contract import Answer
-from oracle_tui.providers.flow.visit import Visit
+from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.flow.waiting import Outcome
 
 SOURCE_WARNINGS = {
@@ -13,45 +13,45 @@ SOURCE_WARNINGS = {
 }
 
 
-def judge(visit: Visit, outcome: Outcome) -> Answer:
-    turn, site, delivery = outcome.turn, visit.site, visit.handle.delivery
+def verified_answer(job: SiteJob, outcome: Outcome) -> Answer:
+    turn, site, delivery = outcome.turn, job.site, job.handle.delivery
     warnings = [SOURCE_WARNINGS[outcome.source]] if outcome.source != "json" else []
-    if _lacks_pack(visit, outcome):
+    if _lacks_pack(job, outcome):
         if not delivery.by_hand:
-            path = visit.set_aside("answer-without-pack.md", turn.markdown)
+            path = job.save_in_logs("answer-without-pack.md", turn.markdown)
             raise OracleError(
                 "attachment_missing",
                 f"{site.name} got the question without the pack, so it answered blind.",
-                f"Ask again, or accept it with `oracle-tui finish {visit.mark} --file {path}`.",
+                f"Ask again, or accept it with `oracle-tui finish {job.short_id} --file {path}`.",
             )
         warnings.append("The question that was answered does not carry this job's pack.")
     if turn.raw:
-        warnings.append(f"Rich content was flattened; see {visit.set_aside('raw.md', turn.raw)}.")
+        warnings.append(f"Rich content was flattened; see {job.save_in_logs('raw.md', turn.raw)}.")
     if outcome.shown.is_comparison and turn.alternatives:
         warnings.append(f"{site.name} gave two answers; the other is among the job's files.")
-    if visit.tab.data.says("detour", f"{outcome.shown.surroundings} {turn.markdown[:600]}"):
+    if job.tab.data.says("detour", f"{outcome.shown.surroundings} {turn.markdown[:600]}"):
         warnings.append(f"{site.name} may have suggested another product instead of answering.")
 
-    verified, doubt = _verify_model(visit, outcome)
+    verified, doubt = _verify_model(job, outcome)
     warnings = [doubt, *warnings] if doubt else warnings
     return Answer(turn.markdown, outcome.source, turn.model, verified, tuple(warnings))
 
 
-def _lacks_pack(visit: Visit, outcome: Outcome) -> bool:
+def _lacks_pack(job: SiteJob, outcome: Outcome) -> bool:
     attachments = outcome.question.attachments if outcome.question else None
-    if attachments is None or visit.mark in attachments:
+    if attachments is None or job.short_id in attachments:
         return False
     # A site may rename the file, so on a question that the job sent itself the size counts too.
-    archive = visit.handle.archive
-    if visit.handle.delivery.by_hand or not archive.exists():
+    archive = job.handle.archive
+    if job.handle.delivery.by_hand or not archive.exists():
         return True
     return str(archive.stat().st_size) not in re.findall(r"[\w-]+", attachments)
 
 
-def _verify_model(visit: Visit, outcome: Outcome) -> tuple[bool, str]:
+def _verify_model(job: SiteJob, outcome: Outcome) -> tuple[bool, str]:
     """A site can swap the model after the picker and the request both looked right."""
-    turn, site = outcome.turn, visit.site
-    selection, delivery = visit.handle.selection, visit.handle.delivery
+    turn, site = outcome.turn, job.site
+    selection, delivery = job.handle.selection, job.handle.delivery
     asked = f"You asked for {selection.label}"
     if turn.rerouted:
         return False, f"{asked}, but {site.name} used a lesser model ({turn.rerouted})."

@@ -8,7 +8,7 @@ from playwright.async_api import Error
 
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
-from oracle_tui.providers.browser.tab import Missing, Sight, Tab
+from oracle_tui.providers.browser.tab import Missing, Snapshot, Tab
 from oracle_tui.providers.contract import Account, Interrupted, Paused
 from oracle_tui.providers.site import Site
 from oracle_tui.text import one_line
@@ -23,29 +23,29 @@ STRANGE_SECONDS = 3.0
 PAGE_STATE = ("title", "challenge", "login", "editor", "question", "alert", "dialog")
 
 
-async def arrive(site: Site, url: str) -> Account | None:
+async def load_page(site: Site, url: str) -> Account | None:
     """Load `url`, signed in. No account is returned when only the page vouches for one."""
     has_failed = was_signed_out = False  # Each earns one more load.
     while True:
         reply = await _load(site, url)
-        sight = await _settle(site, reply)
-        if trouble := _outage(site.tab, reply, sight):
+        snapshot = await _settle(site, reply)
+        if trouble := _outage(site.tab, reply, snapshot):
             if has_failed or reply.status == 429:
                 pause = reply.retry_after or THROTTLE_SECONDS * (reply.status == 429)
                 raise Interrupted(f"{site.name} is not working: {trouble}", pause)
             has_failed = True
             continue
-        if site.tab.is_on_site and not sight["login"]:
+        if site.tab.is_on_site and not snapshot["login"]:
             try:
                 if account := await site.account():
                     return account
             except Unreadable:
                 return None
         if was_signed_out:
-            site.tab.jar.reject()
+            site.tab.cookies.reject()
             raise signed_out(site.name, site.provider)
         was_signed_out = True
-        await site.tab.jar.restore()  # A request with the previous token may have emptied it.
+        await site.tab.cookies.restore()  # A request with the previous token may have emptied it.
 
 
 def signed_out(name: str, provider: str) -> Paused:
@@ -60,12 +60,12 @@ def needs_attention(site: Site, words: str) -> Paused:
     return Paused("challenge", f"{site.name} needs your attention: {words.rstrip('.')}.")
 
 
-def is_challenge(tab: Tab, sight: Sight) -> bool:
+def is_challenge(tab: Tab, snapshot: Snapshot) -> bool:
     """Healthy pages carry the checker's script and frames too, so the app must be absent."""
-    if sight["editor"] or sight["question"]:
+    if snapshot["editor"] or snapshot["question"]:
         return False
-    titled = any(tab.data.says("challenge", title.text) for title in sight["title"])
-    return titled or bool(sight["challenge"])
+    titled = any(tab.data.says("challenge", title.text) for title in snapshot["title"])
+    return titled or bool(snapshot["challenge"])
 
 
 @contextmanager
@@ -73,16 +73,16 @@ def dialogs_cleared(site: Site) -> Iterator[None]:
     """Meanwhile, close each announcement that appears, and stop at any dialog that matters."""
     tab, retry_at = site.tab, dict[str, float]()
 
-    async def clear(sight: Sight) -> None:
-        text = one_line(" ".join(dialog.text for dialog in sight["dialog"]), 300)
-        if sight["throttle_dialog"] or tab.data.says("throttled", text):
+    async def clear(snapshot: Snapshot) -> None:
+        text = one_line(" ".join(dialog.text for dialog in snapshot["dialog"]), 300)
+        if snapshot["throttle_dialog"] or tab.data.says("throttled", text):
             raise Interrupted(f"{site.name} is throttling this account", THROTTLE_SECONDS)
-        alarms = [it.text for it in sight["alert"] if tab.data.says("blocked", it.text)]
+        alarms = [it.text for it in snapshot["alert"] if tab.data.says("blocked", it.text)]
         if alarms or tab.data.says("blocked", text) or tab.data.says("gate", text):
             raise needs_attention(site, text or alarms[0])
         if tab.data.says("account_chooser", text):
             raise signed_out(site.name, site.provider)
-        if sight["dialog"] and time.monotonic() >= retry_at.get(text, 0):
+        if snapshot["dialog"] and time.monotonic() >= retry_at.get(text, 0):
             retry_at[text] = time.monotonic() + CLOSING_SECONDS
             # Never one of its other buttons: those accept, upgrade or vote.
             if (await tab.look("dialog_close"))["dialog_close"]:
@@ -109,36 +109,36 @@ async def _load(site: Site, url: str) -> Reply:
     return Reply(response.status, headers=response.headers) if response else Reply(200)
 
 
-async def _settle(site: Site, reply: Reply) -> Sight:
+async def _settle(site: Site, reply: Reply) -> Snapshot:
     """Wait until the page shows what it is."""
-    tab, sight = site.tab, Sight()
-    for seconds in (STRANGE_SECONDS, 2 * tabs.PATIENCE):
-        async for sight in tab.watch(*PAGE_STATE, seconds=seconds):
-            if reply.is_challenge or is_challenge(tab, sight):
+    tab, snapshot = site.tab, Snapshot()
+    for seconds in (STRANGE_SECONDS, 2 * tabs.CONTROL_SECONDS):
+        async for snapshot in tab.watch(*PAGE_STATE, seconds=seconds):
+            if reply.is_challenge or is_challenge(tab, snapshot):
                 return await _outlast_challenge(site)
-            is_known = _is_app(sight) or sight["dialog"] or _outage(tab, reply, sight)
+            is_known = _is_app(snapshot) or snapshot["dialog"] or _outage(tab, reply, snapshot)
             if is_known or not tab.is_on_site or reply.status == 404:
-                return sight
+                return snapshot
         with suppress(Unreadable):
             if not await site.account():
                 break
-    return sight
+    return snapshot
 
 
-async def _outlast_challenge(site: Site) -> Sight:
-    async for sight in site.tab.watch(*PAGE_STATE, seconds=CHALLENGE_SECONDS):
-        if _is_app(sight):
-            return sight
+async def _outlast_challenge(site: Site) -> Snapshot:
+    async for snapshot in site.tab.watch(*PAGE_STATE, seconds=CHALLENGE_SECONDS):
+        if _is_app(snapshot):
+            return snapshot
     raise human_check(site)
 
 
-def _is_app(sight: Sight) -> bool:
-    return bool(sight["editor"] or sight["question"] or sight["login"])
+def _is_app(snapshot: Snapshot) -> bool:
+    return bool(snapshot["editor"] or snapshot["question"] or snapshot["login"])
 
 
-def _outage(tab: Tab, reply: Reply, sight: Sight) -> str:
-    if _is_app(sight):
+def _outage(tab: Tab, reply: Reply, snapshot: Snapshot) -> str:
+    if _is_app(snapshot):
         return ""
     if reply.status >= 500 or reply.status == 429:
         return f"HTTP {reply.status}"
-    return next((it.text for it in sight["alert"] if tab.data.says("outage", it.text)), "")
+    return next((it.text for it in snapshot["alert"] if tab.data.says("outage", it.text)), "")

@@ -8,7 +8,7 @@ GROWTH = 1.8
 CLOSEST_SECONDS = 0.1
 
 
-class Pace:
+class ReadSchedule:
     """Times are in seconds, on any steady clock."""
 
     def __init__(self, now: float) -> None:

@@ -20,7 +20,7 @@ from oracle_tui.providers.site_data import CookieNames
 EARNED = ["cf_*", "__cf*", "_cf*"]
 
 
-class Jar:
+class CookieSync:
     def __init__(
         self, context: BrowserContext, provider: str, config: Config, names: CookieNames
     ) -> None:
@@ -36,7 +36,7 @@ class Jar:
         self._saving: asyncio.Task[None] | None = None
         context.on("response", self._after_response)
 
-    async def cookies(self) -> list[Cookie]:
+    async def current(self) -> list[Cookie]:
         return sign_in_cookies(await self._context.cookies(), self._url, self._names)
 
     async def replace(self, cookies: list[Cookie]) -> None:
@@ -53,21 +53,21 @@ class Jar:
 
     async def restore(self) -> None:
         """Put the saved sign-in in place, if the browser has none or an older one."""
-        is_lacking = not await self.cookies() or self._saved() != self._synced
+        is_lacking = not await self.current() or self._saved() != self._synced
         if is_lacking and not self._is_on_trial:
             with self._unsaved():
                 await self._put_back()
 
     async def save(self) -> None:
         """Keep a rotated token. A jar that the site emptied never replaces a sign-in."""
-        was_on_trial, cookies = self._is_on_trial, await self.cookies()
+        was_on_trial, cookies = self._is_on_trial, await self.current()
         if cookies and not (was_on_trial or self._is_on_trial) and self._saved() == self._synced:
             sign_ins.update(self._provider, self._config, cookies=cookies)
             self._synced = self._saved()
 
     async def confirm(self, account: Account) -> None:
         """The site has named the account, so the browser's cookies are the sign-in."""
-        if cookies := await self.cookies():
+        if cookies := await self.current():
             sign_ins.save(self._provider, self._config, SignIn(account=account, cookies=cookies))
             self._synced = self._saved()
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from oracle_tui.providers.browser.tab import Sight
-from oracle_tui.providers.flow import arrival, page_turn
+from oracle_tui.providers.browser.tab import Snapshot
+from oracle_tui.providers.flow import loading, page_turn
 from oracle_tui.providers.flow.page_turn import PageTurn
-from oracle_tui.providers.flow.visit import Visit
+from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import UUID, conversation_id
 from oracle_tui.text import one_line
 
@@ -25,10 +25,10 @@ class Notice(NamedTuple):
     """False for words that we do not know, which may only report a delay."""
 
 
-class Lookout:
-    def __init__(self, visit: Visit) -> None:
-        self._visit = visit
-        self._data = visit.tab.data
+class TurnWatcher:
+    def __init__(self, job: SiteJob) -> None:
+        self._job = job
+        self._data = job.tab.data
         self.shown = PageTurn()
         self.is_busy = False
         self.reloads = 0
@@ -62,41 +62,41 @@ class Lookout:
         text = shown.alert or (shown.surroundings if shown.has_retry else "")
         return Notice(one_line(text[-300:], 300), shown.has_retry) if text else None
 
-    async def observe(self, sight: Sight) -> None:
-        visit = self._visit
-        visit.note_dispatch()
-        shown = await page_turn.read(visit)
-        is_busy = bool(sight["stop"]) and shown.is_latest
+    async def observe(self, snapshot: Snapshot) -> None:
+        job = self._job
+        job.record_submission()
+        shown = await page_turn.read(job)
+        is_busy = bool(snapshot["stop"]) and shown.is_latest
         # A ticking "Thinking 12s" is no progress.
         before = structs.replace(self.shown, surroundings=shown.surroundings)
         if (shown, is_busy) != (before, self.is_busy):
             self._changed_at = time.monotonic()
         self.shown, self.is_busy = shown, is_busy
-        if shown.found and not visit.handle.delivery.conversation_id:
-            values = [value for it in sight["conversation"] for value in it.attributes.values()]
-            candidates = [conversation_id(visit.tab.page.url) or "", *values]
-            visit.record(
+        if shown.found and not job.handle.delivery.conversation_id:
+            values = [value for it in snapshot["conversation"] for value in it.attributes.values()]
+            candidates = [conversation_id(job.tab.page.url) or "", *values]
+            job.record(
                 conversation_id=next((it for it in candidates if re.fullmatch(UUID, it)), None)
             )
 
     async def until(self, holds: Callable[[], object], seconds: float = 0) -> None:
-        watch = self._visit.tab.watch(
+        watch = self._job.tab.watch(
             *CONTROLS, "question", seconds=seconds, every=lambda: STEADY_SECONDS / 3
         )
-        async for sight in watch:
-            await self.observe(sight)
+        async for snapshot in watch:
+            await self.observe(snapshot)
             if holds():
                 break
 
     async def reload(self) -> None:
         """Load the thread afresh, and wait until its turn is drawn and holds still."""
-        visit = self._visit
+        job = self._job
         self.reloads += 1
-        visit.handle.log("Loading the conversation again")
-        async with visit.gate:
-            await arrival.arrive(visit.site, visit.address)
+        job.handle.log("Loading the conversation again")
+        async with job.send_lock:
+            await loading.load_page(job.site, job.address)
         self.shown, self._changed_at = PageTurn(), time.monotonic()
-        with arrival.dialogs_cleared(visit.site):
+        with loading.dialogs_cleared(job.site):
             await self.until(
                 lambda: self.shown.found and (self.is_busy or self.quiet_seconds >= STEADY_SECONDS)
             )

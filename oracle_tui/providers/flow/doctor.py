@@ -6,14 +6,14 @@ from contextlib import suppress
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Missing
 from oracle_tui.providers.contract import Check, Interrupted, Paused
-from oracle_tui.providers.flow import arrival
+from oracle_tui.providers.flow import loading
 from oracle_tui.providers.flow.composer import Composer
 from oracle_tui.providers.site import Site
 
 THREAD_CONTROLS = ("turn", "question", "answer", "answer_body", "answer_actions", "copy")
 
 
-class Examination:
+class SiteDoctor:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._tab = site.tab
@@ -23,7 +23,7 @@ class Examination:
     async def checks(self) -> list[Check]:
         if not await self._check("sign-in", self._sign_in):
             return self._checks
-        with arrival.dialogs_cleared(self._site):
+        with loading.dialogs_cleared(self._site):
             has_editor = await self._check("editor", lambda: self._control("editor"))
             await self._check("file_input", lambda: self._control("file_input"))
             await self._check("picker", self._picker)
@@ -52,7 +52,7 @@ class Examination:
         return check.status != "fail"
 
     async def _sign_in(self) -> str:
-        account = await arrival.arrive(self._site, self._tab.home) or await self._site.account()
+        account = await loading.load_page(self._site, self._tab.home) or await self._site.account()
         return f"signed in, on the {account.plan} plan" if account and account.plan else "signed in"
 
     async def _control(self, control: str) -> str:
@@ -90,9 +90,9 @@ class Examination:
         return f"the latest turn is {record.turn(questions[-1].id).state}"
 
     async def _thread_page(self) -> str:
-        await arrival.arrive(self._site, self._site.thread_url(self._thread or ""))
+        await loading.load_page(self._site, self._site.thread_url(self._thread or ""))
         expected = [name for name in THREAD_CONTROLS if self._tab.data.controls[name]]
-        async for sight in self._tab.watch(*expected):
-            if not (absent := [name for name in expected if not sight[name]]):
+        async for snapshot in self._tab.watch(*expected):
+            if not (absent := [name for name in expected if not snapshot[name]]):
                 return ", ".join(expected)
         raise Missing("`, `".join(absent))

@@ -1,0 +1,99 @@
+"""One job on one site, from wherever its delivery stands to its answer and files."""
+
+import asyncio
+
+from msgspec import structs
+
+from oracle_tui.providers.contract import Artifact
+from oracle_tui.providers.flow import downloads, loading, page_turn, pauses, recovery, sending
+from oracle_tui.providers.flow.site_job import SiteJob
+from oracle_tui.providers.flow.verification import verified_answer
+from oracle_tui.providers.flow.waiting import PARTIAL, AnswerWaiter
+from oracle_tui.providers.markdown import link
+
+STOP_REQUEST_SECONDS = 0.5
+"""A page drops its Stop before it has told the site, and closing it would lose that."""
+
+
+async def deliver(job: SiteJob) -> None:
+    """Leave the page on a question that the site has accepted. Only an unsent one is sent."""
+    handle = job.handle
+    async with job.send_lock:
+        is_unsent = handle.delivery.state == "not_sent"
+        was_stuck, job.is_stuck = job.is_stuck, False
+        # The user may have pressed Send in the job's window.
+        if (is_unsent or (was_stuck and job.step)) and job.record_submission():
+            await sending.await_acceptance(job)
+        elif is_unsent:
+            await sending.send(job, after_user=was_stuck and await pauses.was_attended(job))
+        else:
+            await _reopen(job)
+            if not handle.delivery.conversation_id:
+                await recovery.recover(job)
+                await loading.load_page(job.site, job.address)
+    if handle.delivery.state != "accepted":
+        await recovery.recover(job)
+        if not await recovery.shows_question(job):
+            async with job.send_lock:
+                await loading.load_page(job.site, job.address)
+
+
+async def collect(job: SiteJob, waiting_since: float) -> list[Artifact]:
+    handle = job.handle
+    handle.enter("awaiting_response")
+    deadline = waiting_since + handle.config.worker.completion_timeout_ms / 1000
+    outcome = await AnswerWaiter(job, deadline).outcome()
+    answer = verified_answer(job, outcome)
+    handle.keep(answer)
+    (handle.folder / "logs" / PARTIAL).unlink(missing_ok=True)
+    offers = outcome.turn.offers if handle.config.artifacts.capture else ()
+    rivals = outcome.turn.alternatives if outcome.shown.is_comparison else ()
+    if offers:
+        handle.enter("downloading_artifacts")
+    artifacts = await downloads.save_files(job, offers, rivals)
+    if not answer.markdown.strip():  # An answer without words points to its files.
+        links = [
+            link(it.file_name, f"artifacts/{it.file_name}") for it in artifacts if it.file_name
+        ]
+        handle.keep(structs.replace(answer, markdown="\n".join(links)))
+    return artifacts
+
+
+async def stop(job: SiteJob) -> None:
+    """Press Stop, but only on this job's own turn."""
+    tab = job.tab
+    if not await recovery.shows_question(job):
+        async with job.send_lock:
+            await loading.load_page(job.site, job.address)
+            if not job.handle.delivery.conversation_id and await recovery.search(job, set()):
+                await loading.load_page(job.site, job.address)
+    was_pressed = False
+    async for snapshot in tab.watch("stop", "question", "answer_actions"):
+        shown = await page_turn.read(job)
+        if shown.has_actions or not shown.is_latest or (was_pressed and not snapshot["stop"]):
+            break
+        if shown.found and not was_pressed:
+            was_pressed = await _press_stop(job, is_named=bool(snapshot["stop"]))
+    if was_pressed:
+        await asyncio.sleep(STOP_REQUEST_SECONDS)
+        job.handle.log(f"Stopped the answer on {job.site.name}")
+
+
+async def _press_stop(job: SiteJob, *, is_named: bool) -> bool:
+    """Stop has no mark but its translated name; the record vouches for whatever is in its place."""
+    if is_named:
+        await job.tab.click("stop")
+        return True
+    if job.tab.data.controls["stop_slot"] and (record := await recovery.search(job, set())):
+        question = recovery.find_question(job, record)
+        if question and record.turn(question.id).state == "running":
+            await job.tab.click("stop_slot", -1)
+            return True
+    return False
+
+
+async def _reopen(job: SiteJob) -> None:
+    job.handle.enter("verifying_auth")
+    job.step = None
+    if account := await loading.load_page(job.site, job.address):
+        await job.tab.cookies.confirm(account)

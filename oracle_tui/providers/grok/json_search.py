@@ -1,0 +1,33 @@
+"""Grok's JSON, read by its keys alone. It moves them about, and spells each in two ways."""
+
+import json
+from collections import deque
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def decode(text: str | bytes) -> Any:
+    """None for what is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def find(document: Any, kind: type[T], *keys: str) -> T | None:
+    """The outermost `kind` under the first of these snake_case keys that has one."""
+    found = (value for key in keys for value in _values(document, key.replace("_", "")))
+    return next((value for value in found if type(value) is kind and value != ""), None)
+
+
+def _values(document: Any, key: str) -> Iterator[Any]:
+    pending = deque([document])
+    while pending:
+        part = pending.popleft()
+        if isinstance(part, dict):
+            yield from (part[name] for name in part if name.replace("_", "").lower() == key)
+            pending.extend(part.values())
+        elif isinstance(part, list):
+            pending.extend(part)
