@@ -8,20 +8,20 @@ from contextlib import nullcontext, suppress
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins, site_data
+from oracle_tui.providers.accounts import AccountManager
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
 from oracle_tui.providers.catalog import PROVIDERS, SITES
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
 from oracle_tui.providers.flow import loading, pauses, steps
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.reception import Reception
 from oracle_tui.providers.site import site_class
 from oracle_tui.text import one_line
 
 SHOWN_SECONDS = 1800
 
 
-class SiteRunner(Reception):
+class SiteRunner(AccountManager):
     def __init__(self) -> None:
         super().__init__()
         self._jobs: dict[str, SiteJob] = {}
@@ -120,7 +120,7 @@ class SiteRunner(Reception):
         site = await self._open(provider)
         if handle.id in self._jobs:  # `show` and `ask` can both get here.
             await site.close()
-        return self._jobs.setdefault(handle.id, SiteJob(handle, site, self._gates[provider]))
+        return self._jobs.setdefault(handle.id, SiteJob(handle, site, self._send_locks[provider]))
 
     async def _leave(self, job_id: str) -> None:
         if job := self._jobs.pop(job_id, None):

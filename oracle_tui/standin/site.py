@@ -49,7 +49,7 @@ class Site(Backend, ABC):
             (r"GET /assets/((?:\w+/)?\w+\.(?:js|css))", lambda _, name: pages.asset(name)),
             (r"GET /cdn-cgi/challenge-platform/.*", lambda _: Response(b"", "text/javascript")),
             (r"GET /page/live", self.members_only(lambda _: Response(converse=LiveFeed(self).run))),
-            (r"POST /page/wait/(hydration|address)", self._wait_at_gate),
+            (r"POST /page/wait/(hydration|address)", self._wait_at_barrier),
             (r"GET /page/challenge", lambda _: json_response(self.switches.challenge)),
             (r"POST /page/events/(\w+)", self.members_only(self._note_event)),
         ]
@@ -183,8 +183,8 @@ class Site(Backend, ABC):
             }
         return self.renewing(request, pages.app(self.name, boot))
 
-    def _wait_at_gate(self, request: Request, name: str) -> Response:
-        self.gates.by_name()[name].pass_through()
+    def _wait_at_barrier(self, request: Request, name: str) -> Response:
+        self.barriers.by_name()[name].pass_through()
         return json_response({})
 
     def _note_event(self, request: Request, name: str) -> Response:

@@ -46,7 +46,7 @@ def test_the_demo_runs_one_job_without_a_terminal(repo, home):
 
 
 def test_two_run_at_once_a_thread_takes_turns_and_cancel_stops_the_site(repo, site):
-    with site.gates.midway:
+    with site.barriers.midway:
         first, second = cli_json("ask", "First"), cli_json("ask", "Second")
         follow_up = cli_json("ask", "And then?", "--follow-up", first["id"])
         third = cli_json("ask", "Third", "--preset", "Thinking - Heavy")
@@ -67,11 +67,11 @@ def test_two_run_at_once_a_thread_takes_turns_and_cancel_stops_the_site(repo, si
     assert len(site.questions) == 4
 
 
-@pytest.mark.parametrize("gate", ["upload", "accept", "midway"])
-def test_a_killed_worker_is_replaced_and_the_question_goes_once(repo, site, gate):
-    with getattr(site.gates, gate):
+@pytest.mark.parametrize("barrier", ["upload", "accept", "midway"])
+def test_a_killed_worker_is_replaced_and_the_question_goes_once(repo, site, barrier):
+    with getattr(site.barriers, barrier):
         job = cli_json("ask", "Why?")
-        getattr(site.gates, gate).wait_for_arrival()
+        getattr(site.barriers, barrier).wait_for_arrival()
         os.killpg(worker().pid, signal.SIGKILL)
         wait_for(lambda: not launcher.is_running())
     assert cli_json("wait", job["id"])["status"] == "complete"
@@ -81,7 +81,7 @@ def test_a_killed_worker_is_replaced_and_the_question_goes_once(repo, site, gate
 
 def test_a_sleep_past_the_deadline_costs_no_answer(repo, site):
     configure(worker={"completionTimeoutMs": 4000})
-    with site.gates.midway:
+    with site.barriers.midway:
         accepted(job := cli_json("ask", "Why?"))
         (sleeper := worker()).suspend()
         asleep = time.monotonic()
@@ -93,7 +93,7 @@ def test_a_sleep_past_the_deadline_costs_no_answer(repo, site):
 
 def test_a_job_past_its_deadline_fails_and_retry_collects_it(repo, site):
     configure(worker={"completionTimeoutMs": 1000})
-    with site.gates.midway:
+    with site.barriers.midway:
         job = cli_json("ask", "Why?", "--wait", status=1)
         assert (job["status"], job["responseAvailable"]) == ("failed", False)
     cli("retry", job["id"])

@@ -33,13 +33,13 @@ async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, trial, 
     site.switch(display=display, trailing_node=True)
     site.script(Answer(LONG, preamble="I will look at it."))
     job = trial()
-    site.gates.midway.hold()
+    site.barriers.midway.hold()
     async with job.running() as task:
-        await reached(site.gates.midway)
+        await reached(site.barriers.midway)
         reads = site.record_reads
         await until(lambda: site.record_reads > reads + 1)
         assert not job.files.response.exists()
-        site.gates.midway.release()
+        site.barriers.midway.release()
         await task
 
     assert (job.response, site.events) == (LONG, [])
@@ -175,11 +175,11 @@ async def test_the_page_stands_in_for_an_unreadable_record(site, trial, request,
 async def test_a_frozen_page_is_not_believed_without_a_record(site, trial, hurried):
     site.switch(read_status=403, display="frozen")
     site.script(LONG)
-    site.gates.midway.hold()
+    site.barriers.midway.hold()
     async with trial().running() as task:
-        await reached(site.gates.midway)
+        await reached(site.barriers.midway)
         await until(lambda: site.page_loads > 1)
-        site.gates.midway.release()
+        site.barriers.midway.release()
         job = await task
 
     assert job.response == LONG
@@ -188,7 +188,7 @@ async def test_a_frozen_page_is_not_believed_without_a_record(site, trial, hurri
 async def test_a_late_job_fails_and_a_retry_collects_it(site, trial):
     configure(worker={"completionTimeoutMs": 1000})
     site.script(LONG)
-    with site.gates.midway:
+    with site.barriers.midway:
         job = await trial().run()
         assert job.outcome == "answer_timeout"
         assert not job.files.response.exists()
@@ -204,7 +204,7 @@ async def test_a_late_job_fails_and_a_retry_collects_it(site, trial):
 async def test_cancelling_stops_the_generation(site, trial, runner, is_page_open, switches):
     site.switch(**switches)
     job = trial()
-    with site.gates.midway:
+    with site.barriers.midway:
         async with job.running():
             await until(lambda: job.delivery.state == "accepted")
         if not is_page_open:

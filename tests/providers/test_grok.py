@@ -129,12 +129,12 @@ async def test_the_opening_stub_and_a_late_address_are_outwaited(site, ask):
     site.switch(opening_stub=True, display="quiet")
     site.script(HALVED)
     job = ask()
-    site.gates.thinking.hold()
-    with site.gates.address:
+    site.barriers.thinking.hold()
+    with site.barriers.address:
         async with job.running() as task:
             await until(lambda: site.record_reads >= 4)
             assert job.delivery.conversation_id == site.questions[0].conversation_id
-            site.gates.thinking.release()
+            site.barriers.thinking.release()
             await task
 
     assert job.response == HALVED
@@ -246,9 +246,9 @@ async def test_a_crash_at_the_click_is_recovered(site, ask, runner, monkeypatch,
     site.script("Earlier.", "Mine.", "Later.")
     await ask("The same words").run()
     job = ask("The same words")
-    with site.gates.accept:
+    with site.barriers.accept:
         async with job.running():
-            await reached(site.gates.accept)
+            await reached(site.barriers.accept)
         await runner.release(job.id)
     assert (job.delivery.state, job.delivery.conversation_id) == ("attempted", None)
     await ask(f"What did job {job.job.short_id} say?").run()
@@ -265,9 +265,9 @@ async def test_a_lost_question_is_left_to_the_user(site, ask, hurried):
 async def test_cancelling_stops_the_answer(site, ask, runner):
     site.script(HALVED)
     job = ask()
-    with site.gates.midway:
+    with site.barriers.midway:
         async with job.running():
-            await reached(site.gates.midway)
+            await reached(site.barriers.midway)
             await until(lambda: job.delivery.state == "accepted")
         await runner.stop(job)
         await until(lambda: site.questions[0].stopped)

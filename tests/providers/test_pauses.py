@@ -52,7 +52,7 @@ async def test_signing_in_in_the_jobs_window_resumes_it(site, trial, attended):
 
 async def test_a_sign_out_halfway_pauses_and_then_collects(site, trial, hurried):
     job = trial()
-    with site.gates.midway:
+    with site.barriers.midway:
         running = asyncio.create_task(job.run())
         await until(lambda: job.delivery.conversation_id)
         site.switch(session="revoked")
@@ -94,8 +94,8 @@ async def test_outages_and_throttling_back_off(site, trial, hurried, fault):
 async def test_a_need_that_arises_during_the_upload_pauses(site, trial, hurried, fault, reason):
     job = trial()
     async with job.running() as task:
-        with site.gates.upload:
-            await reached(site.gates.upload)
+        with site.barriers.upload:
+            await reached(site.barriers.upload)
             site.switch(**fault)
         await task
 

@@ -22,9 +22,9 @@ async def test_a_crash_at_the_click_is_recovered_by_the_packs_name(
     site.script("Earlier.", "Mine.", "Later.")
     earlier = await trial("The same words").run()
     job = trial("The same words", follow_up=earlier.id if is_follow_up else None)
-    with site.gates.accept:
+    with site.barriers.accept:
         async with job.running():
-            await reached(site.gates.accept)
+            await reached(site.barriers.accept)
         await runner.release(job.id)
     assert job.delivery.state == "attempted"
     job.record(structs.replace(job.delivery, message_id=None))
@@ -67,13 +67,13 @@ async def test_a_conversation_named_by_hand_gives_its_last_answer(site, trial):
 async def test_a_process_killed_halfway_costs_nothing(site, trial, flag):
     site.script("First half. " * 50 + "TAIL-OK")
     job = trial()
-    site.gates.midway.hold()
+    site.barriers.midway.hold()
     async with job.running() as task:
-        await reached(site.gates.midway)
+        await reached(site.barriers.midway)
         await until(lambda: job.delivery.state == "accepted")
         own_process(lambda command: flag in " ".join(command)).kill()
         await until(lambda: site.page_loads > 1)
-        site.gates.midway.release()
+        site.barriers.midway.release()
         await task
 
     assert job.response.endswith("TAIL-OK")

@@ -83,14 +83,14 @@ async def test_a_long_question_goes_whole_as_a_file(site, trial):
 async def test_it_waits_for_the_real_editor_and_for_a_slow_upload(site, trial, monkeypatch):
     monkeypatch.setattr(uploads, "STEADY_SECONDS", 0)
     site.switch(late_hydration=True, chip="none")
-    site.gates.hydration.hold()
-    site.gates.upload.hold()
+    site.barriers.hydration.hold()
+    site.barriers.upload.hold()
     async with trial().running() as task:
-        await reached(site.gates.hydration)
-        site.gates.hydration.release()
-        await reached(site.gates.upload)
+        await reached(site.barriers.hydration)
+        site.barriers.hydration.release()
+        await reached(site.barriers.upload)
         assert not site.questions
-        site.gates.upload.release()
+        site.barriers.upload.release()
         job = await task
 
     assert job.outcome == "complete"
@@ -148,7 +148,7 @@ async def test_a_missing_tier_pauses_unsent_and_goes_on_later(site, trial, switc
 
 async def test_a_follow_up_joins_the_lasting_conversation(site, trial):
     site.switch(frames="opaque")
-    with site.gates.address, site.gates.thinking:
+    with site.barriers.address, site.barriers.thinking:
         first = trial()
         task = asyncio.create_task(first.run())
         await until(lambda: first.delivery.state == "accepted")

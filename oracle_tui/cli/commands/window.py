@@ -19,9 +19,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         if args.demo:
-            from oracle_tui.cli.tour import run_tour
+            from oracle_tui.cli.demo_job import run_demo_job
 
-            return run_tour(args)
+            return run_demo_job(args)
         raise OracleError(
             "terminal_required",
             "The window needs a terminal, and prints no JSON.",

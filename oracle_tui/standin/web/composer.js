@@ -3,7 +3,7 @@
 import { fill, h, notice } from "./dom.js";
 import { Editor } from "./editor.js";
 import { t } from "./labels.js";
-import { passGate, switches } from "./state.js";
+import { passBarrier, switches } from "./state.js";
 
 const LONGEST_PASTE = 10_000;
 
@@ -38,7 +38,7 @@ export class Composer {
   async mount(holder, form, decoy) {
     if (switches.late_hydration) {
       fill(holder, decoy);
-      await Promise.all([passGate("hydration"), new Promise((done) => setTimeout(done, 300))]);
+      await Promise.all([passBarrier("hydration"), new Promise((done) => setTimeout(done, 300))]);
     }
     fill(holder, form);
   }

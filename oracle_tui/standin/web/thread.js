@@ -1,7 +1,7 @@
 // The exchanges on the page, and the ways in which a page misreports them.
 
 import { fill, h } from "./dom.js";
-import { boot, passGate, switches, watchTurn } from "./state.js";
+import { boot, passBarrier, switches, watchTurn } from "./state.js";
 
 const INTERRUPTED = "Connection interrupted. Waiting for the complete answer";
 
@@ -64,7 +64,7 @@ export class Thread {
     if (this.conversationId) return;
     this.conversationId = conversationId;
     this.identify(conversationId);
-    await passGate("address");
+    await passBarrier("address");
     history.replaceState(null, "", `/c/${conversationId}`);
     this.onChange();
   }

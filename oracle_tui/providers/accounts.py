@@ -22,10 +22,10 @@ from oracle_tui.providers.sign_ins import Cookie
 from oracle_tui.providers.site import Site, site_class
 
 
-class Reception:
+class AccountManager:
     def __init__(self) -> None:
         self._browser = Chromium()
-        self._gates: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._send_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def sign_in(self, provider: str, cookies: list[Cookie]) -> Account:
         """Adopt the site's own among `cookies`. If it refuses them, the previous sign-in stays."""
@@ -33,7 +33,11 @@ class Reception:
         own = sign_in_cookies(cookies, url, site_data.built_in(provider).cookies)
         if not own:
             raise _failed(provider, f"These cookies hold no live sign-in for {host(url)}.")
-        async with self._gates[provider], self._window(provider) as site, site.tab.cookies.trial():
+        async with (
+            self._send_locks[provider],
+            self._window(provider) as site,
+            site.tab.cookies.trial(),
+        ):
             await site.tab.cookies.replace(own)
             return await _confirm(site) or _refuse(site, "does not accept these cookies")
 
@@ -56,7 +60,7 @@ class Reception:
         """Who is signed in now."""
         if not sign_ins.load(provider, load_config()):
             return None
-        async with self._gates[provider], self._window(provider) as site:
+        async with self._send_locks[provider], self._window(provider) as site:
             return await _confirm(site)
 
     async def logout(self, provider: str) -> None:
@@ -68,7 +72,7 @@ class Reception:
     async def examine(self, provider: str) -> list[Check]:
         if not sign_ins.load(provider, load_config()):
             return [Check("sign-in", "skip", f"none saved; run `oracle-tui auth {provider}`")]
-        async with self._gates[provider], self._window(provider) as site:
+        async with self._send_locks[provider], self._window(provider) as site:
             return await SiteDoctor(site).checks()
 
     async def _open(self, provider: str) -> Site:
@@ -90,9 +94,9 @@ class Reception:
     @asynccontextmanager
     async def _between_sends(self) -> AsyncIterator[None]:
         """A moment at which the browser can close without leaving a question in doubt."""
-        async with AsyncExitStack() as gates:
+        async with AsyncExitStack() as locks:
             for provider in SITES:
-                await gates.enter_async_context(self._gates[provider])
+                await locks.enter_async_context(self._send_locks[provider])
             yield
 
 

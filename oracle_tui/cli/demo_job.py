@@ -3,7 +3,7 @@
 import asyncio
 from argparse import Namespace
 
-from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_aloud
+from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_showing_log
 from oracle_tui.cli.output import print_text, tell
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question
@@ -13,11 +13,11 @@ from oracle_tui.project import find_project
 PROMPT = "Give me a tour of this project, and review its pending changes."
 
 
-def run_tour(args: Namespace) -> int:
+def run_demo_job(args: Namespace) -> int:
     store, say = JobStore(), tell if args.json else print_text
     say(f"There is no terminal for the window, so the demo runs one job.\n\n> {PROMPT}\n\n")
     job = asyncio.run(WorkerClient(store).submit(Question(project=find_project(), prompt=PROMPT)))
-    job = wait_aloud(store, job, say)
+    job = wait_showing_log(store, job, say)
     say("\n")
     if args.json or job.status != "complete":
         show_job(args, store, job)

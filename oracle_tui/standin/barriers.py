@@ -5,8 +5,8 @@ from threading import Condition
 from typing import Self
 
 
-class Gate:
-    """Open until held. `with gate:` holds it for the block."""
+class Barrier:
+    """Open until held. `with barrier:` holds it for the block."""
 
     def __init__(self, changed: Condition) -> None:
         self._changed = changed
@@ -22,10 +22,10 @@ class Gate:
             self._changed.notify_all()
 
     def wait_for_arrival(self, count: int = 1, timeout: float = 120) -> None:
-        """Block until `count` uploads, sends or generations stand at this gate."""
+        """Block until `count` uploads, sends or generations stand at this barrier."""
         with self._changed:
             if not self._changed.wait_for(lambda: self.waiting >= count, timeout):
-                raise TimeoutError(f"{self.waiting} of {count} arrived at the gate")
+                raise TimeoutError(f"{self.waiting} of {count} arrived at the barrier")
 
     def pass_through(self, give_up: Callable[[], bool] = lambda: False) -> None:
         with self._changed:
@@ -42,20 +42,20 @@ class Gate:
         self.release()
 
 
-class Gates:
+class Barriers:
     def __init__(self, changed: Condition) -> None:
-        self.hydration = Gate(changed)
+        self.hydration = Barrier(changed)
         """With `late_hydration`, before the real editor appears."""
-        self.upload = Gate(changed)
+        self.upload = Barrier(changed)
         """The bytes have arrived and the page does not know yet."""
-        self.accept = Gate(changed)
+        self.accept = Barrier(changed)
         """The question is stored and the page does not know yet."""
-        self.address = Gate(changed)
+        self.address = Barrier(changed)
         """The address bar still lacks the conversation's real id."""
-        self.thinking = Gate(changed)
+        self.thinking = Barrier(changed)
         """The preamble is out, and none of the answer."""
-        self.midway = Gate(changed)
+        self.midway = Barrier(changed)
         """Half of the answer is out."""
 
-    def by_name(self) -> dict[str, Gate]:
+    def by_name(self) -> dict[str, Barrier]:
         return vars(self)
