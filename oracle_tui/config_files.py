@@ -1,6 +1,7 @@
 """Reads the user's config, then the little that an untrusted project may change in it."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -33,13 +34,11 @@ def state_config_path() -> Path:
 
 def load_config(project: Path | None = None) -> Config:
     """The settings in force in `project`; without one, the user's own."""
-    merged: Document = {}
-    for path in (user_config_path(), state_config_path()):
-        _merge(merged, _settings(path))
+    sections = [*_settings(user_config_path()).items(), *_settings(state_config_path()).items()]
     if project:
         path = project_config_path(project)
-        _merge(merged, _within_project_rights(_settings(path), path))
-    return msgspec.convert(merged, Config, strict=False)
+        sections += _within_project_rights(_settings(path), path).items()
+    return msgspec.convert(_joined(sections), Config, strict=False)
 
 
 def ignored_keys(path: Path) -> list[str]:
@@ -53,6 +52,7 @@ def save_user_setting(section: str, key: str, value: Any) -> None:
     """Change one setting in the user's file and keep all the rest."""
     path = user_config_path().resolve()
     document = read_json_object(path)
+    document.pop(_as_spelled(f"{section}.{key}", document), None)
     values = document.setdefault(_as_spelled(section, document), {})
     values[_as_spelled(key, values)] = value
     private_dir(path.parent)
@@ -66,7 +66,7 @@ def read_json_object(path: Path, code: str = "oracle_config_invalid") -> Documen
     if not path.is_file() or path.stat().st_size > LARGEST_CONFIG:
         raise _invalid(path, "it is not a file of at most 1 MiB", code)
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(path.read_bytes(), object_pairs_hook=_joined)
     except json.JSONDecodeError as error:
         if not error.doc.strip():
             return {}
@@ -99,13 +99,28 @@ def _respell(value: Any, kind: inspect.Type, prefix: str, ignored: list[str]) ->
     if not (isinstance(kind, inspect.StructType) and isinstance(value, dict)):
         return value
     fields = {fold_key(field.encode_name): field for field in kind.fields}
-    respelled = {}
+    respelled = []
     for key, item in value.items():
-        if field := fields.get(fold_key(key)):
-            respelled[field.encode_name] = _respell(item, field.type, f"{prefix}{key}.", ignored)
+        name, _, inner = key.partition(".")  # As the manual writes them: "features.oracle".
+        if field := fields.get(fold_key(name)):
+            nested = {inner: item} if inner else item
+            respelled.append(
+                (field.encode_name, _respell(nested, field.type, f"{prefix}{name}.", ignored))
+            )
         else:
             ignored.append(prefix + key)
-    return respelled
+    return _joined(respelled)
+
+
+def _joined(pairs: Iterable[tuple[str, Any]]) -> Document:
+    """Like `dict`, but a section that is written twice keeps the settings of both."""
+    document: Document = {}
+    for key, value in pairs:
+        if isinstance(value, dict) and isinstance(document.get(key), dict):
+            document[key].update(value)
+        else:
+            document[key] = value
+    return document
 
 
 def _within_project_rights(settings: Document, path: Path) -> Document:
@@ -124,11 +139,6 @@ def _within_project_rights(settings: Document, path: Path) -> Document:
             f"Remove that, or move it to {user_config_path()}.",
         )
     return {**settings, "features": {name: False for name, on in features.items() if not on}}
-
-
-def _merge(merged: Document, settings: Document) -> None:
-    for section, values in settings.items():
-        merged.setdefault(section, {}).update(values)
 
 
 def fold_key(key: str) -> str:

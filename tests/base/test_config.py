@@ -27,6 +27,8 @@ def save_project_config(repo, **sections):
         SETTINGS.encode("utf-16"),
         SETTINGS.upper(),
         SETTINGS.replace("runMode", "run_mode"),
+        '{"defaults.preset": "instant", "browser.runMode": "headless", "browser": {"args": []}}',
+        SETTINGS.replace('"browser"', '"defaults": {"provider": "grok"}, "browser"'),
     ],
 )
 def test_config_is_read_as_editors_save_it(content):
@@ -91,6 +93,12 @@ def test_a_project_switches_features_off_but_never_on(repo):
     config = load_config(repo)
     assert (config.features.advisor, config.features.ooc) == (False, False)
     assert (config.defaults.provider, config.defaults.preset) == ("grok", "instant")
+
+
+def test_a_saved_setting_replaces_its_dotted_spelling():
+    save_user_config('{"advisor": {}, "advisor.model": "old/one"}')
+    save_user_setting("advisor", "model", "new/one")
+    assert load_config().advisor.model == "new/one"
 
 
 def test_keys_without_meaning_are_accepted_reported_and_kept():
