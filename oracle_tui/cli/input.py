@@ -2,10 +2,19 @@
 
 import sys
 
+from oracle_tui.errors import OracleError
+
 
 def read_input(name: str, limit: int) -> str:
     """A text file, or stdin for `-`. Reads just past `limit`, so that the excess is refused."""
     is_stdin = name == "-"
     source = sys.stdin.fileno() if is_stdin else name
-    with open(source, encoding="utf-8-sig", errors="replace", closefd=not is_stdin) as file:
-        return file.read(limit + 1)
+    try:
+        with open(source, encoding="utf-8-sig", closefd=not is_stdin) as file:
+            return file.read(limit + 1)
+    except UnicodeDecodeError as error:
+        raise OracleError(
+            "input_not_utf8",
+            f"{'The piped text' if is_stdin else name} is not UTF-8.",
+            "Save it as UTF-8, or convert it with `iconv -t UTF-8 -f ENCODING`.",
+        ) from error

@@ -67,7 +67,7 @@ def log_follower(store: JobStore, job: Job, write: Callable[[str], None]) -> Cal
     return catch_up
 
 
-def wait_aloud(store: JobStore, job: Job, write: Callable[[str], None] | None = None) -> Job:
+def wait_showing_log(store: JobStore, job: Job, write: Callable[[str], None] | None = None) -> Job:
     """Wait for the job to end or pause, showing its log on stderr unless `write` takes it."""
     import asyncio
 

@@ -21,8 +21,9 @@ def show(args: Namespace, document: Any, text: str) -> None:
 def print_json(document: Any) -> None:
     import json
 
+    indent = 2 if sys.stdout.isatty() else None  # Indenting takes five times as long.
     # ASCII only, so that no control character from outside text reaches the terminal.
-    print(json.dumps(msgspec.to_builtins(document, enc_hook=str), indent=2))
+    print(json.dumps(msgspec.to_builtins(document, enc_hook=str), indent=indent))
 
 
 def print_text(text: str) -> None:

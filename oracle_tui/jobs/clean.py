@@ -12,36 +12,38 @@ from oracle_tui.text import now
 WAKE_UP_GRACE = timedelta(minutes=2)
 
 
-class Sweep(NamedTuple):
-    doomed: list[Job]
-    spared: list[tuple[Job, str]]
+class Cleanup(NamedTuple):
+    deleted: list[Job]
+    kept: list[tuple[Job, str]]
     """Each with the reason."""
 
 
-def plan_sweep(store: JobStore, jobs: list[Job]) -> Sweep:
+def plan_cleanup(store: JobStore, jobs: list[Job]) -> Cleanup:
     """What cleaning all of `jobs` would delete. Unread ones go only when they are named."""
-    sweep, awaited = Sweep([], []), _awaited(jobs)
+    cleanup, awaited = Cleanup([], []), _awaited(store)
     for job in jobs:
-        reason = _objection(store, job, awaited) or ("it is unread" if store.is_unread(job) else "")
+        reason = _reason_to_keep(store, job, awaited) or (
+            "it is unread" if store.is_unread(job) else ""
+        )
         if reason:
-            sweep.spared.append((job, reason))
+            cleanup.kept.append((job, reason))
         else:
-            sweep.doomed.append(job)
-    return sweep
+            cleanup.deleted.append(job)
+    return cleanup
 
 
-def clean_all(store: JobStore, jobs: list[Job]) -> Sweep:
-    sweep = plan_sweep(store, jobs)
-    for job in sweep.doomed:
-        if store.load(job.id) == job:  # Not if it was retried since the user saw the list.
-            store.delete(job.id)
-    return sweep
+def clean_all(store: JobStore, jobs: list[Job]) -> Cleanup:
+    # Read afresh: a job may have been retried or followed up since the user saw the list.
+    cleanup = plan_cleanup(store, list(filter(None, (store.load(job.id) for job in jobs))))
+    for job in cleanup.deleted:
+        store.delete(job.id)
+    return cleanup
 
 
 def clean_job(store: JobStore, job_id: str, *, dry_run: bool = False) -> None:
     """Delete one job that the user named."""
     job = store.get(job_id)
-    if reason := _objection(store, job, _awaited(store.jobs(job.project))):
+    if reason := _reason_to_keep(store, job, _awaited(store)):
         raise OracleError(
             "job_in_use",
             f"Job {job.short_id} was kept: {reason}.",
@@ -53,11 +55,12 @@ def clean_job(store: JobStore, job_id: str, *, dry_run: bool = False) -> None:
         store.delete(job.id)
 
 
-def _awaited(jobs: list[Job]) -> set[str | None]:
-    return {job.follow_up_to_job_id for job in jobs if not job.has_ended}
+def _awaited(store: JobStore) -> set[str | None]:
+    """The jobs on which an open follow-up builds."""
+    return {job.follow_up_to_job_id for job in store.jobs() if not job.has_ended}
 
 
-def _objection(store: JobStore, job: Job, awaited: set[str | None]) -> str:
+def _reason_to_keep(store: JobStore, job: Job, awaited: set[str | None]) -> str:
     if not job.has_ended:
         return "it is still open"
     if job.id in awaited:

@@ -32,22 +32,17 @@ class WorkerClient:
         self, question: Question, on_progress: Callable[[int, int], None] | None = None
     ) -> Job:
         """Pack and queue. `on_progress` is called from a thread; cancelling queues nothing."""
-        from oracle_tui.jobs.submit import create_job, plan_order
+        from oracle_tui.jobs.submit import create_job, plan_submission
 
-        abandoned = threading.Event()
-
-        def report(done: int, total: int) -> None:
-            if abandoned.is_set():
-                raise asyncio.CancelledError
-            if on_progress:
-                on_progress(done, total)
-
-        order = await asyncio.to_thread(resolve, question, self.store)
-        plan = await asyncio.to_thread(plan_order, order)
+        submission = await asyncio.to_thread(resolve, question, self.store)
+        plan = await asyncio.to_thread(plan_submission, submission)
         launcher.hold_path().unlink(missing_ok=True)
-        warming = asyncio.create_task(self._warm_up(order.selection.provider))
+        warming = asyncio.create_task(self._warm_up(submission.selection.provider))
+        abandoned = threading.Event()
         try:
-            job = await asyncio.to_thread(create_job, order, plan, self.store, report)
+            job = await asyncio.to_thread(
+                create_job, submission, plan, self.store, on_progress, abandoned
+            )
         finally:
             abandoned.set()
             await warming
@@ -142,12 +137,12 @@ class WorkerClient:
             async for _ in batches:
                 while await asyncio.to_thread(self._wants_worker):
                     try:
-                        await self._outlive_worker()
+                        await self._run_worker_until_it_ends()
                     except (OracleError, OSError):
                         # The jobs have failed with the reason, unless the disk is full.
                         await asyncio.sleep(RESTART_SECONDS)
 
-    async def _outlive_worker(self) -> None:
+    async def _run_worker_until_it_ends(self) -> None:
         peer, _ = await link.open_request(self.store, "wake")
         try:
             await peer.wait_closed()

@@ -136,7 +136,11 @@ class StoredJobHandle:
             remove_drafts(self.folder)
         if status == "complete":
             self.archive.unlink(missing_ok=True)
-        self.save(job)
+        try:
+            self.save(job)
+        except OSError as error:
+            self.log(f"That could not be recorded, and does not count: {error.strerror}")
+            raise
 
     def save(self, job: Job) -> None:
         if self.catch_up():

@@ -1,4 +1,4 @@
-"""Reaching the worker: start it if need be, and give up honestly if it will not start."""
+"""Reaching the worker: start it if need be, and fail its jobs if it will not start."""
 
 import asyncio
 import os
@@ -16,7 +16,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.version import VERSION
 
 STARTS = 3
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 ANSWERED_AT_ONCE = ("wake", "warm_up")
 
 
@@ -33,7 +33,7 @@ async def open_request(store: JobStore, method: str, **arguments: Any) -> tuple[
     while True:
         peer = await starter.connect()
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS if method in ANSWERED_AT_ONCE else None):
+            async with asyncio.timeout(TIMEOUT_SECONDS if method in ANSWERED_AT_ONCE else None):
                 return peer, await peer.call(method, _params(store, arguments))
         except TimeoutError:
             peer.close()
@@ -49,7 +49,7 @@ async def stop_worker(store: JobStore) -> None:
     """Stop the worker until the next submit or retry."""
     launcher.hold_path().touch(0o600)
     try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             while launcher.is_running():
                 with suppress(OSError, OracleError):
                     peer = await rpc.connect(locations.socket_path("worker"))
@@ -67,7 +67,7 @@ class _Starter:
         self._child: Popen[bytes] | None = None
 
     async def connect(self) -> rpc.Peer:
-        for _ in range(PATIENCE_SECONDS * 100):
+        for _ in range(TIMEOUT_SECONDS * 100):
             with suppress(FileNotFoundError, ConnectionError):
                 return await rpc.connect(locations.socket_path("worker"))
             is_starting = self._child and self._child.returncode is None
@@ -86,10 +86,10 @@ class _Starter:
     def _give_up(self) -> OracleError:
         """Fail the waiting jobs, so that whoever waits for them hears why."""
         log = launcher.log_path()
-        said = log.read_text(errors="replace").strip().rpartition("\n")[2]
+        last_line = log.read_text(errors="replace").strip().rpartition("\n")[2]
         error = OracleError(
             "worker_failed",
-            f"The worker ended {STARTS} times on starting: {said or 'it gave no reason'}.",
+            f"The worker ended {STARTS} times on starting: {last_line or 'it gave no reason'}.",
             f"See {log}, run `oracle-tui doctor`, then retry the job.",
         )
         with suppress(BlockingIOError), locked(launcher.lock_path(), wait=False):

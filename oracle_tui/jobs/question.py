@@ -1,4 +1,4 @@
-"""What a user or an agent asks for, and the checks that turn it into an order."""
+"""What a user or an agent asks for, and the checks that turn it into a submission."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -40,7 +40,7 @@ class Question(Struct, frozen=True, kw_only=True):
     """Secret files that a person chose to let in."""
 
 
-class Order(Struct, frozen=True, kw_only=True):
+class Submission(Struct, frozen=True, kw_only=True):
     """A question whose destination is settled."""
 
     question: Question
@@ -52,7 +52,7 @@ class Order(Struct, frozen=True, kw_only=True):
     delivery: Delivery
 
 
-def resolve(question: Question, store: JobStore | None = None) -> Order:
+def resolve(question: Question, store: JobStore | None = None) -> Submission:
     """Settle provider, model, thread and paths. Reads no project file and starts nothing."""
     config = uploadable_config(question.project)
     if question.follow_up is not None and question.conversation is not None:
@@ -71,7 +71,7 @@ def resolve(question: Question, store: JobStore | None = None) -> Order:
         thread_provider, conversation_id, url = parse_conversation(question.conversation, config)
         delivery = Delivery(conversation_id=conversation_id, chat_url=url)
     selection = _selection(question, config, thread_provider, parent)
-    return Order(
+    return Submission(
         question=question,
         selection=selection,
         paths=list(question.paths) or (_paths_again(parent) if parent else ["."]),

@@ -31,7 +31,7 @@ async def run_job(handle: StoredJobHandle, ask: Ask) -> Paused | None:
     try:
         if handle.job.source not in ("manual", "model"):  # Saved, and with no files to follow.
             _begin(handle)
-            artifacts = await _ask_patiently(handle, ask)
+            artifacts = await _ask_with_back_off(handle, ask)
     except Exception as error:
         if not isinstance(error, OracleError | OSError | Paused):
             logger.exception("job %s", handle.id)
@@ -71,7 +71,7 @@ def _begin(handle: StoredJobHandle) -> None:
         handle.record(continuing(handle.store.get(job.follow_up_to_job_id)))
 
 
-async def _ask_patiently(handle: StoredJobHandle, ask: Ask) -> list[Artifact]:
+async def _ask_with_back_off(handle: StoredJobHandle, ask: Ask) -> list[Artifact]:
     waits = iter(BACK_OFF)
     while True:
         started = time.monotonic()

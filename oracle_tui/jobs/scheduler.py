@@ -22,9 +22,9 @@ from oracle_tui.providers.contract import Artifact, JobHandle
 from oracle_tui.text import now
 
 if TYPE_CHECKING:
-    from oracle_tui.providers.desk import Desk
+    from oracle_tui.providers.site_runner import SiteRunner
 
-PUT_OFF_SECONDS = 2  # For a job whose record cannot be saved, or which another worker is running.
+POSTPONE_SECONDS = 2  # For a job whose record cannot be saved, or which another worker is running.
 
 logger = logging.getLogger(__name__)
 
@@ -36,19 +36,19 @@ class Scheduler:
         self._seen: dict[Path, set[str]] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
         self._watching: dict[str, asyncio.Task[None]] = {}
-        self._chores: set[asyncio.Task[None]] = set()
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._desk: Desk | None = None
+        self._background: set[asyncio.Task[None]] = set()
+        self._job_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._runner: SiteRunner | None = None
         self._is_closing = False
 
     @property
-    def desk(self) -> "Desk":
+    def runner(self) -> "SiteRunner":
         """The browser's owner. Imported late, so that a new worker acknowledges at once."""
-        if self._desk is None:
-            from oracle_tui.providers.desk import Desk
+        if self._runner is None:
+            from oracle_tui.providers.site_runner import SiteRunner
 
-            self._desk = Desk()
-        return self._desk
+            self._runner = SiteRunner()
+        return self._runner
 
     @property
     def stores(self) -> list[JobStore]:
@@ -56,10 +56,10 @@ class Scheduler:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._running or self._watching or self._chores)
+        return bool(self._running or self._watching or self._background)
 
     @property
-    def has_plans(self) -> bool:
+    def has_work_for_later(self) -> bool:
         """Whether some job will want the worker later, as after a usage limit."""
         return needs_worker(handle.job for handle in self.open.values()) and not launcher.is_held()
 
@@ -78,9 +78,9 @@ class Scheduler:
         handle.catch_up()
         return handle
 
-    def turn(self, job_id: str) -> asyncio.Lock:
+    def job_lock(self, job_id: str) -> asyncio.Lock:
         """Held by a request that is changing the job. Meanwhile the job does not start."""
-        return self._turns.setdefault(job_id, asyncio.Lock())
+        return self._job_locks.setdefault(job_id, asyncio.Lock())
 
     def advance(self) -> None:
         """Start whatever can start now."""
@@ -91,7 +91,10 @@ class Scheduler:
                 with suppress(OSError, OracleError):
                     self.requeue(handle, "The wait is over")
         leaders = thread_leaders(handle.job for handle in self.open.values())
-        busy = {*self._running, *(job_id for job_id, turn in self._turns.items() if turn.locked())}
+        busy = {
+            *self._running,
+            *(job_id for job_id, lock in self._job_locks.items() if lock.locked()),
+        }
         ready = [job for job in leaders if not job.is_settled and job.id not in busy]
         for job in ready[: max(0, _slots() - len(self._running))] if ready else ():
             self._start(self._running, job.id, self._run(self.open[job.id]))
@@ -106,7 +109,7 @@ class Scheduler:
     @asynccontextmanager
     async def interrupted(self, store: JobStore, job_id: str) -> AsyncIterator[StoredJobHandle]:
         """Stop working on a job, to move it. It keeps its place, so that its follow-ups wait."""
-        async with self.turn(job_id):
+        async with self.job_lock(job_id):
             handle = self.handle(store, job_id)
             await _cancel([it[job_id] for it in (self._running, self._watching) if job_id in it])
             try:
@@ -134,28 +137,28 @@ class Scheduler:
 
         self._start(self._watching, handle.id, resume_when_met())
 
-    def chore(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Work that keeps the worker alive, whether or not anyone waits for it."""
         task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
         task.add_done_callback(self._finished)
         return task
 
     async def release(self, handle: StoredJobHandle) -> None:
-        if self._desk:
-            await self._desk.release(handle.id)
+        if self._runner:
+            await self._runner.release(handle.id)
             gc.collect()  # A closed page is one big cycle, and Python would let dozens pile up.
 
     async def close_browser(self) -> None:
-        desk, self._desk = self._desk, None
-        if desk:
-            await desk.close()
+        runner, self._runner = self._runner, None
+        if runner:
+            await runner.close()
 
     async def close(self) -> None:
         """Put running jobs back in the queue; the next worker collects them."""
         self._is_closing = True
-        await _cancel([*self._running.values(), *self._watching.values(), *self._chores])
+        await _cancel([*self._running.values(), *self._watching.values(), *self._background])
         await self.close_browser()
 
     async def _run(self, handle: StoredJobHandle) -> None:
@@ -165,14 +168,14 @@ class Scheduler:
                     await self._work_on(handle)
         except (OSError, OracleError) as error:
             if not isinstance(error, BlockingIOError):
-                logger.warning("job %s is put off: %s", handle.id, error)
+                logger.warning("job %s is postponed: %s", handle.id, error)
             if handle.store.load(handle.id):
-                await asyncio.sleep(PUT_OFF_SECONDS)
+                await asyncio.sleep(POSTPONE_SECONDS)
                 return
             self.open.pop(handle.id, None)
         if handle.job.has_ended or handle.id not in self.open:
             self.open.pop(handle.id, None)
-            self.chore(self.release(handle))
+            self.in_background(self.release(handle))
 
     async def _work_on(self, handle: StoredJobHandle) -> None:
         try:
@@ -182,13 +185,13 @@ class Scheduler:
                 with suppress(OSError):
                     handle.move("queued", "The worker was stopped")
             raise
-        self.chore(notify(handle.job, handle.config))
+        self.in_background(notify(handle.job, handle.config))
         if pause and pause.until:
             self._watch(handle, pause.until)
 
     async def _ask(self, handle: JobHandle) -> list[Artifact]:
         if handle.selection.provider != "model":
-            return await self.desk.ask(handle)
+            return await self.runner.ask(handle)
         from oracle_tui.providers.model.ask import ask
 
         return await ask(handle)

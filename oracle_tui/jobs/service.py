@@ -32,16 +32,16 @@ class Service:
     async def warm_up(self, _: JobStore, provider: str) -> None:
         async def open_browser() -> None:
             await asyncio.sleep(0)  # Reply first: the imports hold up the loop.
-            await self._scheduler.desk.warm_up()
+            await self._scheduler.runner.warm_up()
 
         if provider != "model":
-            self._scheduler.chore(open_browser())
+            self._scheduler.in_background(open_browser())
 
     async def cancel(self, store: JobStore, job_id: str) -> None:
-        await asyncio.shield(self._scheduler.chore(self._cancel(store, job_id)))
+        await asyncio.shield(self._scheduler.in_background(self._cancel(store, job_id)))
 
     async def retry(self, store: JobStore, job_id: str, resend: bool) -> None:
-        async with self._scheduler.turn(job_id):  # A cancel may still be using the job's page.
+        async with self._scheduler.job_lock(job_id):  # A cancel may still be using the job's page.
             self._retry(self._scheduler.handle(store, job_id), resend)
 
     async def prioritise(self, store: JobStore, job_id: str) -> None:
@@ -67,33 +67,33 @@ class Service:
     async def show_browser(self, store: JobStore, job_id: str) -> None:
         handle = self._scheduler.handle(store, job_id)
         handle.config = load_config(handle.project)
-        await self._scheduler.desk.show(handle)
+        await self._scheduler.runner.show(handle)
         need = handle.job.needs
         can_be_met_there = need and need.reason not in ("usage_limit", "model_unavailable")
         if can_be_met_there and not self._scheduler.is_watching(handle):
             self._scheduler.requeue(handle, "Looking at the page again")
-        self._scheduler.chore(self._scheduler.desk.wait_while_shown(job_id))
+        self._scheduler.in_background(self._scheduler.runner.wait_while_shown(job_id))
 
     async def sign_in(self, _: JobStore, provider: str, cookies: list[dict[str, Any]]) -> Any:
-        account = await self._scheduler.desk.sign_in(provider, cookies)
+        account = await self._scheduler.runner.sign_in(provider, cookies)
         self._resume_signed_out(provider)
         return account
 
     async def login(self, _: JobStore, provider: str) -> Any:
-        account = await self._scheduler.desk.login(provider)
+        account = await self._scheduler.runner.login(provider)
         self._resume_signed_out(provider)
         return account
 
     async def check(self, _: JobStore, provider: str) -> Any:
-        if account := await self._scheduler.desk.check(provider):
+        if account := await self._scheduler.runner.check(provider):
             self._resume_signed_out(provider)
         return account
 
     async def logout(self, _: JobStore, provider: str) -> None:
-        await self._scheduler.desk.logout(provider)
+        await self._scheduler.runner.logout(provider)
 
     async def examine(self, _: JobStore, provider: str) -> Any:
-        return await self._scheduler.desk.examine(provider)
+        return await self._scheduler.runner.examine(provider)
 
     def _retry(self, handle: StoredJobHandle, resend: bool) -> None:
         job = handle.job
@@ -125,7 +125,7 @@ class Service:
     async def _stop_generation(self, handle: StoredJobHandle) -> None:
         try:
             handle.config = load_config(handle.project)
-            await asyncio.wait_for(self._scheduler.desk.stop(handle), STOP_SECONDS)
+            await asyncio.wait_for(self._scheduler.runner.stop(handle), STOP_SECONDS)
         except Exception as error:  # noqa: BLE001 (whatever went wrong, the job stays cancelled)
             handle.warn(f"The site may still be answering. {explain(error).message}")
 

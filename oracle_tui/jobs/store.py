@@ -163,7 +163,6 @@ class JobStore:
     def publish(self, draft: JobFolder, job: Job) -> Job:
         """Make the draft a job in one step, unless an open job asks the very same."""
         write_atomically(draft.record, _encode(job))
-        sync(draft.archive(job))
         with locked(draft.path.parent):
             for other in self.jobs(job.project):
                 if other.fingerprint == job.fingerprint and not other.has_ended:

@@ -1,15 +1,17 @@
-"""From an order to a queued job: pack the project and publish the job's folder."""
+"""From a submission to a queued job: pack the project and publish the job's folder."""
 
 import uuid
+from asyncio import CancelledError
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
+from threading import Event
 
 import msgspec
 
 from oracle_tui.errors import OracleError
-from oracle_tui.files import write_atomically
-from oracle_tui.jobs.question import Order
+from oracle_tui.files import sync, write_atomically
+from oracle_tui.jobs.question import Submission
 from oracle_tui.jobs.record import FORMAT_VERSION, Job, ModelReport, PackSummary
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.archive import write_pack
@@ -40,38 +42,59 @@ def check_prompt(prompt: str) -> str:
     return text.lstrip("\n").rstrip()
 
 
-def plan_order(order: Order) -> Plan:
+def plan_submission(submission: Submission) -> Plan:
     """Check the prompt and the paths, and choose the files."""
-    question = order.question
+    question = submission.question
     check_prompt(question.prompt)
     return plan_pack(
-        question.project, order.paths, base=order.base, allow_secrets=question.allow_secrets
+        question.project,
+        submission.paths,
+        base=submission.base,
+        allow_secrets=question.allow_secrets,
     )
 
 
-def pack_order(
-    order: Order, plan: Plan, archive: Path, on_progress: Progress | None = None
+def pack_submission(
+    submission: Submission, plan: Plan, archive: Path, on_progress: Progress | None = None
 ) -> tuple[str, Manifest]:
     """Write the archive. Gives the prompt without its secrets, and what was packed."""
-    limit = PROVIDERS[order.selection.provider].archive_limit
+    limit = PROVIDERS[submission.selection.provider].archive_limit
     manifest = write_pack(plan, archive, limit=limit, on_progress=on_progress)
-    prompt, redacted = redact(check_prompt(order.question.prompt), "(prompt)")
+    prompt, redacted = redact(check_prompt(submission.question.prompt), "(prompt)")
     return prompt, msgspec.structs.replace(manifest, redacted=[*redacted, *manifest.redacted])
 
 
 def create_job(
-    order: Order, plan: Plan, store: JobStore, on_progress: Progress | None = None
+    submission: Submission,
+    plan: Plan,
+    store: JobStore,
+    on_progress: Progress | None = None,
+    abandoned: Event | None = None,
 ) -> Job:
-    """The new queued job, or the open one that already asks the very same."""
-    question, job_id = order.question, str(uuid.uuid4())
+    """The new queued job, or the open one that already asks the very same.
+
+    Another thread can set `abandoned` to end the work with nothing queued.
+    """
+
+    def stop_if_abandoned() -> None:
+        if abandoned and abandoned.is_set():
+            raise CancelledError
+
+    def report(done: int, total: int) -> None:
+        stop_if_abandoned()
+        if on_progress:
+            on_progress(done, total)
+
+    question, job_id = submission.question, str(uuid.uuid4())
     with store.draft(job_id) as draft:
         # After a crash, the question is found on the site by this name.
-        archive = draft.path / f"context-{job_id}.{order.archive_format}"
-        prompt, manifest = pack_order(order, plan, archive, on_progress)
+        archive = draft.path / f"context-{job_id}.{submission.archive_format}"
+        prompt, manifest = pack_submission(submission, plan, archive, report)
+        sync(archive)
         write_atomically(draft.prompt, prompt)
         write_atomically(draft.manifest, msgspec.json.encode(manifest))
-        thread_id = _thread_id(order, store)
-        identity = (prompt, manifest.sha256, order.selection, thread_id, question.session_id)
+        thread_id = _thread_id(submission, store)
+        identity = (prompt, manifest.sha256, submission.selection, thread_id, question.session_id)
         job = Job(
             format_version=FORMAT_VERSION,
             id=job_id,
@@ -79,9 +102,9 @@ def create_job(
             project_id=str(question.project),
             session_id=question.session_id,
             asker=question.asker,
-            selection=order.selection,
-            paths=order.paths,
-            base=order.base,
+            selection=submission.selection,
+            paths=submission.paths,
+            base=submission.base,
             pack=PackSummary(
                 name=archive.name,
                 sha256=manifest.sha256,
@@ -90,24 +113,25 @@ def create_job(
                 files=len(manifest.files),
             ),
             fingerprint=sha256(msgspec.json.encode(identity)).hexdigest(),
-            follow_up_to_job_id=order.parent.id if order.parent else None,
+            follow_up_to_job_id=submission.parent.id if submission.parent else None,
             second_opinion_on=question.second_opinion_on,
             thread_id=thread_id or job_id,
-            delivery=order.delivery,
+            delivery=submission.delivery,
             created_at=now(),
             queued_at=now(),
-            model=ModelReport(requested=order.selection.requested),
+            model=ModelReport(requested=submission.selection.requested),
         )
         summary = _summary(manifest)
         draft.write_log(summary)
+        stop_if_abandoned()
         return store.publish(draft, job.moved("queued", summary))
 
 
-def _thread_id(order: Order, store: JobStore) -> str | None:
+def _thread_id(submission: Submission, store: JobStore) -> str | None:
     """The thread that this question joins. Jobs in one conversation must share it."""
-    if order.parent:
-        return order.parent.thread_id
-    if not (conversation := order.delivery.conversation_id):
+    if submission.parent:
+        return submission.parent.thread_id
+    if not (conversation := submission.delivery.conversation_id):
         return None
     earlier = (job for job in store.jobs() if job.delivery.conversation_id == conversation)
     return next((job.thread_id for job in earlier), conversation)

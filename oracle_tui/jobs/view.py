@@ -109,7 +109,7 @@ def no_answer(job: Job) -> OracleError:
     elif job.error:
         message, step = "failed.", job.error
     elif job.status == "cancelled":
-        message, step = "was cancelled.", "Ask the question again."
+        message, step = "was cancelled.", f"`oracle-tui retry {job.short_id}` takes it up again."
     else:
         message, step = "has no answer yet.", f"Wait for it: `oracle-tui wait {job.short_id}`."
     code = f"job_{job.status}" if job.is_settled else "job_not_complete"

@@ -42,7 +42,7 @@ class Worker:
         methods = {**Service(self.scheduler).methods(), "stop": self._stop_on_request}
         handlers = {name: partial(self._handle, method) for name, method in methods.items()}
         socket = locations.socket_path("worker")
-        server = await rpc.listen(socket, handlers, self._welcome)
+        server = await rpc.listen(socket, handlers, self._keep_peer)
         for store in stores:
             self.scheduler.adopt(store)
         try:
@@ -64,7 +64,7 @@ class Worker:
             if self._requests or self.scheduler.is_busy:
                 self._last_active = time.monotonic()
             elif time.monotonic() - self._last_active >= IDLE_SECONDS:
-                if not self.scheduler.has_plans:
+                if not self.scheduler.has_work_for_later:
                     return
                 await self.scheduler.close_browser()
             with suppress(TimeoutError):
@@ -100,7 +100,7 @@ class Worker:
         self._last_active = time.monotonic()
         self._changed.set()
 
-    def _welcome(self, peer: rpc.Peer) -> None:
+    def _keep_peer(self, peer: rpc.Peer) -> None:
         self._peers = {peer, *(other for other in self._peers if other.is_open)}
 
 

@@ -75,9 +75,9 @@ async def clean(context: Context, text: str) -> str:
         raise _usage("/oracle-clean <job-id|all>")
     store = JobStore()
     if text.lower() == "all":
-        sweep = clean_all(store, store.jobs(context.project))
-        kept = [f"Kept {job.short_id}: {reason}." for job, reason in sweep.spared]
-        return "\n".join([f"Deleted {count(len(sweep.doomed), 'oracle job')}.", *kept])
+        cleanup = clean_all(store, store.jobs(context.project))
+        kept = [f"Kept {job.short_id}: {reason}." for job, reason in cleanup.kept]
+        return "\n".join([f"Deleted {count(len(cleanup.deleted), 'oracle job')}.", *kept])
     job = reports.project_job(store, text, context.project)
     clean_job(store, job.id)
     return f"Deleted oracle job {job.id}."

@@ -1,10 +1,15 @@
+import subprocess
+from asyncio import CancelledError
+from threading import Event
+
 import pytest
 
 from oracle_tui.errors import OracleError
+from oracle_tui.jobs import submit
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import Selection
-from tests.support.cli import configure
+from tests.support.cli import ORACLE_TUI, configure
 from tests.support.repos import make_repo, write_files
 from tests.support.stored_jobs import answered_job, queued_job
 
@@ -44,6 +49,22 @@ def test_bad_input_is_refused_with_a_next_step_and_queues_nothing(repo, options,
     with pytest.raises(OracleError) as refusal:
         queued_job(repo, **options)
     assert (refusal.value.code, bool(refusal.value.next_step)) == (code, True)
+    assert JobStore().ids() == []
+
+
+def test_a_prompt_in_another_encoding_is_refused_and_not_garbled(repo):
+    prompt = "なぜ遅い".encode("shift_jis")
+    done = subprocess.run([*ORACLE_TUI, "ask", "-"], input=prompt, capture_output=True)
+    assert (done.returncode, b"not UTF-8" in done.stderr, JobStore().ids()) == (1, True, [])
+
+
+def test_giving_up_while_the_finished_pack_is_flushed_queues_nothing(repo, monkeypatch):
+    submission, abandoned = resolve(Question(project=repo, prompt="Why?")), Event()
+    monkeypatch.setattr(submit, "sync", lambda _: abandoned.set())
+    with pytest.raises(CancelledError):
+        submit.create_job(
+            submission, submit.plan_submission(submission), JobStore(), None, abandoned
+        )
     assert JobStore().ids() == []
 
 

@@ -22,7 +22,7 @@ from tests.support.waiting import until
 SENT = Delivery("accepted", "thread", "https://chatgpt.com/c/thread")
 
 
-class SlowDesk:
+class SlowRunner:
     """Sends at once and never gets an answer. Stopping and closing a page wait for `go`."""
 
     def __init__(self):
@@ -48,15 +48,15 @@ class SlowDesk:
 
 @pytest.fixture
 async def start_worker():
-    """Gives a worker's scheduler, service and desk, at work on the jobs that exist by then."""
+    """Gives a worker's scheduler, service and runner, at work on the jobs that exist by then."""
     schedulers = []
 
     def start():
         schedulers.append(scheduler := Scheduler(lambda: None))
-        scheduler._desk = SlowDesk()
+        scheduler._runner = SlowRunner()
         scheduler.adopt(JobStore())
         scheduler.advance()
-        return scheduler, Service(scheduler), scheduler.desk
+        return scheduler, Service(scheduler), scheduler.runner
 
     yield start
     for scheduler in schedulers:
@@ -66,55 +66,55 @@ async def start_worker():
 async def test_a_follow_up_waits_while_its_parent_is_finished_by_hand(repo, start_worker):
     parent = queued_job(repo)
     child = queued_job(repo, follow_up=parent.id)
-    scheduler, service, desk = start_worker()
-    await until(lambda: desk.steps)
+    scheduler, service, runner = start_worker()
+    await until(lambda: runner.steps)
     finishing = asyncio.create_task(service.finish_with_text(JobStore(), parent.id, "Yes."))
-    await until(lambda: ("release", parent.id) in desk.steps)
+    await until(lambda: ("release", parent.id) in runner.steps)
     scheduler.advance()
-    desk.go.set()
+    runner.go.set()
     await finishing
     scheduler.advance()
-    await until(lambda: len(desk.steps) == 3)
-    assert desk.steps[-1] == ("ask", child.id, "thread")
+    await until(lambda: len(runner.steps) == 3)
+    assert runner.steps[-1] == ("ask", child.id, "thread")
 
 
 async def test_a_retry_waits_until_the_cancel_has_let_go_of_the_page(repo, start_worker):
     store, job = JobStore(), queued_job(repo)
-    scheduler, service, desk = start_worker()
-    await until(lambda: desk.steps)
+    scheduler, service, runner = start_worker()
+    await until(lambda: runner.steps)
     cancelling = asyncio.create_task(service.cancel(store, job.id))
-    await until(lambda: ("stop", job.id) in desk.steps)
+    await until(lambda: ("stop", job.id) in runner.steps)
     retrying = asyncio.create_task(service.retry(store, job.id, resend=False))
     await asyncio.sleep(0)
     scheduler.advance()
-    desk.go.set()
+    runner.go.set()
     await asyncio.gather(cancelling, retrying)
     scheduler.advance()
-    await until(lambda: len(desk.steps) == 4)
-    assert [step[0] for step in desk.steps] == ["ask", "stop", "release", "ask"]
+    await until(lambda: len(runner.steps) == 4)
+    assert [step[0] for step in runner.steps] == ["ask", "stop", "release", "ask"]
 
 
 async def test_a_cancel_that_a_dying_worker_dropped_still_stops_the_site(repo, start_worker):
     handle = StoredJobHandle(JobStore(), queued_job(repo))
     handle.move("cancelled", "Cancelled", delivery=SENT)
-    _, service, desk = start_worker()
-    desk.go.set()
+    _, service, runner = start_worker()
+    runner.go.set()
     await service.cancel(handle.store, handle.id)
-    assert ("stop", handle.id) in desk.steps
+    assert ("stop", handle.id) in runner.steps
 
 
 async def test_the_worker_of_a_second_state_folder_leaves_a_running_job_alone(repo, start_worker):
     first = StoredJobHandle(JobStore(), queued_job(repo))
     with first.claim():
         first.enter("uploading_archive")
-        second, service, desk = start_worker()
+        second, service, runner = start_worker()
         first.record(SENT)
         with pytest.raises(OracleError, match="another state folder"):
             await service.cancel(first.store, first.id)
         second.advance()
         await asyncio.sleep(0)
         await second.close()
-    assert (first.store.get(first.id), desk.steps) == (first.job, [])
+    assert (first.store.get(first.id), runner.steps) == (first.job, [])
 
 
 def test_a_stale_record_is_never_written_back(repo):
@@ -182,6 +182,6 @@ async def test_a_waiter_starts_the_worker_once_the_disk_has_room_again(repo, mon
 
 async def test_a_suspended_worker_is_named_and_not_waited_for_without_end(monkeypatch):
     (await worker_process()).suspend()
-    monkeypatch.setattr(link, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(link, "TIMEOUT_SECONDS", 1)
     with pytest.raises(OracleError, match="does not answer"):
         await link.request(JobStore(), "wake")

@@ -42,6 +42,16 @@ async def test_an_answer_that_cannot_be_written_stays_collectable(handle):
     assert "without sending again" in job.error
 
 
+def test_the_log_takes_back_a_step_that_could_not_be_recorded(handle, monkeypatch):
+    def save(job):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(handle.store, "save", save)
+    with pytest.raises(OSError):
+        handle.move("cancelled", "Cancelled")
+    assert "does not count" in handle.files.log.read_text().splitlines()[-1]
+
+
 async def test_nothing_that_happens_after_the_answer_can_cost_it(handle):
     async def ask(handle):
         handle.keep(Answer("Whole.", "json"))

@@ -12,7 +12,7 @@ from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.providers.contract import Answer, Delivery
 from oracle_tui.standin import questions
 from tests.support.soak import verdicts
-from tests.support.soak.world import PLANTED, staged
+from tests.support.soak.world import PLANTED, soak_world
 from tests.support.stored_jobs import queued_job
 
 
@@ -26,7 +26,7 @@ def test_a_short_soak_breaches_nothing():
 @pytest.fixture
 def world(home):
     """As a soak of one job leaves it when all goes well."""
-    with staged(home) as world:
+    with soak_world(home) as world:
         world.sessions.append(session := home / "session.jsonl")
         job = queued_job(world.project, preset="instant", session_id=str(session))
         pack = questions.Attachment("file", job.pack.name, 1, job.pack.sha256, "")

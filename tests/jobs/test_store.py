@@ -58,7 +58,7 @@ def test_a_damaged_or_foreign_job_is_left_alone_and_hides_nothing(repo, damage):
     assert store.jobs() == [good]
     with pytest.raises(OracleError, match="cannot be read"):
         store.find(bad.short_id, repo)
-    assert clean_all(store, store.jobs()).doomed == [good]
+    assert clean_all(store, store.jobs()).deleted == [good]
     assert record.read_bytes() == content
 
 

@@ -5,7 +5,7 @@ import itertools
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.submit import create_job, plan_order
+from oracle_tui.jobs.submit import create_job, plan_submission
 from oracle_tui.providers.contract import Answer, Delivery
 
 _numbers = itertools.count(1)
@@ -13,8 +13,10 @@ _numbers = itertools.count(1)
 
 def queued_job(project, prompt=None, **options):
     """A really packed job that no worker has been told of."""
-    order = resolve(Question(project=project, prompt=prompt or f"Q{next(_numbers)}", **options))
-    return create_job(order, plan_order(order), JobStore())
+    submission = resolve(
+        Question(project=project, prompt=prompt or f"Q{next(_numbers)}", **options)
+    )
+    return create_job(submission, plan_submission(submission), JobStore())
 
 
 def answered_job(project, answer="The answer.\n", prompt=None, **options):

@@ -5,13 +5,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from oracle_tui.cli.input import read_input
-from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_aloud
+from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_showing_log
 from oracle_tui.cli.output import show, tell
 from oracle_tui.cli.pack_report import pack_json, pack_text
 from oracle_tui.cli.progress import progress_bar
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question, resolve
-from oracle_tui.jobs.submit import LONGEST_PROMPT, pack_order, plan_order
+from oracle_tui.jobs.submit import LONGEST_PROMPT, pack_submission, plan_submission
 from oracle_tui.project import find_project
 from oracle_tui.providers.catalog import PRESETS, PROVIDERS
 from oracle_tui.temporary import temporary_folder
@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
         base=args.base,
     )
     if args.dry_run:
-        return _rehearse(args, question)
+        return _dry_run(args, question)
     client = WorkerClient()
     with progress_bar() as on_progress:
         job = asyncio.run(client.submit(question, on_progress))
@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
         tell(f"Redacted {secret.kind} at {secret.path}:{secret.line}")
     if args.wait:
         tell(f"Job {job.id}")
-        job = wait_aloud(client.store, job)
+        job = wait_showing_log(client.store, job)
     if job.status == "complete" and args.wait and not args.json:
         show_answer(client.store, job)
     else:
@@ -60,14 +60,14 @@ def run(args: Namespace) -> int:
     return exit_status(job) if args.wait else 0
 
 
-def _rehearse(args: Namespace, question: Question) -> int:
-    order = resolve(question)
-    plan = plan_order(order)
+def _dry_run(args: Namespace, question: Question) -> int:
+    submission = resolve(question)
+    plan = plan_submission(submission)
     with temporary_folder() as scratch, progress_bar() as on_progress:
-        archive = scratch / f"context.{order.archive_format}"
-        prompt, manifest = pack_order(order, plan, archive, on_progress)
-    destination = f"{PROVIDERS[order.selection.provider].name} {order.selection.label}"
-    document = {**pack_json(manifest), "prompt": prompt, "selection": order.selection}
+        archive = scratch / f"context.{submission.archive_format}"
+        prompt, manifest = pack_submission(submission, plan, archive, on_progress)
+    destination = f"{PROVIDERS[submission.selection.provider].name} {submission.selection.label}"
+    document = {**pack_json(manifest), "prompt": prompt, "selection": submission.selection}
     show(
         args, document, f"{pack_text(manifest)}\n\nNothing was sent. It would go to {destination}."
     )

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from oracle_tui.cli.jobs import named_job
 from oracle_tui.cli.output import show
-from oracle_tui.jobs.clean import Sweep, clean_all, clean_job, plan_sweep
+from oracle_tui.jobs.clean import Cleanup, clean_all, clean_job, plan_cleanup
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.project import find_project
 from oracle_tui.text import one_line
@@ -18,16 +18,16 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     store = JobStore()
     if args.job.lower() == "all":
-        sweep = (plan_sweep if args.dry_run else clean_all)(store, store.jobs(find_project()))
+        cleanup = (plan_cleanup if args.dry_run else clean_all)(store, store.jobs(find_project()))
     else:
-        sweep = Sweep([job := named_job(store, args)], [])
+        cleanup = Cleanup([job := named_job(store, args)], [])
         clean_job(store, job.id, dry_run=args.dry_run)
     verb = "Would delete" if args.dry_run else "Deleted"
-    lines = [f"{verb} {job.short_id}  {one_line(job.title, 60)}" for job in sweep.doomed]
-    lines += [f"Kept {job.short_id}: {reason}." for job, reason in sweep.spared]
+    lines = [f"{verb} {job.short_id}  {one_line(job.title, 60)}" for job in cleanup.deleted]
+    lines += [f"Kept {job.short_id}: {reason}." for job, reason in cleanup.kept]
     document = {
-        "wouldDelete" if args.dry_run else "deleted": [job.id for job in sweep.doomed],
-        "kept": [{"id": job.id, "reason": reason} for job, reason in sweep.spared],
+        "wouldDelete" if args.dry_run else "deleted": [job.id for job in cleanup.deleted],
+        "kept": [{"id": job.id, "reason": reason} for job, reason in cleanup.kept],
     }
     show(args, document, "\n".join(lines) or "There is nothing to clean.")
     return 0

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from oracle_tui.cli.jobs import add_job_argument, log_follower, looked_up_job, wait_aloud
+from oracle_tui.cli.jobs import add_job_argument, log_follower, looked_up_job, wait_showing_log
 from oracle_tui.cli.output import print_json, print_text
 from oracle_tui.jobs.store import JobStore
 
@@ -18,7 +18,7 @@ def run(args: Namespace) -> int:
     pieces: list[str] = []
     write = pieces.append if args.json else print_text
     if args.follow:
-        wait_aloud(store, job, write)
+        wait_showing_log(store, job, write)
     else:
         log_follower(store, job, write)()
     if args.json:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from oracle_tui.cli.jobs import add_job_argument, exit_status, named_job, show_job, wait_aloud
+from oracle_tui.cli.jobs import add_job_argument, exit_status, named_job, show_job, wait_showing_log
 from oracle_tui.jobs.store import JobStore
 
 
@@ -14,6 +14,6 @@ def run(args: Namespace) -> int:
     store = JobStore()
     job = named_job(store, args)
     if not job.is_settled:
-        job = wait_aloud(store, job)
+        job = wait_showing_log(store, job)
     show_job(args, store, job)
     return exit_status(job)

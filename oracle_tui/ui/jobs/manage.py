@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import aiofiles
 
-from oracle_tui.jobs.clean import clean_all, clean_job, plan_sweep
+from oracle_tui.jobs.clean import clean_all, clean_job, plan_cleanup
 from oracle_tui.jobs.client import LONGEST_ANSWER
 from oracle_tui.jobs.record import Job
 from oracle_tui.text import count, one_line
@@ -93,19 +93,17 @@ async def delete(tab: "JobsTab", job: Job) -> None:
 
 
 async def clean(tab: "JobsTab") -> None:
-    store, listed = tab.inbox.store, {job.id for job in tab.job_list.items}
-    # Planned over all jobs, since one that is filtered out may build on one that is listed.
-    sweep = await asyncio.to_thread(plan_sweep, store, tab.inbox.listed())
-    doomed = [job for job in sweep.doomed if job.id in listed]
-    if not doomed:
+    store, listed = tab.inbox.store, list(tab.job_list.items)
+    to_delete = (await asyncio.to_thread(plan_cleanup, store, listed)).deleted
+    if not to_delete:
         tab.notify("Nothing to clean: open and unread jobs are kept.")
         return
-    lines = [f"• {one_line(job.title, 52)}" for job in doomed[:LISTED]]
-    if len(doomed) > LISTED:
-        lines.append(f"and {len(doomed) - LISTED:,} more")
-    if kept := len(listed) - len(doomed):
+    lines = [f"• {one_line(job.title, 52)}" for job in to_delete[:LISTED]]
+    if len(to_delete) > LISTED:
+        lines.append(f"and {len(to_delete) - LISTED:,} more")
+    if kept := len(listed) - len(to_delete):
         lines[:0] = [f"{count(kept, 'open or unread job')} will be kept. These will go:", ""]
-    title = f"Delete {count(len(doomed), 'job')}, with the answers?"
+    title = f"Delete {count(len(to_delete), 'job')}, with the answers?"
     if await tab.app.confirm(title, "\n".join(lines), "delete for good"):
-        done = await asyncio.to_thread(clean_all, store, doomed)
-        tab.notify(f"Deleted {count(len(done.doomed), 'job')}.")
+        done = await asyncio.to_thread(clean_all, store, to_delete)
+        tab.notify(f"Deleted {count(len(done.deleted), 'job')}.")
