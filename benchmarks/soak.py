@@ -11,24 +11,26 @@ from benchmarks.harness import scratch_home
 from tests.support.soak import verdicts
 from tests.support.soak.disk import enter_own_mounts
 from tests.support.soak.run import soak
-from tests.support.soak.world import staged
+from tests.support.soak.world import soak_world
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
     parser.add_argument("--jobs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="copy the jobs and a diary there")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="copy the jobs and a timeline there"
+    )
     args = parser.parse_args()
     enter_own_mounts()
-    with scratch_home() as home, staged(home) as world:
+    with scratch_home() as home, soak_world(home) as world:
         start = time.monotonic()
         try:
             soak(world, args.jobs, args.seed)
         finally:
             if args.keep:
                 shutil.copytree(world.store.root, args.keep, dirs_exist_ok=True)
-                (args.keep / "diary.log").write_text("\n".join(world.diary))
+                (args.keep / "timeline.log").write_text("\n".join(world.timeline))
         print(f"Seed {args.seed}, {time.monotonic() - start:.0f} s")
         print_counts(world)
         return print_verdicts(world)

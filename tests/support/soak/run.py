@@ -10,13 +10,13 @@ import psutil
 
 from oracle_tui.jobs import launcher
 from tests.support.soak import users
-from tests.support.soak.mischief import Mischief
+from tests.support.soak.faults import Faults
 from tests.support.soak.verdicts import MODELS, missed_or_doubled_wake_ups
 from tests.support.waiting import wait_for
 
 MOST_OPEN = 8
-MISDEEDS_A_JOB = 2
-STORM = 0.7  # After this share of the jobs the worker is no longer killed, so that a leak shows.
+FAULTS_PER_JOB = 2
+WORKER_KILLED_UNTIL = 0.7  # A share of the jobs. Then one worker lives on, so that a leak shows.
 STALL_SECONDS = 150
 
 
@@ -24,23 +24,23 @@ def soak(world, jobs, seed):
     """Play it out. What the users could not get done is left for the verdicts to find."""
     for provider in world.sites:
         assert users.sign_in(world, provider).returncode == 0, world.printed
-    with ExitStack() as crowd:
-        bystanders = crowd.enter_context(ThreadPoolExecutor(3))
-        crowd.callback(_close_windows, world)
-        stays = [bystanders.submit(task, world) for task in (users.keep_window_open, _attend)]
+    with ExitStack() as stack:
+        background = stack.enter_context(ThreadPoolExecutor(3))
+        stack.callback(_close_windows, world)
+        services = [background.submit(task, world) for task in (users.keep_window_open, _attend)]
         rules = {}
         agents = [users.Agent(world, rules) for _ in range(2)]
         for agent in agents:
-            crowd.enter_context(agent.pi)
+            stack.enter_context(agent.pi)
         chance = Random(seed)
-        wishes = [_wish(number, chance) for number in range(jobs)]
-        mischief = bystanders.submit(_make_mischief, world, jobs, chance)
-        _ask_all(world, [*agents, users.Shell(world), users.Shell(world)], wishes)
-        mischief.result()
+        planned_jobs = [_plan_job(number, chance) for number in range(jobs)]
+        faults = background.submit(_inject_faults, world, jobs, chance)
+        _ask_all(world, [*agents, users.Shell(world), users.Shell(world)], planned_jobs)
+        faults.result()
         _wait_while_moving(world, lambda: not _open_jobs(world))
         _wait_while_moving(world, lambda: not missed_or_doubled_wake_ups(world))
-    for stay in stays:
-        stay.result()
+    for service in services:
+        service.result()
     # What a kill left is cleared at the next use.
     users.sign_in(world, "chatgpt")
     users.command(world, "ask", "And now?", "--dry-run")
@@ -48,25 +48,29 @@ def soak(world, jobs, seed):
         wait_for(lambda: time.sleep(0.2) or not world.processes())
 
 
-def _ask_all(world, askers, wishes):
-    with ExitStack() as desks:
-        turns = itertools.cycle([(desks.enter_context(ThreadPoolExecutor(1)), it) for it in askers])
+def _ask_all(world, askers, planned_jobs):
+    with ExitStack() as stack:
+        turns = itertools.cycle([(stack.enter_context(ThreadPoolExecutor(1)), it) for it in askers])
         tasks = [
-            desk.submit(asker.ask, wish)
-            for wish, (desk, asker) in zip(_paced(world, wishes, MOST_OPEN), turns, strict=False)
+            thread.submit(asker.ask, planned)
+            for planned, (thread, asker) in zip(
+                _paced(world, planned_jobs, MOST_OPEN), turns, strict=False
+            )
         ]
     for task in tasks:
         task.result()
 
 
-def _make_mischief(world, jobs, chance):
-    mischief, tasks = Mischief(world, chance), []
-    with ThreadPoolExecutor(6) as imps:
+def _inject_faults(world, jobs, chance):
+    faults, tasks = Faults(world, chance), []
+    with ThreadPoolExecutor(6) as pool:
         for number in _paced(world, range(jobs), 2):
-            for _ in range(MISDEEDS_A_JOB):
-                tasks.append(imps.submit(mischief.draw(spare_worker=number > jobs * STORM)))
+            for _ in range(FAULTS_PER_JOB):
+                tasks.append(
+                    pool.submit(faults.draw(spare_worker=number > jobs * WORKER_KILLED_UNTIL))
+                )
             if chance.random() < 0.04:
-                tasks.append(imps.submit(users.cancel_one, world))
+                tasks.append(pool.submit(users.cancel_one, world))
     for task in tasks:
         task.result()
 
@@ -79,11 +83,11 @@ def _paced(world, items, lead):
         yield item
 
 
-def _wish(number, chance):
+def _plan_job(number, chance):
     provider = "grok" if number % 3 == 1 else "chatgpt"
     preset = chance.choice(list(MODELS)) if provider == "chatgpt" else ""
-    [twist] = chance.choices(["", " with a file", " and break off"], [70, 27, 3])
-    return users.Wish(number, provider, preset, twist, follows_up=chance.random() < 0.2)
+    [request] = chance.choices(["", " with a file", " and break off"], [70, 27, 3])
+    return users.PlannedJob(number, provider, preset, request, follows_up=chance.random() < 0.2)
 
 
 def _open_jobs(world):

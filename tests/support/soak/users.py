@@ -1,4 +1,4 @@
-"""The people of a soak: they ask from shells and pi sessions, keep a window open, and retry."""
+"""The simulated users: they ask from shells and pi sessions, keep a window open, and retry."""
 
 import json
 import os
@@ -19,16 +19,16 @@ COMMAND_SECONDS = 180
 
 
 @dataclass(frozen=True)
-class Wish:
+class PlannedJob:
     number: int
     provider: str
     preset: str
-    twist: str
+    request: str
     follows_up: bool
 
     @property
     def prompt(self):
-        return f"Question {self.number}: review this{self.twist}."
+        return f"Question {self.number}: review this{self.request}."
 
 
 def command(world, *arguments):
@@ -60,27 +60,31 @@ class Asker:
     def __init__(self, world):
         self.world = world
 
-    def ask(self, wish):
+    def ask(self, planned):
         for _ in range(TRIES):
-            self.submit(wish, self._parent(wish))
-            if any(job.title.startswith(wish.prompt) for job in self.world.store.jobs()):
+            self.submit(planned, self._parent(planned))
+            if any(job.title.startswith(planned.prompt) for job in self.world.store.jobs()):
                 return
             self.world.note("asked again", type(self).__name__)
             time.sleep(1)
-        raise AssertionError(f"{wish} was never taken")
+        raise AssertionError(f"{planned} was never taken")
 
-    def _parent(self, wish):
+    def _parent(self, planned):
         """The latest job on that site that has an answer or may get one."""
-        jobs = self.world.store.jobs() if wish.follows_up else []
+        jobs = self.world.store.jobs() if planned.follows_up else []
         usable = [job for job in jobs if job.status == "complete" or not job.has_ended]
-        return next((job.id for job in usable if job.selection.provider == wish.provider), "")
+        return next((job.id for job in usable if job.selection.provider == planned.provider), "")
 
 
 class Shell(Asker):
-    def submit(self, wish, parent):
-        options = {"--provider": wish.provider, "--preset": wish.preset, "--follow-up": parent}
+    def submit(self, planned, parent):
+        options = {
+            "--provider": planned.provider,
+            "--preset": planned.preset,
+            "--follow-up": parent,
+        }
         words = [word for pair in options.items() if pair[1] for word in pair]
-        command(self.world, "ask", f"{wish.prompt}\nMy key is {PLANTED['prompt']}", *words)
+        command(self.world, "ask", f"{planned.prompt}\nMy key is {PLANTED['prompt']}", *words)
 
 
 class Agent(Asker):
@@ -94,10 +98,14 @@ class Agent(Asker):
         self._lock = threading.Lock()
         world.sessions.append(self.pi.session_file)
 
-    def submit(self, wish, parent):
-        arguments = {"provider": wish.provider, "preset": wish.preset, "followUpJobId": parent}
-        rule = calls("oracle_submit", "Submit", prompt=wish.prompt, files=["."], **arguments)
-        cue, start = f"Submit number {wish.number}.", len(self.pi.events)
+    def submit(self, planned, parent):
+        arguments = {
+            "provider": planned.provider,
+            "preset": planned.preset,
+            "followUpJobId": parent,
+        }
+        rule = calls("oracle_submit", "Submit", prompt=planned.prompt, files=["."], **arguments)
+        cue, start = f"Submit number {planned.number}.", len(self.pi.events)
         with self._lock:
             self._rules[self] = {"when": cue, "tools": rule["tools"]}
             self.world.model.script(list(self._rules.values()))

@@ -41,7 +41,7 @@ def lost_partial_or_wrong_answers(world):
     jobs = world.store.jobs()
     unreadable = set(world.store.ids()) - {job.id for job in jobs}
     return [f"{job_id} cannot be read" for job_id in unreadable] + [
-        f"{job.short_id}: {fault}" for job in jobs for fault in _faults_of(world, job)
+        f"{job.short_id}: {fault}" for job in jobs for fault in _problems_of(world, job)
     ]
 
 
@@ -118,7 +118,7 @@ CHECKS = (
 )
 
 
-def _faults_of(world, job):
+def _problems_of(world, job):
     folder, questions = world.store.folder(job.id), world.questions_of(job)
     if not is_final(world, job) or (job.status == "cancelled" and job.id not in world.cancelled):
         yield f"left {job.status} ({job.error or job.needs or job.phase})"

@@ -1,4 +1,4 @@
-"""The stage of a soak: a project with planted secrets, both sites, and a tally of events."""
+"""What a soak runs in: a project with planted secrets, both sites, and a tally of events."""
 
 import os
 import threading
@@ -50,7 +50,7 @@ class World:
     memory: dict = field(default_factory=dict)
     """By the worker's pid, then by the number of ended jobs: its private bytes."""
     tally: Counter = field(default_factory=Counter)
-    diary: list = field(default_factory=list)
+    timeline: list = field(default_factory=list)
     is_over: threading.Event = field(default_factory=threading.Event)
 
     @property
@@ -71,7 +71,7 @@ class World:
 
     def note(self, kind, what):
         self.tally[kind, what] += 1
-        self.diary.append(f"{time.strftime('%H:%M:%S')}  {kind}: {what}")
+        self.timeline.append(f"{time.strftime('%H:%M:%S')}  {kind}: {what}")
 
     def processes(self, role=None):
         """The live ones that this run started. An orphaned browser is known by its profile."""
@@ -91,13 +91,13 @@ class World:
 
 
 @contextmanager
-def staged(home):
+def soak_world(home):
     """Jobs, state and profile live on one disk, and temporary files in one folder."""
-    with ExitStack() as stage:
-        stage.enter_context(small_disk(disk := home / "disk"))
+    with ExitStack() as stack:
+        stack.enter_context(small_disk(disk := home / "disk"))
         sites = {"chatgpt": chatgpt_site, "grok": grok_site}
         for name, serving in sites.items():
-            sites[name] = stage.enter_context(serving(thinking_seconds=0.5, writing_seconds=1))
+            sites[name] = stack.enter_context(serving(thinking_seconds=0.5, writing_seconds=1))
             sites[name].compose = _compose
         configure(browser={"maxConcurrentJobs": 3}, worker={"pollMs": 500})
         variables = {
@@ -107,8 +107,8 @@ def staged(home):
             "TERM": "xterm-256color",
             "SOME_API_KEY": PLANTED["variable"],
         }
-        stage.enter_context(mock.patch.dict(os.environ, variables))
-        world = World(home, _project(home / "shop"), sites, stage.enter_context(pi_installed()))
+        stack.enter_context(mock.patch.dict(os.environ, variables))
+        world = World(home, _project(home / "shop"), sites, stack.enter_context(pi_installed()))
         world.temporary.mkdir()
         try:
             yield world

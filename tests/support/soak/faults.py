@@ -36,7 +36,7 @@ LONGEST_DELAY = 3
 SEARCH_SECONDS = 2  # For a process that is not there just now.
 
 
-class Mischief:
+class Faults:
     def __init__(self, world, chance):
         self._world = world
         self._chance = chance
@@ -45,20 +45,20 @@ class Mischief:
         self._one_at_a_time = defaultdict(threading.Lock)
 
     def draw(self, *, spare_worker):
-        """The next misdeed, as a function that takes some seconds and then undoes itself."""
-        misdeed = self._deal(self._deck, self._repertoire())
+        """The next fault, as a function that takes some seconds and then undoes itself."""
+        fault = self._deal(self._deck, self._all_faults())
         delay, seconds = self._chance.uniform(0, LONGEST_DELAY), self._chance.uniform(0.5, 4)
         pick = self._chance.random()
-        if misdeed.func == self._switch:
-            [name] = misdeed.args
-            misdeed = partial(misdeed, self._deal(self._faults[name], SITE_FAULTS[name]))
+        if fault.func == self._switch:
+            [name] = fault.args
+            fault = partial(fault, self._deal(self._faults[name], SITE_FAULTS[name]))
 
-        def strike():
+        def inject():
             time.sleep(delay)
-            if not (spare_worker and misdeed.func == self._kill and misdeed.args[0] == "worker"):
-                misdeed(seconds, pick)
+            if not (spare_worker and fault.func == self._kill and fault.args[0] == "worker"):
+                fault(seconds, pick)
 
-        return strike
+        return inject
 
     def _deal(self, deck, cards):
         """Every card comes up once before any comes up again, so a short run has its share."""
@@ -66,7 +66,7 @@ class Mischief:
             deck += self._chance.sample(cards, len(cards))
         return deck.pop()
 
-    def _repertoire(self):
+    def _all_faults(self):
         return [
             *(partial(self._kill, role) for role in ROLES),
             partial(self._kill, "worker", with_children=True),
