@@ -17,9 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from oracle_tui.errors import OracleError, explain
+from oracle_tui.json_text import to_json
 
 LONGEST_LINE = 256 * 1024 * 1024  # A whole pi conversation can travel as one message.
 
@@ -85,9 +84,7 @@ class Peer:
 
     def send(self, message: dict[str, Any]) -> None:
         if self.is_open:
-            # json, unlike msgspec, round-trips the lone surrogates that JavaScript strings hold.
-            line = json.dumps(message, separators=(",", ":"), default=_to_builtins)
-            self._writer.write(f"{line}\n".encode())
+            self._writer.write(f"{to_json(message)}\n".encode())
 
     def close(self) -> None:
         self._writer.close()
@@ -156,10 +153,6 @@ async def listen(
     )
     path.chmod(0o600)
     return server
-
-
-def _to_builtins(value: Any) -> Any:
-    return msgspec.to_builtins(value, enc_hook=str)
 
 
 def _disconnected() -> Disconnected:

@@ -4,9 +4,8 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-import msgspec
-
 from oracle_tui.errors import OracleError
+from oracle_tui.json_text import to_json
 from oracle_tui.text import printable
 
 
@@ -19,11 +18,8 @@ def show(args: Namespace, document: Any, text: str) -> None:
 
 
 def print_json(document: Any) -> None:
-    import json
-
-    indent = 2 if sys.stdout.isatty() else None  # Indenting takes five times as long.
-    # ASCII only, so that no control character from outside text reaches the terminal.
-    print(json.dumps(msgspec.to_builtins(document, enc_hook=str), indent=indent))
+    # Only for a person, since indenting takes five times as long.
+    print(to_json(document, indent=2 if sys.stdout.isatty() else None))
 
 
 def print_text(text: str) -> None:

@@ -10,11 +10,9 @@ import msgspec
 
 from oracle_tui import locations
 from oracle_tui.errors import OracleError
-from oracle_tui.files import is_locked, locked, private_dir, private_opener, sync, write_atomically
+from oracle_tui.files import is_locked, locked, private_dir, sync, write_atomically
+from oracle_tui.jobs.folder import RECORD, JobFolder, damaged
 from oracle_tui.jobs.record import FORMAT_VERSION, Job
-from oracle_tui.pack.manifest import Manifest
-from oracle_tui.providers.contract import Artifact
-from oracle_tui.text import now, printable
 
 PREFIX = "oracle-"
 LARGEST_RECORD = 4 * 1024 * 1024
@@ -23,79 +21,17 @@ UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 _decode_job = msgspec.json.Decoder(Job).decode
 
 
-class JobFolder:
-    """The files of one job."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-
-    @property
-    def record(self) -> Path:
-        return self.path / "job.json"
-
-    @property
-    def prompt(self) -> Path:
-        return self.path / "prompt.md"
-
-    @property
-    def response(self) -> Path:
-        return self.path / "response.md"
-
-    @property
-    def manifest(self) -> Path:
-        return self.path / "pack.json"
-
-    @property
-    def artifacts(self) -> Path:
-        return self.path / "artifacts"
-
-    @property
-    def artifact_list(self) -> Path:
-        return self.path / "artifacts.json"
-
-    @property
-    def log(self) -> Path:
-        return self.path / "logs" / "worker.log"
-
-    @property
-    def exported(self) -> Path:
-        """Present once the user has taken the job out to send it by hand."""
-        return self.path / ".exported"
-
-    def archive(self, job: Job) -> Path:
-        return self.path / Path(job.pack.name).name
-
-    def write_log(self, line: str) -> None:
-        """A full disk costs the line, never the job."""
-        with suppress(OSError), open(self.log, "a", encoding="utf-8", opener=private_opener) as log:
-            log.write(f"{now().astimezone():%H:%M:%S}  {printable(line)}\n")
-
-    def read_prompt(self) -> str:
-        return _read_text(self.prompt)
-
-    def read_response(self) -> str:
-        return _read_text(self.response)
-
-    def read_manifest(self) -> Manifest:
-        try:
-            return msgspec.json.decode(self.manifest.read_bytes(), type=Manifest)
-        except msgspec.DecodeError as error:
-            raise _damaged(self.manifest, error) from error
-
-    def read_artifacts(self) -> list[Artifact]:
-        try:
-            return msgspec.json.decode(self.artifact_list.read_bytes(), type=list[Artifact])
-        except msgspec.DecodeError as error:
-            raise _damaged(self.artifact_list, error) from error
-
-
 class JobStore:
     def __init__(self, root: Path | None = None) -> None:
         self.root = root or locations.jobs_dir()
         self.changes = locations.changes_dir()
 
     def folder(self, job_id: str) -> JobFolder:
-        return JobFolder(self.root / f"{PREFIX}{job_id}")
+        return JobFolder(Path(self.location(job_id)))
+
+    def location(self, job_id: str) -> str:
+        """The folder as text, for code that runs on every job: `Path` would double its time."""
+        return f"{self.root}/{PREFIX}{job_id}"
 
     def load(self, job_id: str) -> Job | None:
         """The job, unless its folder is missing, damaged, or another program's or user's."""
@@ -142,7 +78,7 @@ class JobStore:
                 "job_not_found", f"There is no job {job_id!r}.", "`oracle-tui status` lists them."
             ) from None
         except UNREADABLE as error:
-            raise _damaged(self.folder(job_id).record, error) from error
+            raise damaged(self.folder(job_id).record, error) from error
 
     @contextmanager
     def draft(self, job_id: str) -> Iterator[JobFolder]:
@@ -203,10 +139,10 @@ class JobStore:
         self.announce(job.id)
 
     def has_mark(self, job: Job, name: str) -> bool:
-        return os.access(f"{self.root}/{PREFIX}{job.id}/.{name}-{job.attempt}", os.F_OK)
+        return os.access(self._mark_location(job, name), os.F_OK)
 
     def mark_path(self, job: Job, name: str) -> Path:
-        return self.folder(job.id).path / f".{name}-{job.attempt}"
+        return Path(self._mark_location(job, name))
 
     def announce(self, job_id: str) -> None:
         with suppress(OSError):
@@ -220,6 +156,9 @@ class JobStore:
                 if saved_at >= (self.changes / job_id).stat().st_mtime_ns:
                     self.announce(job_id)
 
+    def _mark_location(self, job: Job, name: str) -> str:
+        return f"{self.location(job.id)}/.{name}-{job.attempt}"
+
     def _drafts(self) -> Path:
         """Beside the jobs, so that a rename moves a job in or out in one step."""
         try:
@@ -232,8 +171,8 @@ class JobStore:
             ) from error
 
     def _read(self, job_id: str) -> Job:
-        # Plain strings and one read: listing thousands of jobs is on every start-up's path.
-        descriptor = os.open(f"{self.root}/{PREFIX}{job_id}/job.json", os.O_RDONLY | os.O_NONBLOCK)
+        # One unbuffered read: listing thousands of jobs is on every start-up's path.
+        descriptor = os.open(f"{self.location(job_id)}/{RECORD}", os.O_RDONLY | os.O_NONBLOCK)
         try:
             status = os.fstat(descriptor)
             if status.st_uid != os.getuid():
@@ -250,15 +189,3 @@ class JobStore:
 
 def _encode(job: Job) -> bytes:
     return msgspec.json.format(msgspec.json.encode(job)) + b"\n"
-
-
-def _read_text(path: Path) -> str:
-    return path.read_bytes().decode(errors="replace")
-
-
-def _damaged(path: Path, cause: Exception) -> OracleError:
-    return OracleError(
-        "job_unreadable",
-        f"{path} cannot be read: {cause}.",
-        "It was left as it is; any answer is in response.md beside it.",
-    )

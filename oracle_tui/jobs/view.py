@@ -7,6 +7,7 @@ import msgspec
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
+from oracle_tui.jobs.folder import ARTIFACT_LIST, ARTIFACTS, LOG, PROMPT, RESPONSE
 from oracle_tui.jobs.queue import positions
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
@@ -26,7 +27,7 @@ def job_json(store: JobStore, job: Job, queue: dict[str, int] | None = None) -> 
     """`queue` is `positions` of all jobs, for a caller that reports many."""
     if queue is None:
         queue = positions(store.jobs()) if job.status == "queued" else {}
-    record, folder = msgspec.to_builtins(job), store.folder(job.id)
+    record, folder = msgspec.to_builtins(job), store.location(job.id)
     last_event = record["lifecycleEvents"][-1] if job.lifecycle_events else None
     return {
         **{key: record[key] for key in PUBLIC},
@@ -35,20 +36,20 @@ def job_json(store: JobStore, job: Job, queue: dict[str, int] | None = None) -> 
         "sendState": job.delivery.state,
         "chatUrl": job.delivery.chat_url,
         "conversationId": job.delivery.conversation_id,
-        "promptPath": str(folder.prompt),
-        "archivePath": str(folder.archive(job)),
+        "promptPath": f"{folder}/{PROMPT}",
+        "archivePath": f"{folder}/{job.pack.name}",
         "archiveSha256": job.pack.sha256,
         "archiveBytes": job.pack.bytes,
         "initialArchiveBytes": job.pack.initial_bytes,
         "autoPrunedArchivePaths": _pruned(store, job),
         "archiveDeletedAfterUpload": job.status == "complete",
-        "responsePath": str(folder.response),
+        "responsePath": f"{folder}/{RESPONSE}",
         "responseFormat": "text/markdown",
         "responseAvailable": job.source is not None,
-        "artifactsPath": str(folder.artifacts),
-        "artifactPaths": [str(folder.artifacts / name) for name in job.artifact_names],
-        "artifactsManifestPath": str(folder.artifact_list),
-        "workerLogPath": str(folder.log),
+        "artifactsPath": f"{folder}/{ARTIFACTS}",
+        "artifactPaths": [f"{folder}/{ARTIFACTS}/{name}" for name in job.artifact_names],
+        "artifactsManifestPath": f"{folder}/{ARTIFACT_LIST}",
+        "workerLogPath": f"{folder}/{LOG}",
         "lastEvent": last_event,
         "terminalEvent": last_event if job.has_ended else None,
     }

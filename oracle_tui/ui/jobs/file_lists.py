@@ -9,9 +9,9 @@ from textual.content import Content
 
 from oracle_tui.answers.references import SentFiles
 from oracle_tui.errors import OracleError, explain
+from oracle_tui.jobs.folder import JobFolder
 from oracle_tui.jobs.record import Job
-from oracle_tui.jobs.store import JobFolder
-from oracle_tui.pack.names import DIFF
+from oracle_tui.pack.manifest import DIFF
 from oracle_tui.text import one_line, size
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import hint, label, spread
