@@ -104,14 +104,23 @@ def _run(arguments: list[str]) -> int:
 def _split(arguments: list[str]) -> tuple[str | None, list[str]]:
     """The command's name and its arguments. No name stands for help or the version."""
     words = [word for word in arguments if word not in ("--demo", "--json")]
+    if words[:1] == ["help"] and words[1:]:
+        return _split([words[1], "--help"])
     if words and words[0] in ("-h", "--help", "help", "--version"):
         return None, arguments
     if not words or words[0].startswith("-"):
         return "window", arguments
     if words[0] not in COMMANDS:
-        raise OracleError("usage", f"There is no command {words[0]!r}.", "See `oracle-tui -h`.")
+        raise _unknown_command(words[0])
     position = arguments.index(words[0])
     return words[0], arguments[:position] + arguments[position + 1 :]
+
+
+def _unknown_command(word: str) -> OracleError:
+    from difflib import get_close_matches
+
+    guess = "".join(f"Did you mean `{name}`? " for name in get_close_matches(word, COMMANDS, 1))
+    return OracleError("usage", f"There is no command {word!r}.", f"{guess}See `oracle-tui -h`.")
 
 
 def _overview() -> str:

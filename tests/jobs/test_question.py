@@ -9,7 +9,7 @@ from oracle_tui.jobs import submit
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import Selection
-from tests.support.cli import ORACLE_TUI, configure
+from tests.support.cli import ORACLE_TUI, cli, configure
 from tests.support.repos import make_repo, write_files
 from tests.support.stored_jobs import answered_job, queued_job
 
@@ -56,6 +56,20 @@ def test_a_prompt_in_another_encoding_is_refused_and_not_garbled(repo):
     prompt = "なぜ遅い".encode("shift_jis")
     done = subprocess.run([*ORACLE_TUI, "ask", "-"], input=prompt, capture_output=True)
     assert (done.returncode, b"not UTF-8" in done.stderr, JobStore().ids()) == (1, True, [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["ask", "src"], "Put the question first"),
+        (["ask", "README.md", "src"], "ask - < FILE"),
+        (["ask"], "required: PROMPT."),
+        (["aks", "Why?"], "Did you mean `ask`?"),
+    ],
+)
+def test_a_slip_on_the_command_line_sends_nothing(repo, arguments, advice):
+    assert advice in cli(*arguments, status=2).stderr
+    assert JobStore().ids() == []
 
 
 def test_giving_up_while_the_finished_pack_is_flushed_queues_nothing(repo, monkeypatch):

@@ -1,6 +1,7 @@
 """Pack the project and send it with a question. The job runs in the background."""
 
 import asyncio
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -9,18 +10,22 @@ from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_showing
 from oracle_tui.cli.output import show, tell
 from oracle_tui.cli.pack_report import pack_json, pack_text
 from oracle_tui.cli.progress import progress_bar
+from oracle_tui.errors import OracleError
 from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.folder import JobFolder
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.submit import LONGEST_PROMPT, pack_submission, plan_submission
 from oracle_tui.project import find_project
 from oracle_tui.providers.catalog import PRESETS, PROVIDERS
 from oracle_tui.temporary import temporary_folder
 
+REDACTIONS_SHOWN = 10
+
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("prompt", metavar="PROMPT", help="the question; - reads it from stdin")
-    add("paths", metavar="PATH", nargs="*", help="what to send (default: the whole project)")
+    add("paths", metavar="PATH", nargs="*", default=[], help="what to send (default: everything)")
     add("--provider", metavar="NAME", help=", ".join(PROVIDERS))
     add("--preset", metavar="ID", help=f"for ChatGPT: {', '.join(PRESETS)}")
     add("--model", metavar="PROVIDER/ID", help="for provider model: one of pi's models")
@@ -34,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     question = Question(
         project=find_project(),
-        prompt=read_input("-", LONGEST_PROMPT) if args.prompt == "-" else args.prompt,
+        prompt=_prompt(args.prompt),
         paths=[path and str(Path(path).absolute()) for path in args.paths],
         provider=args.provider,
         preset=args.preset,
@@ -48,8 +53,7 @@ def run(args: Namespace) -> int:
     client = WorkerClient()
     with progress_bar() as on_progress:
         job = asyncio.run(client.submit(question, on_progress))
-    for secret in client.store.folder(job.id).read_manifest().redacted[:10]:
-        tell(f"Redacted {secret.kind} at {secret.path}:{secret.line}")
+    _tell_redactions(client.store.folder(job.id))
     if args.wait:
         tell(f"Job {job.id}")
         job = wait_showing_log(client.store, job)
@@ -57,7 +61,29 @@ def run(args: Namespace) -> int:
         show_answer(client.store, job)
     else:
         show_job(args, client.store, job)
+    if not (job.is_settled or args.json):
+        tell(f"It runs in the background. `oracle-tui wait {job.short_id}` follows it.")
     return exit_status(job) if args.wait else 0
+
+
+def _prompt(argument: str) -> str:
+    if argument == "-":
+        return read_input("-", LONGEST_PROMPT)
+    if os.path.lexists(argument):  # A slip that would upload everything and spend quota.
+        raise OracleError(
+            "usage",
+            f"{argument!r} is a path, not a question.",
+            "Put the question first. To read it from a file, use `oracle-tui ask - < FILE`.",
+        )
+    return argument
+
+
+def _tell_redactions(folder: JobFolder) -> None:
+    redacted = folder.read_manifest().redacted
+    for secret in redacted[:REDACTIONS_SHOWN]:
+        tell(f"Redacted {secret.kind} at {secret.path}:{secret.line}")
+    if len(redacted) > REDACTIONS_SHOWN:
+        tell(f"Redacted {len(redacted) - REDACTIONS_SHOWN:,} more; see {folder.manifest}")
 
 
 def _dry_run(args: Namespace, question: Question) -> int:
