@@ -8,6 +8,7 @@ from textual.binding import ActiveBinding, Binding, BindingType
 from textual.dom import DOMNode
 from textual.keys import format_key
 from textual.screen import Screen
+from textual.worker import Worker
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
@@ -98,11 +99,11 @@ def key_label(key: str) -> str:
 
 def background(
     method: Callable[Concatenate[Node, Arguments], Coroutine[Any, Any, None]],
-) -> Callable[Concatenate[Node, Arguments], None]:
+) -> Callable[Concatenate[Node, Arguments], Worker[None]]:
     """Run a method beside the message loop, so that it may wait. Its error is shown."""
 
     @wraps(method)
-    def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+    def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Worker[None]:
         app = cast("OracleApp", node.app)
 
         async def attempt() -> None:
@@ -111,7 +112,23 @@ def background(
             except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
                 app.show_error(error)
 
-        node.run_worker(attempt, name=method.__name__, group=method.__name__)  # type: ignore[arg-type]
+        return node.run_worker(attempt, name=method.__name__, group=method.__name__)  # type: ignore[arg-type]
+
+    return start
+
+
+def foreground(
+    method: Callable[Concatenate[Node, Arguments], Coroutine[Any, Any, None]],
+) -> Callable[Concatenate[Node, Arguments], None]:
+    """Like `background`, but later keys wait until the method has ended or shown a dialog.
+
+    For actions, and for loading what the next key acts on. Leave slow waits to `background`.
+    """
+    start_worker = background(method)
+
+    @wraps(method)
+    def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        cast("OracleApp", node.app).type_ahead.wait_for(start_worker(node, *args, **kwargs))
 
     return start
 

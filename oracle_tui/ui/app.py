@@ -21,14 +21,14 @@ from oracle_tui.config import Config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.text import printable
 from oracle_tui.ui import desktop, themes
-from oracle_tui.ui.actions import DECLARED, background, key_label
+from oracle_tui.ui.actions import DECLARED, background, foreground, key_label
 from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.picker import Choice, Picker
 from oracle_tui.ui.main_screen import MainScreen
 from oracle_tui.ui.pasting import keep_pastes_whole
 from oracle_tui.ui.pi_link import PiLink
-from oracle_tui.ui.type_ahead import TypeAhead
+from oracle_tui.ui.type_ahead import TypeAhead, Typed
 
 Result = TypeVar("Result")
 STYLES = locations.resource_dir("styles")
@@ -62,7 +62,7 @@ class OracleApp(App[None]):
         self.config = config
         self.is_demo = demo
         self.pi = PiLink(self, session, pi_pid)
-        self._type_ahead = TypeAhead(self)
+        self.type_ahead = TypeAhead(self)
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -79,9 +79,13 @@ class OracleApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Resize):
             event.size = Size(max(NARROWEST, event.size.width), event.size.height)
-        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if not (is_typed and self._type_ahead.holds_back(event)):
-            await super().on_event(event)
+        if (
+            isinstance(event, Typed)
+            and not event.is_forwarded
+            and self.type_ahead.holds_back(event)
+        ):
+            return
+        await super().on_event(event)
 
     def on_mount(self) -> None:
         if not themes.named(theme := self.config.window.theme, self.available_themes):
@@ -145,7 +149,7 @@ class OracleApp(App[None]):
         self.notify(message, severity="error", timeout=12)
 
     async def ask(self, dialog: Dialog[Result]) -> Result | None:
-        """Show a dialog and wait for its result. Call it from a `@background` method."""
+        """Show a dialog and wait for its result. Call it from a `@foreground` method."""
         try:
             return await self.push_screen_wait(dialog)
         except asyncio.CancelledError:
@@ -173,6 +177,7 @@ class OracleApp(App[None]):
     def edit(self, path: Path, line: int | None = None) -> None:
         """Lend the terminal to the user's editor until it exits."""
         command = desktop.editor_command(path, line)
+        self.type_ahead.drop_waiting_keys()  # They were meant for the editor.
         if self.is_headless:
             subprocess.run(command, cwd=self.project)
         else:
@@ -182,7 +187,7 @@ class OracleApp(App[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "save_copy" or bool(self.clipboard)
 
-    @background
+    @foreground
     async def action_save_copy(self) -> None:
         from oracle_tui.ui.dialogs.entry import save_to_file
 
@@ -196,7 +201,7 @@ class OracleApp(App[None]):
 
         self.push_screen(Help(self.screen))
 
-    @background
+    @foreground
     async def action_palette(self) -> None:
         from oracle_tui.ui.dialogs.help import palette
 

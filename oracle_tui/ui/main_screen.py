@@ -10,7 +10,7 @@ from textual.screen import Screen
 
 from oracle_tui import rpc
 from oracle_tui.config_files import save_user_setting
-from oracle_tui.ui.actions import EVERYWHERE, Action, actions, background
+from oracle_tui.ui.actions import EVERYWHERE, Action, actions, foreground
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.key_hints import KeyHints
@@ -92,7 +92,7 @@ class MainScreen(Screen[None]):
 
         open_overlay(self.app, thread_id)
 
-    @background
+    @foreground
     async def action_choose_pi(self) -> None:
         await self.app.pi.choose()
 
@@ -101,7 +101,7 @@ class MainScreen(Screen[None]):
             raise SkipAction
         self.app.copy(text, "the selection")
 
-    @background
+    @foreground
     async def action_theme(self) -> None:
         themes = sorted(self.app.available_themes.values(), key=lambda t: "oracle" not in t.name)
         choices = [Choice(t.name, t.name, "dark" if t.dark else "light") for t in themes]

@@ -7,6 +7,8 @@ import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from textual._xterm_parser import XTermParser
+
 from oracle_tui.config_files import load_config
 from oracle_tui.ui.app import OracleApp
 from tests.support.waiting import until
@@ -23,6 +25,12 @@ async def window(project, size=(100, 30), **options):
     """Yields the pilot of a running window; `pilot.app` is the app."""
     async with make_app(project, **options).run_test(size=size, notifications=True) as pilot:
         yield pilot
+
+
+def type_at_once(pilot, text):
+    """Keys as the terminal delivers one write: with no pause for the window to act."""
+    for key in XTermParser().feed(text):
+        pilot.app.post_message(key)
 
 
 def screen_text(pilot):

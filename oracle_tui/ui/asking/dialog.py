@@ -15,7 +15,7 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.pack.manifest import Redaction
 from oracle_tui.pack.plan import SECRET, Plan, plan_pack
 from oracle_tui.text import count, printable, size
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.asking.draft import Draft
 from oracle_tui.ui.asking.file_tree import FileTree
 from oracle_tui.ui.asking.picks import Picks
@@ -60,6 +60,7 @@ class AskDialog(Dialog[Job]):
         self._prompt.cursor_blink = False
         self._forecast = Forecast()
         self._has_failed = False
+        self._is_tree_loaded = asyncio.Event()
         self._tree = FileTree(self._on_picked, self._forecast.by_path)
         self._target, self._status = Static(id="target"), Static(id="status")
 
@@ -75,6 +76,12 @@ class AskDialog(Dialog[Job]):
         self._show_target()
         self._survey()
 
+    @foreground
+    async def on_descendant_focus(self) -> None:
+        """A key meant to leave a file out must not find the tree empty."""
+        if self._tree.has_focus:
+            await self._is_tree_loaded.wait()
+
     def on_text_area_changed(self) -> None:
         self._prompt.border_subtitle = ""
         text = self._prompt.text
@@ -89,7 +96,7 @@ class AskDialog(Dialog[Job]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (self._is_sending and action in ("send", "target", "edit"))
 
-    @background
+    @foreground
     async def action_close(self) -> None:
         try:
             self._draft.flush()
@@ -99,13 +106,13 @@ class AskDialog(Dialog[Job]):
                 return
         self.dismiss(None)
 
-    @background
+    @foreground
     async def action_target(self) -> None:
         in_thread = self._question.follow_up is not None
         self._selection = await choose_target(self.app, self._selection, in_thread=in_thread)
         self._show_target()
 
-    @background
+    @foreground
     async def action_edit(self) -> None:
         self._draft.save(self._prompt.text or "\n")
         self._draft.flush()
@@ -116,7 +123,7 @@ class AskDialog(Dialog[Job]):
 
     def action_send(self) -> None:
         self._set_sending(True)
-        self._send()
+        self.app.type_ahead.wait_for(self._send(), stoppable_after=0)
 
     @background
     async def _send(self) -> None:
@@ -150,6 +157,7 @@ class AskDialog(Dialog[Job]):
             self._tree.border_title = label("Files")
             self._tree.refresh()
             self._show_failure(error)
+            self._is_tree_loaded.set()
 
     async def _show_picks(self, question: Question) -> None:
         if picks := self._tree.picks:
@@ -165,6 +173,7 @@ class AskDialog(Dialog[Job]):
             await asyncio.to_thread(picks.show, plan)
         self._tree.show(picks)
         self._show_plan(plan)
+        self._is_tree_loaded.set()
         if redacted := await self._forecast.of(plan):
             self._tree.refresh()
             if not (self._is_sending or self._has_failed):

@@ -8,7 +8,7 @@ from textual.content import Content
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.plan import SECRET
 from oracle_tui.text import one_line, size
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, foreground
 from oracle_tui.ui.asking.picks import Node, Picks
 from oracle_tui.ui.themes import FAINT, MUTED
 from oracle_tui.ui.widgets.labels import hint, label, spread
@@ -58,13 +58,13 @@ class FileTree(LineList[Node]):
         if (node := self.current) and node.parent:
             self._set_open(node if node.is_open else node.parent, False)
 
-    @background
+    @foreground
     async def action_toggle_pick(self) -> None:
         if self.picks and (node := self.current) and await self._may_pick(node):
             self.picks.toggle(node)
             self._changed(self.picks)
 
-    @background
+    @foreground
     async def action_only(self) -> None:
         if self.picks and (node := self.current) and await self._may_pick(node):
             self.picks.clear()

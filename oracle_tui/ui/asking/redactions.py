@@ -12,7 +12,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pack.contents import opened
 from oracle_tui.pack.manifest import Redaction
 from oracle_tui.pack.plan import Plan, PlannedFile
-from oracle_tui.pack.secrets import Redactor
+from oracle_tui.pack.secret_check.redaction import Redactor
 from oracle_tui.providers.catalog import MIB
 from oracle_tui.text import count, one_line
 from oracle_tui.ui.widgets.labels import label

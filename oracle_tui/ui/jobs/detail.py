@@ -15,7 +15,7 @@ from textual.widgets import Static
 from oracle_tui.answers.references import Reference
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
-from oracle_tui.ui.actions import background
+from oracle_tui.ui.actions import background, foreground
 from oracle_tui.ui.jobs import summary
 from oracle_tui.ui.jobs.answer_view import AnswerView, read_turn, sent_files
 from oracle_tui.ui.jobs.file_lists import FileList, pack_rows, saved_rows
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
 VIEWS = ("answer", "thread", "log", "pack", "files")
+CURSOR_REST_SECONDS = 0.15
+"""A job that the cursor merely passes is not compared with the project."""
 CURRENT_VIEW = "bold $foreground on $primary 25%"
 
 
@@ -131,7 +133,9 @@ class JobDetail(Vertical):
         if wanted != self._shown:
             self._shown = wanted
             self.workers.cancel_group(self, "_load")
+            self.workers.cancel_group(self, "_compare_with_project")
             self._load(job, jobs)
+            self._compare_with_project(job)
 
     def _update_title(self) -> None:
         """The question at the left of the border, and the views at its right."""
@@ -156,7 +160,7 @@ class JobDetail(Vertical):
             self._notice.update(notice)
         self._notice.display = bool(notice)
 
-    @background
+    @foreground
     async def _load(self, job: Job, thread: list[Job]) -> None:
         store = self._inbox.store
         if self.view in ("answer", "thread"):
@@ -164,16 +168,20 @@ class JobDetail(Vertical):
             self.answer.show_turns(turns, job, with_questions=self.view == "thread")
         elif self.view == "files":
             await self._files.load(lambda: saved_rows(store.folder(job.id)))
-        elif self.view == "pack":
-            await self._pack.load(lambda: pack_rows(store.folder(job.id), job))
-        await asyncio.sleep(0.15)  # Not for each job that the cursor merely passes.
+
+    @background
+    async def _compare_with_project(self, job: Job) -> None:
+        """This reads the files that were sent, which can take long."""
+        if self.view == "pack":
+            await self._pack.load(lambda: pack_rows(self._inbox.store.folder(job.id), job))
+        await asyncio.sleep(CURSOR_REST_SECONDS)
         self._altered = await self._find_altered(job)
         self._update_summary()
 
     async def _find_altered(self, job: Job) -> set[str]:
         return await asyncio.to_thread(lambda: set(sent_files(self._inbox.store, job).altered()))
 
-    @background
+    @foreground
     async def _edit(self, path: Path, line: int | None) -> None:
         if not path.is_file():
             raise OracleError("file_missing", f"{path} is not there.")

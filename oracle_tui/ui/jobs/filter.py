@@ -4,14 +4,19 @@ import asyncio
 import time
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from textual.message import Message
 from textual.widgets import Input
+from textual.worker import Worker
 
 from oracle_tui.answers.search import Search
 from oracle_tui.jobs.record import Job
 from oracle_tui.ui.actions import background
 from oracle_tui.ui.jobs.inbox import Inbox
+
+if TYPE_CHECKING:
+    from oracle_tui.ui.app import OracleApp
 
 BURST_SECONDS = 0.03
 """Keys closer together than this make one search."""
@@ -22,6 +27,8 @@ class JobFilter(Input):
     class Narrowed(Message):
         """`matching` has changed."""
 
+    app: "OracleApp"
+
     def __init__(self, inbox: Inbox) -> None:
         super().__init__(placeholder="Search questions and answers", compact=True)
         self.cursor_blink = self.display = False
@@ -29,16 +36,23 @@ class JobFilter(Input):
         """The ids found so far. None while nothing is typed."""
         self.is_searching = False
         self._inbox = inbox
+        self._search_worker: Worker[None] | None = None
         self._finder = Search(inbox.store)
 
     def on_input_changed(self) -> None:
         self.search_again()
 
+    def on_blur(self) -> None:
+        """The next key acts on the list, which must be complete by then."""
+        if self._search_worker:
+            self.app.type_ahead.wait_for(self._search_worker)
+
     def search_again(self) -> None:
-        self.workers.cancel_group(self, "_search")
+        if self._search_worker:
+            self._search_worker.cancel()
         self.is_searching = bool(self.value.strip())
         if self.is_searching:
-            self._search(self.value.strip(), self._inbox.listed())
+            self._search_worker = self._search(self.value.strip(), self._inbox.listed())
         else:
             self.matching = None
             self.post_message(self.Narrowed())

@@ -20,14 +20,14 @@ LISTED = 200
 async def cancel(tab: "JobsTab", job: Job) -> None:
     effect = "The site stops answering it." if job.may_be_sent else "It has not been sent."
     if await tab.app.confirm("Cancel this job?", f"{job.title}\n\n{effect}", "cancel it"):
-        await tab.client.cancel(job.id)
+        tab.in_background(tab.client.cancel(job.id))
 
 
 async def retry(tab: "JobsTab", job: Job) -> None:
     was_exported = tab.inbox.store.folder(job.id).exported.exists() and not job.may_be_sent
     warning = "You exported it. If you sent it by hand, this asks a second time."
     if not was_exported or await tab.app.confirm("Send this question?", warning, "send it"):
-        await tab.client.retry(job.id)
+        tab.in_background(tab.client.retry(job.id))
 
 
 async def send_again(tab: "JobsTab", job: Job) -> None:
@@ -36,16 +36,16 @@ async def send_again(tab: "JobsTab", job: Job) -> None:
         "Otherwise it is asked twice, and uses your quota twice."
     )
     if await tab.app.confirm("Send this question again?", warning, "send it again"):
-        await tab.client.retry(job.id, resend=True)
+        tab.in_background(tab.client.retry(job.id, resend=True))
 
 
 async def move_to_front(tab: "JobsTab", job: Job) -> None:
-    await tab.client.prioritise(job.id)
+    tab.in_background(tab.client.prioritise(job.id))
 
 
 async def show_browser(tab: "JobsTab", job: Job) -> None:
     tab.notify("Showing the browser…", timeout=2)
-    await tab.client.show_browser(job.id)
+    tab.in_background(tab.client.show_browser(job.id))
 
 
 async def export(tab: "JobsTab", job: Job) -> None:
@@ -68,11 +68,11 @@ async def finish(tab: "JobsTab", job: Job) -> None:
         return
     path = typed_path(typed, tab.app.project)
     if "://" in typed or (typed.lower().startswith(("chatgpt.", "grok.")) and not path.exists()):
-        await tab.client.finish(job.id, url=typed)
+        tab.in_background(tab.client.finish(job.id, url=typed))
         return
     async with aiofiles.open(path, encoding="utf-8-sig", errors="replace") as file:
         text = await file.read(LONGEST_ANSWER + 1)
-    await tab.client.finish(job.id, text=text)
+    tab.in_background(tab.client.finish(job.id, text=text))
 
 
 async def toggle_unread(tab: "JobsTab", job: Job) -> None:
@@ -82,6 +82,7 @@ async def toggle_unread(tab: "JobsTab", job: Job) -> None:
     else:
         tab.read_marks.spare(job)
         store.unmark(job, "read")
+    tab.reload(job)
 
 
 async def delete(tab: "JobsTab", job: Job) -> None:
@@ -90,6 +91,7 @@ async def delete(tab: "JobsTab", job: Job) -> None:
     loss = "\n\nIts answer and saved files are deleted for good." if job.source else ""
     if await tab.app.confirm("Delete this job?", f"{job.title}{loss}", "delete it"):
         await asyncio.to_thread(clean_job, store, job.id)
+        tab.reload(job)
 
 
 async def clean(tab: "JobsTab") -> None:
@@ -106,4 +108,5 @@ async def clean(tab: "JobsTab") -> None:
     title = f"Delete {count(len(to_delete), 'job')}, with the answers?"
     if await tab.app.confirm(title, "\n".join(lines), "delete for good"):
         done = await asyncio.to_thread(clean_all, store, to_delete)
+        tab.reload(*to_delete)
         tab.notify(f"Deleted {count(len(done.deleted), 'job')}.")

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from oracle_tui.text import fenced, size
 from oracle_tui.ui import desktop
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.reading.quiet_view import QuietView
 
@@ -46,11 +46,11 @@ class Preview(Dialog[None]):
             text = fenced(text.removesuffix("\n"), re.sub(r"\W", "", self._path.suffix))
         view.add(text)
 
-    @background
+    @foreground
     async def action_edit(self) -> None:
         self.app.edit(self._path)
 
-    @background
+    @foreground
     async def action_open(self) -> None:
         warning = f"{self._path.name} came from the site. Opening it may run what is in it."
         if await self.app.confirm("Open this file?", warning, "open it"):

@@ -1,5 +1,6 @@
 """The jobs tab: the list, with the detail of the job under the cursor."""
 
+from collections.abc import Awaitable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import SITES
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.jobs.commands import COMMANDS
 from oracle_tui.ui.jobs.detail import VIEWS, JobDetail
 from oracle_tui.ui.jobs.filter import JobFilter
@@ -102,6 +103,16 @@ class JobsTab(Tab):
         top_line.paused, top_line.unread = tally.paused, tally.unread
         self._show_detail(by_user=select is not None)
 
+    def reload(self, *jobs: Job) -> None:
+        """Show a change that was made here at once, ahead of the store's notice of it."""
+        self.inbox.take(self.inbox.read(job.id for job in jobs))
+        self.show_jobs()
+
+    @background
+    async def in_background(self, request: Awaitable[object]) -> None:
+        """For requests to the worker or to pi, which keys must not wait for."""
+        await request
+
     def show_sign_ins(self) -> None:
         states = {site: sign_ins.is_signed_in(site, self.app.config) for site in SITES}
         self.screen.query_one(TopLine).signed_in = states
@@ -186,7 +197,7 @@ class JobsTab(Tab):
         self.inbox.shows_all = not self.inbox.shows_all
         self.filter.search_again()
 
-    @background
+    @foreground
     async def _run(self, name: str, job: Job | None) -> None:
         await COMMANDS[name].run(self, job)
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from oracle_tui.text import printable
-from oracle_tui.ui.actions import background
+from oracle_tui.ui.actions import foreground
 from oracle_tui.ui.reading.lines import Line, Ornament, Row
 from oracle_tui.ui.reading.log_file import LogFile
 from oracle_tui.ui.reading.reader import Reader
@@ -65,7 +65,7 @@ class LogView(Reader):
     def on_resize(self) -> None:
         self._measure()
 
-    @background
+    @foreground
     async def _load(self, path: Path) -> None:
         self._file = await asyncio.to_thread(LogFile, path, self._file)
         self._measure()

@@ -12,7 +12,7 @@ from textual.message import Message
 
 from oracle_tui.text import one_line, printable
 from oracle_tui.ui import desktop
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.reading import code
 from oracle_tui.ui.reading.document import Document
@@ -147,7 +147,7 @@ class MarkdownView(Reader):
                 if link.start <= place.x < link.end:
                     self._open_link(link.target)
 
-    @background
+    @foreground
     async def action_outline(self) -> None:
         await self._laid_out()
         headings = [(n, line) for n, line in enumerate(self.lines) if line.heading]
@@ -165,7 +165,7 @@ class MarkdownView(Reader):
         if (number := next((n for n in numbers if self.lines[n].heading), None)) is not None:
             self.go_to(number)
 
-    @background
+    @foreground
     async def action_copy_code(self) -> None:
         await self._laid_out()
         ends = {line.code: n for n, line in enumerate(self.lines) if line.code}
@@ -177,7 +177,7 @@ class MarkdownView(Reader):
         if block := only or await self._choose("Copy a code block", choices, "code blocks"):
             self.app.copy(block.text, "the code block")
 
-    @background
+    @foreground
     async def action_links(self) -> None:
         await self._laid_out()
         links = [(n, link.target) for n, line in enumerate(self.lines) for link in line.links]
@@ -193,7 +193,7 @@ class MarkdownView(Reader):
         self.notify(f"This text has no {what}.", timeout=2)
         return None
 
-    @background
+    @foreground
     async def _open_link(self, target: object) -> None:
         if not isinstance(target, str):
             self.post_message(self.MentionOpened(target))

@@ -11,7 +11,7 @@ from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
 
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, foreground
 from oracle_tui.ui.reading.lines import Line, Row
 from oracle_tui.ui.reading.painting import paint
 
@@ -210,14 +210,14 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
             self.sought, self.match = "", None
         self.selection_updated(None)
 
-    @background
+    @foreground
     async def action_search(self) -> None:
         from oracle_tui.ui.dialogs.entry import SearchBar
 
         if text := await self.app.ask(SearchBar()):
             self.search(text)
 
-    @background
+    @foreground
     async def action_step_match(self, step: int, quietly: bool = False) -> None:
         start = self.top_line if self.match is None else self.match + step
         self.match = await self.find_line(self.sought, start, step)

@@ -1,0 +1,84 @@
+"""Keys that arrive in one write do what they would do if typed slowly."""
+
+import asyncio
+import threading
+
+import pytest
+
+from oracle_tui.jobs import submit
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.ui.actions import foreground
+from tests.support.stored_jobs import answered_job
+from tests.support.waiting import until
+from tests.support.window import sees, toasts, type_at_once, window
+
+ENTER, ESCAPE, SEND = "\r", "\x1b[27u", "\x13"
+
+
+def titles():
+    return sorted(job.title for job in JobStore().jobs())
+
+
+@pytest.fixture
+def three_read_jobs(repo):
+    for name in ("old", "middle", "new"):
+        answer = f"# Start\n\n```\n{name} code\n```\n\n## Quit dx\n\n1. Check {name}\n2. Add {name}"
+        JobStore().mark(answered_job(repo, answer, f"{name} question"), "read")
+
+
+@pytest.mark.parametrize(
+    ("keys", "left"),
+    [
+        ("dydy", ["old question"]),
+        ("dnjdy", ["new question", "old question"]),
+        (f"/middle{ENTER}Dy", ["new question", "old question"]),
+        ("uDy", ["new question"]),
+    ],
+    ids=["twice", "declined", "filtered", "marked unread"],
+)
+async def test_deleting(repo, three_read_jobs, keys, left):
+    async with window(repo) as pilot:
+        type_at_once(pilot, f"{keys}?")
+        await sees(pilot, "Ask a new question")
+    assert titles() == left
+
+
+async def test_reading_acts_on_the_answer_under_the_cursor(repo, three_read_jobs):
+    async with window(repo) as pilot:
+        await sees(pilot, "new code")
+        type_at_once(pilot, f"j{ENTER}ctquit dx{ENTER}Kadd{ENTER}")
+        await until(lambda: "Kept as D-1 in the workbench." in toasts(pilot))
+        assert pilot.app.clipboard == "middle code\n"
+    assert "Add middle" in "".join(p.read_text() for p in (repo / ".ouroboros").rglob("*.md"))
+
+
+async def test_two_questions_with_their_files_and_models(repo, site):
+    async with window(repo) as pilot:
+        type_at_once(pilot, f"nquit dy\tjo{SEND}nDy again\x14light{ENTER}{SEND}q")
+        await until(lambda: pilot.app.return_code == 0)
+    second, first = JobStore().jobs()
+    assert (first.title, first.paths) == ("quit dy", ["src"])
+    assert (second.title, second.selection.preset) == ("Dy again", "thinking_light")
+
+
+async def test_escape_stops_packing_at_once(repo, monkeypatch):
+    may_plan, plan = threading.Event(), submit.plan_submission
+    monkeypatch.setattr(submit, "plan_submission", lambda order: may_plan.wait() and plan(order))
+    async with window(repo) as pilot:
+        type_at_once(pilot, f"nWrong one{SEND}q{ESCAPE}?")
+        try:
+            await sees(pilot, "Ask a new question")
+        finally:
+            may_plan.set()
+    assert titles() == []
+
+
+async def test_escape_gives_up_on_a_stuck_action_and_drops_what_was_typed_for_it(repo):
+    @foreground
+    async def never_ends(screen):
+        await asyncio.Event().wait()
+
+    async with window(repo) as pilot:
+        never_ends(pilot.app.screen)
+        type_at_once(pilot, f"quit{ESCAPE}?")
+        await sees(pilot, "Ask a new question")
