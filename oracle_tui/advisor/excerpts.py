@@ -2,8 +2,8 @@
 
 import re
 
-from oracle_tui.pack.names import is_secret
-from oracle_tui.pack.secrets import redact
+from oracle_tui.pack.secret_check.file_names import is_secret
+from oracle_tui.pack.secret_check.redaction import redact
 from oracle_tui.text import printable
 
 # Far wider than any key: a cut made this far out cannot leave half of one in an excerpt.

@@ -12,7 +12,7 @@ from oracle_tui.answers.patch import Conflict, Hunk
 from oracle_tui.answers.repair import readings, reindented
 from oracle_tui.answers.runs import is_telling, place_loosely, runs
 from oracle_tui.answers.text_file import Edit, TextFile
-from oracle_tui.pack.secrets import has_marker
+from oracle_tui.pack.secret_check.redaction import has_marker
 
 CONTEXT = 3
 """The lines of context that git writes on each side of a change."""

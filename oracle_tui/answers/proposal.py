@@ -10,7 +10,7 @@ from oracle_tui.answers.repair import new_file_lines
 from oracle_tui.answers.since_sent import doubt_repeated, reconcile, version_sent
 from oracle_tui.answers.text_file import Edit, TextFile
 from oracle_tui.answers.tree import Tree, Version, checked_path
-from oracle_tui.pack.secrets import has_marker
+from oracle_tui.pack.secret_check.redaction import has_marker
 
 Action = Literal["edit", "create", "delete", "rename", "copy"]
 NEW_FILE_MODE = 0o644

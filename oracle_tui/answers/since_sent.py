@@ -8,7 +8,7 @@ from oracle_tui.answers.text_file import Edit, TextFile
 from oracle_tui.answers.tree import Tree
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import repository, scratch_repository
-from oracle_tui.pack.repeats import were_all_repeated
+from oracle_tui.pack.repeated_lines import were_all_repeated
 
 VERSIONS_SEARCHED = 20
 

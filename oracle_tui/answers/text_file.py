@@ -8,7 +8,7 @@ from itertools import chain, compress, count, pairwise
 from typing import NamedTuple
 
 from oracle_tui.answers.patch import Hunk
-from oracle_tui.pack.secrets import has_marker, redact_bytes
+from oracle_tui.pack.secret_check.redaction import has_marker, redact_bytes
 
 BOM = "\ufeff"
 

@@ -17,7 +17,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.pack.plan import Plan, plan_pack
-from oracle_tui.pack.secrets import redact
+from oracle_tui.pack.secret_check.redaction import redact
 from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.text import count, now, one_line, size
 

@@ -16,11 +16,11 @@ from oracle_tui.files import private_opener
 from oracle_tui.pack.contents import add_file, spooled
 from oracle_tui.pack.diff import write_diff
 from oracle_tui.pack.formats import REGULAR, Member, format_of, writer
-from oracle_tui.pack.manifest import Manifest, Pruned
-from oracle_tui.pack.names import DIFF, README, build_folder
-from oracle_tui.pack.notes import readme
+from oracle_tui.pack.generated import build_folder
+from oracle_tui.pack.manifest import DIFF, README, Manifest, Pruned
 from oracle_tui.pack.plan import Plan
-from oracle_tui.pack.secrets import redact_bytes
+from oracle_tui.pack.readme import readme
+from oracle_tui.pack.secret_check.redaction import redact_bytes
 from oracle_tui.providers.catalog import MIB, ArchiveFormat
 from oracle_tui.text import size
 

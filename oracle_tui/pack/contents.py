@@ -13,8 +13,8 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pack.formats import EXECUTABLE, LINK, REGULAR, Add, Member
 from oracle_tui.pack.manifest import PackedFile, Redaction
 from oracle_tui.pack.plan import Plan, PlannedFile
-from oracle_tui.pack.repeats import repeated_lines
-from oracle_tui.pack.secrets import Redactor
+from oracle_tui.pack.repeated_lines import repeated_lines
+from oracle_tui.pack.secret_check.redaction import Redactor
 from oracle_tui.providers.catalog import MIB
 
 CHUNK = 2 * MIB

@@ -16,11 +16,10 @@ from oracle_tui.pack.contents import CHUNK, opened
 from oracle_tui.pack.formats import LINK
 from oracle_tui.pack.git import Git, scratch_repository
 from oracle_tui.pack.history import Blob
-from oracle_tui.pack.manifest import Redaction
-from oracle_tui.pack.names import DIFF
+from oracle_tui.pack.manifest import DIFF, Redaction
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.scope import lineage
-from oracle_tui.pack.secrets import MARKER, redact_bytes
+from oracle_tui.pack.secret_check.redaction import MARKER, redact_bytes
 from oracle_tui.providers.catalog import MIB
 
 LARGEST_COMPARED = 8 * MIB

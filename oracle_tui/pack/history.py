@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import Git
-from oracle_tui.pack.names import is_secret
+from oracle_tui.pack.secret_check.file_names import is_secret
 
 TRUNKS = ("main", "master", "trunk", "develop")
 SUBMODULE = "160000"

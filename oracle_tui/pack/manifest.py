@@ -2,6 +2,10 @@
 
 from msgspec import Struct
 
+README = ".oracle/README.md"
+DIFF = ".oracle/changes.diff"
+ALWAYS_PACKED = (".ouroboros/goal.md", ".ouroboros/work.md")
+
 
 class PackedFile(Struct, frozen=True, omit_defaults=True):
     path: str
@@ -9,7 +13,7 @@ class PackedFile(Struct, frozen=True, omit_defaults=True):
     sha256: str
     """Of the file as it was on disk, so that later edits can be noticed."""
     repeats: list[int] = []
-    """See `repeats.py`. Only for a file whose content is in no commit."""
+    """See `repeated_lines.py`. Only for a file whose content is in no commit."""
 
 
 class LeftOut(Struct, frozen=True):

@@ -9,13 +9,14 @@ from msgspec import Struct, structs
 
 from oracle_tui import locations
 from oracle_tui.errors import OracleError
+from oracle_tui.pack.generated import bulk_pattern
 from oracle_tui.pack.git import Git
 from oracle_tui.pack.history import Change, History
-from oracle_tui.pack.manifest import LeftOut
-from oracle_tui.pack.names import DIFF, README, RIDE_ALONG, bulk_pattern, is_secret
-from oracle_tui.pack.renames import renamed_secrets
+from oracle_tui.pack.inventory import Inventory
+from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README, LeftOut
 from oracle_tui.pack.scope import Scope, relative_path
-from oracle_tui.pack.survey import Survey
+from oracle_tui.pack.secret_check.file_names import is_secret
+from oracle_tui.pack.secret_check.renamed_files import renamed_secrets
 
 SECRET = "secret"
 """The one reason for leaving a file out that `allow_secrets` overrides."""
@@ -75,10 +76,10 @@ def plan_pack(
         )
     named = {relative_path(project, path): path for path in paths}
     scope = Scope(named)
-    survey = Survey(project, scope, base)
+    inventory = Inventory(project, scope, base)
     for path, spelling in named.items():
         if not os.path.lexists(project / path) and not any(
-            map(Scope([path]).holds, survey.changes)
+            map(Scope([path]).holds, inventory.changes)
         ):
             raise OracleError(
                 "archive_input_missing",
@@ -86,10 +87,10 @@ def plan_pack(
                 "Check the spelling; patterns such as *.py are not expanded here.",
                 rejectedValue=spelling,
             )
-    choice = _Choice(project, scope, survey, Scope(allow_secrets))
+    choice = _Choice(project, scope, inventory, Scope(allow_secrets))
     if not choice.files and not choice.changes:
         raise _empty(choice.left_out())
-    for path in RIDE_ALONG:
+    for path in ALWAYS_PACKED:
         if (project / path).is_file():
             choice.consider(path)
     return Plan(
@@ -98,38 +99,38 @@ def plan_pack(
         files=[choice.files[path] for path in sorted(choice.files)],
         left_out=choice.left_out(),
         changes=choice.changes,
-        history=survey.history,
-        repositories=survey.repositories,
+        history=inventory.history,
+        repositories=inventory.repositories,
     )
 
 
 class _Choice:
     """Sorts every path in scope into the pack or out of it."""
 
-    def __init__(self, project: Path, scope: Scope, survey: Survey, allowed: Scope) -> None:
+    def __init__(self, project: Path, scope: Scope, inventory: Inventory, allowed: Scope) -> None:
         self._root = f"{project}/"
-        self._survey = survey
+        self._inventory = inventory
         self._allowed = allowed
-        self._secrets = survey.encrypted | renamed_secrets(project, survey)
+        self._secrets = inventory.encrypted | renamed_secrets(project, inventory)
         closed = dict.fromkeys(_own_folders(project), "oracle-tui's or pi's own data")
-        closed |= dict.fromkeys(_bare_repositories(project, survey), GIT_DATA)
+        closed |= dict.fromkeys(_bare_repositories(project, inventory), GIT_DATA)
         self._closed = Scope(closed)
         self._real_folders: dict[str, bool] = {}
         self.files: dict[str, PlannedFile] = {}
         self._reasons = {f"{path}/": why for path, why in closed.items()}
         self._reasons |= dict.fromkeys(
-            survey.absent_submodules, "repository not checked out or not readable"
+            inventory.absent_submodules, "repository not checked out or not readable"
         )
-        for entry in survey.ignored:
+        for entry in inventory.ignored:
             if not self._closed.holds(entry):
                 self._reasons[entry] = _why_ignored(entry)
         self._reasons = {path: why for path, why in self._reasons.items() if scope.touches(path)}
-        for path in survey.files | scope.paths | allowed.paths:
+        for path in inventory.files | scope.paths | allowed.paths:
             if scope.holds(path):
                 self.consider(path)
         self.changes = [
             change
-            for path, change in sorted(survey.changes.items())
+            for path, change in sorted(inventory.changes.items())
             if scope.holds(path) and (path in self.files or self._may_show_deleted(change))
         ]
 
@@ -143,7 +144,7 @@ class _Choice:
     def consider(self, path: str) -> None:
         status = self._status(path)
         if status is None:
-            if path in self._survey.files and path not in self._survey.changes:
+            if path in self._inventory.files and path not in self._inventory.changes:
                 self._reasons[path] = "not on disk"
         elif stat.S_ISDIR(status.st_mode) or not self._admits(path):
             return
@@ -200,9 +201,9 @@ def _own_folders(project: Path) -> Iterator[str]:
             yield str(folder.resolve().relative_to(project))
 
 
-def _bare_repositories(project: Path, survey: Survey) -> Iterator[str]:
+def _bare_repositories(project: Path, inventory: Inventory) -> Iterator[str]:
     """Such as `backup.git` or `.git.old`. They hold every secret ever committed, compressed."""
-    folders = (path.removesuffix("/HEAD") for path in survey.files if path.endswith("/HEAD"))
+    folders = (path.removesuffix("/HEAD") for path in inventory.files if path.endswith("/HEAD"))
     return (folder for folder in folders if (project / folder / "objects").is_dir())
 
 

@@ -4,8 +4,7 @@ import pytest
 
 from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.formats import read_pack
-from oracle_tui.pack.manifest import Manifest
-from oracle_tui.pack.names import DIFF, README
+from oracle_tui.pack.manifest import DIFF, README, Manifest
 from oracle_tui.pack.plan import plan_pack
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oracle_tui.pack.secrets import Redactor, has_marker, redact, redact_bytes
+from oracle_tui.pack.secret_check.redaction import Redactor, has_marker, redact, redact_bytes
 from tests.support.fake_keys import github_token, noise, private_key
 
 RANDOM = noise(40)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from oracle_tui.pack.manifest import PackedFile
-from oracle_tui.pack.repeats import repeated_lines
+from oracle_tui.pack.repeated_lines import repeated_lines
 
 DAMAGES = (
     *("wrong numbers", "wrong counts", "no numbers", "no a/ and b/", "no git header"),

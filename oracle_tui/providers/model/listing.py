@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracle_tui.pack.formats import read_pack
-from oracle_tui.pack.manifest import Manifest
-from oracle_tui.pack.names import DIFF, README, RIDE_ALONG
+from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README, Manifest
 from oracle_tui.text import fenced
 
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml)?|\.min\.(?:js|css)|\.(?:map|svg|sum|snap))$")
@@ -67,7 +66,7 @@ def _ranking(
             return 6
         if path in changed:
             return 1
-        if path in named or path in RIDE_ALONG:
+        if path in named or path in ALWAYS_PACKED:
             return 2
         return 4 if posixpath.dirname(path) in folders else 5
 

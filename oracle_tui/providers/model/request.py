@@ -6,8 +6,7 @@ import msgspec
 
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
-from oracle_tui.pack.manifest import Manifest
-from oracle_tui.pack.names import DIFF, README
+from oracle_tui.pack.manifest import DIFF, README, Manifest
 from oracle_tui.pi.primitives import Model
 from oracle_tui.providers.contract import JobHandle
 from oracle_tui.providers.model.listing import Listing, list_pack

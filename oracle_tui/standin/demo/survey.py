@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from oracle_tui.pack.formats import read_pack
-from oracle_tui.pack.names import DIFF, README
+from oracle_tui.pack.manifest import DIFF, README
 
 NOTES_KEPT = 8
 NOTE = re.compile(rb"\b(?:TODO|FIXME|HACK)\b[^\r\n]{0,200}")

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import re2
 
-from oracle_tui.pack import clues, credentials, private_keys
-from oracle_tui.pack.token_formats import TOKEN_FORMATS
+from oracle_tui.pack.secret_check import clues, credentials, private_keys
+from oracle_tui.pack.secret_check.token_formats import TOKEN_FORMATS
 
 # A token also starts after an escape, as in "\nghp_..." or "%3Dghp_...", or after an underscore.
 _WORD_START = r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})"

@@ -2,39 +2,39 @@
 
 from pathlib import Path
 
-from oracle_tui.pack.names import is_secret
-from oracle_tui.pack.survey import Survey
+from oracle_tui.pack.inventory import Inventory
+from oracle_tui.pack.secret_check.file_names import is_secret
 
 _PATHS_PER_CALL = 500
 _LARGEST_SECRET = 1024 * 1024
 
 
-def renamed_secrets(project: Path, survey: Survey) -> set[str]:
+def renamed_secrets(project: Path, inventory: Inventory) -> set[str]:
     """Both names of each file that was renamed to or from a secret's name."""
-    pairs = [(path, c.renamed_from) for path, c in survey.changes.items() if c.renamed_from]
-    pairs += _moves_unknown_to_git(project, survey)
+    pairs = [(path, c.renamed_from) for path, c in inventory.changes.items() if c.renamed_from]
+    pairs += _moves_unknown_to_git(project, inventory)
     return {path for pair in pairs if any(map(is_secret, pair)) for path in pair}
 
 
-def _moves_unknown_to_git(project: Path, survey: Survey) -> list[tuple[str, str]]:
+def _moves_unknown_to_git(project: Path, inventory: Inventory) -> list[tuple[str, str]]:
     """After a plain `mv`, only the content ties the new file to the deleted one."""
     deleted = {
         change.before.id: path
-        for path, change in survey.changes.items()
+        for path, change in inventory.changes.items()
         if change.before and not (project / path).exists()
     }
     if not deleted:
         return []
     any_name = any(map(is_secret, deleted.values()))
-    added = [path for path, change in survey.changes.items() if not change.before]
+    added = [path for path, change in inventory.changes.items() if not change.before]
     suspects = [
         path
-        for path in added + survey.ignored
+        for path in added + inventory.ignored
         if (any_name or is_secret(path))
         and (project / path).is_file()
         and 0 < (project / path).stat().st_size <= _LARGEST_SECRET
     ]
-    git = next(iter(survey.repositories.values()))
+    git = next(iter(inventory.repositories.values()))
     moves = []
     for start in range(0, len(suspects), _PATHS_PER_CALL):
         batch = suspects[start : start + _PATHS_PER_CALL]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from oracle_tui.pack.history import History
-from oracle_tui.pack.names import DIFF, RIDE_ALONG
+from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF
 from oracle_tui.pack.plan import SECRET, Plan
 from oracle_tui.text import count, printable, size
 
@@ -22,7 +22,7 @@ def _lines(plan: Plan) -> Iterator[str]:
     yield "Files are as they were on disk, uncommitted edits included."
     yield "A marker that starts with `[REDACTED:` stands for a secret. The real file has the"
     yield "value, so it is no bug, and a patch must never add such a marker."
-    if notes := [file.path for file in plan.files if file.path in RIDE_ALONG]:
+    if notes := [file.path for file in plan.files if file.path in ALWAYS_PACKED]:
         yield f"The current goal and work are described in {' and '.join(notes)}."
     if plan.history:
         yield from _git_facts(plan.history)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from oracle_tui.pack.values import (
+from oracle_tui.pack.secret_check.value_checks import (
     is_bare_password,
     is_key,
     is_password,

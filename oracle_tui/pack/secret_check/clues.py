@@ -4,8 +4,8 @@ Languages, formats and sentences tie a value to its name in too many ways to lis
 is that only punctuation, a few small words and at most one line break come between the two.
 """
 
-from oracle_tui.pack.credentials import KEY, PASSWORD, QUOTED, Credential
-from oracle_tui.pack.values import (
+from oracle_tui.pack.secret_check.credentials import KEY, PASSWORD, QUOTED, Credential
+from oracle_tui.pack.secret_check.value_checks import (
     has_random_part,
     is_bare_password,
     is_only_random,

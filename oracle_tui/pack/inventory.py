@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import structs
 
 from oracle_tui.errors import OracleError
+from oracle_tui.pack.generated import BULK, bulk_pattern
 from oracle_tui.pack.git import Git, repository, scratch_repository
 from oracle_tui.pack.history import (
     SUBMODULE,
@@ -15,13 +16,12 @@ from oracle_tui.pack.history import (
     read_history,
     tracked_changes,
 )
-from oracle_tui.pack.names import BULK, bulk_pattern
 from oracle_tui.pack.scope import Scope, lineage
 
 _ENCRYPTED = (":(attr:filter=git-crypt)", ":(attr:filter=crypt)")
 
 
-class Survey:
+class Inventory:
     """Paths are relative to the project, and a folder's ends in a slash."""
 
     def __init__(self, project: Path, scope: Scope, base: str | None) -> None:

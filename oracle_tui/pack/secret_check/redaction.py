@@ -48,7 +48,7 @@ class Redactor:
 
     def _clean_until(self, data: bytes, cut: int) -> tuple[bytes, bytes]:
         """The clean text up to `cut`, or past a secret that begins before it, and the rest."""
-        from oracle_tui.pack.scanner import find_secrets
+        from oracle_tui.pack.secret_check.scanner import find_secrets
 
         pieces, position, anchor = [], 0, -1
         for finding in find_secrets(data, self._path):

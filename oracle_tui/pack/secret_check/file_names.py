@@ -1,0 +1,45 @@
+"""Files that are known by their names to hold secrets."""
+
+import re
+
+_SECRET_FOLDERS = frozenset(
+    ("secrets", ".secrets", ".auth", ".ssh", ".gnupg", ".aws", ".azure", ".kube")
+)
+_SECRET_NAMES = frozenset(
+    (
+        *(".envrc", ".flaskenv", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass"),
+        *(".git-credentials", ".htpasswd", ".my.cnf", ".s3cfg", ".boto", ".dockercfg", ".secrets"),
+        *(".vault-token", ".terraformrc", "kubeconfig", "credentials.json", "credentials.toml"),
+        ".renviron",
+    )
+)
+_SECRET_FAMILIES = re.compile(
+    r"""(?: \.env[._-] | \.envrc\. ) .* | .*\.env\.local
+    | \.?secrets (?:\.\w+)? \.(?:json|toml|ya?ml)
+    | id_(?:dsa|ecdsa|ed25519|rsa) (?:[_-][\w-]+)?
+    | \.\w+_history
+    | (?:.*[._-])? cookies (?:[ ._-][^.]*)? \.(?:json|txt) | storage[_-]?state\.json
+    | .*\.tfstate\..*
+    """,
+    re.VERBOSE,
+)
+_SECRET_ENDINGS = (
+    *(".env", ".key", ".pem", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx"),
+    *(".db", ".sqlite", ".sqlite3", ".db-wal", ".sqlite-wal", ".sqlite3-wal", ".tfstate"),
+    *(".har", ".keytab", ".ovpn", "/.cargo/credentials", "/gh/hosts.yml"),
+    *("/.ouroboros/config.json", "/.docker/config.json", "/.pi/agent/auth.json"),
+)
+_TEMPLATE_ENDINGS = (".dist", ".example", ".sample", ".template")
+_BACKUP_ENDING = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save|sw[op]))$")
+
+
+def is_secret(path: str) -> bool:
+    """Whether this file, or a backup of it, is known by its name to hold secrets."""
+    path = _BACKUP_ENDING.sub("", f"/{path.lower()}")
+    *folders, name = path.split("/")
+    return (
+        name in _SECRET_NAMES
+        or path.endswith(_SECRET_ENDINGS)
+        or bool(_SECRET_FAMILIES.fullmatch(name) and not name.endswith(_TEMPLATE_ENDINGS))
+        or not _SECRET_FOLDERS.isdisjoint(folders)
+    )
