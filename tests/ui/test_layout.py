@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from oracle_tui.ui.reading import log_file, source
 from oracle_tui.ui.reading.lines import cells, wrap
 from oracle_tui.ui.reading.log_file import LogFile
+from oracle_tui.ui.reading.parser import parser
 from oracle_tui.ui.reading.source import Source
 
 BLOCKS = st.sampled_from(
@@ -16,11 +17,12 @@ BLOCKS = st.sampled_from(
         *("# Title", "Plain **bold** and `code`.", "> quoted\n> more", "---", "    indented"),
         *("- one\n- two\n  - nested", "1. first\n\n   ```py\n   x = 1\n\n   y = 2\n   ```"),
         *("```\n# no heading\n\n- no item\n```", "| a | b |\n|---|--:|\n| 1 | 日本 |"),
-        *("Setext\n===", "-", "~~~\nopen", "[x](https://example.com)"),
+        *("Setext\n===", "-", "~~~\nopen", "[x](https://example.com)", "$$\na\n=\nb\n$$"),
     ]
 )
 DOCUMENTS = st.lists(BLOCKS, max_size=12).map("\n\n".join)
-SCRAPS = st.text("ab #>-*`|1.\n\t[]()\\!<&;日\x1b", max_size=120)
+LETTERS = (*"ab 日\t", "e\u0301", "❤\ufe0f", "👩\u200d👩\u200d👧")
+SCRAPS = st.text("ab $#>-*`|1.\n\t[]()\\!<&;日\x1b", max_size=120)
 
 
 def read_all(markdown, pieces=None):
@@ -55,6 +57,35 @@ def test_blocks_are_laid_out_for_reading():
     ]
 
 
+def test_a_table_that_is_too_wide_names_each_cell():
+    markdown = "| File | Risk | Remedy |\n|-|-|-|\n| session.py | very high | take the lock first |"
+    assert drawn(read_all(markdown), 24)[1:-1] == [
+        *("File    session.py", "Risk    very high", "Remedy  take the lock", "        first")
+    ]
+
+
+def test_formulas_keep_every_character():
+    inline = r"So \(a_i * b_j * \{c\}\), $x^*+y^*$ and $$\a*b*c$$."
+    markdown = f"{inline}\n\\[\na\n=\n- b \\\\\n\\]\n**$5** to $6, **$A** or **$B** \\[1\\]"
+    assert drawn(read_all(markdown), 80) == [
+        *(inline, "", "", " a", " =", " - b \\\\", "", "$5 to $6, $A or $B [1]")
+    ]
+
+
+@pytest.mark.parametrize("piece", ["[", "![", "[a ", "[[]"])
+def test_a_run_of_brackets_is_not_searched_for_links_again_and_again(piece):
+    with mock.patch.object(parser.inline, "skipToken", wraps=parser.inline.skipToken) as skip:
+        [line] = read_all(piece * 300 + "\\] [the [[1]] link](https://example.com)")
+    assert skip.call_count < 100
+    assert line.text.endswith("the [[1]] link")
+    assert [link.target for link in line.links] == ["https://example.com"]
+
+
+@pytest.mark.parametrize("marker", ["> ", "- ", "1. "])
+def test_text_shows_however_deep_it_is_nested(marker):
+    assert any("deep" in row[:60] for row in drawn(read_all(marker * 150 + "deep"), 60))
+
+
 def test_no_escape_survives_even_as_an_entity_or_split_between_tokens():
     lines = read_all("a\x1b]52;c;eA==\x07b &#27;[2J &#x9b;c\r\n\r\n```\n\x1bc\n```", pieces=2)
     assert all(line.text.isprintable() for line in lines)
@@ -87,6 +118,7 @@ def test_any_text_can_be_drawn(markdown, width):
     ("opening", "piece"),
     [
         ("```py\n", "w{}\n"),
+        ("$$\n", "w{}\n"),
         ("", "- w{}\n"),
         ("", "> w{}\n>\n"),
         ("", "w{} "),
@@ -98,6 +130,8 @@ def test_any_text_can_be_drawn(markdown, width):
         ("- ", "w{} "),
         ("", "> w{}\n"),
         ("1. a\n", "   - w{}\n"),
+        ("- " * 12, "w{} "),
+        ("> " * 24, "w{} "),
         ("- a\n    - ```\n", "      w{}\n"),
         ("> - |a|\n>   |-|\n", ">   |w{}|\n"),
     ],
@@ -139,10 +173,11 @@ def test_a_line_of_code_that_is_split_is_copied_whole(line, pieces):
     assert lines[-1].code.text == f"x{line}\ny\n"
 
 
-@given(st.text("ab 日\t", max_size=80), st.integers(4, 20))
+@given(st.lists(st.sampled_from(LETTERS), max_size=60).map("".join), st.integers(5, 20))
 def test_wrapping_fits_and_drops_only_the_spaces_at_breaks(text, width):
     parts = [text[part.start : part.stop] for part in wrap(text, 0, len(text), width)]
     assert all(cells(part) <= width for part in parts)
+    assert all(part.startswith(LETTERS) for part in parts if part)
     assert "".join(parts).replace(" ", "") == text.replace(" ", "")
 
 

@@ -8,14 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from rich.cells import cell_len, get_character_cell_size
+from rich.cells import cell_len, set_cell_size
 from textual.content import Span
+
+from oracle_tui.ui.themes import MUTED
 
 if TYPE_CHECKING:
     from oracle_tui.ui.reading.code import CodeBlock
 
 TAB = "    "
 NARROWEST = 8
+JOINER = "\u200d"
+RULE = "$foreground 20%"
+COLUMN_RULE = " │ "
 
 
 class Ornament(NamedTuple):
@@ -80,7 +85,7 @@ class Line:
 @dataclass(slots=True)
 class Rule(Line):
     def wrap(self, room: int) -> list[Row]:
-        return [[Ornament("─" * room, "$foreground 20%")]]
+        return [[Ornament("─" * room, RULE)]]
 
 
 class Table:
@@ -97,7 +102,7 @@ class Table:
     def widths(self, room: int) -> list[int]:
         """Narrow columns get all that they want, and wide ones share the rest."""
         widths = list(self._wanted)
-        room -= 3 * (len(widths) - 1)
+        room -= len(COLUMN_RULE) * (len(widths) - 1)
         for done, column in enumerate(sorted(range(len(widths)), key=widths.__getitem__)):
             widths[column] = min(widths[column], room // (len(widths) - done))
             room -= widths[column]
@@ -131,15 +136,24 @@ class TableRow(Line):
                 spare = width - cells(self.text[part.start : part.stop])
                 before = {"right": spare, "center": spare // 2}.get(alignment, 0)
                 row += [Ornament(" " * before), part, Ornament(" " * (spare - before))]
-                row.append(Ornament(" │ ", "$foreground 20%"))
+                row.append(Ornament(COLUMN_RULE, RULE))
             row.pop()
         if self.is_header:
-            rows.append([Ornament("─┼─".join("─" * width for width in widths), "$foreground 20%")])
+            rows.append([Ornament("─┼─".join("─" * width for width in widths), RULE)])
         return rows
 
     def _stacked(self, room: int) -> list[Row]:
-        parts = (part for c in self.cells for part in wrap(self.text, c.start, c.stop, room))
-        rows: list[Row] = [[part] for part in parts]
+        """Each cell on rows of its own, after its column's name."""
+        if self.is_header and len(self.table.cells) > 1:
+            return Rule().wrap(room)
+        names = [""] * len(self.cells) if self.is_header else self.table.cells[0]
+        indent = min(max(map(cells, names)) + 2, room // 2)
+        rows: list[Row] = []
+        for name, cell in zip(names, self.cells, strict=True):
+            lead = set_cell_size(name, indent - 1) + " "
+            for part in wrap(self.text, cell.start, cell.stop, room - indent):
+                rows.append([Ornament(lead, MUTED), part])
+                lead = " " * indent
         return rows + Rule().wrap(room)
 
 
@@ -163,8 +177,13 @@ def wrap(text: str, start: int, stop: int, width: int) -> Iterator[range]:
 
 
 def _fitting(text: str, start: int, end: int, width: int) -> int:
-    excess = cells(text[start:end]) - width
-    while excess > 0 and end > start + 1:
-        end -= 1
-        excess -= len(TAB) if text[end] == "\t" else get_character_cell_size(text[end])
-    return end
+    """Where `text[start:end]` must end to fit, with no emoji or accented letter cut in two."""
+    # Measured afresh, since a joined emoji is narrower than the sum of its characters.
+    while (excess := cells(text[start:end]) - width) > 0 and end > start + 1:
+        while excess > 0 and end > start + 1:
+            end -= 1
+            excess -= cells(text[end])
+    whole = end
+    while start < whole < len(text) and (text[whole - 1] == JOINER or not cells(text[whole])):
+        whole -= 1
+    return whole if whole > start else end

@@ -4,24 +4,21 @@ Every block before a window's last is final. The last is read again with the nex
 """
 
 import re
+from collections import ChainMap
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from oracle_tui.text import printable
 from oracle_tui.ui.reading.blocks import Blocks, ResumedCode
 from oracle_tui.ui.reading.cuts import GLUE, Cut, between_blocks, within_block
 from oracle_tui.ui.reading.lines import Line, MentionFinder
+from oracle_tui.ui.reading.parser import parser
 
 WINDOW = 1024
 LARGEST_BLOCK = 4 * WINDOW
 """A longer list, quotation, paragraph, table or code block is laid out in parts."""
 LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]{1,200}\]:[ \t]*https?://.*$", re.MULTILINE)
-
-# With HTML off, `List<T>` and `<tool>` stay the text that they are.
-_parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
-_parser.enable(["table", "strikethrough"])
 
 
 class Source:
@@ -32,7 +29,7 @@ class Source:
         self._cut = Cut(0)
         self._code: ResumedCode | None = None
         self.append(text)
-        _parser.parse("\n\n".join(LINK_DEFINITION.findall(self.text)), self._definitions)
+        parser.parse("\n\n".join(LINK_DEFINITION.findall(self.text)), self._definitions)
 
     def append(self, text: str) -> None:
         self.text += printable(text).replace("\r", "")
@@ -56,9 +53,9 @@ class Source:
             size *= 2
 
     def _lay_out(self, text: str) -> list[Line]:
-        # A copy, or a half-streamed definition would stay in force.
-        known = {"references": dict(self._definitions.get("references", {}))}
-        tokens = _parser.parse(text, known)
+        # New definitions are kept apart, or a half-streamed one would stay in force.
+        known = {"references": ChainMap({}, self._definitions.get("references", {}))}
+        tokens = parser.parse(text, known)
         reopened = self._cut.reopening.count("\n")
         lines = Blocks(text.split("\n"), self._find_mentions, reopened, self._code).lay_out(tokens)
         return [Line(), *lines] if self._cut.spaced and lines else lines
@@ -66,7 +63,7 @@ class Source:
 
 def _find_cut(window: str, reopened: int, *, must: bool) -> Cut | None:
     tokens: list[Token] = []
-    _parser.block.parse(window, _parser, {}, tokens)
+    parser.block.parse(window, parser, {}, tokens)
     if (cut := between_blocks(window, tokens)).position > reopened:
         return cut
     return within_block(window, tokens, reopened) if must else None
