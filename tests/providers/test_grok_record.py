@@ -169,7 +169,7 @@ def test_an_odd_record_is_unreadable_or_proves_no_empty_answer(reply):
 
 def exchange(sent, received):
     page = SimpleNamespace(on=lambda *_: None)
-    site = Grok(SimpleNamespace(page=page, data=site_data.built_in("grok"), nudge=lambda: None))
+    site = Grok(SimpleNamespace(page=page, data=site_data.built_in("grok"), wake=lambda: None))
     for event in sent:
         site._traffic.sent(json.dumps({"event": event}))
     for event in received:
