@@ -2,6 +2,7 @@ import gzip
 import socket
 import ssl
 import subprocess
+import sys
 import threading
 
 import httpx
@@ -11,16 +12,9 @@ from oracle_tui.config import Web
 from oracle_tui.errors import OracleError
 from oracle_tui.workbench.web import client, download
 from oracle_tui.workbench.web.addresses import is_allowed, is_public
-from oracle_tui.workbench.web.fetch import fetch
+from oracle_tui.workbench.web.fetch import CUT_NOTICE, fetch
+from oracle_tui.workbench.web.page import LARGEST_PAGE
 from tests.support.web_server import web_server
-
-PROSE = "".join(
-    f"<p>Paragraph {n} explains, at some length, how the pool hands out connections.</p>"
-    for n in range(8)
-)
-PAGE = """<!doctype html><html><head><title>Pools &amp; more</title><script>track()</script></head>
-<body><nav><a href="/">Home</a> <a href="/pricing">Pricing</a></nav>{}<footer>Imprint</footer>
-</body></html>"""
 
 
 async def read(site, url, offset=0):
@@ -33,37 +27,27 @@ async def refusal(call):
     return caught.value
 
 
-@pytest.mark.parametrize(
-    "wrapper",
-    [
-        "<main>{}</main>",
-        "<div class='post'>{}</div>",
-        "<div>{}</div><aside><article>Pricing tips</article></aside>",
-    ],
-)
-async def test_gives_the_main_content_as_markdown(site, wrapper):
-    content = f"""<h1>Pools</h1>{PROSE}<p>See <a href="../limits">the limits</a> \x1b[2Jtoo.</p>
-<pre><code class="language-python">def size():\n    return 4</code></pre>"""
-    part = await read(site, site.serve("/docs/a/pools", PAGE.format(wrapper.format(content))))
+async def test_gives_a_page_as_markdown_that_is_safe_to_print(site):
+    page = '<title>Pools &amp; more</title><h1>Pools</h1>See <a href="../limits">this</a>\x1b[2J.'
+    part = await read(site, site.serve("/docs/a/pools", page))
     assert part.page.title == "Pools & more"
-    assert "# Pools" in part.text
-    assert f"[the limits]({site.url}/docs/limits)" in part.text
-    assert "def size():\n    return 4\n```" in part.text
-    assert not any(word in part.text for word in ("Pricing", "Imprint", "track()", "\x1b"))
+    assert part.page.content == f"# Pools\n\nSee [this]({site.url}/docs/limits)."
 
 
 @pytest.mark.parametrize(
     ("content_type", "body"),
     [
-        ("text/html; charset=windows-1252", "<main>Café crème</main>".encode("cp1252")),
-        ("text/html", "<html><body><main>Café crème</main></body></html>".encode()),
-        ("text/plain; charset=unheard-of", "Café crème".encode()),
-        ("application/json", '{"name": "Café crème"}'.encode()),
+        ("text/html", "<meta charset=windows-1252><p>Café €5".encode("cp1252")),
+        ("text/plain; charset=iso-8859-1", "Café €5".encode("cp1252")),
+        ("text/plain; charset=iso-8859-1", "Café €5".encode("utf-8-sig")),
+        ("text/plain; charset=hex", "Café €5".encode()),
+        ("text/plain", "Café €5".encode("utf-16")),
+        ("application/json", "Café €5".encode()),
     ],
 )
-async def test_reads_text_in_the_encoding_that_it_has(site, content_type, body):
+async def test_decodes_text_as_a_browser_does(site, content_type, body):
     part = await read(site, site.serve("/", body, Content_Type=content_type))
-    assert "Café crème" in part.text
+    assert part.page.content == "Café €5"
 
 
 async def test_parts_join_up_to_the_whole_from_one_download(site):
@@ -179,20 +163,18 @@ async def test_size_is_capped_for_endless_and_zipped_bodies(site):
     endless = site.serve(
         "/endless", lambda: iter(lambda: "line\n" * 20_000, None), Content_Type="text/plain"
     )
-    zipped = gzip.compress(b"a" * 10 * download.LARGEST_BODY, 1)
+    zipped = gzip.compress(b"a" * 10 * LARGEST_PAGE, 1)
     bomb = site.serve("/zip", zipped, Content_Type="text/plain", Content_Encoding="gzip")
     for url in (endless, bomb):
-        last = await read(site, url, download.LARGEST_BODY - 10)
-        assert len(last.page.content) == download.LARGEST_BODY
-        assert "Only the first 5 MiB" in last.text
+        last = await read(site, url, LARGEST_PAGE - 10)
+        assert len(last.page.content) == LARGEST_PAGE
+        assert CUT_NOTICE in last.text
 
 
-async def test_a_cell_cannot_multiply_a_page_by_spanning_columns(site):
-    rows = "<tr><td colspan=1000>wide</td></tr>" * 20
-    url = site.serve("/", f"<html><body><main><table>{rows}</table></main></body></html>")
-    content = (await read(site, url)).page.content
-    assert content.count("wide") == 20
-    assert len(content) < len(rows)
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a process's memory.")
+async def test_a_page_that_takes_gigabytes_to_convert_fails_alone(site):
+    url = site.serve("/", "<blockquote>" * 240 + "<p>x</p>" * 40_000)
+    assert "too much time or memory" in (await refusal(read(site, url))).message
 
 
 async def test_a_stalled_page_runs_out_of_time(site, monkeypatch):

@@ -87,11 +87,17 @@ async def test_failures_name_their_cause(ask, site, body, status, cause):
         await ask(tavilyApiKey=TAVILY_KEY)
 
 
+async def test_the_service_decides_how_long_a_query_may_be(ask, site):
+    site.serve("/tavily/search", TAVILY_REPLY)
+    site.serve("/tavily/search", {"detail": {"error": "Query is too long."}}, 400)
+    assert (await ask("x" * 1000, tavilyApiKey=TAVILY_KEY)).results
+    with pytest.raises(OracleError, match=r"too long\. Shorten"):
+        await ask("x" * 2000, tavilyApiKey=TAVILY_KEY)
+
+
 async def test_nothing_is_sent_that_cannot_succeed(ask, site):
     with pytest.raises(OracleError, match="EXA_API_KEY or TAVILY_API_KEY"):
         await ask()
-    with pytest.raises(OracleError, match="at most 400"):
-        await ask("x" * 401, tavilyApiKey=TAVILY_KEY)
-    with pytest.raises(OracleError, match="characters that no key has"):
+    with pytest.raises(OracleError, match="invalid characters"):
         await ask(exaApiKey=f"{EXA_KEY}\nmore")
     assert site.requests == []

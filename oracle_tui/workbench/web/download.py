@@ -2,29 +2,26 @@
 
 import asyncio
 import zlib
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import httpx
+from w3lib.encoding import html_to_unicode
 
 from oracle_tui.errors import OracleError
-from oracle_tui.text import size
 from oracle_tui.workbench.web.addresses import checked_addresses, is_public, web_url
 from oracle_tui.workbench.web.client import new_client, proxy_for
+from oracle_tui.workbench.web.page import LARGEST_PAGE, Page
 
-LARGEST_BODY = 5 * 1024 * 1024
 MOST_REDIRECTS = 5
 TIME_LIMIT = 30
 ACCEPT = "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh")
 
 
-@dataclass(frozen=True)
-class Download:
-    url: str
-    media_type: str
-    charset: str | None
-    body: bytes
-    is_cut: bool
+class Download(NamedTuple):
+    page: Page
+    is_html: bool
 
 
 async def download(address: str, allowed_hosts: list[str]) -> Download:
@@ -68,14 +65,14 @@ async def _get(url: httpx.URL, target: httpx.URL, proxy: str | None) -> Download
             return response.headers["Location"]
         if not response.is_success:
             raise _failed(url, f"gave HTTP {response.status_code} {response.reason_phrase}")
-        media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        content_type = response.headers.get("Content-Type", "")
+        media_type = content_type.partition(";")[0].strip().lower()
         if media_type and not (media_type.startswith("text/") or media_type.endswith(TEXT_ENDINGS)):
             raise _failed(url, f"gave {media_type}, and only web pages and text can be read")
         body = await _limited_body(url, response)
-        charset = response.encoding if response.charset_encoding else None
-        return Download(
-            str(url), media_type, charset, body[:LARGEST_BODY], len(body) > LARGEST_BODY
-        )
+    _, text = html_to_unicode(content_type, body[:LARGEST_PAGE])
+    is_html = media_type in HTML_TYPES if media_type else text.lstrip().startswith("<")
+    return Download(Page(str(url), text, is_cut=len(body) > LARGEST_PAGE), is_html)
 
 
 async def _limited_body(url: httpx.URL, response: httpx.Response) -> bytes:
@@ -86,14 +83,10 @@ async def _limited_body(url: httpx.URL, response: httpx.Response) -> bytes:
     unzip = zlib.decompressobj(wbits=31).decompress
     body = bytearray()
     async for chunk in response.aiter_raw():
-        body += unzip(chunk, LARGEST_BODY + 1 - len(body)) if encoding == "gzip" else chunk
-        if len(body) > LARGEST_BODY or response.num_bytes_downloaded > 2 * LARGEST_BODY:
+        body += unzip(chunk, LARGEST_PAGE + 1 - len(body)) if encoding == "gzip" else chunk
+        if len(body) > LARGEST_PAGE or response.num_bytes_downloaded > 2 * LARGEST_PAGE:
             break
     return bytes(body)
-
-
-def cut_notice() -> str:
-    return f"Only the first {size(LARGEST_BODY)} were downloaded."
 
 
 def _failed(url: httpx.URL, what: str) -> OracleError:

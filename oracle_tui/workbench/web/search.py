@@ -21,7 +21,7 @@ TIME_LIMIT = 45
 LONGEST_RETRY_WAIT = 5
 EXCERPT_LENGTH = 1000
 NEXT_STEPS = {
-    400: "Reword the query.",
+    400: "Shorten or reword the query.",
     401: "Ask the user to check the API key.",
     **dict.fromkeys((402, 403, 432, 433), "Ask the user to check that account's plan and credit."),
     429: "Wait a little, then search again.",
@@ -35,30 +35,27 @@ class Service:
     base_url: Callable[[Web], str]
     headers: Callable[[str], dict[str, str]]
     body: Callable[[str, int], dict[str, Any]]
-    longest_query: int
 
 
 SERVICES = {
     "exa": Service(
-        "Exa",
-        "exaApiKey",
-        lambda web: web.exa_url,
-        lambda key: {"x-api-key": key},
-        lambda query, limit: {
+        name="Exa",
+        key_name="exaApiKey",
+        base_url=lambda web: web.exa_url,
+        headers=lambda key: {"x-api-key": key},
+        body=lambda query, limit: {
             "query": query,
             "type": "auto",
             "numResults": limit,
             "contents": {"highlights": {"maxCharacters": EXCERPT_LENGTH}},
         },
-        longest_query=10_000,
     ),
     "tavily": Service(
-        "Tavily",
-        "tavilyApiKey",
-        lambda web: web.tavily_url,
-        lambda key: {"Authorization": f"Bearer {key}"},
-        lambda query, limit: {"query": query, "max_results": limit},
-        longest_query=400,
+        name="Tavily",
+        key_name="tavilyApiKey",
+        base_url=lambda web: web.tavily_url,
+        headers=lambda key: {"Authorization": f"Bearer {key}"},
+        body=lambda query, limit: {"query": query, "max_results": limit},
     ),
 }
 
@@ -124,9 +121,7 @@ async def _ask(service: Service, key: str, query: str, limit: int, web: Web) -> 
         return OracleError("search_failed", message, NEXT_STEPS.get(status, "Try again later."))
 
     if not (key.isascii() and key.isprintable()):
-        raise failed("was not asked: its key holds characters that no key has", 401)
-    if len(query) > service.longest_query:
-        raise failed(f"takes a query of at most {service.longest_query:,} characters", 400)
+        raise failed("was not asked: its API key holds invalid characters", 401)
     url = web_url(f"{service.base_url(web).rstrip('/')}/search")
     try:
         response = await _post(url, service.headers(key), service.body(query, limit))
