@@ -9,11 +9,11 @@ from oracle_tui.locations import prompt_text
 from oracle_tui.text import one_line
 from oracle_tui.tools.declare import Command, Context, Parameters, Prompt, Result, command, tool
 from oracle_tui.workbench import lifecycle
-from oracle_tui.workbench.acceptance import acceptance_warnings, completed
+from oracle_tui.workbench.acceptance import acceptance_warnings
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.checkout import is_tracked
 from oracle_tui.workbench.folder import CONFIG, GOAL, WORK, Workbench, shown
-from oracle_tui.workbench.memory_status import memory_status, named, undecided_warnings
+from oracle_tui.workbench.memory_status import completed, memory_status, named, undecided_warnings
 from oracle_tui.workbench.settings import create_settings, load_settings
 from oracle_tui.workbench.work import Work, progress, read_work
 

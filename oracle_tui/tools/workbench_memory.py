@@ -10,10 +10,14 @@ from oracle_tui.text import one_line
 from oracle_tui.tools.declare import Context, Parameters, Result, tool
 from oracle_tui.tools.workbench import with_warnings
 from oracle_tui.workbench import memory
-from oracle_tui.workbench.acceptance import completed
 from oracle_tui.workbench.discoveries import Verdict, add_discovery, read_discoveries
 from oracle_tui.workbench.folder import DISCOVERIES, Workbench, shown
-from oracle_tui.workbench.memory_status import freshness_warnings, ledger_warnings, memory_status
+from oracle_tui.workbench.memory_status import (
+    completed,
+    freshness_warnings,
+    ledger_warnings,
+    memory_status,
+)
 from oracle_tui.workbench.onboarding import preflight
 from oracle_tui.workbench.watch import changes
 

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from oracle_tui.errors import OracleError
 from oracle_tui.text import count
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.checkout import changed_files
 from oracle_tui.workbench.folder import GOAL, WORK, Workbench
-from oracle_tui.workbench.memory_status import named, undecided_warnings
+from oracle_tui.workbench.memory_status import completed, named, undecided_warnings
 from oracle_tui.workbench.outline import Item
 from oracle_tui.workbench.work import Work
 
@@ -27,22 +26,11 @@ def acceptance_warnings(bench: Workbench, work: Work, verification: str = "") ->
     )
 
 
-def completed(*checks: Iterator[str]) -> list[str]:
-    """All that the checks find. One that cannot run is a warning too, and stops nothing."""
-    warnings: list[str] = []
-    for check in checks:
-        try:
-            warnings += check
-        except OracleError as error:
-            warnings.append(f"A check could not run. {error}")
-    return warnings
-
-
 def _plan_gaps(bench: Workbench, work: Work) -> Iterator[str]:
     if work.problem:
         yield work.problem
     if not work.objective:
-        yield f"{GOAL} has no objective."
+        yield f"{GOAL} has no objective under `## Objective`."
     yield from _unticked(work.criteria, "success criteria", GOAL)
     yield from _unticked(work.stages, "stages", WORK)
     is_checked = _has_stage(work, "review|verify") or any(
@@ -71,7 +59,7 @@ def _evidence_gaps(bench: Workbench, work: Work, verification: str) -> Iterator[
 
 def _unticked(items: list[Item], what: str, file: str) -> Iterator[str]:
     if not items:
-        yield f"{file} lists no {what}."
+        yield f"{file} lists no {what} under `## {what.capitalize()}`."
     elif left := [item.text for item in items if not item.done]:
         yield f"{len(left)} of {len(items)} {what} not ticked in {file}: {named(left)}."
 

@@ -11,13 +11,20 @@ from oracle_tui.errors import OracleError
 from oracle_tui.text import now
 from oracle_tui.workbench.folder import DISCOVERIES, MEMORY_CHANGES, Workbench, shown
 from oracle_tui.workbench.lifecycle import require_text
-from oracle_tui.workbench.outline import Outline, Section, inert, single_line, with_block
+from oracle_tui.workbench.outline import (
+    Outline,
+    Section,
+    inert,
+    require_merged,
+    single_line,
+    with_block,
+)
 
 Verdict = Literal["accepted", "rejected", "deferred"]
 STATUSES: tuple[str, ...] = ("open", *get_args(Verdict))
 LONGEST_NOTE = 20_000
 
-_ID = re.compile(r"\W*D[-‐–— ]?0*(\d{1,9})\b\W*(?P<title>.*)", re.IGNORECASE)
+_ID = re.compile(r"\W*D[-‐–— ]?0*(\d{1,9})\b(?!\.\w)\W*(?P<title>.*)", re.IGNORECASE)
 _FIELD = re.compile(
     r"\s*(?:[-*+]\s+)?\**(?P<key>status|evidence)\**\s*:\**\s*(?P<value>.*)", re.IGNORECASE
 )
@@ -53,26 +60,20 @@ def add_discovery(bench: Workbench, text: str, evidence: str = "") -> Discovery:
             f"A discovery holds at most {LONGEST_NOTE:,} characters.",
             "Keep the lasting fact, and point to the rest as evidence.",
         )
-    noted: list[Discovery] = []
-
-    def with_entry(ledger: str) -> str:
-        known = _parse(ledger)
-        words, proofs = text.split(), single_line(evidence)
-        noted[:] = [e for e in known if e.text.split() == words and proofs in ("", e.evidence)]
-        if noted:
-            return ledger
+    evidence = single_line(evidence)
+    with bench.writing():
+        known = read_discoveries(bench)
+        for other in known:
+            if other.text.split() == text.split() and evidence in ("", other.evidence):
+                return other
         # People prune the ledger, and the log still speaks of the entries that were there.
         used = [other.id for other in known] + bench.read(MEMORY_CHANGES).split("\n")
-        number = max((int(match[1]) for match in map(_ID.match, used) if match), default=0)
-        entry = f"## D-{number + 1} ({now():%Y-%m-%d})\n\n{inert(text)}\n\n- Status: open"
-        if proofs:
-            entry += f"\n- Evidence: {proofs}"
-        noted[:] = _parse.__wrapped__(entry)
-        return with_block(ledger if ledger.strip() else "# Discoveries\n", entry)
-
-    with bench.writing():
-        bench.update(DISCOVERIES, with_entry)
-    return noted[0]
+        number = max((int(match[1]) for match in map(_ID.match, used) if match), default=0) + 1
+        entry = f"## D-{number} ({now():%Y-%m-%d})\n\n{inert(text)}\n\n- Status: open"
+        if evidence:
+            entry += f"\n- Evidence: {evidence}"
+        bench.update(DISCOVERIES, lambda ledger: with_block(ledger or "# Discoveries\n", entry))
+    return _parse(entry)[0]
 
 
 def decide(bench: Workbench, decisions: Mapping[str, str]) -> None:
@@ -112,17 +113,27 @@ def find(ledger: str, ids: list[str]) -> list[Discovery]:
     return found
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _parse(ledger: str) -> tuple[Discovery, ...]:
-    outline = Outline(ledger)
-    sections = outline.sections
-    numbered = [section for section in sections if _ID.match(section.title)]
-    level = numbered[0].level if numbered else 2
-    entries = [
-        section for section in sections if section.level == level or _ID.match(section.title)
-    ]
+    outline = Outline(require_merged(DISCOVERIES, ledger))
+    level = _entry_level(outline)
+    entries = [s for s in outline.sections if s.level == level or _ID.match(s.title)]
     ends = [entry.start for entry in entries[1:]] + [len(outline.lines)]
     return tuple(_discovery(outline, entry, end) for entry, end in zip(entries, ends, strict=False))
+
+
+def _entry_level(outline: Outline) -> int:
+    """That of the first heading with an id or a field of its own. Others may group entries."""
+    starts = {section.start: section for section in outline.sections}
+    level = 1
+    for number, line in enumerate(outline.prose):
+        if section := starts.get(number):
+            level = section.level
+            if _ID.match(section.title):
+                return level
+        elif level > 1 and _FIELD.match(line):
+            return level
+    return 2
 
 
 def _discovery(outline: Outline, section: Section, end: int) -> Discovery:

@@ -1,6 +1,7 @@
 """A project's `.ouroboros/` folder: the only way in or out for its files."""
 
 import os
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ ARTIFACTS = "artifacts"
 ARTIFACT_INDEX = "artifacts/index.md"
 ARCHIVE = "archive"
 PROPOSALS = "proposals"
+MEMORY = "memory"
 PROJECT_MEMORY = "memory/PROJECT.md"
 MEMORY_BACKUP = "memory/PROJECT.backup.md"
 MEMORY_CHANGES = "memory/PROJECT.changes.md"
@@ -47,15 +49,11 @@ class Workbench:
         """Where `name` really is. A repo is untrusted, and so are the links that it holds."""
         given = self.root / name
         real = Path(os.path.realpath(given))
-        if real != given and not (
-            real.is_relative_to(self.project)
-            and ".git" not in str(real.relative_to(self.project)).lower().split("/")
-            and (not given.is_symlink() or real.is_dir() or real.suffix == given.suffix == ".md")
-        ):
+        if real != given and not self._may_lead_to(given, real):
             raise OracleError(
                 "workbench_link_refused",
                 f"{shown(name)} leads to {real}. A link there may only lead to a folder "
-                "or a Markdown file inside the project.",
+                "or a Markdown file inside the project, and not to PROJECT.md.",
                 "Replace the link with a real file or folder.",
             )
         return real
@@ -75,6 +73,13 @@ class Workbench:
         except UnicodeDecodeError as error:
             raise _unreadable(name, "UTF-8 text", "Save it as UTF-8.") from error
 
+    def require_writable(self, name: str) -> None:
+        """Replacing a file would succeed even where its owner has made it read-only."""
+        if (path := self.path(name)).exists() and not path.stat().st_mode & stat.S_IWUSR:
+            raise OracleError(
+                "workbench_file_read_only", f"{shown(name)} is read-only.", "Make it writable."
+            )
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Take turns with other sessions and windows. Every write happens inside this."""
@@ -86,37 +91,51 @@ class Workbench:
 
     def update(self, name: str, change: Callable[[str], str], *, new_mode: int = 0o644) -> None:
         """Apply `change` to the file's text. Editors take no lock, so it may be applied again."""
-        path = self.path(name)
         for _ in range(WRITE_ATTEMPTS):
             before = self.read_as_saved(name)
             after = in_style_of(before, change(plain(before)))
-            if after == before:
+            if after == before or self._store(name, before, after, new_mode):
                 return
-            content = after.encode(errors="replace")
-            if len(content) > LARGEST_FILE:
-                raise OracleError(
-                    "workbench_file_too_large",
-                    f"{shown(name)} would grow past {size(LARGEST_FILE)}.",
-                    "Move old entries out of it.",
-                )
-            if before and after.startswith(before):
-                _append(path, content[len(before.encode()) :])
-                return
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # The slow part, reaching the disk, comes before the last look at the file.
-            staged = path.with_name(f".{path.name}.next")
-            write_atomically(staged, content, path.stat().st_mode if path.exists() else new_mode)
-            try:
-                if self.read_as_saved(name) == before:
-                    staged.replace(path)
-                    sync(path.parent)
-                    return
-            finally:
-                staged.unlink(missing_ok=True)
         raise OracleError("workbench_busy", f"{shown(name)} keeps changing.", "Try again.")
 
     def write(self, name: str, text: str, *, new_mode: int = 0o644) -> None:
         self.update(name, lambda _: text, new_mode=new_mode)
+
+    def _store(self, name: str, before: str, after: str, new_mode: int) -> bool:
+        """False if the file no longer holds `before`, and so was left alone."""
+        self.require_writable(name)
+        path, content = self.path(name), after.encode(errors="replace")
+        if len(content) > LARGEST_FILE:
+            raise OracleError(
+                "workbench_file_too_large",
+                f"{shown(name)} would grow past {size(LARGEST_FILE)}.",
+                "Move old entries out of it.",
+            )
+        if before and after.startswith(before):
+            _append(path, content[len(before.encode()) :])
+            return True
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # The slow part, reaching the disk, comes before the last look at the file.
+        staged = path.with_name(f".{path.name}.next")
+        write_atomically(staged, content, path.stat().st_mode if path.exists() else new_mode)
+        try:
+            if self.read_as_saved(name) != before:
+                return False
+            staged.replace(path)
+        finally:
+            staged.unlink(missing_ok=True)
+        sync(path.parent)
+        return True
+
+    def _may_lead_to(self, given: Path, real: Path) -> bool:
+        if not real.is_relative_to(self.project):
+            return False
+        if ".git" in (part.lower() for part in real.relative_to(self.project).parts):
+            return False
+        memory = self.root / PROJECT_MEMORY
+        if given != memory and str(real) == os.path.realpath(memory):
+            return False  # Writing there would get around the approval.
+        return not given.is_symlink() or real.is_dir() or real.suffix == given.suffix == ".md"
 
 
 def shown(name: str) -> str:

@@ -1,6 +1,7 @@
 """Starting, advancing and finishing the current work."""
 
 import itertools
+import os
 import re
 from typing import Annotated, Literal
 
@@ -130,7 +131,11 @@ def _archive(bench: Workbench, work: Work) -> str:
     folder.mkdir(parents=True)
     # work.md goes last: after a crash it still says that what is left may be archived.
     for entry in (ARTIFACTS, GOAL, WORK):
-        if (source := bench.path("") / entry).exists():
+        source = bench.path("") / entry
+        if source.is_symlink():  # A relative link would lead nowhere from its new folder.
+            (folder / entry).symlink_to(os.path.relpath(os.path.realpath(source), folder))
+            source.unlink()
+        elif source.exists():
             source.rename(folder / entry)
     return name
 

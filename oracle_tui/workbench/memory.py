@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import msgspec
 
@@ -12,6 +13,7 @@ from oracle_tui.text import count, one_line
 from oracle_tui.workbench import discoveries
 from oracle_tui.workbench.folder import (
     DISCOVERIES,
+    MEMORY,
     MEMORY_BACKUP,
     MEMORY_CHANGES,
     PROJECT_MEMORY,
@@ -99,7 +101,7 @@ def waiting_proposals(bench: Workbench) -> list[Proposal]:
     proposals = []
     for path in bench.path(PROPOSALS).glob("*.json"):
         # One that was settled a moment ago, or is not ours, is simply not waiting.
-        with suppress(msgspec.DecodeError, FileNotFoundError):
+        with suppress(msgspec.DecodeError, OracleError, FileNotFoundError):
             proposal = msgspec.json.decode(bench.read(f"{PROPOSALS}/{path.name}"), type=Proposal)
             if proposal.id == path.stem:
                 proposals.append(proposal)
@@ -144,7 +146,10 @@ def approve(bench: Workbench, seen: Review) -> None:
             raise OracleError("proposal_settled", "That proposal has already been settled.")
         if review(bench, proposal) != seen:
             raise _changed_meanwhile()
-        bench.read(MEMORY_CHANGES)  # An unusable log must stop this before anything is written.
+        # A file that cannot be used must stop this before any other is written.
+        for name in (PROJECT_MEMORY, DISCOVERIES, MEMORY_CHANGES):
+            bench.read(name)
+            bench.require_writable(name)
         if seen.after != seen.before:
             if seen.before:
                 _back_up(bench)
@@ -171,7 +176,9 @@ def was_approved(bench: Workbench, proposal: Proposal) -> bool:
 
 def _back_up(bench: Workbench) -> None:
     source = bench.path(PROJECT_MEMORY)
-    write_atomically(bench.path(MEMORY_BACKUP), source.read_bytes(), source.stat().st_mode)
+    # A link in the backup's place is replaced. Following it would overwrite some other file.
+    backup = bench.path(MEMORY) / PurePath(MEMORY_BACKUP).name
+    write_atomically(backup, source.read_bytes(), source.stat().st_mode)
 
 
 def _file(proposal: Proposal) -> str:

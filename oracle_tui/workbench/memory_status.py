@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from oracle_tui.errors import OracleError
 from oracle_tui.text import count, one_line
 from oracle_tui.workbench.checkout import commits_since_change
 from oracle_tui.workbench.discoveries import STATUSES, read_discoveries
@@ -18,6 +19,7 @@ from oracle_tui.workbench.folder import (
     Workbench,
 )
 from oracle_tui.workbench.memory import waiting_proposals
+from oracle_tui.workbench.outline import require_merged
 
 MOST_NAMED = 8
 LONG_MEMORY_LINES = 400
@@ -76,17 +78,29 @@ def ledger_warnings(bench: Workbench) -> Iterator[str]:
 
 
 def freshness_warnings(bench: Workbench) -> Iterator[str]:
-    if not (text := bench.read(PROJECT_MEMORY).strip()):
+    if not (text := bench.read(PROJECT_MEMORY)).strip():
         yield "There is no PROJECT.md yet. /oo-onboard drafts one."
         return
+    require_merged(PROJECT_MEMORY, text)
     commits = commits_since_change(bench.project, bench.path(PROJECT_MEMORY))
     if commits >= STALE_AFTER_COMMITS:
         yield f"The code has had {count(commits, 'commit')} since PROJECT.md last changed."
     paths = dict.fromkeys(_PATH.findall(text))
     if gone := [path for path in paths if not os.path.lexists(bench.project / path)]:
         yield f"PROJECT.md names paths that are not at the project's root: {named(gone)}."
-    if text.count("\n") >= LONG_MEMORY_LINES:
+    if text.count("\n") > LONG_MEMORY_LINES:
         yield f"PROJECT.md has over {LONG_MEMORY_LINES} lines, and is read for every task. Trim it."
+
+
+def completed(*checks: Iterator[str]) -> list[str]:
+    """All that the checks find. One that cannot run is a warning too, and stops nothing."""
+    warnings: list[str] = []
+    for check in checks:
+        try:
+            warnings += check
+        except OracleError as error:
+            warnings.append(f"A check could not run. {error}")
+    return warnings
 
 
 def named(names: Sequence[str]) -> str:

@@ -3,13 +3,18 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
+from oracle_tui.errors import OracleError
+from oracle_tui.workbench.folder import shown
 from oracle_tui.workbench.frontmatter import body_start
 
 _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?<=##)(?=\w))(.*)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*$")
-_ITEM = re.compile(r"(?P<indent>\s*)(?:[-*+•]|\d+[.)])\s+(?P<box>\[\s*[xX✓✔]?\s*\](?!\())?\s*")
+_ITEM = re.compile(
+    r"(?P<indent>\s*)(?:[-*+•]|\d+[.)])\s+(?P<box>\[\s*(?:(?P<tick>[xX✓✔])|[-~/])?\s*\](?!\())?\s*"
+)
 _STRUCTURE = re.compile(
     r"^\s*+(#|```|~~~|<!--|===|---|>|[-*+]? *\**(status|evidence)\b)", re.I | re.M
 )
@@ -33,7 +38,9 @@ class Item:
 class Outline:
     def __init__(self, text: str) -> None:
         self.lines = text.split("\n")
-        self.prose = _prose(self.lines, text.count("\n", 0, body_start(text)))
+        self.body = range(text.count("\n", 0, body_start(text)), len(self.lines))
+        """The lines after the frontmatter."""
+        self.prose = _prose(self.lines, self.body.start)
         """The same lines, blank where they are frontmatter, code or comment."""
 
     @cached_property
@@ -54,9 +61,14 @@ class Outline:
         return sections[::-1]
 
     def section(self, *titles: str) -> Section | None:
-        """The first section with one of these titles, whatever its case and punctuation."""
-        found = {_letters(section.title): section for section in reversed(self.sections)}
-        return next((found[name] for name in map(_letters, titles) if name in found), None)
+        """The section with one of these titles in any spelling, else one that contains it."""
+        wanted = [_words(title) for title in titles]
+        # The file's own title comes last: "# Plan" holds everything.
+        ranked = sorted(self.sections, key=lambda section: section.level == 1)
+        found = [(_words(section.title), section) for section in ranked]
+        same = (section for name in wanted for title, section in found if name == title)
+        similar = (s for name in wanted for title, s in found if name in title and s.level > 1)
+        return next(chain(same, similar), None)
 
     def text(self, lines: range | list[int]) -> str:
         """What the lines say, without comments or the quoting that `inert` added."""
@@ -75,7 +87,7 @@ class Outline:
         ]
         outermost = min((len(match["indent"].expandtabs(4)) for _, match in bullets), default=0)
         return [
-            Item(match.string[match.end() :].strip(), bool((match["box"] or "").strip("[ ]")), line)
+            Item(match.string[match.end() :].strip(), bool(match["tick"]), line)
             for line, match in bullets
             if match["box"] or len(match["indent"].expandtabs(4)) < outermost + 2
         ]
@@ -97,6 +109,18 @@ class Outline:
         starts_paragraph = number < 1 or not self.prose[number - 1].strip()
         is_plain = not (_ITEM.match(line) or _HEADING.match(line) or line.startswith(">"))
         return bool(line.strip()) and starts_paragraph and is_plain
+
+
+def require_merged(name: str, text: str) -> str:
+    """`text`, unless it holds both sides of a merge conflict, which no reading gets right."""
+    if "\n>>>>>>> " in text:
+        outline = Outline(text)
+        lines = outline.lines[: outline.body.start] + outline.prose[outline.body.start :]
+        for number, line in enumerate(lines, 1):
+            if line.startswith("<<<<<<< "):
+                message = f"{shown(name)} has a merge conflict at line {number}."
+                raise OracleError("workbench_file_invalid", message, "Resolve it.")
+    return text
 
 
 def inert(text: str) -> str:
@@ -137,5 +161,7 @@ def _prose(lines: list[str], first: int) -> list[str]:
     return prose
 
 
-def _letters(title: str) -> str:
-    return "".join(filter(str.isalpha, title.lower()))
+def _words(title: str) -> str:
+    """In lower case, each between spaces."""
+    words = re.findall(r"[^\W\d_]+", title.lower())
+    return f" {' '.join(words)} "

@@ -5,13 +5,13 @@ from contextlib import aclosing, suppress
 from pathlib import Path
 
 from oracle_tui.watching import watch_folders
-from oracle_tui.workbench.folder import ARTIFACTS, PROPOSALS, Workbench
+from oracle_tui.workbench.folder import ARTIFACTS, MEMORY, PROPOSALS, Workbench
 
 
 async def changes(bench: Workbench, *others: Path) -> AsyncGenerator[None, None]:
     """Yields once the watch is on, then at each change in the workbench or the other folders."""
-    inside = [bench.root / name for name in ("memory", ARTIFACTS, PROPOSALS)]
-    wanted = [bench.project, bench.root, *inside, *others]
+    inside = [bench.root / name for name in (MEMORY, ARTIFACTS, PROPOSALS)]
+    wanted = [bench.project, bench.root, *inside, *(other.resolve() for other in others)]
     while True:
         folders = [folder for folder in wanted if folder.is_dir()]
         # A folder that comes or goes, even while the watch is being set up, needs a new watch.

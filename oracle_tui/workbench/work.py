@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from oracle_tui.workbench import frontmatter
 from oracle_tui.workbench.folder import GOAL, WORK, Workbench, shown
-from oracle_tui.workbench.outline import Item, Outline
+from oracle_tui.workbench.outline import Item, Outline, require_merged
 
 Status = Literal["active", "done", "blocked", "abandoned"]
 STATUSES: tuple[str, ...] = get_args(Status)
@@ -36,7 +36,7 @@ class Work:
 
 
 def read_work(bench: Workbench) -> Work | None:
-    goal_text, work_text = bench.read(GOAL), bench.read(WORK)
+    goal_text, work_text = (require_merged(name, bench.read(name)) for name in (GOAL, WORK))
     if not (goal_text.strip() or work_text.strip()):
         return None
     goal, work = Outline(goal_text), Outline(work_text)
@@ -82,7 +82,8 @@ def _status(text: str) -> tuple[str, str]:
         return given.pop(), ""
     found = f"status {' and '.join(map(repr, sorted(given)))}" if given else "no status"
     return "unknown", (
-        f"{shown(WORK)} gives {found} in its frontmatter; set one of {', '.join(STATUSES)}."
+        f"{shown(WORK)} gives {found} in the frontmatter at its top; "
+        f"set one of {', '.join(STATUSES)}."
     )
 
 

@@ -72,3 +72,10 @@ def test_checklists_are_read_in_every_usual_spelling():
         ("three", False),
     ]
     assert "\n2) [x] [link](x) two\n" in outline.with_tick(items[2], done=True)
+
+
+@pytest.mark.parametrize("heading", ["## 2. STAGES (1 of 2)", "## Current plan", "### **Plan:**"])
+def test_a_section_is_found_by_the_words_in_its_heading(heading):
+    outline = Outline(f"# Plan the stages\n- other\n## Planets\n- other\n{heading}\n- [~] begun\n")
+    items = outline.items(outline.section("Stages", "Plan"))
+    assert [(item.text, item.done) for item in items] == [("begun", False)]

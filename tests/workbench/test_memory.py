@@ -71,6 +71,21 @@ async def test_approval_writes_memory_backup_log_and_decisions(repo, bench, reme
     assert (await call(repo, "oo_memory", action="audit")).details["warnings"] == []
 
 
+async def test_the_backup_overwrites_no_file_through_a_link(repo, bench, remembering):
+    (bench.root / MEMORY_BACKUP).symlink_to(repo / "README.md")
+    await call(repo, "oo_memory_apply", **CHANGE, confirm=answering(True))
+    assert ((repo / "README.md").read_text(), bench.read(MEMORY_BACKUP)) == ("# Shop\n", OLD)
+
+
+@pytest.mark.parametrize("name", [PROJECT_MEMORY, DISCOVERIES])
+async def test_a_read_only_file_stops_the_whole_change(repo, bench, remembering, name):
+    bench.path(name).chmod(0o444)
+    read_only = "workbench_file_read_only"
+    await call(repo, "oo_memory_apply", **CHANGE, confirm=answering(True), fails=read_only)
+    assert files_in(bench.root / "memory") == remembering
+    assert len(memory.waiting_proposals(bench)) == 1
+
+
 async def test_nothing_is_written_without_a_person(repo, bench, remembering):
     declined = await call(repo, "oo_memory_apply", **CHANGE, confirm=answering(False))
     assert (declined.details["status"], memory.waiting_proposals(bench)) == ("declined", [])
@@ -129,6 +144,17 @@ async def test_a_hand_edited_ledger_is_read_decided_and_audited(repo, bench):
     audit = (await call(repo, "oo_memory", action="audit")).text
     for finding in ("more than once: D-2", "D-2 (maybe)", "by a proposal: D-7", "no PROJECT.md"):
         assert finding in audit
+
+
+def test_entries_may_be_grouped_and_have_names_for_ids(bench):
+    ledger = "## Open\n### D3.js is pinned\nStatus: open\n## Done\n### vpn\nStatus: accepted\n"
+    write_files(bench.root, {DISCOVERIES: ledger})
+    add_discovery(bench, "New")
+    assert [(entry.id, entry.status) for entry in read_discoveries(bench)] == [
+        ("D3.js is pinned", "open"),
+        ("vpn", "accepted"),
+        ("D-1", "open"),
+    ]
 
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])

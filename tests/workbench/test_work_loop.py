@@ -8,7 +8,7 @@ from oracle_tui.tools import registry
 from oracle_tui.tools.declare import Tool
 from oracle_tui.workbench.artifacts import save_artifact
 from oracle_tui.workbench.discoveries import add_discovery, read_discoveries
-from oracle_tui.workbench.folder import GOAL, LARGEST_FILE, WORK
+from oracle_tui.workbench.folder import DISCOVERIES, GOAL, LARGEST_FILE, WORK
 from oracle_tui.workbench.lifecycle import toggle
 from oracle_tui.workbench.work import current_work_text, read_work
 from tests.support.repos import git, write_files
@@ -25,6 +25,7 @@ Stages
 ------
 * [X] debug
 * [ ] implement"""
+CONFLICT = "<<<<<<< HEAD\nnext: mine\n=======\nnext: theirs\n>>>>>>> main\n"
 
 
 def test_twelve_tools_stay_small(repo):
@@ -203,6 +204,7 @@ async def test_config_is_private_ignored_kept_and_redacted(repo, bench, monkeypa
         ("config.json", "../outside/config.json", "oo_config", {"action": "create"}),
         (".gitignore", ".env", "oo_config", {"action": "create"}),
         ("config.json", "package.json", "oo_config", {}),
+        ("memory/discoveries.md", ".ouroboros/memory/PROJECT.md", "oo_note", {"text": "x"}),
         ("proposals", "../outside", "oo_memory_apply", {"content": "x"}),
     ],
 )
@@ -223,6 +225,37 @@ async def test_a_file_that_cannot_be_read_is_named_and_kept(repo, bench, content
     refusal = await call(repo, "oo_start_work", **PLAN, fails="workbench_file_invalid")
     assert ".ouroboros/work.md" in refusal.text
     assert (bench.root / WORK).read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "tool"),
+    [
+        (WORK, "---\n{}status: active\n---\n", "oo_finish_work"),
+        (GOAL, "# Fix\n{}", "oo_status"),
+        (DISCOVERIES, "## D-1\n{}", "oo_memory"),
+    ],
+)
+async def test_a_merge_conflict_is_named_and_both_sides_are_kept(repo, bench, name, text, tool):
+    write_files(bench.root, {name: text.format(CONFLICT)})
+    arguments = {"outcome": "done", "summary": "Ok"} if tool == "oo_finish_work" else {}
+    refusal = await call(repo, tool, **arguments, fails="workbench_file_invalid")
+    assert f"{name} has a merge conflict at line 2" in refusal.text
+    assert bench.read(name) == text.format(CONFLICT)
+
+
+async def test_a_conflict_that_is_only_quoted_stops_nothing(repo, bench):
+    await call(repo, "oo_start_work", **PLAN | {"objective": "<<<<<<< HEAD"})
+    await call(repo, "oo_note", text=CONFLICT)
+    bench.update(WORK, lambda text: f"{text}```\n{CONFLICT}```\n")
+    assert "Warning" not in (await call(repo, "oo_status")).text
+
+
+async def test_linked_work_can_be_read_in_the_archive(repo, bench):
+    write_files(repo, {"plans/work.md": "---\nstatus: done\n---\n"})
+    bench.root.mkdir()
+    (bench.root / WORK).symlink_to("../plans/work.md")
+    archived = (await call(repo, "oo_start_work", **PLAN)).details["archived"]
+    assert (repo / archived / WORK).read_text() == "---\nstatus: done\n---\n"
 
 
 def test_writers_at_once_lose_nothing(bench):

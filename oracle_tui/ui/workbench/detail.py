@@ -14,7 +14,6 @@ from oracle_tui.ui.workbench.rows import Row
 from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Discovery
 from oracle_tui.workbench.folder import PROJECT_MEMORY, Workbench
-from oracle_tui.workbench.frontmatter import body_start
 from oracle_tui.workbench.outline import Outline
 from oracle_tui.workbench.subagents.runs import Run
 
@@ -108,8 +107,7 @@ def _page(bench: Workbench, row: Row) -> Page:
             PurePath(name).name, [Note(NO_MEMORY if name == PROJECT_MEMORY else "Empty.", MUTED)]
         )
     outline = Outline(text)
-    first = text.count("\n", 0, body_start(text))
-    return Page(PurePath(name).name, [outline.text(range(first, len(outline.lines)))])
+    return Page(PurePath(name).name, [outline.text(outline.body)])
 
 
 def _run_page(run: Run) -> Page:

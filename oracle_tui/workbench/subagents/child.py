@@ -96,7 +96,8 @@ async def _end(process: asyncio.subprocess.Process) -> None:
     """On SIGTERM pi also ends the command that it is running."""
     if process.returncode is not None:
         return
-    with suppress(ProcessLookupError):
+    # macOS refuses to signal a group in which only zombies are left.
+    with suppress(ProcessLookupError, PermissionError):
         process.terminate()
         try:
             await asyncio.wait_for(process.wait(), EXIT_PATIENCE)
