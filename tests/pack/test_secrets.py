@@ -1,5 +1,8 @@
 import json
-from base64 import b64encode
+import sqlite3
+from base64 import b64encode, encodebytes
+from contextlib import closing
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -20,12 +23,14 @@ TOKENS = {
     "stripe-key": "sk_" + "live_" + noise(24),
     "slack-token": "xoxb-" + "1234567890-" + noise(24),
     "jwt": ".".join(["eyJ" + noise(20), "eyJ" + noise(30), noise(43)]),
+    "password-hash": "$2b" + "$12$" + noise(53),
+    "secret": "acme_live_" + RANDOM,
     "private-key": b64encode("\n".join(private_key()).encode()).decode(),
 }
 
 
 @pytest.mark.parametrize("kind", TOKENS)
-@pytest.mark.parametrize("line", ["{}", "x = '{}'", "?a=1&b={}&c", '"one\\n{}"', "q=a%3D{} "])
+@pytest.mark.parametrize("line", ["{}", "x = '{}'", "?a=1&b={}&c", '"one\\n{}"'])
 def test_a_token_is_replaced_wherever_it_stands(kind, line):
     text, found = redact("first\n" + line.format(TOKENS[kind]), "a.py")
     assert text == "first\n" + line.format(f"[REDACTED:{kind}]")
@@ -70,6 +75,24 @@ def test_a_token_is_replaced_wherever_it_stands(kind, line):
         ("a.java", 'source.setPassword("{}");', "Wint3r!Cold"),
         ("a.go", '"root:{}@tcp(db:3306)/shop"', "hunter2"),
         ("a.plist", "<key>API_KEY</key>\n<string>{}</string>", RANDOM),
+        ("a.json", '{{"pass": "{}"}}', "hunter22"),
+        ("a.sh", "MYSQLPASS={}", "hunter2hunter2"),
+        ("a.sh", "DB_PASSWORD={}", "$7k!Qz9@vb2#Lm"),
+        ("a.sh", "curl $URL \\\n  --user 'me:{}'", "hunter2hunter2"),
+        ("a.sql", "create user app identified with sha256_password by '{}';", "hunter2"),
+        ("a.sql", "CREATE USER app IDENTIFIED BY {};", "Wint3rCold"),
+        ("a.xml", '<Pass encoding="plain">{}</Pass>', "hunter2"),
+        ("a.py", "smtp.login('me@example.com', '{}')", "Wint3r!Cold"),
+        ("a.java", 'getConnection(url, "app", "{}")', "Wint3r!Cold"),
+        ("a.java", 'client.setApiKey("{}");', noise(20)),
+        ("a.py", "key = '{}'", noise(32, alphabet="0123456789abcdef")),
+        ("a.py", "TOTP_SECRET = '{}'", "KRSXGZDEMFZW4TLVNRQXGYLEMFZWIYLT"),
+        ("a.py", "'smtps://me@example.com:{}@smtp.example.com'", "hunter2"),
+        ("a.py", "'s3://backup:{}@bucket'", RANDOM[:20] + "/" + RANDOM[21:]),
+        ("a.log", "GET /?next=a%26token%3D{} 200", RANDOM),
+        ("a.log", "GET /?q=a%3D{} 200", github_token()),
+        ("a.log", "\x1b[1;32m{}\x1b[0m", github_token()),
+        ("a.http", "Authorization: Custom {}", RANDOM),
         ("a.json", '{{"kty": "RSA", "d": "{}"}}', noise(340)),
     ],
 )
@@ -97,6 +120,11 @@ def test_each_command_on_a_line_loses_its_password(command):
         f"sha256 = '{noise(64, alphabet='0123456789abcdef')}'; nextToken = '{RANDOM}'",
         f"public_key = '{RANDOM}'; cacheKey = '{RANDOM}'; TOKEN_ADDRESS = '0x{'1a2b3c4d' * 5}'",
         "The password is Base64Encoded. See the token in docs/Version2/Chapter14/Signing.",
+        '"@inquirer/password": "^5.3.2", "parse-passwd": "1.0.0"',
+        'id = "arn:aws:secretsmanager:eu-west-1:123456789012:secret:Shop-a1b2c3"',
+        "let apiKey=provider2.auth.apiKey; Token::from_utf8Lossy2Str",
+        "document.cookie = `sid=${encodeURIComponent(value)}; Path=/`",
+        f"message = 'msg_{noise(24)}'; build = 'run_{noise(40, alphabet='0123456789abcdef')}'",
         "docker run -u 1000:1000 -p 127.0.0.1:8080:80 mysql",
         ".sk-fading-circle-with-a-rather-long-name, .task-" + noise(40),
         f"if '{private_key()[0]}' in text:\n    pass\nelse:\n    end = '{private_key()[-1]}'",
@@ -136,6 +164,35 @@ def test_a_private_key_however_it_is_written(write, last_line):
     assert text.count("\n") == before.count("\n") and text.endswith("print('the code goes on')\n")
 
 
+@pytest.mark.parametrize(
+    "start", [b"0\x82\x04\xa3\x02\x01\0\x02\x82\x01\x01", b"-----BEGIN PRIVATE "]
+)
+@pytest.mark.parametrize("line_end", ["", "\n  ", '" +\n  "', "\\n"])
+def test_a_private_key_with_no_readable_header(start, line_end):
+    lines = encodebytes((start + Random(0).randbytes(1190))[:1189]).decode().split()
+    text, found = redact(f'<key>"{line_end.join(lines)}"\n</key>', "a.xml")
+    markers = ["[REDACTED:private-key]"] * (len(lines) if line_end else 1)
+    assert text == f'<key>"{line_end.join(markers)}"\n</key>'
+    assert len(found) == 1
+
+
+def test_a_kubernetes_secret_loses_its_values_and_a_config_map_keeps_them():
+    data = "data:\n  url: {}\n  ca: '{}'\n  user: ${{USER_NAME}}\nmetadata:\n  name: shop-db\n"
+    values = ("cG9zdGdyZXM=", "c2hvcA==")
+    manifest = f"{data}kind: Secret\n---\nkind: ConfigMap\n{data.format(*values)}"
+    manifest = manifest.replace("${USER_NAME}", "${{USER_NAME}}")
+    text, found = redact(manifest.format(*values), "a.yaml")
+    assert text == manifest.format(*["[REDACTED:kubernetes-secret]"] * 2)
+    assert [entry.line for entry in found] == [2, 3]
+
+
+@pytest.mark.parametrize(
+    "text", ["pw: Shop1" + "_a" * 60 + "!", "curl x sshpass -p word1234 " * 40_000], ids=len
+)
+def test_awkward_text_does_not_stall_the_scan(text):
+    assert redact(f"{text}\n{github_token()}", "a.txt")[0].endswith("[REDACTED:github-token]")
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig", "latin-1"])
 def test_other_encodings_keep_theirs(encoding):
     text = "Grüße\r\n$token = '{}'\r\n"
@@ -161,7 +218,29 @@ def test_chunks_give_what_the_whole_gives(secrets, gap, shift, boundary):
     assert is_same and len(redactor.found) == len(secrets)
 
 
-def test_a_binary_file_loses_a_password_but_not_a_chance_match():
-    chance = b"\xffPW\xa8>\xe8\x90U3c\x90_g\x1dz\xb1z;"
-    assert redact_bytes(chance, "photo.jpg") == (chance, [])
-    assert b"Wint" not in redact_bytes(b"\0pw Wint" + b"er7!go\0\0\x90\xff", "app.db")[0]
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\0\xffPW\xa8>\xe8\x90U3c\x90_g\x1dz\xb1z;",
+        b"\0\x89PW 1aD!xB4T\x86",
+        b"DHE-PSK-AES256-CCM8\0AECDH-AES256-SHA\0",
+        b"wrong password\0Curve25519Sha!\0unknown token: \xc0\0/src/x86_64/a1B2c3D4e5F6.rs\0",
+    ],
+)
+def test_chance_matches_in_a_binary_file_are_left_alone(data):
+    assert redact_bytes(data, "a.bin") == (data, [])
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16le", "UTF-16be"])
+def test_a_database_loses_its_secrets_and_still_opens(tmp_path, encoding):
+    rows = {
+        f"token {github_token()} é": "token " + "[REDACTED:github-token]".ljust(40, "*") + " é",
+        "my password is Wint3r!Cold ok": "my password is *********** ok",
+    }
+    path = tmp_path / "chat.data"
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript(f"pragma encoding = '{encoding}'; create table chat (text)")
+        database.executemany("insert into chat values (?)", [(row,) for row in rows])
+    path.write_bytes(redact_bytes(path.read_bytes(), path.name)[0])
+    with closing(sqlite3.connect(path)) as database:
+        assert [row for (row,) in database.execute("select * from chat")] == [*rows.values()]

@@ -1,73 +1,130 @@
 """Secrets with no shape of their own, found by the name or place that they are given."""
 
-import re
-from collections.abc import Callable
-
+from oracle_tui.pack.secret_check.rule import FileType, Rule
 from oracle_tui.pack.secret_check.value_checks import (
-    is_bare_password,
+    has_random_part,
+    is_generated,
     is_key,
+    is_long_key,
     is_password,
-    is_random,
     is_setting,
+    is_strong_password,
+    is_unquoted_password,
     is_url_password,
+    is_word_free_key,
 )
 
-PASSWORD = "|".join(("pass(?:word|wd|phrase)", "[_.-]pass", "[_.-]pwd"))
-KEY = (
-    r"secret|token|credentials?|(?:\b|_)auth|key[_-]?base"
+_NOT_CODE = FileType.TEXT | FileType.BINARY
+
+# Names
+_PASSWORD = "|".join(
+    (
+        "pass(?:word|wd|phrase|code)",
+        "pa?s?swr?d",
+        "[_.-](?:pass|pwd)",
+        "(?:db|sql|user)(?:pass|pwd)",
+    )
+)
+_SHORT_PASSWORD = r"(?i:\b(?:pass|pwd?|psk)\b|_pw\b|requirepass)|[a-z]P(?:ass|wd)\b"
+_KEY = (
+    r"secret|token|credentials?|(?:\b|_)auth|key[_-]?base|bearer"
     r"|(?:api|access|secret|private|account|auth|app|client|master|signing|encryption|license)"
     r"[ _.-]?key"
 )
-_QUALIFIER = r"(?:[_-]?(?:\d+|prod|dev|live|staging|value))?"
+
+# Between a name and its value: `": `, ` := `, `: str = ` and the like.
+_SUFFIX = r"(?:[_-]?(?:\d+|prod|dev|live|staging|value))?"
 _TYPE = r"(?::[ \t]*&?[\w.\[\]]+[ \t]*=|[ \t]string[ \t]*=)"
-# What comes between a name and its value: `": `, ` := `, `: str = ` and the like.
-_GETS = rf"""{_QUALIFIER}(?:\\?["'`]\]?)?[ \t]*(?:{_TYPE}|:=|=>|={{1,3}}|:)[ \t]*"""
+_EQUALS = rf"""{_SUFFIX}(?:\\?["'`]\]?)?[ \t]*(?:{_TYPE}|=>|[:?!]*={{1,3}}|:)[ \t]*"""
 # The two side by side, as in `getenv("NAME", "value")` or a Kubernetes `env` entry.
 _PAIRED = r"""(?:["'],[ \t]*|["']?\s+value[:=][ \t]*)"""
-QUOTED = r"""[bfru@]?(?:"([^"\r\n]{6,})"|'([^'\r\n]{6,})'|\\"([^"\\\r\n]{6,})\\")"""
-_BARE = r"""([^\s"'`,;&<>()\[\]{}\\]{6,})(?:[\s;&"'`]|$)"""
+# Any syntax, or a sentence: only punctuation, a few small words and at most one line break.
+_SMALL_WORD = r"(?i:is|or|to|default|value|string|str|secretstr|static|const|key|none)\b"
+_FILLER = rf"(?:[^\w\n,;]|{_SMALL_WORD}|&quot;)"
+_GAP = rf"\w*(?:{_FILLER}|,)*?(?:\n{_FILLER}*?)?"
+_QUOTE = r"""(?:["'`]|&quot;)"""
+_NO_QUOTE = r"[\s>=:-]"
+
+# Values
+_QUOTED = r"""[bfru@]?(?:"([^"\r\n]{6,})"|'([^'\r\n]{6,})'|\\"([^"\\\r\n]{6,})\\")"""
+_UNQUOTED = r"""([^\s"'`,;&<>()\[\]{}\\]{6,})(?:[\s;&"'`]|$)"""
 _REST_OF_LINE = r"""([^\s"']\S{5,})[ \t\r]*(?:#.*)?(?m:$)"""
-_HARMLESS_NAME = re.compile(
-    rb"""(?ix) (?:next|page|continuation|request|change|idempotency|public_?key) [_-]?token$
-    | (?:pub|public|publishable|cache|idempotency|object|partition|primary|row|site) [_-]?key$
-    | (?:(?-i:Id)|[_-]id|address|checksum|digest|fingerprint|hash|sha\d*) s?$
-    | ^author(?!iz) | ^tokeniz
-    """
+_NOT_IN_WORD = r"""\s"'`,;<>()\[\]{}\\|"""
+_WORD = rf"([^{_NOT_IN_WORD}*=:-][^{_NOT_IN_WORD}]{{7,}})"
+_BASE64 = r"([\w+/][\w+/.~-]{15,}=*)"
+
+# Places
+_URL_USER = r"""://[^\s:/"'<>]*:"""
+_SQL = r"(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password) "
+_CURL_USER = r"""(?:curl\b.*? |\\\r?\n[ \t]*)(?:-u|--user)[ =]*["']?[^\s:]*:["']?"""
+_PASSWORD_OPTION = r"""(?:mysql\w*|sshpass| login) (?:.*? )??-p ?["']?"""
+_LOGIN_CALL = r"(?i:auth|authenticate|credentials?|login|connect|getconnection)[=(]+"
+_ARGUMENT = r"""(?:"[^"\n]+"|'[^'\n]+'|[\w$.]+), ?"""
+_AUTHORIZATION = r"(?i:authorization)\W{1,8}"
+_JSON_WEB_KEY_PART = r"""["'](?:d|p|q|dp|dq|qi|k)["']: ?["']"""
+
+_ASSIGNED = (
+    Rule("url-password", rf"""{_URL_USER}([^\s/"'<>`]{{4,200}})@[\w\[$%{{-]""", is_url_password),
+    Rule("password", rf"""(?i:{_PASSWORD}|["']pass){_EQUALS}{_QUOTED}""", is_password),
+    Rule("password", rf"(?:PASSWORD|PASSWD){_PAIRED}{_QUOTED}", is_password),
+    Rule("password", r"<[\w:]*(?i:password|pass)(?: [^<>]*)?>([^<>\s]{6,200})</", is_password),
+    Rule(
+        "password",
+        rf"(?:; ?(?i:password|pwd)|PASSWORD|--password)={_UNQUOTED}",
+        is_unquoted_password,
+    ),
+    Rule("password", _SQL + _QUOTED, is_password),
+    Rule("password", _SQL + _WORD, is_strong_password),
+    Rule("secret", rf"(?i:{_KEY})(?:{_EQUALS}|{_PAIRED}){_QUOTED}", is_key),
+    Rule("secret", rf"(?i:{_KEY}|[?&]key|[?&]sig|signature)(?:=|%3D){_UNQUOTED}", is_generated),
+    Rule("secret", rf"(?i:\bkey){_EQUALS}b?{_QUOTE}([A-Za-z0-9+/]{{16,}}=*){_QUOTE}", is_long_key),
+    Rule("bearer-token", r"\b(?:Bearer|bearer|Token) ([\w.~+/%-]{20,}=*)", is_generated),
+    Rule("basic-auth", _AUTHORIZATION + r"Basic ([A-Za-z0-9+/]{12,}=*)"),
+    Rule("secret", rf"{_AUTHORIZATION}[\w-]+ {_BASE64}", is_word_free_key),
+    Rule(
+        "password",
+        rf"(?i:{_PASSWORD})(?:{_EQUALS}|{_PAIRED}){_UNQUOTED}",
+        is_unquoted_password,
+        _NOT_CODE,
+    ),
+    Rule("secret", rf"(?i:{_KEY})(?:{_EQUALS}|{_PAIRED}){_UNQUOTED}", is_key, _NOT_CODE),
+    Rule(
+        "password",
+        rf"(?i:{_PASSWORD}|secret|secret_key){_EQUALS}{_REST_OF_LINE}",
+        is_setting,
+        _NOT_CODE,
+    ),
 )
 
-Credential = tuple[str, str, Callable[[str], bool]]
-"""A kind, an RE2 pattern whose matching group is the value, and a test of that value."""
+_NEAR_PASSWORD = rf"(?:(?i:{_PASSWORD})|{_SHORT_PASSWORD}){_GAP}"
+_NEAR_KEY = rf"(?i:{_KEY}|{_PASSWORD}|[_-]salt|_pat\b){_GAP}"
+_NEAR_ANY_KEY = rf"(?:(?i:[_-]key)|Key)\b{_GAP}"
 
-ANYWHERE: tuple[Credential, ...] = (
-    ("url-password", r"""://[^\s:/@"'<>]*:([^\s/"'<>`]{4,200})@[\w\[$%{-]""", is_url_password),
-    ("password", rf"(?i:{PASSWORD}){_GETS}{QUOTED}", is_password),
-    ("password", rf"(?:PASSWORD|PASSWD){_PAIRED}{QUOTED}", is_password),
-    ("password", r"(?i:password)>([^<>\s]{6,200})</", is_password),
-    ("password", r"""(?:;[ ]?(?:Password|Pwd)|PASSWORD|--password)=""" + _BARE, is_bare_password),
-    ("password", r"(?:IDENTIFIED BY|WITH PASSWORD) '([^'\r\n]{6,200})'", is_password),
-    ("secret", rf"(?i:{KEY})(?:{_GETS}|{_PAIRED}){QUOTED}", is_key),
-    ("secret", rf"(?i:{KEY}|[?&]key|[?&]sig)={_BARE}", is_random),
-    ("bearer-token", r"\b(?:Bearer|bearer|Token) ([\w.~+/-]{20,}=*)", is_random),
-    ("basic-auth", r"(?i:authorization)\W{1,8}Basic ([A-Za-z0-9+/]{12,}=*)", bool),
+_NEARBY = (
+    Rule("password", f"{_NEAR_PASSWORD}{_QUOTE}{_WORD}{_QUOTE}", is_strong_password),
+    Rule("password", _CURL_USER + _WORD, is_unquoted_password),
+    Rule("password", _PASSWORD_OPTION + _WORD, is_unquoted_password),
+    Rule("password", rf"""(?i:auth)[=(]+["'][\w@.-]+["'], ?{_QUOTED}""", is_password),
+    Rule("password", f"{_LOGIN_CALL}(?:{_ARGUMENT}){{1,2}}{_QUOTED}", is_strong_password),
+    Rule("password", f"ConvertTo-SecureString (?:-String )?{_QUOTED}", is_password),
+    Rule("url-password", r""":([^\s:"'/]+)@(?:tcp|unix)\(""", is_url_password),
+    Rule("seed-phrase", r"(?i:mnemonic|seed.?phrase)\W{1,6}((?:[a-z]{3,8} ){11,}[a-z]{3,8})"),
+    Rule("secret", f"{_NEAR_KEY}{_QUOTE}{_BASE64}", is_word_free_key),
+    Rule("secret", f"{_NEAR_ANY_KEY}{_QUOTE}{_BASE64}", is_long_key),
+    Rule("secret", r"://(?:\w+:)?([\w+/-]{24,})(?::x-oauth-basic|:)?@\w", is_word_free_key),
+    Rule("secret", rf"AKIA[A-Z0-9]{{16}}\W{{1,4}}{_BASE64}", is_long_key),
+    Rule("private-key", _JSON_WEB_KEY_PART + r"""([\w-]{43,})["']""", is_word_free_key),
+    Rule("cookie", r"""\b[Cc]ookie[^\w,]\W{0,3}[\w.-]+=([^\r\n"'`\\]{16,})""", has_random_part),
+    Rule("cookie", r"\t(?:TRUE|FALSE)\t\d+\t\S+\t(\S{16,})", has_random_part),
+    Rule("password", f"(?i:{_PASSWORD}){_GAP}{_NO_QUOTE}{_WORD}", is_strong_password, _NOT_CODE),
+    Rule(
+        "password",
+        f"(?:{_SHORT_PASSWORD}){_GAP}{_NO_QUOTE}{_WORD}",
+        is_strong_password,
+        FileType.TEXT,
+    ),
+    Rule("secret", f"{_NEAR_KEY}{_NO_QUOTE}{_BASE64}", is_word_free_key, _NOT_CODE),
+    Rule("secret", f"{_NEAR_ANY_KEY}{_NO_QUOTE}{_BASE64}", is_long_key, _NOT_CODE),
 )
 
-# In source code an unquoted value is an expression, so these are for settings and prose only.
-OUTSIDE_CODE: tuple[Credential, ...] = (
-    ("password", rf"(?i:{PASSWORD})(?:{_GETS}|{_PAIRED}){_BARE}", is_bare_password),
-    ("secret", rf"(?i:{KEY})(?:{_GETS}|{_PAIRED}){_BARE}", is_key),
-    ("password", rf"(?i:{PASSWORD}|secret|secret_key){_GETS}{_REST_OF_LINE}", is_setting),
-)
-
-CODE_ENDINGS = (
-    *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".map"),
-    *(".mts", ".cts", ".astro", ".erl", ".clj", ".jl", ".nim", ".elm", ".sol"),
-    *(".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".rs", ".go", ".zig", ".swift", ".dart", ".cs"),
-    *(".java", ".kt", ".scala", ".rb", ".php", ".pl", ".lua", ".ex", ".exs", ".hs", ".ml", ".r"),
-)
-
-
-def is_harmless_name(data: bytes, position: int) -> bool:
-    """Whether the name around `position` is one such as `nextPageToken` or `public_key`."""
-    before = re.split(rb"[^\w-]", data[max(0, position - 30) : position])[-1]
-    after = re.split(rb"[^\w-]", data[position : position + 40])[0]
-    return bool(_HARMLESS_NAME.search(before + after))
+RULES = (*_ASSIGNED, *_NEARBY)

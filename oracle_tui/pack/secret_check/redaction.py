@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from oracle_tui.pack.manifest import Redaction
+
+if TYPE_CHECKING:
+    from oracle_tui.pack.secret_check.scanner import Finding
 
 MARKER = re.compile(r"\[REDACTED:([a-z0-9-]+)\]")
 
@@ -57,11 +61,17 @@ class Redactor:
             self._line += data.count(b"\n", position, finding.start)
             if finding.anchor != anchor:
                 self.found.append(Redaction(self._path, self._line, finding.kind))
-            marker = f"[REDACTED:{finding.kind}]"
-            marker = "\0".join(marker) if finding.is_wide else marker
-            pieces += [data[position : finding.start], marker.encode()]
+            pieces += [data[position : finding.start], _marker(finding)]
             position, anchor = finding.end, finding.anchor
         cut = max(cut, position)
         if cut < len(data):
             self._line += data.count(b"\n", position, cut)
         return b"".join([*pieces, data[position:cut]]), data[cut:]
+
+
+def _marker(finding: "Finding") -> bytes:
+    marker = f"[REDACTED:{finding.kind}]"
+    if finding.in_binary:  # Its offsets must hold, or the file would no longer open.
+        length = len(range(finding.start, finding.end, 2 if finding.in_utf16 else 1))
+        marker = (marker if len(marker) <= length else "").ljust(length, "*")
+    return ("\0".join(marker) if finding.in_utf16 else marker).encode()

@@ -1,24 +1,35 @@
 """Finding secrets in bytes. RE2 tries many patterns in one pass, in linear time."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 import re2
 
-from oracle_tui.pack.secret_check import clues, credentials, private_keys
-from oracle_tui.pack.secret_check.token_formats import TOKEN_FORMATS
+from oracle_tui.pack.secret_check import credentials, kubernetes, private_keys, token_formats
+from oracle_tui.pack.secret_check.rule import FileType, Located, Rule
 
-# A token also starts after an escape, as in "\nghp_..." or "%3Dghp_...", or after an underscore.
-_WORD_START = r"(?:\b|_|\\[nrt]|%[0-9A-F]{2})"
+_CODE_ENDINGS = (
+    *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".map"),
+    *(".mts", ".cts", ".astro", ".erl", ".clj", ".jl", ".nim", ".elm", ".sol"),
+    *(".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".rs", ".go", ".zig", ".swift", ".dart", ".cs"),
+    *(".java", ".kt", ".scala", ".rb", ".php", ".pl", ".lua", ".ex", ".exs", ".hs", ".ml", ".r"),
+)
+_HARMLESS_NAME = re.compile(
+    rb"""(?ix) (?:next\w*|page|pagination|continuation|request|change|idempotency|lock) [_-]?token$
+    | (?:pub|public|publishable|cache|idempotency|object|partition|primary|row|hash|site) [_-]?key
+      (?:[_-]?token)?$
+    | (?:(?-i:Id)|[_-]id|address|checksum|digest|fingerprint|hash|sha\d*) s?$
+    | ^author(?!iz) | ^tokeniz
+    """
+)
 _JUDGED_LENGTH = 200
+_UTF16_TEXT = r"(?:[!-~]\x00){8}"
+_NON_TEXT_TO_NEWLINE = bytes(b if 32 <= b < 127 or b in b"\t\r" else 10 for b in range(256))
 
-
-class Rule(NamedTuple):
-    kind: str
-    pattern: str
-    accepts: Callable[[str], bool] = bool
-    fits_code: bool = True
+# One automaton for both would have so many more states that two passes are faster.
+_PASSES = ((*private_keys.RULES, *token_formats.RULES, *kubernetes.RULES), credentials.RULES)
 
 
 class Finding(NamedTuple):
@@ -27,31 +38,17 @@ class Finding(NamedTuple):
     kind: str
     anchor: int
     """Where the text that gave it away begins. The lines of one private key share it."""
-    is_wide: bool = False
-    """In UTF-16."""
-
-
-_PEM = Rule("private-key", private_keys.HEADER)
-_WIDE_TEXT = Rule("", r"(?:[!-~]\x00){8}")
-_PLAIN_RULES = (
-    _PEM,
-    _WIDE_TEXT,
-    *(Rule(kind, f"{_WORD_START}({shape})") for kind, shape in TOKEN_FORMATS.items()),
-    *(Rule(*credential) for credential in credentials.ANYWHERE),
-    *(Rule(*credential, fits_code=False) for credential in credentials.OUTSIDE_CODE),
-)
-_CLUE_RULES = (
-    *(Rule(*clue) for clue in clues.ANYWHERE),
-    *(Rule(*clue, fits_code=False) for clue in clues.OUTSIDE_CODE),
-)
-# One automaton for both would have so many more states that two passes are faster.
-_PASSES = (_PLAIN_RULES, _CLUE_RULES)
+    in_binary: bool = False
+    in_utf16: bool = False
 
 
 def find_secrets(data: bytes, path: str) -> list[Finding]:
     """In order, and never overlapping."""
+    findings = list(_scan(data, path))
+    if b"\0" in data and _compiled(_UTF16_TEXT).search(data):
+        findings += _scan_utf16(data, path)
     merged: list[Finding] = []
-    for finding in sorted(_scan(data, path), key=lambda finding: finding.start):
+    for finding in sorted(findings, key=lambda finding: finding.start):
         if merged and finding.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(merged[-1].end, finding.end))
         else:
@@ -59,42 +56,54 @@ def find_secrets(data: bytes, path: str) -> list[Finding]:
     return merged
 
 
-def _scan(data: bytes, path: str, *, is_narrowed: bool = False) -> Iterator[Finding]:
-    for rule in _rules_that_match(data):
-        if not rule.fits_code and path.lower().endswith(credentials.CODE_ENDINGS):
-            continue
-        if rule is not _WIDE_TEXT:
-            yield from _matches(rule, data)
-        elif not is_narrowed:
-            yield from _scan_wide(data, path)
+def _scan(data: bytes, path: str) -> Iterator[Finding]:
+    if b"\0" in data:
+        return _scan_binary(data)
+    is_code = path.lower().endswith(_CODE_ENDINGS)
+    return _scan_text(data, FileType.CODE if is_code else FileType.TEXT)
 
 
-def _rules_that_match(data: bytes) -> Iterator[Rule]:
-    for rules, patterns in zip(_PASSES, _pattern_sets(), strict=True):
-        yield from (rules[index] for index in sorted(patterns.Match(data) or ()))
+def _scan_binary(data: bytes) -> Iterator[Finding]:
+    """Only its stretches of text count, so a name and its value must be in the same one."""
+    text = data.translate(_NON_TEXT_TO_NEWLINE)
+    for finding in _scan_text(text, FileType.BINARY):
+        lead_in = slice(finding.anchor, finding.start)
+        if finding.kind == private_keys.KIND or text[lead_in].lstrip() in data[lead_in]:
+            yield finding._replace(in_binary=True)
 
 
-def _scan_wide(data: bytes, path: str) -> Iterator[Finding]:
-    """In UTF-16 of either byte order, ASCII is every other byte, with NULs between."""
+def _scan_utf16(data: bytes, path: str) -> Iterator[Finding]:
+    """In either byte order, ASCII is every other byte, with NULs between."""
     for odd in (0, 1):
-        for start, end, kind, anchor, _ in _scan(data[odd::2], path, is_narrowed=True):
-            start, end = 2 * start + odd, 2 * end + odd - 1
-            if not data[start + 1]:
-                yield Finding(start, end, kind, 2 * anchor + odd, is_wide=True)
+        for found in _scan(data[odd::2], path):
+            start, end, anchor = 2 * found.start + odd, 2 * found.end + odd - 1, 2 * found.anchor
+            if not any(data[start + 1 : start + 8 : 2]):
+                yield found._replace(start=start, end=end, anchor=anchor + odd, in_utf16=True)
 
 
-def _matches(rule: Rule, data: bytes) -> Iterator[Finding]:
+def _scan_text(data: bytes, file_type: FileType) -> Iterator[Finding]:
+    for rules, patterns in zip(_PASSES, _pattern_sets(), strict=True):
+        for index in sorted(patterns.Match(data) or ()):
+            if file_type in (rule := rules[index]).files:
+                located = rule.locate(data) if rule.locate else _locate(rule, data)
+                yield from (Finding(*span, rule.kind, anchor) for anchor, span in located)
+
+
+def _locate(rule: Rule, data: bytes) -> Iterator[Located]:
     for match in _compiled(rule.pattern).finditer(data):
-        anchor = match.start()
-        if rule is _PEM:
-            spans = list(private_keys.key_body(data, match.end()))
-        elif rule.kind == "secret" and credentials.is_harmless_name(data, anchor):
-            continue
-        else:
-            group = max(number for number, text in enumerate(match.groups(), 1) if text)
-            value = match[group][:_JUDGED_LENGTH].decode(errors="replace")
-            spans = [match.span(group)] if rule.accepts(value) else []
-        yield from (Finding(start, end, rule.kind, anchor) for start, end in spans)
+        group = max(number for number, text in enumerate(match.groups(), 1) if text)
+        if rule.accepts(match[group][:_JUDGED_LENGTH].decode(errors="replace")) and not (
+            rule.kind == "secret" and _has_harmless_name(data, match.start())
+        ):
+            yield match.start(), match.span(group)
+
+
+def _has_harmless_name(data: bytes, position: int) -> bool:
+    """Whether the name around `position` is one such as `nextPageToken` or `public_key`."""
+    before = re.split(rb"[^\w-]", data[max(0, position - 30) : position])[-1]
+    after = re.split(rb"[^\w-]", data[position : position + 40])[0]
+    is_in_arn = data.startswith(b":secret:", position - 1)
+    return is_in_arn or _HARMLESS_NAME.search(before + after) is not None
 
 
 @cache
@@ -110,7 +119,7 @@ def _pattern_sets() -> list[Any]:
     sets = [re2.Set.SearchSet(_options()) for _ in _PASSES]
     for rules, patterns in zip(_PASSES, sets, strict=True):
         for rule in rules:
-            patterns.Add(rule.pattern.encode())
+            patterns.Add((rule.prefilter or rule.pattern).encode())
         patterns.Compile()
     return sets
 

@@ -1,13 +1,18 @@
-"""Telling a secret value from the labels, templates and names that stand in the same places."""
+"""Telling a secret value from the labels, templates and names that stand in the same places.
+
+The less a place says about its value, the stricter the check that its rule uses.
+"""
 
 import re
 from itertools import pairwise
+from urllib.parse import unquote
 
 _PLACEHOLDER = re.compile(
     r"""REDACTED
     | \$\{\w | \{\{ | \$\([a-z]+[ )] | %\(\w+\)s | \#\{\w | \{\w*\} | ^[\w/:-]*%[sdr]\b  # templates
-    | ^[$%@]\w+%?$                                                   # variables
-    | :// | ^[~.]{0,2}/[\w.-]+/[a-z./_-]*$ | \\[dswx]                # addresses, paths, patterns
+    | ^[$%@]\w+%?$ | ^:[\w:]+$                                       # variables, `Token::new`
+    | :// | ^[~.]{0,2}/[\w.-]+/[a-z./_-]*$ | ^arn: | \\[dswx]        # addresses, paths, patterns
+    | ^[~^<>=v]*\d+\.\d+\.[\dx*]+ (?:[-+ ].*)?$                      # versions
     | ^<.*>$ | ^[(\[].*[)\]]$ | \.\.\. | \*\*\*                      # blanks to fill in
     | (?i: xxxx | your[_-] | change[_-]?(me|this|it) | placeholder | ^(example|dummy|fake)[\W_] )
     """,
@@ -17,20 +22,34 @@ _LABEL_WORD = re.compile(
     r"(?i)pass|pwd|token|key|auth|user|login|test|example|string|required|optional|hidden|wrong"
     r"|default|invalid|missing|unknown|undefined|value|field|input|text|name|crypt|disabled"
 )
-_LONGEST_MEAN_RUN = 7
 _SENTENCE_WORD = re.compile(r"\b(?:the|a|an|is|to|of|for|not|be|de|la|le|el)\b")
+_ALGORITHM = re.compile(r"(?i)base64|sha-?\d+|aes-?\d{3}|md5|utf8|kdf2|argon2|auth2")
+_WORD = re.compile(r"(?<![^\W_])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^\W_])|[A-Z][a-z]{4,}")
+_UNPRONOUNCEABLE = re.compile(r"(?i)[^aeiouy]{4}|q[^u]")
+_REFERENCE = re.compile(
+    r"[$!*|](?:\w*|(?:[A-Z_]{3}|[a-z_]{3}|\W).*)|[A-Za-z_]\w*(?:\.\w+)+|[A-Z0-9]+(?:_[A-Z0-9]+)+"
+)
+_BASE32 = re.compile(r"(?=.*[2-7][A-Z])[A-Z2-7]+=*")
+_HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
+_LONGEST_MEAN_RUN = 7
+"""Random text changes between digits, capitals and small letters at least this often."""
+
+
+def is_placeholder(value: str) -> bool:
+    return _PLACEHOLDER.search(value) is not None
 
 
 def is_password(value: str) -> bool:
-    if _PLACEHOLDER.search(value) or value != value.strip():
+    """For a quoted value that is given to a password's name."""
+    if is_placeholder(value) or value != value.strip() or len(set(value)) == 1:
         return False
     if " " in value or not value.isascii():
         return bool(re.search(r"[a-z]\d|\d[a-z]", value)) or _is_passphrase(value)
     if re.fullmatch(r"[A-Za-z_.:/-]+", value):
         is_name = value.istitle() or value.isupper() or re.search(r"[_.:/]", value)
         is_label = _LABEL_WORD.search(value) and "secret" not in value.lower()
-        return is_random(value) or not (is_name or is_label or len(value) < 8)
-    is_prompt = re.fullmatch(r"[A-Za-z]+[:!?*]", value)
+        return is_generated(value) or not (is_name or is_label or len(value) < 8)
+    is_prompt = re.fullmatch(r"[A-Z][A-Za-z]*!|[A-Za-z]+[?*]", value)
     return any(map(str.isalnum, value)) and not is_prompt
 
 
@@ -39,34 +58,30 @@ def _is_passphrase(value: str) -> bool:
     return bool(is_word_list) and not (_SENTENCE_WORD.search(value) or _LABEL_WORD.search(value))
 
 
-def is_bare_password(value: str) -> bool:
+def is_unquoted_password(value: str) -> bool:
     """Without quotes, it could also name a variable or be a word of prose."""
-    is_reference = re.fullmatch(r"[$!*|].*|[A-Za-z_]\w*(?:\.\w+)+|[A-Z0-9]+(?:_[A-Z0-9]+)+", value)
-    is_word = re.fullmatch(r"[A-Za-z]{,11}[.:]?|[A-Za-z]+[A-Z][a-z]+", value)
+    is_reference = _REFERENCE.fullmatch(value)
+    is_word = re.fullmatch(r"[A-Za-z]{,11}[.:!]?|[A-Za-z]+[A-Z][a-z]{2,}", value)
     return not is_reference and not is_word and is_password(value)
 
 
 def is_strong_password(value: str) -> bool:
     """Merely near the word `password`, it has to look like nothing else."""
     is_mixed = re.search("[a-z]", value) and re.search(r"[A-Z!@#$%^&*]", value)
-    has_number = re.search(
-        r"\d", re.sub(r"(?i)base64|sha\d+|md5|utf8|kdf2|argon2|auth2", "", value)
-    )
-    is_name = re.fullmatch(r"\w+(?:[._/:=-]+\w+)+\.?", value)
-    # A few megabytes of an image or an archive hold the letters `pw` by chance.
-    is_noise = len(re.findall(r"[\x00-\x1f\ufffd]", value[:8])) > 2
-    return bool(is_mixed and has_number) and not (is_name or is_noise) and is_bare_password(value)
+    has_number = re.search(r"\d", _ALGORITHM.sub("", value))
+    is_name = re.fullmatch(r"\w+[._/:=-][\w./:=-]*\w\.?", value)
+    return bool(is_mixed and has_number and not is_name) and is_unquoted_password(value)
 
 
 def is_setting(value: str) -> bool:
-    """The rest of a line, which may hold any punctuation."""
-    is_code = re.search(r"[,;)\]}`]$|\w\[", value)
-    return not is_code and any(map(str.isdigit, value)) and is_bare_password(value)
+    """For the rest of a line, which may hold any punctuation."""
+    is_code = re.search(r"""[,;)\]}`"]$|\w\[|^\d+\.\d+$""", value)
+    return not is_code and any(map(str.isdigit, value)) and is_unquoted_password(value)
 
 
 def is_url_password(value: str) -> bool:
     is_word = re.fullmatch(r"(?i)(my)?(pass(word|wd)?|pwd|secret|token)|[A-Z]+_[A-Z_]+", value)
-    return not is_word and not _PLACEHOLDER.search(value)
+    return not is_word and not is_placeholder(value)
 
 
 def is_key(value: str) -> bool:
@@ -75,16 +90,19 @@ def is_key(value: str) -> bool:
     is_name = re.fullmatch(r"[\w-]+(?:[.:/][\w-]+)+|[A-Z0-9_]+|[a-z0-9]+(?:_[a-z0-9]+)+", value)
     if len(value) >= 10 and is_invented and not is_name and " " not in value:
         return is_password(value)
-    return is_random(value)
+    return is_generated(value)
 
 
-def is_random(value: str) -> bool:
+def is_generated(value: str) -> bool:
     """Whether a machine made this up: it hops between digits, capitals and small letters."""
-    if len(value) < 16 or " " in value or not value.isascii() or _PLACEHOLDER.search(value):
+    if len(value) < 16 or " " in value or not value.isascii() or is_placeholder(value):
         return False
-    if re.fullmatch(r"(?:0x)?[0-9a-fA-F-]+", value):
+    if _HEX.fullmatch(value):
         return len(value) >= 20 and len(set(value)) > 6
-    if sum(map(len, re.findall("[A-Z][a-z]{3,}", value))) > 0.7 * len(value):
+    if _BASE32.fullmatch(value):
+        return True
+    is_camel_case = sum(map(len, re.findall("[A-Z][a-z]{3,}", value))) > 0.7 * len(value)
+    if is_camel_case or re.fullmatch(r"[a-z]+\d*(?:\.[a-z]+(?:[A-Z][a-z]+)*)+", value):
         return False
     kinds = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in value if c.isalnum()]
     # A capital before small letters is only how a word starts.
@@ -93,12 +111,31 @@ def is_random(value: str) -> bool:
     return is_mixed and hops * _LONGEST_MEAN_RUN >= len(value)
 
 
-def is_only_random(value: str) -> bool:
-    """Merely near a telling name, it must not be a path, a checksum or words with numbers."""
-    words = re.findall(r"(?<![^\W_])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^\W_])|[A-Z][a-z]{4,}", value)
-    is_other = re.match(r"sha\d+[-=]|\w+\.[a-z]+(?:[A-Z][a-z]+)+$", value)
-    return is_random(value) and sum(map(len, words)) * 3 < len(value) and not is_other
+def is_word_free_key(value: str) -> bool:
+    """Merely near a key's name, it must not be a path, a checksum or words with numbers."""
+    words = [word for word in _WORD.findall(value) if not _UNPRONOUNCEABLE.search(word)]
+    in_words = sum(map(len, words + _ALGORITHM.findall(value)))
+    is_other = re.search(r"^sha\d+[-=]|\.[A-Z]?[a-z]+(?:[A-Z][a-z]+)*[A-Z]?$", value)
+    is_long = len(value) >= 24 or _is_dense(value)
+    return is_long and in_words * 3 < len(value) and not is_other and is_generated(value)
+
+
+def is_long_key(value: str) -> bool:
+    """Near a name that merely ends in `key`."""
+    return (len(value) >= 32 or is_mixed_case_key(value)) and is_word_free_key(value)
+
+
+def is_mixed_case_key(value: str) -> bool:
+    """With no telling name at all. Hexadecimal is more often a checksum or an id."""
+    return _is_dense(value.rpartition("_")[2]) and is_word_free_key(value)
+
+
+def _is_dense(value: str) -> bool:
+    """Whether digits, capitals and small letters alternate as fast as in random base64."""
+    runs = re.findall("[0-9]+|[A-Z]+|[a-z]+", value)
+    has_all = all(re.search(kind, value) for kind in ("[0-9]", "[A-Z]", "[a-z]"))
+    return has_all and len(value) >= 16 and len(runs) * 2.2 >= len(value)
 
 
 def has_random_part(value: str) -> bool:
-    return any(map(is_random, re.split(r"[;= ]", value)))
+    return any(map(is_generated, re.split(r"[;= ]", unquote(value))))
