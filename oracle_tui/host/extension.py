@@ -28,6 +28,7 @@ def _manifest(project: Path | None) -> Manifest:
     settings = [user_config_path(), state_config_path()]
     settings += [project_config_path(project)] if project else []
     code = [*BRIDGE.glob("*.js"), *(locations.PACKAGE / "tools").glob("*.py")]
+    code.append(locations.PACKAGE / "pi" / "manifest.py")
     sources = {str(path): _stamp(path) for path in settings + code}
     features = registry.features_on(project)
     return Manifest(

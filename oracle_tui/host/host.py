@@ -89,7 +89,13 @@ class Host:
 
     def context(self, progress: Callable[[str], None] = lambda text: None) -> Context:
         return Context(
-            self.project, self.pi, progress, self.confirm, self.windows.show, self._services
+            self.project,
+            self.pi,
+            self.session,
+            progress,
+            self.confirm,
+            self.windows.show,
+            self._services,
         )
 
     def report(self, error: BaseException) -> None:

@@ -1,13 +1,14 @@
 """Puts a host together when the bridge says which session it serves."""
 
 import os
+import sys
 from contextlib import AsyncExitStack
 from importlib import import_module
-from pathlib import Path
 
 import msgspec
 
 from oracle_tui import locations, rpc
+from oracle_tui.errors import explain
 from oracle_tui.host import activity
 from oracle_tui.host.calls import run_command, run_tool
 from oracle_tui.host.host import Host, Method
@@ -17,34 +18,25 @@ from oracle_tui.pi.primitives import Pi, State
 from oracle_tui.text import now
 from oracle_tui.tools.registry import features_on
 
-# Each of these modules has a `setup(host)`.
-MODULES = {
-    "guard": "guard",
-    "ooc": "side",
-    "oracle": "oracle",
-    "advisor": "advisor",
-}
-HELPER_FEATURES = ("ooc",)
-SHARED_PRIMITIVES = ("state", "models", "branch", "snapshot", "release", "stream", "runTool", "ui")
+# Each feature's module in this package, which has a `setup(host)`.
+MODULES = {"guard": "guard", "ooc": "side", "oracle": "oracle", "advisor": "advisor"}
+PRIMITIVES_FOR_WINDOWS = ("state", "models", "ui")
 
 
 def bridge_handlers(resources: AsyncExitStack) -> rpc.Handlers:
-    """What the bridge can call. It calls `start` first."""
+    """What the bridge can call. It calls `start` first, and does not wait for the reply."""
     host: Host
 
     async def start(request: rpc.Request) -> None:
         nonlocal host
-        manifest = msgspec.convert(request.params["manifest"], Manifest)
-        session = msgspec.convert(request.params["session"], State)
-        host = Host(Pi(request.peer), session, helper=manifest.helper)
-        host.methods |= {name: _relay(request.peer, name) for name in SHARED_PRIMITIVES}
-        host.methods["prompt"] = lambda asked: host.pi.send_user_message(asked.params["text"])
-        # No await comes before this, so the features hear of every event.
-        _set_up_features(host, manifest)
-        if manifest.caller:
-            resources.callback((await rpc.connect(Path(manifest.caller), host.methods)).close)
-        elif not manifest.helper:
-            await _go_live(host, resources)
+        try:
+            # No await comes before this, so the features hear of every event.
+            host = _new_host(request)
+            if not host.helper:
+                await _go_live(host, resources)
+        except Exception as error:  # noqa: BLE001 (the bridge shows our last line on stderr)
+            print(explain(error).message, file=sys.stderr, flush=True)
+            request.peer.close()
 
     async def event(request: rpc.Request) -> None:
         host.dispatch(request.params)
@@ -58,13 +50,20 @@ def bridge_handlers(resources: AsyncExitStack) -> rpc.Handlers:
     }
 
 
-def _set_up_features(host: Host, manifest: Manifest) -> None:
-    features = set(features_on(host.project)) - {"guard"}
-    if manifest.helper:
-        features &= set(HELPER_FEATURES)
+def _new_host(start: rpc.Request) -> Host:
+    manifest = msgspec.convert(start.params["manifest"], Manifest)
+    session = msgspec.convert(start.params["session"], State)
+    host = Host(Pi(start.peer), session, helper=manifest.helper)
+    host.methods |= {name: _relay(start.peer, name) for name in PRIMITIVES_FOR_WINDOWS}
+    host.methods["prompt"] = lambda request: host.pi.send_user_message(request.params["text"])
+    # An earlier host of this session may have left these behind.
+    host.pi.set_hooks([])
+    host.pi.set_status("oracle", None)
+
+    # The guard must be there exactly when the bridge asks for it, whatever the config says by now.
+    features = set() if manifest.helper else set(features_on(host.project)) - {"guard"}
     if manifest.guarded:
         features.add("guard")
-
     activity.setup(host)
     for feature, module in MODULES.items():
         if feature in features:
@@ -72,6 +71,7 @@ def _set_up_features(host: Host, manifest: Manifest) -> None:
                 import_module(f"oracle_tui.host.{module}").setup(host)
             except Exception as error:  # noqa: BLE001 (the other features still work)
                 host.report(error)
+    return host
 
 
 async def _go_live(host: Host, resources: AsyncExitStack) -> None:
@@ -88,4 +88,4 @@ async def _go_live(host: Host, resources: AsyncExitStack) -> None:
 
 
 def _relay(bridge: rpc.Peer, primitive: str) -> Method:
-    return lambda request: bridge.call(primitive, request.params, request.update)
+    return lambda request: bridge.call(primitive, request.params)

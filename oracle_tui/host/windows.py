@@ -28,7 +28,7 @@ class Windows:
         self._places: dict[rpc.Peer, Place] = {}
         self._arrived = asyncio.Event()
         self._opening = asyncio.Lock()
-        self._borrowing: asyncio.Task[int] | None = None
+        self._borrowing: asyncio.Task[None] | None = None
 
     @property
     def attached(self) -> list[rpc.Peer]:

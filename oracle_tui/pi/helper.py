@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shutil
+from asyncio import FIRST_COMPLETED
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ from oracle_tui.pi.sessions import copy_session
 from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import one_line
 
-START_PATIENCE = 60
+START_TIMEOUT_SECONDS = 60
 
 
 def pi_command() -> list[str]:
@@ -40,52 +41,37 @@ def pi_command() -> list[str]:
     )
 
 
-def helper_command(
-    *,
-    guard: bool,
-    tools: Sequence[Json] = (),
-    extensions: bool = False,
-    caller: Path | None = None,
-) -> list[str]:
+def helper_command(*, guard: bool, tools: Sequence[Json], extensions: bool) -> list[str]:
     """pi with a bridge that offers only `tools` and the guard. Add the mode and the rest.
 
     `extensions` loads the user's other extensions too, which a model's provider can need.
     """
-    manifest = Manifest(
-        tools=list(tools),
-        guarded=GUARDED_TOOLS if guard else (),
-        helper=True,
-        caller=str(caller) if caller else None,
-    )
+    manifest = Manifest(tools=list(tools), guarded=GUARDED_TOOLS if guard else (), helper=True)
+    return _command(manifest, extensions)
+
+
+def _command(manifest: Manifest, extensions: bool) -> list[str]:
     return [
         *pi_command(),
         *(() if extensions else ("--no-extensions",)),
-        *("--extension", str(BRIDGE / "relay.js")),
+        *("--extension", str(BRIDGE / "helper.js")),
         *("--oracle-tui-manifest", msgspec.json.encode(manifest).decode()),
     ]
 
 
 @asynccontextmanager
 async def headless_pi(
-    project: Path,
-    session: Path | None = None,
-    handlers: rpc.Handlers | None = None,
-    *,
-    extensions: bool = False,
+    project: Path, session: Path | None = None, *, extensions: bool = False
 ) -> AsyncIterator[rpc.Peer]:
-    """A link like `LiveHost.connect`'s, to a pi on a copy of `session` or on none at all."""
+    """A link for `Pi(peer)`, to a pi on a copy of `session` or on none at all."""
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(temporary_folder())
         socket = locations.socket_path(f"helper-{os.urandom(6).hex()}")
         stack.callback(socket.unlink, missing_ok=True)
         connected: asyncio.Future[rpc.Peer] = asyncio.get_running_loop().create_future()
-        stack.callback((await rpc.listen(socket, handlers or {}, connected.set_result)).close)
+        stack.callback((await rpc.listen(socket, {}, connected.set_result)).close)
 
-        command = [
-            *helper_command(guard=False, extensions=extensions, caller=socket),
-            "--mode",
-            "rpc",
-        ]
+        command = [*_command(Manifest(caller=str(socket)), extensions), "--mode", "rpc"]
         if session:
             command += ["--session", str(copy_session(session, folder, project))]
         else:
@@ -94,12 +80,12 @@ async def headless_pi(
             *command, cwd=project, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, start_new_session=True
         )
         assert process.stderr
-        last_words = asyncio.create_task(process.stderr.read())
+        stderr = asyncio.create_task(process.stderr.read())
         stack.push_async_callback(_end, process)
-        outcomes: list[asyncio.Future[Any]] = [connected, last_words]
-        await asyncio.wait(outcomes, timeout=START_PATIENCE, return_when=asyncio.FIRST_COMPLETED)
+        outcomes: list[asyncio.Future[Any]] = [connected, stderr]
+        await asyncio.wait(outcomes, timeout=START_TIMEOUT_SECONDS, return_when=FIRST_COMPLETED)
         if not connected.done():
-            cause = last_words.result().decode(errors="replace") if last_words.done() else ""
+            cause = stderr.result().decode(errors="replace") if stderr.done() else ""
             raise OracleError(
                 "pi_failed",
                 f"pi did not start: {one_line(cause, 300) or 'it gave no reason'}",

@@ -31,7 +31,7 @@ class LiveHost(Struct, frozen=True, rename="camel"):
         return str(self.pid)
 
     async def connect(self, handlers: rpc.Handlers | None = None) -> rpc.Peer:
-        """A link that serves the host's methods, and pi's primitives too: see `Pi(peer)`."""
+        """A link that serves the host's methods, and a few of pi's primitives for `Pi(peer)`."""
         try:
             return await rpc.connect(Path(self.socket), handlers)
         except OSError as error:

@@ -8,20 +8,33 @@ from oracle_tui import locations
 
 BRIDGE = locations.PACKAGE / "pi" / "bridge"
 GUARDED_TOOLS = ("bash", "edit", "write")
+# The host hears of these events, and pi does not wait for it. A feature can also `Host.hook` one.
+EVENTS = (
+    *("agent_start", "agent_settled", "turn_start", "message_end"),
+    *("tool_execution_start", "tool_execution_end"),
+    *("model_select", "session_tree", "session_info_changed"),
+)
+# Events can carry the whole conversation, so only these of their fields cross to Python.
+EVENT_FIELDS = (
+    *("type", "aborted", "message", "prompt", "outcome", "toolResults"),
+    *("toolCallId", "toolName", "args", "input", "result", "isError"),
+)
 
 
-class Manifest(Struct, kw_only=True):
+class Manifest(Struct, kw_only=True, rename="camel"):
     host: tuple[str, ...] = (*locations.PYTHON, "oracle_tui.host")
     tools: list[dict[str, Any]] = []
     commands: list[dict[str, Any]] = []
     resources: dict[str, list[str]] = {}
+    events: tuple[str, ...] = EVENTS
+    event_fields: tuple[str, ...] = EVENT_FIELDS
     guarded: tuple[str, ...] = ()
     """pi's tools that wait for the guard's verdict."""
 
     helper: bool = False
     """A pi that we started: no wake-ups, no advisor, and never listed as live."""
     caller: str | None = None
-    """The socket at which a helper's host reports to whoever started it."""
+    """With this socket a helper starts no host, and serves the primitives to its caller."""
 
     sources: dict[str, str] = {}
     """The files that this was made from, with their times of change."""

@@ -16,15 +16,17 @@ Json = dict[str, Any]
 OnDelta = Callable[[str, str], None]
 """Takes the kind (`text`, `thinking` or `toolcall`) and the new characters."""
 
-# The first two keep a side call off the main agent's server-side thread and its WebSocket.
-STREAM_OPTIONS = {"disableContinuation": True, "transport": "sse", "timeoutMs": 300_000}
+# These keep a side call off the main agent's server-side thread and its WebSocket.
+STREAM_OPTIONS = {"disableContinuation": True, "transport": "sse"}
+DEFAULT_TIMEOUT_MS = 300_000
+NO_TIMEOUT_MS = 2**31 - 1
 
 
-class Shape(Struct, rename="camel", frozen=True):
+class _FromPi(Struct, rename="camel", frozen=True):
     pass
 
 
-class State(Shape, frozen=True):
+class State(_FromPi, frozen=True):
     pid: int
     cwd: str
     mode: Literal["tui", "rpc", "json", "print"]
@@ -41,7 +43,7 @@ class State(Shape, frozen=True):
         return self.mode in ("tui", "rpc")
 
 
-class Model(Shape, frozen=True):
+class Model(_FromPi, frozen=True):
     name: str
     """`provider/id`"""
     input: list[str] = []
@@ -52,18 +54,19 @@ class Model(Shape, frozen=True):
     """Dollars per million tokens: `input`, `output`, `cacheRead`, `cacheWrite`."""
 
 
-class Snapshot(Shape, frozen=True):
+class Snapshot(_FromPi, frozen=True):
     """The main agent's context at one moment. It stays inside pi until it is released."""
 
     id: str
+    session_id: str
     thinking_level: str
     tools: list[str]
     tail: list[Json]
-    """The last assistant message and all after it."""
+    """The last assistant message and all after it, without image data."""
     model: str | None = None
 
 
-class Reply(Shape, frozen=True):
+class Reply(_FromPi, frozen=True):
     message: Json
     retryable: bool
     overflowed: bool = False
@@ -116,7 +119,9 @@ class Pi:
         self, snapshot: Snapshot, messages: Sequence[Json], on_delta: OnDelta | None = None
     ) -> Reply:
         """One model call that repeats the main agent's request and appends `messages`."""
-        return await self._stream(on_delta, {}, snapshot=snapshot.id, messages=messages)
+        request = {"snapshot": snapshot.id, "messages": messages}
+        options = {"sessionId": snapshot.session_id}
+        return await self._stream(request, snapshot.thinking_level, options, on_delta)
 
     async def complete(
         self,
@@ -130,15 +135,9 @@ class Pi:
         options: Json | None = None,
     ) -> Reply:
         """One model call on a context of its own. `options` are pi's, such as `maxTokens`."""
-        return await self._stream(
-            on_delta,
-            options or {},
-            model=model,
-            systemPrompt=system_prompt,
-            messages=messages,
-            thinkingLevel=thinking_level,
-            sessionId=cache_key or str(uuid4()),
-        )
+        request = {"fresh": {"model": model, "systemPrompt": system_prompt}, "messages": messages}
+        options = {"sessionId": cache_key or str(uuid4()), **(options or {})}
+        return await self._stream(request, thinking_level, options, on_delta)
 
     async def run_tool(self, name: str, arguments: Json) -> Json:
         """Run `read`, `grep`, `find`, `ls` or `bash`, past every guard: `{content, isError}`."""
@@ -160,18 +159,11 @@ class Pi:
     ) -> bool:
         """Add a `custom_message`. False if pi was busy and `only_if_idle` held it back."""
         options = {"triggerTurn": trigger_turn, "deliverAs": deliver_as}
-        return bool(
-            await self._call(
-                "sendMessage", message=message, options=options, onlyIfIdle=only_if_idle
-            )
-        )
+        return await self._send("sendMessage", message, options, only_if_idle)
 
     async def send_user_message(self, text: str, *, only_if_idle: bool = False) -> bool:
         """Prompt the agent: now, or when it is done with what it is doing."""
-        options = {"deliverAs": "followUp"}
-        return bool(
-            await self._call("sendUserMessage", text=text, options=options, onlyIfIdle=only_if_idle)
-        )
+        return await self._send("sendUserMessage", text, {"deliverAs": "followUp"}, only_if_idle)
 
     async def append_usage(self, kind: str, reply: Reply) -> None:
         """Count a model call in pi's totals."""
@@ -185,16 +177,16 @@ class Pi:
     async def confirm(self, title: str, message: str) -> bool:
         return bool(await self._call("confirm", title=printable(title), message=printable(message)))
 
-    async def lend_terminal(self, command: Sequence[str]) -> int:
-        """Run `command` on pi's terminal while pi works on. Gives its exit status."""
-        return int(await self._call("lendTerminal", command=command))
+    async def lend_terminal(self, command: Sequence[str]) -> None:
+        """Run `command` on pi's terminal, to its end, while pi works on."""
+        await self._call("lendTerminal", command=command)
 
     def notify(self, text: str, level: Literal["info", "warning", "error"] = "info") -> None:
         self._notify("ui", method="notify", args=[printable(text), level])
 
     def set_status(self, key: str, text: str | None) -> None:
         """Set or clear one item of pi's footer."""
-        self._notify("ui", method="setStatus", args=[key, text and printable(text)])
+        self._notify("ui", method="setStatus", args=[key, printable(text)] if text else [key])
 
     def paste_into_editor(self, text: str) -> None:
         self._notify("ui", method="pasteToEditor", args=[printable(text)])
@@ -205,19 +197,46 @@ class Pi:
     def set_hooks(self, names: Sequence[str]) -> None:
         self._notify("hooks", names=names)
 
-    async def _stream(self, on_delta: OnDelta | None, options: Json, **params: Any) -> Reply:
+    async def _stream(
+        self, request: Json, thinking_level: str, options: Json, on_delta: OnDelta | None
+    ) -> Reply:
+        """pi applies its settings only to the main agent's calls, so they are repeated here."""
+
         def on_update(event: Json) -> None:
             if on_delta:
                 on_delta(event["type"].removesuffix("_delta"), event["delta"])
 
-        params["options"] = STREAM_OPTIONS | options
+        settings = await self._call("settings")
+        defaults = STREAM_OPTIONS | {"timeoutMs": _timeout_ms(settings)}
+        if thinking_level != "off":
+            defaults["reasoning"] = thinking_level
+        if budgets := settings.get("thinkingBudgets"):
+            defaults["thinkingBudgets"] = budgets
+        blocks_images = (settings.get("images") or {}).get("blockImages")
+        params = request | {"options": defaults | options, "blockImages": blocks_images}
         return msgspec.convert(await self._peer.call("stream", params, on_update), Reply)
+
+    async def _send(self, method: str, message: Any, options: Json, only_if_idle: bool) -> bool:
+        params = {"method": method, "message": message, "options": options}
+        return bool(await self._call("send", **params, onlyIfIdle=only_if_idle))
 
     async def _call(self, primitive: str, /, **params: Any) -> Any:
         return await self._peer.call(primitive, params)
 
     def _notify(self, primitive: str, /, **params: Any) -> None:
         self._peer.notify(primitive, params)
+
+
+def _timeout_ms(settings: Json) -> int:
+    """The time limit that pi's settings give the main agent's requests."""
+    match settings:
+        case {"retry": {"provider": {"timeoutMs": int(limit)}}}:
+            return limit
+        case {"httpIdleTimeoutMs": 0 | "disabled"}:
+            return NO_TIMEOUT_MS
+        case {"httpIdleTimeoutMs": int(limit)}:
+            return limit
+    return DEFAULT_TIMEOUT_MS
 
 
 def text_content(text: str) -> list[Json]:

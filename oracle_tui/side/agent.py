@@ -4,15 +4,12 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.main_agent import MainAgent
+from oracle_tui.side.thread import Thread
 from oracle_tui.side.transcript import Event, Transcript
-
-if TYPE_CHECKING:
-    from oracle_tui.side.thread import Thread
 
 MOST_THREADS = 50
 LONGEST_QUESTION = 1_000_000
@@ -49,7 +46,7 @@ class SideAgent:
         thread = self._thread(thread_id) if thread_id else await self._new_thread()
         key = thread.transcript.id
         if key in self._runs:
-            raise _taken()
+            raise _busy_error()
         thread.add_question(question.strip())
         run = self._runs[key] = _Run()
         run.task = asyncio.create_task(thread.answer(lambda *asked: _approval(thread, run, *asked)))
@@ -62,7 +59,7 @@ class SideAgent:
         """Send the thread so far, then each event to the answer's end. Leaving aborts it."""
         thread, run = self._thread(thread_id), self._runs.get(thread_id)
         if run and run.can_approve.done():
-            raise _taken()
+            raise _busy_error()
         send(thread.transcript)
         if run:
             thread.listener = send
@@ -72,6 +69,8 @@ class SideAgent:
             finally:
                 thread.listener = None
                 run.task.cancel()
+            if not run.task.cancelled():
+                run.task.result()  # Raises if pi has quit.
         return thread.transcript
 
     def approve(self, thread_id: str, approved: bool) -> None:
@@ -83,16 +82,14 @@ class SideAgent:
         if run := self._runs.get(thread_id):
             run.task.cancel()
 
-    async def _new_thread(self) -> "Thread":
-        from oracle_tui.side.thread import Thread
-
+    async def _new_thread(self) -> Thread:
         thread = Thread(self._pi, self._cwd, await self._pi.snapshot(), self._main)
         for old in self.finished()[MOST_THREADS - 1 :]:
             self._pi.release(self._threads.pop(old.id).snapshot)
         self._threads[thread.transcript.id] = thread
         return thread
 
-    def _thread(self, thread_id: str) -> "Thread":
+    def _thread(self, thread_id: str) -> Thread:
         if thread_id not in self._threads:
             raise OracleError(
                 "thread_gone", "That side thread ended with its pi session.", "Start a new one."
@@ -100,15 +97,15 @@ class SideAgent:
         return self._threads[thread_id]
 
 
-async def _approval(thread: "Thread", run: _Run, command: str, doubt: str) -> bool | None:
+async def _approval(thread: Thread, run: _Run, command: str, doubt: str) -> bool | None:
     if not await run.can_approve:
         return None
     run.approval = asyncio.Future()
-    thread.tell(Event("approval", command, doubt))
+    thread.emit(Event("approval", command, doubt))
     return await run.approval
 
 
-def _taken() -> OracleError:
+def _busy_error() -> OracleError:
     return OracleError(
         "thread_busy", "That side thread is being answered elsewhere.", "Wait, or start a new one."
     )

@@ -1,18 +1,13 @@
-"""The side agent from a window or a terminal: in a live pi, or in a headless one."""
+"""The side agent as a window or a terminal calls it."""
 
-import json
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from oracle_tui import rpc
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.primitives import Pi
-from oracle_tui.pi.sessions import saved_sessions
 from oracle_tui.side.transcript import Event, Transcript
 
 
@@ -46,7 +41,9 @@ class SideClient:
         params = {"thread": thread_id, "question": question, "canApprove": can_approve}
         try:
             await self.peer.call("side.follow", params, on_update)
-        except rpc.Disconnected as error:
+        except OracleError as error:
+            if error.code != "disconnected":
+                raise
             raise OracleError(
                 "pi_gone", "The pi session has ended, and this thread with it.", "Start a new one."
             ) from error
@@ -61,37 +58,3 @@ class SideClient:
         """The id, start and first question of each earlier thread, newest first."""
         listed = await self.peer.call("side.threads")
         return msgspec.convert(listed, list[tuple[str, datetime, str]])
-
-
-def newest_session(project: Path) -> Path:
-    if sessions := saved_sessions(project):
-        return sessions[0]
-    raise OracleError(
-        "session_not_found",
-        "No pi is running in this project, and it has no saved session.",
-        "Start `pi` here, or name a session with `--session FILE`.",
-    )
-
-
-@asynccontextmanager
-async def on_saved_session(project: Path, session: Path) -> AsyncIterator[SideClient]:
-    """Other extensions have side effects, so they load only if the session's model needs one."""
-    from oracle_tui.pi.helper import headless_pi
-
-    async with headless_pi(project, session) as peer:
-        if _last_model(session) in (None, (await Pi(peer).state()).model):
-            yield SideClient(peer)
-            return
-    async with headless_pi(project, session, extensions=True) as peer:
-        yield SideClient(peer)
-
-
-def _last_model(session: Path) -> str | None:
-    for line in reversed(session.read_bytes().split(b"\n")):
-        with suppress(ValueError, RecursionError):
-            match json.loads(line):
-                case {"type": "model_change", "provider": provider, "modelId": model}:
-                    return f"{provider}/{model}"
-                case {"message": {"role": "assistant", "provider": provider, "model": model}}:
-                    return f"{provider}/{model}"
-    return None

@@ -1,4 +1,4 @@
-"""A provider's error in words."""
+"""A model provider's error as a cause and a next step."""
 
 import re
 
@@ -34,7 +34,7 @@ _CAUSES = (
 )
 
 
-def in_words(error: str) -> tuple[str, str]:
+def explain_provider_error(error: str) -> tuple[str, str]:
     """What happened, with the provider's own message, and what to do next."""
     _, cause, next_step = next(row for row in _CAUSES if re.search(row[0], error, re.IGNORECASE))
     status, quoted = re.match(r"\d{3}\b", error), _MESSAGE.search(error)

@@ -1,8 +1,15 @@
 """What the main agent is in the middle of, which its conversation does not show yet."""
 
 import time
+from typing import Literal
 
 from oracle_tui.pi.primitives import Json, Snapshot, text_content
+
+DESCRIPTIONS = {
+    "busy": "Right now it is writing its next reply.",
+    "idle": "It is idle.",
+    "saved": "This is a saved session, so it is not running.",
+}
 
 
 def tool_calls(message: Json) -> list[Json]:
@@ -26,29 +33,31 @@ def tool_result(call: Json, content: list[Json], *, is_error: bool = False) -> J
 class MainAgent:
     """Kept up to date from pi's events. A saved session has none."""
 
-    def __init__(self, *, is_live: bool, is_busy: bool) -> None:
-        self._is_live = is_live
-        self._is_busy = is_busy
+    EVENTS = (
+        *("agent_start", "agent_settled", "turn_start"),
+        *("tool_execution_start", "tool_execution_end"),
+    )
+
+    def __init__(self, state: Literal["busy", "idle", "saved"]) -> None:
+        self._state = state
         self._started: dict[str, float] = {}
         self._ended: dict[str, Json] = {}
 
-    def hear(self, event: Json) -> None:
+    def on_event(self, event: Json) -> None:
         match event["type"]:
             case "tool_execution_start":
                 self._started[event["toolCallId"]] = time.monotonic()
             case "tool_execution_end":
                 self._ended[event["toolCallId"]] = event
-            case "agent_start" | "turn_start" | "agent_settled":
-                self._is_busy = event["type"] != "agent_settled"
+            case boundary:
+                self._state = "idle" if boundary == "agent_settled" else "busy"
                 self._started.clear()
                 self._ended.clear()
 
     def describe(self) -> str:
-        if not self._is_live:
-            return "This is a saved session, so it is not running."
         if self._started.keys() - self._ended.keys():
             return "Right now it is waiting for a tool call, marked above as still running."
-        return "Right now it is writing its next reply." if self._is_busy else "It is idle."
+        return DESCRIPTIONS[self._state]
 
     def missing_results(self, snapshot: Snapshot) -> list[Json]:
         """Results for its open calls, which pi would otherwise present as having failed."""
@@ -66,7 +75,7 @@ class MainAgent:
         if call["id"] in self._started:
             seconds = time.monotonic() - self._started[call["id"]]
             note = f"[This call is still running, after {seconds:.0f} s. There is no result yet.]"
-        elif self._is_busy:
+        elif self._state == "busy":
             note = "[This call is waiting for its turn. There is no result yet.]"
         else:
             note = "[The session was saved before this call had a result.]"

@@ -9,7 +9,7 @@ from oracle_tui.locations import prompt_text
 from oracle_tui.pi.primitives import Json, Pi, Reply, Snapshot, text_of, user_message
 from oracle_tui.rpc import Disconnected
 from oracle_tui.side import toolbox
-from oracle_tui.side.failures import in_words
+from oracle_tui.side.failures import explain_provider_error
 from oracle_tui.side.main_agent import MainAgent, tool_calls, tool_result
 from oracle_tui.side.transcript import Event, Transcript
 from oracle_tui.text import now
@@ -36,22 +36,22 @@ class Thread:
         tools = prompt_text("side/tools") if has_tools else "Call no tools."
         text = prompt_text("side/question", question=question, activity=self._activity, tools=tools)
         self._messages.append(user_message(text))
-        self.tell(Event("question", question))
+        self.emit(Event("question", question))
 
     async def answer(self, approve: toolbox.Approve) -> None:
-        """However it ends, the transcript says so."""
+        """However it ends, the transcript says so, unless pi has quit."""
         try:
             await self._converse(approve)
         except asyncio.CancelledError:
-            self.tell(Event("notice", "Stopped."))
+            self.emit(Event("notice", "Stopped."))
             raise
         except Disconnected:
-            return  # pi has quit, which the follower learns from its own link.
+            raise
         except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
             failure = explain(error)
-            self.tell(Event("error", failure.message, failure.next_step))
+            self.emit(Event("error", failure.message, failure.next_step))
 
-    def tell(self, event: Event) -> None:
+    def emit(self, event: Event) -> None:
         self.transcript.apply(event)
         if self.listener:
             self.listener(event)
@@ -61,7 +61,7 @@ class Thread:
         for rounds in range(MOST_TOOL_ROUNDS + 2):
             reply = await self._reply()
             if reply.error:
-                self.tell(Event("error", *in_words(reply.error)))
+                self.emit(Event("error", *explain_provider_error(reply.error)))
                 return
             is_cut_off = reply.message["stopReason"] == "length"
             calls = tool_calls(reply.message)
@@ -69,34 +69,35 @@ class Thread:
             results = [await self._run(call, approve, may_run) for call in calls]
             self._messages += [reply.message, *results]
             if is_cut_off:
-                self.tell(Event("notice", "The answer was cut off at the model's output limit."))
+                self.emit(Event("notice", "The answer was cut off at the model's output limit."))
             elif not (calls or reply.text):
-                self.tell(Event("error", "The model's reply was empty.", "Try again."))
+                self.emit(Event("error", "The model's reply was empty.", "Try again."))
             if is_cut_off or not calls:
                 return
         cause = f"There was no answer after {MOST_TOOL_ROUNDS} rounds of tool calls."
-        self.tell(Event("error", cause, "Ask a follow-up to let it go on."))
+        self.emit(Event("error", cause, "Ask a follow-up to let it go on."))
 
     async def _reply(self) -> Reply:
         waits = iter(RETRY_SECONDS)
         while True:
             reply = await self._pi.continue_from(self.snapshot, self._messages, self._on_delta)
-            self.tell(Event("usage", usage=self.transcript.usage.plus(reply.message["usage"])))
+            self.emit(Event("usage", usage=self.transcript.usage.plus(reply.message["usage"])))
             if not (reply.error and reply.retryable and (seconds := next(waits, 0))):
                 return reply
-            self.tell(Event("retry", f"{in_words(reply.error)[0]} Trying again in {seconds} s."))
+            cause, _ = explain_provider_error(reply.error)
+            self.emit(Event("retry", f"{cause} Trying again in {seconds} s."))
             await asyncio.sleep(seconds)
 
     def _on_delta(self, kind: str, text: str) -> None:
         if text and kind != "toolcall":
-            self.tell(Event("thinking" if kind == "thinking" else "text", text))
+            self.emit(Event("thinking" if kind == "thinking" else "text", text))
 
     async def _run(self, call: Json, approve: toolbox.Approve, may_run: bool) -> Json:
-        self.tell(Event("tool", call["name"], toolbox.describe_arguments(call)))
+        self.emit(Event("tool", call["name"], toolbox.describe_arguments(call)))
         if may_run:
             result = await toolbox.run_call(self._pi, self._cwd, call, approve)
         else:
             result = toolbox.refusal("Not run: no tool calls are left. Answer with what you have.")
         shown = text_of(result)[:LONGEST_SHOWN_RESULT]
-        self.tell(Event("failure" if result["isError"] else "result", shown))
+        self.emit(Event("failure" if result["isError"] else "result", shown))
         return tool_result(call, result["content"], is_error=result["isError"])

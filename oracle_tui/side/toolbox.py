@@ -4,8 +4,6 @@ import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from oracle_tui.guard.judge import judge_command
-from oracle_tui.guard.read_only import why_not_read_only
 from oracle_tui.pi.primitives import Json, Pi, text_content
 from oracle_tui.text import spelled_out
 
@@ -26,16 +24,24 @@ async def run_call(pi: Pi, cwd: Path, call: Json, approve: Approve) -> Json:
         return await pi.run_tool(name, arguments)
     if name != "bash":
         return refusal(f"{name} is not available: the side agent is read-only.")
+    return await _run_bash(pi, cwd, arguments, approve)
+
+
+async def _run_bash(pi: Pi, cwd: Path, arguments: Json, approve: Approve) -> Json:
+    from oracle_tui.guard.judge import judge_command
+    from oracle_tui.guard.read_only import why_not_read_only
+
     command = arguments.get("command")
     if not isinstance(command, str):
         return refusal("bash needs `command`, as a string.")
     if (verdict := judge_command(command, cwd)).block:
         return refusal(f"Blocked by the command guard. {verdict.reason}")
     if not (doubt := why_not_read_only(command)):
-        return await pi.run_tool(name, {"command": NO_LOCKS + command, "timeout": READING_SECONDS})
+        reading = {"command": NO_LOCKS + command, "timeout": READING_SECONDS}
+        return await pi.run_tool("bash", reading)
     approved = await approve(spelled_out(command), doubt)
     if approved:
-        return await pi.run_tool(name, arguments)
+        return await pi.run_tool("bash", arguments)
     cause = "there is nobody to approve it" if approved is None else "the user declined it"
     return refusal(f"Not run: {cause}. The side agent is read-only, and {doubt}.")
 

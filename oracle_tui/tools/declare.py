@@ -13,7 +13,8 @@ from msgspec import Struct
 from oracle_tui.config import Config
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError, explain
-from oracle_tui.pi.primitives import Json, Pi, text_content
+from oracle_tui.json_text import to_builtins
+from oracle_tui.pi.primitives import Json, Pi, State, text_content
 from oracle_tui.tools.schema import json_schema
 
 Service = TypeVar("Service")
@@ -35,6 +36,8 @@ class Context:
 
     project: Path
     pi: Pi | None = None
+    session: State | None = None
+    """pi's state at the start of the session. Its file and its mode never change."""
     progress: Callable[[str], None] = lambda text: None
     confirm: Callable[[str, str], Awaitable[bool | None]] = _nobody_to_ask
     """Puts a title and a message to a person. None means that there is nobody to ask."""
@@ -69,7 +72,7 @@ class Result:
         return cls(error.message + advice, {**details, "error": error.to_json()}, is_error=True)
 
     def to_json(self) -> Json:
-        details = msgspec.to_builtins(self.details, enc_hook=str)
+        details = to_builtins(self.details)
         result = {"content": text_content(self.text), "details": details, "isError": self.is_error}
         return result | {"usage": self.usage} if self.usage else result
 
@@ -141,7 +144,8 @@ class Command:
 
     @property
     def spec(self) -> Json:
-        return {"name": self.name, "description": self.description, "choices": self.choices}
+        choices = [{"value": choice, "label": choice} for choice in self.choices]
+        return {"name": self.name, "description": self.description, "choices": choices}
 
 
 def tool(description: str, *, in_pi: bool = True) -> Callable[[RunTool], Tool]:

@@ -64,7 +64,7 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
     details: Json = {"session": {"persisted": False}, "config": {"ready": False}}
     details["auth"] = {"ready": False}
     try:
-        if session := await checks.persisted_session(context):
+        if session := checks.persisted_session(context):
             details["session"] = {"persisted": True, "sessionFile": session.session_file}
         details["config"]["ready"] = bool(context.config)
         provider = details["provider"] = resolve(_question(context, params)).selection.provider
@@ -102,7 +102,7 @@ async def oracle_auth(context: Context, params: Site) -> Result:
 )
 @checks.with_known_codes
 async def oracle_submit(context: Context, params: Submission) -> Result:
-    session = await checks.persisted_session(context)
+    session = checks.persisted_session(context)
     checks.check_files(params.files, required=not params.follow_up_job_id.strip())
     question = _question(
         context,
@@ -136,7 +136,7 @@ async def oracle_submit(context: Context, params: Submission) -> Result:
 @checks.with_known_codes
 async def oracle_read(context: Context, params: OneJob) -> Result:
     store = JobStore()
-    return await _report(context, store, reports.project_job(store, params.job_id, context.project))
+    return _report(context, store, reports.project_job(store, params.job_id, context.project))
 
 
 @tool("Cancel an oracle job that has not ended.")
@@ -145,7 +145,7 @@ async def oracle_cancel(context: Context, params: OneJob) -> Result:
     client = WorkerClient()
     job, text = await cancel_job(client, context, params.job_id)
     if job.status == "cancelled":
-        await _note_seen(context, client.store, job)
+        _note_seen(context, client.store, job)
     return Result(text, {"job": job_json(client.store, job)})
 
 
@@ -156,7 +156,7 @@ async def oracle_wait(context: Context, params: Patience) -> Result:
     job = reports.project_job(client.store, params.job_id, context.project)
     with suppress(TimeoutError):
         await asyncio.wait_for(client.wait(job.id), min(params.timeout_seconds, LONGEST_WAIT))
-    return await _report(context, client.store, client.store.get(job.id))
+    return _report(context, client.store, client.store.get(job.id))
 
 
 async def sign_in(context: Context, provider: str) -> str:
@@ -175,18 +175,18 @@ async def cancel_job(client: WorkerClient, context: Context, reference: str) -> 
     return job, f"Oracle job {job.id} is already {job.status}, so there was nothing to cancel."
 
 
-async def _report(context: Context, store: JobStore, job: Job) -> Result:
+def _report(context: Context, store: JobStore, job: Job) -> Result:
     answer = reports.answer_of(store, job)
     preview = answer[: reports.PREVIEW_LENGTH]
     text = reports.paragraphs(
         job_text(store, job), preview and reports.as_outside_text(preview), reports.rest_of(answer)
     )
-    await _note_seen(context, store, job)
+    _note_seen(context, store, job)
     return Result(text, {"job": job_json(store, job) | {"responsePreview": preview}})
 
 
-async def _note_seen(context: Context, store: JobStore, job: Job) -> None:
-    reports.note_read(store, job, (await context.pi.state()).session_file if context.pi else None)
+def _note_seen(context: Context, store: JobStore, job: Job) -> None:
+    reports.note_read(store, job, context.session.session_file if context.session else None)
 
 
 def _question(context: Context, params: Destination, **rest: Any) -> Question:

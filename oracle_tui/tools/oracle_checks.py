@@ -19,9 +19,9 @@ KNOWN_CODES = (
 )
 
 
-async def persisted_session(context: Context) -> State | None:
+def persisted_session(context: Context) -> State | None:
     """pi's session, to which the answer will go. None outside pi."""
-    session = await context.pi.state() if context.pi else None
+    session = context.session
     if session and not session.session_file:
         raise OracleError(
             "persisted_session_required",

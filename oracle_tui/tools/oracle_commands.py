@@ -21,7 +21,7 @@ RECENT_JOBS = 5
 async def ask(context: Context, text: str) -> Prompt:
     if not text:
         raise _usage("/oracle <request>")
-    await persisted_session(context)
+    persisted_session(context)
     return _dispatch("oracle", text, request=text)
 
 
@@ -29,7 +29,7 @@ async def ask(context: Context, text: str) -> Prompt:
 async def follow_up(context: Context, text: str) -> Prompt:
     if len(words := text.split(maxsplit=1)) < 2:
         raise _usage("/oracle-followup <job-id> <request>")
-    await persisted_session(context)
+    persisted_session(context)
     parent = resolve(Question(project=context.project, follow_up=words[0])).parent
     assert parent
     return _dispatch("oracle-followup", text, request=words[1], job=parent.id)

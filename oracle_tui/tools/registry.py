@@ -22,7 +22,7 @@ MODULES = {
     "oracle": ("oracle", "oracle_commands"),
     "ooc": ("side",),
     "advisor": ("advisor",),
-    "workbench": ("workbench", "workbench_memory", "workbench_delegation"),
+    "workbench": ("workbench", "workbench_memory", "workbench_subagents", "workbench_web"),
 }
 
 

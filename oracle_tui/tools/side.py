@@ -8,9 +8,8 @@ from oracle_tui.tools.declare import Context, command
 @command("ooc", "Ask a read-only copy of the agent, without adding to the conversation")
 async def ooc(context: Context, text: str) -> str | None:
     agent = context.service(SideAgent)
-    assert agent and context.pi
-    mode = (await context.pi.state()).mode
-    if mode == "json":
+    assert agent and context.session
+    if context.session.mode == "json":
         # There, a command's words can only be shown by adding them to the session.
         raise OracleError("terminal_required", "/ooc shows nothing here.", "Use `oracle-tui ooc`.")
     # The request leaves first, so the model is at work while the window opens.

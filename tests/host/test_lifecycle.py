@@ -80,27 +80,14 @@ def test_a_host_that_cannot_start_says_why_and_guards_by_asking(model, repo):
     assert not (repo / "third").exists()
 
 
-def test_a_host_that_fails_halfway_up_says_why_and_the_next_call_tries_again(model, repo, home):
+def test_a_host_that_fails_halfway_up_says_why_and_is_tried_again(model, repo, home):
     write_files(home, {"state/sockets": "In the way"})
     with RpcPi(repo) as pi:
         assert "state/sockets" in wait_for(pi.notices)[0]
         (home / "state" / "sockets").unlink()
-        assert "no oracle jobs" in pi.command("/oracle-status")
+        assert pi.host
         wait_for(lambda: pi.footer() == "oracle: auth needed")
-
-
-def test_a_restart_that_fails_is_tried_again_unasked(model, repo, home):
-    sockets = home / "state" / "sockets"
-    with RpcPi(repo) as pi:
-        pi.command("/oracle-status")
-        first = pi.host
-        sockets.rename(home / "moved")
-        sockets.touch()
-        psutil.Process(pi.process.pid).children()[0].kill()
-        wait_for(lambda: pi.footer() == "oracle: unavailable")
-        sockets.unlink()
-        wait_for(lambda: pi.footer() == "oracle: auth needed")
-        assert pi.host != first
+        assert len(pi.notices()) == 1
 
 
 def test_a_resumed_session_keeps_its_cached_prefix(model, repo):

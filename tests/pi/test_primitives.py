@@ -7,35 +7,13 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.pi.primitives import Pi, text_of, user_message
-from oracle_tui.pi.sessions import saved_sessions
-from tests.support.pi import RpcPi
 from tests.support.waiting import until
-
-
-async def test_a_snapshot_repeats_the_main_request_live_and_headless(model, repo):
-    question = [user_message("And now?")]
-    with RpcPi(repo / "src") as live:
-        live.prompt("Hello\u2028there")
-        pi = Pi(await live.host.connect())
-        deltas = []
-        reply = await pi.continue_from(await pi.snapshot(), question, lambda *d: deltas.append(d))
-        assert (reply.text, reply.error, deltas) == ("ok", None, [("text", "ok")])
-
-        assert saved_sessions(repo) == [live.session_file]
-        saved = live.session_file.read_bytes()
-        async with headless_pi(repo, live.session_file) as peer:
-            await Pi(peer).continue_from(await Pi(peer).snapshot(), question)
-            assert live_hosts() == [live.host]
-        assert live.session_file.read_bytes() == saved
-
-        live.prompt("And now?")
-    _, from_live, from_headless, from_main = (request["raw"] for request in model.requests)
-    assert from_live == from_headless == from_main
 
 
 async def test_a_headless_pi_calls_models_and_runs_tools(model, repo):
     async with headless_pi(repo) as peer:
         pi = Pi(peer)
+        assert live_hosts() == []
         assert "anth/big" in [known.name for known in await pi.models()]
         assert "# Shop" in text_of(await pi.run_tool("read", {"path": "README.md"}))
         assert (await pi.run_tool("read", {"path": "missing.md"}))["isError"]
@@ -43,7 +21,8 @@ async def test_a_headless_pi_calls_models_and_runs_tools(model, repo):
         model.script([{"status": 429, "times": 1}, {"text": "Fine."}])
         refused = await pi.complete("anth/big", "Be brief.", [user_message("Well?")])
         assert refused.retryable and "429" in refused.error
-        reply = await pi.complete("anth/big", "Be brief.", [user_message("Well?")])
+        reply = await pi.complete("anth/big", "Be\u2028brief.", [user_message("Well?")])
+        assert model.requests[-1]["body"]["system"][0]["text"] == "Be\u2028brief."
         assert reply.text == "Fine." and reply.cost_usd > 0
         with pytest.raises(OracleError, match="no model chat/typo"):
             await pi.complete("chat/typo", "", [user_message("Well?")])

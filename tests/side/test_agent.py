@@ -11,7 +11,7 @@ from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.guard.safety import safety_path
 from oracle_tui.side.client import SideClient
-from oracle_tui.side.failures import in_words
+from oracle_tui.side.failures import explain_provider_error
 from oracle_tui.side.thread import MOST_TOOL_ROUNDS
 from tests.support.cli import ORACLE_TUI, cli, cli_json, configure
 from tests.support.pi import PI, RpcPi, calls
@@ -144,5 +144,5 @@ def test_a_saved_session_keeps_a_model_that_an_extension_provides(model, repo):
     ],
 )
 def test_provider_errors_are_put_in_words(error, words, next_step):
-    message, advice = in_words(error)
+    message, advice = explain_provider_error(error)
     assert words in message and next_step in advice

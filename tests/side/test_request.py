@@ -1,13 +1,12 @@
 """The side agent's request is the one that the main agent would send, on real pi."""
 
-import json
 import threading
 
 import pytest
 
 from oracle_tui import locations
-from oracle_tui.side.client import on_saved_session
-from tests.support.pi import RpcPi, calls, entries_of
+from oracle_tui.side.saved import on_saved_session
+from tests.support.pi import RpcPi, calls, change_settings, entries_of
 from tests.support.side import ask, ask_live, last_text, messages_of
 from tests.support.waiting import until
 
@@ -27,6 +26,33 @@ export default function (pi) {
   }));
 }
 """
+# The main agent gets Anthropic's format, and any other caller OpenAI's.
+ROUTING_EXTENSION = """
+export default function (pi) {
+  const route = ({ reason }, ctx) => ({
+    model: ctx.modelRegistry.find(reason === "direct" ? "chat" : "anth", "main"),
+    thinkingLevel: "off",
+  });
+  pi.registerVirtualModel({ provider: "router", id: "auto", name: "Auto", route });
+}
+"""
+HEAP_EXTENSION = """
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+export default function (pi) {
+  const handler = (_, ctx) => {
+    setFlagsFromString("--expose-gc");
+    runInNewContext("gc")();
+    ctx.ui.notify(String(process.memoryUsage().heapUsed));
+  };
+  pi.registerCommand("heap", { handler });
+}
+"""
+PIXEL = {
+    "type": "image",
+    "mimeType": "image/gif",
+    "data": "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7",
+}
 
 
 def install(name, source):
@@ -54,9 +80,7 @@ async def assert_repeats_the_main_request(pi, model, situation):
 @pytest.mark.parametrize("provider", ["chat", "resp", "anth"])
 async def test_it_repeats_the_main_request_byte_for_byte(model, repo, provider):
     install("other", OTHER_EXTENSION)
-    settings = locations.agent_dir() / "settings.json"
-    compaction = {"compaction": {"keepRecentTokens": 1}}
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | compaction))
+    change_settings(compaction={"keepRecentTokens": 1}, httpIdleTimeoutMs=900_000)
     with RpcPi(repo, "--model", f"{provider}/main:high") as pi:
         await assert_repeats_the_main_request(pi, model, "before the first prompt")
         assert "deploy" in model.requests[-1]["raw"]
@@ -119,3 +143,35 @@ async def test_it_answers_while_the_main_agent_is_busy(model, repo):
     running, finished = (m["content"] for m in messages_of(mid_tool) if m["role"] == "tool")
     assert "still running" in running and "# Shop" in finished
     assert "Mid-" not in second["raw"] and "still running" not in second["raw"]
+
+
+async def test_it_sends_no_images_where_pi_blocks_them(model, repo):
+    change_settings(images={"blockImages": True})
+    with RpcPi(repo) as pi:
+        pi.request("prompt", message="Look.", images=[PIXEL, PIXEL])
+        pi.wait_event("agent_settled")
+        await assert_repeats_the_main_request(pi, model, "without images")
+    assert not any(PIXEL["data"] in request["raw"] for request in model.requests)
+
+
+async def test_a_request_routed_to_another_provider_is_in_that_providers_format(model, repo):
+    install("router", ROUTING_EXTENSION)
+    with RpcPi(repo, "--model", "router/auto") as pi:
+        pi.prompt("Hello")
+        await ask_live(pi, "Who are you?")
+    main, side = (request["body"] for request in model.requests)
+    assert "system" in main and "system" not in side
+    assert all("function" in tool for tool in side["tools"])
+
+
+async def test_threads_share_one_copy_of_the_conversation(model, repo):
+    install("heap", HEAP_EXTENSION)
+    change_settings(compaction={"enabled": False})
+    conversation_bytes, heap_sizes = 3_000_000, []
+    with RpcPi(repo) as pi:
+        pi.prompt("x" * conversation_bytes)
+        for _ in range(5):
+            pi.prompt("Go on.")
+            await ask_live(pi, "And?")
+            heap_sizes.append(int(pi.command("/heap")))
+    assert heap_sizes[-1] - heap_sizes[1] < conversation_bytes

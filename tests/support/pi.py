@@ -32,6 +32,12 @@ def pi_installed(rules=(), *, bridge=True):
         yield model
 
 
+def change_settings(**changes):
+    """Change pi's own settings."""
+    path = locations.agent_dir() / "settings.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
 def calls(name, when="", /, **arguments):
     """A rule by which the model calls one tool, once."""
     return {"when": when, "times": 1, "tools": [{"name": name, "args": arguments}]}

@@ -16,7 +16,8 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.project import find_project
 from oracle_tui.side.agent import LONGEST_QUESTION
-from oracle_tui.side.client import SideClient, newest_session, on_saved_session
+from oracle_tui.side.client import SideClient
+from oracle_tui.side.saved import newest_session, on_saved_session
 from oracle_tui.side.transcript import Event, Transcript
 from oracle_tui.text import one_line, printable
 from oracle_tui.tools import registry

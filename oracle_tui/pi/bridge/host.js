@@ -1,116 +1,65 @@
-// One run of the Python host, and the link to it in the protocol of rpc.py.
+// Keeps the Python host running for as long as the session lasts.
 import { spawn } from "node:child_process";
+import { Peer, ignore, onLine, safely } from "./rpc.js";
 
-const EXIT_PATIENCE_MS = 5_000;
+const START_TIMEOUT_MS = 20_000;
+const EXIT_TIMEOUT_MS = 5_000;
+const FIRST_RESTART_MS = 500;
+const LAST_RESTART_MS = 30_000;
+const ADVICE = "Fix that or run `oracle-tui install`, then /reload.";
 
-export const ignore = () => undefined;
+export class HostDown extends Error {}
 
-/** For Node's callbacks, where an error would end pi. The `ctx` of a closed session throws. */
-export const safely =
-  (action) =>
-  (...args) =>
-    (async () => action(...args))().catch(ignore);
+/** A call to a host that is down starts it at once. Otherwise each restart waits longer. */
+export function superviseHost(ctx, manifest, primitives, onFailedStart) {
+  const [program, ...args] = manifest.host;
+  const piCommand = JSON.stringify([process.execPath, process.argv[1]]);
+  const env = { ...process.env, ORACLE_TUI_PI: piCommand };
+  let child, peer, restart, isStopped;
+  let delay = 0;
 
-export class HostDown extends Error {
-  constructor(cause) {
-    super(
-      `The oracle-tui host stopped (${cause}). Fix that or run \`oracle-tui install\`, then /reload.`,
-    );
-  }
-}
+  function launch() {
+    clearTimeout(restart);
+    child = spawn(program, args, { cwd: ctx.cwd, env, detached: true });
+    peer = new Peer(child.stdout, child.stdin, primitives);
+    let cause, upSince;
+    const deadline = setTimeout(() => {
+      cause = "it did not answer";
+      child.kill("SIGKILL");
+    }, START_TIMEOUT_MS).unref();
 
-export class Host {
-  calls = new Map();
-  serving = new Map();
-  lastId = 0;
+    function onClose(status, signal) {
+      const why = cause ?? signal ?? `exit status ${status}`;
+      const message = `The oracle-tui host stopped (${why}). ${ADVICE}`;
+      clearTimeout(deadline);
+      peer.close(new HostDown(message));
+      if (isStopped) return;
+      const ranLong = Date.now() - upSince > LAST_RESTART_MS;
+      delay = ranLong ? 0 : Math.min(delay * 2 || FIRST_RESTART_MS, LAST_RESTART_MS);
+      restart = setTimeout(safely(launch), delay).unref();
+      if (!upSince) onFailedStart(message);
+    }
 
-  constructor([program, ...args], cwd, methods, onExit) {
-    const env = {
-      ...process.env,
-      ORACLE_TUI_PI: JSON.stringify([process.execPath, process.argv[1]]),
-    };
-    this.onExit = safely(onExit);
-    let partial = "";
-    let stderr = "";
-    const ended = (cause) => this.fail(stderr.trim().split("\n").at(-1) || cause);
-    const receive = safely((line) => this.receive(JSON.parse(line), methods));
-    this.child = spawn(program, args, { cwd, env, detached: true });
-    this.child.on("error", (error) => ended(error.message));
-    this.child.on("close", (code, signal) => ended(signal ?? `exit status ${code}`));
-    this.child.stdin.on("error", ignore); // "close" follows, with the reason.
-    this.child.stderr
-      .setEncoding("utf8")
-      .on("data", (text) => (stderr = (stderr + text).slice(-2000)));
-    this.child.stdout.setEncoding("utf8").on("data", (text) => {
-      const lines = text.split("\n");
-      lines[0] = partial + lines[0];
-      partial = lines.pop();
-      lines.forEach((line) => receive(line));
-    });
-  }
-
-  send(message, replacer) {
-    if (this.child.stdin.writable) this.child.stdin.write(`${JSON.stringify(message, replacer)}\n`);
+    onLine(child.stderr, (line) => (cause = line.trim() || cause));
+    child.on("error", (error) => (cause = error.message)).on("close", safely(onClose));
+    peer.call("start", { session: primitives.state(), manifest }).then(() => {
+      upSince = Date.now();
+      clearTimeout(deadline);
+    }, ignore);
   }
 
-  call(method, params, signal, onUpdate) {
-    const id = ++this.lastId;
-    let cancel;
-    return new Promise((resolve, reject) => {
-      if (this.failure) throw this.failure;
-      signal?.throwIfAborted();
-      cancel = () => {
-        this.send({ cancel: id });
-        reject(new Error("Aborted."));
-      };
-      signal?.addEventListener("abort", cancel);
-      this.calls.set(id, { resolve, reject, onUpdate });
-      this.send({ id, method, params });
-    }).finally(() => {
-      this.calls.delete(id);
-      signal?.removeEventListener("abort", cancel);
-    });
-  }
-
-  async receive(message, methods) {
-    const { id, method, params, error } = message;
-    if (method) {
-      const controller = new AbortController();
-      const reply = (outcome) => id && this.send({ id, ...outcome });
-      this.serving.set(id, controller);
-      try {
-        const result = await methods[method](params, controller.signal, (update) =>
-          reply({ update }),
-        );
-        reply({ result: result ?? null });
-      } catch (failure) {
-        reply({
-          error: {
-            code: failure?.code ?? "pi_failed",
-            message: failure?.message ?? String(failure),
-          },
-        });
-      }
-      this.serving.delete(id);
-    } else if ("cancel" in message) this.serving.get(message.cancel)?.abort();
-    else if ("update" in message) this.calls.get(id)?.onUpdate?.(message.update);
-    else if (error)
-      this.calls.get(id)?.reject(new Error(`${error.message} ${error.suggestedNextStep}`.trim()));
-    else this.calls.get(id)?.resolve(message.result);
-  }
-
-  /** Gives up on this run, whether or not its process is still there. */
-  fail(cause) {
-    if (this.failure) return;
-    this.failure = new HostDown(cause);
-    for (const call of this.calls.values()) call.reject(this.failure);
-    for (const controller of this.serving.values()) controller.abort();
-    this.stop();
-    this.onExit(this.failure);
-  }
-
-  stop() {
-    this.child.stdin.end();
-    setTimeout(() => this.child.kill("SIGKILL"), EXIT_PATIENCE_MS).unref();
-  }
+  launch();
+  return {
+    notify: (method, params) => peer.send({ method, params }),
+    async call(...request) {
+      if (peer.failure && !isStopped) launch();
+      return peer.call(...request);
+    },
+    stop() {
+      isStopped = true;
+      clearTimeout(restart);
+      child.stdin.end();
+      setTimeout(() => child.kill("SIGKILL"), EXIT_TIMEOUT_MS).unref();
+    },
+  };
 }

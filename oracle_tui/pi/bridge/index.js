@@ -9,6 +9,7 @@ import { VERSION } from "@mariozechner/pi-coding-agent"; // The one name that ev
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const SHARED = join(HERE, "manifest.json");
+const QUIETLY = { stdio: "ignore", timeout: 30_000 };
 
 const read = (path) => JSON.parse(readFileSync(path, "utf8"));
 const stamp = (path) => (existsSync(path) ? String(statSync(path, { bigint: true }).mtimeNs) : "");
@@ -19,17 +20,13 @@ const hasSettings = (folder) =>
   existsSync(join(folder, ".pi/extensions/oracle.json")) ||
   (folder !== dirname(folder) && hasSettings(dirname(folder)));
 
+/** A project with settings of its own has a manifest of its own. */
 function manifestFor(cwd) {
   const name = hasSettings(cwd) && createHash("sha256").update(cwd).digest("hex").slice(0, 16);
-  const path = name ? join(HERE, `manifest-${name}.json`) : SHARED;
+  const [path, ...project] = name ? [join(HERE, `manifest-${name}.json`), cwd] : [SHARED];
   try {
-    if (!isFresh(path)) {
-      const [python, ...args] = read(SHARED).refresh;
-      execFileSync(python, [...args, path, ...(name ? [cwd] : [])], {
-        stdio: "ignore",
-        timeout: 30_000,
-      });
-    }
+    const [python, ...args] = read(SHARED).refresh;
+    if (!isFresh(path)) execFileSync(python, [...args, path, ...project], QUIETLY);
     return read(path);
   } catch {
     return read(SHARED); // The host will fail for the same reason, and the bridge reports that.

@@ -1,27 +1,15 @@
-// What the host can read from the session, and do to it and to pi's terminal.
+// What Python can read from the session, and do to it and to pi's terminal: see primitives.py.
 import { spawn } from "node:child_process";
 import { writeSync } from "node:fs";
 import { validateToolArguments } from "@earendil-works/pi-ai";
-import * as agent from "@earendil-works/pi-coding-agent";
-import { ignore, safely } from "./host.js";
-import { nameOf, withoutImages } from "./shapes.js";
+import { createBashTool, createReadOnlyTools } from "@earendil-works/pi-coding-agent";
+import { modelPrimitives, nameOf } from "./models.js";
+import { ignore, safely, withoutImageData } from "./rpc.js";
 
-export function sessionPrimitives(pi, ctx) {
+export function primitives(pi, ctx) {
   const session = ctx.sessionManager;
-  const builtIn = {
-    read: agent.createReadTool,
-    grep: agent.createGrepTool,
-    find: agent.createFindTool,
-    ls: agent.createLsTool,
-    bash: agent.createBashTool,
-  };
-  // The check and the send share one tick, so no run can start between them.
-  const sender = (send) => (params) => {
-    if (params.onlyIfIdle && !ctx.isIdle()) return false;
-    send(params);
-    return true;
-  };
   return {
+    ...modelPrimitives(pi, ctx),
     state: () => ({
       pid: process.pid,
       cwd: ctx.cwd,
@@ -33,35 +21,36 @@ export function sessionPrimitives(pi, ctx) {
       thinkingLevel: pi.getThinkingLevel(),
       idle: ctx.isIdle(),
     }),
-    branch: ({ last }) =>
-      JSON.parse(JSON.stringify(session.getBranch().slice(-last), withoutImages)),
+    settings: () => pi.getSettings(),
+    branch: ({ last }) => withoutImageData(session.getBranch().slice(-last)),
     customEntries: ({ customType }) =>
-      session
-        .getEntries()
-        .filter((entry) => entry.customType === customType)
-        .map((entry) => entry.details),
+      session.getEntries().flatMap((e) => (e.customType === customType ? [e.details] : [])),
     runTool({ name, args }, signal) {
-      const tool = builtIn[name](ctx.cwd);
-      const checked = validateToolArguments(tool, { name, arguments: args });
-      return tool.execute("oracle-tui", checked, signal);
+      const tools = [...createReadOnlyTools(ctx.cwd), createBashTool(ctx.cwd)];
+      const tool = tools.find((candidate) => candidate.name === name);
+      return tool.execute(name, validateToolArguments(tool, { name, arguments: args }), signal);
     },
-    sendMessage: sender(({ message, options }) => pi.sendMessage(message, options)),
-    sendUserMessage: sender(({ text, options }) => pi.sendUserMessage(text, options)),
+    // The check and the send share one tick, so no run can start between them.
+    send({ method, message, options, onlyIfIdle }) {
+      if (onlyIfIdle && !ctx.isIdle()) return false;
+      pi[method](message, options);
+      return true;
+    },
     appendUsage: (record) => pi.appendUsage?.(record), // Since pi 1.8.
     abort() {
       if (ctx.isIdle() || ctx.signal?.aborted) return false;
       ctx.abort();
       return true;
     },
-    ui: ({ method, args }) => ctx.ui[method](...args.map((arg) => arg ?? undefined)),
+    ui: ({ method, args }) => ctx.ui[method](...args),
     confirm: ({ title, message }, signal) => ctx.ui.confirm(title, message, { signal }),
-    print: ({ text }) => void writeSync(1, text),
+    print: ({ text }) => writeSync(1, text),
     lendTerminal: ({ command: [program, ...args] }) =>
       ctx.ui.custom((tui, _theme, _keys, done) => {
-        const takeBack = safely((status) => {
+        const takeBack = safely(() => {
           tui.start();
           tui.requestRender(true);
-          done(status ?? 1);
+          done();
         });
         tui.stop();
         spawn(program, args, { cwd: ctx.cwd, stdio: "inherit" })

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from oracle_tui.side.client import SideClient, newest_session, on_saved_session
+from oracle_tui.side.client import SideClient
+from oracle_tui.side.saved import newest_session, on_saved_session
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
