@@ -53,7 +53,7 @@ def actions(area: str, *table: Action) -> list[BindingType]:
     return list(declared.values())
 
 
-class Offer(NamedTuple):
+class LiveAction(NamedTuple):
     """An action that works right now, with the keys that reach it."""
 
     id: str
@@ -69,18 +69,18 @@ class Offer(NamedTuple):
         await node.app.run_action(self.active.binding.action, node)
 
 
-def offers(screen: Screen[Any]) -> list[Offer]:
+def live_actions(screen: Screen[Any]) -> list[LiveAction]:
     """What can be done on `screen`, from the focused widget outwards."""
-    found: dict[str, Offer] = {}
+    found: dict[str, LiveAction] = {}
     nodes: dict[DOMNode, int] = {}
     for key, active in sorted(screen.active_bindings.items(), key=lambda pair: _rank(pair[1])):
         if (action_id := active.binding.id) and action_id in DECLARED and active.enabled:
             nodes.setdefault(active.node, -len(active.node.ancestors))
-            offer = found.setdefault(action_id, Offer(action_id, [], active))
+            action = found.setdefault(action_id, LiveAction(action_id, [], active))
             if not key.startswith(NO_KEY):
-                offer.keys.append(key_label(key))
+                action.keys.append(key_label(key))
     order = {action_id: position for position, action_id in enumerate(DECLARED)}
-    return sorted(found.values(), key=lambda offer: (nodes[offer.active.node], order[offer.id]))
+    return sorted(found.values(), key=lambda action: (nodes[action.active.node], order[action.id]))
 
 
 def _rank(active: ActiveBinding) -> int:
@@ -112,7 +112,7 @@ def background(
             except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
                 app.show_error(error)
 
-        return node.run_worker(attempt, name=method.__name__, group=method.__name__)  # type: ignore[arg-type]
+        return node.run_worker(attempt, name=method.__name__, group=method.__name__)
 
     return start
 
@@ -139,4 +139,4 @@ EVERYWHERE = actions(
     Action("palette", "ctrl+p,colon", "Find any action by name", run="app.palette"),
     Action("help", "question_mark,f1", "Show the keys that work here", "keys", run="app.help"),
 )
-"""Repeated on each screen, since a dialog hides the keys of all that lies beneath it."""
+"""Repeated on each screen, since a dialog blocks the keys of the screens beneath it."""

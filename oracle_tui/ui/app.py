@@ -5,6 +5,7 @@ import gc
 import logging
 import subprocess
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -33,9 +34,10 @@ from oracle_tui.ui.type_ahead import TypeAhead, Typed
 Result = TypeVar("Result")
 STYLES = locations.resource_dir("styles")
 WIDE = 100
+ERROR_SECONDS = 12
 NARROWEST = 24
 """A narrower terminal shows the left edge of this: Textual cannot wrap text into no columns."""
-OPENED_OFTEN = ("oracle_tui.ui.jobs.ask", "oracle_tui.ui.side.overlay")
+PRELOADED = ("oracle_tui.ui.jobs.commands.ask", "oracle_tui.ui.side.overlay")
 """Imported soon after the first paint, so that their first key is as quick as the next."""
 
 logger = logging.getLogger(__name__)
@@ -63,6 +65,7 @@ class OracleApp(App[None]):
         self.is_demo = demo
         self.pi = PiLink(self, session, pi_pid)
         self.type_ahead = TypeAhead(self)
+        self._user_keys: dict[str, str] = {}
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -88,16 +91,21 @@ class OracleApp(App[None]):
         await super().on_event(event)
 
     def on_mount(self) -> None:
-        if not themes.named(theme := self.config.window.theme, self.available_themes):
+        theme = self.config.window.theme
+        if not themes.named(theme, self.available_themes):
             advice = f"There is no theme {theme!r}. {self.key('window.theme')} lists them."
-            self.notify(advice, title="Config: window.theme", severity="warning", timeout=12)
+            self.notify(
+                advice, title="Config: window.theme", severity="warning", timeout=ERROR_SECONDS
+            )
         if self.config.keys:
             from oracle_tui.ui.keymap import read_keymap
 
-            keymap, problems = read_keymap(self.config.keys)
-            self.set_keymap(keymap)
+            self._user_keys, problems = read_keymap(self.config.keys)
+            self.set_keymap(self._user_keys)
             for problem in problems:
-                self.notify(problem, title="Config: keys", severity="warning", timeout=12)
+                self.notify(
+                    problem, title="Config: keys", severity="warning", timeout=ERROR_SECONDS
+                )
 
     def on_ready(self) -> None:
         self.attach_to_pi()
@@ -105,7 +113,7 @@ class OracleApp(App[None]):
         if not gc.isenabled():
             gc.freeze()
             gc.enable()
-        for delay, module in enumerate(OPENED_OFTEN, 1):
+        for delay, module in enumerate(PRELOADED, 1):
             self.set_timer(delay / 2, partial(import_module, module))
 
     def attach_to_pi(self) -> None:
@@ -125,7 +133,7 @@ class OracleApp(App[None]):
 
     def key(self, action_id: str) -> str:
         """The key of an action as the user has it, for a hint."""
-        keys = self._keymap.get(action_id) or DECLARED[action_id].key
+        keys = self._user_keys.get(action_id) or DECLARED[action_id].key
         return key_label(keys.partition(",")[0])
 
     def notify(
@@ -146,14 +154,14 @@ class OracleApp(App[None]):
             logger.error("Unexpected error in the window", exc_info=error)
         failure = explain(error)
         message = f"{failure.message}\n{failure.next_step}".strip()
-        self.notify(message, severity="error", timeout=12)
+        self.notify(message, severity="error", timeout=ERROR_SECONDS)
 
     async def ask(self, dialog: Dialog[Result]) -> Result | None:
         """Show a dialog and wait for its result. Call it from a `@foreground` method."""
         try:
             return await self.push_screen_wait(dialog)
         except asyncio.CancelledError:
-            if self.is_running:  # Nobody wants its answer any more.
+            if self.is_running:  # The caller is gone, so its dialog goes too.
                 dialog.dismiss()
             raise
 
@@ -178,11 +186,10 @@ class OracleApp(App[None]):
         """Lend the terminal to the user's editor until it exits."""
         command = desktop.editor_command(path, line)
         self.type_ahead.drop_waiting_keys()  # They were meant for the editor.
-        if self.is_headless:
-            subprocess.run(command, cwd=self.project)
-        else:
-            with self.suspend():
-                subprocess.run(command, cwd=self.project)
+        with nullcontext() if self.is_headless else self.suspend():
+            status = subprocess.call(command, shell=True, cwd=self.project)
+        if status in desktop.CANNOT_RUN:
+            raise OracleError("editor_missing", "No editor could be run.", "Set $EDITOR to yours.")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "save_copy" or bool(self.clipboard)
@@ -205,5 +212,5 @@ class OracleApp(App[None]):
     async def action_palette(self) -> None:
         from oracle_tui.ui.dialogs.help import palette
 
-        if offer := await self.choose("Actions", palette(self.screen)):
-            self.call_later(offer.run)
+        if action := await self.choose("Actions", palette(self.screen)):
+            self.call_later(action.run)

@@ -11,12 +11,14 @@ from oracle_tui.errors import OracleError
 
 # Each is tried only where its variable shows that it would reach this person's clipboard.
 CLIPBOARDS = (
-    ("HOME", "pbcopy"),
+    ("HOME", "env LC_ALL=en_US.UTF-8 pbcopy"),
     ("WAYLAND_DISPLAY", "wl-copy"),
     ("DISPLAY", "xclip -selection clipboard"),
     ("DISPLAY", "xsel --clipboard --input"),
 )
 GO_TO_FLAG = ("code", "code-insiders", "codium", "cursor", "windsurf")
+CANNOT_RUN = (126, 127)
+"""The shell's exit statuses for a program that is not executable, or not there."""
 PATH_COLON_LINE = ("hx", "helix", "subl", "zed")
 
 
@@ -24,24 +26,25 @@ def copy_locally(text: str) -> bool:
     """Whether a clipboard program took `text`. The terminal's own route gives no such proof."""
     if "TMUX" in os.environ:
         # By default tmux drops a program's clipboard sequence, but sends one of its own.
-        _feed("tmux load-buffer -w -", text)
+        _pipe_to("tmux load-buffer -w -", text)
     if "SSH_CONNECTION" in os.environ:
         return False
-    return any(_feed(command, text) for needed, command in CLIPBOARDS if needed in os.environ)
+    return any(_pipe_to(command, text) for needed, command in CLIPBOARDS if needed in os.environ)
 
 
-def editor_command(path: Path, line: int | None = None) -> list[str]:
-    command = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi")
-    if not command or not shutil.which(command[0]):
-        raise OracleError("editor_missing", "No editor was found.", "Set $EDITOR to yours.")
-    name, target = Path(command[0]).name, str(path.absolute())
+def editor_command(path: Path, line: int | None = None) -> str:
+    """A line for the shell, which is how git and other programs read $EDITOR."""
+    editor = os.getenv("VISUAL", "").strip() or os.getenv("EDITOR", "").strip() or "vi"
+    name, target = Path(shlex.split(editor)[0]).name, str(path.absolute())
     if line is None:
-        return [*command, target]
-    if name in GO_TO_FLAG:
-        return [*command, "--goto", f"{target}:{line}"]
-    if name in PATH_COLON_LINE:
-        return [*command, f"{target}:{line}"]
-    return [*command, f"+{line}", target]
+        arguments = [target]
+    elif name in GO_TO_FLAG:
+        arguments = ["--goto", f"{target}:{line}"]
+    elif name in PATH_COLON_LINE:
+        arguments = [f"{target}:{line}"]
+    else:
+        arguments = [f"+{line}", target]
+    return f"{editor} {shlex.join(arguments)}"
 
 
 def open_outside(target: str) -> None:
@@ -55,7 +58,7 @@ def open_outside(target: str) -> None:
     )
 
 
-def _feed(command: str, text: str) -> bool:
+def _pipe_to(command: str, text: str) -> bool:
     quiet = subprocess.DEVNULL
     try:
         done = subprocess.run(

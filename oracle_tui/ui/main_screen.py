@@ -104,7 +104,10 @@ class MainScreen(Screen[None]):
     @foreground
     async def action_theme(self) -> None:
         themes = sorted(self.app.available_themes.values(), key=lambda t: "oracle" not in t.name)
-        choices = [Choice(t.name, t.name, "dark" if t.dark else "light") for t in themes]
+        choices = [
+            Choice(t.name, t.name, "dark" if t.dark else "light", t.name == self.app.theme)
+            for t in themes
+        ]
         if name := await self.app.choose("Theme", choices):
             self.app.theme = name
             save_user_setting("window", "theme", name)

@@ -6,11 +6,13 @@ Textual reads an escape inside a paste as key presses, so pasting a coloured log
 from collections.abc import Iterator
 
 from textual import events
-from textual._xterm_parser import BRACKETED_PASTE_END, BRACKETED_PASTE_START, XTermParser
+from textual._xterm_parser import XTermParser
 from textual.drivers import linux_driver
 from textual.message import Message
 
 from oracle_tui.text import printable
+
+PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 
 
 class PasteParser(XTermParser):
@@ -21,11 +23,11 @@ class PasteParser(XTermParser):
             yield from super().feed(data)
         while data:
             if self._pasted is None:
-                keys, start, data = data.partition(BRACKETED_PASTE_START)
+                keys, start, data = data.partition(PASTE_START)
                 yield from super().feed(keys) if keys else ()
                 self._pasted = "" if start else None
                 continue
-            self._pasted, end, data = (self._pasted + data).partition(BRACKETED_PASTE_END)
+            self._pasted, end, data = (self._pasted + data).partition(PASTE_END)
             if end:
                 text = self._pasted.replace("\r\n", "\n").replace("\r", "\n")
                 self._pasted = None

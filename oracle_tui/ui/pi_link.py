@@ -20,7 +20,7 @@ from oracle_tui.watching import watch_folders
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
-UNLISTING_SECONDS = 0.1
+RECONNECT_SECONDS = 0.1
 """A host that has closed its link stays listed for a moment."""
 
 
@@ -59,7 +59,7 @@ class PiLink:
     async def stay_attached(self) -> None:
         """Follow one pi through its changes of session, and find another when it quits."""
         while True:
-            self._pid = self._pid or await self._find_sole_pi()
+            self._pid = self._pid or await self._wait_for_single_pi()
             try:
                 host = await hosts.host_of(self._pid)
             except OracleError:
@@ -67,7 +67,7 @@ class PiLink:
                 continue
             with suppress(OracleError):
                 await self._attach(host)
-            await asyncio.sleep(UNLISTING_SECONDS)
+            await asyncio.sleep(RECONNECT_SECONDS)
 
     async def choose(self) -> None:
         from oracle_tui.pi.primitives import Pi
@@ -88,7 +88,7 @@ class PiLink:
             self._pid = pid
             self._app.attach_to_pi()
 
-    async def _find_sole_pi(self) -> int:
+    async def _wait_for_single_pi(self) -> int:
         async with aclosing(watch_folders(private_dir(hosts.hosts_dir()))) as batches:
             async for _ in batches:
                 had_choice, self.candidates = len(self.candidates) > 1, self._live()

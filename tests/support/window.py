@@ -1,11 +1,7 @@
 """The real window, driven by keys, and ways to see what it shows."""
 
 import re
-import shutil
-import subprocess
-import tempfile
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from textual._xterm_parser import XTermParser
 
@@ -59,16 +55,3 @@ def screenshot(app):
     """The screen as an SVG that loads no fonts."""
     svg = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(simplify=True), flags=re.DOTALL)
     return svg.replace("Fira Code,", "Menlo, DejaVu Sans Mono, Consolas,")
-
-
-def save_png(pilot, path):
-    """Draw the screen into a PNG file, to look at while working on a layout."""
-    svg = screenshot(pilot.app)
-    width, height = (round(float(n)) for n in re.search(r'viewBox="0 0 (\S+) (\S+)"', svg).groups())
-    with tempfile.TemporaryDirectory() as folder:
-        page = Path(folder, "screen.html")
-        page.write_text(f'<meta charset=utf-8><body style="margin:0;width:{width}px">{svg}')
-        browser = [shutil.which("chromium"), "--headless", "--no-sandbox", "--hide-scrollbars"]
-        browser += [f"--user-data-dir={folder}", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        output = [f"--window-size={width},{height + 88}", f"--screenshot={path}"]
-        subprocess.run([*browser, *output, page.as_uri()], check=True, capture_output=True)

@@ -8,7 +8,7 @@ from textual import events
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.plan import plan_pack
 from oracle_tui.ui.asking.draft import Draft
-from oracle_tui.ui.asking.picks import Picks
+from oracle_tui.ui.asking.selection import FileSelection
 from tests.support.repos import write_files
 from tests.support.standin import cookies_file, grok_site
 from tests.support.stored_jobs import answered_job
@@ -30,9 +30,11 @@ def sent_paths(job):
 @given(st.lists(st.integers(0, 99), max_size=6))
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_the_packer_sends_exactly_what_is_ticked(project, toggles):
-    picks = Picks(whole := plan_pack(project, ["."]))
+    picks = FileSelection(whole := plan_pack(project, ["."]))
     picks.show(whole)
-    nodes = [n for leaf in picks.root.leaves() if leaf.path[-1] != "/" for n in leaf.lineage()]
+    nodes = [
+        n for leaf in picks.root.leaves() if leaf.path[-1] != "/" for n in leaf.with_ancestors()
+    ]
     for toggle in toggles:
         picks.toggle(nodes[toggle % len(nodes)])
     ticked = sorted(leaf.path for leaf in picks.root.leaves() if leaf.picked)
@@ -47,7 +49,7 @@ async def test_a_typed_question_is_never_lost(project, editor):
             pilot.app.post_message(events.Key("space" if key == " " else key, key))
         await sees(pilot, "New job", "│ d x")
         await pilot.press("enter", "y", "tab", "a")
-        await sees(pilot, "No file is picked.")
+        await sees(pilot, "No file is ticked.")
         await pilot.press("ctrl+s")
         await until(lambda: Draft(project, "new").read() == "d x\ny")
     assert JobStore().jobs() == []
@@ -86,7 +88,7 @@ async def test_choosing_files_and_model_signing_in_and_following_up(project, sit
         await sees(pilot, "Thinking - Light", "3 files", "1 secret kept out")
         await pilot.press("ctrl+s")
         await sees(pilot, "└ M", "queued")
-        await pilot.press("s", "j", "j", "enter")
+        await pilot.press("s", "enter")
         await sees(pilot, "Cookies file")
         pilot.app.post_message(events.Paste(str(cookies_file(site))))
         await pilot.press("enter")

@@ -138,7 +138,7 @@ async def test_a_paused_job_names_its_keys_and_goes_on_once_the_need_is_met(repo
         await sees(pilot, "1 needs you", "w show the browser", "E export")
         await pilot.press("w")
         await until(lambda: any("display" in toast for toast in toasts(pilot)))
-        await pilot.press("s", "j", "enter")
+        await pilot.press("s", "k", "enter")
         await sees(pilot, "No browser profile was found.")
         site.switch(challenge=False)
         await pilot.press("escape", "R")

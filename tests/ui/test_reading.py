@@ -64,6 +64,20 @@ async def test_references_are_marked_and_open_in_the_editor(repo, editor):
         await sees(pilot, "is not there")
 
 
+async def test_the_editor_is_read_as_the_shell_reads_it(repo, home, monkeypatch):
+    (script := home / "edit").write_text('echo "$@" > ~/edited')  # With no #! line.
+    script.chmod(0o700)
+    answered_job(repo, "See src/app.py:2.")
+    async with window(repo) as pilot:
+        monkeypatch.setenv("EDITOR", "~/missing")
+        await pilot.press("e", "enter")
+        await sees(pilot, "No editor could be run.")
+        monkeypatch.setenv("EDITOR", "~/edit --wait")
+        await pilot.press("e", "enter")
+        await until((home / "edited").exists)
+    assert (home / "edited").read_text() == f"--wait +2 {repo}/src/app.py\n"
+
+
 async def test_leaving_a_huge_answer_at_once_never_brings_it_back(repo):
     answered_job(repo, "The small one.")
     block = "Huge prose. " * 100 + "\n\n```python\n" + "huge = 1\n" * 50 + "```\n\n"

@@ -8,8 +8,9 @@ import pytest
 from oracle_tui.jobs import submit
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.ui.actions import foreground
-from tests.support.stored_jobs import answered_job
-from tests.support.waiting import until
+from oracle_tui.ui.jobs import tab
+from tests.support.stored_jobs import answered_job, queued_job
+from tests.support.waiting import PATIENCE, until
 from tests.support.window import sees, toasts, type_at_once, window
 
 ENTER, ESCAPE, SEND = "\r", "\x1b[27u", "\x13"
@@ -41,6 +42,16 @@ async def test_deleting(repo, three_read_jobs, keys, left):
         type_at_once(pilot, f"{keys}?")
         await sees(pilot, "Ask a new question")
     assert titles() == left
+
+
+async def test_cancelling_and_deleting_take_effect_before_quitting(repo, held, monkeypatch):
+    monkeypatch.setattr(tab, "QUICK_REQUEST_SECONDS", PATIENCE)
+    queued_job(repo, "Kept")
+    queued_job(repo, "Unwanted")
+    async with window(repo) as pilot:
+        type_at_once(pilot, "xydyq")
+        await until(lambda: pilot.app.return_code == 0)
+    assert titles() == ["Kept"]
 
 
 async def test_reading_acts_on_the_answer_under_the_cursor(repo, three_read_jobs):

@@ -1,7 +1,7 @@
-"""The new-job dialog: the question, whom to ask, and exactly what will be sent."""
+"""The new-job dialog: the question, the model, and exactly what will be sent."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 from textual.app import ComposeResult
@@ -18,14 +18,14 @@ from oracle_tui.text import count, printable, size
 from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.asking.draft import Draft
 from oracle_tui.ui.asking.file_tree import FileTree
-from oracle_tui.ui.asking.picks import Picks
-from oracle_tui.ui.asking.redactions import Forecast, describe
+from oracle_tui.ui.asking.redactions import RedactionScan, describe
+from oracle_tui.ui.asking.selection import FileSelection
 from oracle_tui.ui.asking.targets import choose_target, is_signed_out, target_name
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.themes import KEY, MUTED
-from oracle_tui.ui.widgets.labels import dotted, hint, label
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import dotted, hint, key_hint, label
 
-BAR = 20
+BAR_WIDTH = 20
 
 
 class AskDialog(Dialog[Job]):
@@ -44,9 +44,9 @@ class AskDialog(Dialog[Job]):
     def __init__(self, title: str, purpose: str, question: Question, client: WorkerClient) -> None:
         """`purpose` names the draft. `question` holds what is known so far."""
         super().__init__(title, large=True)
-        order = resolve(question, client.store)
-        self._question = structs.replace(question, paths=order.paths, base=order.base)
-        self._selection = order.selection
+        resolved = resolve(question, client.store)
+        self._question = structs.replace(question, paths=resolved.paths, base=resolved.base)
+        self._selection = resolved.selection
         self._client = client
         self._draft = Draft(question.project, purpose)
         self._is_review = purpose == "review"
@@ -58,10 +58,10 @@ class AskDialog(Dialog[Job]):
             classes="pane",
         )
         self._prompt.cursor_blink = False
-        self._forecast = Forecast()
+        self._redactions = RedactionScan()
         self._has_failed = False
         self._is_tree_loaded = asyncio.Event()
-        self._tree = FileTree(self._on_picked, self._forecast.by_path)
+        self._tree = FileTree(self._on_files_changed, self._redactions.by_path)
         self._target, self._status = Static(id="target"), Static(id="status")
 
     def body(self) -> ComposeResult:
@@ -74,7 +74,7 @@ class AskDialog(Dialog[Job]):
             self._prompt.border_subtitle = label("your unsent draft")
         self._tree.border_title = label("Files")
         self._show_target()
-        self._survey()
+        self._load_plan()
 
     @foreground
     async def on_descendant_focus(self) -> None:
@@ -87,11 +87,11 @@ class AskDialog(Dialog[Job]):
         text = self._prompt.text
         self._draft.save(text if text.strip() != self._question.prompt else "")
 
-    def _on_picked(self, picks: Picks) -> None:
-        changes = {"paths": picks.paths(), "allow_secrets": picks.secrets()}
+    def _on_files_changed(self, files: FileSelection) -> None:
+        changes = {"paths": files.paths(), "allow_secrets": files.secrets()}
         self._question = structs.replace(self._question, **changes)
-        self.workers.cancel_group(self, "_survey")
-        self._survey()
+        self.workers.cancel_group(self, "_load_plan")
+        self._load_plan()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (self._is_sending and action in ("send", "target", "edit"))
@@ -148,10 +148,10 @@ class AskDialog(Dialog[Job]):
         self.dismiss(job)
 
     @background
-    async def _survey(self) -> None:
+    async def _load_plan(self) -> None:
         """Ask the packer itself, so that what is shown is what would be sent."""
         try:
-            await self._show_picks(self._question)
+            await self._show_files(self._question)
         except (OracleError, OSError) as error:
             self._tree.empty = Content("")
             self._tree.border_title = label("Files")
@@ -159,22 +159,22 @@ class AskDialog(Dialog[Job]):
             self._show_failure(error)
             self._is_tree_loaded.set()
 
-    async def _show_picks(self, question: Question) -> None:
-        if picks := self._tree.picks:
-            picks.show(plan := await _plan(question))
+    async def _show_files(self, question: Question) -> None:
+        if files := self._tree.files:
+            files.show(plan := await _plan(question))
         else:
             whole = await _plan(structs.replace(question, paths=["."]))
-            picks = await asyncio.to_thread(Picks, whole)
+            files = await asyncio.to_thread(FileSelection, whole)
             try:
                 plan = whole if question.paths == ["."] else await _plan(question)
             except OracleError:  # A follow-up's paths may be gone. Others can then be picked.
-                self._tree.show(picks)
+                self._tree.show(files)
                 raise
-            await asyncio.to_thread(picks.show, plan)
-        self._tree.show(picks)
+            await asyncio.to_thread(files.show, plan)
+        self._tree.show(files)
         self._show_plan(plan)
         self._is_tree_loaded.set()
-        if redacted := await self._forecast.of(plan):
+        if redacted := await self._redactions.of(plan):
             self._tree.refresh()
             if not (self._is_sending or self._has_failed):
                 self._show_plan(plan, redacted)
@@ -185,7 +185,7 @@ class AskDialog(Dialog[Job]):
 
     def _show_target(self) -> None:
         line = label("To ", MUTED) + label(target_name(self._selection), "bold")
-        line += label(f"  {self.app.key('ask.target')}", KEY) + label(" change", MUTED)
+        line += label("  ") + key_hint(self.app.key("ask.target"), "change")
         if is_signed_out(self.app, self._selection):
             line += label("\nYou are signed out: the job will wait for you.", "$text-warning")
         self._target.update(line)
@@ -193,23 +193,28 @@ class AskDialog(Dialog[Job]):
     def _show_plan(self, plan: Plan, redacted: Sequence[Redaction] = ()) -> None:
         self._has_failed = False
         self._tree.border_title = label(f"{count(len(plan.files), 'file')}, {size(plan.bytes)}")
-        secrets = sum(entry.reason == SECRET for entry in plan.left_out)
-        let_in, others = len(self._question.allow_secrets), len(plan.left_out) - secrets
-        changes = f"± {count(len(plan.changes), 'pending change')}"
-        if not plan.changes:
-            changes = "No pending changes" + " to review" * self._is_review
-        summary = dotted(
-            label(changes, "$text-warning" if plan.changes or self._is_review else MUTED),
-            label(f"{count(let_in, 'secret file')} let in" * bool(let_in), "bold $text-error"),
-            label(f"{count(secrets, 'secret')} kept out" * bool(secrets), MUTED),
-            label(f"{others:,} left out" * bool(others), MUTED),
-        )
-        self._status.update(Content("\n").join(filter(None, [summary, describe(redacted)])))
+        lines = dotted(*self._plan_facts(plan)), describe(redacted)
+        self._status.update(Content("\n").join(filter(None, lines)))
+        self.call_after_refresh(self._prompt.scroll_cursor_visible)  # The status may have grown.
+
+    def _plan_facts(self, plan: Plan) -> Iterator[Content]:
+        if plan.changes:
+            yield label(f"± {count(len(plan.changes), 'pending change')}", "$text-warning")
+        elif self._is_review:
+            yield label("No pending changes to review", "$text-warning")
+        else:
+            yield label("No pending changes", MUTED)
+        if let_in := len(self._question.allow_secrets):
+            yield label(f"{count(let_in, 'secret file')} let in", "bold $text-error")
+        if secrets := sum(entry.reason == SECRET for entry in plan.left_out):
+            yield label(f"{count(secrets, 'secret')} kept out", MUTED)
+        if others := len(plan.left_out) - secrets:
+            yield label(f"{others:,} left out", MUTED)
 
     def _show_progress(self, done: int, total: int) -> None:
         if self._is_sending:
-            filled = min(BAR, BAR * done // max(1, total))
-            bar = label("━" * filled, "$primary") + label("━" * (BAR - filled), "$panel")
+            filled = min(BAR_WIDTH, BAR_WIDTH * done // max(1, total))
+            bar = label("━" * filled, "$primary") + label("━" * (BAR_WIDTH - filled), "$panel")
             self._status.update(bar + hint(f" Packing; `{self.app.key('dialog.close')}` stops"))
 
     def _show_failure(self, error: Exception) -> None:
@@ -231,4 +236,4 @@ async def _plan(question: Question) -> Plan:
 def _require_paths(question: Question) -> None:
     """To the packer, naming no path means the whole project."""
     if not question.paths:
-        raise OracleError("archive_input_required", "No file is picked.", "Space picks one.")
+        raise OracleError("archive_input_required", "No file is ticked.", "Space ticks one.")

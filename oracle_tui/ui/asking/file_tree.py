@@ -9,9 +9,9 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pack.plan import SECRET
 from oracle_tui.text import one_line, size
 from oracle_tui.ui.actions import Action, actions, foreground
-from oracle_tui.ui.asking.picks import Node, Picks
-from oracle_tui.ui.themes import FAINT, MUTED
-from oracle_tui.ui.widgets.labels import hint, label, spread
+from oracle_tui.ui.asking.selection import FileSelection, Node
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import checkbox, hint, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class FileTree(LineList[Node]):
     BINDINGS = actions(
         "files",
-        Action("toggle_pick", "space", "Send this, or leave it out", "pick"),
+        Action("toggle_pick", "space", "Send this, or leave it out", "tick"),
         Action("expand", "l,right", "Open the folder", "open"),
         Action("collapse", "h,left", "Close the folder"),
         Action("only", "o", "Send only this", "only this"),
@@ -30,19 +30,21 @@ class FileTree(LineList[Node]):
     )
     app: "OracleApp"
 
-    def __init__(self, on_change: Callable[[Picks], None], redacted: Mapping[str, Sized]) -> None:
+    def __init__(
+        self, on_change: Callable[[FileSelection], None], redacted: Mapping[str, Sized]
+    ) -> None:
         """`on_change` is called, not posted: the very next key may be the one that sends."""
         super().__init__(self._row, empty=hint("Looking at the project…"), classes="pane")
-        self.picks: Picks | None = None
+        self.files: FileSelection | None = None
         self._on_change = on_change
         self._redacted = redacted
 
-    def show(self, picks: Picks) -> None:
-        self.picks = picks
-        self.set_items(list(picks.root.visible()))
+    def show(self, files: FileSelection) -> None:
+        self.files = files
+        self.set_items(list(files.root.visible()))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.picks is not None
+        return self.files is not None
 
     def on_line_list_selected(self, event: LineList.Selected) -> None:
         if event.item.children is None:
@@ -60,26 +62,26 @@ class FileTree(LineList[Node]):
 
     @foreground
     async def action_toggle_pick(self) -> None:
-        if self.picks and (node := self.current) and await self._may_pick(node):
-            self.picks.toggle(node)
-            self._changed(self.picks)
+        if self.files and (node := self.current) and await self._may_pick(node):
+            self.files.toggle(node)
+            self._changed(self.files)
 
     @foreground
     async def action_only(self) -> None:
-        if self.picks and (node := self.current) and await self._may_pick(node):
-            self.picks.clear()
-            self.picks.toggle(node)
-            self._changed(self.picks)
+        if self.files and (node := self.current) and await self._may_pick(node):
+            self.files.clear()
+            self.files.toggle(node)
+            self._changed(self.files)
 
     def action_only_changed(self) -> None:
-        if self.picks:
-            self.picks.pick_changed()
-            self._changed(self.picks)
+        if self.files:
+            self.files.pick_changed()
+            self._changed(self.files)
 
     def action_everything(self) -> None:
-        if self.picks:
-            self.picks.toggle(self.picks.root)
-            self._changed(self.picks)
+        if self.files:
+            self.files.toggle(self.files.root)
+            self._changed(self.files)
 
     async def _may_pick(self, node: Node) -> bool:
         if node.path.endswith("/"):
@@ -97,38 +99,40 @@ class FileTree(LineList[Node]):
         return await self.app.confirm("Send this secret file?", warning, "send it with this job")
 
     def _set_open(self, node: Node, is_open: bool) -> None:
-        if self.picks and node.children is not None:
-            node.is_open = is_open or node is self.picks.root
-            self.set_items(list(self.picks.root.visible()), node)
+        if self.files and node.children is not None:
+            node.is_open = is_open or node is self.files.root
+            self.set_items(list(self.files.root.visible()), node)
 
-    def _changed(self, picks: Picks) -> None:
+    def _changed(self, files: FileSelection) -> None:
         self.refresh()
-        self._on_change(picks)
+        self._on_change(files)
 
     def _row(self, node: Node, width: int) -> Content:
-        is_whole = node.picked and node.usual_picked == node.usual
-        box = "✓" if is_whole else "~" if node.picked else " "
-        arrow = "  " if node.children is None else "▾ " if node.is_open else "▸ "
-        name = one_line(node.name, 200) + "/" * bool(node.parent and node.children is not None)
-        left = Content.assemble(
-            ("[", FAINT),
-            (box, "bold $text-success"),
-            ("] ", FAINT),
-            ("  " * max(0, node.depth - 1) + arrow * bool(node.parent), MUTED),
-            label(name if node.parent else "The whole project", "" if node.picked else MUTED),
-            (" ±" * node.is_changed, "$text-warning"),
-        )
-        secrets = len(self._redacted.get(node.path, ())) * node.picked
-        note = label(f"{secrets:,} redacted  " * bool(secrets), "$text-warning") + _note(node)
+        is_partial = node.default_picked < node.default
+        left = checkbox(("~" if is_partial else "✓") if node.picked else " ") + _name(node)
+        if node.is_changed:
+            left += label(" ±", "$text-warning")
+        note = _note(node)
+        if node.picked and (secrets := self._redacted.get(node.path)):
+            note = label(f"{len(secrets):,} redacted  ", "$text-warning") + note
         return spread(left, note.truncate(width // 2, ellipsis=True), width)
 
 
+def _name(node: Node) -> Content:
+    style = "" if node.picked else MUTED
+    if node.parent is None:
+        return label("The whole project", style)
+    arrow, name = " ", one_line(node.name, 200)
+    if node.children is not None:
+        arrow, name = "▾" if node.is_open else "▸", f"{name}/"
+    return label(f"{'  ' * (node.depth - 1)}{arrow} ", MUTED) + label(name, style)
+
+
 def _note(node: Node) -> Content:
+    if node.reason == SECRET and node.picked:
+        return label("SECRET, sent", "bold $text-error")
     if node.reason == SECRET:
-        text, style = (
-            ("SECRET, sent", "bold $text-error") if node.picked else (SECRET, "$text-warning")
-        )
-        return label(text, style)
+        return label(SECRET, "$text-warning")
     if node.children is not None:
         return label(size(node.picked_bytes) if node.picked else "", MUTED)
     return label(size(node.bytes) if node.picked or not node.reason else node.reason, MUTED)

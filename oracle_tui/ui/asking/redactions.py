@@ -17,20 +17,20 @@ from oracle_tui.providers.catalog import MIB
 from oracle_tui.text import count, one_line
 from oracle_tui.ui.widgets.labels import label
 
-LARGEST_FORECAST = 64 * MIB
+LARGEST_SCAN = 64 * MIB
 PLACES_NAMED = 2
 BATCH_SECONDS = 0.02
 """Short, so that a closed dialog leaves no thread at work."""
 
 
-class Forecast:
+class RedactionScan:
     def __init__(self) -> None:
         self.by_path: dict[str, list[Redaction]] = {}
-        """Each file read so far, so that a change of picks reads none twice."""
+        """Each file read so far, so that ticking another reads none twice."""
 
     async def of(self, plan: Plan) -> list[Redaction]:
-        """Nothing for a plan that is too large to read at a glance."""
-        if plan.bytes > LARGEST_FORECAST:
+        """Nothing for a plan that is too large to scan quickly."""
+        if plan.bytes > LARGEST_SCAN:
             return []
         unread = (file for file in plan.files if file.path not in self.by_path)
         while await asyncio.to_thread(self._read_some, plan, unread):
@@ -54,6 +54,7 @@ class Forecast:
 def describe(redacted: Sequence[Redaction]) -> Content:
     """`3 secrets will be redacted: a.py:1, a.py:9, …`"""
     places = [one_line(f"{found.path}:{found.line}") for found in redacted[:PLACES_NAMED]]
-    places += ["…"] * (len(redacted) > PLACES_NAMED)
+    if len(redacted) > PLACES_NAMED:
+        places.append("…")
     text = f"{count(len(redacted), 'secret')} will be redacted: {', '.join(places)}"
-    return label(text * bool(redacted), "$text-warning")
+    return label(text if redacted else "", "$text-warning")

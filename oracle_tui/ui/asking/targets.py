@@ -1,4 +1,4 @@
-"""Whom a question can be put to."""
+"""The providers and models that a question can be sent to."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ ANOTHER_MODEL = Selection("model")
 
 def target_name(selection: Selection) -> str:
     choice = PRESETS[selection.preset].label if selection.preset else selection.label
-    return f"{PROVIDERS[selection.provider].name} · {choice or 'name one…'}"
+    return f"{PROVIDERS[selection.provider].name} · {choice or 'enter a name…'}"
 
 
 def is_signed_out(app: "OracleApp", selection: Selection) -> bool:
@@ -34,11 +34,11 @@ async def choose_target(app: "OracleApp", current: Selection, *, in_thread: bool
         ANOTHER_MODEL,
     ]
     choices = [
-        Choice(target_name(t), t, "signed out" * is_signed_out(app, t), current=t == current)
+        Choice(target_name(t), t, "signed out" if is_signed_out(app, t) else "", t == current)
         for t in targets
         if t.provider == current.provider or not in_thread
     ]
-    chosen = await app.choose("Ask whom?", choices)
+    chosen = await app.choose("Provider and model", choices)
     if chosen == ANOTHER_MODEL:
         advice = "Name it as PROVIDER/ID, from `pi --list-models`. It is billed to pi's account."
         model = await app.ask(Entry("A pi model", advice))

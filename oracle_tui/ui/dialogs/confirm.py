@@ -11,7 +11,7 @@ from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.widgets.labels import hint, label
 
-SURPRISE_SECONDS = 1
+TYPING_PAUSE_SECONDS = 1
 
 
 class Confirm(Dialog[bool]):
@@ -26,10 +26,10 @@ class Confirm(Dialog[bool]):
     )
 
     def __init__(self, title: str, text: str, yes: str, *, unasked: bool = False) -> None:
-        """One that appears `unasked` takes no answer until the user has stopped typing."""
+        """One that the user did not ask for takes no answer until the user has stopped typing."""
         super().__init__(title)
         self._text, self._yes = text, yes
-        self._deaf_until = time.monotonic() + SURPRISE_SECONDS * unasked
+        self._ignores_keys_until = time.monotonic() + TYPING_PAUSE_SECONDS if unasked else 0
 
     def compose(self) -> ComposeResult:
         yes, no = self.app.key("confirm.yes"), self.app.key("confirm.no")
@@ -38,10 +38,10 @@ class Confirm(Dialog[bool]):
             yield Static(hint(f"`{yes}` {self._yes}  `{no}` no"), classes="answers")
 
     def on_key(self, event: events.Key) -> None:
-        if time.monotonic() < self._deaf_until:
+        if time.monotonic() < self._ignores_keys_until:
             event.stop()
-            if event.key not in ("y", "n"):  # Or an eager answer would put itself off for ever.
-                self._deaf_until = time.monotonic() + SURPRISE_SECONDS
+            if event.key not in ("y", "n"):  # Repeating an early answer must work in the end.
+                self._ignores_keys_until = time.monotonic() + TYPING_PAUSE_SECONDS
 
     def action_yes(self) -> None:
         self.dismiss(True)

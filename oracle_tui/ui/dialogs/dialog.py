@@ -29,7 +29,7 @@ class Dialog(ModalScreen[Result]):
         super().__init__(classes="-large" if large else "")
         self.add_class(self.app.width_class, update=False)
         self.app.use_sheet(self.SHEET)
-        self._outcome: list[Result | None] = []
+        self._delayed_result: list[Result | None] = []
         self.frame = Vertical(classes="frame")
         self.frame.border_title = label(title)
 
@@ -45,12 +45,12 @@ class Dialog(ModalScreen[Result]):
         """Textual would close whichever screen is on top, so a covered dialog waits its turn."""
         if self.is_active:
             return super().dismiss(result)
-        self._outcome = [result]
+        self._delayed_result = [result]
         return AwaitComplete()
 
     def on_screen_resume(self) -> None:
-        if self._outcome:
-            self.dismiss(self._outcome.pop())
+        if self._delayed_result:
+            self.dismiss(self._delayed_result.pop())
 
     def action_close(self) -> None:
         self.dismiss(None)

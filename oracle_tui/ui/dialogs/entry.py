@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
 from oracle_tui.files import private_opener
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.widgets.labels import hint
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Entry(Dialog[str]):
+    BINDINGS = actions("entry", Action("submit", "enter", "Use this text", "ok", priority=True))
+
     def __init__(self, title: str, advice: str = "", value: str = "") -> None:
         super().__init__(title)
         self._advice, self._value = advice, value
@@ -22,10 +25,10 @@ class Entry(Dialog[str]):
     def body(self) -> ComposeResult:
         if self._advice:
             yield Static(hint(self._advice, ""), classes="prose")
-        yield Input(self._value, "Type, then press Enter", compact=True)
+        yield Input(self._value, compact=True)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if text := event.value.strip():
+    def action_submit(self) -> None:
+        if text := self.query_one(Input).value.strip():
             self.dismiss(text)
 
 
@@ -41,7 +44,7 @@ class SearchBar(Entry):
 
 def typed_path(text: str, project: Path) -> Path:
     """A path as people type it, or as a terminal quotes a dropped file."""
-    return project / Path(text.strip("'\"")).expanduser()
+    return project / Path(text.strip("'\"").replace("\\ ", " ")).expanduser()
 
 
 async def save_to_file(app: "OracleApp", text: str) -> None:

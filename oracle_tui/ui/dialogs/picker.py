@@ -1,4 +1,4 @@
-"""Choose one of many, narrowing the list by typing."""
+"""Choose one of many, filtering the list by typing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +16,9 @@ from oracle_tui.ui.widgets.labels import hint, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
 
 Value = TypeVar("Value")
+MOST_ROWS = 18
+FRAME_ROWS = 10
+"""What the margins, the field and the footer take."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,7 @@ class Choice(Generic[Value]):
 class Picker(Dialog[Value]):
     BINDINGS = actions(
         "picker",
+        Action("choose", "enter", "Choose this row", "choose", priority=True),
         Action("down", "down,ctrl+n,tab", "Next row", run="move(1)"),
         Action("up", "up,ctrl+p,shift+tab", "Previous row", run="move(-1)"),
         Action("page_down", "pagedown", "A page down", run="move(10)"),
@@ -42,7 +46,7 @@ class Picker(Dialog[Value]):
         self._choices = choices
         self._list: LineList[Choice[Value]] = LineList(_row, empty=hint("Nothing matches."))
         self._list.can_focus = False
-        self._field = Input(placeholder="Type to narrow the list; Enter chooses", compact=True)
+        self._field = Input(placeholder="Type to filter", compact=True)
 
     def body(self) -> ComposeResult:
         yield self._field
@@ -52,7 +56,9 @@ class Picker(Dialog[Value]):
         self._list.set_items(self._choices, next((c for c in self._choices if c.current), None))
 
     def on_resize(self, event: events.Resize) -> None:
-        self._list.styles.height = max(1, min(len(self._choices), event.size.height - 10, 18))
+        self._list.styles.height = max(
+            1, min(len(self._choices), event.size.height - FRAME_ROWS, MOST_ROWS)
+        )
 
     def on_input_changed(self) -> None:
         words = self._field.value.casefold().split()
@@ -69,7 +75,7 @@ class Picker(Dialog[Value]):
     def action_move(self, rows: int) -> None:
         self._list.action_move(rows)
 
-    def on_input_submitted(self) -> None:
+    def action_choose(self) -> None:
         self._list.action_open()
 
 

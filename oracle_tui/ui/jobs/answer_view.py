@@ -12,7 +12,11 @@ from oracle_tui.ui.reading.lines import Mention
 from oracle_tui.ui.reading.markdown_view import MarkdownView
 from oracle_tui.ui.themes import MUTED
 
-STYLES = {"same": "$text-secondary", "changed": "$text-warning", "missing": "$text-error"}
+MARKS = {
+    "same": ("$text-secondary", ""),
+    "changed": ("$text-warning", "(changed)"),
+    "missing": ("$text-error", "(missing)"),
+}
 
 
 class Turn(NamedTuple):
@@ -23,7 +27,7 @@ class Turn(NamedTuple):
 
     def mentions(self, text: str) -> list[Mention]:
         return [
-            Mention(start, end, ref, STYLES[ref.state], f"({ref.state})" * (ref.state != "same"))
+            Mention(start, end, ref, *MARKS[ref.state])
             for start, end, ref in self.files.references(text)
         ]
 

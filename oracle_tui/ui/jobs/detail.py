@@ -82,7 +82,7 @@ class JobDetail(Vertical):
         self._update()
 
     @background
-    async def look_again(self) -> None:
+    async def recheck_files(self) -> None:
         """Mark the references afresh if the project's files have changed."""
         if (job := self.job) and await self._find_altered(job) != self._altered:
             self._shown = None
@@ -186,4 +186,4 @@ class JobDetail(Vertical):
         if not path.is_file():
             raise OracleError("file_missing", f"{path} is not there.")
         self.app.edit(path, line)
-        self.look_again()
+        self.recheck_files()

@@ -1,4 +1,4 @@
-"""Narrowing the list as the user types, through questions and answers."""
+"""Filtering the list as the user types, through questions and answers."""
 
 import asyncio
 import time
@@ -12,7 +12,7 @@ from textual.worker import Worker
 
 from oracle_tui.answers.search import Search
 from oracle_tui.jobs.record import Job
-from oracle_tui.ui.actions import background
+from oracle_tui.ui.actions import Action, actions, background
 from oracle_tui.ui.jobs.inbox import Inbox
 
 if TYPE_CHECKING:
@@ -21,12 +21,14 @@ if TYPE_CHECKING:
 BURST_SECONDS = 0.03
 """Keys closer together than this make one search."""
 BATCH_SECONDS = 0.05
+JOBS_PER_STEP = 20
 
 
 class JobFilter(Input):
-    class Narrowed(Message):
+    class Matched(Message):
         """`matching` has changed."""
 
+    BINDINGS = actions("filter", Action("submit", "enter", "Go to the matches", "to the list"))
     app: "OracleApp"
 
     def __init__(self, inbox: Inbox) -> None:
@@ -55,7 +57,7 @@ class JobFilter(Input):
             self._search_worker = self._search(self.value.strip(), self._inbox.listed())
         else:
             self.matching = None
-            self.post_message(self.Narrowed())
+            self.post_message(self.Matched())
 
     @background
     async def _search(self, text: str, jobs: list[Job]) -> None:
@@ -65,12 +67,12 @@ class JobFilter(Input):
             ids, self.is_searching = await asyncio.to_thread(self._batch, remaining, text)
             self.matching = found = found | ids
             if ids or not self.is_searching:
-                self.post_message(self.Narrowed())
+                self.post_message(self.Matched())
 
     def _batch(self, jobs: Iterator[Job], text: str) -> tuple[set[str], bool]:
         """The matches of a moment's work, and whether any jobs are left."""
         deadline, found = time.monotonic() + BATCH_SECONDS, set()
-        while some := list(islice(jobs, 20)):
+        while some := list(islice(jobs, JOBS_PER_STEP)):
             found |= {job.id for job in self._finder.matching(some, text)}
             if time.monotonic() > deadline:
                 return found, True

@@ -10,11 +10,11 @@ from oracle_tui.jobs.queue import positions
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 
-Readings = dict[str, tuple[Job, bool] | None]
+Loaded = dict[str, tuple[Job, bool] | None]
 """By id: the job and whether it is unread, or None for one that is gone."""
 
 
-class Tally(NamedTuple):
+class Counts(NamedTuple):
     running: int
     queued: int
     paused: int
@@ -31,32 +31,37 @@ class Inbox:
         self.shows_all = False
         self._project_id = str(project)
 
-    def read(self, ids: Iterable[str] | None = None) -> Readings:
-        """Look at these jobs on disk, or at all. It changes nothing, so a thread may call it."""
+    def read(self, ids: Iterable[str] | None = None) -> Loaded:
+        """Load these jobs, by default all. It changes nothing, so a thread may call it."""
         loaded = ((id, self.store.load(id)) for id in (self.store.ids() if ids is None else ids))
         return {id: (job, self.store.is_unread(job)) if job else None for id, job in loaded}
 
-    def take(self, readings: Readings) -> list[Job]:
-        """Take in what `read` found. Gives the jobs that have just ended or paused."""
+    def update(self, loaded: Loaded) -> list[Job]:
+        """Store what `read` found. Gives the jobs that have just ended or paused."""
         news = []
-        for job_id, reading in readings.items():
+        for job_id, found in loaded.items():
             before = self.jobs.pop(job_id, None)
             self.unread.discard(job_id)
-            if reading:
-                self.jobs[job_id], is_unread = reading
-                self.unread.update([job_id] * is_unread)
-                if before and _has_just_settled(before, self.jobs[job_id]):
-                    news.append(self.jobs[job_id])
+            if found is None:
+                continue
+            job, is_unread = found
+            self.jobs[job_id] = job
+            if is_unread:
+                self.unread.add(job_id)
+            if before and _has_just_settled(before, job):
+                news.append(job)
         self.places = positions(self.jobs.values())
         return news
 
-    def holds(self, job: Job) -> bool:
+    def is_in_scope(self, job: Job) -> bool:
         return self.shows_all or job.project_id == self._project_id
 
     def listed(self) -> list[Job]:
         """The latest thread first, and each thread in the order that it was asked."""
         threads = defaultdict(list)
-        for job in sorted(filter(self.holds, self.jobs.values()), key=lambda job: job.created_at):
+        for job in sorted(
+            filter(self.is_in_scope, self.jobs.values()), key=lambda job: job.created_at
+        ):
             threads[job.thread_id].append(job)
         latest_first = sorted(threads.values(), key=lambda jobs: jobs[-1].created_at, reverse=True)
         return [job for thread in latest_first for job in thread]
@@ -74,11 +79,11 @@ class Inbox:
             others, key=lambda o: (o.created_at < job.created_at, o.created_at), default=None
         )
 
-    def tally(self) -> Tally:
-        jobs = [job for job in self.jobs.values() if self.holds(job)]
+    def counts(self) -> Counts:
+        jobs = [job for job in self.jobs.values() if self.is_in_scope(job)]
         statuses = Counter(job.status for job in jobs)
         unread = sum(job.id in self.unread for job in jobs)
-        return Tally(statuses["waiting"], statuses["queued"], statuses["paused"], unread)
+        return Counts(statuses["waiting"], statuses["queued"], statuses["paused"], unread)
 
 
 def _has_just_settled(before: Job, job: Job) -> bool:

@@ -23,15 +23,16 @@ GLYPHS = {
 }
 NEEDS = {
     "sign_in": "sign in",
-    "challenge": "check",
+    "challenge": "captcha",
     "usage_limit": "limit",
     "model_unavailable": "no model",
     "site_changed": "stuck",
     "unsure_if_sent": "sent?",
 }
 MODEL_WIDTH = 10
-STATE_WIDTH = 8
-ROOM_FOR_MODEL = 44
+STATE_WIDTH = 9
+IDLE_TICK_SECONDS = 30
+NARROWEST_WITH_MODEL = 44
 
 
 class JobList(LineList[Job]):
@@ -46,7 +47,7 @@ class JobList(LineList[Job]):
         pairs = pairwise(jobs)
         self._replies = {job.id for above, job in pairs if above.thread_id == job.thread_id}
         self.set_items(jobs, select)
-        seconds = 1 if any(job.status == "waiting" for job in jobs) else 30
+        seconds = 1 if any(job.status == "waiting" for job in jobs) else IDLE_TICK_SECONDS
         if seconds != self._tick_seconds:
             if self._clock:
                 self._clock.stop()
@@ -62,13 +63,14 @@ class JobList(LineList[Job]):
             left += label("└ ", FAINT)
         elif self._inbox.shows_all:
             left += label(f"{one_line(job.project.name, 16)} ", "$text-accent")
-        left += label(job.title, "bold" if is_unread else MUTED * (job.status == "cancelled"))
+        title_style = MUTED if job.status == "cancelled" else ""
+        left += label(job.title, "bold" if is_unread else title_style)
         state_style = MUTED if job.status == "complete" else colour
-        right = label(self._state(job).rjust(STATE_WIDTH), state_style)
-        if width >= ROOM_FOR_MODEL:
-            model = one_line(job.selection.label.rpartition("/")[2], MODEL_WIDTH)
-            return spread(left, label(model, MUTED) + " " + right, width)
-        return spread(left, label(self._state(job), state_style), width)
+        if width < NARROWEST_WITH_MODEL:
+            return spread(left, label(self._state(job), state_style), width)
+        model = label(one_line(job.selection.label.rpartition("/")[2], MODEL_WIDTH), MUTED)
+        state = label(self._state(job).rjust(STATE_WIDTH), state_style)
+        return spread(left, model + " " + state, width)
 
     def _state(self, job: Job) -> str:
         if job.needs:

@@ -10,12 +10,12 @@ from oracle_tui.jobs import launcher
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.view import model_text
 from oracle_tui.text import count, duration, one_line, size
-from oracle_tui.ui.themes import KEY, MUTED
-from oracle_tui.ui.widgets.labels import dotted, label
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import dotted, key_hint, label
 
 LONGEST_NOTICE = 600
 BY_HAND = {"export": "export", "finish": "finish"}
-REMEDIES = {
+NEXT_STEPS = {
     "sign_in": {"sign_in": "sign in"},
     "challenge": {"show_browser": "show the browser", **BY_HAND},
     "usage_limit": {"retry": "try now", "second_opinion": "ask another model"},
@@ -41,11 +41,12 @@ class Facts(Widget):
 
 
 def facts(job: Job, altered: int) -> list[Content]:
-    """The weightiest first."""
+    """The most important first."""
     is_doubtful = job.source and not job.model.verified
     parts = [label(model_text(job), "$text-warning" if is_doubtful else MUTED)]
     if altered:
-        parts.append(label(f"{altered:,} changed since sent", "$text-warning"))
+        since = "sent" if job.may_be_sent or job.source else "packed"
+        parts.append(label(f"{altered:,} changed since {since}", "$text-warning"))
     if job.cost_usd:
         parts.append(label(f"${job.cost_usd:.4f}", MUTED))
     parts.append(label(f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}", MUTED))
@@ -57,17 +58,14 @@ def facts(job: Job, altered: int) -> list[Content]:
 
 def notice(job: Job, key: Callable[[str], str]) -> Content:
     """`key` gives the key of an action."""
-    remedies: dict[str, str] = {}
+    steps: dict[str, str] = {}
     if job.needs:
-        remedies = REMEDIES[job.needs.reason]
+        steps = NEXT_STEPS[job.needs.reason]
     elif job.status == "failed":
-        remedies = {"retry": "collect the answer" if job.may_be_sent else "retry"}
+        steps = {"retry": "collect the answer" if job.may_be_sent else "retry"}
     elif job.is_runnable and launcher.is_held():
-        remedies = {"retry": "start the worker, which was stopped"}
-    keys = Content("  ").join(
-        label(key(f"jobs.{action}"), KEY) + label(f" {words}", MUTED)
-        for action, words in remedies.items()
-    )
+        steps = {"retry": "start the worker, which was stopped"}
+    keys = Content("  ").join(key_hint(key(f"jobs.{name}"), words) for name, words in steps.items())
     return Content("\n").join(filter(None, [*_messages(job), keys]))
 
 
@@ -75,9 +73,7 @@ def _messages(job: Job) -> Iterator[Content]:
     if job.needs:
         yield label(one_line(job.needs.message, LONGEST_NOTICE), "$text-warning")
         if job.needs.wake_at:
-            yield label(
-                f"It tries again by itself on {job.needs.wake_at.astimezone():%a at %H:%M}."
-            )
+            yield label(f"It tries again on {job.needs.wake_at.astimezone():%a at %H:%M}.")
     if job.error:
         yield label(one_line(job.error, LONGEST_NOTICE), "$text-error")
     for warning in job.warnings:

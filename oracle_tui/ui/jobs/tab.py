@@ -1,10 +1,11 @@
 """The jobs tab: the list, with the detail of the job under the cursor."""
 
+import asyncio
 from collections.abc import Awaitable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
@@ -13,7 +14,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.ui.actions import Action, actions, background, foreground
-from oracle_tui.ui.jobs.commands import COMMANDS
+from oracle_tui.ui.jobs.commands.table import COMMANDS
 from oracle_tui.ui.jobs.detail import VIEWS, JobDetail
 from oracle_tui.ui.jobs.filter import JobFilter
 from oracle_tui.ui.jobs.inbox import Inbox
@@ -29,6 +30,7 @@ from oracle_tui.ui.widgets.top_line import TopLine
 if TYPE_CHECKING:
     from oracle_tui.jobs.client import WorkerClient
 
+QUICK_REQUEST_SECONDS = 1.5
 NEED_A_JOB = ("log", "step_view", "scroll_detail", "zoom")
 
 
@@ -72,10 +74,10 @@ class JobsTab(Tab):
         yield from (self._list_pane, self.detail, self._welcome)
 
     def on_mount(self) -> None:
-        self.inbox.take(self.inbox.read())
+        self.inbox.update(self.inbox.read())
         self.show_sign_ins()
         self.show_jobs()
-        self.watch(self.app, "app_focus", self._look_again, init=False)
+        self.watch(self.app, "app_focus", self._on_app_focus_changed, init=False)
         self.screen.call_after_refresh(self._follow_store)
 
     def enter(self) -> None:
@@ -83,35 +85,35 @@ class JobsTab(Tab):
 
     def select(self, job: Job) -> None:
         """Put the cursor on a job, which may be newer than the list."""
-        self.inbox.take(self.inbox.read([job.id]))
-        self.inbox.shows_all |= not self.inbox.holds(job)
+        self.inbox.update(self.inbox.read([job.id]))
+        self.inbox.shows_all |= not self.inbox.is_in_scope(job)
         self._close_filter()
         self.show_jobs(select=job.id)
 
     def show_jobs(self, select: str | None = None) -> None:
-        jobs, matching, tally = self.inbox.listed(), self.filter.matching, self.inbox.tally()
+        jobs, matching, counts = self.inbox.listed(), self.filter.matching, self.inbox.counts()
         self._show_welcome(not jobs)
         shown = jobs if matching is None else [job for job in jobs if job.id in matching]
         self.job_list.show(shown, select)
-        counts = [f"{n:,} {word}" for word, n in tally._asdict().items() if n]
-        if matching is not None:
-            counts = [f"{len(shown):,} of {len(jobs):,}{'…' * self.filter.is_searching}"]
-        scope = "All projects" if self.inbox.shows_all else "Jobs"
-        if (title := " · ".join([scope, *counts])) != self._list_pane.border_title:
-            self._list_pane.border_title = label(title)
+        if matching is None:
+            self._show_title(*(f"{n:,} {word}" for word, n in counts._asdict().items() if n))
+        else:
+            more = "…" if self.filter.is_searching else ""
+            self._show_title(f"{len(shown):,} of {len(jobs):,}{more}")
         top_line = self.screen.query_one(TopLine)
-        top_line.paused, top_line.unread = tally.paused, tally.unread
+        top_line.paused, top_line.unread = counts.paused, counts.unread
         self._show_detail(by_user=select is not None)
 
     def reload(self, *jobs: Job) -> None:
         """Show a change that was made here at once, ahead of the store's notice of it."""
-        self.inbox.take(self.inbox.read(job.id for job in jobs))
+        self.inbox.update(self.inbox.read(job.id for job in jobs))
         self.show_jobs()
 
-    @background
-    async def in_background(self, request: Awaitable[object]) -> None:
-        """For requests to the worker or to pi, which keys must not wait for."""
-        await request
+    async def ask_worker(self, request: Awaitable[Job]) -> None:
+        """Keys wait for a quick request. A slow one, which needs the browser, goes on behind."""
+        task = asyncio.ensure_future(request)
+        self._show_result(task)
+        await asyncio.wait([task], timeout=QUICK_REQUEST_SECONDS)
 
     def show_sign_ins(self) -> None:
         states = {site: sign_ins.is_signed_in(site, self.app.config) for site in SITES}
@@ -128,19 +130,19 @@ class JobsTab(Tab):
             return not (self._welcome.display or self.filter.has_focus)
         return job is not None or action not in NEED_A_JOB
 
-    def on_key(self, event: events.Key) -> None:
+    @on(events.Key)
+    @on(events.Click)
+    def _on_user_input(self) -> None:
         self._has_acted = True
         self.read_marks.user_acted()
+
+    def on_key(self, event: events.Key) -> None:
         if event.key in ("up", "down") and self.filter.has_focus:
             self.job_list.action_move(1 if event.key == "down" else -1)
 
-    def on_click(self) -> None:
-        self._has_acted = True
-        self.read_marks.user_acted()
-
     def on_descendant_focus(self) -> None:
         if self.detail.has_focus_within:
-            self.read_marks.user_acted(opened=True)
+            self.read_marks.user_opened()
         else:
             self._list_pane.display = not self._welcome.display
             self._list_pane.remove_class("-folded")
@@ -152,22 +154,22 @@ class JobsTab(Tab):
     def on_line_list_selected(self) -> None:
         self._list_pane.add_class("-folded")
         self.screen.set_focus(self.detail.pane)
-        if isinstance(self.detail.pane, Reader) and (
-            words := self.filter.value.replace('"', " ").split()
-        ):
+        words = self.filter.value.replace('"', " ").split()
+        if words and isinstance(self.detail.pane, Reader):
             self.detail.pane.search(words[0], quietly=True)
 
     def on_input_submitted(self) -> None:
         self.filter.display = bool(self.filter.value)
         self.enter()
 
-    def on_job_filter_narrowed(self) -> None:
+    def on_job_filter_matched(self) -> None:
         self.show_jobs()
 
-    def action_command(self, name: str) -> None:
-        job = self.job_list.current
-        if not (COMMANDS[name].applies and self._drop_if_gone(job)):
-            self._run(name, job)
+    @foreground
+    async def action_command(self, name: str) -> None:
+        command, job = COMMANDS[name], self.job_list.current
+        if not (command.applies and self._drop_if_gone(job)):
+            await command.run(self, job)
 
     def action_filter(self) -> None:
         self.filter.display = self._list_pane.display = True
@@ -186,7 +188,7 @@ class JobsTab(Tab):
         self.detail.action_view(VIEWS[(VIEWS.index(self.detail.view) + step) % len(VIEWS)])
 
     async def action_scroll_detail(self, pages: int) -> None:
-        self.read_marks.user_acted(opened=True)
+        self.read_marks.user_opened()
         await self.app.run_action(f"page({pages})", self.detail.pane)
 
     def action_zoom(self) -> None:
@@ -197,13 +199,18 @@ class JobsTab(Tab):
         self.inbox.shows_all = not self.inbox.shows_all
         self.filter.search_again()
 
-    @foreground
-    async def _run(self, name: str, job: Job | None) -> None:
-        await COMMANDS[name].run(self, job)
+    @background
+    async def _show_result(self, request: Awaitable[Job]) -> None:
+        self.reload(await request)
 
     @background
     async def _follow_store(self) -> None:
         await follow_store(self)
+
+    def _show_title(self, *counts: str) -> None:
+        title = " · ".join(["All projects" if self.inbox.shows_all else "Jobs", *counts])
+        if title != self._list_pane.border_title:
+            self._list_pane.border_title = label(title)
 
     def _show_detail(self, *, by_user: bool) -> None:
         self.detail.show(self.job_list.current)
@@ -215,7 +222,7 @@ class JobsTab(Tab):
         if job is None or job.id not in self.inbox.jobs or self.inbox.store.load(job.id):
             return False
         self.notify(job.title, title="This job was removed or damaged", severity="warning")
-        self.inbox.take({job.id: None})
+        self.inbox.update({job.id: None})
         self.show_jobs()
         return True
 
@@ -232,6 +239,6 @@ class JobsTab(Tab):
     def _close_filter(self) -> None:
         self.filter.value, self.filter.matching, self.filter.display = "", None, False
 
-    def _look_again(self, has_focus: bool) -> None:
+    def _on_app_focus_changed(self, has_focus: bool) -> None:
         if has_focus and not self._drop_if_gone(self.job_list.current):
-            self.detail.look_again()
+            self.detail.recheck_files()

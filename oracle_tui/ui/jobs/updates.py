@@ -25,8 +25,8 @@ async def follow_store(tab: "JobsTab") -> None:
             if not ids or sign_ins.CHANGE_NAME in ids:
                 tab.show_sign_ins()
             # The first batch is empty: catch up with what happened before the watch began.
-            for job in inbox.take(await asyncio.to_thread(inbox.read, ids or None)):
-                _tell(tab, job)
+            for job in inbox.update(await asyncio.to_thread(inbox.read, ids or None)):
+                _announce(tab, job)
                 tab.filter.search_again()
             tab.show_jobs()
             is_needed = needs_worker(inbox.jobs.values())
@@ -37,9 +37,9 @@ async def follow_store(tab: "JobsTab") -> None:
                 supervising = None
 
 
-def _tell(tab: "JobsTab", job: Job) -> None:
-    """With no toast over a job that is in view. The worker tells the desktop."""
-    if not (tab.app.config.window.notifications and tab.inbox.holds(job)):
+def _announce(tab: "JobsTab", job: Job) -> None:
+    """Ring the bell, and show a toast unless the job is in view. The worker tells the desktop."""
+    if not (tab.app.config.window.notifications and tab.inbox.is_in_scope(job)):
         return
     tab.app.bell()
     in_view = tab.job_list.current if tab.display and tab.screen.is_active else None

@@ -13,11 +13,11 @@ from oracle_tui.ui.widgets.labels import hint, label
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
-PITCH = (
+INTRO = (
     "It packs this project, leaves out the secrets, and asks through your own ChatGPT or Grok "
     "account. Jobs run on after you quit."
 )
-DEMO_PITCH = (
+DEMO_INTRO = (
     "In this demo a real browser asks a stand-in site on this machine. It needs no account, "
     "nothing is uploaded, and no model writes the answers."
 )
@@ -30,18 +30,18 @@ class Welcome(VerticalScroll):
         yield Static()
 
     def show(self, *, is_signed_in: bool, elsewhere: int) -> None:
+        other_projects = f"See the jobs of other projects ({elsewhere:,})"
         steps = {
             "jobs.sign_in": "" if is_signed_in else "Sign in first; once is enough",
             "jobs.new": "Ask a question about this project",
             "jobs.review": "Have the pending changes reviewed",
-            "jobs.all_projects": f"See the jobs of other projects ({elsewhere:,})"
-            * bool(elsewhere),
+            "jobs.all_projects": other_projects if elsewhere else "",
             "window.help": "See every key",
         }
         lines = [
             label("Ask the oracle", "bold $text-primary"),
             label(""),
-            label(DEMO_PITCH if self.app.is_demo else PITCH, MUTED),
+            label(DEMO_INTRO if self.app.is_demo else INTRO, MUTED),
             label(""),
             *(
                 label(f" {self.app.key(action)} ", f"{KEY} on $panel") + label(f"  {words}")

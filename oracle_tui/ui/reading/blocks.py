@@ -7,13 +7,13 @@ from typing import NamedTuple
 from markdown_it.token import Token
 
 from oracle_tui.ui.reading.code import CodeBlock
-from oracle_tui.ui.reading.cuts import GLUE
+from oracle_tui.ui.reading.cuts import CONTINUED_LINE
 from oracle_tui.ui.reading.inline import Inline
 from oracle_tui.ui.reading.lines import (
+    Decoration,
     Line,
     Margin,
     MentionFinder,
-    Ornament,
     Rule,
     Table,
     TableRow,
@@ -21,14 +21,14 @@ from oracle_tui.ui.reading.lines import (
 
 HEADINGS = {1: "bold underline $text-primary", 2: "bold $text-primary", 3: "bold $text-accent"}
 BULLETS = "•◦▪"
-QUOTE = Ornament("▎ ", "$primary 60%")
-CODE_INSET = Ornament(" ", "on $surface")
+QUOTE = Decoration("▎ ", "$primary 60%")
+CODE_INSET = Decoration(" ", "on $surface")
 
 
 @dataclass
 class _Container:
-    margin: Ornament
-    marker: Ornament | None = None
+    margin: Decoration
+    marker: Decoration | None = None
     """An item's bullet or number, until a line has shown it."""
 
 
@@ -117,9 +117,9 @@ class Blocks:
             marker = f"{BULLETS[(len(self._numbers) - 1) % len(BULLETS)]} "
         else:
             marker, self._numbers[-1] = f"{number}. ", number + 1
-        indent = Ornament(" " * len(marker))
+        indent = Decoration(" " * len(marker))
         self._containers.append(
-            _Container(indent, Ornament(marker, "$text-accent") if is_new else None)
+            _Container(indent, Decoration(marker, "$text-accent") if is_new else None)
         )
 
     def _text(self, token: Token, opener: Token) -> None:
@@ -132,7 +132,7 @@ class Blocks:
     def _code(self, token: Token) -> None:
         language = next(iter(token.info.lower().split()), "")
         block, first, head = self._resumed or ResumedCode(CodeBlock(language))
-        content = token.content.rpartition(GLUE)[2]
+        content = token.content.rpartition(CONTINUED_LINE)[2]
         texts = content.removesuffix("\n").split("\n") if content else []
         block.replace_from(
             first, (head + content).removesuffix("\n").split("\n") if head else texts
@@ -172,7 +172,7 @@ class Blocks:
     def _margin(self) -> Margin:
         return tuple(container.margin for container in self._containers)
 
-    def _add(self, line: Line, *inset: Ornament) -> None:
+    def _add(self, line: Line, *inset: Decoration) -> None:
         line.margin = (*self._margin(), *inset)
         if any(container.marker for container in self._containers):
             line.first_margin = (*(c.marker or c.margin for c in self._containers), *inset)

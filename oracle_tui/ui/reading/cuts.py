@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-GLUE = "\x01"
+CONTINUED_LINE = "\x01"
 """Starts the rest of a line of code that was split. No printable text holds it."""
 CONTAINERS = ("blockquote_open", "list_item_open")
 CODE = ("fence", "code_block")
@@ -38,18 +38,19 @@ def within_block(window: str, tokens: Sequence[Token], reopened: int) -> Cut:
     kind, first, end, parents = _last_block(tokens)
     if offsets[first] > reopened:
         spaced = not lines[first - 1].strip(" \t>")
-        return Cut(offsets[first], spaced, _stubs(lines, parents - {first}))
+        return Cut(offsets[first], spaced, _reopen_containers(lines, parents - {first}))
     opening = lines[first : first + {"fence": 1, "table_open": 2}.get(kind, 0)]
-    reopening = _stubs(lines, parents - {first} if opening else parents)
+    reopening = _reopen_containers(lines, parents - {first} if opening else parents)
     whole = reopening + "".join(f"{line}\n" for line in opening)
     if end - 1 > first + len(opening) and offsets[end - 1] > reopened:
         return Cut(offsets[end - 1], kind == "table_open", whole, kind in CODE)
     margin = re.sub(r"[^\t>]", " ", _markers(lines[first]))
     if kind in CODE and end > first + len(opening) and offsets[end] >= len(window):
-        return Cut(len(window), False, whole + (margin + GLUE) * bool(lines[-1]), is_in_code=True)
+        rest_of_line = margin + CONTINUED_LINE if lines[-1] else ""
+        return Cut(len(window), False, whole + rest_of_line, is_in_code=True)
     position = window.rfind(" ", max(reopened, offsets[-2])) + 1 or len(window)
-    margin *= window[position - 1] != "\n"
-    return Cut(position, reopening=_stubs(lines, parents) + margin)
+    margin = "" if window[position - 1] == "\n" else margin
+    return Cut(position, reopening=_reopen_containers(lines, parents) + margin)
 
 
 def _last_block(tokens: Sequence[Token]) -> tuple[str, int, int, set[int]]:
@@ -65,10 +66,10 @@ def _last_block(tokens: Sequence[Token]) -> tuple[str, int, int, set[int]]:
     return last
 
 
-def _stubs(lines: Sequence[str], numbers: set[int]) -> str:
+def _reopen_containers(lines: Sequence[str], numbers: set[int]) -> str:
     """These lines' markers, each before an empty heading, which no later line can continue."""
     markers = (_markers(lines[number]) for number in sorted(numbers))
-    return "".join(f"{marker}{' ' * (not marker.endswith(' '))}#\n" for marker in markers)
+    return "".join(f"{marker.removesuffix(' ')} #\n" for marker in markers)
 
 
 def _markers(line: str) -> str:

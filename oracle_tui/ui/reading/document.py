@@ -1,4 +1,4 @@
-"""Markdown and notes in the order given, turned into lines a little at a time."""
+"""Markdown and plain notes, turned into lines a little at a time."""
 
 from bisect import bisect_right
 from collections import deque

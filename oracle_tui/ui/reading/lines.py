@@ -23,7 +23,7 @@ RULE = "$foreground 20%"
 COLUMN_RULE = " │ "
 
 
-class Ornament(NamedTuple):
+class Decoration(NamedTuple):
     """Drawn, but no part of the text: a bullet, an indent, a table's rule."""
 
     text: str
@@ -48,9 +48,9 @@ class Mention(NamedTuple):
 
 
 MentionFinder = Callable[[str], Sequence[Mention]]
-Margin = tuple[Ornament, ...]
-Row = list[Ornament | range]
-"""Ornaments, and ranges of the line's text."""
+Margin = tuple[Decoration, ...]
+Row = list[Decoration | range]
+"""Decorations, and ranges of the line's text."""
 
 
 @dataclass(slots=True)
@@ -67,7 +67,7 @@ class Line:
     """Its place in `code`, whose caption is -1."""
 
     def room(self, width: int) -> int:
-        return max(NARROWEST, width - sum(len(ornament.text) for ornament in self.margin))
+        return max(NARROWEST, width - sum(len(decoration.text) for decoration in self.margin))
 
     def height(self, width: int) -> int:
         return len(self.wrap(self.room(width)))
@@ -85,7 +85,7 @@ class Line:
 @dataclass(slots=True)
 class Rule(Line):
     def wrap(self, room: int) -> list[Row]:
-        return [[Ornament("─" * room, RULE)]]
+        return [[Decoration("─" * room, RULE)]]
 
 
 class Table:
@@ -135,11 +135,11 @@ class TableRow(Line):
                 part = parts[index] if index < len(parts) else range(parts[-1].stop, parts[-1].stop)
                 spare = width - cells(self.text[part.start : part.stop])
                 before = {"right": spare, "center": spare // 2}.get(alignment, 0)
-                row += [Ornament(" " * before), part, Ornament(" " * (spare - before))]
-                row.append(Ornament(COLUMN_RULE, RULE))
+                row += [Decoration(" " * before), part, Decoration(" " * (spare - before))]
+                row.append(Decoration(COLUMN_RULE, RULE))
             row.pop()
         if self.is_header:
-            rows.append([Ornament("─┼─".join("─" * width for width in widths), RULE)])
+            rows.append([Decoration("─┼─".join("─" * width for width in widths), RULE)])
         return rows
 
     def _stacked(self, room: int) -> list[Row]:
@@ -152,7 +152,7 @@ class TableRow(Line):
         for name, cell in zip(names, self.cells, strict=True):
             lead = set_cell_size(name, indent - 1) + " "
             for part in wrap(self.text, cell.start, cell.stop, room - indent):
-                rows.append([Ornament(lead, MUTED), part])
+                rows.append([Decoration(lead, MUTED), part])
                 lead = " " * indent
         return rows + Rule().wrap(room)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from oracle_tui.text import printable
 from oracle_tui.ui.actions import foreground
-from oracle_tui.ui.reading.lines import Line, Ornament, Row
+from oracle_tui.ui.reading.lines import Decoration, Line, Row
 from oracle_tui.ui.reading.log_file import LogFile
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.themes import MUTED
@@ -40,8 +40,8 @@ class LogView(Reader):
         text = text if len(text) <= LONGEST_LINE else f"{text[:LONGEST_LINE]}…"
         if not (time := TIME.match(text)):
             return Line(text)
-        stamp = Ornament(time[0][:-1], MUTED)
-        indent = Ornament(" " * len(stamp.text))
+        stamp = Decoration(time[0][:-1], MUTED)
+        indent = Decoration(" " * len(stamp.text))
         return Line(text[time.end() :], margin=(indent,), first_margin=(stamp,))
 
     def row_at(self, y: int) -> tuple[int, int, Row] | None:

@@ -16,14 +16,14 @@ from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.reading import code
 from oracle_tui.ui.reading.document import Document
-from oracle_tui.ui.reading.lines import Line, MentionFinder, Ornament, Row
+from oracle_tui.ui.reading.lines import Decoration, Line, MentionFinder, Row
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.reading.source import Source
 
 Value = TypeVar("Value")
-SLICE = 0.004
+SLICE_SECONDS = 0.004
 """Seconds of laying out between two turns of the event loop."""
-FRAME = 1 / 30
+FRAME_SECONDS = 1 / 30
 
 
 class MarkdownView(Reader):
@@ -94,7 +94,7 @@ class MarkdownView(Reader):
         self, text: str, style: str = "", *, bar: str = "", heading: int = 0, gap: bool = True
     ) -> None:
         """Add literal text, such as a question or a tool call. `bar` colours a line beside it."""
-        margin = (Ornament("▌ ", bar),) if bar else ()
+        margin = (Decoration("▌ ", bar),) if bar else ()
         texts = printable(text).replace("\r", "").split("\n")
         lines = [Line(t, [Span(0, len(t), style)] if style else (), margin=margin) for t in texts]
         lines[0].heading = heading
@@ -208,7 +208,7 @@ class MarkdownView(Reader):
 
     async def _laid_out(self) -> None:
         while not self.is_settled:
-            await asyncio.sleep(FRAME)
+            await asyncio.sleep(FRAME_SECONDS)
 
     def _queue(self, part: Source | list[Line] | None) -> None:
         self._document.add(part)
@@ -217,7 +217,7 @@ class MarkdownView(Reader):
     @background
     async def _keep_laying_out(self) -> None:
         while await self._has_work.wait():
-            document, deadline = self._document, time.monotonic() + SLICE
+            document, deadline = self._document, time.monotonic() + SLICE_SECONDS
             changed_from = document.final
             while (has_more := document.advance()) and time.monotonic() < deadline:
                 pass
@@ -226,7 +226,7 @@ class MarkdownView(Reader):
             self._show_from(changed_from)
             self._keep_place()
             # A real pause, not sleep(0): a key passes through many tasks, and each needs a turn.
-            await asyncio.sleep(SLICE / 2 if has_more else FRAME)
+            await asyncio.sleep(SLICE_SECONDS / 2 if has_more else FRAME_SECONDS)
 
     def _show_from(self, first: int) -> None:
         self._document.measure(first)

@@ -16,26 +16,26 @@ def paint(
     line: Line, number: int, row: Row, highlights: Sequence[Span], style: Style, width: int
 ) -> Strip:
     """`highlights` go over the line's own styles. `number` lets the mouse address the text."""
-    ground = style + Style.parse("on $surface") if line.code else style
+    background = style + Style.parse("on $surface") if line.code else style
     colours = line.code.spans(line.number) if line.code and line.number >= 0 else line.spans
     spans = [*colours, *highlights]
     start = next((part.start for part in row if isinstance(part, range)), 0)
     strips = []
     for index, part in enumerate(row):
         if isinstance(part, range):
-            strips.append(_text(line.text, part, spans, ground, number))
+            strips.append(_text(line.text, part, spans, background, number))
             continue
-        shade = (style + Style.parse(part.style) if part.style else style).rich_style
+        decoration_style = (style + Style.parse(part.style) if part.style else style).rich_style
         if index < len(line.margin):
             # Cell by cell, so that a drag from anywhere in the margin starts at the row's text.
-            cell = (Strip([Segment(character, shade)]) for character in part.text)
+            cell = (Strip([Segment(character, decoration_style)]) for character in part.text)
             strips += [strip.apply_offsets(start, number) for strip in cell]
         else:
-            strips.append(Strip([Segment(part.text, shade)]))
+            strips.append(Strip([Segment(part.text, decoration_style)]))
     if line.code and line.number < 0:
         caption = f"{line.code.language} ".rjust(line.room(width))
-        strips.append(Strip(Content.styled(caption, CAPTION).render_segments(ground)))
-    return Strip.join(strips).adjust_cell_length(width, ground.rich_style)
+        strips.append(Strip(Content.styled(caption, CAPTION).render_segments(background)))
+    return Strip.join(strips).adjust_cell_length(width, background.rich_style)
 
 
 def _within(part: range, spans: Sequence[Span]) -> list[Span]:

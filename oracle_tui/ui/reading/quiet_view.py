@@ -1,4 +1,4 @@
-"""A Markdown view whose keys still work, but leave the footer to those of its screen."""
+"""A Markdown view whose keys work but stay out of the footer."""
 
 from dataclasses import replace
 

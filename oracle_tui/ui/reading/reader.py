@@ -55,7 +55,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         super().__init__(id=id, classes=classes)
         self.is_following = follow
         """Whether the view stays at the end as text arrives."""
-        self.sought = ""
+        self.search_text = ""
         self.match: int | None = None
         """The line of the current match."""
         self._marked: tuple[int, int] | None = None
@@ -100,9 +100,9 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         return self.get_selection(selection)[0] if (selection := self.selection) else ""
 
     def reset(self) -> None:
-        """Forget the search and the selection, since the text is another."""
+        """Forget the search and the selection, when other text replaces this."""
         self.workers.cancel_group(self, "action_step_match")
-        self.sought, self.match, self._marked = "", None, None
+        self.search_text, self.match, self._marked = "", None, None
         if self.is_mounted and self.text_selection:
             self.screen.clear_selection()
         self.repaint()
@@ -127,7 +127,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
 
     def search(self, text: str, *, quietly: bool = False) -> None:
         """Mark `text` wherever it is, in any letter case, and go to its first match from here."""
-        self.sought, self.match = text, None
+        self.search_text, self.match = text, None
         self.action_step_match(1, quietly)
 
     def render_line(self, y: int) -> Strip:
@@ -166,10 +166,10 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "step_match":
-            return bool(self.sought)
+            return bool(self.search_text)
         if action == "copy_selection":
             return self.selection is not None
-        return action != "clear" or bool(self.sought or self.selection)
+        return action != "clear" or bool(self.search_text or self.selection)
 
     def action_move(self, rows: int) -> None:
         if self._marked is None:
@@ -207,7 +207,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
             self._marked = None
             self.screen.clear_selection()
         else:
-            self.sought, self.match = "", None
+            self.search_text, self.match = "", None
         self.selection_updated(None)
 
     @foreground
@@ -220,9 +220,9 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
     @foreground
     async def action_step_match(self, step: int, quietly: bool = False) -> None:
         start = self.top_line if self.match is None else self.match + step
-        self.match = await self.find_line(self.sought, start, step)
+        self.match = await self.find_line(self.search_text, start, step)
         if self.match is None:
-            self.sought = ""
+            self.search_text = ""
             if not quietly:
                 self.notify("No match.", severity="warning", timeout=2)
         else:
@@ -238,9 +238,9 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
 
     def _highlights(self, number: int) -> list[Span]:
         text, spans = self.line(number).text, []
-        if self.sought:
+        if self.search_text:
             style = CURRENT_MATCH if number == self.match else MATCH
-            matches = re.finditer(re.escape(self.sought), text, re.IGNORECASE)
+            matches = re.finditer(re.escape(self.search_text), text, re.IGNORECASE)
             spans += [Span(*match.span(), style) for match in matches]
         if (selection := self.selection) and (span := selection.get_span(number)):
             spans.append(Span(span[0], len(text) if span[1] < 0 else span[1], SELECTED))

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 
 from oracle_tui.text import printable
 from oracle_tui.ui.reading.blocks import Blocks, ResumedCode
-from oracle_tui.ui.reading.cuts import GLUE, Cut, between_blocks, within_block
+from oracle_tui.ui.reading.cuts import CONTINUED_LINE, Cut, between_blocks, within_block
 from oracle_tui.ui.reading.lines import Line, MentionFinder
 from oracle_tui.ui.reading.parser import parser
 
@@ -42,11 +42,11 @@ class Source:
             window = reopening + self.text[start:end]
             if end >= len(self.text):
                 return self._lay_out(window), True
-            if cut := _find_cut(window, len(reopening), must=size >= LARGEST_BLOCK):
+            if cut := _find_cut(window, len(reopening), forced=size >= LARGEST_BLOCK):
                 lines = self._lay_out(window[: cut.position])
                 self._code = None
                 if cut.is_in_code and lines and (block := lines[-1].code):
-                    head = block.lines[-1:] if cut.reopening.endswith(GLUE) else []
+                    head = block.lines[-1:] if cut.reopening.endswith(CONTINUED_LINE) else []
                     self._code = ResumedCode(block, len(block.lines) - len(head), "".join(head))
                 self._cut = cut._replace(position=start + cut.position - len(reopening))
                 return lines, False
@@ -61,9 +61,9 @@ class Source:
         return [Line(), *lines] if self._cut.spaced and lines else lines
 
 
-def _find_cut(window: str, reopened: int, *, must: bool) -> Cut | None:
+def _find_cut(window: str, reopened: int, *, forced: bool) -> Cut | None:
     tokens: list[Token] = []
     parser.block.parse(window, parser, {}, tokens)
     if (cut := between_blocks(window, tokens)).position > reopened:
         return cut
-    return within_block(window, tokens, reopened) if must else None
+    return within_block(window, tokens, reopened) if forced else None

@@ -4,8 +4,8 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from oracle_tui.ui.actions import Offer, offers
-from oracle_tui.ui.themes import KEY, MUTED
+from oracle_tui.ui.actions import LiveAction, live_actions
+from oracle_tui.ui.widgets.labels import key_hint
 
 GAP = "  "
 LAST = ("window.help", "window.quit", "dialog.close")
@@ -17,7 +17,7 @@ class KeyHints(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._offers: list[Offer] = []
+        self._actions: list[LiveAction] = []
         self.auto_links = False
 
     def on_mount(self) -> None:
@@ -25,23 +25,27 @@ class KeyHints(Widget):
         self._update()
 
     def render(self) -> Content:
-        hints = {offer.id: self._hint(offer) for offer in self._offers}
+        hints = {action.id: self._hint(action) for action in self._actions}
         optional = [action_id for action_id in hints if action_id not in ALWAYS_SHOWN]
         while optional and Content(GAP).join(hints.values()).cell_length > self.size.width:
             del hints[optional.pop()]
         return Content(GAP).join(hints.values())
 
     async def action_run(self, action_id: str) -> None:
-        await next(offer for offer in self._offers if offer.id == action_id).run()
+        await next(action for action in self._actions if action.id == action_id).run()
 
     def _update(self) -> None:
-        shown = [offer for offer in offers(self.screen) if offer.active.binding.show and offer.keys]
-        shown.sort(key=lambda offer: LAST.index(offer.id) if offer.id in LAST else -1)
+        shown = [
+            action
+            for action in live_actions(self.screen)
+            if action.active.binding.show and action.keys
+        ]
+        shown.sort(key=lambda action: LAST.index(action.id) if action.id in LAST else -1)
         # While the user is in another pane, nothing has the focus: keep what was there.
-        if shown != self._offers and (self.app.app_focus or not self._offers):
-            self._offers = shown
+        if shown != self._actions and (self.app.app_focus or not self._actions):
+            self._actions = shown
             self.refresh()
 
-    def _hint(self, offer: Offer) -> Content:
-        words = (offer.keys[0], KEY), " ", (offer.active.binding.description, MUTED)
-        return Content.assemble(*words).stylize(Style.from_meta({"@click": f"run({offer.id!r})"}))
+    def _hint(self, action: LiveAction) -> Content:
+        words = key_hint(action.keys[0], action.active.binding.description)
+        return words.stylize(Style.from_meta({"@click": f"run({action.id!r})"}))

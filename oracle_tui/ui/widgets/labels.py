@@ -5,7 +5,7 @@ import re
 from textual.content import Content
 
 from oracle_tui.text import printable
-from oracle_tui.ui.themes import KEY, MUTED
+from oracle_tui.ui.themes import FAINT, KEY, MUTED
 
 
 def label(text: str, style: str = "") -> Content:
@@ -16,6 +16,21 @@ def hint(text: str, style: str = MUTED) -> Content:
     """Advice in which `backticks` mark the keys."""
     parts = re.split(r"`([^`]+)`", text)
     return Content("").join(label(part, KEY if n % 2 else style) for n, part in enumerate(parts))
+
+
+def key_hint(key: str, words: str) -> Content:
+    return label(key, KEY) + label(f" {words}", MUTED)
+
+
+def checkbox(mark: str, style: str = "bold $text-success") -> Content:
+    return Content.assemble(("[", FAINT), (mark, style), ("] ", FAINT))
+
+
+def heading(title: str, right: Content, width: int) -> Content:
+    """The row above a group in a list: its title, a rule, and perhaps a count."""
+    room = width - right.cell_length - bool(right)
+    rule = label(f" {'─' * width}", FAINT)
+    return spread((label(title, "bold") + rule).truncate(room), right, width)
 
 
 def spread(left: Content, right: Content, width: int) -> Content:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from textual import events
@@ -14,6 +15,8 @@ from textual.strip import Strip
 from oracle_tui.ui.actions import Action, actions
 
 Item = TypeVar("Item")
+CURSOR_MARK = Content.styled("▌", "$primary")
+"""Shows the cursor where colours do not."""
 
 
 class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False):
@@ -91,9 +94,9 @@ class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False
         """Put the cursor on the nearest selectable row, looking first in the `step` direction."""
         position = max(0, min(position, len(self.items) - 1))
         onward, back = range(position, len(self.items)), range(position, -1, -1)
-        rows = (row for way in (onward, back)[::step] for row in way if self.items)
+        rows = chain(onward, back) if step > 0 else chain(back, onward)
         self.refresh_line(self.cursor)
-        self.cursor = next((row for row in rows if self._selectable(self.items[row])), 0)
+        self.cursor = next((r for r in rows if self.items and self._selectable(self.items[r])), 0)
         if reveal:
             self._reveal()
         self.refresh_line(self.cursor)
@@ -105,14 +108,16 @@ class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False
     def render_line(self, y: int) -> Strip:
         width, style = self.scrollable_content_region.width, self.visual_style
         position, room = y + self.scroll_offset.y, max(1, width - 2)
+        gutter = Content(" ")
         if position < len(self.items):
             row = self._draw(self.items[position], room)
             if position == self.cursor and self.current is not None:
                 style += self.get_visual_style("line-list--cursor", partial=True)
+                gutter = CURSOR_MARK if self.has_focus or not self.can_focus else gutter
         else:
             advice = [] if self.items else self.empty.wrap(room)
             row = advice[y] if y < len(advice) else Content("")
-        row = row.truncate(room, ellipsis=True, pad=True).pad(1, 1)
+        row = gutter + row.truncate(room, ellipsis=True, pad=True) + " "
         return Strip(row.render_segments(style))
 
     def on_resize(self) -> None:

@@ -19,8 +19,18 @@ from oracle_tui.ui.widgets.labels import label, spread
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
-# What to give up, in turn, until the line fits.
-EXPENDABLE = ("branch", "other sites", "name", "place", "unread", "other tabs", "pi", "sites")
+DROP_ORDER = (
+    "branch",
+    "other sites",
+    "name",
+    "place",
+    "unread",
+    "no pi",
+    "other tabs",
+    "pi",
+    "sites",
+)
+"""What to leave out, in turn, until the line fits."""
 
 
 class TopLine(Widget):
@@ -39,12 +49,12 @@ class TopLine(Widget):
 
     def on_mount(self) -> None:
         self.app.pi.changed.subscribe(self, lambda _: self._on_pi_changed())
-        self.watch(self.app, "app_focus", self._read_branch, init=False)
+        self.watch(self.app, "app_focus", self._on_app_focus_changed, init=False)
         self.screen.call_after_refresh(self._read_branch)
 
     def render(self) -> Content:
-        for given_up in range(len(EXPENDABLE) + 1):
-            left, right = self._left(EXPENDABLE[:given_up]), self._right(EXPENDABLE[:given_up])
+        for given_up in range(len(DROP_ORDER) + 1):
+            left, right = self._left(DROP_ORDER[:given_up]), self._right(DROP_ORDER[:given_up])
             if left.cell_length + right.cell_length < self.size.width:
                 break
         return spread(left, right, self.size.width)
@@ -66,12 +76,13 @@ class TopLine(Widget):
         place = one_line(self.app.project.name, 24)
         if self.branch and "branch" not in omitted:
             place += f" · {one_line(self.branch, 24)}"
-        needs = f"! {self.paused} need{'s' * (self.paused == 1)} you"
+        needs = "! 1 needs you" if self.paused == 1 else f"! {self.paused} need you"
         parts = {
             "paused": label(needs if self.paused else "", "bold $text-warning"),
             "unread": label(f"● {self.unread} unread" if self.unread else "", "$text-primary"),
             "place": label(place, MUTED),
             "pi": self._pi(),
+            "no pi": label("" if self._pi() else "no pi", MUTED),
             "sites": self._sites(only_main="other sites" in omitted),
         }
         shown = (part for name, part in parts.items() if part and name not in omitted)
@@ -84,7 +95,7 @@ class TopLine(Widget):
         if sessions := len(self.app.pi.candidates):
             key = label(self.app.key("window.choose_pi"), KEY)
             return label(f"pi: {sessions} live ", "$text-warning") + key
-        return label("no pi", MUTED)
+        return label("")
 
     def _sites(self, *, only_main: bool) -> Content:
         main = self.app.config.defaults.provider
@@ -94,6 +105,9 @@ class TopLine(Widget):
             for site, works in self.signed_in.items()
             if site == main or not only_main
         )
+
+    def _on_app_focus_changed(self) -> None:
+        self._read_branch()
 
     def _on_pi_changed(self) -> None:
         self.refresh()

@@ -58,34 +58,37 @@ def _linked(job: Job) -> bool:
     return job.delivery.chat_url is not None
 
 
-_any = bool
+def _any(job: Job) -> bool:
+    return True
+
+
 _open = _status("queued", "waiting", "paused")
 _ended = _status("complete", "failed", "cancelled")
-_alive = _status("queued", "waiting", "paused", "complete")
+_can_follow_up = _status("queued", "waiting", "paused", "complete")
 _unanswered = _status("queued", "waiting", "paused", "failed", "cancelled")
 
 TABLE = (
     Command("ask.new", "n", None, "Ask a new question", "new"),
     Command("ask.review", "r", None, "Have the pending changes reviewed", "review"),
-    Command("ask.follow_up", "f", _alive, "Ask a follow-up in this thread", "follow up"),
+    Command("ask.follow_up", "f", _can_follow_up, "Ask a follow-up in this thread", "follow up"),
     Command("ask.second_opinion", "S", _any, "Ask a second provider, or switch to its answer"),
-    Command("use.apply", "a", _answered, "Apply the answer's patches", "apply"),
-    Command("use.hand_to_pi", "p", _answered, "Hand the answer to pi", "to pi"),
-    Command("use.copy", "y", _answered, "Copy the answer", "copy"),
-    Command("use.edit", "e", _any, "Open a file reference or link, or the file in view"),
-    Command("use.keep", "K", _answered, "Keep a finding as a workbench discovery"),
-    Command("use.copy_link", "", _linked, "Copy the conversation's address"),
-    Command("use.copy_id", "", _any, "Copy the job's id"),
-    Command("manage.retry", "R", _retriable, "Retry; a sent question is only collected", "retry"),
+    Command("answer.apply", "a", _answered, "Apply the answer's patches", "apply"),
+    Command("answer.hand_to_pi", "p", _answered, "Hand the answer to pi", "to pi"),
+    Command("answer.copy", "y", _answered, "Copy the answer", "copy"),
+    Command("answer.edit", "e", _any, "Open a reference, link or file"),
+    Command("answer.keep", "K", _answered, "Keep a finding as a workbench discovery"),
+    Command("answer.copy_link", "", _linked, "Copy the conversation's address"),
+    Command("answer.copy_id", "", _any, "Copy the job's id"),
+    Command("manage.retry", "R", _retriable, "Retry, without asking twice", "retry"),
     Command("manage.cancel", "x", _open, "Cancel the job", "cancel"),
-    Command("manage.move_to_front", "F", _status("queued"), "Move to the queue's front", "front"),
+    Command("manage.move_to_front", "F", _status("queued"), "Run this job next", "front"),
     Command("manage.show_browser", "w", _in_browser, "Show the job's browser window"),
     Command("manage.send_again", "exclamation_mark", _in_doubt, "Send the question again"),
-    Command("manage.export", "E", _unanswered, "Export the prompt and pack, to send by hand"),
-    Command("manage.finish", "H", _unanswered, "Finish by hand, with a conversation or a file"),
+    Command("manage.export", "E", _unanswered, "Export it, to send by hand"),
+    Command("manage.finish", "H", _unanswered, "Give it an answer got by hand"),
     Command("manage.toggle_unread", "u", _status("complete", "failed"), "Mark as read or unread"),
     Command("manage.delete", "d", _ended, "Delete the job"),
-    Command("manage.clean", "D", None, "Delete the listed jobs that are ended and read"),
-    Command("accounts.sign_in", "s", None, "Sign in or out"),
+    Command("manage.clean", "D", None, "Delete all listed jobs that are read"),
+    Command("account.sign_in", "s", None, "Sign in or out"),
 )
 COMMANDS = {command.action.name: command for command in TABLE}

@@ -1,4 +1,4 @@
-"""Steering a job: cancel, retry, the by-hand route, and deleting."""
+"""Cancelling, retrying, exporting, finishing by hand and deleting jobs."""
 
 import asyncio
 from typing import TYPE_CHECKING
@@ -14,20 +14,20 @@ from oracle_tui.ui.dialogs.entry import Entry, typed_path
 if TYPE_CHECKING:
     from oracle_tui.ui.jobs.tab import JobsTab
 
-LISTED = 200
+MOST_LISTED = 200
 
 
 async def cancel(tab: "JobsTab", job: Job) -> None:
     effect = "The site stops answering it." if job.may_be_sent else "It has not been sent."
     if await tab.app.confirm("Cancel this job?", f"{job.title}\n\n{effect}", "cancel it"):
-        tab.in_background(tab.client.cancel(job.id))
+        await tab.ask_worker(tab.client.cancel(job.id))
 
 
 async def retry(tab: "JobsTab", job: Job) -> None:
     was_exported = tab.inbox.store.folder(job.id).exported.exists() and not job.may_be_sent
     warning = "You exported it. If you sent it by hand, this asks a second time."
     if not was_exported or await tab.app.confirm("Send this question?", warning, "send it"):
-        tab.in_background(tab.client.retry(job.id))
+        await tab.ask_worker(tab.client.retry(job.id))
 
 
 async def send_again(tab: "JobsTab", job: Job) -> None:
@@ -36,16 +36,16 @@ async def send_again(tab: "JobsTab", job: Job) -> None:
         "Otherwise it is asked twice, and uses your quota twice."
     )
     if await tab.app.confirm("Send this question again?", warning, "send it again"):
-        tab.in_background(tab.client.retry(job.id, resend=True))
+        await tab.ask_worker(tab.client.retry(job.id, resend=True))
 
 
 async def move_to_front(tab: "JobsTab", job: Job) -> None:
-    tab.in_background(tab.client.prioritise(job.id))
+    await tab.ask_worker(tab.client.prioritise(job.id))
 
 
 async def show_browser(tab: "JobsTab", job: Job) -> None:
     tab.notify("Showing the browser…", timeout=2)
-    tab.in_background(tab.client.show_browser(job.id))
+    await tab.ask_worker(tab.client.show_browser(job.id))
 
 
 async def export(tab: "JobsTab", job: Job) -> None:
@@ -68,11 +68,11 @@ async def finish(tab: "JobsTab", job: Job) -> None:
         return
     path = typed_path(typed, tab.app.project)
     if "://" in typed or (typed.lower().startswith(("chatgpt.", "grok.")) and not path.exists()):
-        tab.in_background(tab.client.finish(job.id, url=typed))
+        await tab.ask_worker(tab.client.finish(job.id, url=typed))
         return
     async with aiofiles.open(path, encoding="utf-8-sig", errors="replace") as file:
         text = await file.read(LONGEST_ANSWER + 1)
-    tab.in_background(tab.client.finish(job.id, text=text))
+    await tab.ask_worker(tab.client.finish(job.id, text=text))
 
 
 async def toggle_unread(tab: "JobsTab", job: Job) -> None:
@@ -80,7 +80,7 @@ async def toggle_unread(tab: "JobsTab", job: Job) -> None:
     if job.id in tab.inbox.unread:  # As listed: this very key may have marked it read.
         store.mark(job, "read")
     else:
-        tab.read_marks.spare(job)
+        tab.read_marks.keep_unread(job)
         store.unmark(job, "read")
     tab.reload(job)
 
@@ -100,9 +100,9 @@ async def clean(tab: "JobsTab") -> None:
     if not to_delete:
         tab.notify("Nothing to clean: open and unread jobs are kept.")
         return
-    lines = [f"• {one_line(job.title, 52)}" for job in to_delete[:LISTED]]
-    if len(to_delete) > LISTED:
-        lines.append(f"and {len(to_delete) - LISTED:,} more")
+    lines = [f"• {one_line(job.title, 52)}" for job in to_delete[:MOST_LISTED]]
+    if len(to_delete) > MOST_LISTED:
+        lines.append(f"and {len(to_delete) - MOST_LISTED:,} more")
     if kept := len(listed) - len(to_delete):
         lines[:0] = [f"{count(kept, 'open or unread job')} will be kept. These will go:", ""]
     title = f"Delete {count(len(to_delete), 'job')}, with the answers?"

@@ -1,4 +1,4 @@
-"""Putting an answer to use."""
+"""Applying, copying, opening and passing on an answer."""
 
 import asyncio
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ async def apply(tab: "JobsTab", job: Job) -> None:
 
     tab.inbox.store.mark(job, "read")
     await tab.app.ask(ApplyScreen(tab.inbox.store, job))
-    tab.detail.look_again()
+    tab.detail.recheck_files()
 
 
 async def hand_to_pi(tab: "JobsTab", job: Job) -> None:

@@ -20,9 +20,9 @@ class Node:
     picked: int = 0
     """How many files here are to be sent."""
     picked_bytes: int = 0
-    usual: int = 0
-    """How many files here the whole project's pack holds."""
-    usual_picked: int = 0
+    default: int = 0
+    """How many files here are sent by default, in a pack of the whole project."""
+    default_picked: int = 0
 
     @property
     def name(self) -> str:
@@ -32,7 +32,7 @@ class Node:
     def depth(self) -> int:
         return self.path.rstrip("/").count("/") + 1 if self.parent else 0
 
-    def lineage(self) -> Iterator["Node"]:
+    def with_ancestors(self) -> Iterator["Node"]:
         node: Node | None = self
         while node:
             yield node
@@ -48,11 +48,13 @@ class Node:
         """This node and its open descendants: folders first, and what is left out last."""
         yield self
         children = self.children if self.children and self.is_open else ()
-        for child in sorted(children, key=lambda c: (not c.usual, not c.children, c.path.lower())):
+        for child in sorted(
+            children, key=lambda c: (not c.default, not c.children, c.path.lower())
+        ):
             yield from child.visible()
 
 
-class Picks:
+class FileSelection:
     def __init__(self, whole: Plan) -> None:
         self.root = Node(".", None, [], is_open=True)
         self._folders = {"": self.root}
@@ -60,7 +62,7 @@ class Picks:
         for file in whole.files:
             self._leaf(file.path).bytes = file.bytes
         for path in whole.changed:
-            for node in self._leaf(path).lineage():
+            for node in self._leaf(path).with_ancestors():
                 node.is_changed = True
         for entry in whole.left_out:
             self._leaf(entry.path, entry.reason)
@@ -81,7 +83,7 @@ class Picks:
         if node.children is None:
             self._pick(node, not node.picked)
             return
-        is_wanted = node.usual_picked < node.usual
+        is_wanted = node.default_picked < node.default
         for leaf in node.leaves():
             if not (is_wanted and leaf.reason):
                 self._pick(leaf, is_wanted)
@@ -95,9 +97,9 @@ class Picks:
             self._pick(leaf, leaf.is_changed)
 
     def paths(self) -> list[str]:
-        """The fewest paths that name the picks."""
+        """The fewest paths that name the picked files."""
         named = [leaf.path for leaf in self._leaves.values() if leaf.picked and leaf.reason]
-        return [*_cover(self.root), *named]
+        return [*_covering_paths(self.root), *named]
 
     def secrets(self) -> list[str]:
         return [
@@ -106,17 +108,17 @@ class Picks:
 
     def _pick(self, leaf: Node, is_wanted: bool) -> None:
         if change := is_wanted - leaf.picked:
-            for node in leaf.lineage():
+            for node in leaf.with_ancestors():
                 node.picked += change
                 node.picked_bytes += change * leaf.bytes
-                node.usual_picked += 0 if leaf.reason else change
+                node.default_picked += 0 if leaf.reason else change
 
     def _leaf(self, path: str, reason: str = "") -> Node:
         if path not in self._leaves:
             self._leaves[path] = leaf = self._attach(path, None)
             leaf.reason = reason
-            for node in () if reason else leaf.lineage():
-                node.usual += 1
+            for node in leaf.with_ancestors():
+                node.default += 0 if reason else 1
         return self._leaves[path]
 
     def _attach(self, path: str, children: list[Node] | None) -> Node:
@@ -129,9 +131,9 @@ class Picks:
         return node
 
 
-def _cover(node: Node) -> Iterator[str]:
-    if node.usual_picked and node.usual_picked == node.usual:
+def _covering_paths(node: Node) -> Iterator[str]:
+    if node.default_picked and node.default_picked == node.default:
         yield node.path
-    elif node.usual_picked and node.children:
+    elif node.default_picked and node.children:
         for child in node.children:
-            yield from _cover(child)
+            yield from _covering_paths(child)
