@@ -4,7 +4,7 @@ import asyncio
 import itertools
 
 from benchmarks.harness import median_seconds, report, scratch_home
-from oracle_tui.ui.workbench.rows import read_board
+from oracle_tui.ui.workbench.rows import read_overview
 from oracle_tui.workbench.folder import DISCOVERIES, PROJECT_MEMORY, WORK, Workbench
 from tests.support.cli import configure
 from tests.support.repos import make_repo
@@ -51,9 +51,9 @@ def measure(home, site, scale):
         "oo_memory_apply": (lambda: run("oo_memory_apply", content=f"{next(serial)}\n{lines}"), 50),
         "oo_acceptance_check": (lambda: run("oo_acceptance_check"), 50),
         "oo_onboard_preflight": (lambda: run("oo_onboard_preflight"), 150),
-        "oo_fetch, content marked": (fetching("main"), 50),
-        "oo_fetch, content guessed": (fetching("div"), 500),
-        "reload of the tab": (lambda: read_board(bench), 10),
+        "oo_fetch, content marked": (fetching("main"), 250),
+        "oo_fetch, content guessed": (fetching("div"), 250),
+        "reload of the tab": (lambda: read_overview(bench), 10),
         "oo_finish_work and oo_start_work": (start_again, 50),
     }
     for name, (action, target) in actions.items():

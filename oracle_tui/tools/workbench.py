@@ -12,9 +12,10 @@ from oracle_tui.workbench import lifecycle
 from oracle_tui.workbench.acceptance import acceptance_warnings
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.checkout import is_tracked
-from oracle_tui.workbench.folder import CONFIG, GOAL, WORK, Workbench, shown
-from oracle_tui.workbench.memory_status import completed, memory_status, named, undecided_warnings
+from oracle_tui.workbench.folder import CONFIG, GOAL, WORK, Workbench, display_path
+from oracle_tui.workbench.memory_status import memory_status, run_checks, undecided_warnings
 from oracle_tui.workbench.settings import create_settings, load_settings
+from oracle_tui.workbench.text import short_list
 from oracle_tui.workbench.work import Work, progress, read_work
 
 
@@ -44,11 +45,12 @@ async def oo_start_work(context: Context, params: StartParameters) -> Result:
     archived = await asyncio.to_thread(lifecycle.start_work, Workbench(context.project), params)
     text = (
         f'Started "{one_line(params.title)}". As you go, tick stages and keep `next`, `updated` '
-        f"and Evidence current in {shown(WORK)}; tick criteria in {shown(GOAL)} once proven."
+        f"and Evidence current in {display_path(WORK)}; "
+        f"tick criteria in {display_path(GOAL)} once proven."
     )
     if archived:
-        text += f"\nThe finished work before it is now in {shown(archived)}/."
-    return Result(text, {"status": "active", "archived": archived and shown(archived)})
+        text += f"\nThe finished work before it is now in {display_path(archived)}/."
+    return Result(text, {"status": "active", "archived": archived and display_path(archived)})
 
 
 @tool("Show the current work and its next step. Call it first to start or resume.")
@@ -58,7 +60,8 @@ async def oo_status(context: Context, params: Parameters) -> Result:
     if work is None or work.is_finished:
         advice = "For a new task, call oo_start_work."
     else:
-        advice = f"To continue, read {shown(GOAL)}, {shown(WORK)} and the relevant artifacts."
+        files = f"{display_path(GOAL)}, {display_path(WORK)}"
+        advice = f"To continue, read {files} and the relevant artifacts."
     return Result(f"{_status_text(bench, work)}\n{advice}", {"work": work})
 
 
@@ -68,8 +71,10 @@ async def oo_acceptance_check(context: Context, params: Parameters) -> Result:
     if (work := read_work(bench)) is None:
         return with_warnings("Nothing to check.", ["There is no current work."])
     warnings = await asyncio.to_thread(acceptance_warnings, bench, work)
-    verdict = "" if warnings else " No warnings; whether the evidence convinces is yours to judge."
-    return with_warnings(f'Checked "{one_line(work.title)}": {_tally(work)}.{verdict}', warnings)
+    verdict = "" if warnings else " No warnings, but the evidence itself was not judged."
+    return with_warnings(
+        f'Checked "{one_line(work.title)}": {_progress_text(work)}.{verdict}', warnings
+    )
 
 
 @tool("End the current work, or mark it blocked. verification: commands run and their results.")
@@ -80,11 +85,11 @@ async def oo_finish_work(context: Context, params: FinishParameters) -> Result:
         if params.outcome == "done":
             warnings = acceptance_warnings(bench, work, params.verification)
         else:
-            warnings = completed(undecided_warnings(bench))
+            warnings = run_checks(undecided_warnings(bench))
         lifecycle.finish_work(bench, params.outcome, params.summary, params.verification)
-        text = f'"{one_line(work.title)}" is {params.outcome}: {_tally(work)}.'
+        text = f'"{one_line(work.title)}" is {params.outcome}: {_progress_text(work)}.'
         if params.outcome == "blocked":
-            text += f" To resume, set `status: active` in {shown(WORK)}."
+            text += f" To resume, set `status: active` in {display_path(WORK)}."
         return with_warnings(text, warnings, status=params.outcome)
 
     return await asyncio.to_thread(finish)
@@ -95,13 +100,13 @@ async def oo_config(context: Context, params: ConfigParameters) -> Result:
     bench = Workbench(context.project)
     created = params.action == "create" and await asyncio.to_thread(create_settings, bench)
     settings, path = await asyncio.to_thread(load_settings, bench), bench.path(CONFIG)
-    warnings = [f"Ignored: {named(settings.ignored)}."] if settings.ignored else []
+    warnings = [f"Ignored: {short_list(settings.ignored)}."] if settings.ignored else []
     if await asyncio.to_thread(is_tracked, bench.project, path):
-        warnings.append(f"Git tracks it. `git rm --cached {shown(CONFIG)}` stops that.")
+        warnings.append(f"Git tracks it. `git rm --cached {display_path(CONFIG)}` stops that.")
     state = "was created" if created else "exists" if path.exists() else "does not exist"
     config = settings.redacted()
     lines = [f"{name}: {one_line(value or 'not set', 200)}" for name, value in config.items()]
-    text = "\n".join([f"{shown(CONFIG)} {state}.", *lines])
+    text = "\n".join([f"{display_path(CONFIG)} {state}.", *lines])
     return with_warnings(text, warnings, config=config, exists=path.exists(), created=created)
 
 
@@ -116,7 +121,7 @@ async def ouroboros_status(context: Context, text: str) -> str:
     return f"{_status_text(bench, work)}\n{advice}"
 
 
-def _prompting(name: str, description: str) -> Command:
+def _prompt_command(name: str, description: str) -> Command:
     """A command that only gives the agent `prompts/workbench/<name>.md`."""
 
     @command(name, description)
@@ -128,24 +133,28 @@ def _prompting(name: str, description: str) -> Command:
     return run
 
 
-oo_init = _prompting("oo-init", "Plan and generate a new project with the agent")
-oo_onboard = _prompting("oo-onboard", "Have the agent study this project and propose PROJECT.md")
-project_memory = _prompting("project-memory", "Go through the open discoveries with the agent")
+oo_init = _prompt_command("oo-init", "Plan and generate a new project with the agent")
+oo_onboard = _prompt_command(
+    "oo-onboard", "Have the agent study this project and propose PROJECT.md"
+)
+project_memory = _prompt_command("project-memory", "Go through the open discoveries with the agent")
 
 
-def _tally(work: Work) -> str:
+def _progress_text(work: Work) -> str:
     return f"stages {progress(work.stages)}, criteria {progress(work.criteria)}"
 
 
 def _status_text(bench: Workbench, work: Work | None) -> str:
     lines = ["There is no current work."]
     if work:
-        state = ", ".join(filter(None, [work.status, work.workflow, _tally(work)]))
+        state = ", ".join(filter(None, [work.status, work.workflow, _progress_text(work)]))
         fields = {
             "Objective": one_line(work.objective, 300),
             "Updated": one_line(work.updated),
             "Next": one_line(work.next, 500),
-            "Artifacts": named([shown(name) for name in reversed(artifact_names(bench))]),
+            "Artifacts": short_list(
+                [display_path(name) for name in reversed(artifact_names(bench))]
+            ),
             "Warning": work.problem,
         }
         lines = [f"{one_line(work.title)} ({state})"]

@@ -11,12 +11,12 @@ from oracle_tui.tools.declare import Context, Parameters, Result, tool
 from oracle_tui.tools.workbench import with_warnings
 from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Verdict, add_discovery, read_discoveries
-from oracle_tui.workbench.folder import DISCOVERIES, Workbench, shown
+from oracle_tui.workbench.folder import DISCOVERIES, Workbench, display_path
 from oracle_tui.workbench.memory_status import (
-    completed,
     freshness_warnings,
     ledger_warnings,
     memory_status,
+    run_checks,
 )
 from oracle_tui.workbench.onboarding import preflight
 from oracle_tui.workbench.watch import changes
@@ -55,7 +55,7 @@ class ApplyParameters(Parameters):
 async def oo_note(context: Context, params: NoteParameters) -> Result:
     bench = Workbench(context.project)
     entry = await asyncio.to_thread(add_discovery, bench, params.text, params.evidence)
-    text = f"Noted as {entry.id} ({entry.status}) in {shown(DISCOVERIES)}."
+    text = f"Noted as {entry.id} ({entry.status}) in {display_path(DISCOVERIES)}."
     return Result(text, {"id": entry.id, "status": entry.status})
 
 
@@ -68,9 +68,11 @@ async def oo_memory(context: Context, params: MemoryParameters) -> Result:
         listed = undecided[-MOST_LISTED:]
         lines = [str(status), *(f"{e.id} ({e.status}): {one_line(e.text, 200)}" for e in listed)]
         if len(undecided) > len(listed):
-            lines.append(f"{len(undecided) - len(listed)} older ones are in {shown(DISCOVERIES)}.")
+            lines.append(
+                f"{len(undecided) - len(listed)} older ones are in {display_path(DISCOVERIES)}."
+            )
         checks = [ledger_warnings(bench), freshness_warnings(bench)]
-        warnings = completed(*checks) if params.action == "audit" else []
+        warnings = run_checks(*checks) if params.action == "audit" else []
         return with_warnings(
             "\n".join(lines), warnings, memory=status, undecided=[entry.id for entry in listed]
         )
@@ -97,7 +99,7 @@ async def oo_memory_apply(context: Context, params: ApplyParameters) -> Result:
     elif answer is None:
         outcome = "pending"
     else:
-        memory.reject(bench, proposal)
+        memory.discard(bench, proposal)
         outcome = "declined"
     return Result(OUTCOMES[outcome], {"status": outcome, "proposalId": proposal.id})
 

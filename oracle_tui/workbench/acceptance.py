@@ -9,8 +9,9 @@ from oracle_tui.text import count
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.checkout import changed_files
 from oracle_tui.workbench.folder import GOAL, WORK, Workbench
-from oracle_tui.workbench.memory_status import completed, named, undecided_warnings
+from oracle_tui.workbench.memory_status import run_checks, undecided_warnings
 from oracle_tui.workbench.outline import Item
+from oracle_tui.workbench.text import short_list
 from oracle_tui.workbench.work import Work
 
 _CITATION = re.compile(r"(?<![\w/:.@-])(?P<path>(?:[\w.-]+/)+[\w.-]+\.[A-Za-z]\w*):\d")
@@ -19,7 +20,7 @@ _PLACEHOLDER = re.compile(r"\W*(tbd|todo|none|n/?a|pending|not yet)?\W*", re.IGN
 
 def acceptance_warnings(bench: Workbench, work: Work, verification: str = "") -> list[str]:
     """`verification` is evidence that is about to be recorded."""
-    return completed(
+    return run_checks(
         _plan_gaps(bench, work),
         _evidence_gaps(bench, work, verification),
         undecided_warnings(bench),
@@ -47,21 +48,21 @@ def _evidence_gaps(bench: Workbench, work: Work, verification: str) -> Iterator[
         return
     cited = dict.fromkeys(match["path"] for match in _CITATION.finditer(evidence))
     if missing := [path for path in cited if not os.path.lexists(bench.project / path)]:
-        yield f"The evidence cites files that do not exist: {named(missing)}."
+        yield f"The evidence cites files that do not exist: {short_list(missing)}."
     if not verification.strip():
         recorded = bench.path(WORK).stat().st_mtime
         paths = {name: bench.project / name for name in changed_files(bench.project)}
         later = [name for name, path in paths.items() if _changed_at(path) > recorded]
         if later:
             files = count(len(later), "file")
-            yield f"{files} changed after the evidence was recorded: {named(later)}."
+            yield f"{files} changed after the evidence was recorded: {short_list(later)}."
 
 
 def _unticked(items: list[Item], what: str, file: str) -> Iterator[str]:
     if not items:
         yield f"{file} lists no {what} under `## {what.capitalize()}`."
     elif left := [item.text for item in items if not item.done]:
-        yield f"{len(left)} of {len(items)} {what} not ticked in {file}: {named(left)}."
+        yield f"{len(left)} of {len(items)} {what} not ticked in {file}: {short_list(left)}."
 
 
 def _has_stage(work: Work, intents: str) -> bool:

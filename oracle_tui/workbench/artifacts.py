@@ -4,8 +4,8 @@ import re
 
 from oracle_tui.text import one_line
 from oracle_tui.workbench.folder import ARTIFACT_INDEX, ARTIFACTS, Workbench
-from oracle_tui.workbench.lifecycle import slug, timestamp
-from oracle_tui.workbench.outline import inert
+from oracle_tui.workbench.outline import as_section_body
+from oracle_tui.workbench.text import slug, timestamp
 from oracle_tui.workbench.work import unfinished_work
 
 
@@ -21,7 +21,7 @@ def save_artifact(bench: Workbench, author: str, task: str, report: str) -> str 
     with bench.writing():
         taken = re.findall(rf"^{ARTIFACTS}/(\d+)-", "\n".join(artifact_names(bench)), re.MULTILINE)
         file = f"{max(map(int, taken), default=0) + 1:03}-{author}-{slug(task)}.md"
-        heading = f"# {author}, {timestamp()}\n\n## Task\n\n{inert(task)}"
+        heading = f"# {author}, {timestamp()}\n\n## Task\n\n{as_section_body(task)}"
         bench.write(f"{ARTIFACTS}/{file}", f"{heading}\n\n## Report\n\n{report.strip()}\n")
         entry = f"- [{author}]({file}): {one_line(task, 120)}\n"
         bench.update(

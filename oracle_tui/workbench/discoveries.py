@@ -9,16 +9,15 @@ from typing import Literal, get_args
 
 from oracle_tui.errors import OracleError
 from oracle_tui.text import now
-from oracle_tui.workbench.folder import DISCOVERIES, MEMORY_CHANGES, Workbench, shown
-from oracle_tui.workbench.lifecycle import require_text
+from oracle_tui.workbench.folder import DISCOVERIES, MEMORY_CHANGES, Workbench, display_path
 from oracle_tui.workbench.outline import (
     Outline,
     Section,
-    inert,
+    as_section_body,
     require_merged,
-    single_line,
     with_block,
 )
+from oracle_tui.workbench.text import require_text, single_line
 
 Verdict = Literal["accepted", "rejected", "deferred"]
 STATUSES: tuple[str, ...] = ("open", *get_args(Verdict))
@@ -69,7 +68,7 @@ def add_discovery(bench: Workbench, text: str, evidence: str = "") -> Discovery:
         # People prune the ledger, and the log still speaks of the entries that were there.
         used = [other.id for other in known] + bench.read(MEMORY_CHANGES).split("\n")
         number = max((int(match[1]) for match in map(_ID.match, used) if match), default=0) + 1
-        entry = f"## D-{number} ({now():%Y-%m-%d})\n\n{inert(text)}\n\n- Status: open"
+        entry = f"## D-{number} ({now():%Y-%m-%d})\n\n{as_section_body(text)}\n\n- Status: open"
         if evidence:
             entry += f"\n- Evidence: {evidence}"
         bench.update(DISCOVERIES, lambda ledger: with_block(ledger or "# Discoveries\n", entry))
@@ -106,7 +105,8 @@ def find(ledger: str, ids: list[str]) -> list[Discovery]:
         if len(matches) != 1:
             raise OracleError(
                 "discovery_not_found",
-                f"{shown(DISCOVERIES)} has {len(matches) or 'no'} entries with the id {given}.",
+                f"{display_path(DISCOVERIES)} has {len(matches) or 'no'} entries "
+                f"with the id {given}.",
                 "Give each its own number." if matches else "oo_memory lists the ids.",
             )
         found.append(matches[0])

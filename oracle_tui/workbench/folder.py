@@ -1,4 +1,4 @@
-"""A project's `.ouroboros/` folder: the only way in or out for its files."""
+"""Reads and writes the files in a project's `.ouroboros/` folder."""
 
 import os
 import stat
@@ -10,7 +10,7 @@ from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked, sync, write_atomically
 from oracle_tui.text import size
-from oracle_tui.workbench.line_endings import in_style_of, plain
+from oracle_tui.workbench.line_endings import in_style_of, normalized
 
 GOAL = "goal.md"
 WORK = "work.md"
@@ -49,10 +49,10 @@ class Workbench:
         """Where `name` really is. A repo is untrusted, and so are the links that it holds."""
         given = self.root / name
         real = Path(os.path.realpath(given))
-        if real != given and not self._may_lead_to(given, real):
+        if real != given and not self._is_link_allowed(given, real):
             raise OracleError(
                 "workbench_link_refused",
-                f"{shown(name)} leads to {real}. A link there may only lead to a folder "
+                f"{display_path(name)} leads to {real}. A link there may only lead to a folder "
                 "or a Markdown file inside the project, and not to PROJECT.md.",
                 "Replace the link with a real file or folder.",
             )
@@ -60,7 +60,7 @@ class Workbench:
 
     def read(self, name: str) -> str:
         """The file's text; empty when there is no such file."""
-        return plain(self.read_as_saved(name))
+        return normalized(self.read_as_saved(name))
 
     def read_as_saved(self, name: str) -> str:
         path = self.path(name)
@@ -77,12 +77,14 @@ class Workbench:
         """Replacing a file would succeed even where its owner has made it read-only."""
         if (path := self.path(name)).exists() and not path.stat().st_mode & stat.S_IWUSR:
             raise OracleError(
-                "workbench_file_read_only", f"{shown(name)} is read-only.", "Make it writable."
+                "workbench_file_read_only",
+                f"{display_path(name)} is read-only.",
+                "Make it writable.",
             )
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Take turns with other sessions and windows. Every write happens inside this."""
+        """Lock out other sessions and windows. Every write happens inside this."""
         root = self.path("")
         root.mkdir(exist_ok=True)
         with locked(root):
@@ -93,10 +95,10 @@ class Workbench:
         """Apply `change` to the file's text. Editors take no lock, so it may be applied again."""
         for _ in range(WRITE_ATTEMPTS):
             before = self.read_as_saved(name)
-            after = in_style_of(before, change(plain(before)))
+            after = in_style_of(before, change(normalized(before)))
             if after == before or self._store(name, before, after, new_mode):
                 return
-        raise OracleError("workbench_busy", f"{shown(name)} keeps changing.", "Try again.")
+        raise OracleError("workbench_busy", f"{display_path(name)} keeps changing.", "Try again.")
 
     def write(self, name: str, text: str, *, new_mode: int = 0o644) -> None:
         self.update(name, lambda _: text, new_mode=new_mode)
@@ -108,7 +110,7 @@ class Workbench:
         if len(content) > LARGEST_FILE:
             raise OracleError(
                 "workbench_file_too_large",
-                f"{shown(name)} would grow past {size(LARGEST_FILE)}.",
+                f"{display_path(name)} would grow past {size(LARGEST_FILE)}.",
                 "Move old entries out of it.",
             )
         if before and after.startswith(before):
@@ -127,7 +129,7 @@ class Workbench:
         sync(path.parent)
         return True
 
-    def _may_lead_to(self, given: Path, real: Path) -> bool:
+    def _is_link_allowed(self, given: Path, real: Path) -> bool:
         if not real.is_relative_to(self.project):
             return False
         if ".git" in (part.lower() for part in real.relative_to(self.project).parts):
@@ -138,8 +140,8 @@ class Workbench:
         return not given.is_symlink() or real.is_dir() or real.suffix == given.suffix == ".md"
 
 
-def shown(name: str) -> str:
-    """A file's name as people and agents know it."""
+def display_path(name: str) -> str:
+    """A file's path from the project's root."""
     return f".ouroboros/{name}"
 
 
@@ -155,4 +157,6 @@ def _ignoring_private_files(rules: str) -> str:
 
 
 def _unreadable(name: str, wanted: str, next_step: str) -> OracleError:
-    return OracleError("workbench_file_invalid", f"{shown(name)} is not {wanted}.", next_step)
+    return OracleError(
+        "workbench_file_invalid", f"{display_path(name)} is not {wanted}.", next_step
+    )

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -10,8 +9,9 @@ from msgspec import Meta, Struct
 from oracle_tui.errors import OracleError
 from oracle_tui.text import now
 from oracle_tui.workbench import frontmatter
-from oracle_tui.workbench.folder import ARCHIVE, ARTIFACTS, GOAL, WORK, Workbench, shown
-from oracle_tui.workbench.outline import Item, Outline, inert, single_line, with_block
+from oracle_tui.workbench.folder import ARCHIVE, ARTIFACTS, GOAL, WORK, Workbench, display_path
+from oracle_tui.workbench.outline import Item, Outline, as_section_body, with_block
+from oracle_tui.workbench.text import require_text, single_line, slug, timestamp
 from oracle_tui.workbench.work import Work, checklist, read_work
 
 Intent = Literal[
@@ -64,22 +64,25 @@ def start_work(bench: Workbench, plan: Plan) -> str | None:
 def finish_work(bench: Workbench, outcome: Outcome, summary: str, verification: str = "") -> Work:
     """Record how the work ended. Blocked work stays current, and can be finished again."""
     require_text(summary=summary)
-    record = f"## Outcome: {outcome} ({timestamp()})\n\n{inert(summary)}"
+    record = f"## Outcome: {outcome} ({timestamp()})\n\n{as_section_body(summary)}"
     if verification.strip():
-        record += f"\n\n### Verification\n\n{inert(verification)}"
+        record += f"\n\n### Verification\n\n{as_section_body(verification)}"
     next_step = f"Unblock: {single_line(summary)[:300]}" if outcome == "blocked" else ""
     require_unfinished_work(bench)
     with bench.writing():
         work = require_unfinished_work(bench)
         bench.update(
-            WORK, lambda text: _stamped(with_block(text, record), status=outcome, next=next_step)
+            WORK,
+            lambda text: _with_frontmatter(
+                with_block(text, record), status=outcome, next=next_step
+            ),
         )
     return work
 
 
 def resume_work(bench: Workbench) -> None:
     with bench.writing():
-        bench.update(WORK, lambda text: _stamped(text, status="active"))
+        bench.update(WORK, lambda text: _with_frontmatter(text, status="active"))
 
 
 def toggle(bench: Workbench, name: str, item: Item) -> None:
@@ -89,7 +92,9 @@ def toggle(bench: Workbench, name: str, item: Item) -> None:
         outline = Outline(text)
         same = [other for other in checklist(outline, name) if other.text == item.text]
         if not same:
-            raise OracleError("workbench_changed", f"That line is no longer in {shown(name)}.")
+            raise OracleError(
+                "workbench_changed", f"That line is no longer in {display_path(name)}."
+            )
         nearest = min(same, key=lambda other: abs(other.line - item.line))
         return outline.with_tick(nearest, done=not item.done)
 
@@ -105,21 +110,7 @@ def require_unfinished_work(bench: Workbench) -> Work:
     return work
 
 
-def require_text(**values: str) -> None:
-    for name, text in values.items():
-        if not text.strip():
-            raise OracleError("invalid_arguments", f"The {name} is empty.", "Fill it in.")
-
-
-def timestamp() -> str:
-    return f"{now():%Y-%m-%dT%H:%M:%SZ}"
-
-
-def slug(text: str) -> str:
-    return "-".join(re.findall(r"\w+", text.lower()))[:40].strip("-") or "work"
-
-
-def _stamped(text: str, **values: str) -> str:
+def _with_frontmatter(text: str, **values: str) -> str:
     return frontmatter.with_values(text, updated=timestamp(), **values)
 
 
@@ -142,7 +133,7 @@ def _archive(bench: Workbench, work: Work) -> str:
 
 def _goal_text(plan: Plan) -> str:
     text = (
-        f"# {single_line(plan.title)}\n\n## Objective\n\n{inert(plan.objective)}\n\n"
+        f"# {single_line(plan.title)}\n\n## Objective\n\n{as_section_body(plan.objective)}\n\n"
         f"## Success criteria\n\n{_bullets('- [ ]', plan.success_criteria)}"
     )
     if rationale := _bullets("-", plan.routing_rationale):
@@ -157,7 +148,9 @@ def _work_text(plan: Plan) -> str:
         "## Notes\n\n<!-- Decisions, dead ends, and what it takes to pick this up again. -->\n\n"
         "## Evidence\n\n<!-- For each criterion: the command and its result, or `path:line`. -->\n"
     )
-    return _stamped(body, next=single_line(stages[0]), status="active", workflow=plan.workflow)
+    return _with_frontmatter(
+        body, next=single_line(stages[0]), status="active", workflow=plan.workflow
+    )
 
 
 def _bullets(marker: str, texts: list[str]) -> str:

@@ -8,13 +8,13 @@ BOM = "\ufeff"
 _ENDING = re.compile(r"\r\n|\r|\n")
 
 
-def plain(saved: str) -> str:
+def normalized(saved: str) -> str:
     return saved.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def in_style_of(saved: str, text: str) -> str:
     """`text` with the BOM of `saved`; kept lines end as they did, new ones as most do."""
-    text = plain(text)
+    text = normalized(text)
     bom = BOM if saved.startswith(BOM) else ""
     if "\r" not in saved:
         return bom + text
@@ -23,7 +23,7 @@ def in_style_of(saved: str, text: str) -> str:
     *lines, last = text.split("\n")
     endings = [kinds.most_common(1)[0][0]] * len(lines)
     if len(kinds) > 1:
-        matcher = SequenceMatcher(None, plain(saved).split("\n")[:-1], lines)
+        matcher = SequenceMatcher(None, normalized(saved).split("\n")[:-1], lines)
         for old, new, length in matcher.get_matching_blocks():
             endings[new : new + length] = old_endings[old : old + length]
     return bom + "".join(map(str.__add__, lines, endings)) + last

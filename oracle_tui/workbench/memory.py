@@ -20,10 +20,10 @@ from oracle_tui.workbench.folder import (
     PROPOSALS,
     Workbench,
 )
-from oracle_tui.workbench.lifecycle import require_text, timestamp
-from oracle_tui.workbench.line_endings import plain
+from oracle_tui.workbench.line_endings import normalized
 from oracle_tui.workbench.merging import diff, merge
-from oracle_tui.workbench.outline import inert, with_block
+from oracle_tui.workbench.outline import as_section_body, with_block
+from oracle_tui.workbench.text import require_text, timestamp
 
 LONGEST_MEMORY = 500_000
 
@@ -66,21 +66,21 @@ def propose(
     changelog: str,
     decisions: dict[str, discoveries.Verdict],
 ) -> Proposal:
-    """Put a change in front of the person. Memory itself is not touched."""
+    """Store a change for a person to approve. Memory itself is not touched."""
     base = bench.read(PROJECT_MEMORY)
     if content is not None:
         require_text(content=content)
         if len(content) > LONGEST_MEMORY:
             message = f"PROJECT.md holds at most {LONGEST_MEMORY:,} characters."
             raise OracleError("invalid_arguments", message, "Keep only what lasts.")
-        content = _encodable(plain(content)).removesuffix("\n") + "\n"
+        content = _without_surrogates(normalized(content)).removesuffix("\n") + "\n"
     found = discoveries.find(bench.read(DISCOVERIES), list(decisions))
     proposal = Proposal(
         id=os.urandom(4).hex(),
         at=timestamp(),
         base=base,
         content=None if content == base else content,
-        changelog=_encodable(changelog.strip()),
+        changelog=_without_surrogates(changelog.strip()),
         decisions=dict(zip((entry.id for entry in found), decisions.values(), strict=True)),
     )
     if not (proposal.content or proposal.changelog or proposal.decisions):
@@ -159,10 +159,10 @@ def approve(bench: Workbench, seen: Review) -> None:
             MEMORY_CHANGES,
             lambda log: with_block(log or "# Changes to PROJECT.md\n", _log_entry(proposal)),
         )
-        reject(bench, proposal)
+        discard(bench, proposal)
 
 
-def reject(bench: Workbench, proposal: Proposal) -> None:
+def discard(bench: Workbench, proposal: Proposal) -> None:
     bench.path(_file(proposal)).unlink(missing_ok=True)
 
 
@@ -187,11 +187,11 @@ def _file(proposal: Proposal) -> str:
 
 def _log_entry(proposal: Proposal) -> str:
     decided = "".join(f"- {name}: {verdict}\n" for name, verdict in proposal.decisions.items())
-    summary = inert(proposal.changelog or proposal.title)
+    summary = as_section_body(proposal.changelog or proposal.title)
     return f"## {timestamp()} (proposal {proposal.id})\n\n{summary}\n\n{decided}"
 
 
-def _encodable(text: str) -> str:
+def _without_surrogates(text: str) -> str:
     """A model's text can hold half of a surrogate pair."""
     return text.encode(errors="replace").decode()
 

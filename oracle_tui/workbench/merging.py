@@ -1,4 +1,4 @@
-"""Two versions of a text: how they differ, and how they combine."""
+"""Diffs and merges versions of a text, with git."""
 
 from subprocess import PIPE
 
@@ -8,6 +8,7 @@ from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import spelled_out
 
 PLAIN_DIFF = ("--no-index", "--no-color", "--no-ext-diff", "--no-textconv", "--text", "--unified=2")
+MOST_CONFLICTS = 127  # git merge-file exits with their number, up to this.
 
 
 def diff(old: str, new: str) -> str:
@@ -20,15 +21,14 @@ def diff(old: str, new: str) -> str:
 
 
 def merge(base: str, mine: str, theirs: str) -> tuple[str, bool]:
-    """Both edits of `base`, and whether they fit; where they clash, markers set them apart."""
+    """Both edits of `base`, and whether they merged without conflict markers."""
     if theirs in (base, mine):
         return mine, True
     versions = {"yours": mine, "base": base, "on disk": theirs}
-    clashes, merged = _git_on(versions, "merge-file", "--stdout")
-    # A status outside this range means that git could not merge at all.
-    if not 0 <= clashes <= 127:
+    conflicts, merged = _git_on(versions, "merge-file", "--stdout")
+    if not 0 <= conflicts <= MOST_CONFLICTS:
         return f"<<<<<<< yours\n{mine}\n=======\n{theirs}\n>>>>>>> on disk\n", False
-    return merged, not clashes
+    return merged, not conflicts
 
 
 def _git_on(versions: dict[str, str], *command: str) -> tuple[int, str]:

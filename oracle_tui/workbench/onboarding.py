@@ -15,9 +15,9 @@ from oracle_tui.workbench.checkout import (
 from oracle_tui.workbench.folder import PROJECT_MEMORY, Workbench
 from oracle_tui.workbench.memory_status import (
     MemoryStatus,
-    completed,
     freshness_warnings,
     memory_status,
+    run_checks,
     undecided_warnings,
 )
 
@@ -62,7 +62,7 @@ class Preflight(Struct, rename="camel"):
 def preflight(bench: Workbench) -> Preflight:
     memory, git = memory_status(bench), read_checkout(bench.project)
     files = project_files(bench.project)
-    warnings = completed(freshness_warnings(bench)) if memory.project_lines else []
+    warnings = run_checks(freshness_warnings(bench)) if memory.project_lines else []
     warnings += undecided_warnings(bench)
     if git is None:
         warnings.append("This is not a git repository, so freshness cannot be judged.")

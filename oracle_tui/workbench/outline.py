@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 from oracle_tui.errors import OracleError
-from oracle_tui.workbench.folder import shown
+from oracle_tui.workbench.folder import display_path
 from oracle_tui.workbench.frontmatter import body_start
 
 _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
@@ -71,7 +71,7 @@ class Outline:
         return next(chain(same, similar), None)
 
     def text(self, lines: range | list[int]) -> str:
-        """What the lines say, without comments or the quoting that `inert` added."""
+        """What the lines say, without comments or the quoting that `as_section_body` added."""
         text = "\n".join(self.lines[number] for number in lines)
         text = re.sub(r"^[ \t]*<!--(?:(?!<!--).)*?-->", "", text, flags=re.DOTALL | re.M).strip()
         if all(line.startswith(">") for line in text.split("\n")):
@@ -118,21 +118,17 @@ def require_merged(name: str, text: str) -> str:
         lines = outline.lines[: outline.body.start] + outline.prose[outline.body.start :]
         for number, line in enumerate(lines, 1):
             if line.startswith("<<<<<<< "):
-                message = f"{shown(name)} has a merge conflict at line {number}."
+                message = f"{display_path(name)} has a merge conflict at line {number}."
                 raise OracleError("workbench_file_invalid", message, "Resolve it.")
     return text
 
 
-def inert(text: str) -> str:
+def as_section_body(text: str) -> str:
     """`text` as a section's body: quoted, if any of it could pass for the file's own structure."""
     lines = re.split(r"\r\n|\r|\n", text.strip())
     if _STRUCTURE.search("\n".join(filter(str.strip, lines))):
         lines = [f"> {line}" if line else ">" for line in lines]
     return "\n".join(lines)
-
-
-def single_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def with_block(text: str, block: str) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from oracle_tui.config_files import fold_key, read_json_object
 from oracle_tui.errors import OracleError
-from oracle_tui.workbench.folder import CONFIG, Workbench, shown
+from oracle_tui.workbench.folder import CONFIG, Workbench, display_path
 
 VISION_MODEL = "visionModel"
 KEY_VARIABLES = {"exaApiKey": "EXA_API_KEY", "tavilyApiKey": "TAVILY_API_KEY"}
@@ -23,7 +23,9 @@ class Settings:
             if not (name := names.get(fold_key(key))):
                 self.ignored.append(key)
             elif not isinstance(value, str | None):
-                raise OracleError(INVALID, f"{key} in {shown(CONFIG)} is not text.", "Quote it.")
+                raise OracleError(
+                    INVALID, f"{key} in {display_path(CONFIG)} is not text.", "Quote it."
+                )
             elif value and value.strip().strip(".…"):  # Dots are a placeholder left in.
                 self.values[name] = value.strip()
 

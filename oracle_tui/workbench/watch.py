@@ -1,4 +1,4 @@
-"""When a workbench changes, even one whose folders do not exist yet."""
+"""Watches a workbench for changes, even one whose folders do not exist yet."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress

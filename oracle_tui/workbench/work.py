@@ -1,10 +1,10 @@
-"""The current work, as `goal.md` and `work.md` tell it."""
+"""Reads the current work from `goal.md` and `work.md`."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from oracle_tui.workbench import frontmatter
-from oracle_tui.workbench.folder import GOAL, WORK, Workbench, shown
+from oracle_tui.workbench.folder import GOAL, WORK, Workbench, display_path
 from oracle_tui.workbench.outline import Item, Outline, require_merged
 
 Status = Literal["active", "done", "blocked", "abandoned"]
@@ -29,6 +29,7 @@ class Work:
     stages: list[Item]
     evidence: str
     problem: str
+    """Why the status is unknown, if it is."""
 
     @property
     def is_finished(self) -> bool:
@@ -65,7 +66,9 @@ def current_work_text(bench: Workbench) -> str:
     """The goal and plan of unfinished work, for another model to read."""
     if not unfinished_work(bench):
         return ""
-    return "\n\n".join(f"{shown(name)}:\n{bench.read(name).strip()}" for name in (GOAL, WORK))
+    return "\n\n".join(
+        f"{display_path(name)}:\n{bench.read(name).strip()}" for name in (GOAL, WORK)
+    )
 
 
 def checklist(outline: Outline, name: str) -> list[Item]:
@@ -82,7 +85,7 @@ def _status(text: str) -> tuple[str, str]:
         return given.pop(), ""
     found = f"status {' and '.join(map(repr, sorted(given)))}" if given else "no status"
     return "unknown", (
-        f"{shown(WORK)} gives {found} in the frontmatter at its top; "
+        f"{display_path(WORK)} gives {found} in the frontmatter at its top; "
         f"set one of {', '.join(STATUSES)}."
     )
 

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from oracle_tui.workbench import frontmatter
-from oracle_tui.workbench.line_endings import in_style_of, plain
-from oracle_tui.workbench.outline import Outline, inert, single_line
+from oracle_tui.workbench.line_endings import in_style_of, normalized
+from oracle_tui.workbench.outline import Outline, as_section_body
+from oracle_tui.workbench.text import single_line
 
 FRAGMENTS = [*"\n\n\n \t#>-*:'\"\\|a字", "## D-1", "```", "<!--", "-->", "---", "Status: x", " # "]
 tricky_text = st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
@@ -19,8 +20,8 @@ tricky_text = st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join)
 )
 def test_untouched_text_keeps_every_byte(lines, has_bom):
     saved = "\ufeff" * has_bom + "".join(map("".join, lines))
-    assert in_style_of(saved, plain(saved)) == saved
-    assert in_style_of(saved, plain(saved) + "new\n").startswith(saved)
+    assert in_style_of(saved, normalized(saved)) == saved
+    assert in_style_of(saved, normalized(saved) + "new\n").startswith(saved)
 
 
 @given(tricky_text | st.text())
@@ -52,8 +53,8 @@ def test_values_are_read_as_their_writer_meant(written, meant):
 
 
 @given(tricky_text)
-def test_inert_text_cannot_change_the_outline(text):
-    outline = Outline(f"## One\n\n{inert(text)}\n\n## Two\n\n```\nx\n```\n<!-- y -->\n")
+def test_a_section_body_cannot_change_the_outline(text):
+    outline = Outline(f"## One\n\n{as_section_body(text)}\n\n## Two\n\n```\nx\n```\n<!-- y -->\n")
     assert [section.title for section in outline.sections] == ["One", "Two"]
     assert outline.text(outline.sections[0].body).split() == text.split()
 

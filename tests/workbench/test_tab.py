@@ -18,7 +18,7 @@ from oracle_tui.workbench.subagents.runs import Run, recorded, save_run
 from oracle_tui.workbench.work import read_work
 from tests.support.repos import write_files
 from tests.support.waiting import until
-from tests.support.window import sees, window
+from tests.support.window import sees, type_at_once, window
 from tests.support.workbench import PLAN, call
 
 MEMORY = "first\n\nsecond\n\nthird\n"
@@ -51,6 +51,14 @@ async def test_follows_the_agent_from_an_empty_project_on(repo, bench):
 
         write_files(bench.root, {GOAL: b"\xff"})
         await sees(pilot, "goal.md is not UTF-8")
+
+
+async def test_keys_typed_in_one_burst_each_act_on_the_result_of_the_last(repo, bench):
+    await call(repo, "oo_start_work", **PLAN)
+    async with window(repo) as pilot:
+        type_at_once(pilot, "2  j +Use pnpm\rGa")
+        await until(lambda: [entry.status for entry in read_discoveries(bench)] == ["accepted"])
+    assert [stage.done for stage in read_work(bench).stages] == [False, True]
 
 
 async def test_starts_blocks_resumes_and_finishes_work(repo, bench):

@@ -10,13 +10,13 @@ from textual.widgets import TextArea
 
 from oracle_tui.errors import OracleError
 from oracle_tui.text import printable
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
-from oracle_tui.ui.workbench.questions import Conflict
+from oracle_tui.ui.workbench.diff_dialogs import Conflict
 from oracle_tui.workbench.drafts import Draft, keep_draft, read_draft
-from oracle_tui.workbench.folder import Workbench, shown
+from oracle_tui.workbench.folder import Workbench, display_path
 from oracle_tui.workbench.merging import merge
 
 DRAFT_DELAY = 0.5
@@ -33,7 +33,7 @@ class Editor(Dialog[None]):
     )
 
     def __init__(self, bench: Workbench, name: str, line: int, files_changed: Signal[None]) -> None:
-        super().__init__(shown(name), large=True)
+        super().__init__(display_path(name), large=True)
         self._bench, self._file, self._line = bench, name, line
         self._files_changed = files_changed
         self._on_disk = self._read()
@@ -75,32 +75,18 @@ class Editor(Dialog[None]):
             self._area.history.clear()
         self._show_state()
 
-    @background
+    @foreground
     async def action_save(self) -> None:
         text = self._area.text
         while not await asyncio.to_thread(self._write_over, self._base, text):
-            theirs = self._on_disk = self._read()
-            name = PurePath(self._file).name
-            match await self.app.ask(Conflict(name, self._base, text, theirs)):
-                case "mine":
-                    self._base = theirs
-                    continue
-                case "theirs":
-                    self._load(theirs)
-                case "merge":
-                    merged, fits = await asyncio.to_thread(merge, self._base, text, theirs)
-                    self._load(merged)
-                    advice = "Look it over" if fits else "Settle the lines marked <<<<<<<"
-                    self.notify(f"Merged. {advice}, then save.")
-                    self._on_disk = self._base = theirs
-                    self._keep_draft()
-            self._show_state()
-            return
-        self._on_disk = self._base = text
+            if not await self._resolve_conflict(text):
+                break
+        else:
+            self._on_disk = self._base = text
         self._keep_draft()
         self._show_state()
 
-    @background
+    @foreground
     async def action_discard(self) -> None:
         if self._is_edited and await self.app.confirm("Drop your unsaved text?", yes="drop it"):
             self._on_disk = self._read()
@@ -115,12 +101,28 @@ class Editor(Dialog[None]):
         # The text area would pass control characters to the terminal, and split lines at others.
         is_plain = text == printable(text) and "\u2028" not in text and "\u2029" not in text
         if len(text) > LONGEST_EDITED or not is_plain:
+            cause = "is too long" if is_plain else "holds control characters"
             raise OracleError(
                 "not_editable",
-                f"{shown(self._file)} {'is too long' if is_plain else 'holds control characters'}.",
+                f"{display_path(self._file)} {cause}.",
                 f"{self.app.key('workbench.edit_outside')} opens it in your own editor.",
             )
         return text
+
+    async def _resolve_conflict(self, text: str) -> bool:
+        """Ask what to do about a change on disk. True means to write `text` over it."""
+        theirs = self._on_disk = self._read()
+        choice = await self.app.ask(Conflict(PurePath(self._file).name, self._base, text, theirs))
+        if choice == "theirs":
+            self._load(theirs)
+        elif choice == "merge":
+            merged, fits = await asyncio.to_thread(merge, self._base, text, theirs)
+            self._load(merged)
+            advice = "Look it over" if fits else "Settle the lines marked <<<<<<<"
+            self.notify(f"Merged. {advice}, then save.")
+        if choice:
+            self._base = theirs
+        return choice == "mine"
 
     def _write_over(self, expected: str, text: str) -> bool:
         """Write `text`, unless the file no longer holds what it was made from."""

@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Input, Static, TextArea
 
 from oracle_tui.errors import OracleError
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, foreground
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import hint, label
@@ -60,7 +60,7 @@ class NewWork(Dialog[bool]):
         self._workflow = "complex" if self._workflow == "simple" else "simple"
         self._show_workflow()
 
-    @background
+    @foreground
     async def action_start(self) -> None:
         stages = [_stage(line) for line in self._stages.text.splitlines() if line.strip()]
         if not stages:
@@ -75,7 +75,7 @@ class NewWork(Dialog[bool]):
         await asyncio.to_thread(start_work, self._bench, plan)
         self.dismiss(True)
 
-    @background
+    @foreground
     async def action_close(self) -> None:
         is_blank = not (self._title.value or self._objective.text or self._criteria.text)
         if is_blank or await self.app.confirm("Drop what you have typed?", yes="drop it"):

@@ -1,6 +1,6 @@
 """Everything that the tab lists, read from the disk in one go."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -50,7 +50,7 @@ class Row:
 
 
 @dataclass
-class Board:
+class Overview:
     work: Work | None = None
     rows: list[Row] = field(default_factory=list)
 
@@ -62,34 +62,35 @@ class Board:
         return dotted(".ouroboros", needs)
 
 
-def read_board(bench: Workbench) -> Board:
+def read_overview(bench: Workbench) -> Overview:
     """A file that cannot be read becomes a row that says why, and the rest still shows."""
-    board = Board()
+    overview = Overview()
 
-    def plan() -> Iterator[Row]:
+    def checklists(bench: Workbench) -> Iterator[Row]:
         if work := read_work(bench):
-            board.work = work
+            overview.work = work
             yield from _checklist("Stages", WORK, work.stages)
             yield from _checklist("Criteria", GOAL, work.criteria)
 
-    def add(title: str, read: Callable[[Workbench], Iterator[Row]]) -> None:
+    groups = {
+        "To approve": _proposals,
+        "Work": checklists,
+        "Subagents": _runs,
+        "Files": _files,
+        "Artifacts": _artifacts,
+        "Discoveries": _discoveries,
+        "Blocked commands": _blocked,
+    }
+    for title, read in groups.items():
         try:
             rows = list(read(bench))
         except (OracleError, OSError) as error:
             failure = explain(error)
             rows = [Row(f"problem:{title}", failure.message, failure, "failed")]
         if rows and not rows[0].is_heading:
-            board.rows.append(_heading(title))
-        board.rows += rows
-
-    add("To approve", _proposals)
-    add("Work", lambda _: plan())
-    add("Subagents", _runs)
-    add("Files", _files)
-    add("Artifacts", _artifacts)
-    add("Discoveries", _discoveries)
-    add("Blocked commands", _blocked)
-    return board
+            overview.rows.append(_heading(title))
+        overview.rows += rows
+    return overview
 
 
 def draw(row: Row, width: int) -> Content:

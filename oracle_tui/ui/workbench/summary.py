@@ -24,7 +24,7 @@ class Summary(Widget):
     def show(self, work: Work | None) -> None:
         self.work = work
         self.border_title = label(one_line(work.title) if work else "No current work", TITLE)
-        self.border_subtitle = _standing(work) if work else ""
+        self.border_subtitle = _status_line(work) if work else ""
         self.refresh()
 
     def render(self) -> Content:
@@ -40,7 +40,7 @@ class Summary(Widget):
         return label(one_line(work.objective, 400), MUTED) + "\n" + second
 
 
-def _standing(work: Work) -> Content:
+def _status_line(work: Work) -> Content:
     mark, style = MARKS[work.status]
     return dotted(
         label(f"{mark} {work.status}", style),

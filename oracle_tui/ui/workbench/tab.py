@@ -11,14 +11,14 @@ from textual.signal import Signal
 
 from oracle_tui.guard.record import record_path
 from oracle_tui.locations import prompt_text
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.dialogs.entry import Entry
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.line_list import LineList
 from oracle_tui.ui.workbench.detail import Detail, read_page
-from oracle_tui.ui.workbench.questions import Approval
-from oracle_tui.ui.workbench.rows import Row, draw, read_board
+from oracle_tui.ui.workbench.diff_dialogs import Approval
+from oracle_tui.ui.workbench.rows import Row, draw, read_overview
 from oracle_tui.ui.workbench.summary import Summary
 from oracle_tui.workbench import lifecycle, memory
 from oracle_tui.workbench.acceptance import acceptance_warnings
@@ -69,6 +69,7 @@ class WorkbenchTab(Tab):
         )
         self._detail = Detail(classes="pane detail")
         self._is_stale = asyncio.Event()
+        self._reloading = asyncio.Lock()
         self._reloaded: Signal[None] = Signal(self, "reloaded")
 
     def compose(self) -> ComposeResult:
@@ -79,7 +80,7 @@ class WorkbenchTab(Tab):
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(1, self._is_stale.set, pause=True)
-        self._is_stale.set()
+        self._load()
         self._keep_current()
         self._watch_files()
 
@@ -113,7 +114,7 @@ class WorkbenchTab(Tab):
                 return work is not None and work.status != "active"
         return action != "back" or self._detail.has_focus
 
-    @background
+    @foreground
     async def action_approve(self) -> None:
         if isinstance(proposal := self._row.subject, memory.Proposal):
             review = await asyncio.to_thread(memory.review, self._bench, proposal)
@@ -121,56 +122,57 @@ class WorkbenchTab(Tab):
                 await self._change(memory.approve, review)
                 self.notify("Project memory is updated.")
 
-    @background
+    @foreground
     async def action_decline(self) -> None:
         if isinstance(proposal := self._row.subject, memory.Proposal) and await self.app.confirm(
             "Decline this proposal?", proposal.title, "decline it"
         ):
-            await self._change(memory.reject, proposal)
+            await self._change(memory.discard, proposal)
 
-    @background
+    @foreground
     async def action_decide(self, status: str) -> None:
         if isinstance(entry := self._row.subject, Discovery):
             await self._change(decide, {entry.id: status})
 
-    @background
+    @foreground
     async def action_stop(self) -> None:
         if isinstance(run := self._row.subject, Run) and await self.app.confirm(
             f"Stop {run.agent}?", run.task, "stop it"
         ):
             await self._change(stop_run, run)
 
-    @background
+    @foreground
     async def action_tick(self) -> None:
         if isinstance(item := self._row.subject, Item) and self._row.file:
             await self._change(lifecycle.toggle, self._row.file, item)
 
-    @background
+    @foreground
     async def action_edit(self) -> None:
         from oracle_tui.ui.workbench.editor import Editor
 
         if name := self._row.file:
             await self.app.ask(Editor(self._bench, name, self._row.line, self._reloaded))
-            self._is_stale.set()
+            await self._reload()
 
-    @background
+    @foreground
     async def action_edit_outside(self) -> None:
         if name := self._row.file:
             path = self._bench.path(name)
             path.parent.mkdir(parents=True, exist_ok=True)
             self.app.edit(path, self._row.line + 1)
 
-    @background
+    @foreground
     async def action_new(self) -> None:
         from oracle_tui.ui.workbench.new_work import NewWork
 
-        await self.app.ask(NewWork(self._bench))
+        if await self.app.ask(NewWork(self._bench)):
+            await self._reload()
 
-    @background
+    @foreground
     async def action_resume(self) -> None:
         await self._change(lifecycle.resume_work)
 
-    @background
+    @foreground
     async def action_finish(self) -> None:
         choices = [Choice(outcome, outcome) for outcome in get_args(lifecycle.Outcome)]
         if outcome := await self.app.choose("How does the work end?", choices):
@@ -178,22 +180,24 @@ class WorkbenchTab(Tab):
             if summary := await self.app.ask(Entry(f"Summary of the {outcome} work", advice)):
                 await self._change(lifecycle.finish_work, outcome, summary)
 
-    @background
+    @foreground
     async def action_check(self) -> None:
         self.notify(await self._warnings() or "No warnings.", timeout=20)
 
-    @background
+    @foreground
     async def action_continue(self) -> None:
         await self.app.pi.call("prompt", {"text": prompt_text("workbench/continue")})
         self.notify("Sent to pi.", timeout=2)
 
-    @background
+    @foreground
     async def action_note(self) -> None:
         if text := await self.app.ask(Entry("A lasting fact about this project")):
             await self._change(add_discovery, text)
 
-    def action_copy(self) -> None:
-        self.app.copy(self._detail.page.text)
+    @foreground
+    async def action_copy(self) -> None:
+        page = await asyncio.to_thread(read_page, self._bench, self._row)
+        self.app.copy(page.text)
 
     def action_jump(self, step: int) -> None:
         firsts = [number + 1 for number, row in enumerate(self._list.items) if row.is_heading]
@@ -214,7 +218,7 @@ class WorkbenchTab(Tab):
         **kwargs: Arguments.kwargs,
     ) -> None:
         await asyncio.to_thread(change, self._bench, *args, **kwargs)
-        self._is_stale.set()
+        await self._reload()
 
     async def _warnings(self) -> str:
         work = lifecycle.require_unfinished_work(self._bench)
@@ -228,19 +232,27 @@ class WorkbenchTab(Tab):
             async for _ in watch:
                 self._is_stale.set()
 
+    @foreground
+    async def _load(self) -> None:
+        await self._reload()
+
     @background
     async def _keep_current(self) -> None:
         while await self._is_stale.wait():
             self._is_stale.clear()
-            board = await asyncio.to_thread(read_board, self._bench)
-            self._summary.show(board.work)
-            self._list.set_items(board.rows)
-            self._list.border_title = board.title
-            self._show_detail()
-            self._reloaded.publish(None)
-            # A running subagent's time ticks, and its session can die without touching a file.
-            is_busy = any(row.state == "running" for row in board.rows)
-            (self._clock.resume if is_busy else self._clock.pause)()
+            await self._reload()
+
+    async def _reload(self) -> None:
+        async with self._reloading:  # Or an older reading could replace a newer one.
+            overview = await asyncio.to_thread(read_overview, self._bench)
+        self._summary.show(overview.work)
+        self._list.set_items(overview.rows)
+        self._list.border_title = overview.title
+        self._show_detail()
+        self._reloaded.publish(None)
+        # A running subagent's time ticks, and its session can die without touching a file.
+        is_busy = any(row.state == "running" for row in overview.rows)
+        (self._clock.resume if is_busy else self._clock.pause)()
 
     @background
     async def _show_detail(self) -> None:

@@ -15,14 +15,14 @@ from oracle_tui.text import one_line, printable
 from oracle_tui.workbench.subagents.runs import Run
 
 INSIDE_SUBAGENT = "ORACLE_TUI_SUBAGENT"
-EXIT_PATIENCE = 5
+EXIT_WAIT_SECONDS = 5
 TERMINATED = (128 + signal.SIGTERM, -signal.SIGTERM)
 
 
 async def run_child(
     command: Sequence[str], prompt: str, project: Path, run: Run, on_change: Callable[[], None]
 ) -> None:
-    """Fill in `run` as its pi works. However this ends, that pi is gone."""
+    """Run pi and record its events in `run`. The process never outlives this call."""
     process = await asyncio.create_subprocess_exec(
         *command,
         cwd=project,
@@ -34,34 +34,38 @@ async def run_child(
         start_new_session=True,
     )
     assert process.stdin and process.stdout and process.stderr
-    complaints = asyncio.create_task(process.stderr.read())
+    errors = asyncio.create_task(process.stderr.read())
     try:
         run.status, run.pid, run.error = "running", process.pid, ""
         on_change()
         process.stdin.write(prompt.encode(errors="replace"))
         process.stdin.close()
         async for line in process.stdout:
-            if line.startswith(b"{") and line.endswith(b"\n") and _take_in(run, json.loads(line)):
+            if (
+                line.startswith(b"{")
+                and line.endswith(b"\n")
+                and _apply_event(run, json.loads(line))
+            ):
                 on_change()
         status = await process.wait()
         if status in TERMINATED:
             run.status, run.error = "cancelled", "It was stopped by the user."
             return
         if status:
-            cause = one_line((await complaints).decode(errors="replace")[-500:], 500)
+            cause = one_line((await errors).decode(errors="replace")[-500:], 500)
             run.error = f"pi exited with status {status}. {cause}".strip()
         elif not (run.report or run.error):
             run.error = "It gave no report."
         run.status = "failed" if run.error else "done"
     finally:
         await _end(process)
-        complaints.cancel()
+        errors.cancel()
 
 
-def summed(total: Json, usage: Json) -> Json:
+def add_usage(total: Json, usage: Json) -> Json:
     """Two of pi's usage records, added."""
     return total | {
-        key: summed(total.get(key, {}), value)
+        key: add_usage(total.get(key, {}), value)
         if isinstance(value, dict)
         else total.get(key, 0) + value
         for key, value in usage.items()
@@ -69,7 +73,7 @@ def summed(total: Json, usage: Json) -> Json:
     }
 
 
-def _take_in(run: Run, event: Json) -> bool:
+def _apply_event(run: Run, event: Json) -> bool:
     """Whether the event changed the run. pi exits 0 even when its model call failed."""
     match event:
         case {"type": "tool_execution_start", "toolName": name, "args": dict(arguments)}:
@@ -78,7 +82,7 @@ def _take_in(run: Run, event: Json) -> bool:
         case {"type": "auto_retry_start", "errorMessage": cause}:
             run.steps.append(one_line(f"retrying after {cause}", 120))
         case {"type": "message_end", "message": {"role": "assistant"} as message}:
-            run.usage = summed(run.usage, message["usage"])
+            run.usage = add_usage(run.usage, message["usage"])
             run.model = f"{message['provider']}/{message['model']}"
             text, reason = printable(text_of(message)).strip(), message["stopReason"]
             run.report = text if reason == "stop" else text or run.report
@@ -100,7 +104,7 @@ async def _end(process: asyncio.subprocess.Process) -> None:
     with suppress(ProcessLookupError, PermissionError):
         process.terminate()
         try:
-            await asyncio.wait_for(process.wait(), EXIT_PATIENCE)
+            await asyncio.wait_for(process.wait(), EXIT_WAIT_SECONDS)
         except TimeoutError:
             os.killpg(process.pid, signal.SIGKILL)
             await process.wait()

@@ -15,14 +15,14 @@ from oracle_tui.text import duration
 from oracle_tui.workbench.artifacts import save_artifact
 from oracle_tui.workbench.checkout import changed_files, uncommitted_diff
 from oracle_tui.workbench.folder import Workbench
-from oracle_tui.workbench.lifecycle import require_text
 from oracle_tui.workbench.subagents.child import INSIDE_SUBAGENT, run_child
 from oracle_tui.workbench.subagents.models import image_paths, model_options
 from oracle_tui.workbench.subagents.roles import ROLES, Task
 from oracle_tui.workbench.subagents.runs import Run, recorded, save_run
+from oracle_tui.workbench.text import require_text
 from oracle_tui.workbench.work import current_work_text
 
-ALWAYS = ("--mode", "json", "--no-session", "--no-skills", "--no-prompt-templates", "--no-mcp")
+PI_OPTIONS = ("--mode", "json", "--no-session", "--no-skills", "--no-prompt-templates", "--no-mcp")
 MOST_FILES_LISTED = 200
 DIFF_BYTES = 60_000
 
@@ -99,7 +99,7 @@ class Delegation:
         if task.agent == "looker" and not images:
             raise OracleError("invalid_arguments", "looker has no images.", "Give their paths.")
         role, instructions = ROLES[task.agent], prompt_text(f"agents/{task.agent}")
-        options = [*ALWAYS, *await model_options(self.bench, self.pi, sees_images=bool(images))]
+        options = [*PI_OPTIONS, *await model_options(self.bench, self.pi, sees_images=bool(images))]
         options += ["--tools", ",".join(role.tools)] if role.tools else ["--no-tools"]
         if role.sees_project:
             options += ["--append-system-prompt", instructions]

@@ -7,7 +7,7 @@ from pathlib import Path
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.primitives import Pi
-from oracle_tui.workbench.folder import CONFIG, Workbench, shown
+from oracle_tui.workbench.folder import CONFIG, Workbench, display_path
 from oracle_tui.workbench.settings import VISION_MODEL, Settings
 
 # pi would attach any other file as text.
@@ -48,7 +48,7 @@ async def model_options(bench: Workbench, pi: Pi | None, *, sees_images: bool) -
     raise OracleError(
         "vision_model_missing",
         f"{wanted} is not among pi's models that take images.",
-        f"Set {VISION_MODEL} in {shown(CONFIG)} to one that does{examples}.",
+        f"Set {VISION_MODEL} in {display_path(CONFIG)} to one that does{examples}.",
     )
 
 

@@ -28,7 +28,7 @@ class Role:
     tools: tuple[str, ...]
     """All that its pi is given. No instruction can add to them."""
     reviews: bool = False
-    """Whether it is told of the current work and the uncommitted diff, having no git of its own."""
+    """Whether its prompt includes the current work and the uncommitted diff."""
 
     @property
     def sees_project(self) -> bool:

@@ -11,9 +11,9 @@ import msgspec
 from oracle_tui.config import Web
 from oracle_tui.errors import OracleError
 from oracle_tui.text import one_line
-from oracle_tui.workbench.folder import CONFIG, shown
-from oracle_tui.workbench.lifecycle import require_text
+from oracle_tui.workbench.folder import CONFIG, display_path
 from oracle_tui.workbench.settings import KEY_VARIABLES, Settings
+from oracle_tui.workbench.text import require_text
 from oracle_tui.workbench.web.addresses import web_url
 from oracle_tui.workbench.web.client import new_client, proxy_for
 
@@ -110,7 +110,7 @@ async def search(
     raise OracleError(
         "search_key_missing",
         f"There is no API key for {' or '.join(service.name for service in wanted.values())}.",
-        f"The user can set {' or '.join(names)} in {shown(CONFIG)}, "
+        f"The user can set {' or '.join(names)} in {display_path(CONFIG)}, "
         f"or {' or '.join(KEY_VARIABLES[name] for name in names)} in the environment.",
     )
 

@@ -1,4 +1,4 @@
-"""The two questions that come with a diff to read: an approval and a conflict."""
+"""The dialogs that show a diff and ask for a decision: an approval and a conflict."""
 
 from typing import Literal, TypeVar
 
@@ -15,7 +15,7 @@ Answer = TypeVar("Answer")
 Resolution = Literal["merge", "mine", "theirs"]
 
 
-class Question(Dialog[Answer]):
+class DiffDialog(Dialog[Answer]):
     SHEET = "workbench"
 
     def __init__(self, title: str, page: Page) -> None:
@@ -32,7 +32,7 @@ class Question(Dialog[Answer]):
         self.dismiss(answer)
 
 
-class Approval(Question[bool]):
+class Approval(DiffDialog[bool]):
     BINDINGS = actions(
         "approval", Action("yes", "y", "Write this change", "approve", run="answer(True)")
     )
@@ -41,7 +41,7 @@ class Approval(Question[bool]):
         super().__init__("Update project memory?", review_page(review))
 
 
-class Conflict(Question[Resolution]):
+class Conflict(DiffDialog[Resolution]):
     BINDINGS = actions(
         "conflict",
         Action("merge", "m", "Combine both in the editor", "merge", run="answer('merge')"),

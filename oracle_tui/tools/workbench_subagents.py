@@ -1,0 +1,68 @@
+"""The subagent tool. Its code loads on first use."""
+
+from functools import reduce
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta, field
+
+from oracle_tui.errors import OracleError
+from oracle_tui.tools.declare import Context, Parameters, Result, tool
+from oracle_tui.tools.workbench_web import oo_fetch, oo_search
+from oracle_tui.workbench.folder import Workbench, display_path
+from oracle_tui.workbench.subagents.roles import Agent, Task
+
+if TYPE_CHECKING:
+    from oracle_tui.workbench.subagents.runs import Run
+
+MOST_TASKS = 8
+REPORT_BYTES = 45_000
+
+
+class SubagentParameters(Parameters):
+    agent: Agent | None = None
+    task: str = ""
+    images: Annotated[list[str], Meta(description="Paths, for looker")] = field(
+        default_factory=list
+    )
+    tasks: Annotated[list[Task], Meta(max_length=MOST_TASKS)] = field(default_factory=list)
+
+
+@tool(
+    "Delegate to a subagent: give agent and task, or tasks to run side by side. It sees none of "
+    "this conversation. Only implementer can edit or run commands."
+)
+async def oo_subagent(context: Context, params: SubagentParameters) -> Result:
+    from oracle_tui.workbench.subagents.child import add_usage
+    from oracle_tui.workbench.subagents.delegation import Delegation
+
+    if params.tasks and not (params.task or params.images):
+        tasks = params.tasks
+    elif params.agent and not params.tasks:
+        tasks = [Task(params.agent, params.task, params.images)]
+    else:
+        raise OracleError("invalid_arguments", "Give either agent and task, or tasks.")
+    bench, web_tools = Workbench(context.project), [oo_search.spec, oo_fetch.spec]
+    delegation = Delegation(bench, context.config, context.pi, web_tools, context.progress)
+    runs = await delegation.run(tasks)
+    keys = ("agent", "status", "model", "error")
+    results = [
+        {key: getattr(run, key) for key in keys}
+        | {"artifact": run.artifact and display_path(run.artifact), "costUsd": run.cost_usd}
+        for run in runs
+    ]
+    return Result(
+        "\n\n---\n\n".join(_report(run, REPORT_BYTES // len(runs)) for run in runs),
+        {"results": results, "costUsd": sum(run.cost_usd for run in runs)},
+        is_error=all(run.status != "done" for run in runs),
+        usage=reduce(add_usage, (run.usage for run in runs)),
+    )
+
+
+def _report(run: "Run", room: int) -> str:
+    report = run.report.encode()[:room].decode(errors="ignore")
+    parts = [f"[{run.summary}]", run.error]
+    if report and run.status != "done":
+        parts.append("Its last message, which is not a finished report:")
+    parts += [report, "[The report is cut short here.]" if report != run.report else ""]
+    parts.append(f"Saved as {display_path(run.artifact)}." if run.artifact else "")
+    return "\n\n".join(filter(None, parts))
