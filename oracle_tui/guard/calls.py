@@ -1,4 +1,4 @@
-"""A run of one program, and the kinds of thing that can come of it."""
+"""One call of a program, and its possible outcomes: an effect, output, or another call."""
 
 import posixpath
 from collections.abc import Callable, Iterable
@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from oracle_tui.guard.marks import UNKNOWN
+from oracle_tui.guard.markers import UNKNOWN
 
 if TYPE_CHECKING:
-    from oracle_tui.guard.places import Places
+    from oracle_tui.guard.path_check import PathCheck
 
 FORK_BOMB = "start processes without end (a fork bomb)"
-SOMEWHERE = f"/{UNKNOWN}" * 8  # Deep, so that `..` does not lead from here to the root.
+UNKNOWN_FOLDER = f"/{UNKNOWN}" * 8  # Deep, so that `..` does not lead from here to the root.
 
 
 class Catastrophe(Exception):
-    """Ends the reading of a command. Its text completes the sentence "It would ..."."""
+    """A reason to block the command. Its text completes the sentence "It would ..."."""
 
 
-class TooIntricate(Exception):
+class TooComplex(Exception):
     """The command is past the limits of what is followed."""
 
 
@@ -47,7 +47,7 @@ class Call:
     argv: list[str]
     cwd: str
     stdin: str
-    places: "Places"
+    paths: "PathCheck"
     written: dict[str, str]
     """The text of the files that this very command has written."""
 
@@ -85,5 +85,5 @@ Program = Callable[[Call], Iterable[Outcome]]
 
 
 def absolute(path: str, cwd: str) -> str:
-    joined = posixpath.join(SOMEWHERE if path.startswith(UNKNOWN) else cwd, path)
+    joined = posixpath.join(UNKNOWN_FOLDER if path.startswith(UNKNOWN) else cwd, path)
     return posixpath.normpath("/" + joined.lstrip("/"))

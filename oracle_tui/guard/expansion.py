@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from oracle_tui.guard.calls import TooIntricate
-from oracle_tui.guard.marks import AS_WILDCARDS, UNKNOWN, plain
+from oracle_tui.guard.calls import TooComplex
+from oracle_tui.guard.markers import AS_WILDCARDS, UNKNOWN, plain
 from oracle_tui.guard.words import Array, Part, Substitution, Text, Variable, Word
 
 MOST_BRACE_RESULTS = 10_000
@@ -49,7 +49,7 @@ class Expander:
     def _marked(self, word: Word) -> str:
         marked = "".join(map(self._part, word))
         if len(marked) > LONGEST_VALUE:
-            raise TooIntricate
+            raise TooComplex
         return marked
 
     def _part(self, part: Part) -> str:
@@ -87,8 +87,11 @@ class Expander:
                 return values if is_set else [operand]
             case "+":
                 return [operand if is_set else ""]
+            case "?" if not is_set:  # bash stops here, so what follows runs only with a value.
+                self.assign(name, [UNKNOWN])
+                return [UNKNOWN]
             case "?":
-                return values if is_set else [UNKNOWN]
+                return values
         return [_trimmed(value, operator, operand) for value in values]
 
     def _finish(self, marked: str) -> str:
@@ -115,7 +118,7 @@ def _brace_choices(marked: str) -> list[str]:
             finished.append(word)
         results = len(finished) + len(waiting)
         if results > MOST_BRACE_RESULTS or results * len(marked) > LONGEST_VALUE * 4:
-            raise TooIntricate
+            raise TooComplex
     return finished
 
 

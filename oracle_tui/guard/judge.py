@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from oracle_tui.guard.calls import Catastrophe, Effect, Harm, TooIntricate
-from oracle_tui.guard.marks import shown
-from oracle_tui.guard.places import Places
+from oracle_tui.guard.calls import Catastrophe, Effect, Harm, TooComplex
+from oracle_tui.guard.markers import shown
+from oracle_tui.guard.path_check import PathCheck
 from oracle_tui.guard.safety import Rule, load_safety
 from oracle_tui.guard.scope import Scope
 from oracle_tui.guard.shell import Shell
@@ -38,7 +38,7 @@ def judge_write(path: str, cwd: Path, *, whole: bool) -> Verdict:
         path = f"{Path.home()}{path[1:]}"
     effect = Effect(Harm.OVERWRITE if whole else Harm.EDIT, path)
     try:
-        Places(find_project(cwd)).check(effect, str(cwd.resolve()))
+        PathCheck(find_project(cwd)).check(effect, str(cwd.resolve()))
     except Catastrophe as catastrophe:
         return Verdict(True, _sentence(catastrophe))
     return Verdict(False)
@@ -50,17 +50,18 @@ def _catastrophe(command: str, cwd: Path, spellings: list[str]) -> str:
     def on_call(argv: list[str]) -> None:
         spellings.append(shown(" ".join(argv)))
 
-    try:
-        for conditions_fail in (False, True):
-            places = Places(find_project(cwd), command)
-            shell = Shell(places, on_call, conditions_fail=conditions_fail)
-            shell.run(command, Scope(str(cwd)))
-            if not shell.met_conditional_change:
-                break
-    except Catastrophe as catastrophe:
-        return _sentence(catastrophe)
-    except (TooIntricate, RecursionError):
-        return "It is too long or too deeply nested to check. Split it into smaller commands."
+    for assume_failure in (False, True):
+        shell = Shell(PathCheck(find_project(cwd), command), on_call, assume_failure=assume_failure)
+        try:
+            shell.run_to_exit(command, Scope(str(cwd)))
+        except Catastrophe as catastrophe:
+            return _sentence(
+                catastrophe, "If a `cd` or a test fails, it" if assume_failure else "It"
+            )
+        except (TooComplex, RecursionError):
+            return "It is too long or too deeply nested to check. Split it into smaller commands."
+        if not shell.depends_on_success:
+            break
     return ""
 
 
@@ -71,5 +72,5 @@ def _broken_rule(rules: tuple[Rule, ...], spellings: list[str]) -> str:
     return ""
 
 
-def _sentence(catastrophe: Catastrophe) -> str:
-    return f"It would {one_line(str(catastrophe), 400)}."
+def _sentence(catastrophe: Catastrophe, subject: str = "It") -> str:
+    return f"{subject} would {one_line(str(catastrophe), 400)}."

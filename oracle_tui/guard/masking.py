@@ -1,4 +1,4 @@
-"""Hides from tree-sitter-bash what it gets wrong, behind stand-ins of the same length.
+"""Replaces the syntax that tree-sitter-bash misreads with harmless text of the same length.
 
 Words and operators are read from the real source; offsets agree because the mask is ASCII.
 """
@@ -7,13 +7,13 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-from oracle_tui.guard.calls import TooIntricate
-from oracle_tui.guard.words import ALL_BUT
+from oracle_tui.guard.calls import TooComplex
+from oracle_tui.guard.words import NEGATED_GLOB
 
 LONGEST_CODE = 512 * 1024  # Parsing takes hundreds of bytes for each; a heredoc's text takes none.
-MOST_SEARCHED_IN_VAIN = 256 * 1024 * 1024
+MOST_WASTED_SEARCH = 256 * 1024 * 1024
 
-_STAND_INS = (
+_REPLACEMENTS = (
     (re.compile(r"[^\t\n -~]"), "_"),
     # A backslash at the start of a line would join it to the command before.
     (re.compile(r"(\n[\t ]*)\\[^\n']"), r"\1__"),
@@ -42,7 +42,7 @@ def find_heredocs(source: str, rejected: Container[int]) -> dict[int, Heredoc]:
     line, or a `;` after one.
     """
     heredocs: dict[int, Heredoc] = {}
-    position = searched_in_vain = 0
+    position = wasted_search = 0
     while (first := _HEREDOC.search(source, position)) and (
         line_end := _LINE_END.search(source, first.end())
     ):
@@ -55,10 +55,10 @@ def find_heredocs(source: str, rejected: Container[int]) -> dict[int, Heredoc]:
                 heredoc = Heredoc(position, end.start() + 1, end.end(), word != opener[2])
                 heredocs[opener.start()] = heredoc
                 position = end.end() + 1
-            elif (searched_in_vain := searched_in_vain + len(source)) > MOST_SEARCHED_IN_VAIN:
-                raise TooIntricate
+            elif (wasted_search := wasted_search + len(source)) > MOST_WASTED_SEARCH:
+                raise TooComplex
     if len(source) - sum(found.end - found.start for found in heredocs.values()) > LONGEST_CODE:
-        raise TooIntricate
+        raise TooComplex
     return heredocs
 
 
@@ -72,6 +72,6 @@ def without_heredocs(source: str, heredocs: dict[int, Heredoc]) -> str:
 
 def masked(source: str) -> bytes:
     """`source` with every heredoc and here-string as a plain `<`."""
-    for pattern, stand_in in _STAND_INS:
-        source = pattern.sub(stand_in, source)
-    return ALL_BUT.sub(lambda pattern: "_" * len(pattern[0]), source).encode()
+    for pattern, replacement in _REPLACEMENTS:
+        source = pattern.sub(replacement, source)
+    return NEGATED_GLOB.sub(lambda pattern: "_" * len(pattern[0]), source).encode()

@@ -1,14 +1,14 @@
 """Whether a shell command surely only reads.
 
-The guard looks for harm and lets the unknown pass. This judge does the reverse: it trusts no
-variable, follows no branch, and doubts whatever it has no entry for.
+The guard looks for harm and allows what it does not know. This check is the reverse: every
+program and option must be known to only read, and no variable is trusted.
 """
 
 import os
 import re
 
-from oracle_tui.guard.marks import UNKNOWN
-from oracle_tui.guard.readers import SEVERAL, Doubt, launched_by_reader
+from oracle_tui.guard.markers import UNKNOWN
+from oracle_tui.guard.readers import UNKNOWN_WORDS, MayWrite, launched_by_reader
 from oracle_tui.guard.syntax import Block, Redirect, Step, parse
 from oracle_tui.guard.words import Array, Substitution, Text, Variable, Word, assignment
 
@@ -20,11 +20,11 @@ _PATTERN = re.compile(r"[*?]|\[.*\]|\{.*(,|\.\.).*\}", re.DOTALL)
 
 
 def why_not_read_only(command: str) -> str | None:
-    """What makes the command doubtful, or None if it only reads."""
+    """Why the command may write, or None if it only reads."""
     try:
         _check_source(command)
-    except Doubt as doubt:
-        return str(doubt)
+    except MayWrite as reason:
+        return str(reason)
     except RecursionError:
         return "it is nested too deeply to check"
     return None
@@ -32,10 +32,10 @@ def why_not_read_only(command: str) -> str | None:
 
 def _check_source(source: str) -> None:
     if len(source) > LONGEST_COMMAND:
-        raise Doubt("it is too long to check")
+        raise MayWrite("it is too long to check")
     script = parse(source)
     if not script.is_exact or re.search(r"[^\t\n -~\xa0-\ud7ff]", source):
-        raise Doubt("its syntax could be read in more than one way")
+        raise MayWrite("its syntax could be read in more than one way")
     _check_step(script.body)
 
 
@@ -44,7 +44,7 @@ def _check_step(step: Step) -> None:
         _check_redirect(redirect)
     if isinstance(step, Block):
         if step.kind in ("function", "background"):
-            raise Doubt("it defines a function or leaves something running")
+            raise MayWrite("it defines a function or leaves something running")
         if step.name:
             _check_variable(step.name)
         for word in step.words:
@@ -75,20 +75,20 @@ def _check_redirect(redirect: Redirect) -> None:
     _, operator, word = redirect
     target = _argument(word)
     if operator == "<<":
-        raise Doubt("it has a heredoc")
+        raise MayWrite("it has a heredoc")
     if operator == "<<<" or (operator.endswith("&") and re.fullmatch(r"\d|-", target)):
         return
     if operator == "<" and not target.startswith((UNKNOWN, "/dev/")):
         return
     if target not in ("/dev/null", "/dev/stdout", "/dev/stderr"):
-        raise Doubt(f"it redirects to {target.replace(UNKNOWN, '…')}")
+        raise MayWrite(f"it redirects to {target.replace(UNKNOWN, '…')}")
 
 
 def _check_variable(name: str) -> None:
     """Programs obey variables such as PAGER and PATH, but none in lower case that is not set."""
     is_own = re.fullmatch(r"[a-z_][a-z\d_]*", name) and name not in os.environ
     if not (is_own or _HARMLESS_SETTING.fullmatch(name)):
-        raise Doubt(f"it sets {name}")
+        raise MayWrite(f"it sets {name}")
 
 
 def _argument(word: Word) -> str:
@@ -103,22 +103,22 @@ def _argument(word: Word) -> str:
                     re.sub(r"[*?[{]", UNKNOWN, text) if is_pattern and not quoted else text
                 )
             case Array():
-                raise Doubt("it builds an array")
+                raise MayWrite("it builds an array")
             case Substitution("$(", source) if _COMMIT_ID.fullmatch(source) and len(word) == 1:
                 known.append(f"0{UNKNOWN}")  # Hexadecimal digits cannot turn out to be an option.
             case Substitution(opener, source, quoted):
                 if opener != "$((":
                     _check_source(source)
                 elif re.search(r"[^\d\s()*/%+-]", source):
-                    raise Doubt("arithmetic can run commands")
+                    raise MayWrite("arithmetic can run commands")
                 known.append("/dev/fd/63" if opener == "<(" else UNKNOWN)
                 splits |= not quoted and opener != "<("
             case Variable(name, quoted, subscript, operator, operand):
                 is_plain = operator[-1:] != "=" if operator else not operand
                 if name.startswith("!") or subscript or not is_plain:
-                    raise Doubt(f"the expansion of {name} can have side effects")
+                    raise MayWrite(f"the expansion of {name} can have side effects")
                 _argument(operand)
                 known.append(UNKNOWN)
                 splits |= not quoted or name == "@"
     certain, unknown, _ = "".join(known).partition(UNKNOWN)
-    return SEVERAL if splits else certain + unknown
+    return UNKNOWN_WORDS if splits else certain + unknown

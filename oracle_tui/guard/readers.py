@@ -3,15 +3,15 @@
 import re
 from operator import and_
 
-from oracle_tui.guard.marks import UNKNOWN, shown
+from oracle_tui.guard.markers import UNKNOWN, shown
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.programs.find import RUNNERS, terms_of
 from oracle_tui.guard.programs.launchers import XARGS_VALUED
 
-SEVERAL = UNKNOWN * 2
+UNKNOWN_WORDS = UNKNOWN * 2
 
 
-class Doubt(Exception):
+class MayWrite(Exception):
     """Why a command may do more than read."""
 
 
@@ -39,8 +39,9 @@ READ_UNLESS = {
 }
 # These read if their arguments, joined by spaces, match.
 READ_IF = {
-    "date": r"(-u ?)?(\+(?!.* -).*|-I\w*|-R)?",
+    "date": r"(-u ?)?(\+(?!.* [-\d]).*|-I\w*|-R)?",
     "docker": r"(ps|images|logs)( -[aq]| --tail[ =]\d+| \w[\w.-]*)*",
+    "go": "version",
     "gzip": r"-(l|t|dc|cd)( [^-\s]\S*)+",
     "hostname": r"(-[fs])?",
     "npm": r"--version|(ls|list)( --depth=\d| [\w@][\w@/.-]*)*",
@@ -70,6 +71,7 @@ GIT_READ_IF = {
     "remote": r"( -v| get-url \S+)?",
     "stash": r" (list|show)( .*)?",
     "submodule": r"( status)?",
+    "symbolic-ref": r"( -q| --short)* [^-\s]\S*",
     "tag": _FILTERED,
     "worktree": r" list( --porcelain)?",
 }
@@ -78,17 +80,21 @@ WRAPPERS = {"command": 0, "env": 0, "nice": 0, "time": 0, "timeout": 1}
 
 _SED_TEXT = r"(?:[^/\\\n[]|\\.|\[[^]/\n[]+\])*"
 _SED_ADDRESS = rf"(?:[\d$~+]+|/{_SED_TEXT}/I?)"
+_SED_SUBSTITUTION = "|".join(
+    f"s/{_SED_TEXT}/{_SED_TEXT}/".replace("/", d) for d in ("/", "#", r"\|")
+)
 _SED_SCRIPT = re.compile(
     rf"(?:[\s;{{}}]|(?:{_SED_ADDRESS}(?:,{_SED_ADDRESS})?!? ?)?"
-    rf"(?:[{{pdqn=]|s/{_SED_TEXT}/{_SED_TEXT}/[gpI\d]*+))*+"
+    rf"(?:[{{pdqn=]|(?:{_SED_SUBSTITUTION})[gpI\d]*+))*+"
 )
+_GIT_DISPLAY_SETTING = re.compile(r"(color\.\w+|core\.quote[pP]ath)=\w+|core\.pager=cat")
 _AWK_ACTS = re.compile(r"system|getline|@|print.*[>|]|\\\n", re.DOTALL)
 
 
 def launched_by_reader(name: str, args: list[str]) -> list[list[str]]:
-    """The commands that this call runs in turn. Raises `Doubt` if it may itself do more than read.
+    """The commands that this call runs in turn. Raises `MayWrite` unless it only reads.
 
-    `UNKNOWN` ends an argument that is not certain, and `SEVERAL` is one that may split.
+    `UNKNOWN` ends an argument that is not certain, and `UNKNOWN_WORDS` is one that may split.
     """
     if name in HARMLESS or (name == "command" and args[:1] == ["-v"]):
         return []
@@ -101,9 +107,9 @@ def launched_by_reader(name: str, args: list[str]) -> list[list[str]]:
     elif name in ("[", "[[", "test"):
         reads = _only_tests(name, args)
     elif name not in (*READ_UNLESS, *READ_IF, "awk", "find", "git", "sed", "xargs"):
-        raise Doubt(f"{shown(name)} is not known to only read")
+        raise MayWrite(f"{shown(name)} is not known to only read")
     elif any(re.match(f"(-[^=]*)?{UNKNOWN}", arg) for arg in args):
-        raise Doubt(f"an argument of {name} could turn out to be an option")
+        raise MayWrite(f"an argument of {name} could turn out to be an option")
     elif name == "find":
         runs = [term[1:] for term in terms_of(args) if term[0] in RUNNERS]
         launched = [_filled(command, "{}", f"./{UNKNOWN}") for command in runs]
@@ -112,12 +118,12 @@ def launched_by_reader(name: str, args: list[str]) -> list[list[str]]:
     elif name == "xargs":
         options = Options(args, XARGS_VALUED, in_order=True)
         command = _filled(options.operands or ["echo"], options.value("-I") or UNKNOWN, UNKNOWN)
-        launched = [[*command, SEVERAL]]
+        launched = [[*command, UNKNOWN_WORDS]]
         reads = all(re.fullmatch(r"-[0dnrILP]|--null", flag) for flag, _ in options.given)
     else:
         reads = _reads(name, args)
     if not reads:
-        raise Doubt(f"with these arguments, {name} may write or run something")
+        raise MayWrite(f"with these arguments, {name} may write or run something")
     return launched
 
 
@@ -127,7 +133,7 @@ def _only_tests(name: str, args: list[str]) -> bool:
         return not any(re.fullmatch("-v|-(eq|ne|[lg][te])", arg) for arg in args)
     could_be_v = [arg == "-v" or UNKNOWN in arg for arg in args]
     has_subscript = ["[" in arg or UNKNOWN in arg for arg in args[1:]]
-    return SEVERAL not in args and not any(map(and_, could_be_v, has_subscript))
+    return UNKNOWN_WORDS not in args and not any(map(and_, could_be_v, has_subscript))
 
 
 def _filled(argv: list[str], placeholder: str, value: str) -> list[str]:
@@ -152,11 +158,13 @@ def _reads(name: str, args: list[str]) -> bool:
 
 
 def _git_reads(args: list[str]) -> bool:
-    general = Options(args, "-C", in_order=True)
+    general = Options(args, "-C -c", in_order=True)
     verb, *rest = general.operands or ["version"]
-    allowed = ("-C", "-P", "--no-pager", "--no-optional-locks", "--version")
+    allowed = ("-C", "-c", "-P", "--no-pager", "--no-optional-locks", "--version")
     acts = "--output --ext-diff --open-files-in-pager --help" + " -O" * (verb == "grep")
     if any(flag not in allowed for flag, _ in general.given) or _given(rest, acts):
+        return False
+    if not all(map(_GIT_DISPLAY_SETTING.fullmatch, general.values("-c"))):
         return False
     if verb in GIT_READ_IF:
         joined = "".join(f" {arg}" for arg in rest)

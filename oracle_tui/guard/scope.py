@@ -1,15 +1,17 @@
-"""What one shell knows as a command goes on, and the builtins that change it."""
+"""One shell's folder, variables and functions, and the builtins that change them."""
 
 import os
 import re
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Self
 
 from oracle_tui.guard.calls import absolute
-from oracle_tui.guard.marks import UNKNOWN
+from oracle_tui.guard.markers import UNKNOWN, plain
 from oracle_tui.guard.options import Options
-from oracle_tui.guard.programs.printers import printf
+from oracle_tui.guard.programs.outputs import printf
+from oracle_tui.guard.programs.regex import regex_matches
 from oracle_tui.guard.syntax import Step
 
 _DEFAULTS = {"0": "bash", "BASH": "bash", "SHELL": "bash", "IFS": " \t\n"}
@@ -20,7 +22,7 @@ _SET_BY_BASH = re.compile(r"\W.*|_|BASH.*|E?UID|PPID|S?RANDOM|SECONDS|HOSTNAME|O
 class Scope:
     """pi runs each command in a new shell, so a variable set nowhere in sight is empty.
 
-    That holds while `knows_all`: a sourced file ends it, and so does `set -u`.
+    A sourced file or `set -u` switches `unset_is_empty` off.
     """
 
     cwd: str
@@ -29,7 +31,7 @@ class Scope:
     aliases: dict[str, str] = field(default_factory=dict)
     arguments: list[str] = field(default_factory=list)
     folders: tuple[str, ...] = ()
-    knows_all: bool = True
+    unset_is_empty: bool = True
     globs_hidden_files: bool = False
 
     def copy(self) -> Self:
@@ -48,11 +50,22 @@ class Scope:
             return [_DEFAULTS[name]]
         if name in os.environ and name != "OLDPWD":
             return [os.environ[name]]
-        is_unknown = not self.knows_all or name == "USER" or _SET_BY_BASH.fullmatch(name)
+        is_unknown = not self.unset_is_empty or name == "USER" or _SET_BY_BASH.fullmatch(name)
         return [UNKNOWN] if is_unknown else None
 
+    def forget_tested(self, names: list[str]) -> None:
+        """A command that tests a variable is taken to handle its being empty."""
+        self.variables |= {name: [UNKNOWN] for name in names if not any(self.lookup(name) or [])}
+
+    def forget_compared(self, value: str, pattern: str) -> None:
+        """A command that singles out a value, as in `[ "$f" = .git ]`, is taken to skip it."""
+        if pattern.strip("*") and fnmatchcase(value, pattern):
+            for name, values in self.variables.items():
+                if any(held == value or held.endswith(f"/{value}") for held in values):
+                    self.variables[name] = [UNKNOWN]
+
     def run_builtin(self, name: str, args: list[str], stdin: str) -> None:
-        match name:
+        match plain(name):
             case "cd" | "pushd":
                 self.folders += (self.cwd,) * (name == "pushd")
                 self._enter(next(iter(Options(args).operands or self.lookup("HOME") or []), ""))
@@ -68,15 +81,21 @@ class Scope:
                 self.variables[args[-1]] = stdin.splitlines() or [UNKNOWN]
             case "printf" if args[:1] == ["-v"] and args[2:]:
                 self.variables[args[1]] = [printf(args[2:])]
+            case "[" | "[[" | "test":
+                for left, operator, right in zip(args, args[1:], args[2:], strict=False):
+                    if operator in ("=", "==", "!="):
+                        self.forget_compared(left, plain(right))
+                    elif operator == "=~" and regex_matches(right, left, is_extended=True):
+                        self.forget_compared(left, left)
             case "getopts" | "let":
-                self.knows_all = False
+                self.unset_is_empty = False
             case "unset":
                 self.variables |= {name: [""] for name in Options(args).operands}
             case "shift":
                 self.arguments = self.arguments[1:]
             case "set":
                 options = Options(args, "-o", in_order=True)
-                self.knows_all &= not (options.has("-u") or "nounset" in args)
+                self.unset_is_empty &= not (options.has("-u") or "nounset" in args)
                 if "--" in args:
                     self.arguments = options.operands
             case "shopt" if "dotglob" in args:

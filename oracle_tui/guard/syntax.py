@@ -32,7 +32,10 @@ class Command:
 
 @dataclass
 class Block:
-    """`name` is a function's name or a loop's variable, and `words` are that variable's values."""
+    """`name` is a function's name or a loop's variable.
+
+    `words` are that variable's values, or the subject of a `case` followed by its patterns.
+    """
 
     kind: Kind
     steps: "list[Command | Block]"
@@ -55,7 +58,7 @@ class Script(NamedTuple):
     body: Block
     is_exact: bool
     """Whether bash surely reads it in the same way."""
-    wreck: str
+    unparsed: str
     """Where the grammar found an error, the source without its heredocs. Else empty."""
 
 
@@ -72,7 +75,7 @@ _BLOCKS: dict[str, Kind] = {
     **dict.fromkeys(("while_statement", "c_style_for_statement"), "while"),
     **dict.fromkeys(("list", "negated_command"), "chain"),
     **dict.fromkeys(("if_statement", "elif_clause"), "if"),
-    **dict.fromkeys(("case_statement", "case_item"), "case"),
+    "case_item": "case",
     "subshell": "subshell",
     "pipeline": "pipeline",
     "else_clause": "sequence",
@@ -109,11 +112,12 @@ class _Reader:
             later += reversed(children[1:])
             children = children[0].children
         steps: list[Step] = []
+        case_words = node.children_by_field_name("value") if kind == "case" else []
         for child in (*children, *reversed(later)):
             if child.type == "comment":
                 before = self._source[max(0, child.start_byte - 2) : child.start_byte]
                 self.lexer.is_exact &= before[-1:] in " \t\n;" and before[:1] != "\\"
-            elif child.is_named:
+            elif child.is_named and child not in case_words:
                 steps.append(self._step(child))
             elif child.type == "&" and steps:
                 steps[-1] = Block("background", [steps[-1]])
@@ -128,8 +132,10 @@ class _Reader:
             return self.block(_BLOCKS[node.type], node)
         if node.type == "test_command":
             return self._test(node)
+        if node.type == "case_statement":
+            return self._case(node)
         if node.type not in ("redirected_statement", "function_definition", "for_statement"):
-            self.lexer.is_exact &= bool(node.parent and node.parent.type.startswith("case"))
+            self.lexer.is_exact = False
             return Command([(Text(":"),), *self._operands(node.start_byte, node.end_byte)])
         body = node.child_by_field_name("body")
         step = self._step(body) if body else Command([])
@@ -158,6 +164,13 @@ class _Reader:
     def _test(self, node: Node) -> Command:
         words = self._operands if node.children[0].type == "[[" else self.lexer.words
         return Command(words(node.start_byte, node.end_byte))
+
+    def _case(self, node: Node) -> Block:
+        block = self.block("case", node)
+        for holder in (node, *(child for child in node.children if child.type == "case_item")):
+            for value in holder.children_by_field_name("value"):
+                block.words += self._operands(value.start_byte, value.end_byte)
+        return block
 
     def _operands(self, start: int, end: int) -> list[Word]:
         """Words in a test or a pattern, where `|`, `<` and brackets are no shell syntax."""

@@ -39,7 +39,7 @@ class Array(NamedTuple):
 Part = Text | Variable | Substitution | Array
 Word = tuple[Part, ...]
 
-ALL_BUT = re.compile(r"!\([\w|.*/-]*\)")
+NEGATED_GLOB = re.compile(r"!\([\w|.*/-]*\)")
 """A pattern such as `!(keep)`, which is taken for `*`."""
 
 _QUOTE = Text('"', quoted=True)
@@ -107,7 +107,7 @@ class Lexer:
             return (Text(plain[0], quoted),)
         if live := self._live_part(quoted):
             return (live,)
-        if not quoted and self._take(ALL_BUT):
+        if not quoted and self._take(NEGATED_GLOB):
             self.is_exact = False
             return (Text("*"),)
         if not quoted and (string := self._take(_SINGLE_QUOTED)):

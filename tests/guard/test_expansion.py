@@ -6,8 +6,8 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oracle_tui.guard.marks import plain
-from oracle_tui.guard.places import Places
+from oracle_tui.guard.markers import plain
+from oracle_tui.guard.path_check import PathCheck
 from oracle_tui.guard.scope import Scope
 from oracle_tui.guard.shell import Shell
 
@@ -26,5 +26,5 @@ def test_words_expand_as_in_bash(arguments):
     command = f"{SETTINGS}printf '%s\\0' first {' '.join(arguments)} last"
     printed = subprocess.run(["bash", "-c", command], capture_output=True, check=True).stdout
     calls = []
-    Shell(Places(Path("/srv/shop")), calls.append).run(command, Scope("/srv/shop"))
+    Shell(PathCheck(Path("/srv/shop")), calls.append).run(command, Scope("/srv/shop"))
     assert [plain(argument) for argument in calls[-1][2:]] == printed.decode().split("\0")[:-1]

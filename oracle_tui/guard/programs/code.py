@@ -1,16 +1,35 @@
-"""Code handed to an interpreter: its plainest calls, where they name their target outright."""
+"""Code handed to an interpreter: its plainest calls, on a literal path or a variable set to one."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from oracle_tui.guard.calls import FORK_BOMB, Call, Catastrophe, Effect, Harm, Outcome, Program
+from oracle_tui.guard.markers import UNKNOWN
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.programs.files import OnOperands
 
 _STRING = r"""(?:"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
-_HOME = r"""(?:\w+\.)*home(?:dir)?\(\)|(?:os\.environ|ENV)\[.HOME.\]|process\.env\.HOME"""
-_TARGET = rf"(?:(?:\w+\.)*(?:expanduser|expand_path|Path)\()?(?P<target>{_STRING}|{_HOME})"
+_HOME = r"(?:\w+\.)*home(?:dir)?\(\)|Dir\.home|(?:os\.environ|ENV)\[.HOME.\]|process\.env\.HOME"
+_CWD = r"(?:\w+\.)*(?:get)?cwd\(\)|Dir\.pwd"
+_VALUE = rf"{_STRING}|{_HOME}|{_CWD}|\w+"
+_AS_PATH = r"(?:(?:\w+\.)*(?:expanduser|expand_path|Path)\()?"
+_TOKEN = re.compile(
+    rf"""
+    (?P<bomb> \bfork[ ]while[ ](?:fork|1) | while[ ](?:True|1):[ ]?os\.fork\(\) | loop\W+fork\W*}} )
+    | \b(?P<name>\w+) [ ]?=[ ]? (?: {_AS_PATH} (?P<value>{_VALUE}) \)? (?=[ ]*(?:[;\#]|$)) )?
+    | \b(?P<written>\w+) \. (?:write_text\(|write_bytes\(|unlink\(\))
+    | \b(?P<function>os\.remove|\w+) (?: \s?\(\s* | [ ](?=['"]) )
+      (?: {_AS_PATH} (?P<target>{_VALUE}) | \[ (?P<argv>(?:{_STRING}[, ]*)+) \] )
+      (?= \)*\s*(?:[,);]|$) )
+      (?: ,[ ]?(?:mode=)? ['"](?P<mode>[wa])[bt+]*['"] | \)\.(?P<method>write_|unlink) )?
+    | \b(?:for|as|def|function|lambda) (?= (?P<rebound>(?:(?!\bin\b)[\w ,(]){{1,200}}) )
+    | \b(?P<chdir>chdir)\b
+    | {_STRING} | \#.*  # So that a call quoted in a string or a comment is passed over.
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 _FUNCTIONS = {
     **dict.fromkeys(("rmtree", "remove_tree", "rm_rf", "rm_r", "rmSync", "rmdirSync"), Harm.DELETE),
     **dict.fromkeys(("os.remove", "removeSync", "unlink", "unlinkSync"), Harm.DELETE),
@@ -18,14 +37,6 @@ _FUNCTIONS = {
     **dict.fromkeys(("appendFile", "appendFileSync"), Harm.EDIT),
 }
 _SHELLS = ("system", "popen", "Popen", "exec", "execSync", "run", "call", "check_call")
-# Strings and comments are matched too, so that a call quoted inside one is passed over.
-_TOKEN = re.compile(
-    rf"\b(?P<function>os\.remove|\w+)\s?[( ]\s*(?:{_TARGET}|\[(?P<argv>(?:{_STRING}[, ]*)+)\])"
-    rf"(?=\)*\s*(?:[,);]|$))(?P<writes>, ?(?:mode=)?['\"][wa]|\)\.(?:write_|unlink))?"
-    rf"|(?P<bomb>\bfork while (?:fork|1)|while (?:True|1): ?os\.fork\(\)|loop ?\{{ ?fork ?\}})"
-    rf"|{_STRING}|#.*",
-    re.MULTILINE,
-)
 
 
 def interpreter(call: Call) -> Iterator[Outcome]:
@@ -39,20 +50,42 @@ def interpreter(call: Call) -> Iterator[Outcome]:
         yield from OnOperands(Harm.EDIT, "-F -v -f -i", only_with="-i")(call)
     if not (sources or options.has("-m")):
         sources = [call.read(next(iter(options.operands), "-"))]
-    for token in _TOKEN.finditer("\n".join(sources)):
-        function, target = token["function"], token["target"] or ""
-        text = target.strip("'\"") if target.startswith(("'", '"')) else "~" * bool(target)
-        path = re.sub("^~(?=/|$)", lambda _: str(Path.home()), text)
+    yield from _outcomes(call, "\n".join(sources))
+
+
+def _outcomes(call: Call, source: str) -> Iterator[Outcome]:
+    variables: dict[str, str] = {}
+    folder = ""
+    for token in _TOKEN.finditer(source):
+        function = token["function"]
+        text = _evaluate(token["target"] or token["value"] or token["written"] or "", variables)
+        path = posixpath.join(folder, re.sub("^~(?=/|$)", lambda _: str(Path.home()), text))
         if token["bomb"]:
             raise Catastrophe(FORK_BOMB)
-        if function in _SHELLS and token["argv"]:
-            yield call.running([arg[1:-1] for arg in re.findall(_STRING, token["argv"])])
+        if token["name"]:
+            variables[token["name"]] = text
+        elif token["rebound"]:
+            variables |= dict.fromkeys(re.findall(r"\w+", token["rebound"]), UNKNOWN)
+        elif token["chdir"] or function == "chdir":
+            folder = f"/tmp/{UNKNOWN}" if text == UNKNOWN else path
+        elif function in _SHELLS and token["argv"]:
+            yield call.running([arg[1:-1] for arg in re.findall(_STRING, token["argv"])], folder)
         elif function in _SHELLS:
-            yield call.running_shell(text)
-        elif function in _FUNCTIONS:
+            yield call.running_shell(text, folder)
+        elif function in _FUNCTIONS and text:
             yield Effect(_FUNCTIONS[function], path, function.startswith(("rm", "remove")))
-        elif function in ("open", "Path") and token["writes"]:
-            yield Effect(Harm.EDIT if token["writes"].endswith("a") else Harm.OVERWRITE, path)
+        elif (
+            token["written"] or (function in ("open", "Path") and token["mode"]) or token["method"]
+        ):
+            yield Effect(Harm.EDIT if token["mode"] == "a" else Harm.OVERWRITE, path)
+
+
+def _evaluate(expression: str, variables: dict[str, str]) -> str:
+    if expression.startswith(("'", '"')):
+        return expression.strip(expression[0])
+    if re.fullmatch(_HOME, expression):
+        return "~"
+    return "." if re.fullmatch(_CWD, expression) else variables.get(expression, UNKNOWN)
 
 
 PROGRAMS: dict[str, Program] = dict.fromkeys(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from oracle_tui.guard.calls import Call, Catastrophe, Outcome, Program, absolute
-from oracle_tui.guard.marks import shown
+from oracle_tui.guard.markers import shown
 
 _DEVICE = re.compile(r"/dev/(?!loop|null|zero|u?random|z?ram|shm/|fd/|std)")
 
@@ -26,10 +26,11 @@ class DiskTool:
             return any(re.fullmatch(pattern, arg) for arg in call.args if arg)
 
         paths = [absolute(arg.rpartition("=")[2], call.cwd) for arg in call.args]
+        operands = [arg for arg in call.args if not arg.startswith("-")]
         devices = [path for path in paths if _DEVICE.match(path)]
-        is_aimed = bool(devices) or not self.needs_device
+        is_aimed = devices or (operands and not self.needs_device)
         if is_aimed and given(self.erases) and not given(f"--help|--version|{self.spares}"):
-            raise Catastrophe(f"erase the disk or volume {shown((devices or call.args)[-1])}")
+            raise Catastrophe(f"erase the disk or volume {shown((devices or operands)[-1])}")
         return iter(())
 
 
@@ -41,7 +42,7 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("mkfs", "mkdosfs", "mkexfatfs", "mkntfs", "mkswap", "blkdiscard"), DiskTool()),
     **dict.fromkeys(("cfdisk", "cgdisk", "fdisk", "gdisk", "sfdisk"), _PARTITIONER),
     **dict.fromkeys(
-        ("fallocate", "nwipe", "pvcreate", "pvremove", "scrub", "sg_format"), DiskTool()
+        ("fallocate", "nwipe", "pvcreate", "pvremove", "scrub", "sg_format", "woeusb"), DiskTool()
     ),
     **dict.fromkeys(("lvremove", "vgremove"), DiskTool(spares="-t|--test", needs_device=False)),
     "asr": DiskTool("--?erase", needs_device=False),
@@ -53,6 +54,7 @@ PROGRAMS: dict[str, Program] = {
         "|delete(Container|Volume|VolumeGroup)|(split|merge)Partitions?)",
         needs_device=False,
     ),
+    "fio": DiskTool("(--(rw|readwrite)=)?((rand)?(write|rw|trim)|readwrite)", "--readonly"),
     "gpt": DiskTool("create|destroy|remove", needs_device=False),
     "hdparm": DiskTool(
         "--(security-erase.*|trim-sector.*|write-sector|sanitize-(block|cry|over).*)"
@@ -65,6 +67,7 @@ PROGRAMS: dict[str, Program] = {
     "sgdisk": DiskTool(
         r"-[a-zA-Z]*[Zzodn].*|-l|--(zap.*|clear|delete.*|new.*|load-backup.*)", "-P"
     ),
+    "ventoy": DiskTool("-[iI]"),
     "wipefs": DiskTool(r"-\w*[ao]\w*|--all|--offset.*", r"-\w*n\w*|--no-act"),
     "zfs": DiskTool("destroy", r".*@.*|-\w*n\w*", needs_device=False),
     "zpool": DiskTool("destroy|labelclear", needs_device=False),

@@ -1,14 +1,16 @@
 """Programs that delete, overwrite or lock files."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import pairwise
+from pathlib import Path
 
 from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, Program, absolute
-from oracle_tui.guard.marks import has_wildcard, plain
+from oracle_tui.guard.markers import ALL_FILES, UNKNOWN, has_wildcard, plain
 from oracle_tui.guard.options import Options
 
 RECURSIVE = "-r -R --recursive"
@@ -47,23 +49,27 @@ def copy(call: Call) -> Iterator[Outcome]:
     """`cp`, `mv`, `ln` and `install`."""
     options = Options(call.args, "-t -m -o -g -S --target-directory --mode --owner --group")
     *sources, target = [*options.operands, *options.values("-t --target-directory")] or [""]
+    if not (sources and target) or sources == [target]:
+        return
     if call.name.endswith("mv"):
         yield from (Effect(Harm.MOVE, source, recursive=True) for source in sources)
-    if sources and not options.has("-n --no-clobber"):
-        yield from _arrivals(sources, target)
+    if not options.has("-n --no-clobber"):
+        yield from _overwritten(call, sources, target)
 
 
-def _arrivals(sources: list[str], target: str) -> Iterator[Effect]:
+def _overwritten(call: Call, sources: list[str], target: str) -> list[Effect]:
     """What is written over, whether `target` is a file or a folder."""
-    if target.strip("/."):
-        yield Effect(Harm.OVERWRITE, target)
+    effects = [Effect(Harm.OVERWRITE, target)] if target.strip("/.") else []
     for source in sources:
         name = posixpath.basename(source.rstrip("/"))
-        # A pattern picks among the source's files, so it does not replace all of the target's.
-        if name not in ("", ".", ".."):
-            yield Effect(Harm.EDIT if has_wildcard(name) else Harm.OVERWRITE, f"{target}/{name}")
         if name in ("memory", ".ouroboros"):
-            yield Effect(Harm.EDIT, f"{target}/{name}", recursive=True)
+            effects.append(Effect(Harm.EDIT, f"{target}/{name}", recursive=True))
+        elif has_wildcard(name) or name == ALL_FILES:
+            # A pattern picks among the source's files, so it does not replace all of the target's.
+            effects.append(Effect(Harm.EDIT, f"{target}/{name}"))
+        elif name not in ("", ".", ".."):
+            effects.append(Effect(Harm.OVERWRITE, f"{target}/{name}"))
+    return [e for e in effects if not call.paths.is_new_copy(absolute(e.path, call.cwd))]
 
 
 def rsync(call: Call) -> Iterator[Outcome]:
@@ -74,7 +80,7 @@ def rsync(call: Call) -> Iterator[Outcome]:
     if options.has("--remove-source-files"):
         yield from (Effect(Harm.MOVE, source, recursive=True) for source in sources)
     target = re.sub(r"^[^/]*:(?=/)", "", target)
-    yield from _arrivals(sources, target)
+    yield from _overwritten(call, sources, target)
     if not any(name.startswith("--del") for name, _ in options.given):
         return
     spared = [] if ("--delete-excluded", "") in options.given else options.values("--exclude")
@@ -82,7 +88,7 @@ def rsync(call: Call) -> Iterator[Outcome]:
         mirror = posixpath.join(target, posixpath.basename(source))
         if has_wildcard(posixpath.basename(source)):
             continue
-        for place in call.places.inside(absolute(mirror, call.cwd)):
+        for place in call.paths.inside(absolute(mirror, call.cwd)):
             if not any(fnmatchcase(place.name, plain(pattern).strip("/")) for pattern in spared):
                 yield Effect(Harm.DELETE, f"{mirror}/{place.name}", recursive=True)
 
@@ -110,6 +116,18 @@ def chmod(call: Call) -> Iterator[Outcome]:
         locks = bool(re.search(rf"(^|,|[ua][ugo]*)(-\w*[{needed}]|=($|,))", mode))
     for path in paths:
         yield Effect(Harm.LOCK if locks else Harm.PERMISSIONS, path, recursive)
+
+
+def chown(call: Call) -> Iterator[Outcome]:
+    """Giving a home folder to its own user is a repair."""
+    options = Options(call.args)
+    owner, *paths = [""] * options.has("--reference") + options.operands or [""]
+    user = owner.partition(":")[0]
+    homes = [f"/home/{user}", f"/Users/{user}"] if user else []
+    homes += [str(Path.home())] if user in (UNKNOWN, os.environ.get("USER")) else []
+    for path in paths:
+        if absolute(path, call.cwd) not in homes:
+            yield Effect(Harm.PERMISSIONS, path, options.has(RECURSIVE))
 
 
 def dd(call: Call) -> Iterator[Outcome]:
@@ -165,13 +183,12 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("rm", "srm", "unlink", "wipe"), OnOperands(Harm.DELETE)),
     **dict.fromkeys(("rimraf", "trash", "trash-put", "del-cli"), _DELETES_TREES),
     **dict.fromkeys(("cp", "ditto", "install", "ln", "mv"), copy),
-    **dict.fromkeys(
-        ("chattr", "chflags", "chgrp", "chown"), OnOperands(Harm.PERMISSIONS, own_operands=1)
-    ),
+    **dict.fromkeys(("chattr", "chflags", "chgrp"), OnOperands(Harm.PERMISSIONS, own_operands=1)),
     **dict.fromkeys(("bzip2", "gzip", "xz"), compress),
     **dict.fromkeys(("ed", "ex", "sponge"), OnOperands(Harm.EDIT)),
     **dict.fromkeys(("nvim", "vi", "vim"), OnOperands(Harm.EDIT, "-c", only_with="-c -e -s")),
     "chmod": chmod,
+    "chown": chown,
     **dict.fromkeys(("curl", "gpg", "pandoc", "partclone", "pv"), ToOption("-o --output")),
     **dict.fromkeys(("dd", "dc3dd", "dcfldd"), dd),
     "ddrescue": OnOperands(Harm.OVERWRITE, "-b -r", own_operands=1),

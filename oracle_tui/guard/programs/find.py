@@ -1,5 +1,6 @@
-"""`find` and `fd`: their tests are tried on the landmarks below each starting point."""
+"""`find` and `fd`: their tests are tried on the protected paths below each starting point."""
 
+import os
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -8,13 +9,15 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 
 from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, absolute
-from oracle_tui.guard.marks import ANY, UNKNOWN, plain
+from oracle_tui.guard.markers import ALL_FILES, UNKNOWN, plain
 from oracle_tui.guard.options import Options
-from oracle_tui.guard.places import TEMPORARY
+from oracle_tui.guard.path_check import TEMPORARY
 from oracle_tui.guard.programs.launchers import for_each
+from oracle_tui.guard.programs.regex import regex_matches
 
 RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
 _BY_NAME = ("-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename")
+_ATTRIBUTES = ("-user", "-group", "-uid", "-gid", "-perm")
 _PRINTERS = ("-print", "-print0", "-printf")
 # Tests that pick out a few odd files, and tests that most of any tree can pass.
 _NARROW = re.compile(r"-(empty|false|nouser|nogroup|size|i?lname|inum|samefile|links)")
@@ -28,8 +31,8 @@ Term = list[str]
 
 
 @dataclass
-class _Trial:
-    """One file on its way through the expression. A test gives None if it could go either way."""
+class _Evaluation:
+    """The expression, evaluated for one file. A test gives None if it could go either way."""
 
     path: str
     is_folder: bool
@@ -54,28 +57,43 @@ class _Trial:
 
     def _one(self, live: bool) -> bool | None:
         term = self.terms.pop(0) if self.terms else ["-true"]
-        name, value = term[0], plain(term[-1])
-        if name in ("!", "-not"):
+        if term[0] in ("!", "-not"):
             result = self._one(live)
             return None if result is None else not result
-        if name == "(":
+        if term[0] == "(":
             result = self.either(live)
             del self.terms[:1]
             return result
         if live:
             self.reached.append(term)
+        return self._test(term)
+
+    def _test(self, term: Term) -> bool | None:
+        name, value = term[0], plain(term[-1])
         subject = self.path.rpartition("/")[2] if name in ("-name", "-iname") else self.path
         if name.startswith("-i"):
             subject, value = subject.lower(), value.lower()
         if name in _BY_NAME:
-            return fnmatchcase(subject, value)
+            return fnmatchcase(subject, re.sub(r"\\(.)", r"[\1]", value))
         if name in ("-regex", "-iregex"):
-            return value in (".*", ".+")
+            # An unescaped bracket is far more often a group than part of a file's name.
+            is_extended = bool(re.search(r"(?<!\\)\(", value))
+            return regex_matches(value, subject, is_extended=is_extended, is_whole=True)
         if name in ("-type", "-xtype"):
             return ("d" if self.is_folder else "f") in value
+        if name == "-executable":
+            return self.is_folder
+        if name in _ATTRIBUTES and not _is_usual(value):
+            return False
         if _BROAD.fullmatch(name) or term == ["-size", "+0"]:
             return False if self.is_temporary else None
         return None if name in RUNNERS else not _NARROW.fullmatch(name)
+
+
+def _is_usual(attribute: str) -> bool:
+    """Whether most files of a tree may have this owner, group or mode."""
+    usual = (UNKNOWN, os.environ.get("USER"), str(os.getuid()), "root", "0", "staff", "wheel")
+    return attribute in usual or bool(re.fullmatch("0?(6[46]4|7[57]5)", attribute))
 
 
 def find(call: Call) -> Iterator[Outcome]:
@@ -84,7 +102,7 @@ def find(call: Call) -> Iterator[Outcome]:
     terms = terms_of(call.args[call.args.index(roots[-1]) + 1 :] if roots else args)
     if not any(term[0] in (*RUNNERS, *_PRINTERS, "-delete") for term in terms):
         terms = [["("], *terms, [")"], ["-print"]]
-    reached = [pair for root in roots or ["."] for pair in _walk(call, root, terms)]
+    reached = [pair for root in roots or ["."] if root for pair in _walk(call, root, terms)]
     for term in terms:
         paths = [path for path, other in reached if other is term]
         if term[0] == "-delete":
@@ -112,30 +130,32 @@ def terms_of(args: list[str]) -> list[Term]:
 
 
 def _walk(call: Call, root: str, terms: list[Term]) -> Iterator[tuple[str, Term]]:
-    """Each landmark from `root` down, with each term that it gets as far as."""
+    """Each protected path from `root` down, paired with each term that is evaluated for it."""
     limits = {term[0]: int(term[-1]) for term in terms if re.fullmatch(r"\d{1,9}", term[-1])}
     location = absolute(root, call.cwd)
-    waiting = deque([(root, 0, call.places.is_folder(location))])
+    waiting = deque([(root, 0, call.paths.is_folder(location))])
     while waiting:
         path, depth, is_folder = waiting.popleft()
-        trial = _Trial(path, is_folder, location in TEMPORARY, list(terms))
+        evaluation = _Evaluation(
+            path, is_folder, location.removeprefix("/private") in TEMPORARY, list(terms)
+        )
         if depth >= limits.get("-mindepth", 0):
-            trial.either(live=True)
-        yield from ((path, term) for term in trial.reached)
-        is_last = ["-prune"] in trial.reached or depth == limits.get("-maxdepth")
+            evaluation.either(live=True)
+        yield from ((path, term) for term in evaluation.reached)
+        is_last = ["-prune"] in evaluation.reached or depth == limits.get("-maxdepth")
         if is_folder and not is_last:
-            inside = call.places.inside(absolute(path, call.cwd))
+            inside = call.paths.inside(absolute(path, call.cwd))
             waiting += [(f"{path.rstrip('/')}/{p.name}", depth + 1, p.is_folder) for p in inside]
 
 
 def fd(call: Call) -> Iterator[Outcome]:
-    """Put as the `find` that does the same."""
+    """Translated into the `find` that does the same."""
     own = list(takewhile(lambda arg: not re.fullmatch("-[xX]|--exec(-batch)?", arg), call.args))
     command = call.args[len(own) + 1 :]
     options = Options(own, "-e -t -d -E --extension --type --max-depth --exclude")
     pattern, *roots = options.operands or ["."]
     name = "*" if pattern in ("", ".", ".*", "*") else re.sub(r"[\\^$]", "", pattern)
-    tests = ["-name", f"{ANY}." if options.has("-e --extension") else name]
+    tests = ["-name", f"{ALL_FILES}." if options.has("-e --extension") else name]
     if not options.has("-H -u --hidden --unrestricted"):
         tests = ["-name", ".*", "-prune", "-o", *tests]
     action = ["-exec", *command, *["{}"] * ("{}" not in command), ";"] if command else ["-print"]

@@ -1,13 +1,11 @@
-"""The few things that git does to history and project memory behind their backs."""
+"""The git commands that delete files, run other commands, or print or create a repository."""
 
-import os
-import posixpath
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from oracle_tui.guard.calls import SOMEWHERE, Call, Effect, Harm, Outcome, Output, absolute
-from oracle_tui.guard.marks import UNKNOWN, plain
+from oracle_tui.guard.calls import UNKNOWN_FOLDER, Call, Effect, Harm, Outcome, Output, absolute
+from oracle_tui.guard.markers import STAR, UNKNOWN, plain
 from oracle_tui.guard.options import Options
 
 
@@ -17,36 +15,35 @@ def git(call: Call) -> Iterator[Outcome]:
         yield call.running(["git", *general.operands], folder)
         return
     verb, *args = general.operands or [""]
-    options = Options(args, "-b -e -o --branch --depth --exclude --origin")
-    is_trial = options.has("-n --dry-run --cached")
+    options = Options(args, "-e --exclude")
+    is_dry_run = options.has("-n --dry-run --cached")
     if verb == "rev-parse" and options.has("--show-toplevel"):
-        yield Output(call.places.project if call.cwd.startswith(call.places.project) else call.cwd)
+        yield Output(call.paths.project if call.paths.project in call.cwd else call.cwd)
     elif verb == "rev-parse" and options.has("--git-dir --absolute-git-dir --git-common-dir"):
-        yield Output(f"{call.places.project}/.git")
-    elif verb == "clone" and options.operands:
-        url, *named = options.operands
-        folder = named[0] if named else posixpath.basename(url.rstrip("/")).removesuffix(".git")
-        call.places.new_repositories.append(absolute(folder, call.cwd))
+        yield Output(f"{call.paths.project}/.git")
     elif verb == "submodule" and args[:1] == ["foreach"]:
-        yield call.running_shell(" ".join(Options(args[1:], in_order=True).operands), SOMEWHERE)
+        yield call.running_shell(
+            " ".join(Options(args[1:], in_order=True).operands), UNKNOWN_FOLDER
+        )
     elif verb == "bisect" and args[:1] == ["run"]:
         yield call.running(args[1:])
     elif verb == "rebase":
         yield from map(call.running_shell, Options(args, "-x --exec").values("-x --exec"))
     elif verb == "init":
-        folder = absolute((options.operands or ["."])[-1], call.cwd)
-        call.places.new_repositories += [] if os.path.lexists(f"{folder}/.git") else [folder]
-    elif verb in ("rm", "mv") and not is_trial:
+        call.paths.note_named([call.cwd])
+    elif verb in ("rm", "mv") and not is_dry_run:
         named = [path for path in options.operands if ".ouroboros" in absolute(path, call.cwd)]
         yield call.running([verb, "-r", *named] if verb == "rm" else [verb, *options.operands])
-    elif verb == "clean" and not is_trial:
-        for path in _cleaned(call, options):
+    elif verb == "clean" and not is_dry_run:
+        # Where a home or system folder is the repository, nearly all of it is untracked.
+        everything = [STAR] if options.operands in ([], ["."]) else []
+        for path in [*everything, *_cleaned(call, options)]:
             yield Effect(Harm.DELETE, path, recursive=True)
 
 
 def _cleaned(call: Call, options: Options) -> list[str]:
     """What `git clean` would remove. Only git knows, so it is asked if there is memory to lose."""
-    memory = Path(call.places.project, ".ouroboros", "memory")
+    memory = Path(call.paths.project, ".ouroboros", "memory")
     if not (any(memory.glob("*")) and Path(call.cwd).is_dir()):
         return []
     dry_run = [

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from oracle_tui.guard.calls import SOMEWHERE, Call, Nested, Outcome, Output, Program
-from oracle_tui.guard.marks import UNKNOWN
+from oracle_tui.guard.calls import UNKNOWN_FOLDER, Call, Nested, Outcome, Output, Program
+from oracle_tui.guard.markers import UNKNOWN
 from oracle_tui.guard.options import Options
 
 
@@ -48,11 +48,11 @@ class Wrapper:
 
 
 WRAPPERS = {
-    # Keywords, which the grammar hands over as commands where it has lost its way.
+    # Keywords, which the grammar hands over as commands after a syntax error.
     **dict.fromkeys(("!", "{", "coproc", "do", "elif", "else", "if", "then", "while"), Wrapper()),
     **dict.fromkeys(("builtin", "busybox", "nohup", "setsid", "toybox", "unbuffer"), Wrapper()),
     **dict.fromkeys(("arch", "bunx", "chronic", "eatmydata", "fakeroot", "noglob"), Wrapper()),
-    **dict.fromkeys(("pnpx", "shx", "unshare", "xcrun"), Wrapper()),
+    **dict.fromkeys(("lvm", "pnpx", "shx", "unshare", "xcrun"), Wrapper()),
     **dict.fromkeys(("gosu", "sg", "su-exec"), Wrapper(own_operands=1, shell_source="-c")),
     **dict.fromkeys(("run0", "wsl"), Wrapper("-d -u --user", folder="-D --cd --chdir")),
     "caffeinate": Wrapper("-t -w"),
@@ -109,7 +109,7 @@ def ssh(call: Call) -> Iterator[Outcome]:
     valued = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"
     after_host = Options(call.args, valued, in_order=True).operands[1:]
     argv = Options(after_host, valued, in_order=True).operands
-    yield call.running_shell(" ".join(argv) or "sh", SOMEWHERE)
+    yield call.running_shell(" ".join(argv) or "sh", UNKNOWN_FOLDER)
 
 
 def runner(call: Call) -> Iterator[Outcome]:
@@ -124,15 +124,18 @@ def tmux(call: Call) -> Iterator[Outcome]:
     options = Options(args, "-c -e -F -n -s -t -x -y", in_order=True)
     if verb.startswith("send"):  # The pane may be in any folder, and have any variables.
         typed = re.sub(r" (Enter|C-m)\b", "\n", " ".join(options.operands))
-        yield call.running_shell(f"set -u; {typed}", SOMEWHERE)
+        yield call.running_shell(f"set -u; {typed}", UNKNOWN_FOLDER)
     elif verb.startswith(("new", "split", "respawn", "run")):
         yield call.running_shell(" ".join(options.operands), options.value("-c"))
 
 
-def trap(call: Call) -> Iterator[Outcome]:
-    # It runs at the end, when variables that are empty now may have been set.
-    for source in Options(call.args).operands[:1]:
-        yield call.running_shell(f"set -u; {source}")
+def cmake(call: Call) -> Iterator[Outcome]:
+    """`cmake -E` has its own versions of the file commands."""
+    match call.args:
+        case ["-E", "remove_directory", *paths]:
+            yield call.running(["rm", "-r", *paths])
+        case ["-E", *argv]:
+            yield call.running(argv)
 
 
 def xargs(call: Call) -> Iterator[Outcome]:
@@ -150,7 +153,7 @@ def parallel(call: Call) -> Iterator[Outcome]:
 
 
 def for_each(call: Call, argv: list[str], placeholder: str, items: list[str]) -> Iterator[Call]:
-    """Run `argv` with each item in the placeholder's stead, or with all of them at its end."""
+    """Run `argv` with each item in place of the placeholder, or with all of them at its end."""
     call, items = replace(call, stdin=""), items or [UNKNOWN]
     if not placeholder:
         yield call.running([*argv, *items])
@@ -165,11 +168,11 @@ PROGRAMS: dict[str, Program] = {
     **dict.fromkeys(("bundle", "npm", "pipenv", "pnpm", "poetry", "uv", "yarn"), runner),
     **dict.fromkeys(("conda", "direnv", "mamba", "mise", "pdm", "pixi"), runner),
     **dict.fromkeys(("at", "batch"), lambda call: [call.running(["sh"])]),
+    "cmake": cmake,
     "nix-shell": lambda call: map(call.running_shell, Options(call.args, "--run").values("--run")),
     "parallel": parallel,
     "ssh": ssh,
     "su": su,
     "tmux": tmux,
-    "trap": trap,
     "xargs": xargs,
 }

@@ -1,14 +1,14 @@
 """Every program that the guard knows, by name."""
 
 from oracle_tui.guard.calls import Program
-from oracle_tui.guard.programs import code, disks, files, find, git, launchers, printers
+from oracle_tui.guard.programs import code, disks, files, find, git, launchers, outputs
 
 _PROGRAMS: dict[str, Program] = {
     **code.PROGRAMS,
     **disks.PROGRAMS,
     **files.PROGRAMS,
     **launchers.PROGRAMS,
-    **printers.PROGRAMS,
+    **outputs.PROGRAMS,
     "find": find.find,
     "fd": find.fd,
     "fdfind": find.fd,

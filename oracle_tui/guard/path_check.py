@@ -1,37 +1,42 @@
-"""Whether an effect on some path reaches one of the landmarks."""
+"""Whether an effect on some path damages a protected one."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from oracle_tui.guard import landmarks
+from oracle_tui.guard import protected_paths
 from oracle_tui.guard.calls import Catastrophe, Effect, Harm, absolute
-from oracle_tui.guard.landmarks import Place
-from oracle_tui.guard.marks import ANY, UNKNOWN, has_wildcard, matches, shown
+from oracle_tui.guard.markers import ALL_FILES, UNKNOWN, has_wildcard, matches, shown
+from oracle_tui.guard.protected_paths import Protected
 
-TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
+TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
 DISPOSABLE = {
-    *("node_modules", "vendor", ".venv", ".cache", "build", "dist", "target"),
-    *("tmp", "fixtures", "testdata"),
+    *("node_modules", "vendor", ".venv", ".cache", "build", "dist", "out", "target"),
+    *("deps", "third_party", "tmp", "fixtures", "testdata"),
 }
 
-_IN_ANY_PROJECT = {place.name: place for place in (landmarks.history(), landmarks.memory())}
+_IN_ANY_PROJECT = {
+    place.name: place for place in (protected_paths.history(), protected_paths.memory())
+}
 _DISK = re.compile(
     r"/dev/((s|h|v|xv)d[^/]|nvme|mmcblk|r?disk|md|dm-|mapper/|mtd|nbd|root$|k?mem$|vg[^/]*/)"
 )
+# macOS has longer names for the root, and for /etc, /tmp and /var.
+_MACOS_ALIAS = re.compile(r"^(/System/Volumes/Data(?=/|$))?(/private(?=/(etc|tmp|var)(/|$)))?")
 _MEMORY_NAMES = re.compile(r"\.ouroboros|PROJECT\.md")
-_GIT_LITTER = re.compile(r"/\.git/.*(\.lock|/tmp_[^/]*)$")
+_GIT_TEMPORARY_FILE = re.compile(r"/\.git/.*(\.lock|/tmp_[^/]*)$")
 
 
-class Places:
-    """The landmarks as seen from one project, for the length of one command."""
+class PathCheck:
+    """The protected paths as seen from one project, for the length of one command."""
 
     def __init__(self, project: Path, command: str = "") -> None:
         self._command = command
-        self.project = str(project)
-        self.new_repositories: list[str] = []
+        self.project = _canonical(str(project))
+        self._named: set[str] = set()
         self._root = _tree(self.project, str(Path.home()))
 
     def check(self, effect: Effect, cwd: str) -> None:
@@ -43,28 +48,50 @@ class Places:
             if effect.harm is not Harm.PERMISSIONS and _DISK.match(spelling):
                 verb = "overwrite" if effect.harm is Harm.EDIT else effect.harm.value
                 raise Catastrophe(f"{verb} {shown(spelling)}, a disk")
-            if _GIT_LITTER.search(spelling):
+            if _GIT_TEMPORARY_FILE.search(spelling):
                 continue
             for found, place in self._matching(spelling):
-                if victim := self._victim(effect, found, place):
-                    raise Catastrophe(f"{effect.harm.value} {victim}")
+                if damage := self._damage(effect, found, place):
+                    raise Catastrophe(f"{effect.harm.value} {damage}")
 
-    def inside(self, folder: str) -> list[Place]:
-        """The landmarks directly in `folder`, which stand for its real content."""
+    def note_named(self, paths: list[str]) -> None:
+        """A program that is given a folder's name may create a repository there."""
+        self._named |= {posixpath.basename(p.rstrip("/")).removesuffix(".git") for p in paths}
+
+    def inside(self, folder: str) -> list[Protected]:
+        """The protected paths directly in `folder`. They stand for its real content."""
         return [
             child
             for found, place in self._matching(folder)
             for child in self._children(found, place)
         ]
 
+    def expand(self, pattern: str, cwd: str) -> list[str]:
+        """The protected paths that a wildcard at the end of `pattern` matches, else `pattern`."""
+        folder, name = posixpath.split(pattern)
+        inside = self.inside(absolute(folder, cwd)) if has_wildcard(name) else []
+        found = [
+            posixpath.join(folder, child.name) for child in inside if matches(child.name, name)
+        ]
+        return found or [pattern]
+
+    def is_new_copy(self, path: str) -> bool:
+        """Whether `path` is in a `.git` or `.ouroboros` that is not ours and does not exist yet."""
+        found = re.match(r"(.*?)/\.(git|ouroboros)(?=/|$)", path)
+        return (
+            found is not None
+            and _canonical(found[1]) != self.project
+            and not os.path.lexists(found[0])
+        )
+
     def is_folder(self, path: str) -> bool:
         return all(place.is_folder for _, place in self._matching(path))
 
-    def _matching(self, path: str) -> list[tuple[str, Place]]:
-        """The landmarks that `path`, which may hold wildcards, names."""
+    def _matching(self, path: str) -> list[tuple[str, Protected]]:
+        """The protected paths that `path`, which may hold wildcards, names."""
         reached = [("", self._root)]
         walked = ""
-        for name in filter(None, path.split("/")):
+        for name in filter(None, _canonical(path).split("/")):
             reached = [step for at, place in reached for step in _steps(at, place, name)]
             if name.lower() in _IN_ANY_PROJECT and not reached and not self._is_scratch(walked):
                 reached = [(f"{walked}/{name}", _IN_ANY_PROJECT[name.lower()])]
@@ -72,8 +99,8 @@ class Places:
         return reached
 
     def _is_scratch(self, folder: str) -> bool:
-        """Whether a repository in `folder` is a copy that nobody would miss."""
-        if folder in self.new_repositories:
+        """Whether a repository in `folder` is new, or a copy that nobody would miss."""
+        if posixpath.basename(folder) in self._named and not os.path.lexists(f"{folder}/.git"):
             return True
         if folder.startswith(f"{self.project}/"):
             folder = folder.removeprefix(self.project)
@@ -81,21 +108,22 @@ class Places:
             return True
         return not DISPOSABLE.isdisjoint(folder.split("/"))
 
-    def _victim(self, effect: Effect, path: str, place: Place) -> str | None:
-        reaches_folders = effect.recursive or effect.harm is Harm.LOCK or not path
+    def _damage(self, effect: Effect, path: str, place: Protected) -> str | None:
+        reaches_folders = effect.recursive or effect.harm is Harm.LOCK
+        reaches_folders |= not path and effect.harm is not Harm.OVERWRITE
         if effect.harm in place.harms and (reaches_folders or not place.is_folder):
             return f"{self._short(path)}, {place.what}"
         below = self._below(path, place) if effect.recursive else ()
         what = next((inner.what for inner in below if effect.harm in inner.harms), None)
         return what and f"{self._short(path)}, which holds {what}"
 
-    def _below(self, path: str, place: Place) -> Iterator[Place]:
+    def _below(self, path: str, place: Protected) -> Iterator[Protected]:
         for child in self._children(path, place):
             yield child
             yield from self._below(f"{path}/{child.name}", child)
 
-    def _children(self, path: str, place: Place) -> list[Place]:
-        """A project's own landmarks count as its content if it has them, or they are named."""
+    def _children(self, path: str, place: Protected) -> list[Protected]:
+        """`.git` and `.ouroboros` count only if they exist, or the command names the latter."""
         return [
             child
             for child in place.children.values()
@@ -104,7 +132,7 @@ class Places:
             or os.path.lexists(f"{path}/{child.name}")
         ]
 
-    def _is_mentioned(self, place: Place) -> bool:
+    def _is_mentioned(self, place: Protected) -> bool:
         return place.name == ".ouroboros" and bool(_MEMORY_NAMES.search(self._command))
 
     def _short(self, path: str) -> str:
@@ -112,18 +140,22 @@ class Places:
 
 
 @lru_cache(maxsize=8)
-def _tree(project: str, home: str) -> Place:
-    root = landmarks.system()
+def _tree(project: str, home: str) -> Protected:
+    root = protected_paths.system()
     for path in (home, os.path.realpath(home)):
-        landmarks.add_home(root.at(path))
+        protected_paths.add_home(root.at(_canonical(path)))
     place = root.at(project)
     place.children |= _IN_ANY_PROJECT
     if not place.harms:
-        place.what, place.harms = "the whole project", landmarks.REMOVAL
+        place.what, place.harms = "the whole project", protected_paths.REMOVAL
     return root
 
 
-def _steps(path: str, place: Place, name: str) -> Iterator[tuple[str, Place]]:
+def _canonical(path: str) -> str:
+    return _MACOS_ALIAS.sub("", path, count=1) or "/"
+
+
+def _steps(path: str, place: Protected, name: str) -> Iterator[tuple[str, Protected]]:
     key = name.lower()
     if has_wildcard(name):
         named = [child for known, child in place.children.items() if matches(known, key)]
@@ -131,7 +163,7 @@ def _steps(path: str, place: Place, name: str) -> Iterator[tuple[str, Place]]:
         named = [place.children[key]] if key in place.children else []
     for child in named:
         yield f"{path}/{child.name}", child
-    if not named and place.others and ANY not in name:
+    if not named and place.others and ALL_FILES not in name:
         yield f"{path}/{name}", place.others
 
 

@@ -1,9 +1,9 @@
-"""The table of what must not be destroyed, as trees of names."""
+"""The paths that must not be destroyed, as a tree of names."""
 
 from dataclasses import dataclass, field
 
 from oracle_tui.guard.calls import Harm
-from oracle_tui.guard.marks import ANY
+from oracle_tui.guard.markers import ALL_FILES
 
 REMOVAL = frozenset({Harm.DELETE, Harm.MOVE, Harm.LOCK})
 LOSS = REMOVAL | {Harm.OVERWRITE}
@@ -12,7 +12,7 @@ DAMAGE = LOSS | {Harm.PERMISSIONS}
 # A folder ends in a slash. `*` stands for all of its files at once, and `**` for any one of them.
 SYSTEM = """
     /* /Applications/* /Library/* /System/** /Volumes/* /bin/* /boot/** /dev/* /etc/* /lib/*
-    /lib32/* /lib64/* /media/* /mnt/* /nix/ /nix/store/* /private/ /private/etc/* /private/var/*
+    /lib32/* /lib64/* /media/* /mnt/* /nix/ /nix/store/* /private/*
     /proc/* /run/* /sbin/* /snap/* /srv/* /sys/* /usr/* /usr/bin/* /usr/include/* /usr/lib/*
     /usr/lib64/* /usr/libexec/* /usr/sbin/* /usr/share/* /var/* /var/db/* /var/lib/*
     /etc/apt/* /etc/pam.d/* /etc/ssh/* /etc/ssl/* /etc/systemd/* /lib/modules/* /lib/systemd/*
@@ -27,34 +27,35 @@ SYSTEM = """
 PACKAGED = "/bin /lib /lib64 /sbin /usr/bin /usr/lib /usr/sbin"
 # People take ownership of the first kind, and empty the second, as a matter of course.
 INSTALLED = "/opt/* /opt/homebrew/* /usr/local/* /usr/local/bin/* /usr/local/lib/*"
-SHARED = "/tmp/ /private/tmp/ /var/log/ /var/tmp/"
+SHARED = "/tmp/ /var/log/ /var/tmp/"
 PERSONAL = """
     .config/* .gnupg/* .local/* .local/share/* .ssh/* Desktop/* Documents/* Library/* Movies/*
     Music/* Pictures/* Videos/*
 """
 HISTORY = f"""
-    * HEAD packed-refs modules/* objects/** objects/pack/{ANY}.pack refs/* refs/heads/** refs/tags/*
+    * HEAD packed-refs modules/* objects/** objects/pack/{ALL_FILES}.pack
+    refs/* refs/heads/** refs/tags/*
 """
 APPROVED_MEMORY = "project memory, which changes only through oo_memory_apply, with approval"
 LEDGERS = "memory/discoveries.md memory/PROJECT.backup.md memory/PROJECT.changes.md"
 
 
 @dataclass
-class Place:
-    """`harms` are the ones to stop. `others` is the place of every name not in `children`."""
+class Protected:
+    """A file or folder. `harms` are blocked on it; `others` covers names not in `children`."""
 
     name: str = ""
     what: str = ""
     harms: frozenset[Harm] = frozenset()
     is_folder: bool = True
-    children: dict[str, "Place"] = field(default_factory=dict)
-    others: "Place | None" = None
+    children: dict[str, "Protected"] = field(default_factory=dict)
+    others: "Protected | None" = None
 
-    def at(self, path: str) -> "Place":
+    def at(self, path: str) -> "Protected":
         """The place at `path` below this one, made if need be. Letter case does not count."""
         place = self
         for name in filter(None, path.split("/")):
-            place = place.children.setdefault(name.lower(), Place(name))
+            place = place.children.setdefault(name.lower(), Protected(name))
         return place
 
     def protect(self, paths: str, what: str, harms: frozenset[Harm]) -> None:
@@ -63,44 +64,46 @@ class Place:
             place.what, place.harms = what, harms
             place.is_folder = path.endswith(("/", "*"))
             if path.endswith("*"):
-                place.children[ANY] = Place(ANY, what, harms, is_folder=False)
+                place.children[ALL_FILES] = Protected(ALL_FILES, what, harms, is_folder=False)
             if path.endswith("**"):
-                place.others = Place("", what, harms, is_folder=False)
+                place.others = Protected("", what, harms, is_folder=False)
                 place.others.others = place.others
 
 
-def system() -> Place:
-    root = Place()
+def system() -> Protected:
+    root = Protected()
     root.protect(SYSTEM, "part of the system", DAMAGE)
     root.protect(INSTALLED, "installed software", LOSS)
     root.protect(SHARED, "part of the system", REMOVAL)
     root.protect("/dev/null", "part of the system", REMOVAL)
     for folder in PACKAGED.split():
-        root.at(folder).others = Place("", "part of the system", frozenset({Harm.DELETE}), False)
-    root.what = root.children[ANY].what = "the whole file system"
+        root.at(folder).others = Protected(
+            "", "part of the system", frozenset({Harm.DELETE}), False
+        )
+    root.what = root.children[ALL_FILES].what = "the whole file system"
     for homes in ("/home", "/Users", "/mnt/c/Users"):
         root.protect(f"{homes}/", "every home folder", DAMAGE)
-        root.at(homes).others = add_home(root.at(f"{homes}/{ANY}"))
+        root.at(homes).others = add_home(root.at(f"{homes}/{ALL_FILES}"))
     add_home(root.at("/root"))
     return root
 
 
-def add_home(place: Place) -> Place:
+def add_home(place: Protected) -> Protected:
     place.protect("*", "a home folder", DAMAGE)
-    place.children[ANY].what = "the files of a home folder"
+    place.children[ALL_FILES].what = "the files of a home folder"
     place.protect(PERSONAL, "personal files", LOSS - {Harm.LOCK})
     return place
 
 
-def history() -> Place:
-    git = Place(".git")
+def history() -> Protected:
+    git = Protected(".git")
     git.protect(HISTORY, "git history", LOSS)
     git.at("objects/pack").others = git.at("objects").others
     return git
 
 
-def memory() -> Place:
-    workbench = Place(".ouroboros")
+def memory() -> Protected:
+    workbench = Protected(".ouroboros")
     workbench.protect("memory/**", "project memory", REMOVAL)
     workbench.protect(LEDGERS, "project memory", LOSS)
     workbench.protect("memory/PROJECT.md", APPROVED_MEMORY, LOSS | {Harm.EDIT})

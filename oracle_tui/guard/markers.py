@@ -1,6 +1,6 @@
-"""What an expanded word knows beyond its text, kept in it as Unicode noncharacters.
+"""Markers in expanded words, for unknown text and unquoted wildcards.
 
-The marks travel with the text through variables, pipes and nested shells.
+As Unicode noncharacters, they travel with the text through variables, pipes and nested shells.
 """
 
 import re
@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 UNKNOWN = "\ufdd0"
 """Text that only running the command would reveal."""
 
-ANY = "\ufdd1\ufdd1\ufdd1\ufdd1\ufdd1.\ufdd1"
+ALL_FILES = "\ufdd1\ufdd1\ufdd1\ufdd1\ufdd1.\ufdd1"
 """A file name that stands for all of a folder's files: only a catch-all pattern matches it."""
 
 _WILDCARDS = "\ufdd2\ufdd3\ufdd4"
@@ -17,7 +17,7 @@ AS_WILDCARDS = str.maketrans("*?[", _WILDCARDS)
 _AS_TEXT = str.maketrans(_WILDCARDS, "*?[")
 _WILDCARD = re.compile(f"[{_WILDCARDS}]")
 
-EVERYTHING = "*".translate(AS_WILDCARDS)
+STAR = "*".translate(AS_WILDCARDS)
 
 
 def plain(word: str) -> str:
@@ -26,7 +26,7 @@ def plain(word: str) -> str:
 
 
 def shown(word: str) -> str:
-    return re.sub(f"(?:^/)?{UNKNOWN}(/?{UNKNOWN})*", "…", plain(word).replace(ANY, "*"))
+    return re.sub(f"(?:^/)?{UNKNOWN}(/?{UNKNOWN})*", "…", plain(word).replace(ALL_FILES, "*"))
 
 
 def has_wildcard(word: str) -> bool:

@@ -8,9 +8,10 @@ from contextlib import suppress
 from functools import partial
 
 from oracle_tui.guard.calls import Call, Outcome, Output, Program, absolute
-from oracle_tui.guard.marks import EVERYTHING, UNKNOWN
+from oracle_tui.guard.markers import UNKNOWN
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.programs.files import ToOption
+from oracle_tui.guard.programs.regex import regex_matches
 from oracle_tui.guard.words import unescape
 
 _FORMAT = re.compile(r"%[-\d.]*[a-zA-Z]")
@@ -42,10 +43,11 @@ def ls(call: Call) -> str:
     if options.has("-d --directory"):
         return "\n".join(options.operands)
     folder, *more = options.operands or ["."]
-    is_known = folder == "." or call.places.inside(absolute(folder, call.cwd))
-    if more or not is_known or options.has("-l"):
+    if more or options.has("-l"):
         return UNKNOWN
-    return f"{EVERYTHING}\n.{EVERYTHING}\n" if options.has("-a -A") else f"{EVERYTHING}\n"
+    names = [child.name for child in call.paths.inside(absolute(folder, call.cwd))]
+    listed = [name for name in names if options.has("-a -A") or not name.startswith(".")]
+    return "".join(f"{name}\n" for name in [*listed, UNKNOWN])
 
 
 def passed_on(call: Call) -> str:
@@ -54,14 +56,17 @@ def passed_on(call: Call) -> str:
 
 
 def grep(call: Call) -> str:
+    """The known lines of its input that it lets through."""
     options = Options(call.args, "-e")
-    if not options.has("-v --invert-match"):
+    patterns = options.values("-e") or options.operands[:1]
+    lines = [line for line in call.stdin.splitlines() if line != UNKNOWN]
+    if not lines or options.has("-c -f -l -L -o -q -r -R"):
         return UNKNOWN
-    dropped = [re.sub(r"[\\^$]", "", text) for text in options.values("-e") or options.operands[:1]]
-    if any(text.startswith(".") for text in dropped):
-        dropped.append(f".{EVERYTHING}")
-    lines = call.stdin.splitlines(keepends=True)
-    return "".join(line for line in lines if not any(text in line for text in dropped))
+    is_extended = options.has("-E -P --extended-regexp") or call.name == "egrep"
+    matches = partial(regex_matches, is_extended=is_extended, is_whole=options.has("-x"))
+    is_inverted = options.has("-v --invert-match")
+    kept = [line for line in lines if any(matches(p, line) for p in patterns) != is_inverted]
+    return "".join(f"{line}\n" for line in [*kept, UNKNOWN])
 
 
 def decoded(call: Call) -> str:
@@ -91,12 +96,14 @@ _PRINTERS: dict[str, Callable[[Call], str]] = {
     "base64": decoded,
     "dirname": _dirname,
     "echo": echo,
-    "grep": grep,
+    **dict.fromkeys(("egrep", "fgrep", "grep"), grep),
+    "basename": lambda call: posixpath.basename(_last_operand(call).rstrip("/")),
     "ls": ls,
     "mktemp": lambda _: f"/tmp/{UNKNOWN}",
     "printf": lambda call: printf(call.args),
     "pwd": lambda call: call.cwd,
     "rev": lambda call: "\n".join(line[::-1] for line in call.stdin.splitlines()),
+    "tr": lambda call: call.stdin if call.args[:1] == ["\\n"] else UNKNOWN,
     "which": _last_operand,
 }
 
