@@ -8,31 +8,32 @@ from typing import NoReturn
 
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
-from oracle_tui.providers import sign_ins, site_data
+from oracle_tui.providers import sign_ins
 from oracle_tui.providers.browser.chromium import Chromium
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.catalog import PROVIDERS, SITES
 from oracle_tui.providers.contract import Account, Check, Interrupted, Paused
-from oracle_tui.providers.cookies import sign_in_cookies
+from oracle_tui.providers.cookies import SignInFilter
 from oracle_tui.providers.flow.doctor import SiteDoctor
 from oracle_tui.providers.flow.loading import load_page
-from oracle_tui.providers.links import host, origin, site_url
+from oracle_tui.providers.links import origin, site_url
 from oracle_tui.providers.sign_ins import Cookie
 from oracle_tui.providers.site import Site, site_class
 
 
 class AccountManager:
+    """Owns the browser. A site's send lock keeps its cookies still while a question is sent."""
+
     def __init__(self) -> None:
         self._browser = Chromium()
         self._send_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def sign_in(self, provider: str, cookies: list[Cookie]) -> Account:
         """Adopt the site's own among `cookies`. If it refuses them, the previous sign-in stays."""
-        url = site_url(provider, load_config())
-        own = sign_in_cookies(cookies, url, site_data.built_in(provider).cookies)
-        if not own:
-            raise _failed(provider, f"These cookies hold no live sign-in for {host(url)}.")
+        wanted = SignInFilter.of(provider, load_config())
+        if not (own := wanted.select(cookies)):
+            raise _failed(provider, f"These cookies hold no live sign-in for {wanted.host}.")
         async with (
             self._send_locks[provider],
             self._window(provider) as site,
@@ -52,7 +53,9 @@ class AccountManager:
         config = load_config()
         url = origin(site_url(provider, config)) + site_class(provider).login_path
         async with self._between_sends():
-            await self._browser.lend_profile(provider, url, config.auth.bootstrap_timeout_ms / 1000)
+            await self._browser.open_plain_window(
+                provider, url, config.auth.bootstrap_timeout_ms / 1000
+            )
             async with self._window(provider) as site, site.tab.cookies.trial():
                 return await _confirm(site) or _refuse(site, "was not signed in to in that window")
 
@@ -70,8 +73,7 @@ class AccountManager:
             await site.tab.cookies.replace([])
 
     async def examine(self, provider: str) -> list[Check]:
-        if not sign_ins.load(provider, load_config()):
-            return [Check("sign-in", "skip", f"none saved; run `oracle-tui auth {provider}`")]
+        """`doctor`'s checks of one site."""
         async with self._send_locks[provider], self._window(provider) as site:
             return await SiteDoctor(site).checks()
 
@@ -120,7 +122,7 @@ def _refuse(site: Site, fault: str) -> NoReturn:
 
 
 def _failed(provider: str, message: str, code: str = "auth_failed") -> OracleError:
-    kept = "The previous sign-in is kept. " * bool(sign_ins.load(provider, load_config()))
+    kept = "The previous sign-in is kept. " if sign_ins.load(provider, load_config()) else ""
     name = PROVIDERS[provider].name
     return OracleError(
         code, message, f"{kept}Sign in to {name} with `oracle-tui auth {provider} --login`."

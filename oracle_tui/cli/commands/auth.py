@@ -9,7 +9,7 @@ from oracle_tui.cli.output import show, tell
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.client import WorkerClient
-from oracle_tui.jobs.signing_in import import_cookie_file, import_sign_in
+from oracle_tui.jobs.signing_in import LOGIN_INSTRUCTION, import_cookie_file, import_sign_in
 from oracle_tui.providers.catalog import PROVIDERS, SITES, site_id
 from oracle_tui.providers.contract import Account
 
@@ -21,7 +21,9 @@ def configure(parser: ArgumentParser) -> None:
     way("--logout", action="store_true", help="forget the sign-in")
     way("--cookies-file", metavar="FILE", type=Path, help="cookies.txt, or cookies as JSON")
     way("--browser", metavar="NAME", help="import from this browser, such as chrome or firefox")
-    parser.add_argument("--profile", metavar="NAME", help="import from this browser profile")
+    parser.add_argument(
+        "--profile", metavar="NAME", help="import from this profile: a name or a path"
+    )
 
 
 def run(args: Namespace) -> int:
@@ -40,7 +42,7 @@ async def _act(args: Namespace, provider: str) -> Account | None:
         await WorkerClient().logout(provider)
         return None
     if args.login:
-        tell("Sign in through the browser window that opens, then close it.")
+        tell(LOGIN_INSTRUCTION)
         return await WorkerClient().login(provider)
     if args.cookies_file:
         return await import_cookie_file(provider, args.cookies_file)

@@ -9,12 +9,13 @@ import msgspec
 
 from oracle_tui.config_files import fold_key
 from oracle_tui.errors import OracleError
+from oracle_tui.providers.cookies import NO_EXPIRY
 from oracle_tui.providers.links import host
 from oracle_tui.providers.sign_ins import Cookie
+from oracle_tui.text import size
 
 LARGEST_FILE = 20 * 1024 * 1024
 HTTP_ONLY = "#HttpOnly_"
-MILLISECONDS_FROM = 10**11  # As seconds, that would be the year 5138.
 
 
 class Entry(msgspec.Struct):
@@ -38,9 +39,13 @@ def read_cookie_file(path: Path) -> list[Cookie]:
         text = file.read(LARGEST_FILE + 1)
     try:
         if len(text) > LARGEST_FILE:
-            raise ValueError("it is larger than 20 MiB")
+            raise ValueError(f"it is larger than {size(LARGEST_FILE)}")
         return parse_cookies(text)
-    except (ValueError, RecursionError) as error:  # No message here quotes a value.
+    except (
+        ValueError,
+        RecursionError,
+        msgspec.ValidationError,
+    ) as error:  # No message here quotes a value.
         raise OracleError(
             "cookies_file_invalid",
             f"{path} is not a cookie file: {error}.",
@@ -50,10 +55,7 @@ def read_cookie_file(path: Path) -> list[Cookie]:
 
 def parse_cookies(text: str) -> list[Cookie]:
     entries = _from_json(text) if text.lstrip().startswith(("[", "{")) else _from_netscape(text)
-    try:
-        return [_cookie(entry) for entry in msgspec.convert(entries, list[Entry], strict=False)]
-    except msgspec.ValidationError as error:
-        raise ValueError(str(error)) from None
+    return [_cookie(entry) for entry in msgspec.convert(entries, list[Entry], strict=False)]
 
 
 def _from_json(text: str) -> Any:
@@ -92,25 +94,24 @@ def _from_netscape(text: str) -> list[dict[str, Any]]:
 def _cookie(entry: Entry) -> Cookie:
     if not (domain := entry.domain or host(entry.url or "")):
         raise ValueError("a cookie has neither `domain` nor `url`")
-    needs_dot = entry.hostonly is False and not domain.startswith(".")
+    if entry.hostonly is False and not domain.startswith("."):
+        domain = f".{domain}"
     return {
         "name": entry.name,
         "value": entry.value,
-        "domain": "." * needs_dot + domain,
+        "domain": domain,
         "path": entry.path,
         "secure": entry.secure,
         "httpOnly": entry.httponly,
         "sameSite": "None" if entry.samesite == "no_restriction" else entry.samesite,
-        "expires": _seconds(entry.expirationdate or entry.expires),
+        "expires": _expiry(entry.expirationdate or entry.expires),
     }
 
 
-def _seconds(expiry: float | str | None) -> float:
+def _expiry(value: float | str | None) -> float:
     """A date in words counts as no expiry: the site is the judge of whether the cookie lives."""
     try:
-        number = float(expiry or -1)
+        number = float(value or NO_EXPIRY)
     except ValueError:
-        return -1
-    if not math.isfinite(number):
-        return -1
-    return number / 1000 if number > MILLISECONDS_FROM else number
+        return NO_EXPIRY
+    return number if math.isfinite(number) else NO_EXPIRY

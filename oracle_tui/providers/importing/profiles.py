@@ -1,14 +1,17 @@
 """The browser profiles on this machine, found without opening any of them."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from oracle_tui.config import Keychain
 from oracle_tui.errors import OracleError
 
 _MAC, _FLATPAK = "Library/Application Support", ".var/app/*/config"
+SAFARI_ADVICE = "Give your terminal Full Disk Access, in System Settings under Privacy & Security."
 
 # Where each browser keeps its profiles, under the home folder. Named as in browser-cookie3.
 BROWSERS = {
@@ -28,20 +31,25 @@ BROWSERS = {
     "Safari": ("Library/Containers/com.apple.Safari/Data/Library",),
 }
 COOKIE_FILES = ("Cookies", "Network/Cookies", "cookies.sqlite", "Cookies.binarycookies")
+_FIREFOX_SALT = re.compile(r"^\w+\.(?=.)")  # As in `x7k2p9qa.default-release`.
 
 
 class Profile(NamedTuple):
     browser: str
-    folder: str
+    folder: Path
     label: str
     """The name that the browser shows for it."""
     cookie_file: Path
+    keychain: Keychain | None = None
+    """Where its key is, for a browser that browser-cookie3 does not know."""
 
     def __str__(self) -> str:
         return self.browser if self.browser == "Safari" else f"{self.browser} ({self.label})"
 
     def is_called(self, name: str) -> bool:
-        return name.strip().lower() in (self.folder.lower(), self.label.lower())
+        """By its label, its folder's name or its folder's path."""
+        names = (self.label.lower(), self.folder.name.lower())
+        return name.strip().lower() in names or Path(name) == self.folder
 
 
 def find_profiles(browser: str | None = None) -> list[Profile]:
@@ -76,11 +84,9 @@ def _profiles_in(root: Path, browser: str) -> Iterator[Profile]:
         for folder in sorted(root.glob("*/")):
             files = [folder / name for name in COOKIE_FILES if (folder / name).is_file()]
             if files:
-                own = folder.name.partition(".")[2] if browser == "Firefox" else ""
                 newest = max(files, key=lambda file: file.stat().st_mtime)
-                yield Profile(
-                    browser, folder.name, labels.get(folder.name) or own or folder.name, newest
-                )
+                label = labels.get(folder.name) or _FIREFOX_SALT.sub("", folder.name)
+                yield Profile(browser, folder, label, newest)
 
 
 def _labels(root: Path) -> dict[str, str]:
