@@ -32,16 +32,15 @@ def require_browser(config: Config) -> Path:
             "No Chrome, Chromium, Brave or Edge was found (a snap cannot be used).",
             f"Install one, or run `{sys.executable} -m playwright install chromium`.",
         )
-    if not _is_program(path):
-        code, fault = (
-            ("not_executable", "cannot be run") if path.exists() else ("missing", "is gone")
-        )
-        raise OracleError(
-            f"browser_executable_{code}",
-            f"The configured browser, {path}, {fault}.",
-            "Correct or remove browser.executablePath in oracle.json.",
-        )
-    return path
+    if _is_program(path):
+        return path
+    code, fault = ("not_executable", "cannot be run") if path.exists() else ("missing", "is gone")
+    advice = "Correct or remove browser.executablePath in oracle.json."
+    if path.suffix == ".app":
+        advice = f"Name the program inside it: {_program_in(path)}."
+    raise OracleError(
+        f"browser_executable_{code}", f"The configured browser, {path}, {fault}.", advice
+    )
 
 
 def _candidates() -> Iterator[Path]:
@@ -50,19 +49,24 @@ def _candidates() -> Iterator[Path]:
             yield Path(found)
     for app in MAC_APPS:
         for folder in (Path("/Applications"), Path.home() / "Applications"):
-            yield folder / f"{app}.app" / "Contents" / "MacOS" / app
+            yield _program_in(folder / f"{app}.app")
     downloads = _playwright_folder().glob("chromium-[0-9]*")
-    for download in sorted(downloads, key=lambda path: (len(path.name), path.name), reverse=True):
+    newest_first = sorted(downloads, key=lambda path: (len(path.name), path.name), reverse=True)
+    for download in newest_first:
         yield from download.glob("chrome-linux*/chrome")
         yield from download.glob("chrome-mac*/*.app/Contents/MacOS/*")
+
+
+def _program_in(mac_app: Path) -> Path:
+    return mac_app / "Contents" / "MacOS" / mac_app.stem
 
 
 def _playwright_folder() -> Path:
     if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
         return Path(chosen)
-    import platformdirs
-
-    return platformdirs.user_cache_path("ms-playwright")
+    if sys.platform == "darwin":  # Playwright ignores XDG_CACHE_HOME there.
+        return Path.home() / "Library/Caches/ms-playwright"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ms-playwright")
 
 
 def _is_snap(path: Path) -> bool:
