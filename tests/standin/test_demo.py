@@ -23,7 +23,7 @@ DIFF = b"diff --git a/app.py b/app.py\n--- a/app.py\n+++ b/app.py\n@@ -1 +1,2 @@
 FILES = {
     ".oracle/README.md": b"# TODO: not the project's\n",
     ".oracle/changes.diff": DIFF,
-    "app.py": b"x = 1\n# TODO: handle [refunds](now)\nMASTODON = 2",
+    "app.py": b"x = 1\n# TODO: handle [refunds](now)\nname = '# TODO'",
     "a|`b.md": b"word\n" + b"w" * 2043,
     "logo.png": b"\0TODO\n",
 }

@@ -11,7 +11,8 @@ from oracle_tui.pack.formats import read_pack
 from oracle_tui.pack.manifest import DIFF, README
 
 NOTES_KEPT = 8
-NOTE = re.compile(rb"\b(?:TODO|FIXME|HACK)\b[^\r\n]{0,200}")
+# Such a word opens a line or a comment. Elsewhere it is prose or part of a string.
+NOTE = re.compile(rb"""(?m)(?:^|(?<![\w"'])[#/*;-]) {0,16}((?:TODO|FIXME|HACK)\b[^\r\n]{0,200})""")
 LANGUAGES = {
     "C": ".c .h",
     "C#": ".cs",
@@ -92,7 +93,7 @@ def _add_file(found: Survey, path: str, content: bytes) -> None:
         found.note_count += 1
         if len(found.notes) < NOTES_KEPT:
             line = text.count(b"\n", 0, note.start()) + 1
-            found.notes.append(Note(path, line, note[0].decode(errors="replace")))
+            found.notes.append(Note(path, line, note[1].decode(errors="replace")))
 
 
 def _changes(diff: bytes) -> Iterator[Change]:
