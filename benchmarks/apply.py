@@ -8,21 +8,25 @@ import os
 import re
 import subprocess
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
+from zipfile import ZipFile
 
 from benchmarks.harness import report
+from oracle_tui.answers.answer_text import patches_in_answer
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sources import patches_in_answer
+from oracle_tui.answers.sent import SentVersions
 from oracle_tui.answers.tree import Tree
+from tests.support import sloppy_diffs as sloppy
 from tests.support.repos import make_repo, write_files
-from tests.support.sloppy_diffs import DAMAGES, as_sent, clashing, damaged, moved_on
 
 MOST_FILES = 10
 LARGEST_DIFF = 100_000
+VERSIONS_APART = 3
+TARGETS = {"damaged diff": 95, "lines added since": 95, "clash": 100}
 
 
 class FileDiff(NamedTuple):
@@ -35,6 +39,16 @@ class FileDiff(NamedTuple):
     @property
     def is_edit(self):
         return bool(self.before and self.after and "\n@@" in self.diff)
+
+
+class Trial(NamedTuple):
+    name: str
+    answer: str
+    now: dict[str, bytes]
+    wanted: dict[str, bytes] | None
+    """None if it must be refused."""
+    base: str
+    """Where the version that was sent can be found: "git", "job" or "nowhere"."""
 
 
 def git(repo, *arguments):
@@ -64,38 +78,83 @@ def file_diffs(repo, commit, sections):
         yield FileDiff(old_path, new_path, *blobs, section)
 
 
-def outcome(answer, files, now, was_committed):
-    """The project's files after applying, or the conflicts if it was refused."""
-    sent = {file.old_path: file.before for file in files if file.before is not None}
+def with_older_versions(history):
+    """Oldest first, each commit with its files as they were some real edits earlier."""
+    versions = defaultdict(list)
+    for commit, files in reversed(history):
+        for file in files:
+            versions[file.old_path] += [file.before] if file.is_edit else []
+        edits = (file.old_path for file in files if file.is_edit)
+        yield commit, files, {path: versions[path][-1 - VERSIONS_APART :][0] for path in edits}
+
+
+def merged_by_git(ours, base, theirs):
+    """None if the two sides conflict."""
     with tempfile.TemporaryDirectory() as folder:
-        project = Path(folder).resolve()
-        if was_committed and now != sent:
-            make_repo(project, sent)
-        write_files(project, now)
-        tree = Tree(project, [as_sent(path, content) for path, content in sent.items()])
-        changes = propose(patches_in_answer(answer), tree)
-    if conflicts := [p.conflict for change in changes for p in change.pieces if p.conflict]:
-        return conflicts
-    result = now | {path: version and version.content for path, version in tree.after.items()}
-    return {path: content for path, content in result.items() if content is not None}
+        write_files(Path(folder), {"ours": ours, "base": base, "theirs": theirs})
+        command = ["git", "merge-file", "--stdout", "ours", "base", "theirs"]
+        merge = subprocess.run(command, cwd=folder, capture_output=True)
+    return None if merge.returncode else merge.stdout
 
 
-def trials(files, random):
-    """Each trial's name, answer, files as they are now, and right result (None: a refusal)."""
-    damages = random.sample(DAMAGES, random.randint(2, 4))
-    diff = "".join(damaged(file.diff, damages, random) for file in files)
-    answer = f"Here is the change.\n\n```diff\n{diff}```\n\n- Run the tests afterwards.\n"
+def trials(files, older, base, random):
+    damages = random.sample(sloppy.DAMAGES, random.randint(2, 4))
     before = {file.old_path: file.before for file in files if file.before is not None}
     after = {file.new_path: file.after for file in files if file.after is not None}
-    yield "damaged diff", answer, before, after
-    now, wanted = before.copy(), after.copy()
     edits = [file for file in files if file.is_edit]
-    for file in edits:
-        now[file.old_path], wanted[file.new_path] = moved_on(file.before, file.diff, random)
-    yield "damaged diff, tree moved on", answer, now, wanted
-    for file in edits[:1]:
-        if clash := clashing(file.before, file.diff, random):
-            yield "clash", answer, before | {file.old_path: clash}, None
+
+    def answer_with(diffs):
+        text = "".join(sloppy.damaged(diff, damages, random) for diff in diffs)
+        return f"Here is the change.\n\n```diff\n{text}```\n\n- Run the tests afterwards.\n"
+
+    answer = answer_with(file.diff for file in files)
+    yield Trial("damaged diff", answer, before, after, base)
+
+    now, wanted = before.copy(), after.copy()
+    for f in edits:
+        now[f.old_path], wanted[f.new_path] = sloppy.edited_since(f.before, f.diff, random)
+    yield Trial("lines added since", answer, now, wanted, base)
+    yield Trial("lines added since, base lost", answer, now, wanted, "nowhere")
+    if not edits:
+        return
+
+    first = edits[0]
+    if clash := sloppy.clashing(first.before, first.diff, random):
+        yield Trial("clash", answer, before | {first.old_path: clash}, None, base)
+        yield Trial("clash, base lost", answer, before | {first.old_path: clash}, None, "nowhere")
+
+    made = {file.old_path: sloppy.partly_patched(file.before, file.diff, random) for file in edits}
+    yield Trial("partly applied", answer, before | made, after, base)
+
+    merged = {f.new_path: merged_by_git(older[f.old_path], f.before, f.after) for f in edits}
+    if None not in merged.values() and before | older != before:
+        yield Trial("real edits since", answer, before | older, after | merged, base)
+
+    diffs = (sloppy.misquoted(f.diff, random) if f is first else f.diff for f in files)
+    yield Trial("context misquoted", answer_with(diffs), before, after, base)
+
+    if all(f.is_edit and f.old_path == f.new_path and "\n\\" not in f.diff for f in files):
+        blocks = "".join(sloppy.search_replace(file.new_path, file.diff) for file in files)
+        yield Trial("SEARCH/REPLACE", blocks, before, after, base)
+
+
+def outcome(trial, sent):
+    """The project's files after applying, or the conflicts if it was refused."""
+    with tempfile.TemporaryDirectory() as folder:
+        project, uncommitted = Path(folder, "project").resolve(), Path(folder, "uncommitted.zip")
+        if trial.base == "git" and trial.now != sent:
+            make_repo(project, sent)
+        elif trial.base == "job":
+            with ZipFile(uncommitted, "w") as kept:
+                for path, content in sent.items():
+                    kept.writestr(path, content)
+        write_files(project, trial.now)
+        tree = Tree(project, SentVersions(project, sloppy.packed(sent), uncommitted))
+        changes = propose(patches_in_answer(trial.answer, sent), tree)
+    if conflicts := [p.conflict for change in changes for p in change.pieces if p.conflict]:
+        return conflicts
+    written = {path: version and version.content for path, version in tree.after.items()}
+    return {path: data for path, data in (trial.now | written).items() if data is not None}
 
 
 def main():
@@ -105,22 +164,24 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="list each miss")
     args = parser.parse_args()
+    history = list(islice(commits(args.repo), args.commits))
     tried, right, wrong = Counter(), Counter(), 0
-    for commit, files in islice(commits(args.repo), args.commits):
-        for name, answer, now, wanted in trials(files, Random(f"{args.seed} {commit}")):
-            # Half of the files were sent with uncommitted edits, so git cannot help with them.
-            result = outcome(answer, files, now, was_committed=commit[-1] < "8")
+    for commit, files, older in with_older_versions(history):
+        sent = {file.old_path: file.before for file in files if file.before is not None}
+        base = "git" if commit[-1] < "8" else "job"  # Half are sent with uncommitted edits.
+        for trial in trials(files, older, base, Random(f"{args.seed} {commit}")):
+            result = outcome(trial, sent)
             is_refused = isinstance(result, list)
-            is_right = is_refused if wanted is None else result == wanted
-            tried[name] += 1
-            right[name] += is_right
+            is_right = is_refused if trial.wanted is None else result == trial.wanted
+            tried[trial.name] += 1
+            right[trial.name] += is_right
             wrong += not is_right and not is_refused
             if args.verbose and not is_right:
-                print(commit[:10], name, result[0] if is_refused else "WRONG", sep="  ")
-    report("commits", tried["damaged diff"], "", at_least=200)
-    for name, total in tried.items():
-        label, target = ("refused", 100) if name == "clash" else ("applied exactly", 95)
-        report(f"{name}: {label}", 100 * right[name] / total, "%", at_least=target)
+                print(commit[:10], trial.name, result[0] if is_refused else "WRONG", sep="  ")
+    report("commits", len(history), "", at_least=200)
+    for name, total in sorted(tried.items()):
+        label = f"{name}: {'refused' if 'clash' in name else 'applied exactly'}, of {total}"
+        report(label, 100 * right[name] / total, "%", at_least=TARGETS.get(name))
     report("applied wrongly", wrong, "", at_most=0)
 
 

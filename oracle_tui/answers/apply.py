@@ -7,6 +7,7 @@ from functools import cached_property
 from oracle_tui.answers.journal import Journal
 from oracle_tui.answers.patch import Patch
 from oracle_tui.answers.proposal import FileChange, Piece, propose
+from oracle_tui.answers.sent import SentVersions
 from oracle_tui.answers.sources import job_patches
 from oracle_tui.answers.tree import Tree
 from oracle_tui.errors import OracleError
@@ -14,7 +15,6 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import no_answer
 from oracle_tui.locations import prompt_text
-from oracle_tui.pack.manifest import PackedFile
 from oracle_tui.text import count
 
 
@@ -51,7 +51,7 @@ class AnswerPatches:
     """Its methods block, and only `apply` and `undo` write."""
 
     def __init__(self, store: JobStore, job: Job) -> None:
-        self._store, self._job = store, job
+        self._job = job
         self._folder = store.folder(job.id)
         self._project = job.project.resolve()
         self._journal = Journal(self._folder.path / "applied.json", self._project)
@@ -113,7 +113,7 @@ class AnswerPatches:
         if not self._job.source:
             raise no_answer(self._job)
         self._check_project()
-        if patches := job_patches(self._store, self._job):
+        if patches := job_patches(self._folder, self._job, self._sent.paths):
             return patches
         raise OracleError(
             "no_patches",
@@ -122,8 +122,9 @@ class AnswerPatches:
         )
 
     @cached_property
-    def _sent(self) -> list[PackedFile]:
-        return self._folder.read_manifest().files
+    def _sent(self) -> SentVersions:
+        files = self._folder.read_manifest().files
+        return SentVersions(self._project, files, self._folder.uncommitted)
 
     def _check_project(self) -> None:
         if not self._project.is_dir():

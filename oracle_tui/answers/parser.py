@@ -2,8 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 
-from oracle_tui.answers.patch import Hunk, Patch
+from oracle_tui.answers.patch import Hunk, Patch, has_words
+
+DIFF_START = re.compile(
+    r"\s*(diff -|--- \S.*\n(\+\+\+ |@@)|Index: |From \w{40} |\*\*\* (Begin Patch|\w+ File:))"
+)
 
 _HUNK = re.compile(r"@@+ *-(\d{1,9})(?:,(\d{1,9}))? +\+\d+(?:,(\d{1,9}))?")
 _ENVELOPE = re.compile(r"\*\*\* (?:(Add|Update|Delete) File|(Move) to): *(.+)")
@@ -13,7 +20,11 @@ _GIT_FIELD = re.compile(
 )
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _DIFF_LINE = re.compile(r"diff --git |diff -[a-zA-Z]+ \S+ \S+|Index: \S+$|\*\*\* (Begin|End) Patch")
-_AFTER_NAME = r"\t| \d{4}-\d\d-\d\d \d\d:| \((?:before|after|original|modified|old|new)\)$"
+_AFTER_NAME = re.compile(
+    r"\t| \d{4}-\d\d-\d\d \d\d:"
+    r"| \((?:before|after|original|modified|updated|old|new|deleted)(?: file)?\)$"
+)
+_ELLIPSIS = re.compile(r"\s*(?:(?:\.\.\.|…)\s*|(?:#|//|/\*|<!--) ?(?:\.\.\.|…).*)")
 _NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null")
 
 
@@ -27,8 +38,40 @@ def parse_patches(lines: list[str]) -> list[Patch]:
             # Empty lines that end a hunk are spacing, unless the header counts them in.
             while hunk.lines and not hunk.lines[-1] and not hunk.is_counted_right:
                 hunk.lines.pop()
-        patch.hunks = [hunk for hunk in patch.hunks if hunk.changes or patch.creates]
+        if not patch.creates:
+            patch.hunks = changing_hunks(patch.hunks)
     return [patch for patch in parser.patches if _does_something(patch)]
+
+
+def split_lines(text: str) -> list[str]:
+    """If only some lines end in CRLF, those are a CRLF file's, and keep their CR."""
+    is_all_crlf = text.count("\r\n") == text.count("\n")
+    return text.split("\r\n" if is_all_crlf else "\n")
+
+
+def changing_hunks(hunks: list[Hunk]) -> list[Hunk]:
+    """One that changes nothing only says where the next one is, as in `@@ class Cart:`."""
+    changing, headings = [], []
+    for hunk in (part for whole in hunks for part in _split_at_ellipses(whole)):
+        headings += hunk.headings
+        if hunk.changes:
+            changing.append(replace(hunk, headings=headings))
+            headings = []
+        else:
+            headings += filter(has_words, hunk.lines)
+    return changing
+
+
+def _split_at_ellipses(hunk: Hunk) -> Iterator[Hunk]:
+    """A line such as `...` stands for context that was left out, unless the header counts it in."""
+    runs = groupby(hunk.lines, key=lambda line: bool(_ELLIPSIS.fullmatch(line)))
+    parts = [list(lines) for is_ellipsis, lines in runs if not is_ellipsis]
+    if hunk.is_counted_right or parts in ([], [hunk.lines]):
+        yield hunk
+        return
+    yield Hunk(headings=hunk.headings)
+    yield from map(Hunk, parts[:-1])
+    yield replace(hunk, lines=parts[-1], start=None, counts=None, headings=[])
 
 
 def _does_something(patch: Patch) -> bool:
@@ -115,7 +158,8 @@ class _Parser:
 
     def _begin_hunk(self, header: str) -> Hunk:
         _, closed, heading = header.lstrip("@").partition("@@")
-        hunk = self._hunk = Hunk(heading=(heading if closed else header[2:]).strip())
+        heading = (heading if closed else header[2:]).strip()
+        hunk = self._hunk = Hunk(headings=[heading] if heading else [])
         self._left, self._after_git_line = (-1, -1), False
         if numbers := _HUNK.match(header):
             hunk.start = int(numbers[1])
@@ -126,11 +170,14 @@ class _Parser:
     def _read_body(self, hunk: Hunk, line: str) -> None:
         if line.startswith("\\ No newline"):
             last = hunk.lines[-1][:1] if hunk.lines else ""
-            hunk.old_is_open |= last != "+"
-            hunk.new_is_open |= last != "-"
+            hunk.old_lacks_newline |= last != "+"
+            hunk.new_lacks_newline |= last != "-"
+            hunk.ends_file = True
+        elif line == "*** End of File":
+            hunk.ends_file = True
         elif self._left == (0, 0) and self._is_trailer(line):
             self._hunk, self._expects_body = None, False
-        elif line != "*** End of File":
+        else:
             hunk.lines.append(line)
             self._left = self._left[0] - (line[:1] != "+"), self._left[1] - (line[:1] != "-")
 
@@ -145,7 +192,7 @@ def _name(text: str) -> str:
     if quoted := re.match(_QUOTED, text):
         unescaped = re.sub(rb"\\([0-3][0-7]{2}|.)", _unescape, os.fsencode(quoted[0][1:-1]))
         return os.fsdecode(unescaped)
-    return re.split(_AFTER_NAME, text.strip())[0].strip()
+    return _AFTER_NAME.split(text.strip())[0].strip()
 
 
 def _unescape(escape: re.Match[bytes]) -> bytes:

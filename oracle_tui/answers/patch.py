@@ -1,10 +1,28 @@
-"""A patch as a model wrote it, before it meets any file."""
+"""A patch as a model wrote it, and the edits that it stands for."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+CONTEXT = 3
+"""The lines of context that git writes on each side of a change."""
 
 
 class Conflict(Exception):
     """Why part of a patch cannot be applied, as a phrase for the user."""
+
+
+class Edit(NamedTuple):
+    """Replaces the lines from `start` up to `end`, counted from 0."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+    def moved(self, distance: int) -> "Edit":
+        return Edit(self.start + distance, self.end + distance, self.lines)
 
 
 @dataclass
@@ -14,10 +32,11 @@ class Hunk:
     start: int | None = None
     counts: tuple[int, int] | None = None
     """Like `start`, only what the header claims."""
-    heading: str = ""
-    old_is_open: bool = False
-    """The old text ends without a newline."""
-    new_is_open: bool = False
+    headings: list[str] = field(default_factory=list)
+    """The starts of the functions or classes that it says it is in."""
+    ends_file: bool = False
+    old_lacks_newline: bool = False
+    new_lacks_newline: bool = False
 
     @property
     def old(self) -> list[str]:
@@ -38,8 +57,22 @@ class Hunk:
         return len(marks) - len(marks.lstrip()), len(marks) - len(marks.rstrip())
 
     @property
+    def stated_index(self) -> int | None:
+        """The header's line number, from 0. With no old lines, a header names the line before."""
+        return None if self.start is None else self.start - bool(self.old)
+
+    @property
     def is_counted_right(self) -> bool:
         return self.counts == (len(self.old), len(self.new))
+
+    def edits(self, start: int = 0) -> Iterator[Edit]:
+        """One for each run of changed lines, if the hunk begins at line `start`."""
+        for is_context, group in groupby(self.lines, key=lambda line: line[0] == " "):
+            run = Hunk(list(group))
+            end = start + len(run.old)
+            if not is_context:
+                yield Edit(start, end, run.new)
+            start = end
 
 
 @dataclass
@@ -66,3 +99,8 @@ class Patch:
     @property
     def name(self) -> str:
         return self.new_name or self.old_name
+
+
+def has_words(line: str) -> bool:
+    """Blank lines and brackets are everywhere, so they say little about a place."""
+    return re.search(r"\w", line) is not None

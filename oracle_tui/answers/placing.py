@@ -1,191 +1,212 @@
-"""Finding where each hunk belongs, by its context.
+"""Finding where each hunk belongs in one version of a file, by its context.
 
 `patch` and `git apply` take the match nearest to the stated line. A model's numbers are too often
 invented for that, so here a hunk that fits twice needs other evidence, or is refused.
 """
 
-import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from operator import eq
 
-from oracle_tui.answers.patch import Conflict, Hunk
-from oracle_tui.answers.repair import readings, reindented
-from oracle_tui.answers.runs import is_telling, place_loosely, runs
-from oracle_tui.answers.text_file import Edit, TextFile
-from oracle_tui.pack.secret_check.redaction import has_marker
+from oracle_tui.answers.fuzzy import with_true_context
+from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, has_words
+from oracle_tui.answers.repair import interpretations, reindented
+from oracle_tui.answers.text_file import TextFile
 
-CONTEXT = 3
-"""The lines of context that git writes on each side of a change."""
-_ELISION = re.compile(
-    r"(?i)\+\s*(?:#|//|/\*)?\s*(?:\.\.\.|…)[ (]*(?:rest|existing|unchanged|same)\b"
-)
+PLACES_LISTED = 5
 
 
 @dataclass
 class Placement:
+    """A hunk's edits, or its conflict. With neither, the file has the change already."""
+
     hunk: Hunk
-    """With its prefixes repaired."""
-    starts: list[int]
-    """Each line at which it might begin."""
+    """As repaired."""
+    start: int | None = None
     edits: list[Edit] = field(default_factory=list)
     conflict: str | None = None
 
     @property
     def is_applied(self) -> bool:
-        """Whether the file already has this change."""
         return not self.edits and not self.conflict
 
-    @property
-    def stated(self) -> int | None:
-        """Where its header says that it begins. With no old lines, that is the line before."""
-        return None if self.hunk.start is None else self.hunk.start - bool(self.hunk.old)
+
+@dataclass
+class Matches:
+    hunk: Hunk
+    """With its prefixes repaired."""
+    starts: list[int]
+    """Each line at which all of its old text begins."""
+    is_unclear: bool = False
+    """Nothing matches, and its prefixes could as well be repaired another way."""
 
 
-def place_hunks(hunks: list[Hunk], file: TextFile, *, is_as_sent: bool) -> list[Placement]:
-    """`is_as_sent` says that the model saw this very text."""
-    placements = [_candidates(hunk, file) for hunk in hunks]
-    _narrow_by_order(placements)
-    _narrow_by_numbers(placements, is_as_sent)
-    if not is_as_sent:
-        _doubt_twins(placements, file)
-    for placement in placements:
-        try:
-            placement.edits = _edits(placement, file, is_as_sent)
-        except Conflict as conflict:
-            placement.conflict = str(conflict)
-    return placements
+def match_as_sent(hunks: list[Hunk], file: TextFile) -> list[Matches]:
+    """Match hunks with the very text that the model saw."""
+    matches = _match_in_order(hunks, file)
+    _narrow_by_numbers(matches)
+    return matches
 
 
-def _candidates(hunk: Hunk, file: TextFile) -> Placement:
-    meanings = readings(hunk, file)
+def match_unseen(hunks: list[Hunk], file: TextFile) -> list[Matches]:
+    """Match hunks with a text that may have been edited since the model saw it."""
+    matches = _match_in_order(hunks, file)
+    _drop_if_nearly_repeated(matches, file)
+    return matches
+
+
+def place(matches: Matches, file: TextFile) -> Placement:
+    """At the hunk's one match or, with none, where most of its context is."""
+    hunk, starts = matches.hunk, matches.starts
+    try:
+        if len(starts) > 1:
+            raise _ambiguity(hunk, starts)
+        if starts:
+            return place_at(hunk, starts[0], file)
+        if _is_applied(hunk, file):
+            return Placement(hunk)
+        corrected, start = with_true_context(hunk, file)
+        if matches.is_unclear:
+            raise Conflict("it is not clear which of its lines are context")
+        return place_at(corrected, start, file)
+    except Conflict as conflict:
+        return Placement(hunk, conflict=str(conflict))
+
+
+def place_at(hunk: Hunk, start: int, file: TextFile) -> Placement:
+    indented = reindented(hunk, file.lines[start : start + len(hunk.old)])
+    return Placement(hunk, start, list(indented.edits(start)))
+
+
+def _match_in_order(hunks: list[Hunk], file: TextFile) -> list[Matches]:
+    matches = [_match(hunk, file) for hunk in hunks]
+    _narrow_by_order([match for match in matches if match.starts])
+    return matches
+
+
+def _match(written: Hunk, file: TextFile) -> Matches:
+    hunks = interpretations(written, file)
     for ignores_spacing in (False, True):
-        for meaning in meanings:
-            if starts := (file.loose if ignores_spacing else file.exact).find(meaning.old):
+        for hunk in hunks:
+            if starts := (file.loose if ignores_spacing else file.exact).find(hunk.old):
                 if len(starts) > 1:
-                    starts = _under_heading(meaning, starts, file) or starts
-                    starts = _at_the_end(meaning, starts, file) or starts
-                return Placement(meaning, starts)
-    return Placement(max(meanings, key=lambda meaning: file.exact.pairs_found(meaning.old)), [])
+                    starts = _under_headings(hunk, starts, file) or starts
+                    starts = _at_end_of_file(hunk, starts, file) or starts
+                return Matches(hunk, starts)
+    misfits = [_pairs_missing(hunk, file) for hunk in hunks]
+    fewest = min(misfits)
+    return Matches(hunks[misfits.index(fewest)], [], is_unclear=misfits.count(fewest) > 1)
 
 
-def _at_the_end(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
-    """The last lines of the file, if the hunk says that it ends there."""
-    last = len(file.lines) - len(hunk.old)
-    # In git's form, nothing after added lines means that. The line number has to agree.
-    appends = hunk.margins == (len(hunk.old), 0) and len(hunk.old) >= CONTEXT
-    nearest = min(starts, key=lambda start: abs(start + 1 - (hunk.start or 0)))
-    return [last] if last in starts and (hunk.old_is_open or (appends and nearest == last)) else []
+def _pairs_missing(hunk: Hunk, file: TextFile) -> int:
+    """How many neighbouring lines of the old text are not neighbours in the file."""
+    return sum(not file.exact.find(list(pair)) for pair in set(pairwise(hunk.old)))
 
 
-def _under_heading(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
-    """The starts inside the function or class that the `@@` line names."""
-    if not hunk.heading:
-        return starts
-    lines, headings = file.exact.lines, file.lines_starting(hunk.heading)
-    if len(headings) != 1:
-        return starts
-    first = headings[0]
+def _under_headings(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
+    """The starts inside each function or class that the hunk names, if the file has it once."""
+    for heading in hunk.headings:
+        if (first := file.loose.only_line_starting(heading)) is not None:
+            scope = _scope(first, hunk, file)
+            starts = [start for start in starts if start in scope]
+    return starts
+
+
+def _scope(first: int, hunk: Hunk, file: TextFile) -> range:
+    """Where the hunk may start, to be in the block that opens at line `first`."""
+    lines, above = file.exact.lines, hunk.margins[0]
     depth = len(lines[first]) - len(lines[first].lstrip())
     siblings = (
         n for n in range(first + 1, len(lines)) if any(map(str.isalpha, lines[n][: depth + 1]))
     )
     # git names what comes before a hunk's full context, which may reach into the next function.
-    end = next(siblings, len(lines)) + max(0, CONTEXT - hunk.margins[0])
-    return [start for start in starts if first - hunk.margins[0] <= start <= end]
+    end = next(siblings, len(lines)) + max(0, CONTEXT - above)
+    return range(first - above, end + 1)
 
 
-def _narrow_by_order(placements: list[Placement]) -> None:
+def _at_end_of_file(hunk: Hunk, starts: list[int], file: TextFile) -> list[int]:
+    """The start that ends the file, if the hunk says that it does."""
+    last = len(file.lines) - len(hunk.old)
+    # git writes nothing after added lines only there. The line number has to agree.
+    appends = hunk.margins == (len(hunk.old), 0) and len(hunk.old) >= CONTEXT
+    stated = hunk.stated_index or 0
+    nearest = min(starts, key=lambda start: abs(start - stated))
+    ends_file = hunk.ends_file or (appends and nearest == last)
+    return [last] if ends_file and last in starts else []
+
+
+def _narrow_by_order(matches: list[Matches]) -> None:
     """Hunks run from the top of a file down, unless these show that they do not."""
-    found = [placement for placement in placements if placement.starts]
-    stated = [placement.stated for placement in found if placement.stated is not None]
-    options = [placement.starts for placement in found]
-    for index in range(1, len(found)):
+    stated = [match.hunk.start for match in matches if match.hunk.start is not None]
+    options = [match.starts for match in matches]
+    for index in range(1, len(matches)):
         earliest = min(options[index - 1], default=0)
         options[index] = [start for start in options[index] if start > earliest]
-    for index in reversed(range(len(found) - 1)):
+    for index in reversed(range(len(matches) - 1)):
         latest = max(options[index + 1], default=0)
         options[index] = [start for start in options[index] if start < latest]
     if all(options) and stated == sorted(stated):
-        for placement, starts in zip(found, options, strict=True):
-            placement.starts = starts
+        for match, starts in zip(matches, options, strict=True):
+            match.starts = starts
 
 
-def _narrow_by_numbers(placements: list[Placement], is_as_sent: bool) -> None:
+def _narrow_by_numbers(matches: list[Matches]) -> None:
     """Believe a line number only in a diff that shows every sign of being made by a program."""
-    are_exact = all(p.stated in p.starts and p.hunk.is_counted_right for p in placements)
-    if not (is_as_sent and are_exact):
+    if not all(m.hunk.stated_index in m.starts and m.hunk.is_counted_right for m in matches):
         return
-    is_proven = any(len(p.starts) == 1 and p.stated for p in placements)
-    for placement in placements:
-        if placement.stated is not None and (is_proven or min(placement.hunk.margins) >= CONTEXT):
-            placement.starts = [placement.stated]
+    is_confirmed = any(len(match.starts) == 1 and match.hunk.stated_index for match in matches)
+    for match in matches:
+        if is_confirmed or min(match.hunk.margins) >= CONTEXT:
+            match.starts = [start for start in match.starts if start == match.hunk.stated_index]
 
 
-def _doubt_twins(placements: list[Placement], file: TextFile) -> None:
+def _drop_if_nearly_repeated(matches: list[Matches], file: TextFile) -> None:
     """A place that differs by one line may be the one that was meant, and was edited since."""
-    found = [placement for placement in placements if len(placement.starts) == 1]
-    bounds = [-1, *(placement.starts[0] for placement in found), len(file.lines)]
+    found = [match for match in matches if len(match.starts) == 1]
+    bounds = [-1, *(match.starts[0] for match in found), len(file.lines)]
     are_in_order = bounds == sorted(bounds)
-    for index, placement in enumerate(found):
-        own = bounds[index + 1]
-        room = range(bounds[index] + 1, bounds[index + 2]) if are_in_order else range(bounds[-1])
-        twins = [start for start in _twins(placement.hunk, file) if start in room and start != own]
-        plausible = _under_heading(placement.hunk, [own, *twins], file)
-        stated = placement.stated if any(map(is_telling, placement.hunk.old)) else None
-        if own not in plausible or any(
-            stated is None or abs(twin - stated) < 2 * abs(own - stated) for twin in plausible[1:]
-        ):
-            placement.starts = []
+    for index, match in enumerate(found):
+        before, own, after = bounds[index : index + 3]
+        rivals = [
+            start
+            for start in _near_copies(match.hunk, file)
+            if start != own and (before < start < after or not are_in_order)
+        ]
+        if _under_headings(match.hunk, [own, *rivals], file) != [own]:
+            match.starts = []
 
 
-def _twins(hunk: Hunk, file: TextFile) -> list[int]:
-    old, view = [line.rstrip() for line in hunk.old], file.exact
-    # A twin shares one of any two lines. Brackets only count if the hunk quotes nothing else.
-    telling = [offset for offset, line in enumerate(old) if is_telling(line)]
-    rarest = sorted(telling or range(len(old)), key=lambda n: len(view.positions[old[n]]))[:2]
-    starts = {at - offset for offset in rarest for at in view.positions[old[offset]]}
-    return [s for s in starts if sum(map(eq, old, view.lines[s : s + len(old)])) == len(old) - 1]
+def _near_copies(hunk: Hunk, file: TextFile) -> list[int]:
+    """The starts at which all but one of the hunk's old lines are found."""
+    index = file.exact
+    old = list(map(index.key, hunk.old))
+    # Of any two lines, a near copy has one. Brackets only count if the hunk quotes nothing else.
+    offsets = [offset for offset, line in enumerate(old) if has_words(line)] or range(len(old))
+    rarest = sorted(offsets, key=lambda offset: index.count(old[offset]))[:2]
+    starts = {at - offset for offset in rarest for at in index.positions(old[offset])}
+    return [s for s in starts if sum(map(eq, old, index.lines[s : s + len(old)])) == len(old) - 1]
 
 
-def _edits(placement: Placement, file: TextFile, is_as_sent: bool) -> list[Edit]:
-    hunk, starts = placement.hunk, placement.starts
-    if any(line[0] == "+" and has_marker(line) for line in hunk.lines):
-        raise Conflict("it would write a redaction marker in place of a secret")
-    if len(hunk.old) > len(hunk.new) and any(map(_ELISION.match, hunk.changes)):
-        raise Conflict("it replaces code with a remark that the code is unchanged")
-    if not hunk.old and len(starts) > 1:
-        raise Conflict("it has no context to say where its lines go")
-    if len(starts) > 1:
-        lines = ", ".join(str(start + 1) for start in starts[:5])
-        raise Conflict(f"it fits {len(starts)} places (lines {lines})")
-    if _is_applied(hunk, starts, file, is_as_sent):
-        if not starts and set(_twins(hunk, file)).difference(file.exact.find(hunk.new)):
-            raise Conflict("one place has this change, and a place like it has another")
-        return []
-    if not starts:
-        return place_loosely(hunk, file.exact)
-    actual = file.lines[starts[0] : starts[0] + len(hunk.old)]
-    return [run.at(starts[0] + run.offset) for run in runs(reindented(hunk, actual))]
+def _ambiguity(hunk: Hunk, starts: list[int]) -> Conflict:
+    if not hunk.old:
+        return Conflict("it has no context to say where its lines go")
+    lines = ", ".join(str(start + 1) for start in starts[:PLACES_LISTED])
+    return Conflict(f"it fits {len(starts)} places (lines {lines})")
 
 
-def _is_applied(hunk: Hunk, starts: list[int], file: TextFile, is_as_sent: bool) -> bool:
+def _is_applied(hunk: Hunk, file: TextFile) -> bool:
+    """Whether the file has the hunk's new text, and not by chance."""
     results = file.exact.find(hunk.new) if hunk.new else []
-    if not results or (starts and is_as_sent):
+    # Where the old text fits too, as when only trailing spaces change, nothing is shown.
+    if len(results) != 1 or results[0] in file.exact.find(hunk.old):
         return False
-    if not starts:
-        # Where the old text fits too, as when only trailing spaces change, nothing is shown.
-        is_new_text = len(results) == 1 and results[0] not in file.exact.find(hunk.old)
-        return is_new_text and _is_unmistakable(hunk, file)
-    # Lines added at the edge of a hunk leave its old text in place.
-    grown = len(hunk.new) - len(hunk.old)
-    return grown > 0 and any(0 <= starts[0] - result <= grown for result in results)
-
-
-def _is_unmistakable(hunk: Hunk, file: TextFile) -> bool:
-    """A hunk's result can also be in a file by chance, while the lines to change were edited."""
     above, below = hunk.margins
     added = [line for line in hunk.changes if line[0] == "+"]
     parts = hunk.new[:above], added, hunk.new[len(hunk.new) - below :]
-    removed = set(filter(is_telling, hunk.old)).difference(hunk.new)
-    are_gone = sum(line in file.exact for line in removed) * 2 <= len(removed)
-    return are_gone and sum(any(map(is_telling, part)) for part in parts) > 1
+    removed = set(filter(has_words, hunk.old)).difference(hunk.new)
+    are_mostly_gone = sum(line in file.exact for line in removed) * 2 <= len(removed)
+    if not are_mostly_gone or sum(any(map(has_words, part)) for part in parts) < 2:
+        return False
+    if set(_near_copies(hunk, file)).difference(results):
+        raise Conflict("one place has this change, and a place like it has another")
+    return True

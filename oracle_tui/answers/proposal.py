@@ -1,19 +1,27 @@
 """What a set of patches would do to the project as it is now."""
 
+import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from oracle_tui.answers.patch import Conflict, Hunk, Patch
-from oracle_tui.answers.placing import Placement, place_hunks
-from oracle_tui.answers.repair import new_file_lines
-from oracle_tui.answers.since_sent import doubt_repeated, reconcile, version_sent
-from oracle_tui.answers.text_file import Edit, TextFile
+from oracle_tui.answers.merge import place_hunks
+from oracle_tui.answers.patch import Conflict, Edit, Hunk, Patch
+from oracle_tui.answers.placing import Placement
+from oracle_tui.answers.repair import has_doubtful_indentation, new_file_lines
+from oracle_tui.answers.text_file import TextFile
 from oracle_tui.answers.tree import Tree, Version, checked_path
 from oracle_tui.pack.secret_check.redaction import has_marker
 
 Action = Literal["edit", "create", "delete", "rename", "copy"]
 NEW_FILE_MODE = 0o644
+
+_WRITES_MARKER = "it would write a redaction marker in place of a secret"
+_EXISTS = "a file with this name already exists"
+_MISSING = "there is no such file"
+_ELISION = re.compile(
+    r"(?i)\+\s*(?:#|//|/\*)?\s*(?:\.\.\.|…)[ (]*(?:rest|existing|unchanged|same)\b"
+)
 
 
 @dataclass
@@ -21,6 +29,7 @@ class Piece:
     """What the user can take or leave: one hunk, or all that is done to a file."""
 
     id: str
+    """The patch's number and the hunk's, as in `2.1`."""
     lines: list[str]
     line: int | None = None
     """Where its first change lands."""
@@ -50,148 +59,167 @@ def propose(
     patches: list[Patch], tree: Tree, skipped: Collection[str] = (), applied: Collection[str] = ()
 ) -> list[FileChange]:
     """Lay each piece that fits, and is not skipped or applied, over `tree`. Later ones see it."""
-    return [
-        _Fitting(patch, str(number), tree, skipped, applied).change
-        for number, patch in enumerate(patches, 1)
-    ]
-
-
-class _Fitting:
-    """One patch against the tree."""
-
-    def __init__(
-        self,
-        patch: Patch,
-        name: str,
-        tree: Tree,
-        skipped: Collection[str],
-        applied: Collection[str],
-    ) -> None:
-        self._patch, self._tree, self._skipped = patch, tree, skipped
-        bodies = [hunk.lines for hunk in patch.hunks]
-        if patch.creates or patch.deletes or not bodies:
-            bodies = [[line for body in bodies for line in body]]
-        pieces = [Piece(f"{name}.{number}", body) for number, body in enumerate(bodies, 1)]
-        for piece in pieces:
-            piece.is_applied = piece.id in applied
-        action: Action = "create" if patch.creates else "delete" if patch.deletes else "edit"
-        self.change = FileChange(patch.name, action, pieces=pieces)
+    changes = []
+    for number, patch in enumerate(patches, 1):
+        change = _unplaced(patch, number, applied)
         try:
-            self._fit()
+            _Patcher(patch, change, tree, skipped).run()
         except Conflict as conflict:
-            for piece in pieces:
+            for piece in change.pieces:
                 piece.conflict = None if piece.is_applied else str(conflict)
+        changes.append(change)
+    return changes
 
-    def _fit(self) -> None:
-        patch, tree, change = self._patch, self._tree, self.change
+
+def _unplaced(patch: Patch, number: int, applied: Collection[str]) -> FileChange:
+    bodies = [hunk.lines for hunk in patch.hunks]
+    if patch.creates or patch.deletes or not bodies:
+        bodies = [[line for body in bodies for line in body]]
+    ids = (f"{number}.{hunk}" for hunk in range(1, len(bodies) + 1))
+    pieces = [
+        Piece(id, body, is_applied=id in applied) for id, body in zip(ids, bodies, strict=True)
+    ]
+    action: Action = "create" if patch.creates else "delete" if patch.deletes else "edit"
+    return FileChange(patch.name, action, pieces=pieces)
+
+
+@dataclass
+class _Patcher:
+    """Lays one patch over the tree, and notes in `change` how each piece fares."""
+
+    patch: Patch
+    change: FileChange
+    tree: Tree
+    skipped: Collection[str]
+
+    def run(self) -> None:
+        patch, change, tree = self.patch, self.change, self.tree
         if patch.flaw:
             raise Conflict(patch.flaw)
         if patch.only_edits and (original := tree.original_of(patch.old_name, patch.name)):
             change.path = original
-            return self._edit(original)
+            return self._edit()
         change.path = checked_path(tree.project, patch.name)
         source = checked_path(tree.project, patch.old_name or patch.name)
-        if patch.creates or (self._only_adds() and not tree.read(change.path)):
+        if patch.creates or self._is_undeclared_new_file():
             return self._create()
         if patch.deletes:
             return self._delete()
         if source != change.path:
-            self._fit_move(source)
-        else:
-            change.path = source = tree.locate(source)
-        return self._edit(change.origin or change.path)
+            return self._move(source)
+        change.path = tree.locate(source)
+        return self._edit()
 
-    def _only_adds(self) -> bool:
+    def _is_undeclared_new_file(self) -> bool:
         """Models often leave `/dev/null` out of a new file's header."""
-        is_new = self.change.path not in self._tree.sent and not self._patch.deletes
-        hunks = self._patch.hunks
-        return is_new and len(hunks) == 1 and not hunks[0].old and not hunks[0].start
-
-    def _fit_move(self, source: str) -> None:
-        patch, change = self._patch, self.change
-        has_source, has_target = self._tree.read(source), self._tree.read(change.path)
-        if has_target and (not has_source or change.pieces[0].is_applied):
-            change.pieces[0].is_applied |= not patch.hunks
-            return
-        change.action, change.origin = "copy" if patch.copies else "rename", source
-        if has_target:
-            raise Conflict("a file with this name already exists")
+        path, hunks = self.change.path, self.patch.hunks
+        only_adds = len(hunks) == 1 and not hunks[0].old and (hunks[0].start or 0) <= 1
+        is_known = path in self.tree.sent.paths or self.tree.read(path)
+        return only_adds and not self.patch.deletes and not is_known
 
     def _create(self) -> None:
         self.change.action = "create"
-        hunks, (piece, *_) = self._patch.hunks, self.change.pieces
+        hunks, (piece,) = self.patch.hunks, self.change.pieces
         lines = new_file_lines(hunks)
         if any(map(has_marker, lines)):
-            raise Conflict("it would write a redaction marker in place of a secret")
-        whole = hunks[-1] if hunks else Hunk()
-        content = TextFile(b"", "", []).edited([(whole, [Edit(0, 0, lines)])])
-        existing = self._tree.read(self.change.path)
+            raise Conflict(_WRITES_MARKER)
+        last = hunks[-1] if hunks else Hunk()
+        content = TextFile(b"", "", []).edited([(last, [Edit(0, 0, lines)])])
+        existing = self.tree.read(self.change.path)
         if existing and existing.content == content:
             piece.is_applied = True
         elif existing and existing.content:
-            raise Conflict("a file with this name already exists")
+            raise Conflict(_EXISTS)
         if self._is_taken(piece):
-            self._write(content, existing.mode if existing else NEW_FILE_MODE)
+            mode = self._mode(existing.mode if existing else NEW_FILE_MODE)
+            self.tree.after[self.change.path] = Version(content, mode)
 
     def _delete(self) -> None:
         path, (piece,) = self.change.path, self.change.pieces
-        existing = self._tree.read(path)
-        if not existing:
-            if path not in self._tree.sent:
-                raise Conflict("there is no such file")
+        if not (existing := self.tree.read(path)):
+            if path not in self.tree.sent.paths:
+                raise Conflict(_MISSING)
             piece.is_applied = True
             return
-        file = TextFile(existing.content, path, self._patch.hunks)
-        quoted = [line.rstrip() for hunk in self._patch.hunks for line in hunk.old]
-        if quoted != file.exact.lines and not self._tree.is_as_sent(path, existing.content):
+        lines = TextFile(existing.content, path, self.patch.hunks).exact.lines
+        quoted = [line.rstrip() for hunk in self.patch.hunks for line in hunk.old]
+        if quoted != lines and not self.tree.sent.is_unchanged(path, existing.content):
             raise Conflict("the file has changed, and deleting it would lose that")
         if self._is_taken(piece):
-            self._tree.after[path] = None
+            self.tree.after[path] = None
 
-    def _edit(self, source: str) -> None:
-        existing = self._tree.read(source)
-        if not existing:
-            raise Conflict("there is no such file")
-        file = TextFile(existing.content, source, self._patch.hunks)
-        placements = self._place(file, source, existing.content)
+    def _move(self, source: str) -> None:
+        change = self.change
+        has_target = self.tree.read(change.path)
+        was_moved = not self.tree.read(source) or any(piece.is_applied for piece in change.pieces)
+        if has_target and was_moved:
+            change.pieces[0].is_applied |= not self.patch.hunks
+        else:
+            change.action, change.origin = "copy" if self.patch.copies else "rename", source
+            if has_target:
+                raise Conflict(_EXISTS)
+        self._edit()
+
+    def _edit(self) -> None:
+        change = self.change
+        source = change.origin or change.path
+        if not (existing := self.tree.read(source)):
+            raise Conflict(_MISSING)
+        file = TextFile(existing.content, source, self.patch.hunks)
+        mode = self._mode(existing.mode)
+        # The hunks carry the rename or the new mode, even those whose lines are there already.
+        is_more_to_do = bool(change.origin) or mode != existing.mode
         taken: list[tuple[Hunk, list[Edit]]] = []
-        claimed: set[int] = set()
-        for piece, placement in zip(self.change.pieces, placements, strict=False):
+        touched: set[int] = set()
+        placements = self._place(file, source, existing.content)
+        for piece, hunk, placement in zip(
+            change.pieces, self.patch.hunks, placements, strict=False
+        ):
             piece.lines = placement.hunk.lines
             if piece.is_applied:
                 continue
-            piece.conflict = placement.conflict
-            piece.is_applied = placement.is_applied
+            piece.conflict = _refusal(hunk, file) or placement.conflict
+            piece.is_applied = placement.is_applied and not is_more_to_do
             piece.line = placement.edits[0].start + 1 if placement.edits else None
-            if not claimed.isdisjoint(_footprint(placement.edits)):
+            if not touched.isdisjoint(_footprint(placement.edits)):
                 piece.conflict = "another hunk changes the same lines"
             if self._is_taken(piece):
-                claimed |= _footprint(placement.edits)
+                touched |= _footprint(placement.edits)
                 taken.append((placement.hunk, placement.edits))
-        if any(map(self._is_taken, self.change.pieces)):
-            self._write(file.edited(taken), existing.mode)
-            if self.change.action == "rename":
-                self._tree.after[source] = None
+        if any(map(self._is_taken, change.pieces)):
+            self.tree.after[change.path] = Version(file.edited(taken), mode)
+            if change.action == "rename":
+                self.tree.after[source] = None
 
     def _place(self, file: TextFile, path: str, content: bytes) -> list[Placement]:
-        hunks, is_as_sent = self._patch.hunks, self._tree.is_as_sent(path, content)
-        placements = place_hunks(hunks, file, is_as_sent=is_as_sent)
-        if is_as_sent or path not in self._tree.sent:
-            return placements
-        if sent := version_sent(self._tree, path):
-            earlier = place_hunks(hunks, TextFile(sent, path, hunks), is_as_sent=False)
-            reconcile(placements, earlier, sent, content)
-        else:
-            doubt_repeated(placements, file, self._tree.sent[path].repeats)
-        return placements
+        hunks, sent = self.patch.hunks, self.tree.as_sent(path)
+        if sent == content:
+            return list(place_hunks(hunks, file, file))
+        if path in self.tree.after:
+            # Its numbers may or may not allow for the earlier patch, so they prove nothing.
+            hunks = [replace(hunk, counts=None) for hunk in hunks]
+        return list(place_hunks(hunks, None if sent is None else TextFile(sent, path, hunks), file))
 
     def _is_taken(self, piece: Piece) -> bool:
-        return piece.is_ready and piece.id not in self._skipped
+        return piece.is_ready and piece.id not in self.skipped
 
-    def _write(self, content: bytes, mode: int) -> None:
-        if self._patch.is_executable is not None:
-            mode = mode | (mode & 0o444) >> 2 if self._patch.is_executable else mode & ~0o111
-        self._tree.after[self.change.path] = Version(content, mode)
+    def _mode(self, old: int) -> int:
+        """An executable file can be run by whoever can read it."""
+        if self.patch.is_executable is None:
+            return old
+        return old | (old & 0o444) >> 2 if self.patch.is_executable else old & ~0o111
+
+
+def _refusal(hunk: Hunk, file: TextFile) -> str | None:
+    """Why a hunk must not be applied, wherever it fits."""
+    if any(line[0] == "+" and has_marker(line) for line in hunk.changes):
+        return _WRITES_MARKER
+    removes = any(line[0] == "-" for line in hunk.changes)
+    if removes and any(map(_ELISION.match, hunk.changes)):
+        return "it replaces code with a remark that the code is unchanged"
+    if has_doubtful_indentation(hunk, file):
+        return "its indentation differs from the file's"
+    return None
 
 
 def _footprint(edits: list[Edit]) -> set[int]:

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
-from oracle_tui.answers.patch import Conflict, Hunk
+from oracle_tui.answers.patch import Conflict, Hunk, has_words
 from oracle_tui.answers.text_file import TextFile
 
 _PREFIXES = (" ", "+", "-")
 _TABS_AS_SPACES = [(" " * width, "\t", -1) for width in (4, 2, 8)]
 
 
-def readings(hunk: Hunk, file: TextFile) -> list[Hunk]:
+def interpretations(hunk: Hunk, file: TextFile) -> list[Hunk]:
     """What the hunk may have meant, likeliest first. Every line of each has a prefix."""
 
     def with_context(is_context: Callable[[str], bool]) -> list[str]:
@@ -30,17 +30,24 @@ def readings(hunk: Hunk, file: TextFile) -> list[Hunk]:
             with_context(lambda line: line in known and line[0] == "-" and line[1:] not in known),
         ]
     options.append(_with_empty_lines_joined(hunk.lines, options[0]))
+    if _removes_words(options[0]):
+        # Models put a space after the mark, or let the mark take the place of a space.
+        options += [_with_changes_shifted(options[0], spaces) for spaces in ("", "  ")]
     return [replace(hunk, lines=list(lines)) for lines in dict.fromkeys(map(tuple, options))]
 
 
 def _lacks_context_prefixes(hunk: Hunk, file: TextFile) -> bool:
+    def is_whole(line: str) -> bool:
+        return line in file.exact and line[1:] not in file.exact
+
     context = [line for line in hunk.lines if line.strip() and line[0] not in "+-"]
     if not context:
-        # All may be items of a list. Then the changed ones show two marks.
-        return any(line.startswith(("+-", "--", "++", "-+")) for line in hunk.lines)
-    return any(
-        line[0] != " " or (line in file.exact and line[1:] not in file.exact) for line in context
-    )
+        # It may all be items of a list. Then a changed item shows two marks.
+        return any(
+            line.startswith(("+-", "--", "++", "-+")) or (line[0] == "-" and is_whole(line))
+            for line in hunk.changes
+        )
+    return any(line[0] != " " or is_whole(line) for line in context)
 
 
 def _with_empty_lines_joined(written: list[str], prefixed: list[str]) -> list[str]:
@@ -52,6 +59,26 @@ def _with_empty_lines_joined(written: list[str], prefixed: list[str]) -> list[st
             lines[start:end] = lines[end][0] * (end - start)
         start = end
     return lines
+
+
+def _removes_words(lines: list[str]) -> bool:
+    return any(line.startswith("-") and has_words(line) for line in lines)
+
+
+def _with_changes_shifted(lines: list[str], spaces: str) -> list[str]:
+    """With `spaces` in place of the space that follows a `+` or `-`."""
+    return [
+        line[0] + spaces + line[2:] if line.startswith(("+ ", "- ")) else line for line in lines
+    ]
+
+
+def has_doubtful_indentation(hunk: Hunk, file: TextFile) -> bool:
+    """Whether added lines seem one column off, with no removed line to show if they are."""
+    if _removes_words(hunk.lines) or not _lacks_context_prefixes(hunk, file):
+        return False
+    added = {_indent(line[1:]) for line in hunk.changes if line[1:].strip()}
+    are_odd = bool(added) and all(indent.count(" ") % 2 for indent in added)
+    return are_odd and added.isdisjoint(map(_indent, file.lines))
 
 
 def new_file_lines(hunks: list[Hunk]) -> list[str]:

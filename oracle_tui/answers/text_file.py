@@ -1,114 +1,108 @@
-"""A file as lines to match and to edit. Its line ends, BOM and last line stay as they were."""
+"""A file as lines to search and to edit. Its line ends, BOM and final newline stay as they were."""
 
-from bisect import bisect_left
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import chain, compress, count, pairwise
-from typing import NamedTuple
 
-from oracle_tui.answers.patch import Hunk
+from oracle_tui.answers.patch import Edit, Hunk
 from oracle_tui.pack.secret_check.redaction import has_marker, redact_bytes
 
 BOM = "\ufeff"
 
 
-class Edit(NamedTuple):
-    """Replaces the lines from `start` up to `end`, counted from 0."""
+class LineIndex:
+    """Finds lines in a file, comparing them by `key`."""
 
-    start: int
-    end: int
-    lines: list[str]
-
-
-class View:
-    """The lines with some differences ignored. Only the `quoted` ones can be looked up."""
-
-    def __init__(self, lines: list[str], key: Callable[[str], str], quoted: list[str]) -> None:
+    def __init__(self, lines: list[str], key: Callable[[str], str]) -> None:
         self.key = key
         self.lines = list(map(key, lines))
-        self.positions: dict[str, list[int]] = defaultdict(list)
-        wanted = set(map(key, quoted))
-        for position in compress(count(), map(wanted.__contains__, self.lines)):
-            self.positions[self.lines[position]].append(position)
+        # A fraction of the memory that a list of positions for each line would take.
+        self._positions = sorted(range(len(lines)), key=self.lines.__getitem__)
+        self._sorted = [self.lines[position] for position in self._positions]
 
     def __contains__(self, line: str) -> bool:
-        return bool(self.positions.get(self.key(line)))
+        return self.count(line) > 0
+
+    def count(self, line: str) -> int:
+        first, end = self._bounds(line)
+        return end - first
+
+    def positions(self, line: str) -> list[int]:
+        first, end = self._bounds(line)
+        return self._positions[first:end]
 
     def find(self, wanted: list[str]) -> list[int]:
         """Every line at which `wanted` starts."""
-        keys = [self.key(line) for line in wanted]
-        if not keys:
+        if not wanted:
             return list(range(len(self.lines) + 1))
-        rarest = min(range(len(keys)), key=lambda index: len(self.positions[keys[index]]))
-        starts = (position - rarest for position in self.positions[keys[rarest]])
+        keys = list(map(self.key, wanted))
+        rarest = min(keys, key=self.count)
+        offset = keys.index(rarest)
+        starts = (position - offset for position in self.positions(rarest))
         return [s for s in starts if s >= 0 and self.lines[s : s + len(keys)] == keys]
 
-    def pairs_found(self, wanted: list[str]) -> int:
-        """How many of its neighbouring lines are neighbours here too."""
-        return len(self._pairs.intersection(pairwise(map(self.key, wanted))))
+    def only_line_starting(self, text: str) -> int | None:
+        """The line that begins with `text`, if there is just one."""
+        first, _ = self._bounds(text)
+        found = [
+            line for line in self._sorted[first : first + 2] if line.startswith(self.key(text))
+        ]
+        return self._positions[first] if len(found) == 1 else None
 
-    @cached_property
-    def _pairs(self) -> set[tuple[str, ...]]:
-        starts = chain.from_iterable(self.positions.values())
-        return {tuple(self.lines[start : start + 2]) for start in starts}
+    def _bounds(self, line: str) -> tuple[int, int]:
+        key = self.key(line)
+        return bisect_left(self._sorted, key), bisect_right(self._sorted, key)
 
 
 class TextFile:
     def __init__(self, content: bytes, path: str, hunks: list[Hunk]) -> None:
-        written = [line for hunk in hunks for line in hunk.lines]
-        self._quoted = written + [line[1:] for line in written]  # A prefix may be missing.
-        quoted = "".join(written)
+        """`hunks` are the ones that will be placed in it."""
+        quoted = "".join(line for hunk in hunks for line in hunk.lines)
         text = content.decode(errors="surrogateescape")
         self._bom = BOM if text.startswith(BOM) and BOM not in quoted else ""
-        self._is_open = not text.endswith("\n") and bool(text)
-        self._crlf = text.count("\r\n") * 2 > text.count("\n") if "\n" in text else None
-        self.lines = self._stored = self._split(text)
-        """As the model saw them."""
+        self._has_line_ends = "\n" in text
+        self._lacks_newline = bool(text) and not text.endswith("\n")
+        self._stored = self._split(text)
+        self.lines = self._stored
+        """With markers for its secrets, if the hunks quote any."""
         if has_marker(quoted):
-            clean, _ = redact_bytes(content, path)
-            self.lines = self._split(clean.decode(errors="surrogateescape"))
+            redacted, _ = redact_bytes(content, path)
+            self.lines = self._split(redacted.decode(errors="surrogateescape"))
 
     @cached_property
-    def exact(self) -> View:
-        return View(self.lines, str.rstrip, self._quoted)
+    def exact(self) -> LineIndex:
+        """Ignores only trailing spaces."""
+        return LineIndex(self.lines, str.rstrip)
 
     @cached_property
-    def loose(self) -> View:
-        return View(self.lines, lambda line: " ".join(line.split()), self._quoted)
-
-    def lines_starting(self, text: str) -> list[int]:
-        """The first two lines, in sorted order, that begin with `text` after their indentation."""
-        first = bisect_left(self._sorted, (text,))
-        return [at for line, at in self._sorted[first : first + 2] if line.startswith(text)]
-
-    @cached_property
-    def _sorted(self) -> list[tuple[str, int]]:
-        return sorted((line.lstrip(), at) for at, line in enumerate(self.lines))
+    def loose(self) -> LineIndex:
+        """Ignores indentation and the width of spaces too."""
+        return LineIndex(self.lines, lambda line: " ".join(line.split()))
 
     def edited(self, placed: Iterable[tuple[Hunk, list[Edit]]]) -> bytes:
-        lines, position, is_open = [], 0, self._is_open
-        stored = self._stored.copy()
-        if is_open and self._crlf:
+        stored, lacks_newline = self._stored.copy(), self._lacks_newline
+        if lacks_newline and self._has_line_ends and stored[-2].endswith("\r"):
             stored[-1] += "\r"
+        lines, position = [], 0
         edits = [(edit, hunk) for hunk, edits in placed for edit in edits]
         for edit, hunk in sorted(edits, key=lambda pair: pair[0][:2]):
-            neighbour = stored[max(0, edit.start - (edit.start == edit.end))] if stored else ""
-            lines += [*stored[position : edit.start], *self._ended_like(neighbour, edit.lines)]
+            lines += stored[position : edit.start]
+            lines += _with_line_ends(edit, stored) if self._has_line_ends else edit.lines
             position = edit.end
-            if position == len(stored) and (hunk.old_is_open or hunk.new_is_open):
-                is_open = hunk.new_is_open
+            if position == len(stored) and (hunk.old_lacks_newline or hunk.new_lacks_newline):
+                lacks_newline = hunk.new_lacks_newline
         text = "\n".join([*lines, *stored[position:], ""])
-        if is_open:
+        if lacks_newline:
             text = text.removesuffix("\n").removesuffix("\r")
         return (self._bom + text).encode(errors="surrogateescape")
-
-    def _ended_like(self, model: str, lines: list[str]) -> list[str]:
-        """A file can mix line ends, so new lines take that of the line they replace or follow."""
-        if self._crlf is None:
-            return lines
-        return [line.removesuffix("\r") + "\r" * model.endswith("\r") for line in lines]
 
     def _split(self, text: str) -> list[str]:
         text = text.removeprefix(self._bom)
         return text.removesuffix("\n").split("\n") if text else []
+
+
+def _with_line_ends(edit: Edit, stored: list[str]) -> list[str]:
+    """A file can mix line ends, so new lines take that of the line they replace or follow."""
+    neighbour = stored[edit.start if edit.end > edit.start else max(0, edit.start - 1)]
+    ending = "\r" if neighbour.endswith("\r") else ""
+    return [line.removesuffix("\r") + ending for line in edit.lines]

@@ -2,14 +2,13 @@
 
 import os
 import stat
-from collections.abc import Iterable
-from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
 
 from oracle_tui.answers.patch import Conflict
-from oracle_tui.pack.manifest import PackedFile
+from oracle_tui.answers.sent import SentVersions
+from oracle_tui.pack.scope import in_true_case
 
 LARGEST_FILE = 64 * 1024 * 1024
 SANDBOX = "/mnt/data/"
@@ -33,7 +32,9 @@ def checked_path(project: Path, name: str) -> str:
         raise Conflict("this path is inside .git")
     if os.path.realpath(path) != str(path):
         raise Conflict("this path leads through a symbolic link")
-    return str(relative)
+    if (spelling := in_true_case(project, relative)) != str(relative):
+        raise Conflict(f"this disk ignores letter case, and has this path as {spelling}")
+    return spelling
 
 
 def read_version(project: Path, path: str) -> Version | None:
@@ -51,11 +52,9 @@ def read_version(project: Path, path: str) -> Version | None:
 class Tree:
     """Nothing here writes to the disk."""
 
-    def __init__(self, project: Path, sent: Iterable[PackedFile]) -> None:
+    def __init__(self, project: Path, sent: SentVersions) -> None:
         self.project = project
-        self.sent = {file.path: file for file in sent}
-        self.versions_sent: dict[str, bytes | None] = {}
-        """As far as they have been looked up."""
+        self.sent = sent
         self.before: dict[str, Version | None] = {}
         self.after: dict[str, Version | None] = {}
 
@@ -64,25 +63,29 @@ class Tree:
             self.before[path] = read_version(self.project, path)
         return self.after.get(path, self.before[path])
 
-    def is_as_sent(self, path: str, content: bytes) -> bool:
-        return path in self.sent and self.sent[path].sha256 == sha256(content).hexdigest()
+    def as_sent(self, path: str) -> bytes | None:
+        """The version of a file that the model saw, if it can be found."""
+        on_disk = self.before.get(path)
+        if on_disk and self.sent.is_unchanged(path, on_disk.content):
+            return on_disk.content
+        return self.sent.content(path)
 
     def original_of(self, old_name: str, new_name: str) -> str | None:
         """The sent file, if the model compared copies of it in a sandbox or in two folders."""
         old, new = (name.removeprefix(SANDBOX) for name in (old_name, new_name))
         path = new.partition("/")[2]
         if new_name.startswith(SANDBOX):
-            return next(filter(self.sent.__contains__, (new, path)), None)
-        are_copies = old != new and old.partition("/")[2] == path and path in self.sent
+            return next((name for name in (new, path) if name in self.sent.paths), None)
+        are_copies = old != new and old.partition("/")[2] == path and path in self.sent.paths
         return path if are_copies and not (self.read(old) or self.read(new)) else None
 
     def locate(self, name: str) -> str:
         """The existing file that a patch means, though it adds or drops a leading folder."""
         path = checked_path(self.project, name)
-        if self.read(path) or path in self.sent:
+        if self.read(path) or path in self.sent.paths:
             return path
         top, _, rest = path.partition("/")
         if rest and top in ("a", "b", self.project.name) and self.read(rest):
             return rest
-        fuller = [known for known in self.sent if known.endswith(f"/{path}")]
+        fuller = [known for known in self.sent.paths if known.endswith(f"/{path}")]
         return fuller[0] if len(fuller) == 1 else path

@@ -44,6 +44,10 @@ class JobFolder:
         return self.path / "pack.json"
 
     @property
+    def uncommitted(self) -> Path:
+        return self.path / "uncommitted.zip"
+
+    @property
     def artifacts(self) -> Path:
         return self.path / ARTIFACTS
 

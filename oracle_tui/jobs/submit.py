@@ -18,6 +18,7 @@ from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.pack.plan import Plan, plan_pack
 from oracle_tui.pack.secret_check.redaction import redact
+from oracle_tui.pack.uncommitted import keep_uncommitted
 from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.text import count, now, one_line, size
 
@@ -91,6 +92,7 @@ def create_job(
         archive = draft.path / f"context-{job_id}.{submission.archive_format}"
         prompt, manifest = pack_submission(submission, plan, archive, report)
         sync(archive)
+        keep_uncommitted(plan, manifest, draft.uncommitted)
         write_atomically(draft.prompt, prompt)
         write_atomically(draft.manifest, msgspec.json.encode(manifest))
         thread_id = _thread_id(submission, store)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from hashlib import file_digest
 from io import BufferedRandom
-from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -30,7 +29,6 @@ OnProgress = Callable[[int, int], None]
 LARGEST_CONTENT = 4096 * MIB
 """Before compression. More would take minutes to scan, and could fill the temporary folder."""
 BIGGEST_LISTED = 7
-UNCOMMITTED_BYTES_NOTED = 4 * MIB
 
 
 class _FarTooLarge(Exception):
@@ -94,7 +92,7 @@ def _attempt(
         if file.tell() > 2 * limit:
             raise _FarTooLarge
 
-    packed, uncommitted = [], _uncommitted(plan)
+    packed = []
     notes, redacted = redact_bytes(readme(plan).encode(), README)
     try:
         with writer(file, archive_format) as add:
@@ -104,9 +102,7 @@ def _attempt(
                     redacted += write_diff(plan, diff, advance)
                     add(spooled(DIFF, REGULAR, diff, advance))
             for entry in plan.files:
-                record, found = add_file(
-                    add, plan, entry, advance, notes_repeats=entry.path in uncommitted
-                )
+                record, found = add_file(add, plan, entry, advance)
                 packed.append(record)
                 redacted += found
     except _FarTooLarge:
@@ -122,15 +118,6 @@ def _attempt(
         left_out=plan.left_out,
         redacted=redacted,
     )
-
-
-def _uncommitted(plan: Plan) -> set[str]:
-    """The files that git cannot give back as they were sent: as many as are quick to go through."""
-    pending = {change.path for change in plan.changes if change.state.strip()}
-    files = [file for file in plan.files if file.path in pending or not plan.history]
-    files.sort(key=lambda file: file.bytes)
-    totals = zip(files, accumulate(file.bytes for file in files), strict=True)
-    return {file.path for file, total in totals if total <= UNCOMMITTED_BYTES_NOTED}
 
 
 def _folders_to_prune(plan: Plan, excess: int) -> list[Pruned]:

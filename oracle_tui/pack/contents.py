@@ -13,7 +13,6 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pack.formats import EXECUTABLE, LINK, REGULAR, Add, Member
 from oracle_tui.pack.manifest import PackedFile, Redaction
 from oracle_tui.pack.plan import Plan, PlannedFile
-from oracle_tui.pack.repeated_lines import repeated_lines
 from oracle_tui.pack.secret_check.redaction import Redactor
 from oracle_tui.providers.catalog import MIB
 
@@ -44,9 +43,9 @@ def opened(plan: Plan, file: PlannedFile) -> Iterator[tuple[int, Iterator[bytes]
 
 
 def add_file(
-    add: Add, plan: Plan, file: PlannedFile, advance: Callable[[int], None], *, notes_repeats: bool
+    add: Add, plan: Plan, file: PlannedFile, advance: Callable[[int], None]
 ) -> tuple[PackedFile, list[Redaction]]:
-    digest, size, repeats = sha256(), 0, []
+    digest, size = sha256(), 0
 
     def measured(chunks: Iterator[bytes]) -> Iterator[bytes]:
         nonlocal size
@@ -62,14 +61,12 @@ def add_file(
         if file.bytes <= CHUNK:
             content = b"".join(cleaned)
             add(Member(file.path, mode, len(content), [content]))
-            if notes_repeats and b"\0" not in content:
-                repeats = repeated_lines(content)
         else:
             # A member's size comes before its content, and is only known after redaction.
             with TemporaryFile() as spool:
                 spool.writelines(cleaned)
                 add(spooled(file.path, mode, spool, advance))
-    return PackedFile(file.path, size, digest.hexdigest(), repeats), redactor.found
+    return PackedFile(file.path, size, digest.hexdigest()), redactor.found
 
 
 def spooled(path: str, mode: int, spool: IO[bytes], advance: Callable[[int], None]) -> Member:

@@ -7,13 +7,11 @@ DIFF = ".oracle/changes.diff"
 ALWAYS_PACKED = (".ouroboros/goal.md", ".ouroboros/work.md")
 
 
-class PackedFile(Struct, frozen=True, omit_defaults=True):
+class PackedFile(Struct, frozen=True):
     path: str
     bytes: int
     sha256: str
     """Of the file as it was on disk, so that later edits can be noticed."""
-    repeats: list[int] = []
-    """See `repeated_lines.py`. Only for a file whose content is in no commit."""
 
 
 class LeftOut(Struct, frozen=True):

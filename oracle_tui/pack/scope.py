@@ -52,10 +52,10 @@ def relative_path(project: Path, named: str) -> str:
         )
     link = Path(os.path.realpath(path.parent), path.name)
     is_own_link = link.is_symlink() and link.is_relative_to(project)
-    return _in_true_case(project, (link if is_own_link else real).relative_to(project))
+    return in_true_case(project, (link if is_own_link else real).relative_to(project))
 
 
-def _in_true_case(project: Path, relative: Path) -> str:
+def in_true_case(project: Path, relative: Path) -> str:
     """A Mac finds `SRC` where git lists `src`, whose files would then silently stay out."""
     path = project
     for part in relative.parts:

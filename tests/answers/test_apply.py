@@ -80,7 +80,7 @@ def test_a_twin_that_was_never_committed_is_not_mistaken(repo):
     write_files(repo, {"new.py": f"def one():\n{body}def two():\n{body}"})
     patches = patches_of(repo, "--- new.py\n+++ new.py\n@@\n     first()\n-    second()\n")
     write_files(repo, {"new.py": f"def one():\n{body}def two():\n    pass\n"})
-    assert patches.preview().conflicts() == ["new.py: it fitted several places"]
+    assert patches.preview().conflicts() == ["new.py: it fits 2 places (lines 2, 5)"]
 
 
 def test_check_apply_and_undo_keep_the_users_edits_and_index(repo):
@@ -140,7 +140,7 @@ def test_one_conflict_changes_nothing_and_only_takes_the_rest(repo):
         (creating("b/src"), "folder"),
         (creating("b/x").replace("text", "[REDACTED:jwt]"), "redaction marker"),
         (EDIT.replace("src/app.py", "nowhere.py"), "no such file"),
-        ("@@ -1 +1 @@\n-a\n+b\n", "names no usable file"),
+        (creating("b/\x1b[2J"), "names no usable file"),
     ],
 )
 def test_refusals(repo, tmp_path, diff, reason):

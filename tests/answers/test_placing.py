@@ -2,17 +2,18 @@
 
 from difflib import unified_diff
 from random import Random
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from oracle_tui.answers.answer_text import patches_in_answer
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sources import patches_in_answer
+from oracle_tui.answers.sent import SentVersions
 from oracle_tui.answers.tree import Tree, Version
 from tests.support.fake_keys import github_token
-from tests.support.repos import make_repo
-from tests.support.sloppy_diffs import DAMAGES, as_sent, clashing, damaged, moved_on
+from tests.support.sloppy_diffs import DAMAGES, clashing, damaged, edited_since, packed
 
 HEADER = "--- a/f\n+++ b/f\n"
 BODY = "    a = 1\n    b = 2\n    c = 3\n    run()\n    d = 4\n    e = 5\n    f = 6\n"
@@ -23,14 +24,18 @@ SECOND_WALKS = f"def one():\n{BODY}def two():\n{BODY.replace('run', 'walk')}"
 
 @pytest.fixture(scope="module")
 def patched(tmp_path_factory):
-    empty = tmp_path_factory.mktemp("project")
+    folder = tmp_path_factory.mktemp("project")
 
-    def patched(text, diff, sent=None, project=empty):
+    def patched(text, diff, sent=None, *, is_kept=True):
         """The new text, or the first conflict after a `!`."""
-        tree = Tree(project, [as_sent("f", (sent or text).encode())])
+        original = (sent or text).encode()
+        with ZipFile(folder / "uncommitted.zip", "w") as kept:
+            kept.writestr("f" if is_kept else "other", original)
+        versions = SentVersions(folder, packed({"f": original}), folder / "uncommitted.zip")
+        tree = Tree(folder, versions)
         tree.before["f"] = Version(text.encode(), 0o644)
-        (change,) = propose(patches_in_answer(f"```diff\n{diff}```"), tree)
-        conflicts = [f"!{piece.conflict}" for piece in change.pieces if piece.conflict]
+        changes = propose(patches_in_answer(f"```diff\n{diff}```"), tree)
+        conflicts = [f"!{p.conflict}" for change in changes for p in change.pieces if p.conflict]
         return conflicts[0] if conflicts else tree.read("f").content.decode()
 
     return patched
@@ -94,23 +99,6 @@ def test_lines_that_the_user_already_added_are_not_added_twice(patched):
     assert patched("a\nb\nc\n", f"{HEADER}@@\n a\n b\n+c\n", sent="a\nb\n") == "a\nb\nc\n"
 
 
-def test_the_twin_of_an_edited_place_is_left_alone(patched, tmp_path):
-    now = f"def one():\n{BODY}def two():\n{BODY.replace('run', 'jog')}"
-    assert patched(now, f"{HEADER}@@ -11,6 +11,6 @@\n{IN_A_TWIN}", TWINS).startswith("!")
-    assert patched(now, f"{HEADER}@@ def two():\n-    run()\n+    walk()\n", TWINS).startswith("!")
-    rewritten = f"def one():\n{BODY}def two():\n    pass\n"
-    assert patched(rewritten, f"{HEADER}@@\n{IN_A_TWIN}", TWINS) == "!it fitted several places"
-    assert "walk" in patched(rewritten, f"{HEADER}@@ def one():\n{IN_A_TWIN}", TWINS)
-    project = make_repo(tmp_path, {"f": TWINS})
-    assert patched(now, f"{HEADER}@@\n{IN_A_TWIN}", TWINS, project).startswith("!")
-
-
-def test_git_follows_a_line_whose_whole_context_was_rewritten(patched, tmp_path):
-    sent, now, diff = "a\nb\nc\n", "new\nA\nb\nC\n", f"{HEADER}@@\n a\n-b\n+x\n c\n"
-    assert patched(now, diff, sent).startswith("!")
-    assert patched(now, diff, sent, make_repo(tmp_path, {"f": sent})) == "new\nA\nx\nC\n"
-
-
 @settings(max_examples=300)
 @given(st.integers(0, 10**9), st.sets(st.sampled_from(DAMAGES)))
 def test_damaged_diffs_of_distinct_lines(patched, seed, damages):
@@ -124,7 +112,7 @@ def test_damaged_diffs_of_distinct_lines(patched, seed, damages):
     diff, text = "".join(unified_diff(old, [*new, "end\n"], "a/f", "b/f")), "".join(old)
     sloppy = damaged(diff, damages, random)
     assert_right_or_refused(patched(text, sloppy), "".join(new) + "end\n", damages)
-    now, wanted = (side.decode() for side in moved_on(text.encode(), diff, random))
+    now, wanted = (side.decode() for side in edited_since(text.encode(), diff, random))
     result = patched(now, sloppy, text)
     assert result == wanted or result.startswith("!")
     if clash := clashing(text.encode(), diff, random):

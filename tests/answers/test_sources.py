@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from oracle_tui.answers.sources import patches_in_answer
+from oracle_tui.answers.answer_text import patches_in_answer
 
 HUNK = "@@ -1,2 +1,2 @@\n a\n-b\n+c\n"
 DIFF = f"--- a/src/my app.py\n+++ b/src/my app.py\n{HUNK}"

@@ -1,11 +1,10 @@
-"""Damaging a real `git diff` as models do, and moving a file on as its author does."""
+"""Damaging a real `git diff` as models do, and editing a file as its author might since."""
 
 import re
 from dataclasses import dataclass, field
 from hashlib import sha256
 
 from oracle_tui.pack.manifest import PackedFile
-from oracle_tui.pack.repeated_lines import repeated_lines
 
 DAMAGES = (
     *("wrong numbers", "wrong counts", "no numbers", "no a/ and b/", "no git header"),
@@ -25,9 +24,9 @@ class TrueHunk:
         return [self.start + index for index, line in enumerate(old) if line[0] == mark]
 
 
-def as_sent(path, content):
-    """What a pack records of a file with uncommitted edits."""
-    return PackedFile(path, len(content), sha256(content).hexdigest(), repeated_lines(content))
+def packed(files):
+    """What a pack records of some files."""
+    return [PackedFile(path, len(data), sha256(data).hexdigest()) for path, data in files.items()]
 
 
 def split_diff(diff):
@@ -74,10 +73,40 @@ def _damaged_hunk(hunk, damages, random):
     return [f"@@ {numbers} @@{heading}", *lines]
 
 
-def moved_on(content, diff, random):
+def misquoted(diff, random):
+    """With a line of context reworded, or the blank line between two others left out."""
+    lines = diff.split("\n")
+    if not (context := [n for n, line in enumerate(lines) if re.match(r" \s*\w", line)]):
+        return diff
+    index = random.choice(context)
+    if index + 2 in context and lines[index + 1] == " ":
+        del lines[index + 1]
+    else:
+        lines[index] = f"{lines[index].rstrip()} // as remembered"
+    return "\n".join(lines)
+
+
+def search_replace(path, diff):
+    """Each hunk as a SEARCH/REPLACE block."""
+
+    def side(hunk, marks):
+        return "".join(f"{line[1:]}\n" for line in hunk.lines if line[0] in marks)
+
+    return "".join(
+        f"{path}\n```\n<<<<<<< SEARCH\n{side(hunk, ' -')}=======\n{side(hunk, ' +')}"
+        ">>>>>>> REPLACE\n```\n\n"
+        for hunk in split_diff(diff)[1]
+    )
+
+
+def partly_patched(content, diff, random):
+    """A file in which about half of the diff's hunks have been made already."""
+    return _patched(_lines(content), [h for h in split_diff(diff)[1] if random.random() < 0.5])
+
+
+def edited_since(content, diff, random):
     """A file after later edits that do not clash, and what it is with the diff applied too."""
-    lines = re.findall(rb"[^\n]*\n|[^\n]+", content)
-    hunks = split_diff(diff)[1]
+    lines, hunks = _lines(content), split_diff(diff)[1]
     quoted = {index for hunk in hunks for mark in " -" for index in hunk.old_indexes(mark)}
     free = [index for index in range(len(lines)) if index not in quoted]
     for index in random.sample(free, min(3, len(free))):
@@ -96,6 +125,10 @@ def clashing(content, diff, random):
         return None
     lines[random.choice(removed)] = b"# rewritten since"
     return b"\n".join(lines)
+
+
+def _lines(content):
+    return re.findall(rb"[^\n]*\n|[^\n]+", content)
 
 
 def _patched(lines, hunks):

@@ -1,0 +1,90 @@
+"""Placing a patch in a file that may have changed since it was sent.
+
+Each hunk is placed in the version that the model saw, and its lines are then followed into the
+file as it is now. Without that version, or for a hunk that builds on an earlier patch, the hunk is
+placed in the current file, where anything resembling a second place makes it a conflict.
+"""
+
+from collections.abc import Iterator
+
+from oracle_tui.answers.following import follow
+from oracle_tui.answers.fuzzy import check_together
+from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words
+from oracle_tui.answers.placing import (
+    Matches,
+    Placement,
+    match_as_sent,
+    match_unseen,
+    place,
+    place_at,
+)
+from oracle_tui.answers.text_file import LineIndex, TextFile
+
+_PARTLY_MADE = "some of this change seems to have been made already"
+
+
+def place_hunks(hunks: list[Hunk], sent: TextFile | None, now: TextFile) -> Iterator[Placement]:
+    """`sent` is `now` itself for an unchanged file, and nothing if that version is unknown."""
+    if sent is now:
+        yield from (place(matches, now) for matches in match_as_sent(hunks, now))
+    elif not sent:
+        yield from (_place_unseen(matches, now) for matches in match_unseen(hunks, now))
+    else:
+        for then, present in zip(match_as_sent(hunks, sent), match_unseen(hunks, now), strict=True):
+            if present.starts and not then.starts:
+                yield _place_unseen(present, now)
+            else:
+                yield _merge(place(then, sent), sent, now)
+
+
+def _place_unseen(matches: Matches, now: TextFile) -> Placement:
+    """Lines added at the edge of a hunk leave its old text in place, so it fits once more."""
+    hunk, starts = matches.hunk, matches.starts
+    growth = len(hunk.new) - len(hunk.old)
+    results = now.exact.find(hunk.new) if len(starts) == 1 and growth > 0 else []
+    if any(0 <= starts[0] - result <= growth for result in results):
+        return Placement(hunk)
+    return place(matches, now)
+
+
+def _merge(placed: Placement, sent: TextFile, now: TextFile) -> Placement:
+    """Carry a placement in `sent` over to `now`."""
+    hunk, start = placed.hunk, placed.start
+    if start is None:
+        return placed
+    lines = range(start, start + len(hunk.old))
+    old = follow(lines, sent.exact, now.exact) or follow(lines, sent.loose, now.loose)
+    new = follow(lines, sent.exact, now.exact, replaced_by=_result(placed, lines, sent))
+    try:
+        if new and (not old or sum(new.shared) >= sum(old.shared)):
+            # With no context on a side, only the next line shows that nothing old is left there.
+            if not all(map(max, hunk.margins, new.shared)):
+                raise Conflict(_PARTLY_MADE)
+            return Placement(hunk)
+        if old:
+            return place_at(hunk, old.start, now)
+        edits = [_follow_edit(edit, sent.exact, now.exact) for edit in placed.edits]
+        check_together(edits, hunk)
+        return Placement(hunk, edits=edits)
+    except Conflict as conflict:
+        return Placement(hunk, conflict=str(conflict))
+
+
+def _result(placed: Placement, lines: range, sent: TextFile) -> list[str]:
+    """What a placement turns its lines into."""
+    result = sent.lines[lines.start : lines.stop]
+    for edit in reversed(placed.edits):
+        result[edit.start - lines.start : edit.end - lines.start] = edit.lines
+    return result
+
+
+def _follow_edit(edit: Edit, sent: LineIndex, now: LineIndex) -> Edit:
+    """An edit needs its own lines intact, or an insertion its neighbours."""
+    neighbours = range(max(0, edit.start - 1), min(edit.start + 1, len(sent.lines)))
+    lines = range(edit.start, edit.end) or neighbours
+    found = follow(lines, sent, now)
+    if not found:
+        raise Conflict("its lines were edited or copied after they were sent")
+    if any(map(has_words, edit.lines)) and len(now.find(edit.lines)) > len(sent.find(edit.lines)):
+        raise Conflict(_PARTLY_MADE)
+    return edit.moved(found.start - lines.start)

@@ -1,0 +1,24 @@
+"""Reading a SEARCH/REPLACE block as a patch."""
+
+import re
+from difflib import unified_diff
+from itertools import islice
+
+from oracle_tui.answers.parser import changing_hunks
+from oracle_tui.answers.patch import Hunk, Patch
+
+START = r"[<-]{5,9} SEARCH\s*"
+END = r"[>+]{5,9} REPLACE\s*"
+_DIVIDER = "======="
+_HEADER_LINES = 3
+
+
+def parse_search_replace(lines: list[str]) -> list[Patch]:
+    """`lines` run from its first marker to its last. It has no name, and may change nothing."""
+    dividers = [index for index, line in enumerate(lines) if line.rstrip() == _DIVIDER]
+    if len(dividers) != 1 or any(re.fullmatch(START, line) for line in lines[1:]):
+        return [Patch(flaw="it is not clear where this SEARCH block ends")]
+    old, new = lines[1 : dividers[0]], lines[dividers[0] + 1 : -1]
+    body = islice(unified_diff(old, new, n=len(old)), _HEADER_LINES, None)
+    hunks = changing_hunks([Hunk(list(body))])
+    return [Patch(hunks=hunks)] if hunks else []
