@@ -108,7 +108,7 @@ class _Sides:
         reader.stdin.flush()
         size = reader.stdout.readline().strip()
         if not size.isdigit():  # A partial clone lacks it, and packing fetches nothing.
-            del self._readers[prefix]
+            self._readers.pop(prefix).communicate()  # Some versions of git exit over that.
             yield b"\0"
             return
         for remaining in range(int(size), 0, -CHUNK):

@@ -14,7 +14,9 @@ from oracle_tui.text import one_line
 
 OLDEST_GIT = (2, 31)
 
-_SAFE_SETTINGS = ("core.fsmonitor=", "log.showSignature=false", "protocol.allow=never")
+_SAFE_SETTINGS = ("core.fsmonitor=", "log.showSignature=false")
+# No transport at all, so a partial clone fetches nothing. Unlike a setting, config cannot undo it.
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
@@ -23,12 +25,12 @@ class Git:
         self.folder = folder
         self._command = ["git", "--no-optional-locks", *_as_options(_SAFE_SETTINGS), *options]
         # A git hook that calls us exports GIT_DIR and the like, which name some other repository.
-        self._environment = environment | {
+        inherited = {
             name: value
             for name, value in os.environ.items()
-            if name not in environment
-            and (not name.startswith("GIT_") or name.startswith("GIT_CONFIG_"))
+            if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
         }
+        self._environment = inherited | _OFFLINE | environment
 
     def start(self, *arguments: str, stdout: int | IO[bytes]) -> "subprocess.Popen[bytes]":
         try:
@@ -87,7 +89,7 @@ def repository(folder: Path) -> Git:
 
 @contextmanager
 def scratch_repository(work_tree: Path | None = None) -> Iterator[Git]:
-    """An empty repository: around a plain folder, or bare and deaf to the user's config."""
+    """An empty repository: around a plain folder, or bare and without the user's config."""
     with temporary_folder() as folder:
         settings = ("core.attributesFile=", "core.quotePath=false", "core.compression=0")
         bare = Git(folder, [f"--git-dir={folder}", *_as_options(settings)], **_NO_CONFIG)

@@ -1,8 +1,9 @@
 """Where a repository stands, and what has changed since its base commit."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import Git
@@ -10,6 +11,7 @@ from oracle_tui.pack.secret_check.file_names import is_secret
 
 TRUNKS = ("main", "master", "trunk", "develop")
 SUBMODULE = "160000"
+COMMITTED = "  "
 RECENT_COMMITS = 20
 
 
@@ -20,6 +22,7 @@ class History(Struct, frozen=True):
     """Empty before the first commit, as is `base`."""
     base: str
     commits: list[str]
+    is_shallow: bool
 
 
 class Blob(Struct, frozen=True):
@@ -54,9 +57,10 @@ def read_history(git: Git, base: str | None) -> History:
     else:
         start = head and (_branch_point(git, branch) or head)
     if not head:
-        return History(branch, head, start, [])
+        return History(branch, head, start, [], is_shallow=False)
     style = ("--format=%h %as %s", "--encoding=UTF-8", f"--max-count={RECENT_COMMITS}")
-    return History(branch, head, start, git.fields("log", *style, head, "--"))
+    is_shallow = git.text("rev-parse", "--is-shallow-repository") == "true"
+    return History(branch, head, start, git.fields("log", *style, head, "--"), is_shallow)
 
 
 def find_commit(git: Git, name: str) -> str:
@@ -83,32 +87,39 @@ def _branch_point(git: Git, branch: str) -> str:
 def tracked_changes(git: Git, base: str) -> dict[str, Change]:
     """What is committed since `base`, staged or edited, by path within the repository."""
     # `git diff BASE` would be one step, but it rewrites the user's index.
+    changes = {change.path: change for change in _index_changes(git, base)}
+    for pending in _pending_changes(git):
+        change = changes.get(pending.path, pending)
+        changes[pending.path] = structs.replace(change, state=pending.state)
+    return changes
+
+
+def _index_changes(git: Git, base: str) -> Iterator[Change]:
     tree = base or git.text("hash-object", "-t", "tree", "--stdin")
-    before: dict[str, Blob | None] = {}
-    renamed: dict[str, str] = {}
     listing = git.fields("diff-index", "--cached", "--raw", tree, "--")
     if any(map(is_secret, listing)):
         # Only then do renames matter. Finding them reads files, which a partial clone may lack.
-        listing = git.fields("diff-index", "--cached", "--raw", "-M", tree, "--")
+        with suppress(OracleError):
+            listing = git.fields("diff-index", "--cached", "--raw", "-M", tree, "--")
     fields = iter(listing)
     for field in fields:
         mode, _, blob, _, status = field[1:].split()
         path = next(fields)
-        before[path] = Blob(mode, blob) if int(mode) else None
+        yield Change(path, COMMITTED, _blob(mode, blob))
         if status.startswith("R"):
-            target = next(fields)
-            before[target], renamed[target] = None, path
-    states: dict[str, str] = {}
+            yield Change(next(fields), COMMITTED, renamed_from=path)
+
+
+def _pending_changes(git: Git) -> Iterator[Change]:
     options = ("--porcelain=v2", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
     for field in git.fields("status", *options):
-        if field.startswith("u "):
+        if field.startswith("u "):  # Unmerged, and so among the index's changes too.
             _, state, *_, path = field.split(" ", 10)
-            states[path] = state
+            yield Change(path, state)
         elif field.startswith("1 "):
             _, state, _, _, mode, _, _, blob, path = field.split(" ", 8)
-            states[path] = state.replace(".", " ")
-            before.setdefault(path, Blob(mode, blob) if int(mode) else None)
-    return {
-        path: Change(path, states.get(path, "  "), blob, renamed.get(path))
-        for path, blob in before.items()
-    }
+            yield Change(path, state.replace(".", " "), _blob(mode, blob))
+
+
+def _blob(mode: str, blob_id: str) -> Blob | None:
+    return Blob(mode, blob_id) if int(mode) else None

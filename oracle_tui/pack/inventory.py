@@ -1,6 +1,7 @@
 """Asking git what a project holds, down through submodules and nested repositories."""
 
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from msgspec import structs
@@ -49,6 +50,10 @@ class Inventory:
         else:
             with scratch_repository(project) as git:
                 self._add_untracked(git, "")
+
+    def knows(self, path: str) -> bool:
+        """Whether git has this file or folder, even if it is deleted or not checked out."""
+        return any(map(Scope([path]).holds, chain(self.changes, self.files)))
 
     def _add_repository(self, git: Git, prefix: str, base: str) -> None:
         self.repositories[prefix] = git

@@ -3,24 +3,25 @@
 import os
 import stat
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 
 from msgspec import Struct, structs
 
-from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.generated import bulk_pattern
 from oracle_tui.pack.git import Git
 from oracle_tui.pack.history import Change, History
 from oracle_tui.pack.inventory import Inventory
 from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README, LeftOut
+from oracle_tui.pack.private_folders import GIT_DATA, check_project, private_folders
 from oracle_tui.pack.scope import Scope, relative_path
 from oracle_tui.pack.secret_check.file_names import is_secret
 from oracle_tui.pack.secret_check.renamed_files import renamed_secrets
 
 SECRET = "secret"
 """The one reason for leaving a file out that `allow_secrets` overrides."""
-GIT_DATA = "git's own data"
 
 
 class PlannedFile(Struct, frozen=True, gc=False):
@@ -78,9 +79,7 @@ def plan_pack(
     scope = Scope(named)
     inventory = Inventory(project, scope, base)
     for path, spelling in named.items():
-        if not os.path.lexists(project / path) and not any(
-            map(Scope([path]).holds, inventory.changes)
-        ):
+        if not os.path.lexists(project / path) and not inventory.knows(path):
             raise OracleError(
                 "archive_input_missing",
                 f"There is no {path} in {project}.",
@@ -112,27 +111,29 @@ class _Choice:
         self._inventory = inventory
         self._allowed = allowed
         self._secrets = inventory.encrypted | renamed_secrets(project, inventory)
-        closed = dict.fromkeys(_own_folders(project), "oracle-tui's or pi's own data")
-        closed |= dict.fromkeys(_bare_repositories(project, inventory), GIT_DATA)
-        self._closed = Scope(closed)
-        self._real_folders: dict[str, bool] = {}
+        candidates = inventory.files | scope.paths | allowed.paths
+        private = private_folders(project, candidates.union(inventory.changes, ALWAYS_PACKED))
+        self._private = Scope(private)
+        self._is_real_folder = cache(lambda folder: os.path.realpath(folder) == folder)
         self.files: dict[str, PlannedFile] = {}
-        self._reasons = {f"{path}/": why for path, why in closed.items()}
-        self._reasons |= dict.fromkeys(
-            inventory.absent_submodules, "repository not checked out or not readable"
-        )
-        for entry in inventory.ignored:
-            if not self._closed.holds(entry):
-                self._reasons[entry] = _why_ignored(entry)
-        self._reasons = {path: why for path, why in self._reasons.items() if scope.touches(path)}
-        for path in inventory.files | scope.paths | allowed.paths:
-            if scope.holds(path):
-                self.consider(path)
+        self._reasons = {
+            path: reason for path, reason in self._known_reasons(private) if scope.touches(path)
+        }
+        for path in filter(scope.holds, candidates):
+            self.consider(path)
         self.changes = [
             change
             for path, change in sorted(inventory.changes.items())
             if scope.holds(path) and (path in self.files or self._may_show_deleted(change))
         ]
+
+    def _known_reasons(self, private: dict[str, str]) -> Iterator[tuple[str, str]]:
+        """For what is out before any file has been looked at."""
+        yield from ((f"{folder}/", reason) for folder, reason in private.items())
+        for folder in filterfalse(self._private.holds, self._inventory.absent_submodules):
+            yield folder, "repository not checked out or not readable"
+        for entry in filterfalse(self._private.holds, self._inventory.ignored):
+            yield entry, _why_ignored(entry)
 
     def left_out(self) -> list[LeftOut]:
         return [
@@ -142,10 +143,12 @@ class _Choice:
         ]
 
     def consider(self, path: str) -> None:
+        if self._private.holds(path):
+            return
         status = self._status(path)
         if status is None:
             if path in self._inventory.files and path not in self._inventory.changes:
-                self._reasons[path] = "not on disk"
+                self._reasons[path] = "not on disk or not readable"
         elif stat.S_ISDIR(status.st_mode) or not self._admits(path):
             return
         elif stat.S_ISLNK(status.st_mode):
@@ -158,8 +161,6 @@ class _Choice:
             self._reasons[path] = "not readable"
 
     def _admits(self, path: str) -> bool:
-        if self._closed.holds(path):
-            return False
         if "/.git/" in f"/{path.lower()}/":
             self._reasons[path] = GIT_DATA
         elif (is_secret(path) or path in self._secrets) and not self._allowed.holds(path):
@@ -173,18 +174,18 @@ class _Choice:
         return False
 
     def _may_show_deleted(self, change: Change) -> bool:
+        if change.before is None or self._private.holds(change.path):
+            return False
         # A file that was untracked and ignored, to get it out of git, is still private.
         status = self._status(change.path)
         is_gone = status is None or stat.S_ISDIR(status.st_mode)
-        return is_gone and change.before is not None and self._admits(change.path)
+        return is_gone and self._admits(change.path)
 
     def _status(self, path: str) -> os.stat_result | None:
         """Nothing for a path that is missing, or that only a linked folder leads to."""
-        folder = (self._root + path).rpartition("/")[0]
-        if folder not in self._real_folders:
-            self._real_folders[folder] = os.path.realpath(folder) == folder
+        path = self._root + path
         try:
-            return os.lstat(self._root + path) if self._real_folders[folder] else None
+            return os.lstat(path) if self._is_real_folder(path.rpartition("/")[0]) else None
         except OSError:
             return None
 
@@ -193,27 +194,6 @@ def _why_ignored(entry: str) -> str:
     if not entry.endswith("/") and is_secret(entry):
         return SECRET
     return "generated or bulky" if bulk_pattern(entry) else "ignored by git"
-
-
-def _own_folders(project: Path) -> Iterator[str]:
-    for folder in (locations.state_dir(), locations.jobs_dir(), locations.agent_dir()):
-        if folder.resolve().is_relative_to(project):
-            yield str(folder.resolve().relative_to(project))
-
-
-def _bare_repositories(project: Path, inventory: Inventory) -> Iterator[str]:
-    """Such as `backup.git` or `.git.old`. They hold every secret ever committed, compressed."""
-    folders = (path.removesuffix("/HEAD") for path in inventory.files if path.endswith("/HEAD"))
-    return (folder for folder in folders if (project / folder / "objects").is_dir())
-
-
-def check_project(project: Path) -> None:
-    if Path.home().resolve().is_relative_to(project) or "." in _own_folders(project):
-        raise OracleError(
-            "project_too_broad",
-            f"{project} holds your home folder, jobs or sign-ins, so it is never packed.",
-            "Run this inside a project; `git init` makes a folder one.",
-        )
 
 
 def _empty(left_out: list[LeftOut]) -> OracleError:

@@ -50,6 +50,8 @@ def _git_facts(history: History) -> Iterator[str]:
     yield f"\n- Branch: {history.branch or 'none (detached HEAD)'}"
     yield f"- HEAD: {history.head or 'no commits yet'}"
     yield f"- Base commit: {history.base or 'none'}"
+    if history.is_shallow:
+        yield "- This is a shallow clone, so the diff may lack commits of the branch."
 
 
 def _listing(title: str, introduction: str, entries: list[str]) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """The paths that the user named: checked, and made relative to the project."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from unicodedata import normalize
 
 from oracle_tui.errors import OracleError
 
@@ -56,11 +58,16 @@ def relative_path(project: Path, named: str) -> str:
 
 
 def in_true_case(project: Path, relative: Path) -> str:
-    """A Mac finds `SRC` where git lists `src`, whose files would then silently stay out."""
+    """`relative` as git lists it. A Mac finds `src` as `SRC`, and `é` as `e` with an accent."""
     path = project
     for part in relative.parts:
-        has_other_case = os.path.lexists(path / part) and os.path.lexists(path / part.swapcase())
-        names = [entry.name for entry in path.iterdir()] if has_other_case else []
-        alike = (name for name in names if name.lower() == part.lower())
+        ignores_case = os.path.lexists(path / part) and os.path.lexists(path / part.swapcase())
+        names = [entry.name for entry in path.iterdir()] if ignores_case else []
+        alike = (name for name in names if _folded(name) == _folded(part))
         path /= part if part in names else next(alike, part)
-    return str(path.relative_to(project))
+    spelled = str(path.relative_to(project))
+    return normalize("NFC", spelled) if sys.platform == "darwin" else spelled
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).lower()

@@ -8,6 +8,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from oracle_tui.files import private_opener
+from oracle_tui.pack.history import COMMITTED
 from oracle_tui.pack.manifest import Manifest, PackedFile
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.secret_check.redaction import redact_bytes
@@ -30,7 +31,7 @@ def keep_uncommitted(plan: Plan, manifest: Manifest, output: Path) -> None:
 
 def _uncommitted(plan: Plan, manifest: Manifest) -> list[PackedFile]:
     """The smallest ones, up to `MOST_BYTES` in all."""
-    pending = {change.path for change in plan.changes if change.state.strip()}
+    pending = {change.path for change in plan.changes if change.state != COMMITTED}
     files = [file for file in manifest.files if file.path in pending or not plan.history]
     files.sort(key=lambda file: file.bytes)
     totals = accumulate(file.bytes for file in files)

@@ -1,6 +1,11 @@
+from pathlib import Path
+from tempfile import TemporaryFile
+
 import pytest
 
 from oracle_tui.errors import OracleError
+from oracle_tui.pack.diff import write_diff
+from oracle_tui.pack.plan import plan_pack
 from tests.support.fake_keys import github_token, private_key
 from tests.support.repos import git, make_repo, write_files
 
@@ -64,14 +69,30 @@ def test_copies_of_new_files_do_not_fill_the_pack(repo, pack, monkeypatch):
     assert "+first" in diff and "b/b.txt differ" in diff and "+edited at length" in diff
 
 
-def test_a_partial_clone_is_packed_without_fetching(repo, tmp_path, pack):
+def test_a_partial_clone_is_packed_without_fetching(repo, tmp_path):
+    names = [f"notes/{number:02}.txt" for number in range(20)]
+    commit(repo, {".env": "A=1\n", **{name: f"old {name}\n" for name in names}})
     git(repo, "mv", "src/app.py", "src/main.py")
-    commit(repo, {"src/main.py": "def total(items):\n    return sum(items)\n# moved\n"})
+    write_files(repo, {"src/main.py": "def total(items):\n    return sum(items)\n# moved\n"})
+    commit(repo, {".env": "A=2\n", **dict.fromkeys(names, "new\n")})
     git(repo, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", "-q", "--filter=blob:none", repo.as_uri(), "clone")
-    objects = git(tmp_path / "clone", "count-objects", "-v")
-    assert pack(tmp_path / "clone", base="HEAD~1").manifest.changed == ["src/app.py", "src/main.py"]
-    assert git(tmp_path / "clone", "count-objects", "-v") == objects
+    clone = tmp_path / "clone"
+    git(clone, "config", "protocol.file.allow", "always")
+    objects = git(clone, "count-objects", "-v")
+    plan, open_files = plan_pack(clone, ["."], base="HEAD~1"), []
+    with TemporaryFile() as diff:
+        write_diff(plan, diff, lambda _: open_files.append(len(list(Path("/dev/fd").iterdir()))))
+    assert plan.changed == [*names, "src/app.py", "src/main.py"]
+    assert git(clone, "count-objects", "-v") == objects
+    assert max(open_files) - min(open_files) < len(names)
+
+
+def test_a_shallow_clone_says_that_it_is_one(repo, tmp_path, pack):
+    commit(repo, {"second.txt": "2\n"})
+    git(tmp_path, "clone", "-q", "--depth=1", repo.as_uri(), "clone")
+    assert "shallow" in pack(tmp_path / "clone").readme
+    assert "shallow" not in pack(repo).readme
 
 
 def test_an_unfinished_merge(repo, pack):

@@ -1,10 +1,12 @@
 import os
+import sys
 import tarfile
 
 import pytest
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.plan import SECRET, plan_pack
+from oracle_tui.pack.scope import relative_path
 from tests.support.repos import git, make_repo, write_files
 
 START = {"README.md", "src/app.py"}
@@ -152,12 +154,39 @@ def test_a_copy_of_the_history_stays_out(repo, pack):
     git(repo, "clone", "-q", "--bare", ".", "backup.git")
     packed = pack(repo)
     assert packed.files == START and packed.left_out == {"backup.git/": "git's own data"}
+    with pytest.raises(OracleError, match="git's own data"):
+        pack(repo / "backup.git")
+
+
+@pytest.mark.parametrize("config", ['{"features": {"oracle": false}}', '{"features": '])
+def test_a_package_whose_config_forbids_uploads_or_is_broken_stays_out(repo, pack, config):
+    private = ("apps/bank/kept.py", "apps/bank/old/gone.py", "apps/bank/run.log")
+    write_files(repo, {".gitignore": "*.log\n.pi/\n", **dict.fromkeys(private, "private words\n")})
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Add the bank")
+    (repo / private[1]).unlink()
+    write_files(repo / "apps/bank", {".pi/extensions/oracle.json": config})
+    write_files(repo / "src", {".pi/extensions/oracle.json": "{}"})
+    packed = pack(repo, ".", *private)
+    assert packed.files == START | {".gitignore"}
+    assert "oracle.json" in packed.left_out["apps/bank/"]
+    assert not any(map(packed.holds, ["private words", *private]))
+
+
+def test_a_sparse_checkout_says_what_it_lacks(repo, pack):
+    git(repo, "sparse-checkout", "set", "docs")
+    assert pack(repo, "README.md", "src").left_out == {"src/app.py": "not on disk or not readable"}
 
 
 def test_a_disk_that_ignores_letter_case(repo, pack, monkeypatch):
     lexists = os.path.lexists
     monkeypatch.setattr(os.path, "lexists", lambda p: lexists(str(p).replace("/SRC", "/src")))
     assert pack(repo, "SRC", "README.md").files == START
+
+
+def test_a_mac_finds_a_name_whose_accents_are_apart(repo, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert relative_path(repo, "Cafe\u0301/menu") == "Caf\u00e9/menu"
 
 
 def test_a_link_keeps_its_exact_target(repo, pack):

@@ -1,5 +1,6 @@
 """A secret file stays secret under the name that it had before, or has now."""
 
+import os
 from pathlib import Path
 
 from oracle_tui.pack.inventory import Inventory
@@ -21,7 +22,7 @@ def _moves_unknown_to_git(project: Path, inventory: Inventory) -> list[tuple[str
     deleted = {
         change.before.id: path
         for path, change in inventory.changes.items()
-        if change.before and not (project / path).exists()
+        if change.before and not os.path.lexists(project / path)
     }
     if not deleted:
         return []
@@ -30,9 +31,7 @@ def _moves_unknown_to_git(project: Path, inventory: Inventory) -> list[tuple[str
     suspects = [
         path
         for path in added + inventory.ignored
-        if (any_name or is_secret(path))
-        and (project / path).is_file()
-        and 0 < (project / path).stat().st_size <= _LARGEST_SECRET
+        if (any_name or is_secret(path)) and _may_be_secret_file(project / path)
     ]
     git = next(iter(inventory.repositories.values()))
     moves = []
@@ -42,3 +41,9 @@ def _moves_unknown_to_git(project: Path, inventory: Inventory) -> list[tuple[str
         found = zip(batch, blobs.split(), strict=True)
         moves += [(path, deleted[blob]) for path, blob in found if blob in deleted]
     return moves
+
+
+def _may_be_secret_file(path: Path) -> bool:
+    return (
+        os.access(path, os.R_OK) and path.is_file() and 0 < path.stat().st_size <= _LARGEST_SECRET
+    )
