@@ -4,11 +4,15 @@ The work describes itself through a `Run`, and an `Oracle` is a model with a bud
 `python -m oracle_tui.advisor.example` shows each pattern, and needs no account.
 """
 
-from oracle_tui.advisor.advising import consult_oracle, with_oracle, with_oracle_checkpoints
 from oracle_tui.advisor.budget import Budget, Price
-from oracle_tui.advisor.coder import coder_with_oracle
 from oracle_tui.advisor.events import Event
 from oracle_tui.advisor.oracle import Model, Oracle, Prompt, Reply
+from oracle_tui.advisor.patterns import (
+    coder_with_oracle,
+    consult_oracle,
+    with_oracle,
+    with_oracle_checkpoints,
+)
 from oracle_tui.advisor.race import Decision, Stopped, race_with_oracle
 from oracle_tui.advisor.run import Run
 from oracle_tui.advisor.steps import Edit, Step

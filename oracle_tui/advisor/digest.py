@@ -11,8 +11,8 @@ RECALLED_NOTES = 5
 def digest(run: Run, size: int = DIGEST_CHARACTERS) -> str:
     """The state, the latest notes, and as many recent steps as fit into `size` characters."""
     notes = [
-        f"- ({note.fate}) {excerpt(note.text, size // 50)}"
-        for note in run.notes.having("used", "dismissed")[-RECALLED_NOTES:]
+        f"- ({note.state}) {excerpt(note.text, size // 50)}"
+        for note in run.notes.in_state("used", "dismissed")[-RECALLED_NOTES:]
     ]
     sections = [
         _section("state", excerpt(run.state(), size // 3)),

@@ -12,7 +12,7 @@ WITHHELD = "[withheld: a file of secrets]"
 
 _LOADING = re.compile(r"(?:\bsource|--env-file)[ =]\S+|\b(?:process|meta)\.env\b")
 _WORD = re.compile(r"""[^\s'"`;|&<>(),=:*]+""")
-_SEARCH_HIT = re.compile(r"^([^\s:]{1,300}):.*", re.MULTILINE)
+_SEARCH_HIT = re.compile(r"^([^\s:]{1,300}):", re.MULTILINE)
 _FILE_DIFF = re.compile(r"^(diff --git .* \"?b/(.+?)\"?)$(?:\n(?!diff --git ).*)*", re.MULTILINE)
 
 
@@ -41,6 +41,7 @@ def without_secret_hits(output: str) -> str:
     output = _FILE_DIFF.sub(
         lambda diff: f"{diff[1]}\n{WITHHELD}" if is_secret(diff[2]) else diff[0], output
     )
-    return _SEARCH_HIT.sub(
-        lambda hit: f"{hit[1]}: {WITHHELD}" if is_secret(hit[1]) else hit[0], output
-    )
+    if names := [re.escape(name) for name in set(_SEARCH_HIT.findall(output)) if is_secret(name)]:
+        # grep follows the name with `:` on a matching line, and with `-` on the lines around it.
+        return re.sub(rf"(?m)^({'|'.join(names)})[:-].*", rf"\1: {WITHHELD}", output)
+    return output

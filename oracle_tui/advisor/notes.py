@@ -9,9 +9,9 @@ from typing import Literal
 from oracle_tui.advisor.events import Event
 
 Skip = Literal["outdated", "repeated", "dismissed"]
-Fate = Literal["held", "waiting", "chosen", "used"] | Skip
+State = Literal["held", "waiting", "chosen", "used"] | Skip
 
-ALIKE = 0.9
+REPEAT_SIMILARITY = 0.9
 COMPARED_WORDS = 300
 
 
@@ -20,8 +20,8 @@ class Note:
     call: str
     text: str
     is_stop: bool = False
-    fate: Fate = "held"
-    """A held note awaits a decision; a waiting one, the next step. A person has a chosen one."""
+    state: State = "held"
+    """`held`: not yet decided on. `waiting`: for the next step. `chosen`: sent by the user."""
 
 
 class Notes:
@@ -30,12 +30,12 @@ class Notes:
         self._notes: dict[str, Note] = {}
         for event in history:
             if event.event == "incorporating_advice":
-                self._notes[event.call] = Note(event.call, event.text, fate="used")
+                self._notes[event.call] = Note(event.call, event.text, state="used")
             elif event.event == "advice_skipped" and event.reason == "dismissed":
-                self._notes[event.call] = Note(event.call, event.text, fate="dismissed")
+                self._notes[event.call] = Note(event.call, event.text, state="dismissed")
 
-    def having(self, *fates: Fate) -> list[Note]:
-        return [note for note in self._notes.values() if note.fate in fates]
+    def in_state(self, *states: State) -> list[Note]:
+        return [note for note in self._notes.values() if note.state in states]
 
     def admit(self, note: Note, *, is_outdated: bool) -> bool:
         """Log a new note, and tell whether it is worth acting on."""
@@ -43,25 +43,25 @@ class Notes:
         self._emit("oracle_advice", call=note.call, text=note.text, verdict=verdict)
         if is_outdated:
             self.skip(note, "outdated")
-        elif _is_among(note, self.having("dismissed")):
+        elif _is_among(note, self.in_state("dismissed")):
             self.skip(note, "dismissed")
         # Work that ignored a warning still has to be stopped; the restart limit bounds that.
-        elif not note.is_stop and _is_among(note, self.having("waiting", "used")):
+        elif not note.is_stop and _is_among(note, self.in_state("waiting", "used")):
             self.skip(note, "repeated")
         self._notes[note.call] = note
-        return note.fate == "held"
+        return note.state == "held"
 
     def choose(self, call: str, text: str) -> Note:
-        """The reply to `call`, in a person's words, taken out of the queue for them to place."""
+        """Take the note of `call` out of the queue, with the user's own `text`."""
         note = self._notes.setdefault(call, Note(call, text))
-        note.text, note.fate = text, "chosen"
+        note.text, note.state = text, "chosen"
         return note
 
     def queue(self, note: Note) -> None:
         self._set(note, "waiting")
 
     def take(self) -> list[Note]:
-        waiting = self.having("waiting")
+        waiting = self.in_state("waiting")
         for note in waiting:
             self.use(note)
         return waiting
@@ -74,15 +74,15 @@ class Notes:
         self._set(note, reason)
         self._emit("advice_skipped", call=note.call, text=note.text, reason=reason)
 
-    def _set(self, note: Note, fate: Fate) -> None:
-        note.fate = fate
+    def _set(self, note: Note, state: State) -> None:
+        note.state = state
         self._notes[note.call] = note
 
 
 def _is_among(note: Note, others: list[Note]) -> bool:
     words = _words(note.text)
     return any(
-        SequenceMatcher(a=_words(other.text), b=words, autojunk=False).ratio() >= ALIKE
+        SequenceMatcher(a=_words(other.text), b=words, autojunk=False).ratio() >= REPEAT_SIMILARITY
         for other in others
     )
 

@@ -11,10 +11,10 @@ from oracle_tui.advisor.digest import DIGEST_CHARACTERS, digest
 from oracle_tui.advisor.excerpts import excerpt
 from oracle_tui.advisor.notes import Note
 from oracle_tui.advisor.run import Run
-from oracle_tui.advisor.verdict import require_verdict
+from oracle_tui.advisor.verdict import read_verdict
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.locations import prompt_text
-from oracle_tui.text import duration, printable
+from oracle_tui.text import duration, one_line, printable
 
 CHECK_TOKENS = 8192
 CONSULTATION_TOKENS = 24_576
@@ -49,40 +49,34 @@ class Oracle:
         self.timeout = timeout
         self.fault: OracleError | None = None
         """Why the latest call failed or was refused."""
-        self._turn = asyncio.Lock()
+        self._one_at_a_time = asyncio.Lock()
 
     async def consult(self, run: Run, question: str, reason: str) -> Note:
         """A free-text answer. Any failure is an `OracleError`."""
-        async with self._turn:
+        async with self._one_at_a_time:
             call, reply = await self._call(run, "consult", question, reason, CONSULTATION_TOKENS)
             run.emit("oracle_response", call=call, text=reply.text, cost_usd=reply.cost_usd)
         return Note(call, reply.text)
 
     async def check(self, run: Run, reason: str) -> Note | None:
-        """A look at the run's news. Returns a note worth acting on, and only logs a failure."""
-        async with self._turn:
-            if not run.has_news:
+        """Check any new activity. Returns a note worth acting on; a failure is only logged."""
+        async with self._one_at_a_time:
+            if not run.has_new_activity:
                 return None
-            task_number, reason = run.task_number, run.sign or reason
+            task_number, reason = run.task_number, run.warning_sign or reason
             question = prompt_text("advisor/check-question", reason=reason)
             try:
                 call, reply = await self._call(run, "check", question, reason, CHECK_TOKENS)
             except OracleError:
                 return None
-        try:
-            verdict = require_verdict(reply.text)
-        except OracleError as error:
-            run.emit("oracle_response", call=call, text=reply.text, cost_usd=reply.cost_usd)
-            self._fail(run, call, error)
-            return None
+        verdict = read_verdict(reply.text)
+        word = verdict.word if verdict else ""
         run.emit(
-            "oracle_response",
-            call=call,
-            text=reply.text,
-            verdict=verdict.word,
-            cost_usd=reply.cost_usd,
+            "oracle_response", call=call, text=reply.text, verdict=word, cost_usd=reply.cost_usd
         )
-        if verdict.word == "OK":
+        if not verdict:
+            self._fail(run, call, _no_verdict(reply))
+        if not verdict or verdict.word == "OK":
             return None
         note = Note(call, verdict.note, is_stop=verdict.word == "STOP")
         return note if run.notes.admit(note, is_outdated=run.task_number != task_number) else None
@@ -162,3 +156,11 @@ class Oracle:
         self.fault = error
         run.emit("oracle_error", call=call, text=excerpt(str(error), 1000), cost_usd=cost)
         return error
+
+
+def _no_verdict(reply: Reply) -> OracleError:
+    return OracleError(
+        "advisor_no_verdict",
+        f"The reply is not OK, ADVICE with a note, or STOP: “{one_line(reply.text, 60)}”.",
+        "If this repeats, choose a stronger advisor model.",
+    )

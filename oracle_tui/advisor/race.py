@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from oracle_tui.advisor.advising import Result, Work, cancel_and_wait
 from oracle_tui.advisor.notes import Note
 from oracle_tui.advisor.oracle import Oracle
+from oracle_tui.advisor.patterns import Result, Work, cancel_and_wait
 from oracle_tui.advisor.run import Run
 from oracle_tui.errors import OracleError
 
@@ -91,7 +91,7 @@ async def _watchdog(
     back_off = 1
     while True:
         await run.check_due(interval * back_off)
-        was_suspect = run.sign is not None
+        was_suspect = run.warning_sign is not None
         note = await oracle.check(run, "watchdog check")
         # Work that keeps being found fine is looked at less often. A sign still comes at once.
         back_off = 1 if note or was_suspect else min(back_off + 1, LONGEST_BACK_OFF)
@@ -99,7 +99,7 @@ async def _watchdog(
             run.notes.queue(note)
         elif note:
             decision = on_stop if isinstance(on_stop, str) else await on_stop(note.text)
-            if note.fate != "held":
+            if note.state != "held":
                 continue
             if decision != "continue":
                 return note, decision

@@ -9,12 +9,13 @@ from typing import Any
 from oracle_tui.advisor.changes import Changes
 from oracle_tui.advisor.events import Event, EventName
 from oracle_tui.advisor.excerpts import KEPT_CHARACTERS, clip
+from oracle_tui.advisor.loop_detector import LoopDetector
 from oracle_tui.advisor.notes import Note, Notes
-from oracle_tui.advisor.signs import STUCK_SECONDS, Signs
 from oracle_tui.advisor.steps import Edit, Step
 from oracle_tui.text import duration, now
 
 TRACE_LENGTH = 60
+STUCK_SECONDS = (60, 600)
 
 
 class Run:
@@ -37,15 +38,15 @@ class Run:
         self.trace: deque[Step] = deque(maxlen=TRACE_LENGTH)
         self.notes = Notes(self.emit, self.events)
         self.task_number = 0
-        self.has_news = False
+        self.has_new_activity = False
         """Whether anything has happened that the oracle has not been shown."""
-        self.sign: str | None = None
+        self.warning_sign: str | None = None
         """Why the next check should not wait."""
         self.stopped_by: Note | None = None
-        """Set while the work is being cancelled on the watchdog's word."""
+        """The watchdog's STOP, while the work is being cancelled for it."""
         self.before_step: Callable[[], Awaitable[None]] | None = None
         self._on_event = on_event
-        self._signs = Signs()
+        self._loops = LoopDetector()
         self._changes = Changes()
         self._stuck_timers: dict[Step, list[asyncio.TimerHandle]] = {}
 
@@ -71,7 +72,7 @@ class Run:
         for timer in self._stuck_timers.pop(step, ()):
             timer.cancel()
         step.output, step.failed = clip(output, KEPT_CHARACTERS), failed
-        self._announce(self._signs.observe(step))
+        self._announce(self._loops.observe(step))
 
     async def next_step(self) -> list[str]:
         """The safe point between steps. Returns the advice to follow from here on."""
@@ -82,28 +83,28 @@ class Run:
     def end_task(self) -> None:
         """The task is over or has changed: advice about it, given or under way, is outdated."""
         self.task_number += 1
-        self._signs = Signs()
-        for note in self.notes.having("held", "waiting"):
+        self._loops = LoopDetector()
+        for note in self.notes.in_state("held", "waiting"):
             self.notes.skip(note, "outdated")
         self.mark_seen()
 
     def abandon_steps(self) -> None:
-        """Close the steps that will never finish. That is no news."""
+        """Close the steps that will never finish. That does not count as new activity."""
         for step in list(self._stuck_timers):
             self.finish(step, "[interrupted]")
         self.mark_seen()
 
     def mark_seen(self) -> None:
-        self.has_news, self.sign = False, None
+        self.has_new_activity, self.warning_sign = False, None
 
     async def check_due(self, interval: float) -> None:
         """Return `interval` after new activity began, or at once on a warning sign."""
         while True:
-            await self._changes.until(lambda: self.has_news)
+            await self._changes.until(lambda: self.has_new_activity)
             with suppress(TimeoutError):
                 async with asyncio.timeout(interval):
-                    await self._changes.until(lambda: self.sign)
-            if self.has_news:
+                    await self._changes.until(lambda: self.warning_sign)
+            if self.has_new_activity:
                 return
 
     def emit(self, name: EventName, **fields: Any) -> None:
@@ -116,6 +117,6 @@ class Run:
             self._on_event(event)
 
     def _announce(self, sign: str | None = None) -> None:
-        self.has_news = True
-        self.sign = sign or self.sign
+        self.has_new_activity = True
+        self.warning_sign = sign or self.warning_sign
         self._changes.announce()

@@ -3,9 +3,6 @@
 import re
 from typing import Literal, NamedTuple
 
-from oracle_tui.errors import OracleError
-from oracle_tui.text import one_line
-
 # The word must stand alone or before a separator: "Stop is not needed" stops nobody.
 _OPENING = re.compile(
     r"[\s#>*_`\[]*(?:verdict[*_:\s]+)?(ok|advice|stop)[*_`\]]*[ \t]*"
@@ -31,13 +28,3 @@ def read_verdict(reply: str) -> Verdict | None:
             return Verdict("STOP", note or "The advisor gave no reason. Try another approach.")
         case _:
             return Verdict("ADVICE", note) if note else None
-
-
-def require_verdict(reply: str) -> Verdict:
-    if verdict := read_verdict(reply):
-        return verdict
-    raise OracleError(
-        "advisor_no_verdict",
-        f"The reply is not OK, ADVICE with a note, or STOP: “{one_line(reply, 60)}”.",
-        "If this repeats, choose a stronger advisor model.",
-    )

@@ -1,7 +1,7 @@
 """Connects the advisor to pi's events and to the window."""
 
 from oracle_tui import rpc
-from oracle_tui.advisor.live.session import Advisor
+from oracle_tui.advisor.live.advisor import Advisor
 from oracle_tui.host.host import Host
 from oracle_tui.pi.primitives import Json
 
@@ -11,7 +11,7 @@ def setup(host: Host) -> None:
     agent, conversation = advisor.agent, advisor.conversation
 
     def on_message(event: Json) -> None:
-        agent.spoke(event["message"])
+        agent.on_message(event["message"])
         conversation.add(event["message"])
 
     def on_tool_end(event: Json) -> None:

@@ -165,9 +165,9 @@ class Pi:
         """Prompt the agent: now, or when it is done with what it is doing."""
         return await self._send("sendUserMessage", text, {"deliverAs": "followUp"}, only_if_idle)
 
-    async def append_usage(self, kind: str, reply: Reply) -> None:
-        """Count a model call in pi's totals."""
-        spent = {key: reply.message[key] for key in ("provider", "model", "usage")}
+    async def append_usage(self, kind: str, message: Json) -> None:
+        """Count the model call that gave `message` in pi's totals."""
+        spent = {key: message[key] for key in ("provider", "model", "usage")}
         await self._call("appendUsage", kind=kind, **spent)
 
     async def abort(self) -> bool:
@@ -176,6 +176,10 @@ class Pi:
 
     async def confirm(self, title: str, message: str) -> bool:
         return bool(await self._call("confirm", title=printable(title), message=printable(message)))
+
+    async def wait_for_escape(self, hint: str) -> None:
+        """Show `hint` above pi's editor until Esc is pressed in the editor."""
+        await self._call("waitForEscape", hint=hint)
 
     async def lend_terminal(self, command: Sequence[str]) -> None:
         """Run `command` on pi's terminal, to its end, while pi works on."""

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from oracle_tui.advisor.live.session import Advisor
+from oracle_tui.advisor.live.advisor import Advisor
 from oracle_tui.advisor.live.standalone import consult_outside_pi
 from oracle_tui.advisor.live.status import MODES
 from oracle_tui.errors import OracleError

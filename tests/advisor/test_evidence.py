@@ -77,6 +77,8 @@ async def test_no_part_of_a_key_reaches_the_model_or_the_trail():
         Step("bash echo ADMIN=swordfish >>.env", ""),
         Step("write .env\nADMIN=swordfish", None, edit=Edit(".env", None, "ADMIN=swordfish")),
         Step("bash grep -rn ADMIN .", "./app.py:1:ADMIN\n./.env:3:ADMIN=swordfish"),
+        Step("bash grep -rA1 USER .", "./.env:USER=kim\n./.env-ADMIN=swordfish"),
+        Step("grep pattern: USER", ".env-2- ADMIN=swordfish\n.env:3: USER=kim"),
         Step("bash git diff", "diff --git a/.env b/.env\n@@ -0,0 +1 @@\n+ADMIN=swordfish\n"),
     ],
 )

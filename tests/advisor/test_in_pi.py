@@ -10,7 +10,7 @@ import pytest
 
 from oracle_tui.advisor.trail import project_events
 from oracle_tui.tools.advisor import oracle_consult
-from tests.support.advisor import advisor_says, agent_runs, agent_says, fates, requests_to
+from tests.support.advisor import advisor_says, agent_runs, agent_says, outcomes_in, requests_to
 from tests.support.cli import cli_json, configure
 from tests.support.pi import PI, RpcPi, calls, entries_of
 from tests.support.repos import write_files
@@ -118,13 +118,13 @@ def test_periodic_notes_arrive_between_turns_unless_outdated(repo, model):
             pi.wait_event("agent_settled", since=start)
 
         pi.command("/oracle-advisor periodic")
-        work_until("First task", lambda: "ADVICE waiting" in fates(repo))
+        work_until("First task", lambda: "ADVICE waiting" in outcomes_in(repo))
         [note] = advisor_messages(pi)
         assert note["display"] and "advisor" in note["content"]
         assert "Add an index." in requests_to(model, "main")[1]
 
         work_until("Second task", lambda: "Second task" in requests_to(model, "big")[-1])
-        work_until("Third task", lambda: late.set() or "ADVICE outdated" in fates(repo))
+        work_until("Third task", lambda: late.set() or "ADVICE outdated" in outcomes_in(repo))
         assert "Rename it." not in "".join(requests_to(model, "main"))
 
 
@@ -143,7 +143,7 @@ def test_checkpoints_hold_the_turn_and_a_broken_advisor_shows(repo, model):
         settled = pi.prompt("Speed it up.")[-1]
         carries_note = ["Add an index." in request for request in requests_to(model, "main")]
         assert carries_note == [False] * 2 + [True] * 7 and not settled.get("aborted")
-        assert fates(repo) == ["ADVICE used", "ADVICE repeated", "broken", "broken"]
+        assert outcomes_in(repo) == ["ADVICE used", "ADVICE repeated", "broken", "broken"]
         wait_for(lambda: "checkpoints · broken · 4/30 calls" in pi.footer("oracle-advisor"))
         assert sum("goes on without" in notice for notice in pi.notices()) == 1
         assert "503" in pi.command("/oracle-advisor")
@@ -159,7 +159,7 @@ def test_the_watchdog_restarts_a_bounded_number_of_times_and_can_ask_first(repo,
         pi.command("/oracle-advisor watchdog")
         pi.request("prompt", message="Start the server.")
         wait_notice(pi, "no restarts left")
-        stops = [fate for fate in fates(repo) if "STOP" in fate]
+        stops = [state for state in outcomes_in(repo) if "STOP" in state]
         assert stops == ["STOP restarted", "STOP stopped"]
         assert ["That hangs." in request for request in requests_to(model, "main")] == [False, True]
 
@@ -181,7 +181,7 @@ def test_a_pi_that_would_exit_on_an_abort_is_warned_before_it_is_stopped(repo, m
     work = [agent_runs(UNTIL_RELEASED), agent_runs("sleep 600")]
     model.script([first, warned, advisor_says("OK"), *work])
     with subprocess.Popen([PI, "-p", "Start it."], stdin=subprocess.DEVNULL) as pi:
-        wait_for(lambda: "STOP waiting" in fates(repo))
+        wait_for(lambda: "STOP waiting" in outcomes_in(repo))
         (repo / "released").touch()
         assert pi.wait() != 0
     assert "That hangs." in requests_to(model, "main")[1]
@@ -214,7 +214,7 @@ def test_in_a_terminal_a_stop_restarts_the_agent_but_esc_is_final(repo, model):
         tmux.press("Escape")
         wait_for(lambda: not tool.is_running())
         second.set()
-        wait_for(lambda: "outdated" in fates(repo)[-1])
+        wait_for(lambda: "outdated" in outcomes_in(repo)[-1])
         tmux.enter("Say hello.")
         tmux.wait_text("Hello again.")
     assert len(requests_to(model, "main")) == 4
@@ -239,10 +239,32 @@ def test_in_a_terminal_esc_ends_a_held_checkpoint_and_the_coder(repo, model):
         tmux.press("Escape")
         tmux.wait_text("without a review")
         slow.set()
-        wait_for(lambda: fates(repo) == ["answered used", "ADVICE outdated"])
+        wait_for(lambda: outcomes_in(repo) == ["answered used", "ADVICE outdated"])
         tmux.enter("Say hello.")
         tmux.wait_text("Hello again.")
     assert "Too late." not in "".join(requests_to(model, "main"))
+
+
+def test_in_a_terminal_esc_ends_the_planning_but_not_from_a_menu(repo, model):
+    slow = threading.Event()
+    model.script([advisor_says("1. Wait for it.", gate=slow)])
+    with Tmux(repo, PI) as tmux:
+        tmux.wait_text("main")
+        tmux.enter("/oracle-code start the server")
+        tmux.wait_text("Esc ends /oracle-code")
+        wait_for(lambda: outcomes_in(repo) == ["asking"])
+        tmux.enter("/settings")
+        tmux.wait_text("Auto-compact")
+        tmux.press("Escape")
+        wait_for(lambda: "Auto-compact" not in tmux.screen())
+        tmux.enter("/oracle-code another task")
+        tmux.wait_text("is under way")
+
+        tmux.press("Escape")
+        tmux.wait_text("without a review")
+        wait_for(lambda: "Esc ends /oracle-code" not in tmux.screen())
+        slow.set()
+    assert outcomes_in(repo) == ["cancelled outdated"] and not requests_to(model, "main")
 
 
 def test_a_note_sent_to_a_busy_agent_arrives_at_its_next_step_or_wakes_it(repo, model):
@@ -280,7 +302,7 @@ def test_oracle_code_carries_on_through_the_watchdogs_restart(repo, model):
     with RpcPi(repo) as pi:
         pi.command("/oracle-code Start the server")
         wait_notice(pi, "found nothing to fix")
-    assert "STOP restarted" in fates(repo) and len(requests_to(model, "main")) == 2
+    assert "STOP restarted" in outcomes_in(repo) and len(requests_to(model, "main")) == 2
     assert not any("I hit the error" in request for request in requests_to(model, "big"))
 
 
@@ -311,6 +333,6 @@ def test_oracle_code_plans_unblocks_and_reviews_once(repo, model, is_attended):
     plan, error, review = requests_to(model, "big")
     assert json.dumps('Add a "rate"\n  to the total')[1:-1] in plan
     assert "No module named shop" in error and "+RATE = 2" in review
-    assert fates(repo) == ["answered used"] * 3
+    assert outcomes_in(repo) == ["answered used"] * 3
     checkpoints = [event.text for event in project_events(repo) if event.event == "checkpoint"]
     assert checkpoints == ["after-planning", "work-complete"]

@@ -8,7 +8,7 @@ from textual.widgets import Input, TextArea
 from oracle_tui.advisor import Run
 from oracle_tui.advisor.trail import append_event, trail_path
 from oracle_tui.config_files import load_config
-from tests.support.advisor import advisor_says, agent_runs, fates, requests_to
+from tests.support.advisor import advisor_says, agent_runs, outcomes_in, requests_to
 from tests.support.cli import configure
 from tests.support.pi import RpcPi
 from tests.support.waiting import until
@@ -85,5 +85,5 @@ async def test_choosing_a_model_consulting_and_handling_notes(repo, model):
             await pilot.press("d")
             await sees(pilot, "you dismissed it")
             (repo / "go").touch()
-            await until(lambda: fates(repo).count("ADVICE dismissed") >= 2)
+            await until(lambda: outcomes_in(repo).count("ADVICE dismissed") >= 2)
     assert "Rust" not in "".join(requests_to(model, "main"))

@@ -116,7 +116,7 @@ def requests_to(model, name):
     return [request["raw"] for request in model.requests if request["body"]["model"] == name]
 
 
-def fates(project):
+def outcomes_in(project):
     """Each call in the project's trail, as its status and outcome."""
     entries = timeline(project_events(project))
     return [f"{entry.status} {entry.outcome}".strip() for entry in entries if entry.call]

@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from oracle_tui.advisor.advising import Work
 from oracle_tui.advisor.changes import Changes
 from oracle_tui.advisor.notes import Note
+from oracle_tui.advisor.patterns import Work
 from oracle_tui.advisor.run import Run
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.primitives import Json, Pi, custom_message
 
-START_PATIENCE = 180  # pi may compact the conversation first.
+START_TIMEOUT = 180  # pi may compact the conversation first.
 
 
 class Agent:
@@ -24,7 +24,7 @@ class Agent:
         # `halted` lies between the watchdog's abort and its restart: the task has not ended.
         self._phase: Literal["idle", "starting", "working", "halting", "halted"] = "idle"
         self._has_failed = False
-        self._settlements = 0
+        self._times_settled = 0
         self._changes = Changes()
         if busy:
             self.started()
@@ -38,19 +38,19 @@ class Agent:
             self._phase = "working"
         self._changes.announce()
 
-    def spoke(self, message: Json) -> None:
+    def on_message(self, message: Json) -> None:
         if message["role"] == "assistant":
             self._has_failed = message["stopReason"] == "error"
 
     def settled(self, *, aborted: bool) -> None:
-        self._settlements += 1
+        self._times_settled += 1
         if self._phase == "halting":
             self._phase = "halted"
             self._changes.announce()
         else:
             self._end_task(is_interrupted=aborted or self._has_failed)
 
-    async def rest(self) -> None:
+    async def wait_until_idle(self) -> None:
         """Wait until the task has ended, through any restarts."""
         await self._changes.until(lambda: not self.is_busy and not self.outbox)
 
@@ -63,14 +63,14 @@ class Agent:
         await self.flush()
 
     async def flush(self) -> None:
-        """Nothing is left in pi's own queue, which Esc empties without a word."""
+        """Wake an idle agent with the outbox. pi's own queue is not used: Esc empties it."""
         if not self.is_busy and (notes := self.take_outbox()):
             await self._start(self._pi.send_message(advisor_message(notes), trigger_turn=True))
 
     def take_outbox(self) -> list[str]:
-        notes, self.outbox = [note for note in self.outbox if note.fate != "dismissed"], []
+        notes, self.outbox = [note for note in self.outbox if note.state != "dismissed"], []
         for note in notes:
-            if note.fate != "used":
+            if note.state != "used":
                 self._run.notes.use(note)
         self._changes.announce()
         return [note.text for note in notes]
@@ -86,10 +86,10 @@ class Agent:
                 self._phase = "working"
 
     async def _work(self) -> None:
-        settlements = self._settlements
+        times_settled = self._times_settled
 
         def has_settled() -> bool:
-            return self._settlements > settlements or self._phase == "idle"
+            return self._times_settled > times_settled or self._phase == "idle"
 
         try:
             if self._phase == "halted":
@@ -112,7 +112,7 @@ class Agent:
     async def _start(self, sending: Awaitable[object]) -> None:
         self._phase = "starting"
         try:
-            async with asyncio.timeout(START_PATIENCE):
+            async with asyncio.timeout(START_TIMEOUT):
                 await sending
                 await self._changes.until(lambda: self._phase != "starting")
         except TimeoutError:
@@ -129,7 +129,7 @@ class Agent:
         self._run.end_task()
         if is_interrupted:
             for note in self.outbox:
-                if note.fate == "chosen":
+                if note.state == "chosen":
                     self._run.notes.skip(note, "outdated")
             self.outbox.clear()
             self.on_interrupt()

@@ -5,27 +5,28 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from oracle_tui.advisor.advising import cancel_and_wait
-from oracle_tui.advisor.coder import coder_with_oracle
 from oracle_tui.advisor.excerpts import KEPT_CHARACTERS, excerpt
 from oracle_tui.advisor.live.agent import Agent
+from oracle_tui.advisor.loop_detector import failure_key
 from oracle_tui.advisor.notes import Note
 from oracle_tui.advisor.oracle import Oracle
+from oracle_tui.advisor.patterns import cancel_and_wait, coder_with_oracle
 from oracle_tui.advisor.run import Run
-from oracle_tui.advisor.signs import failure_key
 from oracle_tui.advisor.steps import Step
 from oracle_tui.advisor.verdict import read_verdict
 from oracle_tui.locations import prompt_text
 from oracle_tui.workbench.checkout import uncommitted_diff
 
 MOST_ERRORS = 3
-TURN_PATIENCE = 30
+LONGEST_HOLD = 30
+ERROR_WIDTH = 3000
+DIFF_WIDTH = 11_000
 
-# These report "no" by failing.
+# For these commands, failing only means that nothing was found.
 _LOOKUP = re.compile(r"bash (?:cd \S+ && )?(?:git )?(?:grep|rg|ls|cat|find|which|diff|test)\b")
 
 
-class Setback(Exception):
+class StepFailed(Exception):
     """An error for the strong model to look at."""
 
 
@@ -36,11 +37,11 @@ class Coding:
         self._earlier: set[Step] | None = None
         """The steps from before this task; None until it has been handed to the agent."""
         self._errors: set[str] = set()
-        self._setback: asyncio.Future[Step] | None = None
+        self._failure: asyncio.Future[Step] | None = None
         self._is_advised = asyncio.Event()
 
     async def run(self) -> str:
-        """Gives the closing words for the person."""
+        """Returns the closing message for the user."""
         try:
             return await coder_with_oracle(
                 self._oracle,
@@ -49,43 +50,43 @@ class Coding:
                 self._attempt,
                 self._review,
                 max_retries=MOST_ERRORS,
-                retry_on=Setback,
+                retry_on=StepFailed,
             )
         finally:
             self._is_advised.set()
 
     async def hold_turn(self) -> None:
         """After a command has failed, keep the agent from guessing until the advice is in."""
-        if not self._setback or self._setback.done():
+        if not self._failure or self._failure.done():
             return
         if failure := self._new_failure([step for step in self._run.trace if _is_command(step)]):
             self._is_advised.clear()
-            self._setback.set_result(failure)
+            self._failure.set_result(failure)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._is_advised.wait(), TURN_PATIENCE)
+                await asyncio.wait_for(self._is_advised.wait(), LONGEST_HOLD)
 
     async def _attempt(self, guidance: str) -> None:
-        self._setback = None
-        setback = asyncio.get_running_loop().create_future()
+        self._failure = None
+        failure = asyncio.get_running_loop().create_future()
         if self._earlier is None:
-            await self._agent.rest()
-            self._earlier, self._setback = set(self._run.trace), setback
+            await self._agent.wait_until_idle()
+            self._earlier, self._failure = set(self._run.trace), failure
             await self._agent.prompt(prompt_text("advisor/code", task=self._task, plan=guidance))
         else:
-            self._setback = setback
+            self._failure = failure
             self._is_advised.set()
-            await self._agent.tell(Note("", guidance, fate="used"))
-        rest = asyncio.create_task(self._agent.rest())
+            await self._agent.tell(Note("", guidance, state="used"))
+        idle = asyncio.create_task(self._agent.wait_until_idle())
         try:
-            await asyncio.wait([rest, setback], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([idle, failure], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            await cancel_and_wait(rest, setback)
-        if not setback.cancelled():
-            raise Setback(setback.result().describe(3000))
+            await cancel_and_wait(idle, failure)
+        if not failure.cancelled():
+            raise StepFailed(failure.result().describe(ERROR_WIDTH))
         # Any error counts when the agent has stopped on it.
         calls = [step for step in self._run.trace if not step.action.startswith("(")]
-        if failure := self._new_failure(calls[-1:]):
-            raise Setback(failure.describe(3000))
+        if step := self._new_failure(calls[-1:]):
+            raise StepFailed(step.describe(ERROR_WIDTH))
 
     def _new_failure(self, steps: list[Step]) -> Step | None:
         if len(self._errors) == MOST_ERRORS:
@@ -100,7 +101,7 @@ class Coding:
     async def _review(self) -> str:
         task_number = self._run.task_number
         diff = await asyncio.to_thread(uncommitted_diff, self._project, KEPT_CHARACTERS)
-        changes = excerpt(diff, 11_000)
+        changes = excerpt(diff, DIFF_WIDTH)
         question = prompt_text("advisor/review", task=self._task, changes=changes or "(none)")
         review = await self._oracle.consult(self._run, question, "review")
         if (verdict := read_verdict(review.text)) and verdict.word == "OK":
@@ -109,7 +110,7 @@ class Coding:
             self._run.notes.skip(review, "outdated")
             return "The review came after you had moved on. `oracle-tui advice --full` prints it."
         await self._agent.tell(review)
-        await self._agent.rest()
+        await self._agent.wait_until_idle()
         return "The agent has dealt with the advisor's review."
 
 

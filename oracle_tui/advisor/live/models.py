@@ -35,7 +35,7 @@ def as_oracle_model(pi: Pi, model: primitives.Model, *, counts_usage: bool) -> M
             options=options | {"cacheRetention": "none"},  # No digest is ever sent twice.
         )
         if counts_usage and reply.message["usage"]["totalTokens"]:
-            await pi.append_usage("advisor", reply)
+            await pi.append_usage("advisor", reply.message)
         is_cut_off = reply.text and reply.message["stopReason"] == "length"
         text = f"{reply.text}\n\n[Cut off at the length limit.]" if is_cut_off else reply.text
         return Reply(text, reply.cost_usd, reply.error or "")

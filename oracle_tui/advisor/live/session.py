@@ -1,191 +1,71 @@
-"""The advisor of one live pi session: the library's patterns, put around pi's agent."""
+"""One session's run, oracle and spending, kept in its trail so that a reload resets no cap."""
 
 import asyncio
-from collections.abc import Coroutine
-from typing import Any
+import logging
+from collections.abc import Callable
+from pathlib import Path
 
-from oracle_tui.advisor.advising import cancel_and_wait, with_oracle, with_oracle_checkpoints
+from msgspec import structs
+
+from oracle_tui import config
+from oracle_tui.advisor.budget import Budget
 from oracle_tui.advisor.events import Event
-from oracle_tui.advisor.live.account import Account
-from oracle_tui.advisor.live.agent import Agent, advisor_message
-from oracle_tui.advisor.live.coding import Coding
-from oracle_tui.advisor.live.models import how_to_choose
-from oracle_tui.advisor.live.status import CONDITIONS, MODES, Status
-from oracle_tui.advisor.live.surroundings import Surroundings
-from oracle_tui.advisor.live.watchdog import watch
+from oracle_tui.advisor.live.conversation import Conversation
+from oracle_tui.advisor.live.models import as_oracle_model, how_to_choose
 from oracle_tui.advisor.oracle import Oracle
-from oracle_tui.config import AdvisorMode
-from oracle_tui.config_files import load_config, save_user_setting
+from oracle_tui.advisor.run import Run
+from oracle_tui.advisor.trail import append_event, read_events, trail_path
+from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
+from oracle_tui.files import sync
 from oracle_tui.pi.models import find_model
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.primitives import Pi
+from oracle_tui.workbench.folder import Workbench
+from oracle_tui.workbench.work import current_work_text
+
+logger = logging.getLogger(__name__)
 
 
-class Advisor:
-    def __init__(self, host: Surroundings) -> None:
-        self._host, self._pi = host, host.pi
-        self._account = Account(host.project, host.session.session_id, self._on_event)
-        self._run = self._account.run
-        self.conversation = self._account.conversation
-        self.agent = Agent(host.pi, self._run, busy=host.busy)
-        self._mode: AdvisorMode = "off"
-        self._switching = asyncio.Lock()
-        self._supervision: list[asyncio.Task[None]] = []
-        self._coding: Coding | None = None
-        self._start_fault: OracleError | None = None
-        self._footer: str | None = None
-        self._holds_turns = self._has_warned = False
-
-    def status(self) -> Status:
-        oracle = self._account.oracle
-        fault = self._start_fault or (oracle.fault if oracle else None)
-        return Status(
-            self._mode,
-            oracle.model.name if oracle else None,
-            self._account.budget,
-            str(fault or ""),
-            CONDITIONS.get(fault.code, "broken") if fault else "",
-            is_coding=self._coding is not None,
+class AdvisedSession:
+    def __init__(
+        self, project: Path, session: str, on_event: Callable[[Event], None] = lambda event: None
+    ) -> None:
+        self._project, self._id = project, session
+        self.oracle: Oracle | None = None
+        self._settings: config.Advisor | None = None
+        self._on_event = on_event
+        self._trail = trail_path(project, session)
+        self.run = Run(self._state, self._save_event, read_events(self._trail))
+        self.conversation = Conversation(self.run)
+        self.budget = Budget(
+            calls=sum(event.event == "oracle_consultation" for event in self.run.events),
+            cost_usd=sum(event.cost_usd for event in self.run.events),
         )
 
-    async def resume(self) -> None:
-        """Take up the mode that this session was last in, else the configured one."""
-        chosen = [event.text for event in self._run.events if event.event == "mode_changed"]
+    async def load_oracle(self, pi: Pi, *, counts_usage: bool = True) -> Oracle:
+        """The oracle, with the model and the caps as they are set right now."""
+        settings = load_config(self._project).advisor
+        self.budget.max_calls, self.budget.max_cost_usd = settings.max_calls, settings.max_cost_usd
+        found = await find_model(pi, settings.model or "", how_to_choose())
+        model = as_oracle_model(pi, found, counts_usage=counts_usage)
+        self.oracle = self.oracle or Oracle(model, self.budget)
+        self.oracle.model, self.oracle.timeout = model, settings.timeout_seconds
+        if settings != self._settings:
+            self._settings, self.oracle.fault = settings, None
+        return self.oracle
+
+    def _state(self) -> str:
         try:
-            wanted = chosen[-1] if chosen else load_config(self._host.project).advisor.mode
-        except OracleError:
-            return  # Whatever the person asks for next reports the broken config.
-        if wanted in MODES and wanted != "off":
-            self._mode = wanted
-            await self.refresh()
-            if self._start_fault:
-                self._pi.notify(f"The advisor is broken. {self._start_fault}", "warning")
+            work = current_work_text(Workbench(self._project))
+        except OracleError as error:
+            work = f"Its notes cannot be read: {error.message}"
+        return self.conversation.goal(work)
 
-    async def refresh(self) -> Status:
-        """The status, under the settings as they are now."""
-        async with self._switching:
-            try:
-                oracle = await self._open()
-                if not self._supervision:
-                    self._supervise(oracle)
-            except OracleError as error:
-                self._start_fault = error
-        self._publish()
-        return self.status()
-
-    async def set_mode(self, mode: AdvisorMode) -> None:
-        async with self._switching:
-            oracle = None if mode == "off" else await self._open()
-            await cancel_and_wait(*self._supervision)
-            self._mode, self._supervision = mode, []
-            if oracle:
-                self._supervise(oracle)
-            else:
-                self.agent.on_interrupt()
-                self._run.end_task()
-            self._run.emit("mode_changed", text=mode)
-
-    async def set_model(self, name: str) -> None:
-        model = await find_model(self._pi, name, how_to_choose())
-        save_user_setting("advisor", "model", model.name)
-
-    async def consult(self, question: str) -> str:
-        """The agent asks, and gets the answer as its tool's result."""
-        answer = await (await self._open()).consult(self._run, question, "the agent's question")
-        self._run.notes.use(answer)
-        return answer.text
-
-    async def consult_aside(self, question: str) -> None:
-        """The person asks. The agent hears nothing unless the answer is then sent."""
-        await (await self._open()).consult(self._run, question, "your question")
-
-    async def send(self, call: str, text: str) -> None:
-        note = self._run.notes.choose(call, text)
-        if note not in self.agent.outbox:
-            await self.agent.tell(note)
-        self._publish()
-
-    def dismiss(self, call: str, text: str) -> None:
-        self._run.notes.skip(self._run.notes.choose(call, text), "dismissed")
-
-    async def code(self, task: str) -> None:
-        """Start the coder pattern. A pi that would exit meanwhile is kept waiting."""
-        oracle = await self._open()
-        if self._coding:
-            raise OracleError(
-                "advisor_busy",
-                "An /oracle-code task is under way.",
-                "Let it finish, or end it with Esc or `/oracle-advisor off`.",
-            )
-        self._coding = Coding(oracle, self._run, self.agent, self._host.project, task)
-        coding = self._host.spawn(self._coding.run())
-        coding.add_done_callback(self._coded)
-        self.agent.on_interrupt = coding.cancel
-        self._pi.notify(f"{oracle.model.name} is planning… `/oracle-advisor off` ends the task.")
-        if not self._host.session.is_attended:
-            await asyncio.wait([coding])
-
-    async def change_branch(self) -> None:
-        self._run.end_task()
-        self.agent.on_interrupt()
-        self.conversation.is_followed = False
-        if self._supervision:
-            await self._open()
-
-    async def _open(self) -> Oracle:
-        oracle = await self._account.open(self._pi)
-        self._start_fault = None
-        if not self.conversation.is_followed:
-            await self.conversation.follow(self._pi)
-            if not self.agent.is_busy:
-                self._run.abandon_steps()
-        return oracle
-
-    def _supervise(self, oracle: Oracle) -> None:
-        settings, run = load_config(self._host.project).advisor, self._run
-        session = asyncio.Event().wait  # The work is the whole session: it ends with the mode.
-        pattern: Coroutine[Any, Any, Any]
-        match self._mode:
-            case "periodic":
-                pattern = with_oracle(oracle, run, session, interval=settings.interval_seconds)
-            case "checkpoints":
-                pattern = with_oracle_checkpoints(oracle, run, session, every=settings.every_turns)
-            case "watchdog":
-                pattern = watch(oracle, run, self.agent, self._host, settings)
-            case "off":
-                return
-        self._supervision = [self._host.spawn(pattern)]
-
-    async def _between_turns(self, turn: Json) -> Json | None:
-        """pi waits for this, and the next request carries what it returns."""
-        if turn["outcome"] != "completed" or not turn["toolResults"]:
-            return None
-        if self._coding:
-            await self._coding.hold_turn()
-        if notes := await self._run.next_step() + self.agent.take_outbox():
-            return {"entries": [{"type": "custom_message", **advisor_message(notes)}]}
-        return None
-
-    def _coded(self, coding: asyncio.Task[str]) -> None:
-        self._coding = None
-        if coding.cancelled():
-            self._pi.notify("/oracle-code ended early, without a review.")
-        elif not coding.exception():
-            self._pi.notify(coding.result())
-        self._publish()
-
-    def _on_event(self, event: Event) -> None:
-        status = self.status()
-        is_failure = event.event in ("oracle_error", "cap_reached")
-        if is_failure and self._supervision and not self._has_warned:
-            self._pi.notify(f"The agent goes on without the advisor. {status.fault}", "warning")
-        self._has_warned = is_failure or (self._has_warned and not event.verdict)
-        self._publish()
-
-    def _publish(self) -> None:
-        if (footer := self.status().footer()) != self._footer:
-            self._footer = footer
-            self._pi.set_status("oracle-advisor", footer)
-        if (is_needed := bool(footer or self.agent.outbox)) != self._holds_turns:
-            self._holds_turns = is_needed
-            self._host.hook("turn_end", self._between_turns if is_needed else None)
+    def _save_event(self, event: Event) -> None:
+        try:
+            append_event(self._trail, structs.replace(event, session=self._id))
+            # In a thread, so that a slow disk cannot delay a STOP.
+            asyncio.get_running_loop().run_in_executor(None, sync, self._trail)
+        except OSError:
+            logger.exception("The advisor's trail could not be written")
+        self._on_event(event)

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { writeSync } from "node:fs";
 import { validateToolArguments } from "@earendil-works/pi-ai";
 import { createBashTool, createReadOnlyTools } from "@earendil-works/pi-coding-agent";
+import { Text, getKeybindings, isKeyRelease } from "@earendil-works/pi-tui";
 import { modelPrimitives, nameOf } from "./models.js";
 import { ignore, safely, withoutImageData } from "./rpc.js";
 
@@ -44,6 +45,19 @@ export function primitives(pi, ctx) {
     },
     ui: ({ method, args }) => ctx.ui[method](...args),
     confirm: ({ title, message }, signal) => ctx.ui.confirm(title, message, { signal }),
+    waitForEscape: ({ hint }, signal) =>
+      new Promise((resolve) => {
+        ctx.ui.setWidget("oracle-tui", (tui, theme) => {
+          const dispose = ctx.ui.onTerminalInput((key) => {
+            // In a dialog or over a list of completions, the key only closes that.
+            const isInEditor = tui.getFocusedComponent?.()?.isShowingAutocomplete?.() === false;
+            const isEscape = getKeybindings().matches(key, "app.interrupt") && !isKeyRelease(key);
+            if (isInEditor && isEscape) resolve();
+          });
+          return Object.assign(new Text(theme.fg("dim", hint), 1, 0), { dispose });
+        });
+        signal.addEventListener("abort", () => resolve());
+      }).then(() => ctx.ui.setWidget("oracle-tui", undefined)),
     print: ({ text }) => writeSync(1, text),
     lendTerminal: ({ command: [program, ...args] }) =>
       ctx.ui.custom((tui, _theme, _keys, done) => {

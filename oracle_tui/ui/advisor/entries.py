@@ -1,5 +1,7 @@
 """How a timeline entry looks: as a row, and in full."""
 
+import re
+
 from textual.content import Content
 
 from oracle_tui.advisor.budget import dollars
@@ -36,7 +38,9 @@ def row(entry: Entry, width: int) -> Content:
     when = f"{at:%H:%M}" if at.date() == now().astimezone().date() else f"{at:%m-%d}"
     word, style = STATUSES.get(entry.status, ("·", MUTED))
     is_quiet = entry.status in ("OK", "cancelled") or not entry.call
-    summary = label(one_line(entry.summary, width), MUTED if is_quiet else "")
+    summary = label(
+        one_line(re.sub(r"`|\*\*", "", entry.summary), width), MUTED if is_quiet else ""
+    )
     left = label(f"{when} ", MUTED) + label(f"{word:<9}", style) + summary
     return spread(left, label(entry.outcome, _outcome_style(entry)), width)
 
@@ -47,7 +51,7 @@ def title(entry: Entry) -> Content:
 
 
 def show(entry: Entry, view: MarkdownView) -> None:
-    """The reply and its fate come first; the long evidence last."""
+    """The reply and what became of it come first; the long evidence last."""
 
     def heading(text: str) -> None:
         view.note(text, "bold $text-primary", heading=1)
@@ -61,6 +65,7 @@ def show(entry: Entry, view: MarkdownView) -> None:
     if entry.problem:
         view.note(entry.problem, bar="$error")
     if entry.note or entry.reply:
+        heading("Reply" if entry.note in entry.reply else "Your version")
         view.add(entry.note or entry.reply)
     if entry.note not in entry.reply:
         heading("Before your edit")

@@ -23,7 +23,7 @@ class Meter(Widget):
 
     def render(self) -> Content:
         if not (status := self.status):
-            return hint("No pi is attached. The advisor works beside a running `pi`.")
+            return label("No pi is attached. Start pi in this project to use the advisor.", MUTED)
         mode = label(status.mode, MUTED if status.mode == "off" else "bold $text-success")
         model = status.model or hint(f"no model: `{self._model_key}` picks one", "$text-warning")
         settings = dotted(mode, "coding" if status.is_coding else None, model)

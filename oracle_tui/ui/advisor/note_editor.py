@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import TextArea
 
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, foreground
 from oracle_tui.ui.dialogs.dialog import Dialog
 
 
@@ -26,7 +26,7 @@ class NoteEditor(Dialog[str]):
         if text := self._field.text.strip():
             self.dismiss(text)
 
-    @background
+    @foreground
     async def action_close(self) -> None:
         is_unchanged = self._field.text == self._original
         if is_unchanged or await self.app.confirm("Discard your changes?", yes="discard them"):

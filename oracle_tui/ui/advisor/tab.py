@@ -16,10 +16,10 @@ from oracle_tui.advisor.trail import project_events, trail_dir
 from oracle_tui.config_files import load_config, save_user_setting
 from oracle_tui.files import private_dir
 from oracle_tui.pi.helper import headless_pi
-from oracle_tui.pi.models import dearest_first
+from oracle_tui.pi.models import most_expensive_first
 from oracle_tui.pi.primitives import Model, Pi
 from oracle_tui.text import count
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.advisor import entries
 from oracle_tui.ui.advisor.meter import Meter
 from oracle_tui.ui.advisor.note_editor import NoteEditor
@@ -67,7 +67,7 @@ class AdvisorTab(Tab):
 
     def on_mount(self) -> None:
         self.app.pi.changed.subscribe(self, lambda _: self._on_pi_changed())
-        self._follow_trail()
+        self._load_then_follow()
 
     def enter(self) -> None:
         super().enter()
@@ -101,22 +101,22 @@ class AdvisorTab(Tab):
         if entry := self._list.current:
             self.app.copy(entry.reply, "the reply")
 
-    @background
+    @foreground
     async def action_send(self) -> None:
         if entry := self._list.current:
             await self._send(entry, entry.note)
 
-    @background
+    @foreground
     async def action_edit(self) -> None:
         if (entry := self._list.current) and (text := await self.app.ask(NoteEditor(entry.note))):
             await self._send(entry, text)
 
-    @background
+    @foreground
     async def action_dismiss(self) -> None:
         if entry := self._list.current:
             await self.app.pi.call("advisor.dismiss", {"call": entry.call, "text": entry.note})
 
-    @background
+    @foreground
     async def action_mode(self) -> None:
         current = self._meter.status and self._meter.status.mode
         choices = [Choice(mode, mode, does, mode == current) for mode, does in MODES.items()]
@@ -124,15 +124,19 @@ class AdvisorTab(Tab):
         if mode and (mode == "off" or await self._has_model()):
             await self.app.pi.call("advisor.mode", {"mode": mode})
 
-    @background
+    @foreground
     async def action_consult(self) -> None:
         advice = "It sees the goal and the agent's latest steps. The agent sees nothing of this."
         dialog = line_entry.Entry("Ask the advisor", advice)
         if await self._has_model() and (question := await self.app.ask(dialog)):
-            self._awaits_own_question = True
-            await self.app.pi.call("advisor.consult", {"question": question})
+            self._consult(question)
 
     @background
+    async def _consult(self, question: str) -> None:
+        self._awaits_own_question = True
+        await self.app.pi.call("advisor.consult", {"question": question})
+
+    @foreground
     async def action_model(self) -> None:
         await self._choose_model()
 
@@ -143,7 +147,7 @@ class AdvisorTab(Tab):
         current = load_config(self.app.project).advisor.model
         choices = [
             Choice(model.name, model.name, _price(model), model.name == current)
-            for model in dearest_first(await self._models())
+            for model in most_expensive_first(await self._models())
         ]
         if name := await self.app.choose("Advisor model", choices):
             save_user_setting("advisor", "model", name)
@@ -161,17 +165,21 @@ class AdvisorTab(Tab):
         await self.app.pi.call("advisor.send", {"call": entry.call, "text": text})
         self.notify("The agent gets the note at its next step.", timeout=2)
 
+    @foreground
+    async def _load_then_follow(self) -> None:
+        await self._load()
+        self._follow_trail()
+
     @background
     async def _follow_trail(self) -> None:
-        project = self.app.project
-        async with aclosing(watch_folders(private_dir(trail_dir(project)))) as changes:
+        async with aclosing(watch_folders(private_dir(trail_dir(self.app.project)))) as changes:
             async for _ in changes:
-                events = await asyncio.to_thread(project_events, project, SHOWN_SESSIONS)
-                self._show(timeline(events)[::-1])
+                await self._load()
                 self._update_status()
 
-    def _show(self, newest_first: list[Entry]) -> None:
-        select = None
+    async def _load(self) -> None:
+        events = await asyncio.to_thread(project_events, self.app.project, SHOWN_SESSIONS)
+        newest_first, select = timeline(events)[::-1], None
         if self._awaits_own_question and newest_first[:1] != self._list.items[:1]:
             self._awaits_own_question, select = False, _identity(newest_first[0])
         self._list.set_items(newest_first, select)

@@ -1,4 +1,4 @@
-"""The patterns that advise and never interrupt."""
+"""The patterns that advise the work. The one that can stop it is in `race`."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from oracle_tui.advisor.oracle import Oracle
 from oracle_tui.advisor.run import Run
+from oracle_tui.locations import prompt_text
 
 Result = TypeVar("Result")
 Work = Callable[[], Awaitable[Result]]
@@ -50,7 +51,7 @@ async def with_oracle_checkpoints(
     async def checkpoint() -> None:
         nonlocal steps
         steps += 1
-        if checks or not run.has_news or (steps < every and not run.sign):
+        if checks or not run.has_new_activity or (steps < every and not run.warning_sign):
             return
         steps = 0
         check = asyncio.create_task(_advise(oracle, run, "checkpoint"))
@@ -64,6 +65,38 @@ async def with_oracle_checkpoints(
     finally:
         run.before_step = outer
         await cancel_and_wait(*checks)
+
+
+async def coder_with_oracle(
+    oracle: Oracle,
+    run: Run,
+    task: str,
+    work: Callable[[str], Awaitable[object]],
+    verify: Work[Result],
+    *,
+    max_retries: int = 3,
+    retry_on: type[Exception] = Exception,
+) -> Result:
+    """Consult on the approach, do `work` with it, consult on each error, then `verify`.
+
+    `work` is given the plan, and after it raises `retry_on`, the advice on that error.
+    The error that follows the last retry is raised.
+    """
+    guidance = await oracle.consult(run, prompt_text("advisor/plan", task=task), "plan")
+    run.emit("checkpoint", text="after-planning")
+    while True:
+        run.notes.use(guidance)
+        try:
+            await work(guidance.text)
+            break
+        except retry_on as error:
+            if not max_retries:
+                raise
+            max_retries -= 1
+            question = prompt_text("advisor/error", task=task, error=str(error) or repr(error))
+        guidance = await oracle.consult(run, question, "error")
+    run.emit("checkpoint", text="work-complete")
+    return await verify()
 
 
 async def cancel_and_wait(*tasks: asyncio.Future[Any]) -> None:

@@ -1,4 +1,4 @@
-"""What the advisor needs of the process that hosts it."""
+"""What the advisor needs of the host process, which it may not import."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from oracle_tui.pi.primitives import Json, Pi, State
 
 
-class Surroundings(Protocol):
+class Host(Protocol):
     pi: Pi
     session: State
     project: Path

@@ -18,8 +18,8 @@ from oracle_tui.advisor import (
     race_with_oracle,
     with_oracle,
 )
+from oracle_tui.advisor.loop_detector import LoopDetector
 from oracle_tui.advisor.notes import Note
-from oracle_tui.advisor.signs import Signs
 from oracle_tui.advisor.timeline import timeline
 from oracle_tui.errors import OracleError
 from tests.support.advisor import LOOPS, Script, watch_ten_minutes
@@ -164,9 +164,9 @@ TRACEBACK = "Traceback, in total of cart.py line {}: KeyError: 'price' while add
         ([edit("a", "b", path) for path in "vwxyz"], None),
     ],
 )
-def test_local_signs(steps, sign):
-    signs = Signs()
-    *earlier, last = [signs.observe(step) for step in steps]
+def test_loops_are_noticed_without_a_model_call(steps, sign):
+    detector = LoopDetector()
+    *earlier, last = [detector.observe(step) for step in steps]
     assert not any(earlier)
     assert sign in last if sign else last is None
 

@@ -1,4 +1,4 @@
-"""Free local checks. They only bring the model's check forward, so a false alarm is cheap."""
+"""Notices loops locally. That only brings a check forward, so false alarms are cheap."""
 
 import re
 from collections import deque
@@ -9,8 +9,7 @@ WINDOW = 20
 SAME_FAILURES = 3
 SAME_RESULTS = 5
 REVERSALS = 2
-STUCK_SECONDS = (60, 600)
-TELLING_LENGTH = 60  # A shorter error, such as a bare exit code, is shared by unrelated commands.
+SHORTEST_DISTINCT_ERROR = 60  # A bare exit code, say, is shared by unrelated commands.
 
 _VOLATILE = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|/tmp\S+|\d+")
 
@@ -18,10 +17,10 @@ _VOLATILE = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|/tmp\S+|\d+")
 def failure_key(step: Step) -> str:
     """The same for the same failure, whatever its timings, addresses and line numbers."""
     ending = _VOLATILE.sub("#", (step.output or "").strip()[-2000:])[-400:]
-    return ending if len(ending) >= TELLING_LENGTH else f"{step.action}\n{ending}"
+    return ending if len(ending) >= SHORTEST_DISTINCT_ERROR else f"{step.action}\n{ending}"
 
 
-class Signs:
+class LoopDetector:
     """Watches finished steps for a loop. Once reported, a loop is counted afresh."""
 
     def __init__(self) -> None:
