@@ -16,7 +16,7 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from benchmarks.harness import report
-from oracle_tui.answers.answer_text import patches_in_answer
+from oracle_tui.answers.parsing.answer_text import patches_in_answer
 from oracle_tui.answers.proposal import propose
 from oracle_tui.answers.sent import SentVersions
 from oracle_tui.answers.tree import Tree
@@ -47,8 +47,8 @@ class Trial(NamedTuple):
     now: dict[str, bytes]
     wanted: dict[str, bytes] | None
     """None if it must be refused."""
-    base: str
-    """Where the version that was sent can be found: "git", "job" or "nowhere"."""
+    has_base: bool = True
+    """Whether the version that was sent can be found."""
 
 
 def git(repo, *arguments):
@@ -97,7 +97,7 @@ def merged_by_git(ours, base, theirs):
     return None if merge.returncode else merge.stdout
 
 
-def trials(files, older, base, random):
+def trials(files, older, random):
     damages = random.sample(sloppy.DAMAGES, random.randint(2, 4))
     before = {file.old_path: file.before for file in files if file.before is not None}
     after = {file.new_path: file.after for file in files if file.after is not None}
@@ -108,49 +108,58 @@ def trials(files, older, base, random):
         return f"Here is the change.\n\n```diff\n{text}```\n\n- Run the tests afterwards.\n"
 
     answer = answer_with(file.diff for file in files)
-    yield Trial("damaged diff", answer, before, after, base)
+    yield Trial("damaged diff", answer, before, after)
 
     now, wanted = before.copy(), after.copy()
     for f in edits:
         now[f.old_path], wanted[f.new_path] = sloppy.edited_since(f.before, f.diff, random)
-    yield Trial("lines added since", answer, now, wanted, base)
-    yield Trial("lines added since, base lost", answer, now, wanted, "nowhere")
+    yield Trial("lines added since", answer, now, wanted)
+    yield Trial("lines added since, base lost", answer, now, wanted, has_base=False)
     if not edits:
         return
 
     first = edits[0]
     if clash := sloppy.clashing(first.before, first.diff, random):
-        yield Trial("clash", answer, before | {first.old_path: clash}, None, base)
-        yield Trial("clash, base lost", answer, before | {first.old_path: clash}, None, "nowhere")
+        yield Trial("clash", answer, before | {first.old_path: clash}, None)
+        yield Trial(
+            "clash, base lost", answer, before | {first.old_path: clash}, None, has_base=False
+        )
 
     made = {file.old_path: sloppy.partly_patched(file.before, file.diff, random) for file in edits}
-    yield Trial("partly applied", answer, before | made, after, base)
+    yield Trial("partly applied", answer, before | made, after)
 
     merged = {f.new_path: merged_by_git(older[f.old_path], f.before, f.after) for f in edits}
     if None not in merged.values() and before | older != before:
-        yield Trial("real edits since", answer, before | older, after | merged, base)
+        yield Trial("real edits since", answer, before | older, after | merged)
 
     diffs = (sloppy.misquoted(f.diff, random) if f is first else f.diff for f in files)
-    yield Trial("context misquoted", answer_with(diffs), before, after, base)
+    yield Trial("context misquoted", answer_with(diffs), before, after)
 
     if all(f.is_edit and f.old_path == f.new_path and "\n\\" not in f.diff for f in files):
         blocks = "".join(sloppy.search_replace(file.new_path, file.diff) for file in files)
-        yield Trial("SEARCH/REPLACE", blocks, before, after, base)
+        yield Trial("SEARCH/REPLACE", blocks, before, after)
 
 
-def outcome(trial, sent):
-    """The project's files after applying, or the conflicts if it was refused."""
+def outcomes(commit, files, older, seed):
+    """Each trial, with the project's files after applying, or the conflicts if it was refused."""
+    sent = {file.old_path: file.before for file in files if file.before is not None}
     with tempfile.TemporaryDirectory() as folder:
         project, uncommitted = Path(folder, "project").resolve(), Path(folder, "uncommitted.zip")
-        if trial.base == "git" and trial.now != sent:
+        if commit[-1] < "8":
             make_repo(project, sent)
-        elif trial.base == "job":
+        else:  # The other half are sent with uncommitted edits.
             with ZipFile(uncommitted, "w") as kept:
                 for path, content in sent.items():
                     kept.writestr(path, content)
-        write_files(project, trial.now)
-        tree = Tree(project, SentVersions(project, sloppy.packed(sent), uncommitted))
-        changes = propose(patches_in_answer(trial.answer, sent), tree)
+        known = SentVersions(project, sloppy.packed(sent), uncommitted)
+        lost = SentVersions(Path(folder, "gone"), sloppy.packed(sent), Path(folder, "gone.zip"))
+        for trial in trials(files, older, Random(f"{seed} {commit}")):
+            write_files(project, trial.now)
+            yield trial, applied(trial, Tree(project, known if trial.has_base else lost))
+
+
+def applied(trial, tree):
+    changes = propose(patches_in_answer(trial.answer, tree.sent.paths), tree)
     if conflicts := [p.conflict for change in changes for p in change.pieces if p.conflict]:
         return conflicts
     written = {path: version and version.content for path, version in tree.after.items()}
@@ -167,10 +176,7 @@ def main():
     history = list(islice(commits(args.repo), args.commits))
     tried, right, wrong = Counter(), Counter(), 0
     for commit, files, older in with_older_versions(history):
-        sent = {file.old_path: file.before for file in files if file.before is not None}
-        base = "git" if commit[-1] < "8" else "job"  # Half are sent with uncommitted edits.
-        for trial in trials(files, older, base, Random(f"{args.seed} {commit}")):
-            result = outcome(trial, sent)
+        for trial, result in outcomes(commit, files, older, args.seed):
             is_refused = isinstance(result, list)
             is_right = is_refused if trial.wanted is None else result == trial.wanted
             tried[trial.name] += 1

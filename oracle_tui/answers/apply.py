@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oracle_tui.answers.journal import Journal
+from oracle_tui.answers.parsing.sources import job_patches
 from oracle_tui.answers.patch import Patch
 from oracle_tui.answers.proposal import FileChange, Piece, propose
 from oracle_tui.answers.sent import SentVersions
-from oracle_tui.answers.sources import job_patches
 from oracle_tui.answers.tree import Tree
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
@@ -34,12 +34,13 @@ class Preview:
 
     def conflicts(self) -> list[str]:
         """One line for each reason why a piece that is not skipped does not fit."""
-        lines = (
-            f"{change.path or '(no file)'}{_hunk_label(change, piece)}: {piece.conflict}"
-            for change in self.changes
-            for piece in change.pieces
-            if piece.conflict and piece.id not in self.skipped
-        )
+        lines = []
+        for change in self.changes:
+            is_whole_file = len({piece.conflict for piece in change.pieces}) == 1
+            for piece in change.pieces:
+                if piece.conflict and piece.id not in self.skipped:
+                    hunk = "" if is_whole_file else f", hunk {piece.number}"
+                    lines.append(f"{change.path or '(no file)'}{hunk}: {piece.conflict}")
         return list(dict.fromkeys(lines))
 
     def without_conflicts(self) -> "Preview":
@@ -61,8 +62,7 @@ class AnswerPatches:
         changes = propose(patches, tree, skipped, self._journal.applied_pieces())
         return Preview(changes, frozenset(skipped), tree)
 
-    def check(self, preview: Preview) -> None:
-        """Raise what keeps `preview` from being applied."""
+    def refuse_conflicts(self, preview: Preview) -> None:
         if conflicts := preview.conflicts():
             raise OracleError(
                 "patch_conflict",
@@ -73,13 +73,13 @@ class AnswerPatches:
                 f"the rest to pi. The answer is in {self._folder.response}.",
                 conflicts=conflicts,
             )
+
+    def apply(self, preview: Preview) -> None:
+        self.refuse_conflicts(preview)
         if not preview.taken:
             raise OracleError(
                 "patch_already_applied", "The project already has these changes.", "Nothing to do."
             )
-
-    def apply(self, preview: Preview) -> None:
-        self.check(preview)
         pieces = [piece.id for piece in preview.taken]
         self._journal.apply(pieces, preview.tree.before, preview.tree.after)
 
@@ -133,9 +133,3 @@ class AnswerPatches:
                 f"The job's project, {self._project}, is gone.",
                 f"Move it back, or take the patch from {self._folder.response}.",
             )
-
-
-def _hunk_label(change: FileChange, piece: Piece) -> str:
-    if all(other.conflict == piece.conflict for other in change.pieces):
-        return ""
-    return f", hunk {piece.number}"

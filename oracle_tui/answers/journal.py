@@ -49,15 +49,13 @@ class Journal:
     def applied_pieces(self) -> set[str]:
         """The pieces of the latest steps, as far back as their files are untouched."""
         pieces: set[str] = set()
-        earlier: dict[str, Version | None] = {}
+        undone: dict[str, Version | None] = {}  # The files as they would be without those steps.
         for step in reversed(self.steps()):
-            if any(
-                earlier[p] != v if p in earlier else self._differs(p, v)
-                for p, v in step.after.items()
-            ):
-                break
+            for path, version in step.after.items():
+                if undone[path] != version if path in undone else self._differs(path, version):
+                    return pieces
             pieces.update(step.pieces)
-            earlier |= step.before
+            undone |= step.before
         return pieces
 
     def apply(self, pieces: list[str], before: Versions, after: Versions) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from oracle_tui.answers.merge import place_hunks
 from oracle_tui.answers.patch import Conflict, Edit, Hunk, Patch
-from oracle_tui.answers.placing import Placement
-from oracle_tui.answers.repair import has_doubtful_indentation, new_file_lines
-from oracle_tui.answers.text_file import TextFile
+from oracle_tui.answers.placing.matching import Placement
+from oracle_tui.answers.placing.merge import place_hunks
+from oracle_tui.answers.placing.repair import has_doubtful_indentation, new_file_lines
+from oracle_tui.answers.placing.text_file import TextFile
 from oracle_tui.answers.tree import Tree, Version, checked_path
 from oracle_tui.pack.secret_check.redaction import has_marker
 

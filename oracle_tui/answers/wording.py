@@ -1,6 +1,7 @@
 """How the command line and the window describe a proposed change."""
 
 from oracle_tui.answers.proposal import FileChange, Piece
+from oracle_tui.text import spelled_out
 
 
 def change_title(change: FileChange) -> str:
@@ -15,7 +16,12 @@ def piece_state(piece: Piece) -> str:
         return f"conflict: {piece.conflict}"
     if piece.is_applied:
         return "already applied"
-    return f"line {piece.line}" if piece.line else "whole file"
+    return f"applies at line {piece.line}" if piece.line else "applies to the whole file"
+
+
+def shown_lines(piece: Piece) -> list[str]:
+    """Invisible characters are spelled out, since they would be written too."""
+    return [spelled_out(line.removesuffix("\r")) for line in piece.lines]
 
 
 def line_counts(pieces: list[Piece]) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 import errno
+import shutil
 import zipfile
+from functools import partial
 
 import pytest
 
@@ -8,6 +10,7 @@ from oracle_tui.answers.apply import AnswerPatches
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.store import JobStore
 from tests.support.cli import cli, cli_json
+from tests.support.fake_keys import github_token
 from tests.support.repos import git, write_files
 from tests.support.stored_jobs import answered_job
 
@@ -55,32 +58,90 @@ def patches_of(repo, *diffs):
 
 
 @pytest.mark.parametrize(
-    "opening",
+    ("old", "new"),
     [
-        "In `src/app.py`, start at zero:\n```diff\n",
-        "```diff:src/app.py\n",
-        '```diff title="src/app.py"\n',
-        "```diff\n# File: src/app.py\n",
-        "```diff\n+++ b/src/app.py\n@@\n",
-        "```diff\n--- src/app.py (before)\n+++ src/app.py (after)\n",
-        "```diff\n--- orig/src/app.py\n+++ work/src/app.py\n",
-        "```diff\n--- /mnt/data/shop/src/app.py\n+++ /mnt/data/shop/src/app.py\n",
-        "```diff\n# src/app.py\n+import os\n def total(items):\n```\nIn the same file:\n```diff\n",
+        ("orig/src/app.py", "work/src/app.py"),
+        ("/mnt/data/shop/src/app.py", "/mnt/data/shop/src/app.py"),
+        ("shop/src/app.py", "shop/src/app.py"),
+        ("app.py", "app.py"),
     ],
 )
-def test_however_the_file_is_named(repo, opening):
-    answer = f"{opening}-    return sum(items)\n+    return sum(items, 0)\n```\n"
-    preview = AnswerPatches(JobStore(), answered_job(repo, answer)).preview()
+def test_a_path_with_other_leading_folders_finds_the_file_that_was_sent(repo, old, new):
+    diff = EDIT.replace("a/src/app.py", old).replace("b/src/app.py", new)
+    preview = patches_of(repo, diff).preview()
     assert not preview.conflicts() and list(preview.tree.after) == ["src/app.py"]
-    assert preview.tree.read("src/app.py").content.endswith(b"    return sum(items, 0)\n")
 
 
-def test_a_twin_that_was_never_committed_is_not_mistaken(repo):
-    body = "    first()\n    second()\n"
-    write_files(repo, {"new.py": f"def one():\n{body}def two():\n{body}"})
-    patches = patches_of(repo, "--- new.py\n+++ new.py\n@@\n     first()\n-    second()\n")
-    write_files(repo, {"new.py": f"def one():\n{body}def two():\n    pass\n"})
-    assert patches.preview().conflicts() == ["new.py: it fits 2 places (lines 2, 5)"]
+def uncommitted(repo):
+    pass
+
+
+def committed(repo):
+    git(repo, "add", ".")
+    git(repo, "commit", "-m", "Add")
+
+
+def checked_out_with_crlf(repo):
+    committed(repo)
+    git(repo, "config", "core.autocrlf", "true")
+    (repo / "f").unlink()
+    git(repo, "restore", "f")
+
+
+def outside_git(repo):
+    shutil.rmtree(repo / ".git")
+
+
+@pytest.mark.parametrize("state", [uncommitted, committed, checked_out_with_crlf, outside_git])
+def test_the_version_that_was_sent_is_found(repo, state):
+    write_files(repo, {"f": "a\nb\nc\n"})
+    state(repo)
+    patches = patches_of(repo, "--- f\n+++ f\n@@\n a\n-b\n+B\n c\n")
+    write_files(repo, {"f": "all\nnew\nb\ncontext\n"})
+    if state is committed:
+        git(repo, "commit", "--all", "--amend", "--no-edit")
+    assert patches.preview().tree.read("f").content == b"all\nnew\nB\ncontext\n"
+
+
+def test_the_kept_copy_has_no_secrets_and_may_be_damaged_or_missing(repo):
+    text = f"key = '{github_token()}'\nold = 1\n"
+    write_files(repo, {"new.py": text, "logo.png": b"\0"})
+    diff = "--- new.py\n+++ new.py\n@@\n key = '[REDACTED:github-token]'\n-old = 1\n+new = 1\n"
+    job, store = answered_job(repo, fenced(diff)), JobStore()
+    copy = store.folder(job.id).uncommitted
+    with zipfile.ZipFile(copy) as kept:
+        assert kept.namelist() == ["new.py"] and b"REDACTED" in kept.read("new.py")
+    assert copy.stat().st_mode == 0o100600
+    write_files(repo, {"new.py": f"# later\n{text}"})
+    for damage in (copy.touch, partial(copy.write_text, "PK"), copy.unlink):
+        damage()
+        patched = AnswerPatches(store, job).preview().tree.read("new.py").content
+        assert patched.decode() == f"# later\n{text}".replace("old", "new")
+
+
+def test_a_rename_is_made_even_if_its_hunks_were(repo):
+    patches = patches_of(repo, OTHERS.partition("diff --git a/bin")[0])
+    write_files(repo, {"README.md": "# Shop\nWelcome.\n"})
+    patches.apply(patches.preview())
+    assert (repo / "docs/intro.md").read_text() == "# Shop\nWelcome.\n"
+    assert not (repo / "README.md").exists()
+
+
+def test_equal_hunks_for_two_functions_are_no_repeat(repo):
+    write_files(repo, {"f": "def one():\n    old\n\n\ndef two():\n    a\n    b\n    c\n    old\n"})
+    diffs = (f"--- f\n+++ f\n@@ def {name}():\n-    old\n+    new\n" for name in ("one", "two"))
+    assert patches_of(repo, *diffs).preview().tree.read("f").content.count(b"new") == 2
+
+
+def test_another_spelling_is_refused_on_a_disk_that_ignores_case(repo, monkeypatch):
+    patches = patches_of(repo, creating("b/readme.md"))
+    monkeypatch.setattr("os.path.lexists", lambda path: path.name.lower() == "readme.md")
+    assert "has this path as README.md" in patches.preview().conflicts()[0]
+
+
+def test_the_preview_shows_invisible_characters(repo):
+    job = answered_job(repo, fenced(creating("b/x").replace("text", "a\u202eb")))
+    assert "+a\\u202eb\n" in cli("apply", job.short_id, "--check").stdout
 
 
 def test_check_apply_and_undo_keep_the_users_edits_and_index(repo):
@@ -93,7 +154,9 @@ def test_check_apply_and_undo_keep_the_users_edits_and_index(repo):
     (repo / "src/app.py").chmod(0o640)
     before = snapshot(repo)
     shown = cli("apply", job.short_id, "--check").stdout
-    assert "=== README.md → docs/intro.md" in shown and "@@ line 4 @@\n def total" in shown
+    assert (
+        "=== README.md → docs/intro.md" in shown and "@@ applies at line 4 @@\n def total" in shown
+    )
     assert snapshot(repo) == before
     document = cli_json("apply", job.short_id, cwd=repo.parent)
     assert [file["action"] for file in document["files"]] == ["edit", "rename", "create", "delete"]

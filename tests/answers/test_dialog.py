@@ -3,7 +3,7 @@ from oracle_tui.ui.apply.screen import ApplyScreen
 from tests.support.repos import write_files
 from tests.support.stored_jobs import answered_job
 from tests.support.waiting import until
-from tests.support.window import sees, toasts, window
+from tests.support.window import sees, toasts, type_at_once, window
 
 ANSWER = """```diff
 --- a/src/app.py
@@ -29,7 +29,7 @@ async def test_choose_hunks_apply_the_rest_later_and_undo(repo):
         pilot.app.push_screen(ApplyScreen(JobStore(), job))
         await sees(pilot, "3 of 3 changes", "+import [bold]math")
         await pilot.press("j", "space")
-        await sees(pilot, "2 of 3 changes", "[-] src/app.py", "[ ] import")
+        await sees(pilot, "2 of 3 changes", "[~] src/app.py", "[ ] import")
         assert app.read_text() == original
         await pilot.press("enter")
         await sees(pilot, "0 of 3 changes", "undo")
@@ -38,6 +38,15 @@ async def test_choose_hunks_apply_the_rest_later_and_undo(repo):
         await until(lambda: app.read_text().startswith("import"))
         await pilot.press("u", "u")
         await until(lambda: app.read_text() == original)
+
+
+async def test_keys_typed_ahead_wait_for_the_patches(repo):
+    answered_job(repo, ANSWER)
+    async with window(repo) as pilot:
+        await sees(pilot, "a apply")
+        type_at_once(pilot, "a \r")
+        await until(lambda: (repo / "README.md").read_text() == "# The shop\n")
+    assert "math" not in (repo / "src/app.py").read_text()
 
 
 async def test_a_conflict_needs_a_yes_or_goes_to_pi(repo):
@@ -54,7 +63,7 @@ async def test_a_conflict_needs_a_yes_or_goes_to_pi(repo):
         await pilot.press("enter")
         await sees(pilot, "Apply only the 2 changes that fit?")
         await pilot.press("n")
-        await sees(pilot, "hand to pi")
+        await sees(pilot, "to pi")
         assert "math" not in (repo / "src/app.py").read_text()
         await pilot.press("j", "space", "p")
         await until(lambda: prompts)

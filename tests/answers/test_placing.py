@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oracle_tui.answers.answer_text import patches_in_answer
+from oracle_tui.answers.parsing.answer_text import patches_in_answer
 from oracle_tui.answers.proposal import propose
 from oracle_tui.answers.sent import SentVersions
 from oracle_tui.answers.tree import Tree, Version
@@ -44,6 +44,10 @@ def patched(tmp_path_factory):
 CASES = {
     "no hunk header": ("a\nb\nc\n", " a\n-b\n+B\n", "a\nB\nc\n"),
     "CRLF file": ("a\r\nb\r\nc", "@@\n b\n c\n+d\n", "a\r\nb\r\nc\r\nd"),
+    "CRLF file, context misquoted": ("a\r\nb\r\nc\r\n", "@@\n a\n-b\n+B\n x\n", "a\r\nB\r\nc\r\n"),
+    "CRLF to LF": ("a\r\nb\r\n", "@@\n-a\r\n-b\r\n+a\n+b\n", "a\nb\n"),
+    "LF to CRLF": ("a\n", "@@\n-a\n+a\r\n", "a\r\n"),
+    "CRLF patch, LF file": ("a\nb\n", "@@\n a\r\n-b\r\n+c\r\n", "a\nc\n"),
     "BOM": ("\ufeffa\nb\n", "@@\n-a\n+A\n b\n", "\ufeffA\nb\n"),
     "gains a last newline": ("a\nb", "@@\n a\n-b\n\\ No newline at end of file\n+b\n", "a\nb\n"),
     "loses it": ("a\nb\n", "@@\n a\n-b\n+c\n\\ No newline at end of file\n", "a\nc"),
@@ -74,6 +78,24 @@ CASES = {
         "@@\n a\n-b\n-c\n+# ... rest unchanged\n",
         "!it replaces code with a remark that the code is unchanged",
     ),
+    "elided at equal length": (
+        "a\nb\n",
+        "@@\n a\n-b\n+# ... (rest unchanged)\n",
+        "!it replaces code with a remark that the code is unchanged",
+    ),
+    "twins by a hunk of context": (TWINS, f"@@\n def two():\n@@\n{IN_A_TWIN}", SECOND_WALKS),
+    "twins by stacked headings": (TWINS, f"@@ def two():\n@@ a = 1\n{IN_A_TWIN}", SECOND_WALKS),
+    "twins by the end of the file": (TWINS, "@@\n     f = 6\n+x\n*** End of File\n", TWINS + "x\n"),
+    "context left out": ("a\nb\nc\nd\n", "@@\n-a\n+A\n # ... more ...\n-d\n+D\n", "A\nb\nc\nD\n"),
+    "counted ellipsis": ("...\na\n", "@@ -1 +1,2 @@\n ...\n+b\n", "...\nb\na\n"),
+    "space after marks": ("a\n  b\n", "@@\na\n-   b\n+   c\n", "a\n  c\n"),
+    "marks in place of a space": ("  a\n  b\n", "@@\n  a\n- b\n+ c\n", "  a\n  c\n"),
+    "added one column off": (
+        "a\nb\n",
+        "@@\na\n+ c\nb\n",
+        "!its indentation differs from the file's",
+    ),
+    "bare list as all context": ("- a\n# b\n", "@@\n- a\n-# b\n+# c\n", "- a\n# c\n"),
     "mixed indentation": (
         "a\n  b\n",
         "@@\n a\n b\n+c\n",
@@ -83,7 +105,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_case(patched, name):
+def test_in_a_file_as_sent(patched, name):
     text, hunks, expected = CASES[name]
     assert patched(text, HEADER + hunks) == expected
 
@@ -95,8 +117,64 @@ def test_a_marker_matches_the_secret_and_is_never_written(patched):
     assert "!it would write a redaction" in patched(text, f"{HEADER}@@\n-{marker}\n+{marker} #\n")
 
 
-def test_lines_that_the_user_already_added_are_not_added_twice(patched):
-    assert patched("a\nb\nc\n", f"{HEADER}@@\n a\n b\n+c\n", sent="a\nb\n") == "a\nb\nc\n"
+EDITED = "!its lines were edited or copied after they were sent"
+PARTLY_MADE = "!some of this change seems to have been made already"
+IN_TWO = f"@@ def two():\n{IN_A_TWIN}"
+ONE, TWO = f"def one():\n{BODY}", f"def two():\n{BODY}"
+ENDS = "def one():\n  x\n  return\n\ndef two():\n  y\n  return\n\ndef three():\n"
+MERGES = {
+    "context rewritten": ("a\nb\nc\n", "n\nA\nb\nC\n", "@@\n a\n-b\n+x\n c\n", "n\nA\nx\nC\n"),
+    "reindented": ("a\nb\n", "if:\n  a\n  b\n", "@@\n a\n-b\n+c\n", "if:\n  a\n  c\n"),
+    "twins swapped": (TWINS, TWO + ONE, IN_TWO, EDITED),
+    "twins by git's numbers": (
+        TWINS,
+        f"new\n{TWINS}",
+        f"@@ -10,7 +10,7 @@\n{IN_A_TWIN}     f = 6\n",
+        f"new\n{SECOND_WALKS}",
+    ),
+    "the meant twin edited": (TWINS, ONE + TWO.replace("run", "jog"), IN_TWO, EDITED),
+    "the meant twin deleted": (TWINS, ONE, IN_TWO, EDITED),
+    "the other twin has the change": (
+        TWINS,
+        ONE.replace("run", "walk") + TWO,
+        IN_TWO,
+        TWINS.replace("run", "walk"),
+    ),
+    "either twin, and one is gone": (
+        TWINS,
+        ONE,
+        f"@@\n{IN_A_TWIN}",
+        "!it fits 2 places (lines 2, 10)",
+    ),
+    "its function deleted": (
+        ENDS,
+        ENDS.replace("def two():\n  y\n  return\n\n", ""),
+        "@@\n   y\n-  return\n+  return y\n",
+        EDITED,
+    ),
+    "only a stranger is left": ("a\nb\nc\nd\n", "a\nB\nc\nd\nb\n", "@@\n-b\n+x\n", EDITED),
+    "added already": ("a\nb\n", "a\nb\nc\n", "@@\n a\n b\n+c\n", "a\nb\nc\n"),
+    "added nearby": ("a\nb\nc\n", "a\nx\nb\nc\n", "@@\n a\n b\n+x\n c\n", PARTLY_MADE),
+    "half removed": ("a\nb\nc\nd\n", "a\nb\nd\n", "@@\n-a\n b\n-c\n d\n", PARTLY_MADE),
+}
+
+
+@pytest.mark.parametrize("name", MERGES)
+def test_in_a_file_edited_since(patched, name):
+    sent, now, hunks, expected = MERGES[name]
+    assert patched(now, HEADER + hunks, sent) == expected
+
+
+def test_without_the_sent_version_a_near_copy_is_a_conflict(patched):
+    diff, edited = f"{HEADER}@@ -2,6 +2,6 @@\n{IN_A_TWIN}", ONE + TWO.replace("run", "jog")
+    assert patched(edited, diff, TWINS, is_kept=False).startswith("!")
+    assert patched(ONE, diff, TWINS, is_kept=False) == ONE.replace("run", "walk")
+
+
+def test_a_patch_that_repeats_earlier_ones_is_not_applied_again(patched):
+    appends = "@@\n     f = 6\n+end\n*** End of File\n"
+    diff = "".join(HEADER + hunks for hunks in (IN_TWO, appends, IN_TWO + appends))
+    assert patched(TWINS, diff) == f"{SECOND_WALKS}end\n"
 
 
 @settings(max_examples=300)
@@ -113,10 +191,11 @@ def test_damaged_diffs_of_distinct_lines(patched, seed, damages):
     sloppy = damaged(diff, damages, random)
     assert_right_or_refused(patched(text, sloppy), "".join(new) + "end\n", damages)
     now, wanted = (side.decode() for side in edited_since(text.encode(), diff, random))
-    result = patched(now, sloppy, text)
-    assert result == wanted or result.startswith("!")
+    assert_right_or_refused(patched(now, sloppy, text), wanted, damages)
+    blind = patched(now, sloppy, text, is_kept=False)
+    assert blind == wanted or blind.startswith("!")
     if clash := clashing(text.encode(), diff, random):
-        assert patched(clash.decode(), sloppy, text).startswith("!")
+        assert patched(clash.decode(), sloppy, text, is_kept=seed % 2).startswith("!")
 
 
 def assert_right_or_refused(result, wanted, damages):
@@ -137,7 +216,7 @@ def test_any_lines_give_a_result_or_a_conflict(patched, lines):
 def test_trimming_a_line_is_never_taken_for_done_while_it_is_untrimmed(patched):
     sent = "one()\nstart()\n  \nstop()\ntwo()\nother()\nstart()\n  \nstop()\n"
     diff = f"{HEADER}@@ -7,4 +7,4 @@\n one()\n start()\n-  \n+\n stop()\n"
-    result = patched(f"# later\n{sent}", diff, sent)
+    result = patched(f"# later\n{sent}", diff, sent, is_kept=False)
     assert result.startswith("!") or result == "# later\n" + sent.replace("  \n", "\n", 1)
 
 
@@ -150,7 +229,7 @@ def test_an_added_underline_is_not_taken_for_unprefixed_context(patched):
 def test_a_twin_that_has_the_change_does_not_hide_a_clash(patched):
     sent = "one()\nfinally_()\ndone()\nmiddle()\none()\nthen()\ndone()\n"
     diff = f"{HEADER}@@ @@\n one()\n-then()\n+finally_()\n done()\n"
-    assert patched(sent.replace("then", "rewritten"), diff, sent).startswith("!")
+    assert patched(sent.replace("then", "rewritten"), diff, sent, is_kept=False).startswith("!")
 
 
 def test_new_lines_end_like_their_neighbours_in_a_file_of_mixed_ends(patched):

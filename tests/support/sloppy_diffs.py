@@ -67,7 +67,9 @@ def _damaged_hunk(hunk, damages, random):
     if "no context prefixes" in damages:
         lines = [line.removeprefix(" ") for line in lines]
     if "no trailing spaces" in damages:
-        lines = [line if line.startswith("+") else line.rstrip() for line in lines]
+        if hunk.old_indexes(" ") and all(line.endswith("\r") for line in lines):
+            lines = [line.removesuffix("\r") for line in lines]
+        lines = [line if line[:1] == "+" else re.sub(r"[ \t]+(?=\r?$)", "", line) for line in lines]
     heading = "" if "no git header" in damages else hunk.heading
     numbers = "..." if "no numbers" in damages else f"-{start},{old} +{start},{new}"
     return [f"@@ {numbers} @@{heading}", *lines]
@@ -82,7 +84,7 @@ def misquoted(diff, random):
     if index + 2 in context and lines[index + 1] == " ":
         del lines[index + 1]
     else:
-        lines[index] = f"{lines[index].rstrip()} // as remembered"
+        lines[index] = re.sub(r"\w+", r"\g<0>_as_remembered", lines[index], count=1)
     return "\n".join(lines)
 
 

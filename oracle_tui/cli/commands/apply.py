@@ -9,7 +9,7 @@ from typing import Any
 
 from oracle_tui.answers.apply import AnswerPatches, Preview
 from oracle_tui.answers.proposal import FileChange
-from oracle_tui.answers.wording import change_title, line_counts, piece_state
+from oracle_tui.answers.wording import change_title, line_counts, piece_state, shown_lines
 from oracle_tui.cli.jobs import add_job_argument, looked_up_job
 from oracle_tui.cli.output import show
 from oracle_tui.errors import OracleError
@@ -35,29 +35,32 @@ def run(args: Namespace) -> int:
     job = looked_up_job(store, args)
     patches = AnswerPatches(store, job)
     if args.undo:
-        if args.only:
-            raise OracleError("usage", "--undo takes back a whole apply.", "Leave out --only.")
-        paths = patches.undo()
-        listed = "\n  ".join([f"Restored {count(len(paths), 'file')}:", *paths])
-        show(args, {"undone": True, "files": paths}, listed)
+        _undo(args, patches)
         return 0
     preview = patches.preview()
     if args.only:
         preview = patches.preview(_pieces_outside(args.only, preview))
-    changes = [c for c in preview.changes if c.pieces[0].id not in preview.skipped]
+    changes = [change for change in preview.changes if change.pieces[0].id not in preview.skipped]
     document = {"applied": not args.check, "files": list(map(_change_json, changes))}
     if args.check:
         if not args.json:
             _print_preview(changes)
-        if preview.conflicts():
-            patches.check(preview)
+        patches.refuse_conflicts(preview)
         show(args, document, "These fit." if preview.taken else "These are already applied.")
-        return 0
-    patches.apply(preview)
-    summary = [f"Applied to {job.project}:", *map(_summary, changes)]
-    undo = f"oracle-tui apply {job.short_id} --undo{' --demo' * args.demo}"
-    show(args, document, "\n  ".join(summary) + f"\n`{undo}` takes it back.")
+    else:
+        patches.apply(preview)
+        summary = "\n  ".join([f"Applied to {job.project}:", *map(_summary, changes)])
+        undo = f"oracle-tui apply {job.short_id} --undo{' --demo' if args.demo else ''}"
+        show(args, document, f"{summary}\n`{undo}` takes it back.")
     return 0
+
+
+def _undo(args: Namespace, patches: AnswerPatches) -> None:
+    if args.only:
+        raise OracleError("usage", "--undo takes back a whole apply.", "Leave out --only.")
+    paths = patches.undo()
+    listed = "\n  ".join([f"Restored {count(len(paths), 'file')}:", *paths])
+    show(args, {"undone": True, "files": paths}, listed)
 
 
 def _pieces_outside(paths: list[str], preview: Preview) -> set[str]:
@@ -97,5 +100,5 @@ def _preview_lines(changes: list[FileChange]) -> Iterator[str]:
         yield f"=== {change_title(change)}"
         for piece in change.pieces:
             yield f"@@ {piece_state(piece)} @@"
-            yield from piece.lines
+            yield from shown_lines(piece)
         yield ""

@@ -6,11 +6,11 @@ from textual.content import Content
 
 from oracle_tui.answers.apply import Preview
 from oracle_tui.answers.proposal import FileChange, Piece
-from oracle_tui.answers.wording import change_title, line_counts, piece_state
+from oracle_tui.answers.wording import change_title, line_counts, piece_state, shown_lines
 from oracle_tui.text import fenced, one_line
 from oracle_tui.ui.reading.markdown_view import MarkdownView
 from oracle_tui.ui.themes import MUTED
-from oracle_tui.ui.widgets.labels import label, spread
+from oracle_tui.ui.widgets.labels import checkbox, label, spread
 
 
 class Row(NamedTuple):
@@ -39,13 +39,13 @@ def rows_of(preview: Preview) -> list[Row]:
 
 
 def draw_row(row: Row, skipped: set[str], width: int) -> Content:
-    box, style = _box(row, skipped)
     is_idle = row.open_ids <= skipped
     if row.is_file:
         text = label(one_line(change_title(row.change), 300), MUTED if is_idle else "bold")
     else:
         changed = (line[1:] for line in row.pieces[0].lines if line.startswith(("+", "-")))
-        text = label(one_line(next(filter(str.strip, changed), "blank lines")), MUTED * is_idle)
+        first = next(filter(str.strip, changed), "blank lines")
+        text = label(one_line(first), MUTED if is_idle else "")
     if not row.open_ids:
         note = label("applied", MUTED)
     elif any(piece.conflict for piece in row.pieces):
@@ -53,7 +53,7 @@ def draw_row(row: Row, skipped: set[str], width: int) -> Content:
     else:
         added, removed = line_counts(row.pieces)
         note = label(f"+{added}", "$text-success") + label(f" -{removed}", "$text-error")
-    return spread(label("  " * (not row.is_file) + f"{box} ", style) + text, note, width)
+    return spread(label("" if row.is_file else "  ") + _box(row, skipped) + text, note, width)
 
 
 def show_diff(row: Row, view: MarkdownView) -> None:
@@ -61,16 +61,16 @@ def show_diff(row: Row, view: MarkdownView) -> None:
     for piece in row.pieces:
         style = "$text-error" if piece.conflict else MUTED
         view.note(piece_state(piece), style, bar=style)
-        if diff := "\n".join(piece.lines):
+        if diff := "\n".join(shown_lines(piece)):
             view.add(fenced(diff, "diff"))
 
 
-def _box(row: Row, skipped: set[str]) -> tuple[str, str]:
+def _box(row: Row, skipped: set[str]) -> Content:
     wanted = [piece for piece in row.pieces if not piece.is_applied and piece.id not in skipped]
     if not row.open_ids:
-        return " ✓ ", "$text-success"
+        return label(" ✓  ", "$text-success")
     if not wanted:
-        return "[ ]", MUTED
+        return checkbox(" ")
     if any(piece.conflict for piece in wanted):
-        return "[!]", "$text-error"
-    return "[x]" if len(wanted) == len(row.open_ids) else "[-]", "$text-primary"
+        return checkbox("!", "bold $text-error")
+    return checkbox("✓" if len(wanted) == len(row.open_ids) else "~")

@@ -12,7 +12,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.text import count, one_line
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, foreground
 from oracle_tui.ui.apply.rows import Row, draw_row, rows_of, show_diff
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.reading.markdown_view import MarkdownView
@@ -26,7 +26,7 @@ class ApplyScreen(Dialog[None]):
         "apply",
         Action("apply", "enter", "Apply what is ticked", "apply", priority=True),
         Action("tick", "space", "Take or leave this file or hunk", "tick"),
-        Action("hand_over", "p", "Ask pi to make the changes that conflict", "hand to pi"),
+        Action("hand_over", "p", "Ask pi to make the changes that conflict", "to pi"),
         Action("undo", "u", "Take back the last apply of this answer", "undo"),
         Action("tick_all", "A", "Take or leave everything", "all"),
         Action("scroll_down", "J", "Scroll the diff down", run="scroll_diff(1)"),
@@ -40,8 +40,8 @@ class ApplyScreen(Dialog[None]):
         self._preview: Preview | None = None
         self._skipped: set[str] = set()
         self._can_undo = False
-        self._turn = asyncio.Lock()
-        """Keeps ticks, applying and undoing in the order of their keys."""
+        self._lock = asyncio.Lock()
+        """Keys wait for a reload, but clicks do not."""
         self._list = LineList[Row](
             lambda row, width: draw_row(row, self._skipped, width),
             lambda row: row.key,
@@ -81,9 +81,9 @@ class ApplyScreen(Dialog[None]):
     def action_scroll_diff(self, direction: int) -> None:
         self._diff.scroll_relative(y=direction * self._diff.size.height // 2, animate=False)
 
-    @background
+    @foreground
     async def action_apply(self) -> None:
-        async with self._turn:
+        async with self._lock:
             shown = self._preview
             if not shown or not shown.taken:
                 self.app.notify("Nothing that fits is ticked.", severity="warning")
@@ -99,14 +99,14 @@ class ApplyScreen(Dialog[None]):
                 await self._load()
             self.app.notify(f"Applied {taken}. {self.app.key('apply.undo')} takes it back.")
 
-    @background
+    @foreground
     async def action_undo(self) -> None:
-        async with self._turn:
+        async with self._lock:
             paths = await asyncio.to_thread(self._patches.undo)
             await self._load()
             self.app.notify(f"Restored {count(len(paths), 'file')}.")
 
-    @background
+    @foreground
     async def action_hand_over(self) -> None:
         text = await asyncio.to_thread(self._patches.request_for_pi, set(self._skipped))
         await self.app.pi.call("prompt", {"text": text})
@@ -120,10 +120,10 @@ class ApplyScreen(Dialog[None]):
         self._list.refresh()
         self._reload()
 
-    @background
+    @foreground
     async def _reload(self) -> None:
         """A later patch may build on an earlier one, so each tick can change what fits."""
-        async with self._turn:
+        async with self._lock:
             try:
                 if not self._preview or self._preview.skipped != self._skipped:
                     await self._load()

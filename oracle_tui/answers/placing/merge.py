@@ -7,10 +7,10 @@ placed in the current file, where anything resembling a second place makes it a 
 
 from collections.abc import Iterator
 
-from oracle_tui.answers.following import follow
-from oracle_tui.answers.fuzzy import check_together
 from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words
-from oracle_tui.answers.placing import (
+from oracle_tui.answers.placing.following import follow
+from oracle_tui.answers.placing.fuzzy import check_together
+from oracle_tui.answers.placing.matching import (
     Matches,
     Placement,
     match_as_sent,
@@ -18,7 +18,7 @@ from oracle_tui.answers.placing import (
     place,
     place_at,
 )
-from oracle_tui.answers.text_file import LineIndex, TextFile
+from oracle_tui.answers.placing.text_file import LineIndex, TextFile
 
 _PARTLY_MADE = "some of this change seems to have been made already"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from oracle_tui.answers.patch import Conflict, Hunk, has_words
-from oracle_tui.answers.text_file import TextFile
+from oracle_tui.answers.placing.text_file import TextFile
 
 _PREFIXES = (" ", "+", "-")
 _TABS_AS_SPACES = [(" " * width, "\t", -1) for width in (4, 2, 8)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words
-from oracle_tui.answers.text_file import LineIndex, TextFile
+from oracle_tui.answers.placing.text_file import LineIndex, TextFile
 
 LINES_COMPARED = 6
 """How many of the hunk's lines, on each side of an edit, say where it goes."""
@@ -28,6 +28,8 @@ def with_true_context(hunk: Hunk, file: TextFile) -> tuple[Hunk, int]:
         lines += [f"+{line}" for line in edit.lines]
         position = edit.end
     lines += [f" {line}" for line in file.lines[position : position + below]]
+    if not any(line.endswith("\r") for line in hunk.lines):
+        lines = [line.removesuffix("\r") for line in lines]  # It still says nothing of line ends.
     return replace(hunk, lines=lines), start
 
 

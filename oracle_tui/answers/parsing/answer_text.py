@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from itertools import takewhile
 
-from oracle_tui.answers import search_replace
-from oracle_tui.answers.blocks import Block, prose_and_blocks
-from oracle_tui.answers.parser import DIFF_START, parse_patches, split_lines
+from oracle_tui.answers.parsing import search_replace
+from oracle_tui.answers.parsing.blocks import Block, prose_and_blocks
+from oracle_tui.answers.parsing.diffs import DIFF_START, parse_patches, split_lines
 from oracle_tui.answers.patch import Patch
 
 LONGEST_LINE_READ = 300

@@ -60,7 +60,6 @@ class TextFile:
         quoted = "".join(line for hunk in hunks for line in hunk.lines)
         text = content.decode(errors="surrogateescape")
         self._bom = BOM if text.startswith(BOM) and BOM not in quoted else ""
-        self._has_line_ends = "\n" in text
         self._lacks_newline = bool(text) and not text.endswith("\n")
         self._stored = self._split(text)
         self.lines = self._stored
@@ -81,13 +80,13 @@ class TextFile:
 
     def edited(self, placed: Iterable[tuple[Hunk, list[Edit]]]) -> bytes:
         stored, lacks_newline = self._stored.copy(), self._lacks_newline
-        if lacks_newline and self._has_line_ends and stored[-2].endswith("\r"):
+        if lacks_newline and len(stored) > 1 and stored[-2].endswith("\r"):
             stored[-1] += "\r"
         lines, position = [], 0
         edits = [(edit, hunk) for hunk, edits in placed for edit in edits]
         for edit, hunk in sorted(edits, key=lambda pair: pair[0][:2]):
             lines += stored[position : edit.start]
-            lines += _with_line_ends(edit, stored) if self._has_line_ends else edit.lines
+            lines += _with_line_ends(edit, hunk, stored) if stored else edit.lines
             position = edit.end
             if position == len(stored) and (hunk.old_lacks_newline or hunk.new_lacks_newline):
                 lacks_newline = hunk.new_lacks_newline
@@ -101,8 +100,10 @@ class TextFile:
         return text.removesuffix("\n").split("\n") if text else []
 
 
-def _with_line_ends(edit: Edit, stored: list[str]) -> list[str]:
-    """A file can mix line ends, so new lines take that of the line they replace or follow."""
+def _with_line_ends(edit: Edit, hunk: Hunk, stored: list[str]) -> list[str]:
+    """New lines end like the line they replace or follow, unless the hunk knows how that ends."""
     neighbour = stored[edit.start if edit.end > edit.start else max(0, edit.start - 1)]
-    ending = "\r" if neighbour.endswith("\r") else ""
-    return [line.removesuffix("\r") + ending for line in edit.lines]
+    is_crlf = neighbour.endswith("\r")
+    if any(line.endswith("\r") == is_crlf for line in hunk.lines if line[0] != "+"):
+        return edit.lines
+    return [line.removesuffix("\r") + ("\r" if is_crlf else "") for line in edit.lines]

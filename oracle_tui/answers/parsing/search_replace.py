@@ -4,7 +4,7 @@ import re
 from difflib import unified_diff
 from itertools import islice
 
-from oracle_tui.answers.parser import changing_hunks
+from oracle_tui.answers.parsing.diffs import changing_hunks
 from oracle_tui.answers.patch import Hunk, Patch
 
 START = r"[<-]{5,9} SEARCH\s*"

@@ -8,7 +8,7 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
-from oracle_tui.answers.text_file import LineIndex
+from oracle_tui.answers.placing.text_file import LineIndex
 
 LINES_COMPARED = 100
 """How far above and below two places are compared."""

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from oracle_tui.answers.answer_text import patches_in_answer
-from oracle_tui.answers.parser import DIFF_START, parse_patches, split_lines
+from oracle_tui.answers.parsing.answer_text import patches_in_answer
+from oracle_tui.answers.parsing.diffs import DIFF_START, parse_patches, split_lines
 from oracle_tui.answers.patch import Patch
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.folder import JobFolder

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import eq
 
-from oracle_tui.answers.fuzzy import with_true_context
 from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, has_words
-from oracle_tui.answers.repair import interpretations, reindented
-from oracle_tui.answers.text_file import TextFile
+from oracle_tui.answers.placing.fuzzy import with_true_context
+from oracle_tui.answers.placing.repair import interpretations, reindented
+from oracle_tui.answers.placing.text_file import TextFile
 
 PLACES_LISTED = 5
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from oracle_tui.answers import search_replace
+from oracle_tui.answers.parsing import search_replace
 
 _MARGIN = r"([ \t>]*(?:(?:[-*+]|\d+[.)]) +)?)"
 _FENCE = re.compile(_MARGIN + r"(`{3,}|~{3,})([^`]*)")

@@ -1,0 +1,1 @@
+"""From an answer and its saved files to patches. Nothing here reads the project."""
