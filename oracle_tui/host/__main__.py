@@ -9,7 +9,7 @@ from oracle_tui import locations, rpc
 from oracle_tui.files import private_dir
 from oracle_tui.host.startup import bridge_handlers
 
-CLEAN_UP_PATIENCE = 4
+CLEAN_UP_SECONDS = 4
 
 
 async def _link_on_stdio(handlers: rpc.Handlers) -> rpc.Peer:
@@ -32,7 +32,7 @@ async def _serve() -> None:
         for task in others:
             if not task.cancelling():
                 task.cancel()
-        await asyncio.wait(others, timeout=CLEAN_UP_PATIENCE)
+        await asyncio.wait(others, timeout=CLEAN_UP_SECONDS)
     os._exit(0)  # A thread that is still packing must not keep the process alive.
 
 

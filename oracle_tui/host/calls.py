@@ -9,7 +9,7 @@ from oracle_tui.pi.primitives import Json, custom_message
 from oracle_tui.tools import registry
 from oracle_tui.tools.declare import Command, Prompt, Result
 
-PROMPT_PATIENCE = 30
+AGENT_START_SECONDS = 30
 
 
 async def run_tool(host: Host, request: rpc.Request) -> Json:
@@ -55,5 +55,5 @@ async def _send_and_wait(host: Host, prompt: Prompt) -> None:
     started, settled = host.next_event("agent_start"), host.next_event("agent_settled")
     await _send(host, prompt)
     with suppress(TimeoutError):
-        await asyncio.wait_for(started, PROMPT_PATIENCE)
+        await asyncio.wait_for(started, AGENT_START_SECONDS)
         await settled

@@ -14,7 +14,7 @@ from oracle_tui.pi.primitives import Json, Pi, State
 from oracle_tui.project import find_project
 from oracle_tui.tools.declare import Context
 
-DIALOG_ROWS = 10  # pi's dialog does not scroll; its transcript does.
+DIALOG_COLUMNS, DIALOG_ROWS = 80, 10  # pi's dialog does not scroll; its transcript does.
 
 Listener = Callable[[Json], None]
 Hook = Callable[[Json], Awaitable[Json | None]]
@@ -81,7 +81,7 @@ class Host:
             return None
         if window := self.windows.covering_pi:
             return bool(await window.call("confirm", {"title": title, "message": message}))
-        rows = sum(len(line) // 80 + 1 for line in message.split("\n"))
+        rows = sum(len(line) // DIALOG_COLUMNS + 1 for line in message.split("\n"))
         if self.session.mode == "tui" and rows > DIALOG_ROWS:
             self.pi.notify(message)
             message = "The details are above. Scroll up to read them all."
@@ -114,7 +114,7 @@ class Host:
         for listener in [*self._listeners[event["type"]]]:
             try:
                 listener(event)
-            except Exception as error:  # noqa: BLE001 (one feature's fault must not deafen the rest)
+            except Exception as error:  # noqa: BLE001 (the other listeners still get the event)
                 self.report(error)
 
     async def answer(self, event: Json) -> Json | None:

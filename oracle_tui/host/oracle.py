@@ -21,6 +21,7 @@ from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.tools.job_reports import note_read
 
+COST_COUNTED = "cost-counted"
 FOOTER_WORDS = {"waiting": "running", "queued": "queued", "paused": "paused"}
 
 
@@ -56,20 +57,35 @@ class JobFollower:
             if (job := self._store.load(job_id)) and job.project == self._host.project:
                 if not job.has_ended or self._store.is_unread(job):
                     self._current[job_id] = job
-                self._wake_ups.post(job)
+                self._wake_ups.add_if_due(job)
                 self._announce_need(job)
+                self._count_cost(job)
         self._supervise(any(job.is_runnable for job in self._current.values()))
         if (footer := self._summary()) != self._footer:
             self._footer = footer
             self._host.pi.set_status("oracle", f"oracle: {footer}")
 
     def _announce_need(self, job: Job) -> None:
-        """Tell the person, once. The model could do nothing about it."""
-        if job.needs and self._announced_needs.get(job.id) != job.needs.message:
+        """Tell the person, once for each pause. The model could do nothing about it."""
+        if not job.needs:
+            self._announced_needs.pop(job.id, None)
+        elif self._announced_needs.get(job.id) != job.needs.message:
             self._announced_needs[job.id] = job.needs.message
             if self._wake_ups.is_recipient(job):
                 notice = f"Oracle job {job.short_id} is paused. {job.needs.message}"
                 self._host.pi.notify(notice, "warning")
+
+    def _count_cost(self, job: Job) -> None:
+        """Add what a `model` job cost to pi's totals. Its token counts are not stored."""
+        if not (job.has_ended and job.cost_usd) or self._store.has_mark(job, COST_COUNTED):
+            return
+        if self._wake_ups.is_recipient(job):
+            self._store.mark(job, COST_COUNTED)
+            provider, _, model = job.selection.requested.partition("/")
+            zeros = dict.fromkeys(("input", "output", "cacheRead", "cacheWrite"), 0)
+            usage = {**zeros, "totalTokens": 0, "cost": {**zeros, "total": job.cost_usd}}
+            spent = {"provider": provider, "model": model, "usage": usage}
+            self._host.spawn(self._host.pi.append_usage("oracle", spent))
 
     def _supervise(self, is_needed: bool) -> None:
         if is_needed and not self._supervising:

@@ -12,10 +12,10 @@ from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.hosts import Activity
 from oracle_tui.pi.primitives import Json, Pi, State
-from oracle_tui.pi.terminals import Place, current_terminal
+from oracle_tui.pi.terminals import Pane, current_terminal
 from oracle_tui.project import find_project
 
-PANE_PATIENCE = 10
+PANE_TIMEOUT_SECONDS = 10
 # A new pane starts with its terminal's environment, not with pi's.
 PASSED_ON = ("PATH", "VISUAL", "EDITOR", "DISPLAY", "WAYLAND_DISPLAY", "ORACLE_TUI_PI")
 
@@ -25,7 +25,7 @@ class Windows:
         self.activity = Activity("idle", session.model, session.name)
         self._pi = pi
         self._session = session
-        self._places: dict[rpc.Peer, Place] = {}
+        self._panes: dict[rpc.Peer, Pane] = {}
         self._arrived = asyncio.Event()
         self._opening = asyncio.Lock()
         self._borrowing: asyncio.Task[None] | None = None
@@ -33,8 +33,8 @@ class Windows:
     @property
     def attached(self) -> list[rpc.Peer]:
         """Oldest first."""
-        self._places = {peer: place for peer, place in self._places.items() if peer.is_open}
-        return list(self._places)
+        self._panes = {peer: pane for peer, pane in self._panes.items() if peer.is_open}
+        return list(self._panes)
 
     @property
     def covering_pi(self) -> rpc.Peer | None:
@@ -43,7 +43,7 @@ class Windows:
         return self.attached[-1] if is_lent and self.attached else None
 
     async def attach(self, request: rpc.Request) -> Activity:
-        self._places[request.peer] = request.params["place"]
+        self._panes[request.peer] = request.params["place"]
         self._arrived.set()
         return self.activity
 
@@ -56,15 +56,15 @@ class Windows:
         """Focus the newest window or open one; then send it this notification, if any."""
         async with self._opening:
             if self.attached:
-                await self._focus(self._places[self.attached[-1]])
+                await self._focus(self._panes[self.attached[-1]])
             else:
                 await self._open()
         if method and self.attached:
             self.attached[-1].notify(method, params)
 
-    async def _focus(self, place: Place) -> None:
+    async def _focus(self, pane: Pane) -> None:
         terminal = current_terminal()
-        command = terminal.focus_command(place) if terminal else []
+        command = terminal.focus_command(pane) if terminal else []
         if not self.covering_pi and not (command and await _succeeds(command)):
             self._pi.notify("The oracle-tui window is already open.")
 
@@ -80,7 +80,7 @@ class Windows:
         self._arrived.clear()
         if terminal := current_terminal():
             command = terminal.split_command(self._command(), folder)
-            if await self._arrives(asyncio.create_task(_fails(command)), PANE_PATIENCE):
+            if await self._arrives(asyncio.create_task(_fails(command)), PANE_TIMEOUT_SECONDS):
                 return
         self._borrowing = asyncio.create_task(self._pi.lend_terminal(self._command()))
         if not await self._arrives(asyncio.shield(self._borrowing)):
@@ -91,12 +91,12 @@ class Windows:
             )
 
     async def _arrives(self, failure: asyncio.Future[Any], timeout: float | None = None) -> bool:
-        rivals = [asyncio.create_task(self._arrived.wait()), failure]
+        outcomes = [asyncio.create_task(self._arrived.wait()), failure]
         try:
-            await asyncio.wait(rivals, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(outcomes, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            for rival in rivals:
-                rival.cancel()
+            for outcome in outcomes:
+                outcome.cancel()
         return self._arrived.is_set()
 
     def _command(self) -> list[str]:

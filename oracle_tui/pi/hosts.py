@@ -14,7 +14,7 @@ from msgspec import Struct
 from oracle_tui import locations, rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.files import is_locked, locked, private_dir, write_atomically
-from oracle_tui.pi.terminals import where_am_i
+from oracle_tui.pi.terminals import current_pane
 
 
 class LiveHost(Struct, frozen=True, rename="camel"):
@@ -77,7 +77,7 @@ async def host_of(pid: int) -> LiveHost:
 
 async def attach_window(peer: rpc.Peer) -> Activity:
     """Make this link a window's: the host pushes to it, and focuses it rather than open another."""
-    return activity_from(await peer.call("attach", {"place": where_am_i()}))
+    return activity_from(await peer.call("attach", {"place": current_pane()}))
 
 
 def activity_from(params: dict[str, Any]) -> Activity:

@@ -11,8 +11,10 @@ from oracle_tui import locations
 from oracle_tui.config_files import read_json_object
 from oracle_tui.errors import OracleError
 
-RIVALS = ("pi-oracle", "pi-ouroboros")
-_RIVAL_SOURCE = re.compile(rf"(?:^|[:/])({'|'.join(RIVALS)})(?:\.git)?(?:$|[/@#])", re.IGNORECASE)
+CLASHING_PACKAGES = ("pi-oracle", "pi-ouroboros")
+_CLASHING_SOURCE = re.compile(
+    rf"(?:^|[:/])({'|'.join(CLASHING_PACKAGES)})(?:\.git)?(?:$|[/@#])", re.IGNORECASE
+)
 
 
 def extension_dir() -> Path:
@@ -40,19 +42,19 @@ def check_no_clash(project: Path) -> None:
 
 
 def _clashes(folder: Path, scope: str) -> Iterator[tuple[str, str]]:
-    """Each rival that one of pi's two settings folders loads, with the way to remove it."""
+    """Each clashing package that this settings folder loads, with the way to remove it."""
     path = folder / "settings.json"
     settings = read_json_object(path, "pi_settings_invalid")
     for source in _sources(settings.get("packages")):
         local = (folder / Path(source).expanduser()).resolve()
-        if name := _rival(source, local):
+        if name := _clashing_name(source, local):
             removed = shlex.quote(str(local) if local.exists() else source)
             yield name, f"run `pi remove {removed}{scope}`"
     for source in _sources(settings.get("extensions")):
-        if name := _rival(source, folder / Path(source).expanduser()):
+        if name := _clashing_name(source, folder / Path(source).expanduser()):
             yield name, f'take "{source}" out of {path}'
     for entry in sorted((folder / "extensions").glob("*")):
-        if name := _rival(entry.name, entry):
+        if name := _clashing_name(entry.name, entry):
             yield name, f"move {entry} out of that folder"
 
 
@@ -65,9 +67,9 @@ def _sources(entries: Any) -> Iterator[str]:
             yield entry
 
 
-def _rival(source: str, local: Path) -> str | None:
+def _clashing_name(source: str, local: Path) -> str | None:
     """A checkout goes by the name in its package.json, whatever its folder is called."""
     with suppress(OracleError, OSError):
         source = str(read_json_object(local / "package.json").get("name") or source)
-    found = _RIVAL_SOURCE.search(source)
+    found = _CLASHING_SOURCE.search(source)
     return found[1].lower() if found else None

@@ -13,7 +13,7 @@ LISTED_MODELS = 8
 
 async def find_model(pi: Pi, name: str, next_step: str) -> Model:
     """pi would send a mistyped id to the provider, so the name is checked against its list."""
-    available = dearest_first(await pi.models())
+    available = most_expensive_first(await pi.models())
     wanted = name.strip().casefold()
     exact = [model for model in available if model.name.casefold() == wanted]
     by_id = [model for model in available if model.name.casefold().endswith(f"/{wanted}")]
@@ -28,7 +28,7 @@ async def find_model(pi: Pi, name: str, next_step: str) -> Model:
     )
 
 
-def dearest_first(models: list[Model]) -> list[Model]:
+def most_expensive_first(models: list[Model]) -> list[Model]:
     """Price is the only sign of strength that pi gives."""
     return sorted(models, key=lambda model: -model.cost.get("output", 0))
 

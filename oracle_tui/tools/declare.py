@@ -17,6 +17,8 @@ from oracle_tui.json_text import to_builtins
 from oracle_tui.pi.primitives import Json, Pi, State, text_content
 from oracle_tui.tools.schema import json_schema
 
+LARGEST_ARGUMENTS = 32 * 1024 * 1024  # The longest prompt fits, however it is escaped.
+
 Service = TypeVar("Service")
 
 logger = logging.getLogger(__name__)

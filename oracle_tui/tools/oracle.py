@@ -20,9 +20,11 @@ from oracle_tui.text import count
 from oracle_tui.tools import job_reports as reports
 from oracle_tui.tools import oracle_checks as checks
 from oracle_tui.tools.declare import Context, Parameters, Result, tool
-from oracle_tui.tools.submitting import submit_apart
+from oracle_tui.tools.submitting import submit_in_subprocess
 
 LONGEST_WAIT = 300
+LISTED_SECRETS = 10
+PRESET_IDS = " ".join(PRESETS)
 
 
 class Site(Parameters):
@@ -40,9 +42,7 @@ class Submission(Destination, kw_only=True):
         list[str],
         Meta(description='Project-relative paths, no globs; ["."] is all. Optional in a follow-up'),
     ] = []  # noqa: RUF012 (msgspec copies it)
-    preset: Annotated[str, Meta(description=f"ChatGPT; omit unless asked: {' '.join(PRESETS)}")] = (
-        ""
-    )
+    preset: Annotated[str, Meta(description=f"ChatGPT; omit unless asked: {PRESET_IDS}")] = ""
     mode: Annotated[str, Meta(description="Grok: heavy")] = ""
 
 
@@ -50,7 +50,7 @@ class OneJob(Parameters):
     job_id: str
 
 
-class Patience(OneJob):
+class Wait(OneJob):
     # Most MCP clients give up on a call after a minute.
     timeout_seconds: Annotated[
         float, Meta(ge=0, description=f"Default 45, at most {LONGEST_WAIT}")
@@ -59,10 +59,13 @@ class Patience(OneJob):
 
 @tool("Check that an oracle job could be sent. Call it before reading files for one.")
 async def oracle_preflight(context: Context, params: Destination) -> Result:
-    from oracle_tui.pack.plan import check_project
+    from oracle_tui.pack.private_folders import check_project
 
-    details: Json = {"session": {"persisted": False}, "config": {"ready": False}}
-    details["auth"] = {"ready": False}
+    details: Json = {
+        "session": {"persisted": False},
+        "config": {"ready": False},
+        "auth": {"ready": False},
+    }
     try:
         if session := checks.persisted_session(context):
             details["session"] = {"persisted": True, "sessionFile": session.session_file}
@@ -117,7 +120,7 @@ async def oracle_submit(context: Context, params: Submission) -> Result:
     client = WorkerClient()
     checks.check_writable(client.store)
     context.progress("Packing…")
-    job = await (submit_apart(question) if session else client.submit(question))
+    job = await (submit_in_subprocess(question) if session else client.submit(question))
     folder = client.store.folder(job.id)
     outcome = "queued" if _has_to_wait(context, client.store, job) else "dispatched"
     woken = session and session.is_attended
@@ -151,7 +154,7 @@ async def oracle_cancel(context: Context, params: OneJob) -> Result:
 
 @tool("Wait a while for an oracle job, then read it. Call again if it is still open.", in_pi=False)
 @checks.with_known_codes
-async def oracle_wait(context: Context, params: Patience) -> Result:
+async def oracle_wait(context: Context, params: Wait) -> Result:
     client = WorkerClient()
     job = reports.project_job(client.store, params.job_id, context.project)
     with suppress(TimeoutError):
@@ -213,4 +216,5 @@ def _secrets_note(store: JobStore, job: Job) -> str:
     manifest = store.folder(job.id).read_manifest()
     found = [f"{entry.path} (left out)" for entry in manifest.left_out if entry.reason == SECRET]
     found += [f"{entry.path}:{entry.line} ({entry.kind}, redacted)" for entry in manifest.redacted]
-    return f"Not sent, {count(len(found), 'secret')}: {', '.join(found[:10])}" if found else ""
+    listed = ", ".join(found[:LISTED_SECRETS])
+    return f"Not sent, {count(len(found), 'secret')}: {listed}" if found else ""

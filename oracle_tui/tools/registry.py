@@ -17,8 +17,10 @@ from oracle_tui.tools.declare import Command, Context, Result, Tool
 
 Declaration = TypeVar("Declaration", Tool, Command)
 
-ALWAYS = ("window",)
+ALWAYS_ON = "window"
+# The modules of this package that declare each feature's tools and commands.
 MODULES = {
+    ALWAYS_ON: ("window",),
     "oracle": ("oracle", "oracle_commands"),
     "ooc": ("side",),
     "advisor": ("advisor",),
@@ -32,30 +34,33 @@ def features_on(project: Path | None) -> list[str]:
     with suppress(OracleError):
         features = load_config().features
         features = load_config(project).features
-    return [name for name, is_on in structs.asdict(features).items() if is_on]
+    return [*(name for name, is_on in structs.asdict(features).items() if is_on), ALWAYS_ON]
+
+
+def require_feature(feature: str, name: str, project: Path) -> None:
+    if feature not in features_on(project):
+        raise OracleError(
+            "feature_off",
+            f"{name} is switched off: `features.{feature}` is false.",
+            "Change that in oracle.json, the user's or the project's.",
+        )
 
 
 def declared(kind: type[Declaration], features: Iterable[str]) -> dict[str, Declaration]:
     """The tools or the commands of these features, by name."""
-    names = [*(module for feature in features for module in MODULES.get(feature, ())), *ALWAYS]
+    names = [module for feature in features for module in MODULES.get(feature, ())]
     modules = [import_module(f"oracle_tui.tools.{name}") for name in names]
     values = [value for module in modules for value in vars(module).values()]
     return {value.name: value for value in values if isinstance(value, kind)}
 
 
 def find(kind: type[Declaration], name: str, project: Path) -> Declaration:
-    features = features_on(project)
     # One feature at a time, so that a call imports no more than it has to.
     for feature in MODULES:
         if found := declared(kind, [feature]).get(name):
-            if feature in features or name in declared(kind, []):
-                return found
-            raise OracleError(
-                "feature_off",
-                f"{name} is switched off: `features.{feature}` is false.",
-                "Change that in oracle.json, the user's or the project's.",
-            )
-    known = list(declared(kind, features))
+            require_feature(feature, name, project)
+            return found
+    known = list(declared(kind, features_on(project)))
     raise OracleError(
         "unknown_tool",
         f"There is no {kind.__name__.lower()} {name!r}.",

@@ -1,4 +1,4 @@
-"""Submitting from a process of its own. Python keeps what packing took, and a host lives long."""
+"""Submitting from a child process, so that the long-lived host does not keep packing's memory."""
 
 import asyncio
 import json
@@ -15,15 +15,15 @@ from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.json_text import to_json
 from oracle_tui.locations import PYTHON
 
 
-async def submit_apart(question: Question) -> Job:
+async def submit_in_subprocess(question: Question) -> Job:
     """Like `WorkerClient.submit`: cancelling queues nothing."""
-    request = json.dumps(msgspec.to_builtins(question, enc_hook=str)).encode()
     child = await asyncio.create_subprocess_exec(*PYTHON, __name__, stdin=PIPE, stdout=PIPE)
     try:
-        reply, _ = await child.communicate(request)
+        reply, _ = await child.communicate(to_json(question).encode())
     except asyncio.CancelledError:
         with suppress(ProcessLookupError):
             child.send_signal(signal.SIGINT)
@@ -44,10 +44,10 @@ def _submit(request: bytes) -> dict[str, object]:
     question = msgspec.convert(json.loads(request), Question, dec_hook=lambda _, path: Path(path))
     try:
         return {"id": asyncio.run(WorkerClient().submit(question)).id}
-    except (OracleError, OSError) as error:
+    except Exception as error:  # noqa: BLE001 (the parent reports it)
         return {"error": explain(error).to_json()}
 
 
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt):
-        print(json.dumps(_submit(sys.stdin.buffer.read())))
+        print(to_json(_submit(sys.stdin.buffer.read())))

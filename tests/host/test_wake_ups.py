@@ -78,6 +78,22 @@ def test_every_end_wakes_once_and_nothing_else_does(model, repo):
     assert len(model.requests) == 1 + 5
 
 
+def test_each_pause_is_announced_and_a_models_cost_is_counted_once(model, repo):
+    with RpcPi(repo) as pi:
+        pi.prompt("Hello")
+        handle = running_job(repo, pi.host)
+        for _ in range(2):
+            handle.pause(Paused("sign_in", "Sign in to ChatGPT."))
+            wait_for(lambda: pi.footer() == "oracle: 1 paused")
+            handle.move("queued", "Resumed")
+            handle.enter("awaiting_response")
+            wait_for(lambda: pi.footer() == "oracle: 1 running")
+        assert len(pi.notices()) == 2
+
+        woken_by(pi, handle, lambda: answer(handle, cost_usd=7.5))
+        assert int(pi.request("get_session_stats")["cost"]) == 7
+
+
 def test_a_busy_agent_hears_afterwards_and_not_of_what_it_read(model, repo):
     with RpcPi(repo) as pi:
         by_tool, by_file, first, second = (running_job(repo, pi.host) for _ in range(4))

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from oracle_tui.pi.terminals import TERMINALS, current_terminal, where_am_i
+from oracle_tui.pi.terminals import TERMINALS, current_pane, current_terminal
 
 KITTY = {"KITTY_WINDOW_ID": "3", "KITTY_LISTEN_ON": "unix:/one", "TERM": "xterm-kitty"}
 GHOSTTY = {"GHOSTTY_RESOURCES_DIR": "/ghostty", "TERM_PROGRAM": "ghostty"}
@@ -39,7 +39,7 @@ def test_the_innermost_terminal_opens_the_pane(monkeypatch, environment, platfor
 
 @pytest.mark.parametrize("terminal", TERMINALS, ids=lambda terminal: terminal.name)
 def test_the_pane_gets_its_folder_and_arguments_as_they_are(monkeypatch, tmp_path, terminal):
-    monkeypatch.setenv(terminal.variable, "1")
+    monkeypatch.setenv(terminal.pane_variable, "1")
     folder = tmp_path / "it's {pane} $HOME;"
     folder.mkdir()
     split = terminal.split_command(["sh", "-c", 'printf %s "$PWD $0"', "a 'b'"], folder)
@@ -50,7 +50,7 @@ def test_the_pane_gets_its_folder_and_arguments_as_they_are(monkeypatch, tmp_pat
 
 def test_a_window_in_another_instance_is_not_focused(monkeypatch):
     enter(monkeypatch, KITTY)
-    place = where_am_i()
-    assert current_terminal().focus_command(place)[-1] == "id:3"
+    pane = current_pane()
+    assert current_terminal().focus_command(pane)[-1] == "id:3"
     monkeypatch.setenv("KITTY_LISTEN_ON", "unix:/two")
-    assert current_terminal().focus_command(place) == []
+    assert current_terminal().focus_command(pane) == []

@@ -13,6 +13,6 @@ def running_job(project, host):
     return handle
 
 
-def answer(handle, text="Use a lock."):
-    handle.keep(Answer(text, "json", "gpt-6-pro", verified=True))
+def answer(handle, text="Use a lock.", **details):
+    handle.keep(Answer(text, "json", "gpt-6-pro", verified=True, **details))
     handle.complete([])

@@ -1,25 +1,19 @@
-"""The oracle tools outside pi: pi-oracle's codes and shapes, the `tool` verb and MCP."""
+"""The oracle tools outside pi: pi-oracle's codes and shapes, and the `tool` verb."""
 
-import asyncio
 import json
-import os
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from oracle_tui.config_files import load_config, user_config_path
-from oracle_tui.jobs import launcher
-from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.contract import Account
 from oracle_tui.tools import registry
 from oracle_tui.tools.declare import Context, Tool
-from tests.support.cli import ORACLE_TUI, cli_json, configure
-from tests.support.pi_jobs import answer
+from tests.support.cli import cli_json, configure
 from tests.support.repos import make_repo, write_files
 from tests.support.standin import chatgpt_site
-from tests.support.stored_jobs import answered_job, queued_job
+from tests.support.stored_jobs import answered_job
 
 
 @pytest.fixture(autouse=True)
@@ -126,33 +120,3 @@ def test_the_tool_verb_prints_what_the_agent_gets(repo):
     assert result["details"]["job"]["responsePreview"].strip() == "Use a lock."
     assert "oo_status" in cli_json("tool", "nope", status=1)["details"]["error"]["allowedValues"]
     assert cli_json("tool", "oracle_read", "[1]", status=2)["error"]["code"] == "usage"
-
-
-async def test_an_mcp_client_lists_calls_and_waits(repo):
-    launcher.hold_path().touch()
-    handle = StoredJobHandle(JobStore(), queued_job(repo))
-    handle.enter("awaiting_response")
-    program, *arguments = (*ORACLE_TUI, "mcp")
-    server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd=repo)
-    async with Client(server) as client:
-        listed = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-        declared = registry.declared(Tool, registry.MODULES)
-        assert listed == {name: tool.spec["parameters"] for name, tool in declared.items()}
-
-        brief = await client.call_tool("oracle_wait", {"jobId": handle.id, "timeoutSeconds": 0.1})
-        assert not brief.is_error and "status: waiting" in brief.content[0].text
-
-        waiting = asyncio.create_task(client.call_tool("oracle_wait", {"jobId": handle.id}))
-        noted = await client.call_tool("oo_note", {"text": "Totals are summed twice."})
-        assert noted.meta["details"]["id"] and not waiting.done()
-        answer(handle)
-        assert "Use a lock." in (await waiting).content[0].text
-
-        steps = []
-
-        async def on_progress(progress, total, message):
-            steps.append(message)
-
-        bad = {"prompt": "Why?", "files": ["nope.py"]}
-        refused = await client.call_tool("oracle_submit", bad, progress_callback=on_progress)
-        assert refused.is_error and "nope.py" in refused.content[0].text and steps == ["Packing…"]

@@ -1,6 +1,7 @@
 """Serve the agent's tools for this project to any MCP client, over stdio."""
 
 import asyncio
+import signal
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
@@ -21,5 +22,7 @@ def run(args: Namespace) -> int:
         )
     from oracle_tui.cli.mcp_server import serve
 
+    # A thread waits on stdin, so an orderly exit would hang until the client's next message.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     asyncio.run(serve(find_project()))
     return 0

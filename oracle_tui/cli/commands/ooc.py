@@ -20,8 +20,10 @@ from oracle_tui.side.client import SideClient
 from oracle_tui.side.saved import newest_session, on_saved_session
 from oracle_tui.side.transcript import Event, Transcript
 from oracle_tui.text import one_line, printable
-from oracle_tui.tools import registry
-from oracle_tui.tools.declare import Command
+from oracle_tui.tools.registry import require_feature
+
+PROGRESS_MARKS = {"tool": "▸ ", "failure": "  ✗ ", "retry": "", "notice": ""}
+PROGRESS_WIDTH = 200
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project = find_project()
-    registry.find(Command, "ooc", project)  # Refuses if the feature is switched off.
+    require_feature("ooc", "ooc", project)
     words = " ".join(args.question)
     question = read_input("-", LONGEST_QUESTION) if words == "-" else words
     session = args.session and args.session.expanduser().resolve()
@@ -73,6 +75,7 @@ async def _ask(project: Path, session: Path | None, question: str, *, streams: b
     events: asyncio.Queue[Event | None] = asyncio.Queue()
     started: list[Transcript] = []
     has_terminal = sys.stdin.isatty() and sys.stderr.isatty()
+    is_mid_line = False
     async with _connected(project, session) as client:
         following = asyncio.create_task(
             client.follow(
@@ -80,7 +83,6 @@ async def _ask(project: Path, session: Path | None, question: str, *, streams: b
             )
         )
         following.add_done_callback(lambda _: events.put_nowait(None))
-        is_mid_line = False
         while event := await events.get():
             if event.kind == "text" and streams:
                 print(printable(event.text), end="", flush=True)
@@ -90,9 +92,9 @@ async def _ask(project: Path, session: Path | None, question: str, *, streams: b
                 is_mid_line = False
             if event.kind == "approval":
                 client.approve(started[0].id, await _approved(event))
-            elif event.kind in ("tool", "failure", "retry", "notice"):
-                mark = {"tool": "▸ ", "failure": "  ✗ "}.get(event.kind, "")
-                tell(mark + one_line(f"{event.text} {event.detail}", 200))
+            elif event.kind in PROGRESS_MARKS:
+                line = one_line(f"{event.text} {event.detail}", PROGRESS_WIDTH)
+                tell(PROGRESS_MARKS[event.kind] + line)
         await following
     return started[0]
 

@@ -10,10 +10,8 @@ from oracle_tui.cli.output import print_json, tell
 from oracle_tui.errors import OracleError
 from oracle_tui.project import find_project
 from oracle_tui.text import size
-from oracle_tui.tools.declare import Context
+from oracle_tui.tools.declare import LARGEST_ARGUMENTS, Context
 from oracle_tui.tools.registry import call_tool
-
-LARGEST_ARGUMENTS = 32 * 1024 * 1024  # The longest prompt fits, however it is escaped.
 
 
 def configure(parser: ArgumentParser) -> None:

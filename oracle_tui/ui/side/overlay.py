@@ -11,7 +11,7 @@ from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.transcript import STREAMED, Event, Transcript
 from oracle_tui.text import duration, now
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions, background, foreground
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.side.connection import connect
@@ -110,7 +110,7 @@ class SideOverlay(Dialog[None]):
     def on_descendant_focus(self) -> None:
         self._field.display = self._field.has_focus or not self._thread
 
-    @background
+    @foreground
     async def action_close(self) -> None:
         if self._field.has_focus and self._thread:
             self._view.focus()
@@ -151,14 +151,14 @@ class SideOverlay(Dialog[None]):
             Pi(self.app.pi.peer).paste_into_editor(self._thread.answer)
             self.notify("The answer is in pi's editor, unsent.", timeout=3)
 
-    @background
+    @foreground
     async def action_to_oracle(self) -> None:
         from oracle_tui.ui.side.escalate import ask_oracle
 
         if self._thread:
             await ask_oracle(self.app, self._thread)
 
-    @background
+    @foreground
     async def action_threads(self) -> None:
         shown = self._thread and self._thread.id
         choices = [
