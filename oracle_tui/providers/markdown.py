@@ -1,4 +1,4 @@
-"""What the sites' answers need alike on their way to plain Markdown."""
+"""Markdown helpers that the sites share."""
 
 import re
 

@@ -44,19 +44,23 @@ class FileOffer(Struct, frozen=True):
     """A file that an answer offers."""
 
     name: str
-    reference: str
+    reference: str = ""
     """Whatever `Site.locate` needs to find it."""
     message_id: str = ""
     label: str = ""
+    content: bytes | None = None
+    """The file itself, where there is nothing to fetch."""
 
 
 class FileSource(Struct, frozen=True):
+    """Where an offered file can be fetched."""
+
     url: str
     name: str
     headers: dict[str, str] = {}
     """Sent only when `url` is on the site itself."""
     is_signed: bool = False
-    """The address is its own key: it may be on any host, and gets no cookies or headers."""
+    """The address alone grants access. It may be on any host, and gets no cookies or headers."""
     content: bytes | None = None
     """The file itself, where only the site's own driver can fetch it."""
 
@@ -151,8 +155,12 @@ class Site(ABC):
     @abstractmethod
     async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource: ...
 
-    async def is_generating(self, conversation_id: str) -> bool:
-        """A second opinion, asked before a quiet turn is given up."""
+    async def is_generating(self, conversation_id: str) -> bool | None:
+        """A second opinion beside the record. None when the site does not say."""
+        return None
+
+    async def is_at_limit(self, selection: Selection) -> bool:
+        """Whether the site says that the account has used up this model."""
         return False
 
     def from_page(self, text: str, message_id: str) -> Turn:

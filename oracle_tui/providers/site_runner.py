@@ -1,4 +1,4 @@
-"""The worker's one door to the sites: a browser, a window per job, and the sign-ins."""
+"""Runs jobs on the sites for the worker, in one browser with a window per job."""
 
 import asyncio
 import time
@@ -11,9 +11,9 @@ from oracle_tui.providers import sign_ins, site_data
 from oracle_tui.providers.accounts import AccountManager
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
-from oracle_tui.providers.catalog import PROVIDERS, SITES
+from oracle_tui.providers.catalog import SITES
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
-from oracle_tui.providers.flow import loading, pauses, steps
+from oracle_tui.providers.flow import blockers, pauses, steps
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import site_class
 from oracle_tui.text import one_line
@@ -26,7 +26,7 @@ class SiteRunner(AccountManager):
         super().__init__()
         self._jobs: dict[str, SiteJob] = {}
         self._waiting_since: dict[str, float] = {}
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._single_job_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def warm_up(self) -> None:
         """Start the browser while the client still packs. A job reports any failure."""
@@ -39,13 +39,14 @@ class SiteRunner(AccountManager):
         """Take a job from wherever its delivery stands to its kept answer, then save its files."""
         provider = handle.selection.provider
         if handle.id not in self._jobs and not sign_ins.load(provider, handle.config):
-            raise loading.signed_out(PROVIDERS[provider].name, provider)
-        async with self._turns[provider] if site_class(provider).one_at_a_time else nullcontext():
+            raise blockers.signed_out(provider)
+        is_single = site_class(provider).one_at_a_time
+        async with self._single_job_locks[provider] if is_single else nullcontext():
             try:
                 handle.enter("launching_browser")
                 return await self._ask(await self._open_job(handle))
             except BROWSER_ERRORS as error:
-                await self._leave(handle.id)
+                await self._close_window(handle.id)
                 cause = one_line(str(error).partition("\n")[0].rpartition(": ")[2], 120)
                 raise Interrupted(f"The browser was lost ({cause or 'it hung'})") from error
 
@@ -62,7 +63,7 @@ class SiteRunner(AccountManager):
 
     async def release(self, job_id: str) -> None:
         self._waiting_since.pop(job_id, None)
-        await self._leave(job_id)
+        await self._close_window(job_id)
 
     async def show(self, handle: JobHandle) -> None:
         if not self._browser.has_display:
@@ -76,7 +77,7 @@ class SiteRunner(AccountManager):
             async with self._between_sends():
                 await self._browser.become_headed()
         job = await self._open_job(handle)
-        job.mark_shown()
+        job.shown_at = time.monotonic()
         await job.tab.bring_forward()
         if job.tab.page.url == "about:blank":
             with suppress(*BROWSER_ERRORS):  # The window then shows why.
@@ -101,11 +102,11 @@ class SiteRunner(AccountManager):
                 return await steps.collect(job, since)
             except Missing as missing:
                 raise await pauses.changed_page(job, missing, has_display=has_display) from None
-        except Paused as plain:
+        except Paused as unwatched:
             self._waiting_since.pop(job_id, None)
-            pause = pauses.watched(job, plain, has_display=has_display)
+            pause = pauses.with_watch(job, unwatched, has_display=has_display)
             if not (pause.until or job.shown_at):
-                await self._leave(job_id)
+                await self._close_window(job_id)
             raise pause from None
 
     async def _open_job(self, handle: JobHandle) -> SiteJob:
@@ -116,12 +117,12 @@ class SiteRunner(AccountManager):
             job.handle = handle
             job.tab.data = site_data.load(provider)
             return job
-        await self._leave(handle.id)
+        await self._close_window(handle.id)
         site = await self._open(provider)
         if handle.id in self._jobs:  # `show` and `ask` can both get here.
             await site.close()
         return self._jobs.setdefault(handle.id, SiteJob(handle, site, self._send_locks[provider]))
 
-    async def _leave(self, job_id: str) -> None:
+    async def _close_window(self, job_id: str) -> None:
         if job := self._jobs.pop(job_id, None):
             await job.site.close()

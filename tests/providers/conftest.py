@@ -1,5 +1,6 @@
 """One browser serves a whole module, since starting it is the dearest part of a test."""
 
+import logging
 import os
 
 import pytest
@@ -7,11 +8,23 @@ import pytest_asyncio
 
 from oracle_tui.providers.browser import tab
 from oracle_tui.providers.chatgpt import menu
-from oracle_tui.providers.flow import loading, recovery, turn_watcher, waiting
+from oracle_tui.providers.flow import (
+    blockers,
+    loading,
+    record_reader,
+    recovery,
+    turn_watcher,
+    waiting,
+)
 from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.sandbox import end_processes, sandbox_environment
 from tests.support.site_jobs import Trial, save_sign_in
 from tests.support.standin import chatgpt_site
+
+# When its driver process dies, as some tests make it, Playwright drops a future with this error.
+logging.getLogger("asyncio").addFilter(
+    lambda record: "Connection closed while reading from the driver" not in record.getMessage()
+)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -59,8 +72,10 @@ def hurried(monkeypatch):
     monkeypatch.setattr(menu, "REACTION_SECONDS", 1.5)
     monkeypatch.setattr(menu, "OPENING_TRIES", 2)
     monkeypatch.setattr(loading, "CHALLENGE_SECONDS", 0.5)
-    monkeypatch.setattr(loading, "THROTTLE_SECONDS", 0.1)
+    monkeypatch.setattr(blockers, "THROTTLE_SECONDS", 0.1)
     monkeypatch.setattr(recovery, "LOOKS_AFTER_SECONDS", (0,))
+    monkeypatch.setattr(record_reader, "UNREADABLE_SECONDS", 0.3)
     monkeypatch.setattr(turn_watcher, "STEADY_SECONDS", 0.6)
-    for name, seconds in {"SETTLED": 0.3, "DOUBTFUL": 2, "STALLED": 4}.items():
-        monkeypatch.setattr(waiting, name, seconds)
+    monkeypatch.setattr(turn_watcher, "STALLED_SECONDS", 4)
+    monkeypatch.setattr(waiting, "SETTLED_SECONDS", 0.3)
+    monkeypatch.setattr(waiting, "DOUBTFUL_SECONDS", 2)

@@ -71,6 +71,7 @@ def test_only_the_final_message_of_the_bound_turn_is_the_answer(before, after):
         ([ANSWER | {"metadata": {"finish_details": {"type": "max_tokens"}}}], "broken"),
         ([ANSWER | {"metadata": {"is_error": True}}], "broken"),
         ([message("assistant", "")], "broken"),
+        ([message("assistant", ""), message("tool", status="in_progress")], "running"),
         ([LOOKALIKES[0], message("user", "Never mind"), ANSWER], "broken"),
         ([message("tool", IMAGE, kind="multimodal_text"), message("assistant", "")], "ended"),
     ],

@@ -7,9 +7,10 @@ import os
 
 import pytest
 
+from oracle_tui.providers.browser import transfers
 from oracle_tui.providers.chatgpt.messages import Message
 from oracle_tui.providers.flow import downloads
-from oracle_tui.providers.flow.downloads import ArtifactFolder
+from oracle_tui.providers.flow.artifact_folder import ArtifactFolder
 from oracle_tui.standin.questions import Answer, Citation, File
 from tests.support.cli import configure
 from tests.support.site_jobs import reached
@@ -30,7 +31,7 @@ def quick_looks():
 
 @pytest.mark.parametrize("display", ["quiet", "frozen", "stale_stop", "interrupted", "absent"])
 async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, trial, display):
-    site.switch(display=display, trailing_node=True)
+    site.switch(display=display, trailing_node=True, stream="handoff")
     site.script(Answer(LONG, preamble="I will look at it."))
     job = trial()
     site.barriers.midway.hold()
@@ -46,7 +47,7 @@ async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, trial, 
 
 
 async def test_a_file_past_the_limit_costs_only_itself(site, trial, monkeypatch):
-    monkeypatch.setattr(downloads, "LARGEST_FILE", 10)
+    monkeypatch.setattr(transfers, "LARGEST_FILE", 10)
     site.script(Answer("Here.", files=[File("over.bin", bytes(11)), File("fits.bin", bytes(10))]))
 
     job = await trial().run()
@@ -92,23 +93,33 @@ async def test_a_file_is_clicked_when_its_endpoint_is_gone(site, trial, shell):
     assert (job.files.artifacts / "fix.patch").read_bytes() == b"+a"
 
 
-async def test_a_disk_that_is_full_for_a_moment_costs_no_file(site, trial, monkeypatch):
-    async def put_on_full_disk(*_, put=ArtifactFolder.put):
-        monkeypatch.setattr(ArtifactFolder, "put", put)
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+async def test_the_files_that_a_full_disk_refused_are_fetched_again(site, trial, monkeypatch):
+    refused = ["b.txt", "c.txt", "c.txt", "c.txt"]
+
+    async def put_on_full_disk(folder, name, chunks, put=ArtifactFolder.put):
+        if name in refused:
+            refused.remove(name)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return await put(folder, name, chunks)
 
     monkeypatch.setattr(ArtifactFolder, "put", put_on_full_disk)
-    site.script(Answer("Here.", files=[File("fix.patch", b"+a")]))
+    monkeypatch.setattr(downloads, "FULL_DISK_WAITS", (0, 0))
+    site.script(Answer("Here.", files=[File(f"{name}.txt", b"+") for name in "abc"]))
+    job = await trial().run()
 
-    assert (await trial().run()).job.artifact_names == ("fix.patch",)
+    assert job.job.artifact_names == ("a.txt", "b.txt")
+    assert [it.error for it in job.files.read_artifacts()] == [None, None, "the disk is full"]
 
 
-async def test_an_image_alone_is_an_answer(site, trial, hurried):
+@pytest.mark.parametrize("has_status", [True, False])
+async def test_an_image_alone_is_an_answer(site, trial, hurried, has_status):
+    site.switch(stream_status=has_status)
     site.script(Answer("", images=[b"\x89PNG"]))
     job = await trial().run()
 
     assert job.response == "[image-1.png](artifacts/image-1.png)"
     assert job.job.artifact_names == ("image-1.png",)
+    assert site.page_loads == (1 if has_status else 2)
 
 
 @pytest.mark.parametrize("display", ["live", "quiet"])
@@ -120,6 +131,15 @@ async def test_an_unmarked_record_needs_a_finished_page(site, trial, monkeypatch
     job = await trial().run()
 
     assert (job.response, job.job.source, site.page_loads) == (LONG, "json", 1)
+
+
+async def test_generated_interface_is_saved_as_plain_text(site, trial):
+    site.switch(generated_ui=True)
+    site.script("Plain words.")
+    job = await trial().run()
+
+    assert job.response == "Plain words."
+    assert "<" in (job.folder / "logs" / "raw.md").read_text()
 
 
 async def test_a_lesser_models_answer_is_kept_and_flagged(site, trial):

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from oracle_tui.providers.browser.chromium import Chromium
-from oracle_tui.providers.flow import uploads
+from oracle_tui.providers.flow import acceptance, uploads
 from oracle_tui.providers.grok import picker
 from oracle_tui.providers.grok.site import Grok
 from oracle_tui.standin.grok import record, sending
@@ -178,12 +178,41 @@ async def test_a_spent_allowance_waits_for_its_reset(site, ask):
 
 
 async def test_a_limit_met_only_on_sending_pauses_the_job_unsent(site, ask, monkeypatch):
+    monkeypatch.setattr(acceptance, "LATE_STORE_SECONDS", 0)
     site.switch(send="lost")
     spent = {"type": "error", "error": {"kind": "usage_limit_reached"}}
     monkeypatch.setattr(sending, "_events", lambda *_: [spent])
     job = await ask().run()
 
     assert (job.outcome, job.delivery.state) == ("usage_limit", "not_sent")
+
+
+@pytest.mark.parametrize(
+    "error", ["You have reached your weekly limit", ""], ids=["told", "silent"]
+)
+async def test_a_limit_met_after_the_question_was_stored_pauses_it_sent(site, ask, brisk, error):
+    site.script(Answer("", error=error))
+    async with (job := ask()).running() as task:
+        with site.barriers.accept:
+            await reached(site.barriers.accept)
+            site.switch(heavy="granted" if error else "exhausted")
+        await task
+
+    assert (job.outcome, job.delivery.state) == ("usage_limit", "accepted")
+    assert "regenerate" in job.paused.message
+    assert ((await job.run()).outcome, len(site.questions)) == ("usage_limit", 1)
+
+
+async def test_an_outage_during_the_upload_backs_off(site, ask):
+    def fail_once(request):
+        site.routes.pop(0)
+        return refusal(503, "Service Unavailable")
+
+    site.routes.insert(0, ("POST /http/upload-file-v2/direct", fail_once))
+    job = await ask().run()
+
+    assert (job.outcome, len(site.questions[0].attachments)) == ("complete", 1)
+    assert "put off the upload" in job.files.log.read_text()
 
 
 @pytest.mark.parametrize("switches", [{}, {"read_status": 403}], ids=["record", "stream"])
@@ -204,7 +233,7 @@ async def test_a_turn_that_ends_without_a_word_is_given_up(site, ask, brisk):
 
 
 async def test_an_upload_is_waited_out_though_send_looks_ready(site, ask, monkeypatch):
-    monkeypatch.setattr(uploads, "DISAGREEMENT_SECONDS", 0)
+    monkeypatch.setattr(uploads, "CONFLICT_SECONDS", 0)
     site.switch(upload_seconds=2)
     job = ask()
     async with job.running() as task:

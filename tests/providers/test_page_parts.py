@@ -1,17 +1,22 @@
 """Parts of the flow on pages that the stand-in does not draw."""
 
 import asyncio
-from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 import pytest_asyncio
 
-from oracle_tui.providers.browser.requests import Unreadable
+from oracle_tui.providers.browser import requests
+from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.catalog import Selection
-from oracle_tui.providers.flow import downloads
+from oracle_tui.providers.contract import Interrupted, Paused
+from oracle_tui.providers.flow import downloads, loading
+from oracle_tui.providers.flow.blockers import closing_dialogs
 from oracle_tui.providers.flow.composer import Composer
-from oracle_tui.providers.flow.loading import dialogs_cleared
+from oracle_tui.providers.flow.turn_watcher import TurnWatcher
 from oracle_tui.providers.site import FileSource
+from oracle_tui.standin.server import Response, refusal
+from tests.support.waiting import PATIENCE
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -46,6 +51,77 @@ async def test_an_editor_that_joins_lines_is_found_out(chatgpt):
     assert not await Composer(chatgpt).write("one\ntwo")
 
 
+async def test_a_paste_that_became_an_attachment_is_not_repeated(chatgpt):
+    await chatgpt.tab.page.set_content(
+        """<title></title><form><div contenteditable="true"
+             onpaste="event.preventDefault(); document.title += 'attached'"></div></form>"""
+    )
+    composer = Composer(chatgpt)
+
+    assert await composer.write("One") and await composer.write("Two")
+    assert await chatgpt.tab.page.title() == "attached"
+
+
+async def test_an_input_for_one_file_gets_them_in_turn(chatgpt, tmp_path):
+    files = [tmp_path / "a", tmp_path / "b"]
+    for file in files:
+        file.touch()
+    await chatgpt.tab.page.set_content(
+        '<form><input type="file" onchange="document.title += this.files[0].name"></form>'
+    )
+    await Composer(chatgpt).attach(files)
+
+    assert await chatgpt.tab.page.title() == "ab"
+
+
+async def test_a_refusal_that_the_page_leaves_unread_still_ends(site, chatgpt, monkeypatch):
+    monkeypatch.setattr(requests, "BODY_SECONDS", 0.1)
+    unread = refusal(503, "Later")
+    unread.headers += [("Cache-Control", "no-store")]
+    site.routes.insert(0, ("PUT /unread", lambda _: unread))
+    await chatgpt.tab.page.goto(site.url)
+    async with chatgpt.tab.page.expect_request("**/unread") as made:
+        await chatgpt.tab.page.evaluate(
+            "async () => { kept = await fetch('/unread', {method: 'PUT'}) }"
+        )
+
+    assert (await asyncio.wait_for(Reply.to(await made.value), PATIENCE)).status == 503
+
+
+async def test_a_messages_id_is_not_taken_for_the_conversations(site, trial, runner):
+    job = await runner._open_job(trial())
+    await job.tab.page.set_content(
+        f"""<div data-user-message-bubble>{job.handle.archive.name}</div>
+        <div data-chatgpt-selection-conversation-id="local-chatgpt:{uuid4()}"
+             data-chatgpt-selection-message-id="{uuid4()}">An answer</div>"""
+    )
+    watcher = TurnWatcher(job)
+    await watcher.until(lambda: True)
+
+    assert (watcher.shown.found, job.handle.delivery.conversation_id) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("html", "message"),
+    [
+        ("<h1>Something went wrong</h1>", "is not working"),
+        (
+            '<form><div contenteditable="true"></div></form><p role="alert">Network error',
+            "not working",
+        ),
+        ("<div>Suspicious activity detected</div>", "needs your attention"),
+        ("<h1>Welcome back</h1><button>ada@example.com</button>", "Sign in"),
+    ],
+    ids=["outage", "outage in the app", "blocked", "chooser"],
+)
+async def test_an_error_page_is_known_by_its_words(site, chatgpt, monkeypatch, html, message):
+    monkeypatch.setattr(loading, "UNRECOGNISED_SECONDS", 0.2)
+    site.routes.insert(0, ("GET /", lambda _: Response(html.encode(), "text/html")))
+
+    with pytest.raises((Interrupted, Paused), match=message):
+        await loading.load_page(chatgpt, site.url)
+
+
 @pytest.mark.parametrize("hiding", ["aria-hidden=true", 'style="position: fixed; left: -9999px"'])
 async def test_a_spare_composer_is_not_written_in(chatgpt, hiding):
     editor = '<div contenteditable="true"></div>'
@@ -63,7 +139,7 @@ async def test_a_click_waits_out_a_dialog_and_lands_once(chatgpt):
           <button onclick="document.title += 'accepted'">Loslegen</button>
           <button aria-label="Zumachen" onclick="this.parentNode.remove()">×</button></div>"""
     )
-    with dialogs_cleared(chatgpt):
+    with closing_dialogs(chatgpt):
         await chatgpt.tab.click("send")
 
     assert await chatgpt.tab.page.title() == "sent"
@@ -114,14 +190,13 @@ async def test_a_file_host_gets_no_token_and_a_stranger_no_request(site, chatgpt
         writer.close()
 
     await chatgpt.tab.page.goto(site.url)
-    job = SimpleNamespace(tab=chatgpt.tab, site=chatgpt)
     async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
         url = f"http://files.localhost:{server.sockets[0].getsockname()[1]}/signed"
         source = FileSource(url, "a.bin", {"Authorization": "Bearer secret"})
         with pytest.raises(Unreadable, match="not one of the site's file hosts"):
-            downloads._stream(job, source)
+            downloads.stream(chatgpt, source)
         assert not seen
 
         monkeypatch.setattr(chatgpt, "file_hosts", ("files.localhost",))
-        assert [part async for part in downloads._stream(job, source) if part] == [b"\xff\x00a"]
+        assert [part async for part in downloads.stream(chatgpt, source) if part] == [b"\xff\x00a"]
     assert b"secret" not in seen[0]

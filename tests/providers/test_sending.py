@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from oracle_tui.providers.flow import uploads
+from oracle_tui.providers.flow import sending, uploads
 from oracle_tui.standin.questions import Answer
+from oracle_tui.standin.server import refusal
 from tests.support.site_jobs import reached
 from tests.support.waiting import until
 
@@ -15,6 +16,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 PROMPT = (
     "Why <b>this</b>?\n\n    def f():\n        return '$x' # 猫\n\nSee https://example.com/a_b."
 )
+BROKEN = refusal(500, "Out of order")
 PRO = ("gpt-6-pro", "standard")
 
 
@@ -24,7 +26,8 @@ PRO = ("gpt-6-pro", "standard")
         ({}, "pro_extended", PRO),
         (
             {"draft": "old words", "draft_attachment": True, "hidden_composer": True}
-            | {"mode": "work", "menu_closes": True, "dialog": "announcement", "chip": "renamed"},
+            | {"mode": "work", "menu_closes": True, "dialog": "announcement", "chip": "renamed"}
+            | {"alarming_title": True, "stream": "inline"},
             "thinking_heavy",
             ("gpt-6-thinking", "max"),
         ),
@@ -81,7 +84,7 @@ async def test_a_long_question_goes_whole_as_a_file(site, trial):
 
 
 async def test_it_waits_for_the_real_editor_and_for_a_slow_upload(site, trial, monkeypatch):
-    monkeypatch.setattr(uploads, "STEADY_SECONDS", 0)
+    monkeypatch.setattr(uploads, "UNPROVEN_SECONDS", 0)
     site.switch(late_hydration=True, chip="none")
     site.barriers.hydration.hold()
     site.barriers.upload.hold()
@@ -103,6 +106,15 @@ async def test_a_rejected_upload_sends_nothing_and_gives_the_sites_reason(site, 
 
     assert (job.outcome, job.delivery.state, site.questions) == ("upload_rejected", "not_sent", [])
     assert "upload" in job.job.error.partition("did not take the pack:")[2].lower()
+
+
+async def test_an_upload_is_tried_again_once_after_a_server_error(site, trial):
+    attempts = []
+    site.routes.insert(0, ("POST /backend-api/files", lambda it: attempts.append(it) or BROKEN))
+    job = await trial().run()
+
+    assert (job.outcome, len(attempts)) == ("upload_rejected", 2)
+    assert "Out of order" in job.job.error
 
 
 async def test_an_answer_made_without_the_pack_is_set_aside(site, trial):
@@ -160,6 +172,22 @@ async def test_a_follow_up_joins_the_lasting_conversation(site, trial):
     threads = {question.conversation_id for question in site.questions}
     assert threads == {first.delivery.conversation_id} == {second.delivery.conversation_id}
     assert second.delivery.parent_id == site.questions[0].answer_id
+
+
+async def test_a_follow_up_waits_for_an_answer_that_the_page_does_not_show(
+    site, trial, monkeypatch
+):
+    monkeypatch.setattr(sending, "EARLIER_ANSWER_SECONDS", 0.1)
+    site.switch(renamed=["stop"])
+    with site.barriers.midway:
+        async with (first := trial()).running():
+            await until(lambda: first.delivery.conversation_id)
+        second = trial(conversation=first.delivery.conversation_id)
+        task = asyncio.create_task(second.run())
+        await until(lambda: "still answering" in second.files.log.read_text())
+        assert len(site.uploads) == 1
+
+    assert (await task).outcome == "complete"
 
 
 async def test_a_deleted_conversation_gets_no_question(site, trial, hurried):

@@ -13,7 +13,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins, site_data
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.cookies import sign_in_cookies
-from oracle_tui.providers.flow.downloads import free_name
+from oracle_tui.providers.flow.artifact_folder import free_name
 from oracle_tui.providers.flow.limits import usage_limit, wait_in
 from oracle_tui.providers.flow.read_schedule import SLOWEST_SECONDS, ReadSchedule
 from oracle_tui.providers.links import parse_conversation
@@ -136,11 +136,11 @@ def test_any_words_give_a_time_within_a_day(hint):
 
 
 @given(st.lists(st.tuples(st.floats(0, 5), st.integers(0, 3), st.sampled_from([0, 0, 20]))))
-def test_the_pace_honours_retry_after_and_never_stops(events):
+def test_the_schedule_honours_retry_after_and_never_stops(events):
     schedule, now, forbidden_until = ReadSchedule(0), 0, 0
-    for passed, story, retry_after in events:
+    for passed, state, retry_after in events:
         now += passed
-        schedule.follow(story, now, first_gap=0.2, is_news=story > 0)
+        schedule.observe(state, now, first_gap=0.2, may_have_ended=state > 0)
         if now >= schedule.due:
             assert now >= forbidden_until
             schedule.has_read(now, retry_after)
@@ -152,7 +152,7 @@ def test_the_pace_honours_retry_after_and_never_stops(events):
 def test_an_hours_wait_costs_about_a_read_a_minute(flickers):
     schedule, reads = ReadSchedule(0), 0
     for now in range(3600):
-        schedule.follow(flickers and now % 2, now, first_gap=5, is_news=True)
+        schedule.observe(flickers and now % 2, now, first_gap=5, may_have_ended=True)
         if now >= schedule.due:
             schedule.has_read(now)
             reads += 1

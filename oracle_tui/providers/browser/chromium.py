@@ -6,10 +6,11 @@ import re
 import tempfile
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from playwright.async_api import BrowserContext, CDPSession, Page, Playwright
 
-from oracle_tui.config import is_loopback
+from oracle_tui.config import Config, is_loopback
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import site_data
@@ -76,7 +77,7 @@ class Chromium:
             await self._quit()
             await self._launch(headed=True)
 
-    async def lend_profile(self, provider: str, url: str, seconds: float) -> None:
+    async def open_plain_window(self, provider: str, url: str, seconds: float) -> None:
         """Let the user have the profile in a plain window, until they close it."""
         config = load_config()
         async with self._lock:
@@ -96,9 +97,7 @@ class Chromium:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(process.wait(), seconds)
             finally:
-                if process.returncode is None:
-                    process.terminate()
-                    await process.wait()
+                await _end(process)
 
     async def close(self) -> None:
         async with self._lock:
@@ -157,27 +156,15 @@ class Chromium:
             )
         headed = headed or (mode != "headless" and self.has_display)
         sandbox, failure = True, ""
-        parent = "/tmp" if len(tempfile.gettempdir()) > LONGEST_TMPDIR else None
         _drop_foreign_lock()
         for attempt in range(LAUNCH_TRIES):
-            scratch = self._cleanup.enter_context(temporary_folder(parent))
             try:
-                self._playwright = self._playwright or await start_driver()
-                context = await self._playwright.chromium.launch_persistent_context(
-                    flags.profile_dir(),
-                    executable_path=executable,
-                    ignore_default_args=True,
-                    args=flags.driven_flags(config, headed=headed, sandbox=sandbox),
-                    headless=not headed,
-                    env={**os.environ, "TMPDIR": str(scratch)},
-                    artifacts_dir=scratch,
-                    no_viewport=True,
-                    reduced_motion="reduce",
+                self._running = await self._start(
+                    executable, config, headed=headed, sandbox=sandbox
                 )
-                assert context.browser
-                session = await context.browser.new_browser_cdp_session()
+                return self._running
             except BROWSER_ERRORS as error:
-                failure = _complaint(str(error))
+                failure = _browser_output(str(error))
                 if sandbox and "sandbox" in failure.lower():
                     sandbox = False  # Good for loopback sites only: see `_open`.
                 elif headed and mode == "auto" and re.search("X server|Wayland", failure):
@@ -185,15 +172,32 @@ class Chromium:
                 else:
                     await self._quit()  # It may be Playwright's own process that died.
                     await asyncio.sleep(attempt + 0.5)  # A killed worker's browser may be exiting.
-            else:
-                self._running = Running(context, session, headed, sandbox)
-                return self._running
         await self._quit()
         raise OracleError(
             "browser_launch_failed",
             f"{executable} did not start: {one_line(failure, 300)}",
             "Check browser.executablePath and browser.args, then run `oracle-tui doctor`.",
         )
+
+    async def _start(
+        self, executable: Path, config: Config, *, headed: bool, sandbox: bool
+    ) -> Running:
+        parent = "/tmp" if len(tempfile.gettempdir()) > LONGEST_TMPDIR else None
+        scratch = self._cleanup.enter_context(temporary_folder(parent))
+        self._playwright = self._playwright or await start_driver()
+        context = await self._playwright.chromium.launch_persistent_context(
+            flags.profile_dir(),
+            executable_path=executable,
+            ignore_default_args=True,
+            args=flags.driven_flags(config, headed=headed, sandbox=sandbox),
+            headless=not headed,
+            env={**os.environ, "TMPDIR": str(scratch), "MAC_CHROMIUM_TMPDIR": str(scratch)},
+            artifacts_dir=scratch,
+            no_viewport=True,
+            reduced_motion="reduce",
+        )
+        assert context.browser
+        return Running(context, await context.browser.new_browser_cdp_session(), headed, sandbox)
 
     async def _quit(self) -> None:
         running, playwright = self._running, self._playwright
@@ -215,13 +219,21 @@ async def _new_window(running: Running) -> Page:
     spare, running.spare = running.spare, None
     if spare and not spare.is_closed():
         return spare
-    opened: asyncio.Future[Page] = asyncio.get_running_loop().create_future()
-    running.context.once("page", opened.set_result)
     target = {"url": "about:blank", "newWindow": True, "width": 1280, "height": 900}
     hidden = {"background": True, "windowState": "minimized"} if running.headed else {}
-    async with asyncio.timeout(WINDOW_SECONDS):
+    async with asyncio.timeout(WINDOW_SECONDS), running.context.expect_page(timeout=0) as opened:
         await running.session.send("Target.createTarget", target | hidden)
-        return await opened
+    return await opened.value
+
+
+async def _end(process: asyncio.subprocess.Process) -> None:
+    """Politely first, so that the browser writes its cookies."""
+    with suppress(ProcessLookupError, TimeoutError):
+        process.terminate()
+        await asyncio.wait_for(process.wait(), CLOSE_SECONDS)
+    if process.returncode is None:
+        process.kill()
+        await process.wait()
 
 
 def _drop_foreign_lock() -> None:
@@ -231,7 +243,7 @@ def _drop_foreign_lock() -> None:
         lock.unlink()
 
 
-def _complaint(report: str) -> str:
+def _browser_output(report: str) -> str:
     """What the browser itself said, out of Playwright's long report."""
     said = [line.partition("[err] ")[2] for line in report.splitlines() if "[err] " in line]
     relevant = dict.fromkeys(line for line in said if "dbus" not in line)

@@ -1,4 +1,4 @@
-"""Keeps one site's cookies in the browser and its saved sign-in in step."""
+"""Keeps a site's cookies in the browser and its saved sign-in the same."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
@@ -16,8 +16,8 @@ from oracle_tui.providers.links import origin, site_url
 from oracle_tui.providers.sign_ins import Cookie, SignIn
 from oracle_tui.providers.site_data import CookieNames
 
-# The profile earned these itself, and a new sign-in should not cost it another human check.
-EARNED = ["cf_*", "__cf*", "_cf*"]
+# These record a passed human check, which a new sign-in should not have to repeat.
+CLOUDFLARE_COOKIES = ["cf_*", "__cf*", "_cf*"]
 
 
 class CookieSync:
@@ -31,7 +31,7 @@ class CookieSync:
         self._url = site_url(provider, config)
         self._swaps = 0
         self._synced: list[Cookie] | None = None
-        """The saved cookies as this jar last left them. Any others are someone's newer word."""
+        """The saved cookies as we last left them. If the file differs, it is the newer."""
         self._is_stale = False
         self._saving: asyncio.Task[None] | None = None
         context.on("response", self._after_response)
@@ -43,7 +43,7 @@ class CookieSync:
         """Swap the site's cookies. Old chunks of a token, and any clutter, go first."""
         # Two sites on loopback can share a host, and so their cookies.
         others = (site_data.built_in(site).cookies for site in SITES if site != self._provider)
-        kept = EARNED + [name for names in others for name in names.session + names.optional]
+        kept = [*CLOUDFLARE_COOKIES, *(name for it in others for name in it.session + it.optional)]
         for old in await self._context.cookies():
             if belongs_to(old, self._url) and not is_named(old, kept):
                 await self._context.clear_cookies(name=old["name"], domain=old["domain"])
@@ -54,14 +54,14 @@ class CookieSync:
     async def restore(self) -> None:
         """Put the saved sign-in in place, if the browser has none or an older one."""
         is_lacking = not await self.current() or self._saved() != self._synced
-        if is_lacking and not self._is_on_trial:
-            with self._unsaved():
+        if is_lacking and not self._is_swapping:
+            with self._swapping():
                 await self._put_back()
 
     async def save(self) -> None:
-        """Keep a rotated token. A jar that the site emptied never replaces a sign-in."""
-        was_on_trial, cookies = self._is_on_trial, await self.current()
-        if cookies and not (was_on_trial or self._is_on_trial) and self._saved() == self._synced:
+        """Keep a rotated token. If the site has cleared the cookies, the saved ones stay."""
+        was_swapping, cookies = self._is_swapping, await self.current()
+        if cookies and not (was_swapping or self._is_swapping) and self._saved() == self._synced:
             sign_ins.update(self._provider, self._config, cookies=cookies)
             self._synced = self._saved()
 
@@ -71,14 +71,14 @@ class CookieSync:
             sign_ins.save(self._provider, self._config, SignIn(account=account, cookies=cookies))
             self._synced = self._saved()
 
-    def reject(self) -> None:
-        if not self._is_on_trial:
+    def mark_rejected(self) -> None:
+        if not self._is_swapping:
             sign_ins.update(self._provider, self._config, works=False)
 
     @asynccontextmanager
     async def trial(self) -> AsyncIterator[None]:
         """Try other cookies. Unless they are confirmed, the previous sign-in returns."""
-        with self._unsaved():
+        with self._swapping():
             try:
                 yield
             except BaseException:
@@ -87,8 +87,8 @@ class CookieSync:
         await self.save()
 
     @property
-    def _is_on_trial(self) -> bool:
-        """The browser's cookies are being swapped, so they are nothing to save."""
+    def _is_swapping(self) -> bool:
+        """Meanwhile the browser's cookies must not be saved."""
         return self._swaps > 0
 
     def _saved(self) -> list[Cookie]:
@@ -104,7 +104,7 @@ class CookieSync:
             await self.replace(cookies)
 
     @contextmanager
-    def _unsaved(self) -> Iterator[None]:
+    def _swapping(self) -> Iterator[None]:
         self._swaps += 1
         try:
             yield

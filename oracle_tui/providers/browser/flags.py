@@ -46,6 +46,8 @@ UNWANTED_FEATURES = (
     *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LensOverlay", "MediaRouter"),
     *("NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch"),
     *("SpareRendererForSitePerProcess", "Translate", "msForceBrowserSignIn"),
+    # On macOS, each start would copy the app, or make this copy the user's preferred Edge.
+    *("MacAppCodeSignClone", "msEdgeUpdateLaunchServicesPreferredVersion"),
     # Each window would start a process for its address bar.
     *("InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxAimPopup", "WebUIOmniboxPopup"),
 )

@@ -1,5 +1,6 @@
 """Reads from a site, made inside its page so that they are the browser's own traffic."""
 
+import asyncio
 import json
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -13,6 +14,7 @@ from oracle_tui.text import now, one_line
 
 T = TypeVar("T")
 SECONDS = 60
+BODY_SECONDS = 2
 
 _FETCH = """async (page, { origin, path, seconds, ...options }) => {
   if (location.origin !== origin) return { status: 0, text: "the page has left the site" };
@@ -50,8 +52,11 @@ class Reply(msgspec.Struct, frozen=True):
         response, text = await response_to(request), ""
         if not response:
             return cls(0, request.failure or "no reply")
-        with suppress(Error):
-            text = (await response.body()).decode(errors="replace")
+        # Chromium never ends an uncached reply that the page leaves unread.
+        is_stream = response.ok and "content-length" not in response.headers
+        with suppress(Error, TimeoutError):
+            async with asyncio.timeout(None if is_stream else BODY_SECONDS):
+                text = (await response.body()).decode(errors="replace")
         return cls(response.status, text, response.headers)
 
     @property
@@ -72,7 +77,7 @@ class Reply(msgspec.Struct, frozen=True):
         """The site's own words for a failure, else the status."""
         for line in (self.text, *reversed(self.text.splitlines())):
             with suppress(ValueError):
-                if words := _complaint(json.loads(line)):
+                if words := _error_message(json.loads(line)):
                     return one_line(words, 300)
         is_plain = self.text.strip()[:1] not in "<{["
         return one_line(self.text, 300) if is_plain else f"HTTP {self.status}"
@@ -104,8 +109,8 @@ async def fetch(
     return msgspec.convert(await tab.run(_FETCH, options, SECONDS), Reply)
 
 
-def _complaint(document: Any) -> str:
+def _error_message(document: Any) -> str:
     if isinstance(document, dict):
         keys = ("message", "error_message", "detail", "error", "extra", "error_code", "code")
-        return next(filter(None, (_complaint(document.get(key)) for key in keys)), "")
+        return next(filter(None, (_error_message(document.get(key)) for key in keys)), "")
     return document if isinstance(document, str) else ""

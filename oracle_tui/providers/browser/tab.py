@@ -26,6 +26,9 @@ BROWSER_ERRORS = (Error, TimeoutError)
 CONTROL_SECONDS = 15.0
 """Seconds for a control to appear before the page counts as changed."""
 HANG_SECONDS = 90
+# How long after a change to the page its controls are compared. A streaming page changes nonstop.
+WAITING_DEBOUNCE_MS = 100
+ACTING_DEBOUNCE_MS = 5
 OBSTACLES = ("dialog", "throttle_dialog", "alert")
 
 
@@ -45,6 +48,7 @@ class Element(msgspec.Struct, frozen=True):
 
 
 Snapshot = dict[str, list[Element]]
+"""The matches of each control, at one moment."""
 
 
 class Missing(Exception):
@@ -98,7 +102,7 @@ class Tab:
     async def watch(
         self, *controls: str, seconds: float = 0, every: Callable[[], float] | None = None
     ) -> AsyncIterator[Snapshot]:
-        """The controls now, then at each change or nudge, and a last time after `seconds`.
+        """The controls now, then at each change or `wake`, and a last time after `seconds`.
 
         Args:
             seconds: `CONTROL_SECONDS` unless given.
@@ -111,7 +115,7 @@ class Tab:
             is_last = time.monotonic() >= deadline
             seen = await self._changed(names, seen, wait)
             snapshot = _decode(seen)
-            await self._deal_with(snapshot)
+            await self._handle_obstacles(snapshot)
             yield snapshot
             if is_last:
                 return
@@ -140,11 +144,11 @@ class Tab:
         return self.page.locator(f"control={json.dumps(self.data.controls[control])}")
 
     async def click(self, control: str, index: int = 0, seconds: float = 0) -> None:
-        """Click at most once. A dialog that gets in the way meanwhile is dealt with."""
+        """Click at most once. A dialog that gets in the way meanwhile is handled."""
         clicking = asyncio.ensure_future(self._click(control, index, seconds or CONTROL_SECONDS))
         try:
             while not (await asyncio.wait([clicking], timeout=0.5))[0]:
-                await self._deal_with(await self.look(*OBSTACLES))
+                await self._handle_obstacles(await self.look(*OBSTACLES))
         except Exception:
             await asyncio.wait([clicking])  # Or it could land on whatever page comes next.
             raise
@@ -178,7 +182,7 @@ class Tab:
         except ActionTimeout as error:
             raise Missing(control, "could not be clicked") from error
 
-    async def _deal_with(self, snapshot: Snapshot) -> None:
+    async def _handle_obstacles(self, snapshot: Snapshot) -> None:
         if (handler := self.on_obstacle) and any(snapshot[name] for name in OBSTACLES):
             self.on_obstacle = None  # It may click and watch too.
             try:
@@ -190,20 +194,21 @@ class Tab:
         selectors = {name: self.data.controls[name] for name in controls}
 
         def ask(seconds: float) -> Awaitable[str]:
-            pause = 100 if seconds > 1 and not self.on_obstacle else 5
+            is_waiting = seconds > 1 and not self.on_obstacle
+            pause = WAITING_DEBOUNCE_MS if is_waiting else ACTING_DEBOUNCE_MS
             options = {"controls": selectors, "before": before, "pause": pause, "seconds": seconds}
             return self.run("(page, options) => page.watch(options)", options, seconds)
 
         if wait > 0 and not self._woken.is_set():
             change = asyncio.ensure_future(ask(wait))
-            nudge = asyncio.ensure_future(self._woken.wait())
+            woken = asyncio.ensure_future(self._woken.wait())
             try:
-                await asyncio.wait((change, nudge), return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait((change, woken), return_when=asyncio.FIRST_COMPLETED)
                 if change.done():
                     return change.result()
             finally:
                 change.cancel()
-                nudge.cancel()
+                woken.cancel()
         if before is not None:
             self._woken.clear()
         return await ask(0)

@@ -83,7 +83,7 @@ class Menu:
         return [(index, row, tier) for index, row, tier in named if tier]
 
 
-async def once(tab: Tab, holds: Callable[[Menu], object], seconds: float = 0) -> Menu:
+async def wait_until(tab: Tab, holds: Callable[[Menu], object], seconds: float = 0) -> Menu:
     """The menu when `holds`, or as it is when nothing more happens."""
     async for snapshot in tab.watch(*CONTROLS, seconds=seconds or REACTION_SECONDS):
         if holds(menu := Menu(snapshot)):
@@ -91,29 +91,29 @@ async def once(tab: Tab, holds: Callable[[Menu], object], seconds: float = 0) ->
     return menu
 
 
-async def after(tab: Tab, before: Menu, aspect: Callable[[Menu], object]) -> Menu:
+async def wait_for_change(tab: Tab, before: Menu, aspect: Callable[[Menu], object]) -> Menu:
     """The menu once it has closed, or differs from `before` in this aspect."""
-    return await once(tab, lambda it: not it.is_open or aspect(it) != aspect(before))
+    return await wait_until(tab, lambda it: not it.is_open or aspect(it) != aspect(before))
 
 
-async def opened(tab: Tab) -> Menu:
+async def ensure_open(tab: Tab) -> Menu:
     """A page that is still starting ignores clicks, so the trigger gets several."""
-    menu = await once(tab, lambda _: True)
+    menu = await wait_until(tab, lambda _: True)
     for _ in range(OPENING_TRIES):
         if not menu.is_open:
             await tab.expect_uncovered("picker")
             await tab.click("picker")
-        if menu.is_drawn or (menu := await once(tab, lambda it: it.is_drawn)).is_drawn:
+        if menu.is_drawn or (menu := await wait_until(tab, lambda it: it.is_drawn)).is_drawn:
             return menu
     raise Missing("picker_menu")
 
 
 async def close(tab: Tab) -> None:
-    menu = await once(tab, lambda _: True)
+    menu = await wait_until(tab, lambda _: True)
     for _ in range(2):  # Once for a submenu.
         if menu.is_open:
             await tab.page.keyboard.press("Escape")
-            menu = await once(tab, lambda it: not it.is_open, REACTION_SECONDS / 4)
+            menu = await wait_until(tab, lambda it: not it.is_open, REACTION_SECONDS / 4)
     if menu.is_open:
         await tab.click("picker")
 

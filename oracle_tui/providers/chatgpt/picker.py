@@ -43,14 +43,14 @@ class Picker:
 
     async def _open(self) -> Menu:
         """The menu, at whichever depth it keeps its tiers."""
-        tab, menu = self._tab, await menus.opened(self._tab)
+        tab, menu = self._tab, await menus.ensure_open(self._tab)
         for _ in range(DEEPEST_SUBMENU + 1):
             if menu.can_slide or menu.tier_rows():
                 return menu
             if menu.snapshot["picker_submenu"]:
                 await tab.click("picker_submenu")
-            await menus.after(tab, menu, lambda it: it.snapshot)
-            menu = await menus.opened(tab)
+            await menus.wait_for_change(tab, menu, lambda it: it.snapshot)
+            menu = await menus.ensure_open(tab)
         if menu.has_slider and menu.item:
             return menu
         raise Missing("picker_slider_item" if menu.has_slider else "picker_slider")
@@ -70,7 +70,7 @@ class Picker:
         await self._move(menu, start)  # The choice is saved on the user's account.
         is_spent = menu.reach == menu.length == usual and self._plan not in PLANS_WITHOUT_PRO
         labels = [offered[position] for position in sorted(offered)]
-        raise await self._lacking(tier, labels, is_spent=is_spent and tier == "Pro")
+        raise await self._not_offered(tier, labels, is_spent=is_spent and tier == "Pro")
 
     async def _move(self, menu: Menu, target: int) -> Menu:
         """One step at a time, since the menu can close at any of them."""
@@ -81,9 +81,9 @@ class Picker:
             with suppress(ActionTimeout):
                 item = self._tab.locator("picker_slider_item").first
                 await item.press(key, timeout=menus.REACTION_SECONDS * 1000)
-            menu = await menus.after(self._tab, menu, lambda it: it.position)
+            menu = await menus.wait_for_change(self._tab, menu, lambda it: it.position)
             if menu.is_open and not menu.tier:
-                menu = await menus.after(self._tab, menu, lambda it: it.status)
+                menu = await menus.wait_for_change(self._tab, menu, lambda it: it.status)
             if not menu.is_open:
                 menu = await self._open()
             if abs(target - menu.position) >= abs(target - start):
@@ -102,18 +102,18 @@ class Picker:
                 spent = [index for index, row, _ in menu.tier_rows() if not _is_usable(row)]
                 is_spent = len(usable) < len(rows) or (menu.has_slider and bool(spent))
                 hint = await self._tooltip(spent[-1]) if is_spent else ""
-                raise await self._lacking(tier, _offered(menu), is_spent=is_spent, hint=hint)
+                raise await self._not_offered(tier, _offered(menu), is_spent=is_spent, hint=hint)
             if best[1].has("aria-checked"):
                 return best[1].text
             await tab.click("picker_row", best[0])
-            await menus.after(tab, menu, lambda it: it.rows)
+            await menus.wait_for_change(tab, menu, lambda it: it.rows)
         raise Missing("picker_row", "did not stay chosen")
 
     async def _with_pro_efforts(self, menu: Menu) -> Menu:
         # Its button shows only under the pointer.
         await self._tab.locator("picker_row").nth(menu.tier_rows()[-1][0]).hover(force=True)
         await self._tab.click("picker_pro_efforts")
-        return await menus.once(self._tab, lambda it: len(it.rows) > len(menu.rows))
+        return await menus.wait_until(self._tab, lambda it: len(it.rows) > len(menu.rows))
 
     async def _tooltip(self, index: int) -> str:
         await self._tab.locator("picker_row").nth(index).hover(force=True)
@@ -122,7 +122,7 @@ class Picker:
                 return snapshot["tooltip"][0].text
         return ""
 
-    async def _lacking(
+    async def _not_offered(
         self, tier: str, offered: list[str], *, is_spent: bool, hint: str = ""
     ) -> Paused:
         await menus.close(self._tab)

@@ -61,7 +61,7 @@ class Conversation:
     def questions(self) -> list[Question]:
         keys = [*(key for key in self._nodes if key not in self._in_view), *reversed(self._in_view)]
         return [
-            Question(message.id, _attachments(message))
+            Question(message.id, _attachments(message), message.text)
             for key in keys
             if (message := self._nodes[key].message) and message.is_question
         ]
@@ -82,7 +82,8 @@ class Conversation:
         offers = markdown.offers(answer, said)
         text = markdown.of(answer) if answer else ""
         state, problem = self._state(said, answer, bool(text.strip() or offers), is_followed)
-        rivals = (_answer(branch) for branch, _ in others)
+        other_answers = (_answer(branch) for branch, _ in others)
+        finished = [it for it in other_answers if it and it.is_final and it is not answer]
         is_image = any(message.images for message in said)
         everyone = [question, *replies]
         adjustments = json.dumps([message.meta("model_adjustments") for message in everyone])
@@ -90,11 +91,7 @@ class Conversation:
             state,
             text,
             offers,
-            alternatives=tuple(
-                markdown.of(rival)
-                for rival in rivals
-                if rival and rival.is_final and rival is not answer
-            ),
+            alternatives=tuple(map(markdown.of, finished)),
             has_open_branch=any(_is_open(branch) for branch, _ in others),
             model=_model(everyone, answer),
             effort=_latest(everyone, "thinking_effort", answer),
@@ -110,8 +107,12 @@ class Conversation:
         self, said: list[Message], answer: Message | None, has_content: bool, is_followed: bool
     ) -> tuple[State, str]:
         rest = said[said.index(answer) + 1 :] if answer else said
-        if answer and answer.is_final and not any(it.is_answer and _is_open([it]) for it in rest):
-            return ("ended", "") if has_content else ("broken", "it is empty")
+        is_working = self._is_working or _is_open(said)
+        if answer and answer.is_final and not _is_open([it for it in rest if it.is_answer]):
+            if has_content:
+                return "ended", ""
+            if not is_working:
+                return "broken", "it is empty"
         spoken = [message for message in said if message.author.role == "assistant"]
         if spoken and spoken[-1].problem:
             return "broken", spoken[-1].problem
@@ -119,7 +120,7 @@ class Conversation:
             return "ended", ""
         if is_followed:
             return "broken", "another question was asked before it ended"
-        return "running" if self._is_working or _is_open(said) else "idle", ""
+        return "running" if is_working else "idle", ""
 
     def _branches(self, start: str) -> Iterator[tuple[list[Message], bool]]:
         """Each line of replies to a question, the one in view first, else the newest.

@@ -13,6 +13,7 @@ from playwright.async_api import Request
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser.requests import Reply, Unreadable, response_to
 from oracle_tui.providers.browser.tab import Tab
+from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.chatgpt import markdown, tiers, work_mode
 from oracle_tui.providers.chatgpt.api import SESSION, Api
@@ -84,11 +85,11 @@ class ChatGpt(Site):
         history = await self._api.get("conversations", History, offset=0, limit=20, order="updated")
         return [item.id for item in history.items]
 
-    async def is_generating(self, conversation_id: str) -> bool:
+    async def is_generating(self, conversation_id: str) -> bool | None:
         with suppress(Unreadable):
             reply = await self._api.get(f"conversation/{conversation_id}/stream_status", dict)
-            return reply.get("status") == "IS_STREAMING"
-        return False
+            return {"IS_STREAMING": True, "COMPLETE": False}.get(str(reply.get("status")))
+        return None
 
     async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource:
         scheme, _, place = offer.reference.partition(":")
@@ -101,7 +102,7 @@ class ChatGpt(Site):
         reply = await self._api.get(path, dict[str, Any], **query)
         if not reply.get("download_url"):
             cause = reply.get("error_code") or reply.get("error_message") or "no address was given"
-            raise Unreadable(f"the site no longer has it ({cause})", 410)
+            raise Unavailable(f"the site no longer has it ({cause})")
         ending = PurePosixPath(str(reply.get("file_name"))).suffix or ".png"
         name = offer.name if scheme == "sandbox" else offer.name + ending
         return FileSource(str(reply["download_url"]), name, self._api.headers)
@@ -132,14 +133,12 @@ class ChatGpt(Site):
     async def _follow_send(self, request: Request) -> None:
         """The stream can end long before the answer, or never. Its end is only a cue to look."""
         response = await response_to(request)
-        if response and response.ok:
-            self.update_submission(accepted=True)
-        reply = await Reply.to(request)
         if not (response and response.ok):
-            self.update_submission(refusal=reply)
-        else:
-            found = STREAMED_ID.search(reply.text)
-            self.update_submission(stream_ended=True, conversation_id=found[1] if found else None)
+            self.update_submission(refusal=await Reply.to(request))
+            return
+        self.update_submission(accepted=True)
+        found = STREAMED_ID.search((await Reply.to(request)).text)
+        self.update_submission(stream_ended=True, conversation_id=found[1] if found else None)
 
 
 SITE = ChatGpt

@@ -1,6 +1,7 @@
 """Puts a question and its files into the page's composer, and reads them back."""
 
 import re
+from math import inf
 from pathlib import Path
 
 from oracle_tui.providers.browser.tab import Missing
@@ -8,7 +9,6 @@ from oracle_tui.providers.flow.uploads import Uploads
 from oracle_tui.providers.site import Site
 
 PASTE_LENGTH = 4000  # A much longer paste is turned into an attachment.
-MOST_LEFTOVERS = 30
 ECHO_SECONDS = 1.0
 
 _READ = """(page, selectors) => {
@@ -25,6 +25,8 @@ _PASTE = """(page, { selectors, pieces }) => {
     return editor && !editor.dispatchEvent(paste);
   });
 }"""
+# Such a button may show only under the pointer.
+_REMOVE_ONE = "(page, selectors) => page.find(selectors).at(-1)?.click()"
 
 
 class Composer:
@@ -34,22 +36,25 @@ class Composer:
         self.uploads = Uploads(site)
         self.files: list[Path] = []
         """What this job has put, or asked the user to put, into the composer."""
+        self._can_paste = True
 
     async def attach(self, files: list[Path]) -> None:
         """Start uploading `files`, in place of whatever a restored draft holds."""
         await self._remove_attachments()
         self.files = files
-        await self.uploads.expect(len(files))
+        await self.uploads.expect(files)
         await self._tab.expect("file_input")
-        await self._tab.locator("file_input").first.set_input_files(files)
+        file_input = self._tab.locator("file_input").first
+        takes_several = len(files) == 1 or await file_input.evaluate("input => input.multiple")
+        for group in [files] if takes_several else [[file] for file in files]:
+            await file_input.set_input_files(group)
 
     async def write(self, text: str) -> bool:
         """Whether the editor took `text` unharmed. Keys are never typed: a newline would send."""
-        selectors = self._tab.data.controls["editor"]
-        pieces = [text[at : at + PASTE_LENGTH] for at in range(0, len(text), PASTE_LENGTH)]
         await self.erase()
-        was_handled = await self._tab.run(_PASTE, {"selectors": selectors, "pieces": pieces})
-        if was_handled and await self._comes_to_hold(text):
+        # A paste that failed once may have become an attachment, and would again.
+        self._can_paste = self._can_paste and await self._paste(text)
+        if self._can_paste:
             return True
         await self.erase()
         await self._tab.locator("editor").first.focus()
@@ -65,7 +70,12 @@ class Composer:
                 raise Missing("editor", "could not be emptied")
 
     async def holds(self, text: str) -> bool:
-        return lines(await self._tab.run(_READ, self._tab.data.controls["editor"])) == lines(text)
+        return _lines(await self._tab.run(_READ, self._tab.data.controls["editor"])) == _lines(text)
+
+    async def _paste(self, text: str) -> bool:
+        pieces = [text[at : at + PASTE_LENGTH] for at in range(0, len(text), PASTE_LENGTH)]
+        options = {"selectors": self._tab.data.controls["editor"], "pieces": pieces}
+        return await self._tab.run(_PASTE, options) and await self._comes_to_hold(text)
 
     async def _comes_to_hold(self, text: str) -> bool:
         if await self.holds(text):
@@ -76,7 +86,7 @@ class Composer:
         return False
 
     async def _remove_attachments(self) -> None:
-        left = MOST_LEFTOVERS
+        left = inf
         async for snapshot in self._tab.watch("attachment_remove"):
             if not snapshot["attachment_remove"]:
                 return
@@ -86,11 +96,7 @@ class Composer:
         raise Missing("attachment_remove", "left a file from an earlier draft")
 
 
-# Such a button may show only under the pointer.
-_REMOVE_ONE = "(page, selectors) => page.find(selectors).at(-1)?.click()"
-
-
-def lines(text: str) -> list[str]:
+def _lines(text: str) -> list[str]:
     """`text` without what editors change harmlessly: blank lines, and the kind of spaces."""
     squeezed = (" ".join(line.split()) for line in re.sub("[\u200b\ufeff]", "", text).split("\n"))
     return [line for line in squeezed if line]

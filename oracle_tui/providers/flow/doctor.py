@@ -1,4 +1,7 @@
-"""Walks the controls and endpoints that a job needs. Nothing is sent, or told of the user."""
+"""Checks each control and endpoint that a job needs, for `doctor`.
+
+It sends nothing, and its report names neither the account nor a conversation.
+"""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -6,7 +9,7 @@ from contextlib import suppress
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Missing
 from oracle_tui.providers.contract import Check, Interrupted, Paused
-from oracle_tui.providers.flow import loading
+from oracle_tui.providers.flow import blockers, loading
 from oracle_tui.providers.flow.composer import Composer
 from oracle_tui.providers.site import Site
 
@@ -23,7 +26,7 @@ class SiteDoctor:
     async def checks(self) -> list[Check]:
         if not await self._check("sign-in", self._sign_in):
             return self._checks
-        with loading.dialogs_cleared(self._site):
+        with blockers.closing_dialogs(self._site):
             has_editor = await self._check("editor", lambda: self._control("editor"))
             await self._check("file_input", lambda: self._control("file_input"))
             await self._check("picker", self._picker)

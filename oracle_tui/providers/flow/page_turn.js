@@ -1,94 +1,114 @@
 // One question's reply as the page draws it: all that lies between it and the next question.
-async (page, { controls, messageId, mark, orLast, action, fileName }) => {
+async (page, { controls, messageId, jobId, orLast, action, fileNames }) => {
+  const COPY_MILLISECONDS = 3000;
+
   const follows = (a, b) =>
     !b.contains(a) && Boolean(b.compareDocumentPosition(a) & Node.DOCUMENT_POSITION_FOLLOWING);
-  const values = (element) => [...element.attributes].map(({ value }) => value);
-  const family = (element) => {
-    const turn = element.closest(controls.turn.join() || "*") ?? element;
-    return [turn, element, ...element.querySelectorAll("*")];
-  };
+  const turnOf = (element) => element.closest(controls.turn.join() || "*") ?? element;
+  const attributesAround = (element) =>
+    [turnOf(element), element, ...element.querySelectorAll("*")].flatMap((it) => [...it.attributes]);
 
   const questions = page.find(controls.question);
-  const withId = (it) => family(it).some((part) => values(part).some((v) => v.includes(messageId)));
-  const withMark = (it) => it.outerHTML.includes(mark);
+  const hasId = (it) => attributesAround(it).some(({ value }) => value.includes(messageId));
   const question =
-    (messageId && questions.find(withId)) ||
-    questions.find(withMark) ||
+    (messageId && questions.find(hasId)) ||
+    questions.find((it) => it.outerHTML.includes(jobId)) ||
     (orLast && !messageId && questions.at(-1));
-  if (!question) return {};
+  if (!question) return null;
 
   const next = questions[questions.indexOf(question) + 1];
-  const nextTurn = next && family(next)[0];
-  const inReply = (it) => follows(it, question) && (!next || follows(nextTurn, it));
-  const answers = page.find(controls.answer, document, inReply);
-  const isComparison = page.find(controls.comparison, document, inReply).length > 1;
+  const isInReply = (it) => follows(it, question) && (!next || follows(turnOf(next), it));
+  const inReply = (control) => page.find(controls[control], document, isInReply);
+  const answers = inReply("answer");
   const answer = answers.at(-1);
-  const bodies = answer ? page.find(controls.answer_body, answer) : [];
-  const afterAnswer = (it) => inReply(it) && follows(it, bodies.at(-1) ?? answer ?? question);
-  const outside = (name) => page.find(controls[name], document, afterAnswer);
+  const bodiesOf = (it) => page.find(controls.answer_body, it);
+  const bodies = answer ? bodiesOf(answer) : [];
+  const isComparison = inReply("comparison").length > 1;
+  // The question and the answer's code blocks have buttons of their own.
+  const afterAnswer = (control) =>
+    page.find(controls[control], document, (it) => isInReply(it) && follows(it, bodies.at(-1) ?? answer ?? question));
 
-  if (action === "download") {
-    const card = page.find(controls.file_card, document, inReply).find((it) => it.outerHTML.includes(fileName));
-    const button = card && (controls.file_download.map((it) => card.querySelector(it)).find(Boolean) ?? card);
-    button?.click();
-    return { found: Boolean(button) };
+  function read() {
+    // Questions and answers talk of errors all the time, so only the page's own words are notices.
+    const isSaid = (it) => it === question || it.matches(controls.prose.join() || ":not(*)");
+    const turns = page.find(controls.turn, document, (it) => it.contains(question) || isInReply(it));
+    const alerts = inReply("alert").filter((it) => !bodies.some((body) => body.contains(it)));
+    const attributes = answer ? attributesAround(answer) : [];
+    const attribute = (ending) => attributes.find(({ name }) => name.endsWith(ending))?.value;
+    const text = bodies.map((it) => it.textContent).join("\n");
+    return {
+      found: true,
+      isLatest: !next,
+      length: text.trim().length,
+      tail: text.slice(-200),
+      hasActions: Boolean(answer) && afterAnswer("answer_actions").length > 0,
+      hasRetry: inReply("retry").length > 0,
+      isComparison,
+      alert: alerts.map((it) => page.text(it)).join(" ").trim(),
+      surroundings: turns.map((it) => page.text(it, isSaid)).join(" ").slice(-2000),
+      answerId: attribute("message-id"),
+      model: attribute("model-slug"),
+    };
   }
 
-  if (action === "copy") {
-    // The text is caught on its way, so the user's own clipboard is left alone.
-    const [button] = outside("copy");
+  // The text is caught on its way, so the user's own clipboard is left alone.
+  async function copiedBy(button) {
     const clipboard = navigator.clipboard ?? {};
+    const listening = new AbortController();
     const copied = await new Promise((resolve) => {
-      const fromItems = async ([item]) => resolve((await item.getType("text/plain")).text());
-      Object.assign(clipboard, { writeText: async (text) => resolve(text), write: fromItems });
+      clipboard.writeText = async (text) => resolve(text);
+      clipboard.write = async ([item]) => resolve((await item.getType("text/plain")).text());
       const onCopy = (event) => {
         resolve(event.clipboardData.getData("text/plain") || event.target.value || `${getSelection()}`);
         event.clipboardData.clearData();
         event.preventDefault();
       };
-      addEventListener("copy", onCopy, { once: true });
-      button?.click();
-      setTimeout(resolve, button ? 3000 : 0, "");
+      addEventListener("copy", onCopy, { signal: listening.signal });
+      button.click();
+      setTimeout(resolve, COPY_MILLISECONDS, "");
     });
+    listening.abort();
     delete clipboard.writeText;
     delete clipboard.write;
-    const html = (it) => {
-      const copy = it.cloneNode(true);
-      const blocks = (root) => [...root.querySelectorAll("pre, .cm-editor:not(pre *)")];
-      const originals = blocks(it);
-      blocks(copy).forEach((block, index) => {
-        const source = originals[index].querySelector(".cm-content, code") ?? originals[index];
-        const rows = [...source.querySelectorAll(".cm-line")].map((row) => row.textContent);
-        const code = document.createElement("code");
-        code.className = /language-\S+/.exec(source.className)?.[0] ?? "";
-        code.textContent = rows.length ? rows.join("\n") : source.innerText;
-        block.replaceWith(document.createElement("pre").appendChild(code).parentNode);
-      });
-      copy.querySelectorAll('svg, button[aria-label], .sr-only, [hidden], [data-markdown-copy="exclude"]').forEach((part) => part.remove());
-      return copy.innerHTML;
-    };
-    const rivals = isComparison ? answers.slice(0, -1).flatMap((it) => page.find(controls.answer_body, it)) : [];
-    return { found: true, copied, html: bodies.map(html).join(""), rivals: rivals.map(html) };
+    return copied;
   }
 
-  // Questions and answers talk of errors all the time, so only the page's own words are notices.
-  const isSaid = (it) => it === question || it.matches(controls.prose.join() || ":not(*)");
-  const turns = page.find(controls.turn, document, (it) => it.contains(question) || inReply(it));
-  const alerts = page.find(controls.alert, document, inReply).filter((it) => !bodies.some((body) => body.contains(it)));
-  const attribute = (pattern) =>
-    (answer ? family(answer) : []).flatMap((it) => [...it.attributes]).find(({ name }) => pattern.test(name))?.value;
-  const text = bodies.map((it) => it.textContent).join("\n");
-  return {
-    found: true,
-    isLatest: !next,
-    length: text.trim().length,
-    tail: text.slice(-200),
-    hasActions: Boolean(answer) && outside("answer_actions").length > 0,
-    hasRetry: page.find(controls.retry, document, inReply).length > 0,
-    isComparison,
-    alert: alerts.map((it) => page.text(it)).join(" ").trim(),
-    surroundings: turns.map((it) => page.text(it, isSaid)).join(" ").slice(-2000),
-    answerId: attribute(/message-id$/),
-    model: attribute(/model-slug$/),
-  };
+  // The body without its buttons, and with each code block as a plain `pre`.
+  function plainHtml(body) {
+    const codeBlocks = (root) => [...root.querySelectorAll("pre:not(pre *), .cm-editor:not(pre *)")];
+    const originals = codeBlocks(body);
+    const copy = body.cloneNode(true);
+    codeBlocks(copy).forEach((block, index) => {
+      const source = originals[index].querySelector(".cm-content, code") ?? originals[index];
+      const rows = [...source.querySelectorAll(".cm-line")].map((row) => row.textContent);
+      const pre = document.createElement("pre");
+      const code = pre.appendChild(document.createElement("code"));
+      code.className = /language-\S+/.exec(source.className)?.[0] ?? "";
+      code.textContent = rows.length ? rows.join("\n") : source.innerText;
+      block.replaceWith(pre);
+    });
+    const extras = 'svg, button[aria-label], .sr-only, [hidden], [data-markdown-copy="exclude"]';
+    copy.querySelectorAll(extras).forEach((it) => it.remove());
+    return copy.innerHTML;
+  }
+
+  async function copy() {
+    const [button] = afterAnswer("copy");
+    const others = isComparison ? answers.slice(0, -1).flatMap(bodiesOf) : [];
+    return {
+      copied: button ? await copiedBy(button) : "",
+      html: bodies.map(plainHtml).join(""),
+      others: others.map(plainHtml),
+    };
+  }
+
+  function download() {
+    const cards = inReply("file_card");
+    const card = fileNames.map((name) => cards.find((it) => it.outerHTML.includes(name))).find(Boolean);
+    if (!card) return false;
+    (controls.file_download.map((it) => card.querySelector(it)).find(Boolean) ?? card).click();
+    return true;
+  }
+
+  return { read, copy, download }[action]();
 }

@@ -1,7 +1,7 @@
-"""The job's own turn as the page draws it: a sign of progress, and the text's last resort."""
+"""The job's own turn as the page draws it. `page_turn.js` does the work inside the page."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -25,33 +25,45 @@ class PageTurn(msgspec.Struct, frozen=True, rename="camel"):
     answer_id: str | None = None
     model: str | None = None
 
+    @property
+    def fingerprint(self) -> tuple[int, str]:
+        return self.length, self.tail
+
+
+class Copied(NamedTuple):
+    turn: Turn
+    source: Literal["copy", "dom"]
+
 
 async def read(job: SiteJob) -> PageTurn:
-    return msgspec.convert(await _act(job, "read"), PageTurn)
+    return msgspec.convert(await _run(job, "read") or {}, PageTurn)
 
 
-async def copy(job: SiteJob, shown: PageTurn) -> tuple[Turn, Literal["copy", "dom"]]:
+async def copy(job: SiteJob, shown: PageTurn) -> Copied:
     """The answer by its copy button, which gives Markdown; else rebuilt from its HTML."""
+    taken = await _run(job, "copy") or {"copied": "", "html": "", "others": []}
+    is_copied = bool(taken["copied"].strip())
+    text = taken["copied"] if is_copied else _markdown(taken["html"])
+    turn = job.site.from_page(text, shown.answer_id or "")
+    others = tuple(map(_markdown, taken["others"]))
+    turn = msgspec.structs.replace(turn, model=shown.model, alternatives=others)
+    return Copied(turn, "copy" if is_copied else "dom")
+
+
+async def click_file(job: SiteJob, *names: str) -> bool:
+    """Click the download button of the first of these names that has one."""
+    return bool(await _run(job, "download", fileNames=[name for name in names if name]))
+
+
+async def _run(job: SiteJob, action: str, **options: Any) -> Any:
+    """None when the page does not show the job's question."""
+    delivery = job.handle.delivery
+    question = {"messageId": delivery.message_id, "jobId": job.short_id, "orLast": delivery.by_hand}
+    arguments = {"controls": job.tab.data.controls, "action": action, **question, **options}
+    return await job.tab.run(SCRIPT, arguments)
+
+
+def _markdown(html: str) -> str:
     from html_to_markdown import convert
 
-    def markdown(html: str) -> str:
-        return (convert(html).content or "").strip()
-
-    taken = await _act(job, "copy")
-    copied = taken.get("copied", "")
-    text = copied if copied.strip() else markdown(taken.get("html", ""))
-    turn = job.site.from_page(text, shown.answer_id or "")
-    rivals = tuple(map(markdown, taken.get("rivals", [])))
-    turn = msgspec.structs.replace(turn, model=shown.model, alternatives=rivals)
-    return turn, "copy" if copied.strip() else "dom"
-
-
-async def click_file(job: SiteJob, name: str) -> bool:
-    return bool((await _act(job, "download", fileName=name)).get("found"))
-
-
-async def _act(job: SiteJob, action: str, **options: str) -> Any:
-    delivery = job.handle.delivery
-    binding = {"messageId": delivery.message_id, "mark": job.short_id, "orLast": delivery.by_hand}
-    arguments = {"controls": job.tab.data.controls, "action": action, **binding, **options}
-    return await job.tab.run(SCRIPT, arguments)
+    return (convert(html).content or "").strip()

@@ -1,4 +1,4 @@
-"""Hands a stuck job to the user, and watches its page for the moment when it can go on."""
+"""Tells the user what a paused job needs, and watches its page until the need is met."""
 
 import asyncio
 import re
@@ -13,7 +13,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser.requests import Unreadable, fetch
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow import loading
+from oracle_tui.providers.flow import blockers, loading
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Submission
 from oracle_tui.providers.site_data import overrides_path
@@ -44,9 +44,9 @@ async def changed_page(job: SiteJob, missing: Missing, *, has_display: bool) -> 
     tab, handle = job.tab, job.handle
     snapshot = await tab.look(*loading.PAGE_STATE)
     if loading.is_challenge(tab, snapshot):
-        return loading.human_check(job.site)
+        return blockers.human_check(job.site)
     if snapshot["login"] or not tab.is_on_site:
-        return loading.signed_out(job.site.name, job.site.provider)
+        return blockers.signed_out(job.site.provider)
     with suppress(*BROWSER_ERRORS, OSError):
         job.save_in_logs(
             "site_changed.snapshot.txt", await tab.page.locator("body").aria_snapshot()
@@ -78,7 +78,7 @@ async def was_attended(job: SiteJob) -> bool:
     return bool(job.step and await job.tab.run('() => window[Symbol.for("touched")]'))
 
 
-def watched(job: SiteJob, pause: Paused, *, has_display: bool) -> Paused:
+def with_watch(job: SiteJob, pause: Paused, *, has_display: bool) -> Paused:
     """`pause`, with a watch on the page wherever the need can be met there."""
     conditions: dict[str, Callable[[SiteJob], Awaitable[None]]] = {"challenge": _check_passed}
     if has_display:
@@ -94,18 +94,19 @@ def watched(job: SiteJob, pause: Paused, *, has_display: bool) -> Paused:
             f" by hand with `oracle-tui export {job.short_id} DIR` and `finish`."
         )
     condition = conditions.get(pause.reason)
-    until = partial(_within_patience, job, condition) if condition else None
+    until = partial(_wait_until_met, job, condition) if condition else None
     return Paused(pause.reason, message, wake_at=pause.wake_at, until=until)
 
 
-async def _within_patience(job: SiteJob, condition: Callable[[SiteJob], Awaitable[None]]) -> bool:
-    patience = job.handle.config.auth.bootstrap_timeout_ms / 1000
+async def _wait_until_met(job: SiteJob, condition: Callable[[SiteJob], Awaitable[None]]) -> bool:
+    """Close the page and give up after a while. Showing the window starts that time again."""
+    seconds = job.handle.config.auth.bootstrap_timeout_ms / 1000
     met = asyncio.ensure_future(condition(job))
     try:
-        wait = patience
+        wait = seconds
         while wait > 0 and not met.done():
             await asyncio.wait([met], timeout=wait)
-            wait = job.shown_at + patience - time.monotonic() if job.shown_at else 0
+            wait = job.shown_at + seconds - time.monotonic() if job.shown_at else 0
         with suppress(*BROWSER_ERRORS, OracleError):
             if met.done():
                 met.result()

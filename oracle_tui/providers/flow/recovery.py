@@ -8,8 +8,8 @@ import asyncio
 from contextlib import suppress
 
 from oracle_tui.providers.browser.requests import Unreadable
-from oracle_tui.providers.contract import Interrupted, Paused
-from oracle_tui.providers.flow import page_turn
+from oracle_tui.providers.contract import Paused
+from oracle_tui.providers.flow import blockers, page_turn
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import conversation_id
 from oracle_tui.providers.site import Question, Record
@@ -28,7 +28,7 @@ async def recover(job: SiteJob) -> None:
                 return
         except Unreadable as error:
             if error.status == 429:
-                raise Interrupted(f"{job.site.name} is throttling", error.retry_after) from error
+                raise blockers.throttled(job.site, error.retry_after) from error
             job.handle.log(f"The history cannot be read: {error}")
             # Without a record only the page can tell, unless it drew a question that failed.
             if not job.site.submission.seen and await shows_question(job):
@@ -46,14 +46,15 @@ async def recover(job: SiteJob) -> None:
 async def search(job: SiteJob, ruled_out: set[str], most: int = 20) -> Record | None:
     """Look in the job's conversation, or else in the latest ones. What is found is recorded."""
     if known := job.handle.delivery.conversation_id:
-        return await look_in(job, known, ruled_out)
+        return await _look_in(job, known, ruled_out)
     if (shown := conversation_id(job.tab.page.url)) and shown not in ruled_out:
         with suppress(Unreadable):
-            if record := await look_in(job, shown, ruled_out):
+            if record := await _look_in(job, shown, ruled_out):
                 return record
-    for candidate in (await job.site.recent())[:most]:
+    recent = (await job.site.recent())[:most]
+    for candidate in (it for it in recent if it not in ruled_out):
         try:
-            if candidate not in ruled_out and (record := await look_in(job, candidate, ruled_out)):
+            if record := await _look_in(job, candidate, ruled_out):
                 return record
         except Unreadable as error:
             if error.status != 404:
@@ -61,7 +62,7 @@ async def search(job: SiteJob, ruled_out: set[str], most: int = 20) -> Record | 
     return None
 
 
-async def look_in(job: SiteJob, thread: str, ruled_out: set[str]) -> Record | None:
+async def _look_in(job: SiteJob, thread: str, ruled_out: set[str]) -> Record | None:
     is_own = thread == job.handle.delivery.conversation_id
     record = await job.site.read(thread, lambda it: not is_own or bool(find_question(job, it)))
     if question := find_question(job, record):
@@ -73,6 +74,7 @@ async def look_in(job: SiteJob, thread: str, ruled_out: set[str]) -> Record | No
 
 
 def find_question(job: SiteJob, record: Record) -> Question | None:
+    """The job's question, by the surest sign that the record has."""
     delivery, questions = job.handle.delivery, record.questions()[::-1]
     by_id = [it for it in questions if it.id == delivery.message_id]
     by_pack = [it for it in questions if job.short_id in (it.attachments or "")]
@@ -80,8 +82,8 @@ def find_question(job: SiteJob, record: Record) -> Question | None:
     names = (job.handle.archive.name, job.long_question)
     by_mention = [it for it in questions[::-1] if any(name in it.text for name in names)]
     has_grown = not delivery.parent_id or delivery.parent_id != record.last_node
-    by_trust = questions if delivery.by_hand and has_grown and not delivery.message_id else []
-    return next(iter(by_id + by_pack + by_mention + by_trust), None)
+    by_hand = questions if delivery.by_hand and has_grown and not delivery.message_id else []
+    return next(iter(by_id + by_pack + by_mention + by_hand), None)
 
 
 async def shows_question(job: SiteJob) -> bool:

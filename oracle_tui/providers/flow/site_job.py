@@ -1,10 +1,9 @@
-"""One job's stay on a site. It outlives a pause, so that the user can take a step by hand."""
+"""A job with its open window. It outlives a pause, so that the user can take a step by hand."""
 
 import asyncio
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import structs
 
@@ -12,6 +11,8 @@ from oracle_tui.files import write_atomically
 from oracle_tui.providers.contract import JobHandle
 from oracle_tui.providers.flow.composer import Composer
 from oracle_tui.providers.site import Site, Submission
+
+SendStep = Literal["thread", "model", "attach", "write", "send"]
 
 
 @dataclass
@@ -21,11 +22,14 @@ class SiteJob:
     send_lock: asyncio.Lock
     """Held from page load to acceptance: jobs share a rotating token and one model choice."""
     shown_at: float | None = None
-    step: str | None = None
+    """When the user last had the window brought forward."""
+    step: SendStep | None = None
     """The step of sending that is under way."""
     is_stuck: bool = False
     """The page did not allow that step, and was left as it stood for the user."""
     picked: str | None = None
+    partial_text: str = ""
+    """What has been seen of the answer so far."""
     closed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:
@@ -70,10 +74,9 @@ class SiteJob:
         if not (self.composer.files or self.short_id in submission.body):
             self.site.submission = Submission()  # The user's own chat in the job's window.
             return False
+        is_accepted = submission.accepted or delivery.state == "accepted"
         self.record(
-            state="accepted"
-            if submission.accepted or delivery.state == "accepted"
-            else "attempted",
+            state="accepted" if is_accepted else "attempted",
             message_id=delivery.message_id or submission.message_id,
             conversation_id=delivery.conversation_id or submission.conversation_id,
             picked=delivery.picked or self.picked,
@@ -83,12 +86,7 @@ class SiteJob:
         return True
 
     def save_in_logs(self, name: str, content: str | bytes) -> Path:
-        """Save something beside the job's log."""
         path = self.handle.folder / "logs" / name
-        write_atomically(
-            path, content.encode(errors="replace") if isinstance(content, str) else content
-        )
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        write_atomically(path, data)
         return path
-
-    def mark_shown(self) -> None:
-        self.shown_at = time.monotonic()

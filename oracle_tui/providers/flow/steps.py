@@ -1,15 +1,19 @@
-"""One job on one site, from wherever its delivery stands to its answer and files."""
+"""The three things that the worker does with a job on a site: deliver, collect and stop."""
 
 import asyncio
 
 from msgspec import structs
 
 from oracle_tui.providers.contract import Artifact
-from oracle_tui.providers.flow import downloads, loading, page_turn, pauses, recovery, sending
+from oracle_tui.providers.flow import blockers, downloads, page_turn, pauses, recovery, sending
+from oracle_tui.providers.flow.acceptance import await_acceptance
+from oracle_tui.providers.flow.loading import load_page
 from oracle_tui.providers.flow.site_job import SiteJob
+from oracle_tui.providers.flow.unfinished import PARTIAL
 from oracle_tui.providers.flow.verification import verified_answer
-from oracle_tui.providers.flow.waiting import PARTIAL, AnswerWaiter
+from oracle_tui.providers.flow.waiting import AnswerWaiter
 from oracle_tui.providers.markdown import link
+from oracle_tui.providers.site import FileOffer, Submission
 
 STOP_REQUEST_SECONDS = 0.5
 """A page drops its Stop before it has told the site, and closing it would lose that."""
@@ -23,19 +27,20 @@ async def deliver(job: SiteJob) -> None:
         was_stuck, job.is_stuck = job.is_stuck, False
         # The user may have pressed Send in the job's window.
         if (is_unsent or (was_stuck and job.step)) and job.record_submission():
-            await sending.await_acceptance(job)
+            await await_acceptance(job)
         elif is_unsent:
             await sending.send(job, after_user=was_stuck and await pauses.was_attended(job))
+            await await_acceptance(job)
         else:
             await _reopen(job)
             if not handle.delivery.conversation_id:
                 await recovery.recover(job)
-                await loading.load_page(job.site, job.address)
+                await load_page(job.site, job.address)
     if handle.delivery.state != "accepted":
         await recovery.recover(job)
         if not await recovery.shows_question(job):
             async with job.send_lock:
-                await loading.load_page(job.site, job.address)
+                await load_page(job.site, job.address)
 
 
 async def collect(job: SiteJob, waiting_since: float) -> list[Artifact]:
@@ -47,10 +52,11 @@ async def collect(job: SiteJob, waiting_since: float) -> list[Artifact]:
     handle.keep(answer)
     (handle.folder / "logs" / PARTIAL).unlink(missing_ok=True)
     offers = outcome.turn.offers if handle.config.artifacts.capture else ()
-    rivals = outcome.turn.alternatives if outcome.shown.is_comparison else ()
+    others = outcome.turn.alternatives if outcome.shown.is_comparison else ()
+    other_answers = [FileOffer("other-answer.md", content=text.encode()) for text in others]
     if offers:
         handle.enter("downloading_artifacts")
-    artifacts = await downloads.save_files(job, offers, rivals)
+    artifacts = await downloads.save_files(job, [*other_answers, *offers])
     if not answer.markdown.strip():  # An answer without words points to its files.
         links = [
             link(it.file_name, f"artifacts/{it.file_name}") for it in artifacts if it.file_name
@@ -61,39 +67,41 @@ async def collect(job: SiteJob, waiting_since: float) -> list[Artifact]:
 
 async def stop(job: SiteJob) -> None:
     """Press Stop, but only on this job's own turn."""
-    tab = job.tab
     if not await recovery.shows_question(job):
         async with job.send_lock:
-            await loading.load_page(job.site, job.address)
+            await load_page(job.site, job.address)
             if not job.handle.delivery.conversation_id and await recovery.search(job, set()):
-                await loading.load_page(job.site, job.address)
-    was_pressed = False
-    async for snapshot in tab.watch("stop", "question", "answer_actions"):
-        shown = await page_turn.read(job)
-        if shown.has_actions or not shown.is_latest or (was_pressed and not snapshot["stop"]):
-            break
-        if shown.found and not was_pressed:
-            was_pressed = await _press_stop(job, is_named=bool(snapshot["stop"]))
+                await load_page(job.site, job.address)
+    with blockers.closing_dialogs(job.site):
+        was_pressed = await _stop_turn(job)
     if was_pressed:
         await asyncio.sleep(STOP_REQUEST_SECONDS)
         job.handle.log(f"Stopped the answer on {job.site.name}")
 
 
-async def _press_stop(job: SiteJob, *, is_named: bool) -> bool:
-    """Stop has no mark but its translated name; the record vouches for whatever is in its place."""
-    if is_named:
-        await job.tab.click("stop")
-        return True
-    if job.tab.data.controls["stop_slot"] and (record := await recovery.search(job, set())):
-        question = recovery.find_question(job, record)
-        if question and record.turn(question.id).state == "running":
-            await job.tab.click("stop_slot", -1)
-            return True
-    return False
+async def _stop_turn(job: SiteJob) -> bool:
+    was_pressed = False
+    async for snapshot in job.tab.watch("stop", "question", "answer_actions"):
+        shown = await page_turn.read(job)
+        if shown.has_actions or not shown.is_latest or (was_pressed and not snapshot["stop"]):
+            break
+        if was_pressed or not shown.found:
+            continue
+        if was_pressed := bool(snapshot["stop"]):
+            await job.tab.click("stop")
+        elif was_pressed := await _is_running(job):
+            await job.tab.click("stop_slot", -1)  # Stop is there, under an unknown name.
+    return was_pressed
+
+
+async def _is_running(job: SiteJob) -> bool:
+    record = await recovery.search(job, set())
+    question = record and recovery.find_question(job, record)
+    return bool(record and question and record.turn(question.id).state == "running")
 
 
 async def _reopen(job: SiteJob) -> None:
     job.handle.enter("verifying_auth")
-    job.step = None
-    if account := await loading.load_page(job.site, job.address):
+    job.step, job.site.submission = None, Submission()
+    if account := await load_page(job.site, job.address):
         await job.tab.cookies.confirm(account)

@@ -12,7 +12,7 @@ from oracle_tui.providers.grok.json_search import find
 from oracle_tui.providers.grok.record import Contents, Conversation, Outline
 
 CHATS = "/rest/app-chat/conversations"
-ADVICE_SECONDS = 10
+OPTIONAL_SECONDS = 10
 """How long to wait for a reply that a job can do without."""
 
 
@@ -75,20 +75,20 @@ class Api:
         return url
 
     async def allowance(self, mode: str) -> Allowance | None:
-        reply = await self._advice("/rest/rate-limits", {"modelName": mode})
+        reply = await self._post_optional("/rest/rate-limits", {"modelName": mode})
         keys = ("remaining_queries", "total_queries", "window_size_seconds", "wait_time_seconds")
         left, total, window, wait = (find(reply, int, key) for key in keys)
         return None if left is None else Allowance(left, total, window, wait)
 
     async def listing(self, mode: str) -> Listing:
         locale = await self._tab.run("() => document.documentElement.lang")
-        reply = await self._advice("/rest/modes", {"locale": locale or "en"})
+        reply = await self._post_optional("/rest/modes", {"locale": locale or "en"})
         entries = find(reply, list, "modes") or []
         entry = next((it for it in entries if find(it, str, "id", "mode_id") == mode), None)
         return Listing(find(entry, str, "title"), find(entry, dict, "requires_upgrade") is not None)
 
-    async def _advice(self, path: str, question: dict[str, str]) -> object:
+    async def _post_optional(self, path: str, body: dict[str, str]) -> object:
         with suppress(Unreadable, TimeoutError):
-            async with asyncio.timeout(ADVICE_SECONDS):
-                return (await fetch(self._tab, path, post=question)).parse(object)
+            async with asyncio.timeout(OPTIONAL_SECONDS):
+                return (await fetch(self._tab, path, post=body)).parse(object)
         return None

@@ -5,6 +5,7 @@ from urllib.parse import urljoin, urlsplit
 
 from oracle_tui.providers.browser.requests import SECONDS, Unreadable
 from oracle_tui.providers.browser.tab import Tab
+from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.links import host
 
 # The page may not read another host's reply, so its bytes are taken from the browser's traffic.
@@ -25,7 +26,7 @@ def address(origin: str, key: str) -> str:
             return url
     except ValueError:
         pass
-    raise Unreadable("it is not on the site's own asset host", 410)
+    raise Unavailable("it is not on the site's own asset host")
 
 
 async def download(tab: Tab, key: str) -> bytes:

@@ -1,4 +1,4 @@
-"""Grok's JSON, read by its keys alone. It moves them about, and spells each in two ways."""
+"""Finds values in Grok's JSON by key alone, since their nesting and spelling both vary."""
 
 import json
 from collections import deque

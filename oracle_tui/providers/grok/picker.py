@@ -31,7 +31,7 @@ class Picker:
                 await self._tab.click("picker_row", index, seconds=REACTION_SECONDS)
             except Missing:
                 continue  # The menu closed by itself.
-            await self._once(lambda snapshot: _shows(snapshot, names))
+            await self._wait_until(lambda snapshot: _shows(snapshot, names))
             break
         else:
             raise Missing("picker_row", "could not be clicked")
@@ -51,17 +51,19 @@ class Picker:
             if not _is_open(await self._tab.look("picker", "picker_row")):
                 await self._tab.expect_uncovered("picker")
                 await self._tab.click("picker")
-            if rows := (await self._once(lambda snapshot: snapshot["picker_row"]))["picker_row"]:
+            if rows := (await self._wait_until(lambda snapshot: snapshot["picker_row"]))[
+                "picker_row"
+            ]:
                 return rows
         raise Missing("picker_row")
 
     async def _close(self) -> None:
         if _is_open(await self._tab.look("picker", "picker_row")):
             await self._tab.page.keyboard.press("Escape")
-            if _is_open(await self._once(lambda snapshot: not _is_open(snapshot))):
+            if _is_open(await self._wait_until(lambda snapshot: not _is_open(snapshot))):
                 await self._tab.click("picker")
 
-    async def _once(self, holds: Callable[[Snapshot], object]) -> Snapshot:
+    async def _wait_until(self, holds: Callable[[Snapshot], object]) -> Snapshot:
         async for snapshot in self._tab.watch("picker", "picker_row", seconds=REACTION_SECONDS):
             if holds(snapshot):
                 break

@@ -95,9 +95,9 @@ class Conversation:
         return [it for it in messages if it.sender.lower() == sender and not it.is_control]
 
     def _turn(self, question: Message, reply: Message) -> Turn:
-        deck = cards.parse(reply.card_attachments_json)
-        text = cards.markdown(reply.message, deck)
-        offers = cards.offers(deck, reply.generated_image_urls)
+        known_cards = cards.parse(reply.card_attachments_json)
+        text = cards.markdown(reply.message, known_cards)
+        offers = cards.offers(known_cards, reply.generated_image_urls)
         state, problem = self._state(question, reply, has_content=bool(text.strip() or offers))
         # `model` is often one name for every mode, and the mode is then among the metadata.
         named = str(reply.model or "")
@@ -117,4 +117,4 @@ class Conversation:
         # An opening stub is empty, and yet not partial.
         if has_content:
             return "idle", "it was stopped halfway"
-        return "idle", "Grok wrote nothing, as it does at a usage limit"
+        return "idle", "Grok wrote nothing"

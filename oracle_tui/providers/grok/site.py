@@ -37,7 +37,7 @@ class Grok(Site):
         self._titles: list[str] = []
 
     async def account(self) -> Account | None:
-        await self._outlast_terms()
+        await self._wait_out_terms()
         return await self._api.account()
 
     async def choose(self, selection: Selection, record: Record | None) -> str:
@@ -53,7 +53,7 @@ class Grok(Site):
         try:
             is_set = not listing.needs_upgrade and await self._picker.choose([label, *self._titles])
         except Missing:
-            await self._outlast_terms()  # A page that had started can still be led there.
+            await self._wait_out_terms()  # A page that had started can still be led there.
             raise
         if not is_set:
             raise Paused(
@@ -92,6 +92,10 @@ class Grok(Site):
                 raise
             return found
 
+    async def is_at_limit(self, selection: Selection) -> bool:
+        allowance = await self._api.allowance(selection.requested)
+        return bool(allowance and allowance.is_spent)
+
     async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource:
         if not offer.reference.startswith(cards.FILE_SCHEME):
             content = await images.download(self.tab, offer.reference)
@@ -103,7 +107,7 @@ class Grok(Site):
     def from_page(self, text: str, message_id: str) -> Turn:
         return Turn("ended", cards.markdown(text, {}))
 
-    async def _outlast_terms(self) -> None:
+    async def _wait_out_terms(self) -> None:
         """The terms page is sometimes a passing hop. Where it stays, only the user may agree."""
         if not self._is_at_terms:
             return

@@ -31,7 +31,7 @@ class Traffic:
         """The last one that the page named to the server."""
         self.session_id: str | None = None
         """A new conversation often takes it for its own id."""
-        self._complaint = ""
+        self._last_error = ""
         site.tab.page.on("websocket", self._on_socket)
         site.tab.page.on("request", self._on_request)
 
@@ -51,29 +51,31 @@ class Traffic:
         document = decode(frame)
         kind = find(document, str, "type") or ""
         self.session_id = _uuid(document, "session_id") or self.session_id
-        self._complaint = _complaint(document) or self._complaint
+        self._last_error = _error_in(document) or self._last_error
         failure = self._failure(document) if kind in LAST_EVENTS else ""
-        if (failure or kind == "error") and not submission.accepted:
-            words = failure or self._complaint or find(document, str, "message") or "an error"
-            # A bare error may be the connection's, with the question stored all the same.
-            status = 429 if site.tab.data.says("limit", words) else 400 if failure else 502
-            site.update_submission(refusal=Reply(status, words))
-        elif kind.startswith(ACCEPTING_EVENTS) and not submission.accepted:
-            site.update_submission(
-                accepted=True, conversation_id=_uuid(document, "conversation_id")
-            )
-        if kind in LAST_EVENTS:
-            site.update_submission(stream_ended=True, failure=failure)
+        words = failure or self._last_error or find(document, str, "message") or "an error"
+        is_limit = bool(failure or kind == "error") and site.tab.data.says("limit", words)
+        if kind in LAST_EVENTS or is_limit:
+            site.update_submission(stream_ended=True, failure=words if is_limit else failure)
+        if submission.accepted:
+            return
+        if failure or is_limit:
+            site.update_submission(refusal=Reply(429 if is_limit else 400, words))
+        elif kind == "error":  # It may be the connection's, with the question stored all the same.
+            site.update_submission(refusal=Reply(502, words))
+        elif kind.startswith(ACCEPTING_EVENTS):
+            thread = _uuid(document, "conversation_id")
+            site.update_submission(accepted=True, conversation_id=thread)
 
     def _failure(self, last: Any) -> str:
         endings = {find(last, str, key) for key in ("type", "status", "reason")}
         # A completed answer can carry a tool's error.
-        if not endings.isdisjoint(FAILED) or ("completed" not in endings and _complaint(last)):
-            return self._complaint or find(last, str, "message") or STREAM_ERROR
+        if not endings.isdisjoint(FAILED) or ("completed" not in endings and _error_in(last)):
+            return self._last_error or find(last, str, "message") or STREAM_ERROR
         return "it was stopped halfway" if endings & STOPPED else ""
 
     def _note_send(self, body: str) -> None:
-        submission, self._complaint = self._site.submission, ""
+        submission, self._last_error = self._site.submission, ""
         if not submission.accepted:
             self._site.update_submission(seen=True, body=submission.body + body, model=self.mode)
 
@@ -100,7 +102,7 @@ class Traffic:
         self._site.update_submission(accepted=True)
         lines = [decode(line) for line in (await Reply.to(request)).text.split("\n")]
         last = next(filter(None, reversed(lines)), None)
-        failure = _complaint(last) if isinstance(last, dict) and "error" in last else ""
+        failure = _error_in(last) if isinstance(last, dict) and "error" in last else ""
         thread = _uuid(lines[0], "conversation_id")
         self._site.update_submission(stream_ended=True, conversation_id=thread, failure=failure)
 
@@ -115,7 +117,7 @@ def _uuid(document: Any, key: str) -> str | None:
     return found if re.fullmatch(UUID, found) else None
 
 
-def _complaint(document: Any) -> str:
+def _error_in(document: Any) -> str:
     error = find(document, dict, "stream_error", "error")
     words = find(error, str, "message", "kind", "code") or find(document, str, "error")
     return one_line(words or "", 300)

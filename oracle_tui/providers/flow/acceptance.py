@@ -1,0 +1,97 @@
+"""After Send is pressed: learns whether the site accepted the question or refused it."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from oracle_tui.errors import OracleError
+from oracle_tui.providers.browser import tab as tabs
+from oracle_tui.providers.browser.requests import Reply, Unreadable
+from oracle_tui.providers.flow import blockers, page_turn, recovery
+from oracle_tui.providers.flow.limits import usage_limit
+from oracle_tui.providers.flow.site_job import SiteJob
+from oracle_tui.providers.site import Site, Submission
+
+CONTROLS = ("stop", "question", "editor", "answer_actions")
+UNSEEN_REQUEST_SECONDS = 2
+UNACKNOWLEDGED_SECONDS = 3
+BRIEF_REFUSAL_SECONDS = 60
+LATE_STORE_SECONDS = 2
+INCONCLUSIVE_STATUSES = (408, 409, 499)
+
+
+async def await_acceptance(job: SiteJob) -> None:
+    """Leave the delivery accepted, or attempted when nothing shows what became of it."""
+    if await _is_accepted(job):
+        job.record(state="accepted")
+    job.step = None
+    if job.handle.delivery.state == "accepted":
+        job.handle.log(f"{job.site.name} has the question")
+
+
+async def _is_accepted(job: SiteJob) -> bool:
+    started, search_after = time.monotonic(), UNACKNOWLEDGED_SECONDS
+    watch = job.tab.watch(*CONTROLS, seconds=4 * tabs.CONTROL_SECONDS, every=lambda: 1)
+    async for snapshot in watch:
+        job.record_submission()
+        submission, waited = job.site.submission, time.monotonic() - started
+        if submission.refusal:
+            await _raise_if_not_stored(job, submission.refusal)
+            return False
+        if submission.accepted:
+            return True
+        if not submission.seen:
+            # A page draws the question before the site has it, so a request outranks this.
+            shown = await page_turn.read(job)
+            has_left = shown.found or (snapshot["stop"] and await job.composer.holds(""))
+            if shown.length or (has_left and waited > UNSEEN_REQUEST_SECONDS):
+                return True
+            if waited > tabs.CONTROL_SECONDS:
+                return False
+        elif waited > search_after:  # The site may have acknowledged it in unknown words.
+            search_after *= 2
+            if await _is_stored(job, most=1) or (await page_turn.read(job)).length:
+                return True
+    return False
+
+
+async def _is_stored(job: SiteJob, most: int) -> bool:
+    with suppress(Unreadable):
+        return bool(await recovery.search(job, set(), most))
+    return False
+
+
+async def _raise_if_not_stored(job: SiteJob, reply: Reply) -> None:
+    """Only a 4xx proves that nothing was stored. Anything else is left to `recovery`."""
+    site = job.site
+    job.handle.log(f"{site.name} answered the question with: {reply.reason}")
+    if not 400 <= reply.status < 500 or reply.status in INCONCLUSIVE_STATUSES:
+        return
+    if site.submission.failure:  # An error in a stream can come after the question was stored.
+        await asyncio.sleep(LATE_STORE_SECONDS)
+    if await _is_stored(job, most=3):
+        return
+    site.submission = Submission()
+    job.record(state="not_sent", message_id=None, sent_model=None, sent_effort=None)
+    if reply.status == 401:
+        site.tab.cookies.mark_rejected()
+    raise _refusal(site, reply)
+
+
+def _refusal(site: Site, reply: Reply) -> Exception:
+    data = site.tab.data
+    if reply.is_challenge:
+        return blockers.human_check(site)
+    if reply.status == 401:
+        return blockers.signed_out(site.provider)
+    if reply.status == 403 and data.says("blocked", reply.text):
+        return blockers.needs_attention(site, reply.reason)
+    # A limit in unknown words must not become a loop of silent uploads.
+    is_limit = data.says("limit", reply.text)
+    is_brief = data.says("throttled", reply.text) or 0 < reply.retry_after <= BRIEF_REFUSAL_SECONDS
+    if reply.status == 429 and is_brief and not is_limit:
+        return blockers.throttled(site, reply.retry_after)
+    if reply.status == 429 or (reply.status == 403 and is_limit):
+        return usage_limit(f"{site.name} says: {reply.reason}", reply.text, reply.retry_after)
+    reason = reply.reason.rstrip(".")
+    return OracleError("question_rejected", f"{site.name} refused the question: {reason}.")
