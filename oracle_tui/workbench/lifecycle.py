@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from oracle_tui.errors import OracleError
-from oracle_tui.text import now
+from oracle_tui.text import now, one_line
 from oracle_tui.workbench import frontmatter
 from oracle_tui.workbench.folder import ARCHIVE, ARTIFACTS, GOAL, WORK, Workbench, display_path
 from oracle_tui.workbench.outline import Item, Outline, as_section_body, with_block
@@ -27,6 +27,7 @@ Intent = Literal[
 ]
 Workflow = Literal["simple", "complex"]
 Outcome = Literal["done", "abandoned", "blocked"]
+LONGEST_NEXT = 300
 
 
 class Stage(Struct):
@@ -61,23 +62,24 @@ def start_work(bench: Workbench, plan: Plan) -> str | None:
     return archived
 
 
-def finish_work(bench: Workbench, outcome: Outcome, summary: str, verification: str = "") -> Work:
+def finish_work(bench: Workbench, outcome: Outcome, summary: str, verification: str = "") -> None:
     """Record how the work ended. Blocked work stays current, and can be finished again."""
     require_text(summary=summary)
-    record = f"## Outcome: {outcome} ({timestamp()})\n\n{as_section_body(summary)}"
-    if verification.strip():
-        record += f"\n\n### Verification\n\n{as_section_body(verification)}"
-    next_step = f"Unblock: {single_line(summary)[:300]}" if outcome == "blocked" else ""
-    require_unfinished_work(bench)
+    next_step = f"Unblock: {one_line(summary, LONGEST_NEXT)}" if outcome == "blocked" else ""
+
+    def finished(text: str) -> str:
+        record = [f"## Outcome: {outcome} ({timestamp()})", as_section_body(summary)]
+        if outcome != "done" and (planned := frontmatter.value(text, "next")):
+            record.append(f"The next step was: {planned}")
+        if verification.strip():
+            record += ["### Verification", as_section_body(verification)]
+        text = with_block(text, "\n\n".join(record))
+        return _with_frontmatter(text, status=outcome, next=next_step)
+
+    require_unfinished_work(bench)  # Also before the lock, which would create the folder.
     with bench.writing():
-        work = require_unfinished_work(bench)
-        bench.update(
-            WORK,
-            lambda text: _with_frontmatter(
-                with_block(text, record), status=outcome, next=next_step
-            ),
-        )
-    return work
+        require_unfinished_work(bench)
+        bench.update(WORK, finished)
 
 
 def resume_work(bench: Workbench) -> None:

@@ -13,7 +13,7 @@ _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?<=##)(?=\w))(.*)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*$")
 _ITEM = re.compile(
-    r"(?P<indent>\s*)(?:[-*+•]|\d+[.)])\s+(?P<box>\[\s*(?:(?P<tick>[xX✓✔])|[-~/])?\s*\](?!\())?\s*"
+    r"(?P<indent>\s*)(?:[-*+•]|\d+[.)])\s+(?P<box>\[\s*+(?:(?P<tick>[xX✓✔])|[-~/])?\s*\](?!\())?\s*"
 )
 _STRUCTURE = re.compile(
     r"^\s*+(#|```|~~~|<!--|===|---|>|[-*+]? *\**(status|evidence)\b)", re.I | re.M

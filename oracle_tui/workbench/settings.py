@@ -60,6 +60,6 @@ def create_settings(bench: Workbench) -> bool:
 def load_settings(bench: Workbench) -> Settings:
     """A config that was made by hand becomes private and git-ignored as soon as it is seen."""
     if (path := bench.path(CONFIG)).is_file():
-        with suppress(OSError), bench.writing():  # The checkout may be read-only.
+        with suppress(OSError, OracleError), bench.writing():  # The checkout may be read-only.
             path.chmod(0o600)
     return Settings(bench)

@@ -192,6 +192,7 @@ async def test_a_stalled_page_runs_out_of_time(site, monkeypatch):
         ({"status": 302, "Location": "/"}, "redirected more than 5"),
         ({"body": "%PDF", "Content_Type": "application/pdf"}, "application/pdf"),
         ({"body": "<html><body><script>app()</script></body></html>"}, "JavaScript"),
+        ({"body": b"PK\3\4\0\0"}, "no readable text"),
         ({"body": "junk", "Content_Encoding": "gzip"}, "failed"),
     ],
 )

@@ -37,7 +37,7 @@ async def test_follows_the_agent_from_an_empty_project_on(repo, bench):
         await sees(pilot, "No current work", "n starts new work", "/oo-onboard")
         assert not bench.root.exists()
         await call(repo, "oo_start_work", **PLAN | {"title": "Fix [/x] \x1b[2Jlogin"})
-        await sees(pilot, "Fix [/x] login", "Next debug: Reproduce", "active", "stages 0/2")
+        await sees(pilot, "Fix [/x] login", "Next: debug: Reproduce", "active", "stages 0/2")
         await pilot.press("g", "space")
         await sees(pilot, "✓ debug", "stages 1/2")
         assert "- [x] debug" in bench.read(WORK)
@@ -50,7 +50,7 @@ async def test_follows_the_agent_from_an_empty_project_on(repo, bench):
             await sees(pilot, title, absent=["explorer"])
 
         write_files(bench.root, {GOAL: b"\xff"})
-        await sees(pilot, "goal.md is not UTF-8")
+        await sees(pilot, "goal.md is not UTF-8", "cannot be read", absent=["new work"])
 
 
 async def test_keys_typed_in_one_burst_each_act_on_the_result_of_the_last(repo, bench):
@@ -91,12 +91,12 @@ async def test_approves_memory_and_decides_discoveries(repo, bench):
     add_discovery(bench, "Tests need Docker")
     propose(bench, "# Shop\n```\nmake\n```\n", "First draft", {})
     async with tab(repo) as pilot:
-        await sees(pilot, "To approve", "+# Shop", "+make", "a approve")
+        await sees(pilot, "changes to approve", "+# Shop", "+make", "a approve")
         await pilot.press("a")
         await sees(pilot, "Update project memory?")
         assert bench.read(PROJECT_MEMORY) == ""
         await pilot.press("y")
-        await sees(pilot, "PROJECT.changes.md", absent=["To approve"])
+        await sees(pilot, "PROJECT.changes.md", absent=["changes to approve"])
         assert bench.read(PROJECT_MEMORY).startswith("# Shop")
 
         await pilot.press("G")
@@ -106,9 +106,9 @@ async def test_approves_memory_and_decides_discoveries(repo, bench):
             assert read_discoveries(bench)[0].status == status
 
         propose(bench, "Other\n", "", {})
-        await sees(pilot, "To approve")
+        await sees(pilot, "changes to approve")
         await pilot.press("g", "x", "y")
-        await sees(pilot, absent=["To approve"])
+        await sees(pilot, absent=["changes to approve"])
         assert bench.read(PROJECT_MEMORY).startswith("# Shop")
 
 

@@ -64,6 +64,7 @@ async def test_unfinished_work_is_kept_and_finished_work_is_archived(repo, bench
         assert PLAN["objective"] in current_work_text(bench)
         await call(repo, "oo_finish_work", outcome=outcome, summary="## Stages\n- [ ] no access")
     assert (len(read_work(bench).stages), current_work_text(bench)) == (2, "")
+    assert "The next step was: debug: Reproduce" in bench.read(WORK)
 
     before = files_in(bench.root)
     started = await call(repo, "oo_start_work", **PLAN | {"title": "../Other\n# work"})

@@ -80,7 +80,7 @@ def read_page(bench: Workbench, row: Row) -> Page:
 def review_page(review: memory.Review) -> Page:
     remarks = Note("\n".join(review.remarks), bar="$accent")
     diff = [fenced(review.diff, "diff")] if review.diff else []
-    return Page(f"Proposal {review.proposal.id}", [remarks, *diff])
+    return Page("Proposed change to memory", [remarks, *diff])
 
 
 def _page(bench: Workbench, row: Row) -> Page:

@@ -36,7 +36,7 @@ class NewWork(Dialog[bool]):
         self._bench = bench
         self._workflow: Workflow = "simple"
         self._title = Input(compact=True)
-        self._objective = TextArea(compact=True, placeholder="The title, unless you say more")
+        self._objective = TextArea(compact=True, placeholder="If left empty, the title")
         self._criteria = TextArea(compact=True)
         self._stages = TextArea(USUAL_STAGES, compact=True)
         self._show_workflow()
@@ -45,8 +45,8 @@ class NewWork(Dialog[bool]):
         fields = [
             ("Title", "", self._title),
             ("Objective", "", self._objective),
-            ("Success criteria", "one a line", self._criteria),
-            ("Stages", "one a line, as intent: summary", self._stages),
+            ("Success criteria", "one per line", self._criteria),
+            ("Stages", "one per line, as intent: summary", self._stages),
         ]
         with VerticalScroll(can_focus=False):
             for name, advice, widget in fields:

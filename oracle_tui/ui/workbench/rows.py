@@ -9,8 +9,8 @@ from textual.content import Content
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked, blocked_commands
 from oracle_tui.text import duration, now, one_line
-from oracle_tui.ui.themes import FAINT, MUTED
-from oracle_tui.ui.widgets.labels import dotted, label, spread
+from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.widgets.labels import dotted, heading, label, spread
 from oracle_tui.workbench import folder
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.discoveries import Discovery, read_discoveries
@@ -21,6 +21,7 @@ from oracle_tui.workbench.outline import Item
 from oracle_tui.workbench.subagents.runs import Run, read_runs
 from oracle_tui.workbench.work import Work, progress, read_work
 
+WORK_GROUP = "Work"
 ENDED_RUNS_SHOWN = 5
 MEMORY_FILES = (folder.PROJECT_MEMORY, folder.BRAND_SPEC, folder.DISCOVERIES, folder.MEMORY_CHANGES)
 MARKS = {
@@ -55,6 +56,10 @@ class Overview:
     rows: list[Row] = field(default_factory=list)
 
     @property
+    def is_work_unreadable(self) -> bool:
+        return any(row.key == f"problem:{WORK_GROUP}" for row in self.rows)
+
+    @property
     def title(self) -> Content:
         """It names what needs the person, which may be scrolled out of view."""
         waiting = sum(isinstance(row.subject, Proposal) for row in self.rows)
@@ -73,8 +78,8 @@ def read_overview(bench: Workbench) -> Overview:
             yield from _checklist("Criteria", GOAL, work.criteria)
 
     groups = {
-        "To approve": _proposals,
-        "Work": checklists,
+        "Memory changes to approve": _proposals,
+        WORK_GROUP: checklists,
         "Subagents": _runs,
         "Files": _files,
         "Artifacts": _artifacts,
@@ -95,9 +100,7 @@ def read_overview(bench: Workbench) -> Overview:
 
 def draw(row: Row, width: int) -> Content:
     if row.is_heading:
-        rule = label(f" {'─' * width}", FAINT)
-        title = (label(row.text, "bold") + rule).truncate(width - len(row.aside) - bool(row.aside))
-        return spread(title, label(row.aside, MUTED), width)
+        return heading(row.text, label(row.aside, MUTED), width)
     style = MUTED if row.state in ("done", "accepted", "rejected") else ""
     left = label(*MARKS[row.state]) + " " + label(one_line(row.text, width), style)
     return spread(
@@ -119,7 +122,7 @@ def _checklist(title: str, file: str, items: list[Item]) -> Iterator[Row]:
 
 def _proposals(bench: Workbench) -> Iterator[Row]:
     for proposal in waiting_proposals(bench):
-        yield Row(f"proposal:{proposal.id}", proposal.title, proposal, "waiting", "memory")
+        yield Row(f"proposal:{proposal.id}", proposal.title, proposal, "waiting")
 
 
 def _runs(bench: Workbench) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from textual.widget import Widget
 from oracle_tui.text import one_line
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, hint, label
-from oracle_tui.ui.workbench.rows import MARKS
+from oracle_tui.ui.workbench.rows import MARKS, Overview
 from oracle_tui.workbench.work import Work, progress
 
 if TYPE_CHECKING:
@@ -19,24 +19,27 @@ TITLE = "bold $foreground"
 
 class Summary(Widget):
     app: "OracleApp"
-    work: Work | None = None
+    overview = Overview()
 
-    def show(self, work: Work | None) -> None:
-        self.work = work
-        self.border_title = label(one_line(work.title) if work else "No current work", TITLE)
+    def show(self, overview: Overview) -> None:
+        self.overview, work = overview, overview.work
+        absent = "The work cannot be read" if overview.is_work_unreadable else "No current work"
+        self.border_title = label(one_line(work.title) if work else absent, TITLE)
         self.border_subtitle = _status_line(work) if work else ""
         self.refresh()
 
     def render(self) -> Content:
         new = f"`{self.app.key('workbench.new')}` starts new work"
-        if not (work := self.work):
+        if self.overview.is_work_unreadable:
+            return label("The list below says why.", "$text-warning")
+        if not (work := self.overview.work):
             return hint(f"{new}.\nOr give pi a task with /implement, and follow it here.")
         if work.problem:
             second = label(work.problem, "$text-warning")
         elif work.is_finished:
             second = hint(f"{new}, and archives this.")
         else:
-            second = label("Next ", "bold $text-accent") + label(one_line(work.next, 400) or "–")
+            second = label("Next: ", "bold $text-accent") + label(one_line(work.next, 400) or "–")
         return label(one_line(work.objective, 400), MUTED) + "\n" + second
 
 

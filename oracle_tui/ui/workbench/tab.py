@@ -91,7 +91,7 @@ class WorkbenchTab(Tab):
         self._detail.focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        row, work = self._row, self._summary.work
+        row, work = self._row, self._summary.overview.work
         is_unfinished = work is not None and not work.is_finished
         match action:
             case "approve" | "decline":
@@ -105,7 +105,7 @@ class WorkbenchTab(Tab):
             case "edit" | "edit_outside":
                 return row.file is not None
             case "new":
-                return not is_unfinished
+                return not (is_unfinished or self._summary.overview.is_work_unreadable)
             case "finish" | "check":
                 return is_unfinished
             case "continue":
@@ -245,7 +245,7 @@ class WorkbenchTab(Tab):
     async def _reload(self) -> None:
         async with self._reloading:  # Or an older reading could replace a newer one.
             overview = await asyncio.to_thread(read_overview, self._bench)
-        self._summary.show(overview.work)
+        self._summary.show(overview)
         self._list.set_items(overview.rows)
         self._list.border_title = overview.title
         self._show_detail()

@@ -66,15 +66,17 @@ async def fetch(url: str, offset: int, web: Web) -> Part:
 
 async def _read(url: str, web: Web) -> Page:
     page, is_html = await download(url, web.allow_hosts)
-    if is_html:
+    is_binary = "\0" in page.content[:1000]
+    if is_html and not is_binary:
         page = await _as_markdown(page)
-    if not page.content.strip() or "\0" in page.content[:1000]:
+    content = printable(page.content)
+    if is_binary or not content.strip():
         raise OracleError(
             "fetch_empty",
             f"{page.url} has no readable text; it may need JavaScript or a sign-in.",
             "Try another source.",
         )
-    return Page(page.url, printable(page.content), printable(page.title), page.is_cut)
+    return Page(page.url, content, printable(page.title), page.is_cut)
 
 
 async def _as_markdown(page: Page) -> Page:
@@ -86,16 +88,15 @@ async def _as_markdown(page: Page) -> Page:
     finally:
         with suppress(ProcessLookupError):
             process.kill()
-    if process.returncode:
-        # Its limits end it with a signal, or with a MemoryError.
-        last_line = errors.decode(errors="replace").strip().rpartition("\n")[2]
-        cause = (
-            one_line(last_line) if process.returncode > 0 else "it takes too much time or memory"
-        )
-        raise OracleError(
-            "fetch_failed", f"{page.url} could not be converted: {cause}.", "Try another source."
-        )
-    return msgspec.json.decode(output, type=Page)
+    if not process.returncode:
+        return msgspec.json.decode(output, type=Page)
+    if process.returncode < 0:  # Its limits end it with a signal.
+        cause = "it takes too much time or memory"
+    else:
+        cause = one_line(errors.decode(errors="replace").strip().rpartition("\n")[2])
+    raise OracleError(
+        "fetch_failed", f"{page.url} could not be converted: {cause}.", "Try another source."
+    )
 
 
 def _part_end(content: str, offset: int) -> int:
