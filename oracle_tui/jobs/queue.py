@@ -1,9 +1,10 @@
 """Which job runs next: first come, first served, and one at a time in each thread."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from oracle_tui.jobs.record import Job
+from oracle_tui.providers.catalog import ONE_JOB_AT_A_TIME
 
 
 def thread_leaders(jobs: Iterable[Job]) -> list[Job]:
@@ -16,6 +17,23 @@ def thread_leaders(jobs: Iterable[Job]) -> list[Job]:
     for job in sorted(open_jobs, key=lambda job: (job.status != "waiting", *_turn(job))):
         leaders.setdefault(job.thread_id, job)
     return sorted(leaders.values(), key=lambda job: (not job.may_be_sent, job.queued_at))
+
+
+def next_to_start(
+    jobs: Collection[Job], running: Collection[str], held: Collection[str], slots: int
+) -> list[Job]:
+    """The jobs for the free slots. `running` and `held` are ids; a held job takes no slot."""
+    in_use = {job.selection.provider for job in jobs if job.id in running}
+    starting: list[Job] = []
+    for job in thread_leaders(jobs):
+        if len(running) + len(starting) >= slots:
+            break
+        provider = job.selection.provider
+        is_ready = not (job.is_settled or job.id in running or job.id in held)
+        if is_ready and not (provider in ONE_JOB_AT_A_TIME and provider in in_use):
+            starting.append(job)
+            in_use.add(provider)
+    return starting
 
 
 def needs_worker(jobs: Iterable[Job]) -> bool:

@@ -15,7 +15,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.notify import notify
-from oracle_tui.jobs.queue import needs_worker, thread_leaders
+from oracle_tui.jobs.queue import needs_worker, next_to_start
 from oracle_tui.jobs.run import run_job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.contract import Artifact, JobHandle
@@ -90,13 +90,9 @@ class Scheduler:
             if (need := handle.job.needs) and need.wake_at and need.wake_at <= now():
                 with suppress(OSError, OracleError):
                     self.requeue(handle, "The wait is over")
-        leaders = thread_leaders(handle.job for handle in self.open.values())
-        busy = {
-            *self._running,
-            *(job_id for job_id, lock in self._job_locks.items() if lock.locked()),
-        }
-        ready = [job for job in leaders if not job.is_settled and job.id not in busy]
-        for job in ready[: max(0, _slots() - len(self._running))] if ready else ():
+        jobs = [handle.job for handle in self.open.values()]
+        held = {job_id for job_id, lock in self._job_locks.items() if lock.locked()}
+        for job in next_to_start(jobs, self._running, held, _slots()):
             self._start(self._running, job.id, self._run(self.open[job.id]))
 
     def requeue(self, handle: StoredJobHandle, message: str, **changes: Any) -> None:

@@ -35,6 +35,7 @@ PROVIDERS = {
     )
 }
 SITES = ("chatgpt", "grok")
+ONE_JOB_AT_A_TIME = ("grok",)  # How many it takes side by side is unknown.
 
 PRESETS = {
     preset.id: preset

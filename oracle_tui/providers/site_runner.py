@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
@@ -13,9 +12,8 @@ from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
-from oracle_tui.providers.flow import blockers, pauses, steps
+from oracle_tui.providers.flow import blockers, pauses, site_changed, steps
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.site import site_class
 from oracle_tui.text import one_line
 
 SHOWN_SECONDS = 1800
@@ -26,7 +24,6 @@ class SiteRunner(AccountManager):
         super().__init__()
         self._jobs: dict[str, SiteJob] = {}
         self._waiting_since: dict[str, float] = {}
-        self._single_job_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def warm_up(self) -> None:
         """Start the browser while the client still packs. A job reports any failure."""
@@ -40,15 +37,13 @@ class SiteRunner(AccountManager):
         provider = handle.selection.provider
         if handle.id not in self._jobs and not sign_ins.load(provider, handle.config):
             raise blockers.signed_out(provider)
-        is_single = site_class(provider).one_at_a_time
-        async with self._single_job_locks[provider] if is_single else nullcontext():
-            try:
-                handle.enter("launching_browser")
-                return await self._ask(await self._open_job(handle))
-            except BROWSER_ERRORS as error:
-                await self._close_window(handle.id)
-                cause = one_line(str(error).partition("\n")[0].rpartition(": ")[2], 120)
-                raise Interrupted(f"The browser was lost ({cause or 'it hung'})") from error
+        try:
+            handle.enter("launching_browser")
+            return await self._ask(await self._open_job(handle))
+        except BROWSER_ERRORS as error:
+            await self._close_window(handle.id)
+            cause = one_line(str(error).partition("\n")[0].rpartition(": ")[2], 120)
+            raise Interrupted(f"The browser was lost ({cause or 'it hung'})") from error
 
     async def stop(self, handle: JobHandle) -> None:
         """End the generation of a cancelled job. A failure is logged: the job stays cancelled."""
@@ -101,7 +96,7 @@ class SiteRunner(AccountManager):
                 since = self._waiting_since.setdefault(job_id, time.monotonic())
                 return await steps.collect(job, since)
             except Missing as missing:
-                raise await pauses.changed_page(job, missing, has_display=has_display) from None
+                raise await site_changed.pause_for(job, missing, has_display=has_display) from None
         except Paused as unwatched:
             self._waiting_since.pop(job_id, None)
             pause = pauses.with_watch(job, unwatched, has_display=has_display)

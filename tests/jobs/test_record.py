@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.queue import needs_worker, thread_leaders
+from oracle_tui.jobs.queue import needs_worker, next_to_start, thread_leaders
 from oracle_tui.jobs.record import MOVES, Job, ModelReport, Need, PackSummary
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Delivery
@@ -65,6 +65,22 @@ def test_each_open_thread_has_one_leader_and_a_running_job_keeps_its_turn(specs)
     assert sorted(job.thread_id for job in leaders) == sorted(open_threads)
     running = {job.thread_id for job in jobs if job.status == "waiting"}
     assert {job.thread_id for job in leaders if job.status == "waiting"} == running
+
+
+def test_a_second_grok_job_waits_without_taking_a_slot():
+    grok = Selection("grok", mode="heavy")
+    jobs = [new_job("a").changed(selection=grok), new_job("b").changed(selection=grok)]
+    jobs += [new_job("c"), new_job("d")]
+
+    def started(running, held=()):
+        return "".join(job.id for job in next_to_start(jobs, running, held, slots=2))
+
+    assert (started(""), started("a"), started("ac"), started("c", held="a")) == (
+        "ac",
+        "c",
+        "",
+        "b",
+    )
 
 
 @pytest.mark.parametrize(("wake_at", "wanted"), [(None, False), (now(), True)])
