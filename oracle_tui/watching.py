@@ -15,7 +15,13 @@ async def watch_folders(*folders: Path, recursive: bool = False) -> AsyncGenerat
 
     stop = asyncio.Event()
     watch = awatch(
-        *folders, watch_filter=None, recursive=recursive, debounce=100, step=30, stop_event=stop
+        *folders,
+        watch_filter=None,
+        recursive=recursive,
+        debounce=100,
+        step=30,
+        stop_event=stop,
+        force_polling=False,  # On WSL it would poll, and miss a second change within one second.
     )
     batch = asyncio.ensure_future(anext(watch, set()))
     try:
