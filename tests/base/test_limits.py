@@ -4,7 +4,7 @@ import json
 import os
 import resource
 import subprocess
-from functools import partial
+import sys
 
 import pytest
 
@@ -15,7 +15,10 @@ from tests.support.cli import ORACLE_TUI, cli
 from tests.support.pi import pi_installed
 from tests.support.repos import git, write_files
 
-capped = partial(resource.setrlimit, resource.RLIMIT_DATA, (400 * 2**20,) * 2)
+
+def cap_memory():
+    if sys.platform == "linux":  # macOS refuses so low a limit.
+        resource.setrlimit(resource.RLIMIT_DATA, (400 * 2**20,) * 2)
 
 
 def piped_without_end(*arguments, **options):
@@ -46,7 +49,7 @@ def session(repo, tmp_path):
     ],
 )
 def test_an_endless_pipe_is_refused(repo, arguments, refusal):
-    assert refusal in piped_without_end(*arguments, "-", preexec_fn=capped)
+    assert refusal in piped_without_end(*arguments, "-", preexec_fn=cap_memory)
 
 
 def test_an_endless_side_question_is_refused_and_not_cut(session):
