@@ -45,6 +45,7 @@ class Windows:
     async def attach(self, request: rpc.Request) -> Activity:
         self._panes[request.peer] = request.params["place"]
         self._arrived.set()
+        self._pi.load_provider()  # A side question may be next.
         return self.activity
 
     def push(self, method: str, params: Any = None) -> None:

@@ -109,6 +109,10 @@ class Pi:
         """The details of each custom message of this type, on any branch."""
         return list(await self._call("customEntries", customType=custom_type))
 
+    def load_provider(self) -> None:
+        """Make the first call to the current model start sooner. Nothing is sent."""
+        self._notify("loadProvider")
+
     async def snapshot(self) -> Snapshot:
         return msgspec.convert(await self._call("snapshot", id=uuid4().hex), Snapshot)
 

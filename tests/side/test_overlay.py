@@ -4,6 +4,7 @@ import threading
 
 from textual import events
 
+from oracle_tui.ui.dialogs import confirm
 from tests.support.pi import PI, RpcPi, calls
 from tests.support.tmux import Tmux
 from tests.support.waiting import until, wait_for
@@ -16,7 +17,8 @@ async def submit(pilot, question):
     await pilot.press("enter")
 
 
-async def test_asking_unfolding_following_up_and_passing_on(model, repo):
+async def test_asking_unfolding_following_up_and_passing_on(model, repo, monkeypatch):
+    monkeypatch.setattr(confirm, "TYPING_PAUSE_SECONDS", 0)
     usage = {"input": 500, "output": 30, "cached": 1500}
     looks = calls("bash", "[red]", command="cat README.md") | {"thinking": "Let me look."}
     model.script([looks | {"usage": usage}, {"text": "A **shop** of List<T>.", "usage": usage}])
@@ -98,6 +100,19 @@ async def test_scrolling_and_closing_while_it_runs(model, repo):
             await sees(pilot, absent=["Side agent"])
             await until(lambda: model.hung_up == [0, 1])
             assert pilot.app.is_running
+
+
+async def test_words_meant_for_pi_approve_no_command(model, repo, monkeypatch):
+    monkeypatch.setattr(confirm, "TYPING_PAUSE_SECONDS", 3600)
+    model.script([calls("bash", command="touch made")])
+    with RpcPi(repo) as pi:
+        async with window(repo) as pilot:
+            await until(lambda: pilot.app.pi.activity)
+            pi.send("prompt", message="/ooc Try it.")
+            await sees(pilot, "Let the side agent run this?")
+            await pilot.press(*"yes")
+            assert isinstance(pilot.app.screen, confirm.Confirm)
+    assert len(model.requests) == 1 and not (repo / "made").exists()
 
 
 async def test_with_no_live_pi_it_asks_the_saved_session(model, repo):

@@ -74,6 +74,12 @@ export function modelPrimitives(pi, ctx) {
         ...pick(model, ["input", "reasoning", "contextWindow", "maxTokens", "cost"]),
         name: nameOf(model),
       })),
+    // pi loads a provider's code at its first call. This one is cancelled, and has no credentials.
+    loadProvider() {
+      const signal = AbortSignal.abort();
+      const onPayload = () => signal.throwIfAborted();
+      ai.streamSimple(ctx.model, { messages: [] }, { apiKey: "none", signal, onPayload });
+    },
     snapshot({ id }) {
       const request = { ...(continuedRequest() ?? projectedRequest()), model: ctx.model };
       const { messages, tools = ai.getCurrentTools(messages) } = request;

@@ -12,6 +12,7 @@ from oracle_tui.side.client import SideClient
 from oracle_tui.side.transcript import STREAMED, Event, Transcript
 from oracle_tui.text import duration, now
 from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.side.connection import connect
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
 WELCOME = (
     "Ask a read-only copy of pi's agent. It knows the whole conversation, answers even while pi "
     "is busy, and leaves no trace in the session.\n\n"
-    "What are you doing?\nWhat have we assumed so far?\nChallenge the current plan."
+    "For example:\n"
+    "  What are you doing?\n  What have we assumed so far?\n  Challenge the current plan."
 )
 DOING = {
     "thinking": "thinking…",
@@ -223,7 +225,9 @@ class SideOverlay(Dialog[None]):
     @background
     async def _approve(self, request: Event) -> None:
         text = f"{request.text}\n\nThis may change things: {request.detail}."
-        approved = await self.app.confirm("Let the side agent run this?", text, "run it")
+        # `/ooc` takes the focus from pi, so the person may still be typing for pi.
+        dialog = Confirm("Let the side agent run this?", text, "run it", unasked=True)
+        approved = bool(await self.app.ask(dialog))
         if self._client and self._thread:
             self._client.approve(self._thread.id, approved)
 

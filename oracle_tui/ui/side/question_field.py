@@ -4,9 +4,12 @@ from textual import events
 from textual.widgets import Input
 
 from oracle_tui.text import printable
+from oracle_tui.ui.actions import Action, actions
 
 
 class QuestionField(Input):
+    BINDINGS = actions("side", Action("ask", "enter", "Ask the question", "ask", run="submit"))
+
     def __init__(self) -> None:
         super().__init__(compact=True, select_on_focus=False)
         self.cursor_blink = False
