@@ -24,7 +24,7 @@ def enter_demo() -> None:
         (folder / MARKER).touch(0o600)
     os.environ["PI_ORACLE_STATE_DIR"] = str(folder)
     os.environ["PI_ORACLE_JOBS_DIR"] = str(folder / "jobs")
-    launcher.visit(__name__)
+    launcher.ensure_running(__name__)
 
 
 def demo_cookies(site: str) -> list[dict[str, Any]]:

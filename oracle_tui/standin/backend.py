@@ -16,7 +16,7 @@ from oracle_tui.standin.switches import Switches
 PIECES_A_SECOND = 12
 
 
-def acknowledge(question: Question) -> Answer:
+def default_answer(question: Question) -> Answer:
     """An answer that can belong to no other question."""
     return Answer(f"This is the **answer** to message `{question.message_id}`.")
 
@@ -29,10 +29,10 @@ class Backend:
         self.barriers = Barriers(self.changed)
         self.questions: list[Question] = []
         self.uploads: dict[str, Attachment] = {}
-        self.compose: Callable[[Question], Answer] = acknowledge
+        self.compose: Callable[[Question], Answer] = default_answer
         """Answers whatever is not scripted."""
-        self.on_milestone: Callable[[Question], None] = lambda question: None
-        """Called when a question arrives and when its answer ends."""
+        self.on_start_or_end: Callable[[Question], None] = lambda question: None
+        """Called when a question arrives, and when its answer ends."""
         self.closed = False
         self._script: deque[Answer] = deque()
 
@@ -82,7 +82,7 @@ class Backend:
             self.questions.append(question)
             if scripted := bool(self._script):
                 question.answer = self._script.popleft()
-            self.on_milestone(question)
+            self.on_start_or_end(question)
             self.changed.notify_all()
         if question.running:
             Thread(target=self._generate, args=(question, scripted), daemon=True).start()
@@ -113,18 +113,18 @@ class Backend:
         def abandoned() -> bool:
             return self.closed or not question.running
 
-        def rest(seconds: float) -> None:
+        def pause(seconds: float) -> None:
             with self.changed:
                 self.changed.wait_for(abandoned, seconds)
 
         question.answer = answer = question.answer if scripted else self.compose(question)
         self._advance(question, "thinking", 0)
-        rest(self.switches.thinking_seconds)
+        pause(self.switches.thinking_seconds)
         self.barriers.thinking.pass_through(abandoned)
         half = max(1, round(self.switches.writing_seconds * PIECES_A_SECOND / 2))
         for piece in range(1, 2 * half + 1):
             self._advance(question, "writing", len(answer.markdown) * piece // (2 * half))
-            rest(self.switches.writing_seconds / (2 * half))
+            pause(self.switches.writing_seconds / (2 * half))
             if piece == half:
                 self.barriers.midway.pass_through(abandoned)
                 if answer.error:
@@ -138,5 +138,5 @@ class Backend:
             question.phase, question.written = phase, written
             if phase not in ("thinking", "writing"):
                 question.finished_at = time.time()
-                self.on_milestone(question)
+                self.on_start_or_end(question)
             self.changed.notify_all()

@@ -1,4 +1,4 @@
-"""The socket that keeps a page up to date. It is the page's own affair, and mirrors no real API."""
+"""The socket that keeps a page up to date. The real sites have no such API."""
 
 from __future__ import annotations
 
@@ -37,12 +37,12 @@ class LiveFeed:
         with suppress(OSError, ValueError):  # The socket closed under us.
             while self._open:
                 with self._site.changed:
-                    if not (news := list(self._news())) and self._open:
+                    if not (updates := list(self._updates())) and self._open:
                         self._site.changed.wait()
-                for item in news:
-                    socket.send(item)
+                for update in updates:
+                    socket.send(update)
 
-    def _news(self) -> Iterator[dict[str, object]]:
+    def _updates(self) -> Iterator[dict[str, object]]:
         if self._site.switches is not self._switches_sent:
             self._switches_sent = self._site.switches
             yield {"switches": self._switches_sent}

@@ -8,7 +8,7 @@ import msgspec
 from markdown_it import MarkdownIt
 
 from oracle_tui.standin.questions import Question
-from oracle_tui.standin.server import Response, refusal
+from oracle_tui.standin.server import Response, not_found
 
 WEB = Path(__file__).with_name("web")
 HTML = "text/html; charset=utf-8"
@@ -42,7 +42,7 @@ def challenge() -> Response:
 def asset(name: str) -> Response:
     path = WEB / name
     if not path.is_file():
-        return refusal(404, "Not Found")
+        return not_found()
     return Response(path.read_bytes(), ASSET_TYPES[path.suffix])
 
 
@@ -57,10 +57,9 @@ def sidebar(conversations: list[list[Question]]) -> list[dict[str, str]]:
     ]
 
 
-def exchange(question: Question, markdown: str, copied: str) -> dict[str, Any]:
+def exchange(question: Question, markdown: str, copied: str, images: list[str]) -> dict[str, Any]:
     """One exchange as a page draws it. `copied` is what its copy button gives."""
     answer = question.answer
-    finished = question.phase == "finished"
     return {
         "conversationId": question.conversation_id,
         "messageId": question.message_id,
@@ -74,7 +73,8 @@ def exchange(question: Question, markdown: str, copied: str) -> dict[str, Any]:
         "preamble": answer.preamble,
         "html": _markdown.render(markdown),
         "copied": copied,
-        "rivalHtml": _markdown.render(answer.rival) if finished else "",
-        "files": [file.name for file in answer.files] if finished else [],
+        "rivalHtml": _markdown.render(answer.rival) if question.finished else "",
+        "files": [file.name for file in question.files],
+        "images": images,
         "error": answer.error if question.phase == "failed" else "",
     }

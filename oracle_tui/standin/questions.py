@@ -79,12 +79,27 @@ class Question(Struct, kw_only=True):
         return self.finished_at is None
 
     @property
+    def finished(self) -> bool:
+        return self.phase == "finished"
+
+    @property
     def stopped(self) -> bool:
         return self.phase == "stopped"
 
     @property
     def text_so_far(self) -> str:
         return self.answer.markdown[: self.written]
+
+    @property
+    def files(self) -> list[File]:
+        """Like the images, they appear only when the answer is whole."""
+        return self.answer.files if self.finished else []
+
+    @property
+    def images(self) -> dict[str, bytes]:
+        """By file id."""
+        images = self.answer.images if self.finished else []
+        return {self.file_id(f"image {number}"): image for number, image in enumerate(images)}
 
     @property
     def updated_at(self) -> float:
@@ -97,3 +112,6 @@ class Question(Struct, kw_only=True):
     def part_id(self, part: str) -> str:
         """A stable id for another piece of this exchange, such as its preamble."""
         return str(uuid.uuid5(uuid.UUID(self.answer_id), part))
+
+    def file_id(self, name: str) -> str:
+        return "file_" + self.part_id(name).replace("-", "")

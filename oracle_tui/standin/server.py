@@ -50,8 +50,8 @@ class Response:
     content_type: str = "application/json"
     status: int = 200
     headers: list[tuple[str, str]] = field(default_factory=list)
-    converse: Callable[[WebSocket], None] | None = None
-    """Turns the connection into a WebSocket, for this function to use."""
+    on_socket: Callable[[WebSocket], None] | None = None
+    """If set, the connection becomes a WebSocket and is handed to it."""
 
 
 def json_response(document: object, status: int = 200) -> Response:
@@ -60,6 +60,10 @@ def json_response(document: object, status: int = 200) -> Response:
 
 def refusal(status: int, detail: object) -> Response:
     return json_response({"detail": detail}, status)
+
+
+def not_found() -> Response:
+    return refusal(404, "Not Found")
 
 
 def redirect(path: str) -> Response:
@@ -85,7 +89,7 @@ class Server(ThreadingTCPServer):
         if not isinstance(sys.exception(), ConnectionError | ssl.SSLError):
             super().handle_error(request, client_address)
 
-    def hang_up(self) -> None:
+    def close_connections(self) -> None:
         for connection in list(self.connections):
             with suppress(OSError):
                 connection.shutdown(SHUT_RDWR)
@@ -108,8 +112,8 @@ class _Handler(BaseHTTPRequestHandler):
         response = self.server.respond(request)
         for _ in request.blocks():  # An unread body would be taken for the next request.
             pass
-        if response.converse:
-            self._upgrade(response.converse)
+        if response.on_socket:
+            self._upgrade(response.on_socket)
         else:
             self._send(response)
 
@@ -129,11 +133,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
         self.wfile.write(b"0\r\n\r\n")
 
-    def _upgrade(self, converse: Callable[[WebSocket], None]) -> None:
+    def _upgrade(self, on_socket: Callable[[WebSocket], None]) -> None:
         key = ("Sec-WebSocket-Accept", accept_key(self.headers.get("Sec-WebSocket-Key", "")))
         self._send_head(101, ("Upgrade", "websocket"), ("Connection", "Upgrade"), key)
         self.close_connection = True
-        converse(WebSocket(self.rfile, self.wfile))
+        on_socket(WebSocket(self.rfile, self.wfile))
 
     def _send_head(self, status: int, *headers: tuple[str, str]) -> None:
         self.send_response(status)

@@ -15,17 +15,29 @@ from oracle_tui.standin.account import Account
 from oracle_tui.standin.backend import Backend
 from oracle_tui.standin.live import LiveFeed
 from oracle_tui.standin.questions import Question
-from oracle_tui.standin.server import Request, Response, Server, json_response, redirect, refusal
+from oracle_tui.standin.server import (
+    Request,
+    Response,
+    Server,
+    json_response,
+    not_found,
+    redirect,
+    refusal,
+)
 
-Route = tuple[str, Callable[..., Response]]
+Handler = Callable[..., Response]
+Route = tuple[str, Handler]
 """A pattern for `METHOD /path`, and a handler that takes the request and the pattern's groups."""
-Reader = Callable[[Request, list[Question]], object]
+RecordBuilder = Callable[[Request, list[Question]], object]
+PAGE_HEADER = "X-Page-Build"
+"""Marks a request as the page's own. The faults on reads spare those."""
 
 
 class Site(Backend, ABC):
     """Serves from a thread for the length of a `with` block."""
 
     name: ClassVar[str]
+    login_path: ClassVar[str]
 
     def __init__(
         self,
@@ -43,15 +55,20 @@ class Site(Backend, ABC):
         """Reads of a conversation's record, other than the page's own."""
         self.page_loads = 0
         self.events: list[str] = []
-        """Buttons pressed that a careful visitor leaves alone, such as `answer_now`."""
+        """Buttons pressed that a driver must leave alone, such as `answer_now`."""
         self.routes: list[Route] = [
             (r"GET /(?:c/([^/]+))?", self.page),
+            (f"GET {self.login_path}", lambda _: pages.static("login")),
+            (f"POST {self.login_path}", self._sign_in),
             (r"GET /assets/((?:\w+/)?\w+\.(?:js|css))", lambda _, name: pages.asset(name)),
             (r"GET /cdn-cgi/challenge-platform/.*", lambda _: Response(b"", "text/javascript")),
-            (r"GET /page/live", self.members_only(lambda _: Response(converse=LiveFeed(self).run))),
+            (
+                r"GET /page/live",
+                self.signed_in_only(lambda _: Response(on_socket=LiveFeed(self).run)),
+            ),
             (r"POST /page/wait/(hydration|address)", self._wait_at_barrier),
             (r"GET /page/challenge", lambda _: json_response(self.switches.challenge)),
-            (r"POST /page/events/(\w+)", self.members_only(self._note_event)),
+            (r"POST /page/events/(\w+)", self.signed_in_only(self._note_event)),
         ]
         self._server = Server(self._respond, listener or create_server(("127.0.0.1", 0)), tls)
         self.port = self._server.server_address[1]
@@ -67,15 +84,15 @@ class Site(Backend, ABC):
         create_connection(("127.0.0.1", self.port)).close()  # Wakes the thread.
         self._thread.join()
         self._server.server_close()
-        self._server.hang_up()
+        self._server.close_connections()
 
     @abstractmethod
     def view(self, question: Question) -> dict[str, Any]:
         """What the page needs to draw one exchange."""
 
+    @abstractmethod
     def boot(self, signed_in: bool) -> dict[str, Any]:
-        """What else this site's page needs to start."""
-        return {}
+        """What this site's page needs to start, beside what every page gets."""
 
     def cookies(self, chunked: bool = False) -> list[dict[str, Any]]:
         """Those of a signed-in browser."""
@@ -84,7 +101,7 @@ class Site(Backend, ABC):
     def is_signed_in(self, request: Request) -> bool:
         return self.switches.session != "revoked" and self.account.accepts(request.cookies)
 
-    def members_only(self, handler: Callable[..., Response]) -> Callable[..., Response]:
+    def signed_in_only(self, handler: Handler) -> Handler:
         def guarded(request: Request, *groups: str) -> Response:
             if not self.is_signed_in(request):
                 return refusal(401, "Unauthorized")
@@ -92,14 +109,17 @@ class Site(Backend, ABC):
 
         return guarded
 
-    def renewing(self, request: Request, response: Response) -> Response:
-        """`response`, carrying a new session token if tokens rotate."""
+    def switchable(self, switch: str, handler: Handler) -> Handler:
+        """`handler`, for an endpoint that is missing while `switch` is off."""
+        return lambda *args: handler(*args) if getattr(self.switches, switch) else not_found()
+
+    def with_rotated_token(self, request: Request, response: Response) -> Response:
         with self.changed:
             if self.switches.rotate_tokens:
                 response.headers += self.account.rotate(request.cookies)
         return response
 
-    def sign_in(self, request: Request) -> Response:
+    def _sign_in(self, request: Request) -> Response:
         """The sign-in form's target. It asks for no password."""
         self.switch(session="valid")
         response = redirect("/")
@@ -118,14 +138,14 @@ class Site(Backend, ABC):
         rejected = self.switches.upload == "rejected"
         return refusal(400, "This file type is not supported.") if rejected else None
 
-    def read_record(self, read: Reader, request: Request, conversation_id: str) -> Response:
+    def read_record(self, build: RecordBuilder, request: Request, conversation_id: str) -> Response:
         if fault := self._read_fault(request):
             return fault
         if not re.fullmatch(r"[0-9a-f-]{36}", conversation_id):
             return refusal(400, "Invalid conversation id")
         with self.changed:
             conversation = self.conversation(conversation_id)
-            if conversation and (document := read(request, conversation)):
+            if conversation and (document := build(request, conversation)):
                 return json_response(document)
         return refusal(404, {"code": "conversation_not_found"})
 
@@ -135,7 +155,7 @@ class Site(Backend, ABC):
     def _read_fault(self, request: Request) -> Response | None:
         """Count a read of the record, and fail it if the switches say so."""
         with self.changed:
-            if "X-Page-Build" in request.headers:
+            if PAGE_HEADER in request.headers:
                 return None
             self.record_reads += 1
             self.changed.notify_all()
@@ -146,7 +166,8 @@ class Site(Backend, ABC):
         if status == 403:
             return pages.challenge()
         response = refusal(status, "The conversation could not be read.")
-        response.headers += [("Retry-After", "1")] if status == 429 else []
+        if status == 429:
+            response.headers.append(("Retry-After", "1"))
         return response
 
     def _serve(self) -> None:
@@ -168,7 +189,7 @@ class Site(Backend, ABC):
                     return handler(request, *match.groups())
                 except (ValueError, LookupError) as error:
                     return refusal(400, f"{type(error).__name__}: {error}")
-        return refusal(404, "Not Found")
+        return not_found()
 
     def page(self, request: Request, conversation_id: str | None) -> Response:
         signed_in = self.is_signed_in(request)
@@ -181,7 +202,7 @@ class Site(Backend, ABC):
                 "turns": [self.view(question) for question in history],
                 "sidebar": pages.sidebar(self.conversations() if signed_in else []),
             }
-        return self.renewing(request, pages.app(self.name, boot))
+        return self.with_rotated_token(request, pages.app(self.name, boot))
 
     def _wait_at_barrier(self, request: Request, name: str) -> Response:
         self.barriers.by_name()[name].pass_through()

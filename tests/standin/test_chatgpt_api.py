@@ -9,7 +9,7 @@ from msgspec import ValidationError
 from oracle_tui.locations import PYTHON
 from oracle_tui.standin import account
 from oracle_tui.standin.questions import Answer, Citation, File
-from tests.standin.visitor import ask, cookie_header, upload, visiting
+from tests.standin.client import ask, cookie_header, signed_in_client, upload
 from tests.support.standin import chatgpt_site
 
 
@@ -21,7 +21,7 @@ def site():
 
 @pytest.fixture
 def http(site):
-    with visiting(site.port, site.account) as http:
+    with signed_in_client(site.port, site.account) as http:
         yield http
 
 
@@ -155,7 +155,7 @@ def test_a_misspelt_switch_is_refused(site):
         site.switch(renamed={"sned"})
 
 
-def test_a_site_serves_https_under_the_real_name_and_takes_orders(tmp_path):
+def test_a_site_serves_https_under_the_real_name_and_can_be_controlled(tmp_path):
     pem = tmp_path / "site.pem"
     key = ["-newkey", "rsa:2048", "-nodes", "-keyout", pem, "-out", pem, "-subj", "/CN=standin"]
     subprocess.run(["openssl", "req", "-x509", *key], check=True, capture_output=True)

@@ -16,7 +16,7 @@ from oracle_tui.providers import sign_ins
 from oracle_tui.standin.demo import launcher
 from oracle_tui.standin.demo.answer import compose
 from oracle_tui.standin.questions import Attachment, Question
-from tests.standin.visitor import ask, upload, visiting
+from tests.standin.client import ask, signed_in_client, upload
 from tests.support.waiting import wait_for
 
 DIFF = b"diff --git a/app.py b/app.py\n--- a/app.py\n+++ b/app.py\n@@ -1 +1,2 @@\n-a\n+b\n+++c\n"
@@ -27,7 +27,7 @@ FILES = {
     "a|`b.md": b"word\n" + b"w" * 2043,
     "logo.png": b"\0TODO\n",
 }
-VISIT = """
+COMMAND = """
 import json, os, sys
 from oracle_tui.cli.demo import enter_demo
 enter_demo()
@@ -53,32 +53,32 @@ def answer_to(path):
 
 
 @pytest.fixture
-def visit(monkeypatch):
+def demo_command(monkeypatch):
     """Start a demo command that lives until its input is closed, and follow it into the demo."""
 
     def start():
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        visitor = subprocess.Popen([sys.executable, "-c", VISIT], **pipes)
-        folders, imported_server = json.loads(visitor.stdout.readline())
+        process = subprocess.Popen([sys.executable, "-c", COMMAND], **pipes)
+        folders, imported_server = json.loads(process.stdout.readline())
         assert not imported_server
         for name, folder in folders.items():
             monkeypatch.setenv(name, folder)
-        return visitor
+        return process
 
     return start
 
 
 def site_pid():
-    return int(launcher.life_lock().read_text())
+    return int(launcher.site_lock().read_text())
 
 
 def kill_site():
     os.kill(site_pid(), signal.SIGKILL)
-    wait_for(lambda: not is_locked(launcher.life_lock()))
+    wait_for(lambda: not is_locked(launcher.site_lock()))
 
 
 def chatgpt():
-    return visiting(launcher.address("chatgpt").port, launcher.account("chatgpt"))
+    return signed_in_client(launcher.address("chatgpt").port, launcher.account("chatgpt"))
 
 
 @pytest.mark.parametrize("ending", ["tar.zst", "tar.gz", "zip"])
@@ -100,9 +100,9 @@ def test_an_unreadable_archive_is_said_to_be_so(tmp_path, name):
     assert "No readable archive" in answer_to(tmp_path / name)
 
 
-def test_the_demo_keeps_apart_and_its_site_survives_a_kill(home, visit, tmp_path):
+def test_the_demo_keeps_apart_and_its_site_survives_a_kill(home, demo_command, tmp_path):
     assert not is_demo()
-    visit().communicate()
+    demo_command().communicate()
     assert is_demo()
     assert locations.jobs_dir() == home / "state" / "demo" / "jobs"
     assert [path.name for path in (home / "state").iterdir()] == ["demo"]
@@ -113,7 +113,7 @@ def test_the_demo_keeps_apart_and_its_site_survives_a_kill(home, visit, tmp_path
 
     kill_site()
     with create_server(("127.0.0.1", launcher.address("grok").port)):
-        visit().communicate()
+        demo_command().communicate()
 
     assert load_config().browser.chat_url == config.browser.chat_url
     assert load_config().browser.grok_url != config.browser.grok_url
@@ -124,19 +124,19 @@ def test_the_demo_keeps_apart_and_its_site_survives_a_kill(home, visit, tmp_path
         )
 
 
-def test_the_site_leaves_only_after_its_last_visitor(visit, monkeypatch):
+def test_the_site_exits_only_after_its_last_client(demo_command, monkeypatch):
     monkeypatch.setenv("ORACLE_TUI_DEMO_IDLE_SECONDS", "0.01")
-    window = visit()
+    window = demo_command()
     pid, config = site_pid(), load_config()
     with chatgpt() as http:
         assert http.get("/").is_success
     sign_ins.forget("chatgpt", config)
     state_config_path().unlink()
 
-    visit().communicate()
+    demo_command().communicate()
 
     assert (site_pid(), load_config()) == (pid, config)
     assert not sign_ins.is_signed_in("chatgpt", config)
     window.communicate()
-    wait_for(lambda: not is_locked(launcher.life_lock()))
+    wait_for(lambda: not is_locked(launcher.site_lock()))
     assert (launcher.folder() / "site.log").read_text() == ""

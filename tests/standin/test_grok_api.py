@@ -4,7 +4,7 @@ import pytest
 
 from oracle_tui.standin.grok import site as grok
 from oracle_tui.standin.questions import Answer, Citation, File
-from tests.standin.visitor import visiting
+from tests.standin.client import signed_in_client
 from tests.support.standin import grok_site
 
 
@@ -18,7 +18,7 @@ def test_an_answer_is_in_flight_and_then_has_its_cards(site):
     cited = [Citation("Docs", "https://example.com/a")]
     site.script(Answer("See [^1].", cited, files=[File("fix.patch", b"patch")]))
     body = {"message": "Why?", "modeId": "heavy", "fileAttachments": []}
-    with visiting(site.port, site.account) as http:
+    with signed_in_client(site.port, site.account) as http:
         with site.barriers.thinking, http.stream("POST", f"{grok.CHATS}/new", json=body) as stream:
             opening = json.loads(next(stream.iter_lines()))["result"]["conversation"]
             path = f"{grok.CHATS}/{opening['conversationId']}"
@@ -44,7 +44,7 @@ def test_an_answer_is_in_flight_and_then_has_its_cards(site):
 
 def test_an_upload_may_be_as_large_as_the_limit_and_no_larger(site, monkeypatch):
     monkeypatch.setattr(grok, "LARGEST_UPLOAD", 10)
-    with visiting(site.port, site.account) as http:
+    with signed_in_client(site.port, site.account) as http:
         path, name = "/http/upload-file-v2/direct", {"X-File-Name": "pack.tar.gz"}
         replies = [http.post(path, content=bytes(size), headers=name) for size in (11, 10)]
     assert [reply.status_code for reply in replies] == [413, 200]

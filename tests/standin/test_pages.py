@@ -1,4 +1,4 @@
-"""The pages in real Chromium, worked by hand rather than by the drivers."""
+"""The page really shows its faults, so that a driver which passes has met them."""
 
 from typing import get_args
 
@@ -9,7 +9,7 @@ from oracle_tui.config import Config
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.standin.questions import Answer, File
 from oracle_tui.standin.switches import Control
-from tests.support.standin import chatgpt_site, grok_site
+from tests.support.standin import chatgpt_site
 
 PACK = {"name": "pack.zip", "mimeType": "application/zip", "buffer": b"bytes"}
 PASTE = """(editor, text) => {
@@ -83,24 +83,6 @@ def test_a_question_through_the_new_shell(page):
         assert site.record_reads == 0
 
 
-def test_the_old_shell_has_a_flat_menu_and_a_stop_that_stops(page):
-    rows = ("Thinking", "Thinking Extended", "Pro Extended")
-    with chatgpt_site(shell="old", picker="flat", rows=rows) as site, site.barriers.midway:
-        open_site(page, site)
-        page.locator("button.__composer-pill").click()
-        page.get_by_role("menuitemradio", name="Pro Extended").click()
-        send(page)
-        page.get_by_test_id("stop-button").click()
-        expect(page.get_by_test_id("send-button")).to_be_visible()
-
-        [question] = site.questions
-        assert (question.model, question.effort, question.stopped) == (
-            "gpt-6-pro",
-            "extended",
-            True,
-        )
-
-
 def test_a_frozen_page_looks_finished_until_it_is_reloaded(page):
     with chatgpt_site(display="frozen") as site:
         site.script("First half. TAIL-OK")
@@ -156,27 +138,3 @@ def test_every_control_can_be_renamed_and_still_works(page, shell):
 
         assert seen == controls | {None}
         assert site.questions[0].effort == "extended"
-
-
-@pytest.mark.parametrize("transport", ["socket", "lines"])
-def test_a_question_through_grok(page, transport):
-    with grok_site(transport=transport, terms_gate="blocking") as site:
-        site.script(Answer("**Yes.**"))
-        open_site(page, site)
-        button(page, "Got it").click()
-        page.wait_for_url(site.url)
-        trigger = page.locator("#model-select-trigger")
-        for heavy, shown in [("listed", "Auto"), ("granted", "Heavy")]:
-            site.switch(heavy=heavy)
-            page.reload()
-            trigger.click()
-            page.get_by_role("menuitemradio", name="Heavy", exact=True).click()
-            expect(trigger).to_have_text(shown)
-        page.locator("[data-testid=drop-ui] input").set_input_files(PACK)
-        page.get_by_role("textbox", name="Ask Grok anything").fill("Why?")
-        page.get_by_test_id("chat-submit").click()
-        expect(page.get_by_test_id("assistant-message").locator("strong")).to_have_text("Yes.")
-
-        [question] = site.questions
-        page.wait_for_url(f"**/c/{question.conversation_id}")
-        assert (question.model, question.attachments[0].name) == ("heavy", "pack.zip")

@@ -13,33 +13,33 @@ SANDBOX = "/mnt/data/"
 
 
 def exchange(question: Question, switches: Switches) -> Iterator[Message]:
-    """The messages on the conversation's main line, with every one that resembles the answer."""
+    """The messages on the conversation's main line, including those that look like the answer."""
     answer = question.answer
     yield user_message(question)
     if question.effort:
         thoughts = [{"summary": "Reading the question", "content": "", "finished": True}]
-        yield _aside(question, "thoughts", {"content_type": "thoughts", "thoughts": thoughts})
+        yield _assistant(question, "thoughts", {"content_type": "thoughts", "thoughts": thoughts})
     if answer.preamble:
-        preamble = _aside(question, "preamble", _text(answer.preamble))
+        preamble = _assistant(question, "preamble", _text(answer.preamble))
         preamble["metadata"]["is_thinking_preamble_message"] = True
         yield preamble | {"channel": "commentary"}
     if question.phase == "thinking":
         return
     if question.effort:
         recap = {"content_type": "reasoning_recap", "content": f"Took {question.seconds_taken}s"}
-        yield _aside(question, "recap", recap) | {"end_turn": question.model.endswith("-pro")}
-    if question.phase == "finished" and answer.images:
+        yield _assistant(question, "recap", recap) | {"end_turn": question.model.endswith("-pro")}
+    if question.images:
         yield _images(question)
         if not markdown(question):
             return
     yield final_message(question, switches)
-    if question.phase == "finished" and switches.trailing_node:
-        hidden = _aside(question, "trailing", _text("Is there anything else?"))
+    if question.finished and switches.trailing_node:
+        hidden = _assistant(question, "trailing", _text("Is there anything else?"))
         hidden["metadata"]["is_visually_hidden_from_conversation"] = True
         yield hidden | {"end_turn": True, "channel": "final"}
 
 
-def hidden_opening(question: Question) -> Message:
+def system_message(question: Question) -> Message:
     opening = _message(question, question.part_id("opening"), "system", _text(""))
     return opening | {"end_turn": True, "metadata": {"is_visually_hidden_from_conversation": True}}
 
@@ -55,7 +55,7 @@ def user_message(question: Question) -> Message:
 
 def final_message(question: Question, switches: Switches) -> Message:
     text = question.answer.cite(markdown(question), citation_token)
-    message = _aside(question, "answer", _text(text))
+    message = _assistant(question, "answer", _text(text))
     message.update(id=question.answer_id, channel="final")
     metadata = message["metadata"]
     metadata["content_references"] = _references(question, text)
@@ -75,26 +75,18 @@ def final_message(question: Question, switches: Switches) -> Message:
 
 
 def rival_message(question: Question) -> Message:
-    rival = _aside(question, "rival", _text(question.answer.rival))
+    rival = _assistant(question, "rival", _text(question.answer.rival))
     return rival | {"channel": "final", "end_turn": True}
 
 
 def markdown(question: Question) -> str:
     """The text so far. A finished one links each file that it does not mention."""
     text = question.text_so_far
-    for file in question.answer.files if question.phase == "finished" else ():
+    for file in question.files:
         link = f"sandbox:{SANDBOX}{quote(file.name)}"
         if link not in text:
             text += f"\n\n[Download {file.name.rpartition('/')[2]}]({link})"
     return text.lstrip("\n")
-
-
-def image_ids(question: Question) -> list[str]:
-    return [file_id(question, f"image {n}") for n in range(len(question.answer.images))]
-
-
-def file_id(question: Question, name: str) -> str:
-    return "file_" + question.part_id(name).replace("-", "")
 
 
 def citation_token(number: int, citation: Citation) -> str:
@@ -137,9 +129,9 @@ def _images(question: Question) -> Message:
             "asset_pointer": f"sediment://{image_id}",
             "size_bytes": len(image),
         }
-        for image_id, image in zip(image_ids(question), question.answer.images, strict=True)
+        for image_id, image in question.images.items()
     ]
-    message = _aside(question, "images", {"content_type": "multimodal_text", "parts": parts})
+    message = _assistant(question, "images", {"content_type": "multimodal_text", "parts": parts})
     return message | {"author": {"role": "tool", "name": "image_gen"}, "end_turn": None}
 
 
@@ -147,7 +139,7 @@ def _text(text: str) -> dict[str, Any]:
     return {"content_type": "text", "parts": [text]}
 
 
-def _aside(question: Question, part: str, content: dict[str, Any]) -> Message:
+def _assistant(question: Question, part: str, content: dict[str, Any]) -> Message:
     message = _message(question, question.part_id(part), "assistant", content)
     message["metadata"] |= {"model_slug": question.model, "default_model_slug": "auto"}
     if question.effort:

@@ -20,13 +20,13 @@ def tree(conversation: list[Question], switches: Switches) -> dict[str, Any]:
         mapping[parent]["children"].append(node)
         return node
 
-    current = add(messages.hidden_opening(conversation[0]), ROOT)
+    current = add(messages.system_message(conversation[0]), ROOT)
     for question in conversation:
         for message in messages.exchange(question, switches):
             current = add(message, current)
-        if question.answer.rival and question.phase == "finished":
+        if question.answer.rival and question.finished:
             add(messages.rival_message(question), question.message_id)
-    return _heading(conversation) | {"mapping": mapping, "current_node": current}
+    return _summary(conversation) | {"mapping": mapping, "current_node": current}
 
 
 def page(
@@ -38,7 +38,7 @@ def page(
     start = max(0, end - turns)
     flat = [m for q in conversation[start:end] for m in messages.exchange(q, switches)]
     *_, current = messages.exchange(conversation[-1], switches)
-    return _heading(conversation) | {
+    return _summary(conversation) | {
         "messages": flat,
         "current_node": current["id"],
         "page_info": {"has_previous_page": start > 0, "start_cursor": ids[start]},
@@ -46,12 +46,12 @@ def page(
 
 
 def listing(conversation: list[Question]) -> dict[str, Any]:
-    heading = _heading(conversation)
-    times = {key: timestamp(heading[key]) for key in ("create_time", "update_time")}
-    return {"id": heading["conversation_id"], "title": heading["title"], **times}
+    summary = _summary(conversation)
+    times = {key: timestamp(summary[key]) for key in ("create_time", "update_time")}
+    return {"id": summary["conversation_id"], "title": summary["title"], **times}
 
 
-def _heading(conversation: list[Question]) -> dict[str, Any]:
+def _summary(conversation: list[Question]) -> dict[str, Any]:
     last = conversation[-1]
     return {
         "title": pages.title(conversation),

@@ -85,8 +85,8 @@ def _pieces(site: Backend, question: Question) -> Iterator[str]:
 def _hands_off(site: Backend, question: Question) -> bool:
     if site.switches.stream != "by_model":
         return site.switches.stream == "handoff"
-    crowded = sum(other.running for other in site.questions) > MOST_OPEN_STREAMS
-    return crowded or question.model.endswith("-pro")
+    too_many_streams = sum(other.running for other in site.questions) > MOST_OPEN_STREAMS
+    return too_many_streams or question.model.endswith("-pro")
 
 
 def _frame(document: object, event: str = "") -> str:

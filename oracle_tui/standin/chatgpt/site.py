@@ -1,6 +1,5 @@
 """The stand-in for chatgpt.com."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,11 +7,11 @@ from typing import Any
 from oracle_tui.standin import pages
 from oracle_tui.standin.account import EMAIL
 from oracle_tui.standin.chatgpt import messages, record, sending
-from oracle_tui.standin.chatgpt.tiers import models_list, tiers
+from oracle_tui.standin.chatgpt.tiers import tiers
 from oracle_tui.standin.chatgpt.transfers import CONTENT, Transfers
 from oracle_tui.standin.questions import Question
-from oracle_tui.standin.server import Request, Response, json_response, refusal
-from oracle_tui.standin.site import Route, Site
+from oracle_tui.standin.server import Request, Response, json_response, not_found, refusal
+from oracle_tui.standin.site import Handler, Route, Site
 
 USER = {"id": "user-standin", "name": "Demo", "email": EMAIL}
 ACCOUNT_ID = "5e1f0c3a-0000-4000-8000-00000000acc7"
@@ -20,6 +19,7 @@ ACCOUNT_ID = "5e1f0c3a-0000-4000-8000-00000000acc7"
 
 class ChatGPT(Site):
     name = "chatgpt"
+    login_path = "/auth/login"
 
     def __init__(self, folder: Path, **options: Any) -> None:
         super().__init__(folder, **options)
@@ -31,24 +31,24 @@ class ChatGPT(Site):
             (r"POST f/conversation/prepare", lambda _: json_response({"status": "ok"})),
             (r"POST stop_conversation", self.stop_generating),
             (r"PATCH settings/user_last_used_model_config", self._save_position),
-            (r"GET models", self._models),
-            (r"GET conversations", self._history),
+            (r"GET conversations", self.switchable("history", self._history)),
             (r"GET conversation/([^/]+)", partial(self.read_record, self._tree)),
             (r"GET conversations/([^/]+)(?:/messages)?", partial(self.read_record, self._paged)),
-            (r"GET conversation/([^/]+)/stream_status", self._stream_status),
+            (
+                r"GET conversation/([^/]+)/stream_status",
+                self.switchable("stream_status", self._status),
+            ),
             (r"GET conversation/([^/]+)/interpreter/download", transfers.locate_sandbox_file),
             (r"GET files/download/(\w+)", transfers.locate),
             (r"POST files", transfers.announce_upload),
             (r"POST files/process_upload_stream", transfers.process_upload),
         ]
         self.routes += [
-            *((route.replace(" ", " /backend-api/"), self._bearers_only(h)) for route, h in api),
+            *((route.replace(" ", " /backend-api/"), self._bearer_only(h)) for route, h in api),
             (r"GET /g/[^/]+/c/([^/]+)", self.page),
             (r"GET /api/auth/session", self._session),
-            (r"GET /auth/login", lambda _: pages.static("login")),
-            (r"POST /auth/login", self.sign_in),
             (r"GET /backend-api/me", self._me),
-            (f"GET {CONTENT}", self.members_only(transfers.download)),
+            (f"GET {CONTENT}", self.signed_in_only(transfers.download)),
             (r"PUT /storage/(\w+)", transfers.upload),
         ]
 
@@ -65,12 +65,10 @@ class ChatGPT(Site):
         shown = copied = cite(text, messages.citation_link)
         if self.switches.shell == "new":
             copied = cite(text, lambda n, _: f':chatgpt-content-reference{{index="{n}"}}')
-        images = messages.image_ids(question) if question.phase == "finished" else []
-        return pages.exchange(question, shown, copied) | {
-            "images": [f"{CONTENT}?id={image_id}" for image_id in images]
-        }
+        images = [f"{CONTENT}?id={image_id}" for image_id in question.images]
+        return pages.exchange(question, shown, copied, images)
 
-    def _bearers_only(self, handler: Callable[..., Response]) -> Callable[..., Response]:
+    def _bearer_only(self, handler: Handler) -> Handler:
         def guarded(request: Request, *groups: str) -> Response:
             authorised = request.headers.get("Authorization") == f"Bearer {self.account.bearer}"
             if not authorised or self.switches.session in ("revoked", "error"):
@@ -94,24 +92,17 @@ class ChatGPT(Site):
         }
         if self.switches.session == "error":
             session["error"] = "RefreshAccessTokenError"
-        return self.renewing(request, json_response(session))
+        return self.with_rotated_token(request, json_response(session))
 
     def _me(self, request: Request) -> Response:
         guest = {"id": "ua-standin", "name": "", "email": ""}
         return json_response({"object": "user", **(USER if self.is_signed_in(request) else guest)})
-
-    def _models(self, request: Request) -> Response:
-        if not self.switches.models_list:
-            return refusal(404, "Not Found")
-        return json_response(models_list(self.switches))
 
     def _save_position(self, request: Request) -> Response:
         self.position = int(request.json()["position"])
         return json_response({})
 
     def _history(self, request: Request) -> Response:
-        if not self.switches.history:
-            return refusal(404, "Not Found")
         offset, limit = int(request.query.get("offset", 0)), int(request.query.get("limit", 20))
         everything = self.conversations()
         items = [record.listing(found) for found in everything[offset : offset + limit]]
@@ -127,8 +118,7 @@ class ChatGPT(Site):
         offered = "paged" in self.switches.record_forms
         return offered and record.page(conversation, self.switches, turns, before)
 
-    def _stream_status(self, request: Request, conversation_id: str) -> Response:
-        conversation = self.conversation(conversation_id)
-        if not (conversation and self.switches.stream_status):
-            return refusal(404, "Not Found")
+    def _status(self, request: Request, conversation_id: str) -> Response:
+        if not (conversation := self.conversation(conversation_id)):
+            return not_found()
         return json_response({"status": "IS_STREAMING" if conversation[-1].running else "COMPLETE"})

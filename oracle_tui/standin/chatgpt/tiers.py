@@ -1,7 +1,5 @@
 """What ChatGPT's model picker offers."""
 
-from typing import Any
-
 from msgspec import Struct
 
 from oracle_tui.standin.switches import Switches
@@ -22,24 +20,6 @@ def tiers(switches: Switches) -> list[Tier]:
     offered = switches.rows or LABELS[: switches.positions]
     upsell = ["Pro"] if switches.locked_tick and "Pro" not in offered else []
     return [_tier(label, locked=label in upsell) for label in (*offered, *upsell)]
-
-
-def models_list(switches: Switches) -> dict[str, Any]:
-    offered = tiers(switches)
-    presets = [
-        {
-            "title": tier.label,
-            "model_slug": tier.model,
-            "thinking_effort": tier.effort,
-            "lane": tier.model.rpartition("-")[2],
-            "preset_type": "upgrade" if tier.locked else "available",
-        }
-        for tier in offered
-    ]
-    return {
-        "models": [{"slug": slug} for slug in dict.fromkeys(tier.model for tier in offered)],
-        "versions": [{"id": "6", "intelligence_presets": presets}],
-    }
 
 
 def _tier(label: str, locked: bool) -> Tier:

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 from oracle_tui.standin.chatgpt import messages
 from oracle_tui.standin.questions import File, new_id
-from oracle_tui.standin.server import Request, Response, json_response, refusal
-from oracle_tui.standin.site import Site
+from oracle_tui.standin.server import Request, Response, json_response, not_found, refusal
+from oracle_tui.standin.site import PAGE_HEADER, Site
 
 CONTENT = "/backend-api/estuary/content"
 
@@ -39,12 +39,12 @@ class Transfers:
         return Response(lines, "text/event-stream")
 
     def locate_sandbox_file(self, request: Request, conversation_id: str) -> Response:
-        if not self._site.switches.download_api and "X-Page-Build" not in request.headers:
-            return refusal(404, "Not Found")
+        if not self._site.switches.download_api and PAGE_HEADER not in request.headers:
+            return not_found()
         name = request.query["sandbox_path"].removeprefix(messages.SANDBOX)
         for question in self._site.conversation(conversation_id):
             if question.answer_id == request.query["message_id"]:
-                return self.locate(request, messages.file_id(question, name))
+                return self.locate(request, question.file_id(name))
         return refusal(404, "Message not found")
 
     def locate(self, request: Request, file_id: str) -> Response:
@@ -64,9 +64,7 @@ class Transfers:
 
     def _offered(self) -> Iterator[tuple[str, File]]:
         for question in self._site.questions:
-            for file in question.answer.files:
-                yield messages.file_id(question, file.name), file
-            for image_id, image in zip(
-                messages.image_ids(question), question.answer.images, strict=True
-            ):
+            for file in question.files:
+                yield question.file_id(file.name), file
+            for image_id, image in question.images.items():
                 yield image_id, File("image.png", image)

@@ -14,7 +14,7 @@ from oracle_tui.standin.account import EMAIL, Account, new_token
 
 URL_SETTINGS = {"chatgpt": "chatUrl", "grok": "grokUrl"}
 
-_visits = ExitStack()
+_held_until_exit = ExitStack()
 
 
 class Address(msgspec.Struct):
@@ -28,13 +28,13 @@ def folder() -> Path:
     return private_dir(locations.state_dir() / "standin")
 
 
-def life_lock() -> Path:
+def site_lock() -> Path:
     """Held for as long as the site process lives."""
     return folder() / "site.lock"
 
 
-def visitors_lock() -> Path:
-    """Shared by the live demo commands and windows. The site leaves only while it has it alone."""
+def clients_lock() -> Path:
+    """Shared by running demo commands and windows. The site process exits only if none holds it."""
     return folder() / "visitors.lock"
 
 
@@ -49,15 +49,15 @@ def account(site: str) -> Account:
     return Account(site, address(site).token)
 
 
-def visit(module: str) -> None:
-    """Have `module` serving the sites, and the config naming them, until this process ends."""
-    _visits.enter_context(locked(visitors_lock(), shared=True))
+def ensure_running(module: str) -> None:
+    """Start `module` unless it runs, and keep it from exiting until this process ends."""
+    _held_until_exit.enter_context(locked(clients_lock(), shared=True))
     with locked(folder()):
-        if is_locked(life_lock()):
-            _name_sites()
+        if is_locked(site_lock()):
+            _write_config()
             return
         _start(module)
-        _name_sites()
+        _write_config()
         _sign_in()
 
 
@@ -68,9 +68,9 @@ def _start(module: str) -> None:
     from oracle_tui.detach import detach
 
     with ExitStack() as handles:
-        life = handles.enter_context(open(life_lock(), "wb", opener=private_opener))
-        fcntl.flock(life, fcntl.LOCK_EX)
-        descriptors = [life.fileno()]
+        lock = handles.enter_context(open(site_lock(), "wb", opener=private_opener))
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        descriptors = [lock.fileno()]
         for site in URL_SETTINGS:
             kept = address(site)
             try:
@@ -81,11 +81,11 @@ def _start(module: str) -> None:
             kept.port = listener.getsockname()[1]
             write_atomically(_address_path(site), msgspec.json.encode(kept))
         process = detach(module, folder() / "site.log", descriptors=descriptors)
-        life.write(b"%d\n" % process.pid)
+        lock.write(b"%d\n" % process.pid)
 
 
-def _name_sites() -> None:
-    """Checked at every visit: without this file, a demo job would go to the real sites."""
+def _write_config() -> None:
+    """Checked by every demo command: without this file, a demo job would go to the real sites."""
     path, wanted = state_config_path(), msgspec.json.encode(_settings())
     if not path.exists() or path.read_bytes() != wanted:
         write_atomically(path, wanted)

@@ -18,31 +18,31 @@ from oracle_tui.standin.questions import Question
 from oracle_tui.standin.site import Site
 
 IDLE_SECONDS = float(os.environ.get("ORACLE_TUI_DEMO_IDLE_SECONDS", 120))
-LOOKS = 10
+IDLE_CHECKS = 10
 KINDS: tuple[type[Site], ...] = (ChatGPT, Grok)
 PACE = {"thinking_seconds": 1, "writing_seconds": 3}
 
 
 def serve(descriptors: list[str], has_work: Callable[[], bool]) -> None:
-    """`descriptors` are the life lock and the sockets that the launcher passed on."""
-    life, *listeners = map(int, descriptors)
-    visitors = launcher.visitors_lock()
-    # A newcomer waits at the visitors' lock until the ports and the life lock are free again.
-    with ExitStack() as leaving, os.fdopen(life, "wb"), ExitStack() as serving:
+    """`descriptors` are the site lock and the sockets that the launcher passed on."""
+    site_lock, *listeners = map(int, descriptors)
+    clients_lock = launcher.clients_lock()
+    # The clients' lock is released last, so a new client finds the ports and the site lock free.
+    with ExitStack() as no_clients, os.fdopen(site_lock, "wb"), ExitStack() as serving:
         sites = [
             serving.enter_context(_reopen(kind, socket(fileno=listener)))
             for kind, listener in zip(KINDS, listeners, strict=True)
         ]
-        idle_looks = 0
-        while idle_looks < LOOKS:
-            leaving.close()
-            time.sleep(IDLE_SECONDS / LOOKS)
+        idle_checks = 0
+        while idle_checks < IDLE_CHECKS:
+            no_clients.close()
+            time.sleep(IDLE_SECONDS / IDLE_CHECKS)
             try:
-                leaving.enter_context(locked(visitors, wait=False))
+                no_clients.enter_context(locked(clients_lock, wait=False))
                 writing = any(question.running for site in sites for question in site.questions)
-                idle_looks = 0 if writing or has_work() else idle_looks + 1
+                idle_checks = 0 if writing or has_work() else idle_checks + 1
             except BlockingIOError:
-                idle_looks = 0
+                idle_checks = 0
             except FileNotFoundError:  # The user has deleted the demo's folder.
                 return
 
@@ -63,7 +63,7 @@ def _reopen(kind: type[Site], listener: socket) -> Site:
     with site.changed:  # No answer may end before it can be saved.
         for question in sorted(questions, key=lambda question: question.received_at):
             site.receive(question)
-        site.on_milestone = lambda question: _save(folder, question)
+        site.on_start_or_end = lambda question: _save(folder, question)
     return site
 
 

@@ -11,7 +11,7 @@ from oracle_tui.standin.switches import Switches
 Document = dict[str, Any]
 
 
-def heading(conversation: list[Question]) -> Document:
+def summary(conversation: list[Question]) -> Document:
     return {
         "conversationId": conversation[0].conversation_id,
         "title": pages.title(conversation),
@@ -64,15 +64,14 @@ def model_response(question: Question, switches: Switches) -> Document:
     sender = "ASSISTANT" if switches.uppercase_sender else "assistant"
     text = question.answer.cite(question.text_so_far, citation_tag)
     response = _response(question, question.answer_id, sender, text)
-    finished = question.phase == "finished"
     response |= {
         "parentResponseId": question.message_id,
-        "partial": bool(text) and not finished,
+        "partial": bool(text) and not question.finished,
         "model": question.answer.resolved_model or question.model,
     }
     if question.phase == "failed":
         response["streamErrors"] = [{"message": question.answer.error}]
-    if finished:
+    if question.finished:
         response["cardAttachmentsJson"] = [json.dumps(card) for card in _cards(question)]
         response["generatedImageUrls"] = image_keys(question)
     return response
@@ -86,8 +85,7 @@ def citation_tag(number: int, citation: Citation) -> str:
 
 
 def image_keys(question: Question) -> list[str]:
-    numbers = range(len(question.answer.images))
-    return [f"users/demo/generated/{question.part_id(f'image {n}')}/image.png" for n in numbers]
+    return [f"users/demo/generated/{image_id}/image.png" for image_id in question.images]
 
 
 def _cards(question: Question) -> Iterator[Document]:

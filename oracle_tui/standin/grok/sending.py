@@ -13,7 +13,7 @@ from oracle_tui.standin.websocket import WebSocket
 NOT_IN_PLAN = Answer("", error="This mode is not included in your plan.")
 
 
-def converse(site: Backend, socket: WebSocket) -> None:
+def serve_socket(site: Backend, socket: WebSocket) -> None:
     """The page opens a session with a mode, then asks one question in it."""
     session_id, session = new_id(), {}
     for frame in socket:
@@ -72,7 +72,7 @@ def _events(site: Backend, question: Question | None) -> Iterator[dict[str, Any]
 
 
 def _lines(site: Backend, question: Question) -> Iterator[dict[str, Any]]:
-    yield {"conversation": record.heading(site.conversation(question.conversation_id))}
+    yield {"conversation": record.summary(site.conversation(question.conversation_id))}
     yield {"response": {"userResponse": record.user_response(question)}}
     for piece in site.follow(question):
         yield {"response": {"token": piece, "isThinking": False, "responseId": question.answer_id}}

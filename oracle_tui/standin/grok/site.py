@@ -19,18 +19,19 @@ CHATS = "/rest/app-chat/conversations"
 
 class Grok(Site):
     name = "grok"
+    login_path = "/sign-in"
 
     def __init__(self, folder: Path, **options: Any) -> None:
         super().__init__(folder, **options)
         self._signed: dict[str, File] = {}
         api: list[Route] = [
-            (r"GET /ws/mgw/", lambda _: Response(converse=partial(sending.converse, self))),
+            (r"GET /ws/mgw/", lambda _: Response(on_socket=partial(sending.serve_socket, self))),
             (r"POST /http/upload-file-v2/direct", self._upload),
-            (r"POST /rest/modes", self._modes),
+            (r"POST /rest/modes", self.switchable("models_list", self._modes)),
             (r"POST /rest/rate-limits", self._rate_limits),
             (r"GET /rest/conversations/files/content", self._locate_file),
-            (r"GET /(users/demo/.+)", self._asset),
-            (rf"GET {CHATS}", self._history),
+            (r"GET /users/demo/(?:generated/(\w+)/)?.+", self._image),
+            (rf"GET {CHATS}", self.switchable("history", self._history)),
             (rf"POST {CHATS}/new", partial(sending.post, self)),
             (rf"POST {CHATS}/([^/]+)/responses", partial(sending.post, self)),
             (rf"POST {CHATS}/([^/]+)/stop-inflight-responses", self.stop_generating),
@@ -39,11 +40,9 @@ class Grok(Site):
             (rf"POST {CHATS}/([^/]+)/load-responses", partial(self.read_record, self._responses)),
         ]
         self.routes += [
-            *((route, self.members_only(handler)) for route, handler in api),
+            *((route, self.signed_in_only(handler)) for route, handler in api),
             (r"GET /chat/([^/]+)", lambda _, conversation_id: redirect(f"/c/{conversation_id}")),
             (r"GET /rest/auth/get-user", self._user),
-            (r"GET /sign-in", lambda _: pages.static("login")),
-            (r"POST /sign-in", self.sign_in),
             (r"GET /tos-gate", self._terms),
             (r"POST /tos-gate", self._accept_terms),
             (r"GET /signed/([^/]+)", self._download),
@@ -59,15 +58,15 @@ class Grok(Site):
 
     def view(self, question: Question) -> dict[str, Any]:
         text = question.answer.cite(question.text_so_far, lambda _, c: f"[{c.title}]({c.url})")
-        keys = record.image_keys(question) if question.phase == "finished" else []
-        return pages.exchange(question, text, text) | {"images": [f"/{key}" for key in keys]}
+        images = [f"/{key}" for key in record.image_keys(question)]
+        return pages.exchange(question, text, text, images)
 
     def _user(self, request: Request) -> Response:
         if self.switches.session == "revoked":
             return refusal(401, "Unauthorized")
         if not self.is_signed_in(request):
             return json_response({"userId": new_id(), "email": "", "anonymous": True})
-        return self.renewing(request, json_response({"userId": "demo", "email": EMAIL}))
+        return self.with_rotated_token(request, json_response({"userId": "demo", "email": EMAIL}))
 
     def _terms(self, request: Request) -> Response:
         if self.switches.terms_gate == "blocking":
@@ -80,8 +79,6 @@ class Grok(Site):
         return redirect(f"/c/{conversation[0].conversation_id}" if conversation else "/")
 
     def _modes(self, request: Request) -> Response:
-        if not self.switches.models_list:
-            return refusal(404, "Not Found")
         return json_response({"modes": [{"id": mode.lower(), "title": mode} for mode in MODES]})
 
     def _rate_limits(self, request: Request) -> Response:
@@ -99,10 +96,8 @@ class Grok(Site):
         )
 
     def _history(self, request: Request) -> Response:
-        if not self.switches.history:
-            return refusal(404, "Not Found")
         recent = self.conversations()[: int(request.query.get("pageSize", 60))]
-        return json_response({"conversations": [record.heading(found) for found in recent]})
+        return json_response({"conversations": [record.summary(found) for found in recent]})
 
     def _nodes(self, request: Request, conversation: list[Question]) -> object:
         return record.nodes(conversation, self.switches)
@@ -116,7 +111,7 @@ class Grok(Site):
 
     def _locate_file(self, request: Request) -> Response:
         conversation = self.conversation(request.query["conversationId"])
-        files = {f"/{file.name}": file for q in conversation for file in q.answer.files}
+        files = {f"/{file.name}": file for q in conversation for file in q.files}
         file = files.get(request.query["path"])
         if file is None or file.expired or not self.switches.download_api:
             return refusal(404, "File not found")
@@ -128,15 +123,9 @@ class Grok(Site):
             return refusal(403, "A signed address takes no cookies.")
         return Response(self._signed[signature].content, "application/octet-stream")
 
-    def _asset(self, request: Request, key: str) -> Response:
-        """An image, for one of Grok's own pages. A file card's address is refused."""
-        images = {
-            image_key: image
-            for question in self.questions
-            for image_key, image in zip(
-                record.image_keys(question), question.answer.images, strict=True
-            )
-        }
-        if key not in images or "Referer" not in request.headers:
+    def _image(self, request: Request, image_id: str | None) -> Response:
+        """Only for one of Grok's own pages. A file card's address is always refused."""
+        images = {key: image for q in self.questions for key, image in q.images.items()}
+        if image_id is None or "Referer" not in request.headers:
             return refusal(403, "Forbidden")
-        return Response(images[key], "image/png")
+        return Response(images[image_id], "image/png")

@@ -1,53 +1,55 @@
 // What a message box does on every site: text, uploads, and one slot for Send and Stop.
 
-import { fill, h, notice } from "./dom.js";
+import { asControl, fill, h, notice, when } from "./dom.js";
 import { Editor } from "./editor.js";
 import { t } from "./labels.js";
 import { passBarrier, switches } from "./state.js";
 
 const LONGEST_PASTE = 10_000;
+const HYDRATION_MS = 300;
 
 export class Composer {
-  attachments = [];
+  attachments = switches.draft_attachment ? [{ id: "leftover", name: "leftover.txt" }] : [];
   alerts = h("div");
-  slot = h("span");
+  actionSlot = h("span");
 
-  // `skin` draws the parts. `site` does the work: upload(attachment), send(text, attachments), stop().
-  constructor(skin, site, thread) {
-    Object.assign(this, { skin, site, thread });
-    this.chips = skin.chips();
-    this.editor = new Editor(skin.editor(), {
+  // `markup` draws the parts. `server` uploads and stops; `page` has the thread and the picker.
+  constructor(markup, server, page) {
+    Object.assign(this, { markup, server, page });
+    this.chips = h("div", { ...markup.chips, class: "ui-row" });
+    this.editor = new Editor(markup.editor, {
       onChange: () => {
-        site.typing?.();
+        page.onTyping?.();
         this.refresh();
       },
       onEnter: () => this.submit(),
-      onPaste: (text) => skin.attachesPastes && this.attachPaste(text),
+      onPaste: (text) => markup.attachesPastes && this.attachPaste(text),
     });
-    if (switches.draft_attachment) this.attachments.push({ id: "leftover", name: "leftover.txt" });
     this.editor.draw(switches.draft);
     this.drawChips();
   }
 
-  get ready() {
-    const filled = this.editor.text.trim() || this.attachments.length;
-    return Boolean(filled) && this.attachments.every((attachment) => attachment.id);
+  get state() {
+    if (this.page.thread.running) return "running";
+    if (!this.editor.text.trim() && !this.attachments.length) return "empty";
+    return this.attachments.every((attachment) => attachment.id) ? "ready" : "uploading";
   }
 
-  // Put `form` on the page. Late hydration shows `decoy` first, and loses what was typed there.
-  async mount(holder, form, decoy) {
+  // Put `form` on the page. Late hydration shows a decoy first, and loses what was typed there.
+  async mount(holder, form) {
+    form.onsubmit = (event) => event.preventDefault();
     if (switches.late_hydration) {
-      fill(holder, decoy);
-      await Promise.all([passBarrier("hydration"), new Promise((done) => setTimeout(done, 300))]);
+      fill(holder, this.markup.decoy());
+      const delay = new Promise((done) => setTimeout(done, HYDRATION_MS));
+      await Promise.all([passBarrier("hydration"), delay]);
     }
-    fill(holder, form);
+    fill(holder, asControl("form", form));
   }
 
   fileInput(attributes) {
     const onchange = ({ target }) => {
       for (const file of target.files) {
-        if (target.accept)
-          fill(this.alerts, notice(`Could not upload ${file.name}: it is not a picture.`));
+        if (target.accept) this.warn(`Could not upload ${file.name}: it is not a picture.`);
         else this.attach(file);
       }
       target.value = "";
@@ -55,23 +57,24 @@ export class Composer {
     return h("input", { type: "file", multiple: "", ...attributes, onchange });
   }
 
-  async attach(file, extra) {
-    const attachment = { file, name: file.name, ...extra };
+  async attach(file, pasted) {
+    const attachment = { name: file.name, pasted };
     this.attachments.push(attachment);
     fill(this.alerts);
     this.drawChips();
     try {
-      Object.assign(attachment, await this.site.upload(file));
+      Object.assign(attachment, await this.server.upload(file));
+      if (switches.resets_on_upload) this.page.picker.choose(0);
       this.drawChips();
     } catch (error) {
-      fill(this.alerts, notice(`Upload failed: ${error.message}`));
+      this.warn(`Upload failed: ${error.message}`);
       this.remove(attachment);
     }
   }
 
   attachPaste(text) {
     if (text.length <= LONGEST_PASTE) return false;
-    this.attach(new File([text], `${t("Pasted text")}.txt`), { pasted: text });
+    this.attach(new File([text], `${t("Pasted text")}.txt`), text);
     return true;
   }
 
@@ -80,47 +83,43 @@ export class Composer {
     this.drawChips();
   }
 
+  warn(text) {
+    fill(this.alerts, notice(text));
+  }
+
   submit() {
-    if (!this.ready || this.thread.running || switches.send === "ignored") return;
-    const {
-      attachments,
-      editor: { text },
-    } = this;
-    this.attachments = [];
+    if (this.state !== "ready" || switches.send === "ignored") return;
+    const [text, attachments] = [this.editor.text, this.attachments.splice(0)];
     this.editor.draw("");
-    this.site.send(text, attachments);
+    this.page.send(text, attachments);
     this.drawChips();
   }
 
   drawChips() {
-    const shown = switches.chip === "none" ? [] : this.attachments;
-    fill(
-      this.chips,
-      shown.map((attachment) => this.skin.chip(attachment, this)),
-    );
+    const chips = this.attachments.map((attachment) => {
+      const remove = { control: "chip", onclick: () => this.remove(attachment) };
+      const unpaste = () => {
+        this.remove(attachment);
+        this.editor.text += attachment.pasted;
+      };
+      return this.markup.chip(attachment, remove, { onclick: unpaste });
+    });
+    fill(this.chips, switches.chip !== "none" && chips);
     this.refresh();
   }
 
   // The slot is redrawn only when its meaning changes, so a click never lands on a stale button.
   refresh() {
-    const empty = !this.editor.text.trim() && !this.attachments.length;
-    const state = this.thread.running
-      ? "running"
-      : empty
-        ? "empty"
-        : this.ready
-          ? "ready"
-          : "waiting";
-    if (state === this.state) return;
-    this.state = state;
-    const onclick = (event) => {
+    const { state, markup } = this;
+    if (state === this.drawnState) return;
+    this.drawnState = state;
+    const onclick = async (event) => {
       event.preventDefault();
-      if (state === "running") this.site.stop();
+      if (state === "running") this.server.stop(await this.page.thread.identified);
       else this.submit();
     };
-    fill(
-      this.slot,
-      state === "running" ? this.skin.stop({ onclick }) : this.skin.send(state, { onclick }),
-    );
+    const send = { control: "send", disabled: when(state !== "ready"), onclick };
+    const stop = { control: "stop", onclick };
+    fill(this.actionSlot, state === "running" ? markup.stop(stop) : markup.send(state, send));
   }
 }

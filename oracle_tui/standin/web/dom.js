@@ -3,10 +3,11 @@
 import { t } from "./labels.js";
 import { switches } from "./state.js";
 
-export function h(tag, attributes = {}, ...children) {
+// `control` names an element that a driver has to find, so that the switches can break it.
+export function h(tag, { control, ...attributes } = {}, ...children) {
   const element = set(document.createElement(tag), attributes);
-  element.append(...children.flat().filter(Boolean));
-  return element;
+  fill(element, children);
+  return control ? asControl(control, element) : element;
 }
 
 // Functions become listeners, and null removes an attribute.
@@ -20,17 +21,21 @@ export function set(element, attributes) {
 }
 
 export const when = (condition, value = "") => (condition ? value : null);
+export const testId = (id) => ({ "data-testid": id });
 export const fill = (element, ...children) =>
-  element.replaceChildren(...children.flat().filter(Boolean));
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
 export const iconButton = (label, attributes) =>
   h("button", { type: "button", "aria-label": t(label), ...attributes });
 export const textButton = (label, attributes) =>
   h("button", { type: "button", ...attributes }, t(label));
-export const notice = (...children) => h("div", { role: "alert", class: "ui-alert" }, ...children);
-export const copier = (text) => () => navigator.clipboard.writeText(text);
+export const copyButton = (label, text, attributes) =>
+  iconButton(label, { onclick: () => navigator.clipboard.writeText(text), ...attributes });
+export const menuButton = (label, attributes) =>
+  iconButton(label, { "aria-haspopup": "menu", ...attributes });
+export const notice = (...children) => h("div", { role: "alert", class: "ui-alert" }, children);
 
-// Every control that a visitor has to find passes through here, to be renamed or removed.
-export function control(name, element) {
+// Gives nothing for a removed control. A renamed one loses all that a selector could match.
+export function asControl(name, element) {
   if (switches.removed.includes(name)) return null;
   if (!switches.renamed.includes(name)) return element;
   for (const attribute of element.getAttributeNames()) {
@@ -40,14 +45,4 @@ export function control(name, element) {
   if (element.hasAttribute("aria-label")) element.ariaLabel = "Untitled";
   if (element.type === "submit") element.type = "button";
   return set(element, { "data-renamed": name });
-}
-
-// The server's rendering of an answer, with each code block in the site's own dress.
-export function rendered(element, html, dressCode) {
-  element.innerHTML = html;
-  for (const code of element.querySelectorAll("pre > code")) {
-    const language = code.className.replace("language-", "");
-    code.parentElement.replaceWith(dressCode(language, code.textContent.replace(/\n$/, "")));
-  }
-  return element;
 }

@@ -4,14 +4,10 @@ import { h } from "./dom.js";
 
 export class Editor {
   // `onPaste` returns true when it takes the text for itself.
-  constructor(attributes, { onChange, onEnter, onPaste = () => false }) {
+  constructor(attributes, { onChange, onEnter, onPaste }) {
     this.onChange = onChange;
-    this.element = h("div", {
-      contenteditable: true,
-      role: "textbox",
-      "aria-multiline": true,
-      ...attributes,
-    });
+    const textbox = { contenteditable: true, role: "textbox", "aria-multiline": true };
+    this.element = h("div", { ...textbox, translate: "no", ...attributes });
     this.element.onkeydown = (event) => {
       if (event.key !== "Enter") return;
       event.preventDefault();
@@ -30,11 +26,11 @@ export class Editor {
     });
     this.element.oninput = () => {
       const lines = [...this.element.childNodes];
-      const tidy =
+      const isTidy =
         this.text &&
         lines.every((line) => line.nodeName === "P" && !line.textContent.includes("\n"));
-      if (tidy) onChange();
-      else this.text = this.text;
+      if (isTidy) onChange();
+      else this.tidy();
     };
     this.draw("");
   }
@@ -52,13 +48,18 @@ export class Editor {
     this.onChange();
   }
 
+  // Back to one paragraph a line, whatever the browser made of an edit.
+  tidy() {
+    this.text = this.text;
+  }
+
   insert(text) {
     const selection = getSelection();
     if (this.element.contains(selection.anchorNode) && selection.anchorNode !== this.element) {
       const range = selection.getRangeAt(0);
       range.deleteContents();
       range.insertNode(new Text(text));
-      this.text = this.text;
+      this.tidy();
     } else {
       const replacing = selection.anchorNode === this.element && !selection.isCollapsed;
       this.text = (replacing ? "" : this.text) + text;

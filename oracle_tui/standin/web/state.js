@@ -27,8 +27,8 @@ export function request(path, { method = "GET", json, body, headers } = {}) {
   });
 }
 
-export const report = (event) => request(`/page/events/${event}`, { method: "POST" });
-export const reporter = (event) => ({ onclick: () => report(event) });
+export const recordEvent = (event) => request(`/page/events/${event}`, { method: "POST" });
+export const recordClick = (event) => ({ onclick: () => recordEvent(event) });
 export const passBarrier = (name) => request(`/page/wait/${name}`, { method: "POST" });
 export const openSocket = (path) => new WebSocket(location.origin.replace("http", "ws") + path);
 
@@ -37,9 +37,9 @@ function connect() {
   socket.onopen = () => watchers.forEach((_, id) => socket.send(JSON.stringify(id)));
   socket.onclose = () => setTimeout(connect, 1000);
   socket.onmessage = ({ data }) => {
-    const news = JSON.parse(data);
-    if (news.turn) return watchers.get(news.turn.messageId)(news.turn);
-    Object.assign(switches, news.switches);
+    const update = JSON.parse(data);
+    if (update.turn) return watchers.get(update.turn.messageId)(update.turn);
+    Object.assign(switches, update.switches);
     switchListeners.forEach((listener) => listener());
   };
 }

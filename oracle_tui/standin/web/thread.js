@@ -3,6 +3,14 @@
 import { fill, h } from "./dom.js";
 import { boot, passBarrier, switches, watchTurn } from "./state.js";
 
+const UNANSWERED = {
+  phase: "thinking",
+  running: true,
+  seconds: 0,
+  html: "",
+  files: [],
+  images: [],
+};
 const INTERRUPTED = "Connection interrupted. Waiting for the complete answer";
 
 // Each takes the true state of an exchange and the one on show, and gives the next to show.
@@ -36,23 +44,12 @@ export class Thread {
 
   // Show a question at once, as the sites do. `sending` gives its message id, or fails.
   async begin(question, attachments, sending) {
-    const blank = {
-      phase: "thinking",
-      running: true,
-      html: "",
-      files: [],
-      images: [],
-      sentHere: true,
-    };
     const index = this.turns.length;
-    const show = this.add({
-      ...blank,
-      ...question,
-      attachments: attachments.map(({ name }) => name),
-    });
+    const names = attachments.map(({ name }) => name);
+    const show = this.add({ ...UNANSWERED, ...question, attachments: names, sentHere: true });
     try {
       watchTurn(await sending, (turn) => {
-        this.settle(turn.conversationId);
+        this.adoptId(turn.conversationId);
         show({ ...DISPLAYS[switches.display](turn, this.turns[index]), sentHere: true });
       });
     } catch (error) {
@@ -60,7 +57,7 @@ export class Thread {
     }
   }
 
-  async settle(conversationId) {
+  async adoptId(conversationId) {
     if (this.conversationId) return;
     this.conversationId = conversationId;
     this.identify(conversationId);

@@ -11,7 +11,7 @@ export function api(path, options = {}) {
   return request(`/backend-api/${path}`, { ...options, headers });
 }
 
-const post = (path, json) => api(path, { method: "POST", json });
+const post = (path, json) => checked(api(path, { method: "POST", json }));
 
 async function checked(pending) {
   const response = await pending;
@@ -23,12 +23,10 @@ async function checked(pending) {
 }
 
 export async function upload(file) {
-  const announced = await checked(
-    post("files", { file_name: file.name, file_size: file.size, use_case: "my_files" }),
-  );
-  const { file_id, file_name, upload_url } = await announced.json();
+  const details = { file_name: file.name, file_size: file.size, use_case: "my_files" };
+  const { file_id, file_name, upload_url } = await (await post("files", details)).json();
   await checked(fetch(upload_url, { method: "PUT", body: file }));
-  await (await checked(post("files/process_upload_stream", { file_id, file_name }))).text();
+  await (await post("files/process_upload_stream", { file_id, file_name })).text();
   return { id: file_id, name: file_name, size: file.size };
 }
 
@@ -36,40 +34,39 @@ export async function send({ messageId, text, model, effort }, attachments, thre
   const message = {
     id: messageId,
     author: { role: "user" },
-    content: { content_type: "text", parts: [switches.markdown_escapes ? serialised(text) : text] },
+    content: {
+      content_type: "text",
+      parts: [switches.markdown_escapes ? escapeMarkdown(text) : text],
+    },
     metadata: { attachments: attachments.map(({ id, name, size }) => ({ id, name, size })) },
   };
-  const response = await checked(
-    post("f/conversation", {
-      action: "next",
-      messages: [message],
-      conversation_id: thread.conversationId,
-      parent_message_id: thread.turns.at(-1)?.answerId ?? "client-created-root",
-      model,
-      thinking_effort: effort ?? undefined,
-      supported_encodings: ["v1"],
-    }),
-  );
+  const response = await post("f/conversation", {
+    action: "next",
+    messages: [message],
+    conversation_id: thread.conversationId,
+    parent_message_id: thread.turns.at(-1)?.answerId ?? "client-created-root",
+    model,
+    thinking_effort: effort ?? undefined,
+    supported_encodings: ["v1"],
+  });
   response.text().catch(console.warn);
   return messageId;
 }
 
-export const prepare = () => post("f/conversation/prepare", { action: "next" });
+export const readRecord = (conversationId) =>
+  api(`conversations/${conversationId}?include_has_versions=true&num_turns=10`);
+export const prepare = () => post("f/conversation/prepare", { action: "next" }).catch(console.warn);
 export const stop = (conversationId) =>
-  post("stop_conversation", { conversation_id: conversationId });
+  post("stop_conversation", { conversation_id: conversationId }).catch(console.warn);
 
 export async function download(turn, name) {
-  const query = new URLSearchParams({
-    message_id: turn.answerId,
-    sandbox_path: `/mnt/data/${name}`,
-  });
-  const found = await (
-    await api(`conversation/${turn.conversationId}/interpreter/download?${query}`)
-  ).json();
+  const file = { message_id: turn.answerId, sandbox_path: `/mnt/data/${name}` };
+  const path = `conversation/${turn.conversationId}/interpreter/download`;
+  const found = await (await api(`${path}?${new URLSearchParams(file)}`)).json();
   if (found.download_url) h("a", { href: found.download_url, download: found.file_name }).click();
 }
 
-function serialised(text) {
+function escapeMarkdown(text) {
   return text
     .replace(/https?:\/\/\S+|[\\*_`#[\]]/g, (found) =>
       found.length > 1 ? `[${found}](${found})` : `\\${found}`,

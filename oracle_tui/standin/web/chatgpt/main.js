@@ -1,9 +1,8 @@
 // Puts ChatGPT's page together, in either shell.
 
 import { Composer } from "../composer.js";
-import { control, fill, h, notice, set, textButton } from "../dom.js";
-import { drawFrame, modal } from "../frame.js";
-import { t } from "../labels.js";
+import { asControl, fill, h, notice, set, testId, textButton } from "../dom.js";
+import { drawLayout, modal } from "../layout.js";
 import { boot, switches } from "../state.js";
 import { Thread } from "../thread.js";
 import * as server from "./api.js";
@@ -20,39 +19,32 @@ const main = h("main", { ...shell.main, class: "ui-main" }, header, transcript, 
 function loginButtons() {
   const onclick = () => location.assign("/auth/login");
   return [
-    textButton("Log in", { "data-testid": "login-button", onclick }),
-    textButton("Sign up for free", { "data-testid": "signup-button", onclick }),
+    textButton("Log in", { ...testId("login-button"), onclick }),
+    textButton("Sign up for free", { ...testId("signup-button"), onclick }),
   ];
 }
 
 function guestPage() {
-  const editor = h("textarea", {
-    id: "mobile-composer-prompt",
-    "aria-label": shell.mode.editorName(false),
-  });
+  const name = shell.mode.editorName(false);
+  const editor = h("textarea", { id: "mobile-composer-prompt", "aria-label": name });
   fill(header, loginButtons());
   fill(holder, h("form", { class: "ui-composer" }, editor, textButton("Send")));
 }
 
-class MemberPage {
+class SignedInPage {
   thread = new Thread(transcript, shell.exchange);
   picker = new Picker(shell.picker);
-  composer = new Composer(shell.composer, this, this.thread);
+  composer = new Composer(shell.composer, server, this);
   working = this.thread.turns[0]?.model.endsWith("-wm") ?? switches.mode === "work";
 
   start() {
     const { thread, composer } = this;
     this.drawMode();
-    const form = set(shell.form(composer, this.picker.element), {
-      onsubmit: (event) => event.preventDefault(),
-    });
+    const form = shell.form(composer, this.picker.element);
     thread.onChange = () => {
-      shell.place(
-        holder,
-        form,
-        decodeURIComponent(location.pathname.split("/c/")[1] ?? "") || null,
-      );
-      control("form", form);
+      const addressed = decodeURIComponent(location.pathname.split("/c/")[1] ?? "");
+      shell.markPlacement?.(holder, form, addressed || null);
+      asControl("form", form);
       if (thread.turns.length) this.modeSwitch?.remove();
       composer.refresh();
     };
@@ -61,68 +53,45 @@ class MemberPage {
     if (switches.hidden_composer) header.after(shell.hiddenComposer());
     if (switches.session === "login_buttons") header.append(...loginButtons());
     if (switches.session === "chooser")
-      main.append(modal([h("h2", {}, "Welcome back"), ...loginButtons()]));
-    if (thread.conversationId)
-      server.api(`conversations/${thread.conversationId}?include_has_versions=true&num_turns=10`);
-    composer.mount(holder, control("form", form), shell.decoy());
+      main.append(modal([h("h2", {}, "Welcome back"), loginButtons()]));
+    if (thread.conversationId) server.readRecord(thread.conversationId);
+    composer.mount(holder, form);
   }
 
   drawMode() {
-    const { element } = this.composer.editor;
-    control("editor", set(element, { "aria-label": shell.mode.editorName(this.working) }));
+    const name = shell.mode.editorName(this.working);
+    asControl("editor", set(this.composer.editor.element, { "aria-label": name }));
     if (switches.mode === "absent") return;
     const button = (label, working) => {
       const onclick = () => {
         this.working = working;
         this.drawMode();
       };
-      return h(
-        "button",
-        { type: "button", ...shell.mode.button(working === this.working), onclick },
-        t(label),
-      );
+      return textButton(label, { ...shell.mode.button(working === this.working), onclick });
     };
+    const buttons = [button("Chat", false), button("Work", true)];
     this.modeSwitch?.remove();
-    this.modeSwitch = control(
-      "mode",
-      h("div", shell.mode.group(), button("Chat", false), button("Work", true)),
-    );
+    this.modeSwitch = h("div", { control: "mode", ...shell.mode.group }, buttons);
     if (this.modeSwitch) header.prepend(this.modeSwitch);
   }
 
-  typing() {
+  onTyping() {
     this.prepared ??= server.prepare();
   }
 
-  async upload(file) {
-    const uploaded = await server.upload(file);
-    if (switches.resets_on_upload) this.picker.choose(0);
-    return uploaded;
-  }
-
   send(text, attachments) {
-    const { model, effort } = this.picker.tier;
-    const question = {
-      messageId: crypto.randomUUID(),
-      text,
-      effort,
-      model: this.working ? `${model}-wm` : model,
-    };
-    if (!this.thread.conversationId) {
-      history.pushState(null, "", `/c/${shell.provisionalId().replace("chatgpt:", "chatgpt%3A")}`);
-    }
+    const { model: base, effort } = this.picker.tier;
+    const model = this.working ? `${base}-wm` : base;
+    const question = { messageId: crypto.randomUUID(), text, effort, model };
+    if (!this.thread.conversationId) history.pushState(null, "", `/c/${shell.provisionalId()}`);
     this.thread.begin(question, attachments, server.send(question, attachments, this.thread));
-  }
-
-  async stop() {
-    await server.stop(await this.thread.identified);
   }
 }
 
-drawFrame("ChatGPT", main);
+drawLayout("ChatGPT", main);
 if (location.pathname.includes("/c/") && !boot.turns.length) {
   history.replaceState(null, "", "/");
   header.after(notice("Unable to load conversation"));
 }
-if (boot.signedIn) new MemberPage().start();
+if (boot.signedIn) new SignedInPage().start();
 else guestPage();

@@ -1,31 +1,32 @@
 // The markup of ChatGPT's web app until September 2026.
 
-import { control, copier, fill, h, iconButton, rendered, when } from "../dom.js";
-import { withUploadMenu } from "../frame.js";
+import { asControl, copyButton, fill, h, iconButton, menuButton, testId } from "../dom.js";
 import { t } from "../labels.js";
-import { reporter, switches } from "../state.js";
+import { withUploadMenu } from "../layout.js";
+import { recordClick, switches } from "../state.js";
+import { answerBody, chips } from "../turn_parts.js";
 import { download } from "./api.js";
 import {
   answerNow,
-  answers,
   hasActions,
-  images,
-  notices,
+  isPro,
+  outcome,
+  progress,
   replaceFileLinks,
-  sentFiles,
-} from "./extras.js";
+} from "./shared_parts.js";
 
-const testId = (id) => ({ "data-testid": id });
+const COPY = testId("copy-turn-action-button");
+const SUBMIT = { id: "composer-submit-button" };
+const author = (role) => ({ "data-message-author-role": role });
+const fallbackEditor = (attributes) =>
+  h("textarea", { name: "prompt-textarea", placeholder: "Ask anything", ...attributes });
 
 export const provisionalId = () => `WEB:${crypto.randomUUID()}`;
 export const main = { id: "main" };
 export const thread = { id: "thread" };
-export const decoy = (attributes) =>
-  h("textarea", { name: "prompt-textarea", placeholder: "Ask anything", ...attributes });
-export const place = () => {};
 
 export const picker = {
-  trigger: () => ({ class: "__composer-pill" }),
+  trigger: { class: "__composer-pill" },
   label: (trigger, tier) => fill(trigger, h("span", {}, t(tier.label))),
   content: testId("composer-intelligence-picker-content"),
   simple: testId("composer-model-picker-slider-simple-view"),
@@ -34,70 +35,48 @@ export const picker = {
 };
 
 export const mode = {
-  group: () => ({ role: "radiogroup" }),
-  button: (chosen) => ({
-    role: "radio",
-    "aria-checked": chosen,
-    "data-state": chosen ? "on" : "off",
-  }),
+  group: { role: "radiogroup" },
+  button: (on) => ({ role: "radio", "aria-checked": on, "data-state": on ? "on" : "off" }),
   editorName: (working) => t(working ? "Work with ChatGPT" : "Chat with ChatGPT"),
 };
 
 export const composer = {
   attachesPastes: true,
-  editor: () => ({ id: "prompt-textarea", class: "ProseMirror ui-editor", translate: "no" }),
-  chips: () => h("div", { class: "ui-row" }),
-  chip: (attachment, owner) =>
-    control(
-      "chip",
-      h(
-        "div",
-        { role: "group", "aria-label": attachment.name, class: "ui-chip" },
-        h("button", { type: "button", "aria-label": attachment.name }, attachment.name),
-        !attachment.id && h("span", { role: "progressbar", class: "ui-progress" }),
-        control("chip", iconButton("Remove file", { onclick: () => owner.remove(attachment) })),
-      ),
+  editor: { id: "prompt-textarea", class: "ProseMirror ui-editor" },
+  decoy: fallbackEditor,
+  chip: (attachment, remove) =>
+    h(
+      "div",
+      { control: "chip", role: "group", "aria-label": attachment.name, class: "ui-chip" },
+      h("button", { type: "button", "aria-label": attachment.name }, attachment.name),
+      progress(attachment),
+      iconButton("Remove file", remove),
     ),
-  send(state, action) {
-    const attributes = {
-      id: "composer-submit-button",
-      type: null,
-      disabled: when(state !== "ready"),
-    };
-    return control(
-      "send",
-      iconButton("Send prompt", { ...attributes, ...testId("send-button"), ...action }),
-    );
-  },
-  stop: (action) =>
-    control(
-      "stop",
-      iconButton("Stop streaming", {
-        id: "composer-submit-button",
-        ...testId("stop-button"),
-        ...action,
-      }),
-    ),
+  send: (_, attributes) =>
+    iconButton("Send prompt", { ...SUBMIT, type: null, ...testId("send-button"), ...attributes }),
+  stop: (attributes) =>
+    iconButton("Stop streaming", { ...SUBMIT, ...testId("stop-button"), ...attributes }),
 };
 
-export function form(owner, pickerElement) {
-  const input = (id, accept) => owner.fileInput({ id, accept, tabindex: -1, class: "ui-hidden" });
+export function form(composer, pickerElement) {
+  const input = (id, accept) =>
+    composer.fileInput({ id, accept, tabindex: -1, class: "ui-hidden" });
   const files = input("upload-files");
   const plus = { id: "composer-plus-btn", ...testId("composer-plus-btn") };
   return h(
     "form",
     { "data-type": "unified-composer", class: "group/composer ui-composer" },
-    control("file_input", files),
-    owner.chips,
+    asControl("file_input", files),
+    composer.chips,
     h(
       "div",
       { "data-composer-surface": true, class: "ui-row" },
-      control("plus", withUploadMenu(iconButton("Add files and more", plus), files)),
-      decoy({ class: "ui-hidden" }),
-      control("editor", owner.editor.element),
+      withUploadMenu(iconButton("Add files and more", plus), files),
+      fallbackEditor({ class: "ui-hidden" }),
+      asControl("editor", composer.editor.element),
       pickerElement,
       iconButton("Dictate button"),
-      owner.slot,
+      composer.actionSlot,
     ),
     input("upload-photos", "image/*"),
     input("upload-camera", "image/*"),
@@ -105,129 +84,79 @@ export function form(owner, pickerElement) {
 }
 
 export function hiddenComposer() {
-  return h(
-    "form",
-    { "data-type": "unified-composer", hidden: "" },
-    iconButton("Stop streaming", testId("stop-button")),
-  );
+  const stop = iconButton("Stop streaming", testId("stop-button"));
+  return h("form", { "data-type": "unified-composer", hidden: "" }, stop);
 }
 
 export function exchange(turn, index) {
-  const section = (role, id, number, heading, ...children) =>
-    control(
-      "turn",
-      h(
-        "section",
-        { ...testId(`conversation-turn-${number}`), "data-turn": role, "data-turn-id": id },
-        h("h4", { class: "sr-only" }, t(heading)),
-        h(
-          "div",
-          { class: role === "user" ? "group/turn-messages" : "group/turn-messages agent-turn" },
-          ...children,
-        ),
-      ),
-    );
-  const asked = section("user", turn.messageId, 2 * index + 1, "You said:", question(turn));
+  const asked = section("user", turn.messageId, 2 * index + 1, question(turn));
   if (switches.accept_seconds && turn.running && !turn.answerId) return asked;
-  return [
-    asked,
-    section(
-      "assistant",
-      turn.answerId,
-      2 * index + 2,
-      "ChatGPT said:",
-      activity(turn),
-      answers(turn, (html) => answer(turn, html)),
-      images(turn),
-      notices(turn),
-      hasActions(turn) && actions(turn),
-    ),
-  ];
+  const reply = [activity(turn), outcome(turn, (html) => answer(turn, html)), actions(turn)];
+  return [asked, section("assistant", turn.answerId, 2 * index + 2, reply)];
+}
+
+function section(role, id, number, content) {
+  const marks = { ...testId(`conversation-turn-${number}`), "data-turn": role, "data-turn-id": id };
+  return h(
+    "section",
+    { control: "turn", ...marks },
+    h("h4", { class: "sr-only" }, t(role === "user" ? "You said:" : "ChatGPT said:")),
+    h("div", { class: `group/turn-messages${role === "user" ? "" : " agent-turn"}` }, content),
+  );
 }
 
 function question(turn) {
+  const message = { ...author("user"), "data-message-id": turn.messageId, class: "text-message" };
+  const text = h("div", { class: "whitespace-pre-wrap ui-bubble" }, turn.text);
+  const buttons = [copyButton("Copy message", turn.text, COPY), iconButton("Edit message")];
   return [
-    h(
-      "div",
-      {
-        "data-message-author-role": "user",
-        "data-message-id": turn.messageId,
-        class: "text-message",
-      },
-      sentFiles(turn),
-      h("div", { class: "whitespace-pre-wrap ui-bubble" }, turn.text),
-    ),
-    h(
-      "div",
-      { role: "group", "aria-label": "Your message actions" },
-      iconButton("Copy message", {
-        ...testId("copy-turn-action-button"),
-        onclick: copier(turn.text),
-      }),
-      iconButton("Edit message"),
-    ),
+    h("div", message, chips(turn.attachments), text),
+    h("div", { role: "group", "aria-label": "Your message actions" }, buttons),
   ];
 }
 
 function activity(turn) {
   if (turn.phase !== "thinking")
-    return h("div", { class: "ui-faint" }, `${t("Thought for")} ${turn.seconds ?? 0}s`);
-  const placeholder = t(turn.model.endsWith("-pro") ? "Pro thinking" : "Thinking");
+    return h("div", { class: "ui-faint" }, `${t("Thought for")} ${turn.seconds}s`);
+  const preamble = h("div", { class: "markdown" }, h("p", {}, turn.preamble));
+  const words = t(isPro(turn) ? "Pro thinking" : "Thinking");
+  const shimmer = h("span", { class: "loading-shimmer ui-faint" }, words);
   return [
-    turn.preamble &&
-      h(
-        "div",
-        { "data-message-author-role": "assistant" },
-        h("div", { class: "markdown" }, h("p", {}, turn.preamble)),
-      ),
-    !turn.quiet &&
-      h("div", {}, h("span", { class: "loading-shimmer ui-faint" }, placeholder), answerNow(turn)),
+    turn.preamble && h("div", author("assistant"), preamble),
+    !turn.quiet && h("div", {}, shimmer, answerNow(turn)),
   ];
 }
 
 function answer(turn, html) {
-  const code = (language, text) =>
-    h(
-      "pre",
-      {},
-      h("div", {}, h("div", {}, language), iconButton("Copy", { onclick: copier(text) })),
-      h("div", { id: "code-block-viewer", dir: "ltr" }, h("div", { class: "cm-content" }, text)),
-    );
-  const fileButton = (label, name) =>
-    h("button", { class: "behavior-btn", onclick: () => download(turn, name) }, label);
-  const body = replaceFileLinks(
-    rendered(h("div", { class: "markdown prose" }), html, code),
-    fileButton,
+  const body = answerBody({ class: "markdown prose" }, html, codeBlock);
+  replaceFileLinks(body, (label, name) =>
+    h("button", { class: "behavior-btn", onclick: () => download(turn, name) }, label),
   );
   const ids = { "data-message-id": turn.answerId, "data-message-model-slug": turn.model };
-  return control(
-    "answer",
-    h(
-      "div",
-      { "data-message-author-role": "assistant", ...ids, class: "text-message" },
-      control("answer", body),
-    ),
-  );
+  const attributes = { control: "answer", ...author("assistant"), ...ids, class: "text-message" };
+  return h("div", attributes, asControl("answer", body));
+}
+
+function codeBlock(language, text) {
+  const header = h("div", {}, h("div", {}, language), copyButton("Copy", text));
+  const code = h("div", { class: "cm-content" }, text);
+  return h("pre", {}, header, h("div", { id: "code-block-viewer", dir: "ltr" }, code));
 }
 
 function actions(turn) {
-  const copy = { ...testId("copy-turn-action-button"), onclick: copier(turn.copied) };
-  // In the days of the flat menu, the button had its long name from the start.
+  if (!hasActions(turn)) return null;
+  // With the flat menu, the button had its long name from the start.
   const name = turn.sentHere && switches.picker === "slider" ? "Copy" : "Copy response";
+  const rate = (label, id) =>
+    iconButton(label, { ...testId(`${id}-response-turn-action-button`), ...recordClick("vote") });
   return h(
     "div",
     { role: "group", "aria-label": "Response actions" },
-    control("copy", iconButton(name, copy)),
-    iconButton("Good response", {
-      ...testId("good-response-turn-action-button"),
-      ...reporter("vote"),
-    }),
-    iconButton("Bad response", {
-      ...testId("bad-response-turn-action-button"),
-      ...reporter("vote"),
-    }),
+    copyButton(name, turn.copied, { control: "copy", ...COPY }),
+    rate("Good response", "good"),
+    rate("Bad response", "bad"),
     iconButton("Share"),
-    iconButton("Switch model", { "aria-haspopup": "menu", ...reporter("regenerate") }),
-    iconButton("More actions", { "aria-haspopup": "menu" }),
+    menuButton("Switch model", recordClick("regenerate")),
+    menuButton("More actions"),
   );
 }

@@ -1,9 +1,9 @@
 // The model picker: a slider in either shell, or the old shell's flat menu.
 
-import { control, h, set, when } from "../dom.js";
-import { Menu } from "../frame.js";
+import { asControl, h, set, when } from "../dom.js";
+import { Menu } from "../layout.js";
 import { t } from "../labels.js";
-import { boot, report, switches } from "../state.js";
+import { boot, recordEvent, switches } from "../state.js";
 import { api } from "./api.js";
 
 const VERSIONS = [["6.2"], ["6"], ["GPT-5.6 Sol", "Leaving on December 23"]];
@@ -15,14 +15,12 @@ const { tiers } = boot;
 export class Picker {
   version = "6";
 
-  // `skin` draws the trigger, and names the attributes that differ between the shells.
-  constructor(skin) {
-    this.skin = skin;
-    this.position = Math.min(
-      boot.position,
-      tiers.findLastIndex((tier) => !tier.locked),
-    );
-    this.trigger = h("button", { type: "button", id: TRIGGER_ID, ...skin.trigger() });
+  // `markup` draws the trigger, and names the attributes that differ between the shells.
+  constructor(markup) {
+    this.markup = markup;
+    const highest = tiers.findLastIndex((tier) => !tier.locked);
+    this.position = Math.min(boot.position, highest);
+    this.trigger = h("button", { type: "button", id: TRIGGER_ID, ...markup.trigger });
     const flat = switches.shell === "old" && switches.picker === "flat";
     this.menu = new Menu(this.trigger, () => this.drawMenu(flat ? this.flatRows() : this.views()));
     this.element = this.label();
@@ -33,7 +31,7 @@ export class Picker {
   }
 
   choose(position) {
-    if (tiers[position]?.locked) report("upsell");
+    if (tiers[position]?.locked) recordEvent("upsell");
     if (!tiers[position] || tiers[position].locked) return;
     this.position = position;
     this.label();
@@ -41,18 +39,14 @@ export class Picker {
   }
 
   label() {
-    this.skin.label(this.trigger, this.tier);
-    return control("picker", this.trigger);
+    this.markup.label(this.trigger, this.tier);
+    return asControl("picker", this.trigger);
   }
 
   drawMenu(children) {
-    const content = control("menu", h("div", { role: "group", ...this.skin.content }, children));
-    const radix = {
-      "aria-labelledby": TRIGGER_ID,
-      "data-radix-menu-content": "",
-      "data-state": "open",
-    };
-    return h("div", { role: "menu", ...radix, class: "ui-menu" }, content);
+    const content = h("div", { control: "menu", role: "group", ...this.markup.content }, children);
+    const radix = { "aria-labelledby": TRIGGER_ID, "data-radix-menu-content": "" };
+    return h("div", { role: "menu", ...radix, "data-state": "open", class: "ui-menu" }, content);
   }
 
   flatRows() {
@@ -64,41 +58,23 @@ export class Picker {
       const checked = position === this.position;
       const state = { "aria-checked": checked, "data-state": checked ? "checked" : "unchecked" };
       const hint = HINTS[tier.label] && h("span", { class: "ui-faint" }, ` ${HINTS[tier.label]}`);
-      return row([h("span", {}, t(tier.label)), hint], {
-        ...state,
-        "aria-disabled": when(tier.locked, true),
-        onclick,
-      });
+      const text = [h("span", {}, t(tier.label)), hint];
+      return row(text, { ...state, "aria-disabled": when(tier.locked, true), onclick });
     });
     return [h("div", { class: "__menu-label" }, "Intelligence"), ...rows];
   }
 
   views() {
     const exhausted = switches.positions === 1;
-    const toggle = {
-      role: "menuitem",
-      "aria-label": t("Select model"),
-      ...this.skin.toggle,
-      onclick: () => show(true),
-    };
-    const simple = h(
-      "div",
-      this.skin.simple,
-      h("div", toggle, `GPT-${this.version}`),
-      this.slider(exhausted),
-    );
-    const advanced = h(
-      "div",
-      this.skin.advanced,
-      exhausted ? this.exhaustedRows() : this.versionRows(),
-    );
+    const item = { role: "menuitem", "aria-label": t("Select model"), ...this.markup.toggle };
+    const toggle = h("div", { ...item, onclick: () => show(true) }, `GPT-${this.version}`);
+    const simple = h("div", this.markup.simple, toggle, this.slider(exhausted));
+    const rows = exhausted ? this.exhaustedRows() : this.versionRows();
+    const advanced = h("div", this.markup.advanced, rows);
+    const activity = (on) => ({ inert: when(!on), "aria-hidden": !on, "data-active": on });
     const show = (isAdvanced) => {
-      for (const [view, active] of [
-        [simple, !isAdvanced],
-        [advanced, isAdvanced],
-      ]) {
-        set(view, { inert: when(!active), "aria-hidden": !active, "data-active": active });
-      }
+      set(simple, activity(!isAdvanced));
+      set(advanced, activity(isAdvanced));
       const content = simple.closest("[data-model-picker-view]");
       if (content) content.dataset.modelPickerView = isAdvanced ? "advanced" : "simple";
     };
@@ -114,10 +90,7 @@ export class Picker {
       : [];
     const update = () => {
       status.textContent = `6 ${t(this.tier.label)}, ${this.position + 1} ${t("of")} ${tiers.length}.`;
-      set(thumb, {
-        "aria-valuemax": Math.max(1, tiers.length - 1),
-        "aria-valuenow": this.position,
-      });
+      set(thumb, { "aria-valuemax": tiers.length - 1 || 1, "aria-valuenow": this.position });
       ticks.forEach((tick, position) => set(tick, { "data-selected": position <= this.position }));
     };
     const move = (position) => {
@@ -138,14 +111,10 @@ export class Picker {
       "aria-label": t("Power"),
       "aria-describedby": status.id,
     };
-    const state = { "aria-disabled": when(exhausted, true), ...this.skin.item, onkeydown };
-    const rail = control("slider", h("div", this.skin.slider, track));
-    return h(
-      "div",
-      { hidden: when(exhausted) },
-      status,
-      control("slider", h("div", { ...item, ...state }, rail)),
-    );
+    const state = { "aria-disabled": when(exhausted, true), ...this.markup.item, onkeydown };
+    const rail = h("div", { control: "slider", ...this.markup.slider }, track);
+    const slider = h("div", { control: "slider", ...item, ...state }, rail);
+    return h("div", { hidden: when(exhausted) }, status, slider);
   }
 
   versionRows() {

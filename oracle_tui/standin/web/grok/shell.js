@@ -1,154 +1,108 @@
 // The markup of Grok's web app. The old shell has no test ids on its messages.
 
-import { control, copier, h, iconButton, notice, rendered, textButton, when } from "../dom.js";
-import { withUploadMenu } from "../frame.js";
+import { asControl, copyButton, h, iconButton, menuButton, testId, when } from "../dom.js";
 import { t } from "../labels.js";
-import { reporter, switches } from "../state.js";
+import { withUploadMenu } from "../layout.js";
+import { recordClick, switches } from "../state.js";
+import { answerBody, chips, hasEnded, images, notices } from "../turn_parts.js";
 
-export const decoy = (attributes) =>
+const BODY = { class: "response-content-markdown markdown" };
+const fallbackEditor = (attributes) =>
   h("textarea", { "aria-hidden": true, tabindex: -1, ...attributes });
 
 export const composer = {
-  editor: () => ({
-    class: "tiptap ProseMirror ui-editor",
-    "aria-label": t("Ask Grok anything"),
-    translate: "no",
-  }),
-  chips: () => h("div", { role: "list", class: "ui-row" }),
+  editor: { class: "tiptap ProseMirror ui-editor", "aria-label": t("Ask Grok anything") },
+  chips: { role: "list" },
+  decoy: fallbackEditor,
   // Nothing on a chip says whether its upload has ended.
-  chip: (attachment, owner) =>
-    control(
-      "chip",
-      h(
-        "div",
-        { role: "listitem", class: "ui-chip" },
-        h("span", {}, attachment.name),
-        control(
-          "chip",
-          iconButton("Remove attachment", { onclick: () => owner.remove(attachment) }),
-        ),
-      ),
-    ),
-  send(state, action) {
-    const shown = { disabled: when(state !== "ready"), hidden: when(state === "empty") };
-    return control(
-      "send",
-      iconButton("Submit", { type: "submit", "data-testid": "chat-submit", ...shown, ...action }),
-    );
+  chip({ name }, remove) {
+    const content = [h("span", {}, name), iconButton("Remove attachment", remove)];
+    return h("div", { control: "chip", role: "listitem", class: "ui-chip" }, content);
   },
-  stop: (action) =>
-    control(
-      "stop",
-      iconButton("Stop model response", { "data-composer-action": "stop", ...action }),
-    ),
+  send(state, attributes) {
+    const hidden = when(state === "empty");
+    return iconButton("Submit", {
+      type: "submit",
+      ...testId("chat-submit"),
+      hidden,
+      ...attributes,
+    });
+  },
+  stop: (attributes) =>
+    iconButton("Stop model response", { "data-composer-action": "stop", ...attributes }),
 };
 
-export function form(owner, pickerElement) {
-  const files = owner.fileInput({ name: "files", class: "ui-hidden" });
-  const input = h(
-    "div",
-    { "data-testid": "chat-input", class: "ui-editor" },
-    control("editor", owner.editor.element),
-  );
+export function form(composer, pickerElement) {
+  const files = composer.fileInput({ name: "files", class: "ui-hidden" });
+  const editor = asControl("editor", composer.editor.element);
   return h(
     "form",
-    { class: "ui-composer", onsubmit: (event) => event.preventDefault() },
-    control("file_input", h("div", { "data-testid": "drop-ui" }, control("file_input", files))),
-    owner.chips,
+    { class: "ui-composer" },
+    h("div", { control: "file_input", ...testId("drop-ui") }, asControl("file_input", files)),
+    composer.chips,
     h(
       "div",
       { class: "ui-row" },
-      control("plus", withUploadMenu(iconButton("Attach"), files)),
-      decoy({ class: "ui-unseen" }),
-      control("editor", input),
+      withUploadMenu(iconButton("Attach"), files),
+      fallbackEditor({ class: "ui-unseen" }),
+      h("div", { control: "editor", ...testId("chat-input"), class: "ui-editor" }, editor),
       pickerElement,
-      owner.slot,
+      composer.actionSlot,
     ),
   );
 }
 
 export const exchange = (turn) => [question(turn), answer(turn)];
 
-function bubble(role, look, ...children) {
-  const testId = when(switches.shell === "new", `${role}-message`);
-  return h(
-    "div",
-    { dir: "auto", "data-testid": testId, class: `message-bubble ${look}` },
-    ...children,
-  );
+const response = (id, side, ...content) =>
+  h("div", { control: "turn", id: when(id, `response-${id}`), class: side }, content);
+
+function bubble(role, attributes, ...content) {
+  const id = when(switches.shell === "new", `${role}-message`);
+  return h("div", { dir: "auto", ...testId(id), ...attributes }, content);
 }
 
 function question(turn) {
-  return control(
-    "turn",
-    h(
-      "div",
-      { id: when(turn.messageId, `response-${turn.messageId}`), class: "items-end" },
-      turn.attachments.map((name) => h("div", { class: "ui-chip" }, name)),
-      bubble(
-        "user",
-        "ui-bubble",
-        h("div", { class: "response-content-markdown markdown" }, h("p", {}, turn.text)),
-      ),
-      h(
-        "div",
-        { class: "action-buttons" },
-        iconButton("Edit"),
-        iconButton("Copy", { onclick: copier(turn.text) }),
-      ),
-    ),
+  const text = h("div", BODY, h("p", {}, turn.text));
+  return response(
+    turn.messageId,
+    "items-end",
+    chips(turn.attachments),
+    bubble("user", { class: "message-bubble ui-bubble" }, text),
+    h("div", { class: "action-buttons" }, iconButton("Edit"), copyButton("Copy", turn.text)),
   );
 }
 
 function answer(turn) {
-  const code = (language, text) =>
-    h(
-      "div",
-      { "data-testid": "code-block" },
-      h("div", {}, h("span", {}, language), iconButton("Copy", { onclick: copier(text) })),
-      h("pre", {}, h("code", {}, text)),
-    );
-  const thinking =
-    turn.phase === "thinking" ? t("Thinking") : `${t("Thought for")} ${turn.seconds ?? 0}s`;
-  const ended = ["finished", "stopped"].includes(turn.phase);
-  return control(
-    "turn",
-    h(
-      "div",
-      { id: when(turn.answerId, `response-${turn.answerId}`), class: "items-start" },
-      control(
-        "answer",
-        bubble(
-          "assistant",
-          "",
-          h("h3", { class: "sr-only" }, "Grok"),
-          h(
-            "div",
-            { class: "thinking-container ui-faint" },
-            !turn.quiet && thinking,
-            turn.preamble && h("p", {}, turn.preamble),
-          ),
-          control(
-            "answer",
-            rendered(h("div", { class: "response-content-markdown markdown" }), turn.html, code),
-          ),
-          turn.images.map((src) => h("img", { src, alt: "Generated image", width: 64 })),
-          turn.files.map((name) => h("div", { class: "ui-chip" }, name)),
-        ),
-      ),
-      turn.banner && notice(turn.banner),
-      turn.error && notice(h("p", {}, turn.error), textButton("Retry", reporter("retry"))),
-      ended &&
-        h(
-          "div",
-          { class: "action-buttons" },
-          iconButton("Regenerate", reporter("regenerate")),
-          iconButton("Read aloud"),
-          control("copy", iconButton("Copy", { onclick: copier(turn.copied) })),
-          iconButton("Like", { "aria-haspopup": "menu", ...reporter("vote") }),
-          iconButton("Dislike", { "aria-haspopup": "menu", ...reporter("vote") }),
-          iconButton("More actions", { "aria-haspopup": "menu" }),
-        ),
-    ),
+  const words = turn.phase === "thinking" ? t("Thinking") : `${t("Thought for")} ${turn.seconds}s`;
+  const thinking = [!turn.quiet && words, turn.preamble && h("p", {}, turn.preamble)];
+  const message = bubble(
+    "assistant",
+    { control: "answer", class: "message-bubble" },
+    h("h3", { class: "sr-only" }, "Grok"),
+    h("div", { class: "thinking-container ui-faint" }, thinking),
+    asControl("answer", answerBody(BODY, turn.html, codeBlock)),
+    images(turn),
+    chips(turn.files),
+  );
+  const footer = [notices(turn), hasEnded(turn) && actions(turn)];
+  return response(turn.answerId, "items-start", message, footer);
+}
+
+function codeBlock(language, text) {
+  const header = h("div", {}, h("span", {}, language), copyButton("Copy", text));
+  return h("div", testId("code-block"), header, h("pre", {}, h("code", {}, text)));
+}
+
+function actions(turn) {
+  return h(
+    "div",
+    { class: "action-buttons" },
+    iconButton("Regenerate", recordClick("regenerate")),
+    iconButton("Read aloud"),
+    copyButton("Copy", turn.copied, { control: "copy" }),
+    menuButton("Like", recordClick("vote")),
+    menuButton("Dislike", recordClick("vote")),
+    menuButton("More actions"),
   );
 }

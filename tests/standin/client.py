@@ -1,4 +1,4 @@
-"""A signed-in visitor who speaks to a stand-in site without a browser."""
+"""A signed-in client that speaks to a stand-in site without a browser."""
 
 from contextlib import contextmanager
 
@@ -8,7 +8,7 @@ from oracle_tui.standin.questions import new_id
 
 
 @contextmanager
-def visiting(port, account, **options):
+def signed_in_client(port, account, **options):
     headers = {
         "Cookie": cookie_header(account.cookies()),
         "Authorization": f"Bearer {account.bearer}",

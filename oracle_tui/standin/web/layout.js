@@ -1,10 +1,11 @@
 // What surrounds the conversation: the sidebar, dialogs and pop-up menus.
 
-import { fill, h, iconButton, set, textButton, when } from "./dom.js";
+import { asControl, fill, h, iconButton, set, testId, textButton, when } from "./dom.js";
 import { t } from "./labels.js";
-import { boot, onSwitches, reporter, switches } from "./state.js";
+import { boot, onSwitches, recordClick, switches } from "./state.js";
 
-const dismiss = reporter("dialog_closed");
+const dismiss = recordClick("dialog_closed");
+const inOldShell = (id) => when(switches.shell === "old", id);
 const DIALOGS = {
   throttle: () => [
     h("h2", {}, "Too many requests"),
@@ -13,11 +14,8 @@ const DIALOGS = {
   ],
   announcement: () => [
     h("h2", {}, "Meet the new projects"),
-    textButton("Get started", reporter("get_started")),
-    iconButton("Close", {
-      "data-testid": when(switches.shell === "old", "close-button"),
-      ...dismiss,
-    }),
+    textButton("Get started", recordClick("get_started")),
+    iconButton("Close", { ...testId(inOldShell("close-button")), ...dismiss }),
   ],
   suspicious: () => [
     h("h2", {}, "Suspicious activity detected"),
@@ -30,7 +28,7 @@ const DIALOGS = {
   ],
 };
 
-export function drawFrame(title, main) {
+export function drawLayout(title, main) {
   document.title = title;
   document.documentElement.lang = switches.locale;
   const links = boot.sidebar.map(({ id, title }) => h("a", { href: `/c/${id}` }, title));
@@ -40,7 +38,7 @@ export function drawFrame(title, main) {
     h("nav", { class: "ui-sidebar" }, h("b", {}, "Local stand-in"), links),
     main,
   );
-  keepDialogs();
+  showDialogs();
 }
 
 export function modal(children, attributes) {
@@ -48,17 +46,14 @@ export function modal(children, attributes) {
   return h("div", { class: "ui-overlay", ...attributes }, card);
 }
 
-function keepDialogs() {
+function showDialogs() {
   const holder = document.body.appendChild(h("div"));
   let shown = null;
   onSwitches(() => {
     if (switches.dialog === shown) return;
     shown = switches.dialog;
-    const id = when(
-      shown === "throttle" && switches.shell === "old",
-      "modal-conversation-history-rate-limit",
-    );
-    fill(holder, shown && modal(DIALOGS[shown](), { id, "data-testid": id }));
+    const id = when(shown === "throttle", inOldShell("modal-conversation-history-rate-limit"));
+    fill(holder, shown && modal(DIALOGS[shown](), { id, ...testId(id) }));
   });
   addEventListener("keydown", ({ key }) => {
     if (key !== "Escape" || shown !== "announcement") return;
@@ -74,7 +69,7 @@ export function withUploadMenu(button, input) {
   };
   const row = () => h("div", { role: "menuitem", tabindex: -1, onclick }, t("Add photos & files"));
   const menu = new Menu(button, () => h("div", { role: "menu", class: "ui-menu" }, row()));
-  return button;
+  return asControl("plus", button);
 }
 
 // A menu that opens on pointer-down, as Radix menus do, and stays mounted when closed.
@@ -82,18 +77,17 @@ export class Menu {
   constructor(trigger, draw) {
     Object.assign(this, { trigger, draw, holder: h("div", { hidden: "" }) });
     document.body.append(this.holder);
+    const toggle = (event) => {
+      event.preventDefault();
+      this.show(this.holder.hidden);
+    };
     set(trigger, {
       "aria-haspopup": "menu",
       "aria-expanded": false,
       "data-state": "closed",
-      onpointerdown: (event) => {
-        event.preventDefault();
-        this.show(this.holder.hidden);
-      },
+      onpointerdown: toggle,
       onkeydown: (event) => {
-        if (!["Enter", " "].includes(event.key)) return;
-        event.preventDefault();
-        this.show(this.holder.hidden);
+        if (["Enter", " "].includes(event.key)) toggle(event);
       },
     });
     addEventListener("keydown", ({ key }) => key === "Escape" && this.show(false));
