@@ -326,6 +326,7 @@ def test_oracle_code_plans_unblocks_and_reviews_once(repo, model, is_attended):
             assert "TASK" in pi.command("/oracle-code")
             pi.command(command)
             wait_notice(pi, "dealt with the advisor's review")
+            assert "chat/big is looking at the error…" in pi.notices()
     else:
         done = subprocess.run([PI, "-p", command], stdin=subprocess.DEVNULL, capture_output=True)
         assert done.stdout.decode().strip() == "Test added."

@@ -6,7 +6,7 @@ from typing import Any
 
 from oracle_tui.advisor.events import Event
 from oracle_tui.advisor.live.agent import Agent, advisor_message
-from oracle_tui.advisor.live.coding import Coding
+from oracle_tui.advisor.live.coding import PROGRESS, Coding
 from oracle_tui.advisor.live.host import Host
 from oracle_tui.advisor.live.models import how_to_choose
 from oracle_tui.advisor.live.session import AdvisedSession
@@ -92,15 +92,15 @@ class Advisor:
 
     async def consult(self, question: str) -> str:
         """The agent asks, and gets the answer as its tool's result."""
-        answer = await (await self._load_oracle()).consult(
-            self._run, question, "the agent's question"
-        )
+        oracle = await self._load_oracle()
+        answer = await oracle.consult(self._run, question, "the agent's question")
         self._run.notes.use(answer)
         return answer.text
 
     async def consult_aside(self, question: str) -> None:
         """The person asks. The agent hears nothing unless the answer is then sent."""
-        await (await self._load_oracle()).consult(self._run, question, "your question")
+        oracle = await self._load_oracle()
+        await oracle.consult(self._run, question, "your question")
 
     async def send(self, call: str, text: str) -> None:
         note = self._run.notes.choose(call, text)
@@ -124,7 +124,6 @@ class Advisor:
         coding = self._host.spawn(self._coding.run())
         coding.add_done_callback(self._on_coding_done)
         self.agent.on_interrupt = coding.cancel
-        self._pi.notify(f"{oracle.model.name} is planning…")
         if self._host.session.mode == "tui":
             # While the strong model plans or reviews, the agent is idle and pi ignores Esc.
             escape = self._host.spawn(self._pi.wait_for_escape("Esc ends /oracle-code."))
@@ -183,10 +182,12 @@ class Advisor:
         self._update_pi()
 
     def _on_event(self, event: Event) -> None:
-        status = self.status()
+        if event.event == "oracle_consultation" and event.reason in PROGRESS:
+            self._pi.notify(f"{event.model} is {PROGRESS[event.reason]}…")
         is_failure = event.event in ("oracle_error", "cap_reached")
         if is_failure and self._supervision and not self._has_warned:
-            self._pi.notify(f"The agent goes on without the advisor. {status.fault}", "warning")
+            fault = self.status().fault
+            self._pi.notify(f"The agent goes on without the advisor. {fault}", "warning")
         self._has_warned = is_failure or (self._has_warned and not event.verdict)
         self._update_pi()
 

@@ -21,6 +21,7 @@ MOST_ERRORS = 3
 LONGEST_HOLD = 30
 ERROR_WIDTH = 3000
 DIFF_WIDTH = 11_000
+PROGRESS = {"plan": "planning", "error": "looking at the error", "review": "reviewing the result"}
 
 # For these commands, failing only means that nothing was found.
 _LOOKUP = re.compile(r"bash (?:cd \S+ && )?(?:git )?(?:grep|rg|ls|cat|find|which|diff|test)\b")
@@ -34,10 +35,10 @@ class Coding:
     def __init__(self, oracle: Oracle, run: Run, agent: Agent, project: Path, task: str) -> None:
         self._oracle, self._run, self._agent = oracle, run, agent
         self._project, self._task = project, task
-        self._earlier: set[Step] | None = None
+        self._earlier_steps: set[Step] | None = None
         """The steps from before this task; None until it has been handed to the agent."""
-        self._errors: set[str] = set()
-        self._failure: asyncio.Future[Step] | None = None
+        self._seen_errors: set[str] = set()
+        self._next_failure: asyncio.Future[Step] | None = None
         self._is_advised = asyncio.Event()
 
     async def run(self) -> str:
@@ -57,23 +58,24 @@ class Coding:
 
     async def hold_turn(self) -> None:
         """After a command has failed, keep the agent from guessing until the advice is in."""
-        if not self._failure or self._failure.done():
+        if not self._next_failure or self._next_failure.done():
             return
-        if failure := self._new_failure([step for step in self._run.trace if _is_command(step)]):
+        if step := self._new_failure(list(filter(_is_command, self._run.trace))):
             self._is_advised.clear()
-            self._failure.set_result(failure)
+            self._next_failure.set_result(step)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._is_advised.wait(), LONGEST_HOLD)
 
     async def _attempt(self, guidance: str) -> None:
-        self._failure = None
+        """Give the agent the plan or the advice, and wait until it ends or a command fails."""
+        self._next_failure = None
         failure = asyncio.get_running_loop().create_future()
-        if self._earlier is None:
+        if self._earlier_steps is None:
             await self._agent.wait_until_idle()
-            self._earlier, self._failure = set(self._run.trace), failure
+            self._earlier_steps, self._next_failure = set(self._run.trace), failure
             await self._agent.prompt(prompt_text("advisor/code", task=self._task, plan=guidance))
         else:
-            self._failure = failure
+            self._next_failure = failure
             self._is_advised.set()
             await self._agent.tell(Note("", guidance, state="used"))
         idle = asyncio.create_task(self._agent.wait_until_idle())
@@ -89,12 +91,13 @@ class Coding:
             raise StepFailed(step.describe(ERROR_WIDTH))
 
     def _new_failure(self, steps: list[Step]) -> Step | None:
-        if len(self._errors) == MOST_ERRORS:
+        """The latest failure of this task that the strong model has not been asked about."""
+        if len(self._seen_errors) == MOST_ERRORS:
             return None
         for step in reversed(steps):
-            is_own = step not in (self._earlier or ())
-            if step.failed and is_own and failure_key(step) not in self._errors:
-                self._errors.add(failure_key(step))
+            is_own = step not in (self._earlier_steps or ())
+            if step.failed and is_own and failure_key(step) not in self._seen_errors:
+                self._seen_errors.add(failure_key(step))
                 return step
         return None
 

@@ -101,15 +101,14 @@ class AdvisorTab(Tab):
         if entry := self._list.current:
             self.app.copy(entry.reply, "the reply")
 
-    @foreground
-    async def action_send(self) -> None:
+    def action_send(self) -> None:
         if entry := self._list.current:
-            await self._send(entry, entry.note)
+            self._send(entry, entry.note)
 
     @foreground
     async def action_edit(self) -> None:
         if (entry := self._list.current) and (text := await self.app.ask(NoteEditor(entry.note))):
-            await self._send(entry, text)
+            self._send(entry, text)
 
     @foreground
     async def action_dismiss(self) -> None:
@@ -161,6 +160,7 @@ class AdvisorTab(Tab):
         async with headless_pi(self.app.project, extensions=True) as peer:
             return await Pi(peer).models()
 
+    @background
     async def _send(self, entry: Entry, text: str) -> None:
         await self.app.pi.call("advisor.send", {"call": entry.call, "text": text})
         self.notify("The agent gets the note at its next step.", timeout=2)
