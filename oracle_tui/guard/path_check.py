@@ -26,6 +26,7 @@ _DISK = re.compile(
 )
 # macOS has longer names for the root, and for /etc, /tmp and /var.
 _MACOS_ALIAS = re.compile(r"^(/System/Volumes/Data(?=/|$))?(/private(?=/(etc|tmp|var)(/|$)))?")
+_MEMORY_PARTS = (".ouroboros", "PROJECT.md", *protected_paths.LEDGERS)
 _MEMORY_NAMES = re.compile(r"\.ouroboros|PROJECT\.md")
 _GIT_TEMPORARY_FILE = re.compile(r"/\.git/.*(\.lock|/tmp_[^/]*)$")
 
@@ -34,7 +35,7 @@ class PathCheck:
     """The protected paths as seen from one project, for the length of one command."""
 
     def __init__(self, project: Path, command: str = "") -> None:
-        self._command = command
+        self._optional = {".git"} if _MEMORY_NAMES.search(command) else {".git", *_MEMORY_PARTS}
         self.project = _canonical(str(project))
         self._named: set[str] = set()
         self._root = _tree(self.project, str(Path.home()))
@@ -123,17 +124,12 @@ class PathCheck:
             yield from self._below(f"{path}/{child.name}", child)
 
     def _children(self, path: str, place: Protected) -> list[Protected]:
-        """`.git` and `.ouroboros` count only if they exist, or the command names the latter."""
+        """`.git` counts only if it exists; project memory also if the command names it."""
         return [
             child
             for child in place.children.values()
-            if child.name not in _IN_ANY_PROJECT
-            or self._is_mentioned(child)
-            or os.path.lexists(f"{path}/{child.name}")
+            if child.name not in self._optional or os.path.lexists(f"{path}/{child.name}")
         ]
-
-    def _is_mentioned(self, place: Protected) -> bool:
-        return place.name == ".ouroboros" and bool(_MEMORY_NAMES.search(self._command))
 
     def _short(self, path: str) -> str:
         return shown(path.removeprefix(f"{self.project}/")) or "/"

@@ -37,7 +37,7 @@ HISTORY = f"""
     refs/* refs/heads/** refs/tags/*
 """
 APPROVED_MEMORY = "project memory, which changes only through oo_memory_apply, with approval"
-LEDGERS = "memory/discoveries.md memory/PROJECT.backup.md memory/PROJECT.changes.md"
+LEDGERS = ("discoveries.md", "PROJECT.backup.md", "PROJECT.changes.md")
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Protected:
     others: "Protected | None" = None
 
     def at(self, path: str) -> "Protected":
-        """The place at `path` below this one, made if need be. Letter case does not count."""
+        """The node at `path` below this one, made if need be. Letter case does not count."""
         place = self
         for name in filter(None, path.split("/")):
             place = place.children.setdefault(name.lower(), Protected(name))
@@ -105,6 +105,6 @@ def history() -> Protected:
 def memory() -> Protected:
     workbench = Protected(".ouroboros")
     workbench.protect("memory/**", "project memory", REMOVAL)
-    workbench.protect(LEDGERS, "project memory", LOSS)
+    workbench.at("memory").protect(" ".join(LEDGERS), "project memory", LOSS)
     workbench.protect("memory/PROJECT.md", APPROVED_MEMORY, LOSS | {Harm.EDIT})
     return workbench

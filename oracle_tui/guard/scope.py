@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,8 @@ from oracle_tui.guard.options import Options
 from oracle_tui.guard.programs.outputs import printf
 from oracle_tui.guard.programs.regex import regex_matches
 from oracle_tui.guard.syntax import Step
+
+NEWEST_VARIABLES = 50  # Searching all of them at each comparison would take quadratic time.
 
 _DEFAULTS = {"0": "bash", "BASH": "bash", "SHELL": "bash", "IFS": " \t\n"}
 _SET_BY_BASH = re.compile(r"\W.*|_|BASH.*|E?UID|PPID|S?RANDOM|SECONDS|HOSTNAME|OSTYPE|OPTARG")
@@ -60,7 +63,7 @@ class Scope:
     def forget_compared(self, value: str, pattern: str) -> None:
         """A command that singles out a value, as in `[ "$f" = .git ]`, is taken to skip it."""
         if pattern.strip("*") and fnmatchcase(value, pattern):
-            for name, values in self.variables.items():
+            for name, values in islice(reversed(self.variables.items()), NEWEST_VARIABLES):
                 if any(held == value or held.endswith(f"/{value}") for held in values):
                     self.variables[name] = [UNKNOWN]
 

@@ -112,7 +112,7 @@ class _Reader:
             later += reversed(children[1:])
             children = children[0].children
         steps: list[Step] = []
-        case_words = node.children_by_field_name("value") if kind == "case" else []
+        case_words = set(node.children_by_field_name("value")) if kind == "case" else ()
         for child in (*children, *reversed(later)):
             if child.type == "comment":
                 before = self._source[max(0, child.start_byte - 2) : child.start_byte]

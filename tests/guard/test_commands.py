@@ -44,7 +44,7 @@ def test_a_quoted_catastrophe_is_blocked_only_where_it_runs(repo, wrap, runs):
 
 def test_only_sure_readers_are_read_only():
     assert [(c, why) for c in table("reading") if (why := why_not_read_only(c))] == []
-    assert [c for c in table("doubtful") + table("blocked") if not why_not_read_only(c)] == []
+    assert [c for c in table("may_write") + table("blocked") if not why_not_read_only(c)] == []
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,7 @@ def test_only_sure_readers_are_read_only():
         ("rm -rf /home/alex", "It would delete /home/alex, a home folder."),
         ("cd src && mv ../.git /tmp", "It would move away .git, git history."),
         ("rm -rf .ouroboros", "It would delete .ouroboros, which holds project memory."),
+        ("cd dist; rm -r .git", "If a `cd` or a test fails, it would delete .git, git history."),
         ("dd of=/dev/sda", "It would overwrite /dev/sda, a disk."),
     ],
 )
@@ -78,6 +79,7 @@ def test_sweeping_commands_are_blocked_once_there_is_memory_to_lose(repo):
     assert blocked() == [False, False, False]
     write_files(repo, {MEMORY: "# Shop\n"})
     assert blocked() == [True, True, False]
+    assert not judge_command("find . -name '*.backup*' -delete", repo).block
     git(repo, "add", "-A")
     assert blocked() == [False, True, False]
 
