@@ -37,6 +37,7 @@ class _Evaluation:
     path: str
     is_folder: bool
     is_temporary: bool
+    is_repair: bool
     terms: list[Term]
     reached: list[Term] = field(default_factory=list)
 
@@ -83,7 +84,7 @@ class _Evaluation:
             return ("d" if self.is_folder else "f") in value
         if name == "-executable":
             return self.is_folder
-        if name in _ATTRIBUTES and not _is_usual(value):
+        if self.is_repair and name in _ATTRIBUTES and not _is_usual(value):
             return False
         if _BROAD.fullmatch(name) or term == ["-size", "+0"]:
             return False if self.is_temporary else None
@@ -94,6 +95,12 @@ def _is_usual(attribute: str) -> bool:
     """Whether most files of a tree may have this owner, group or mode."""
     usual = (UNKNOWN, os.environ.get("USER"), str(os.getuid()), "root", "0", "staff", "wheel")
     return attribute in usual or bool(re.fullmatch("0?(6[46]4|7[57]5)", attribute))
+
+
+def _is_repair(terms: list[Term]) -> bool:
+    """Whether all that it does is set owners or modes."""
+    actions = [term for term in terms if term[0] in (*RUNNERS, "-delete")]
+    return bool(actions) and all({"chown", "chgrp", "chmod"} & {*term[1:3]} for term in actions)
 
 
 def find(call: Call) -> Iterator[Outcome]:
@@ -133,12 +140,11 @@ def _walk(call: Call, root: str, terms: list[Term]) -> Iterator[tuple[str, Term]
     """Each protected path from `root` down, paired with each term that is evaluated for it."""
     limits = {term[0]: int(term[-1]) for term in terms if re.fullmatch(r"\d{1,9}", term[-1])}
     location = absolute(root, call.cwd)
+    is_temporary = location.removeprefix("/private") in TEMPORARY
     waiting = deque([(root, 0, call.paths.is_folder(location))])
     while waiting:
         path, depth, is_folder = waiting.popleft()
-        evaluation = _Evaluation(
-            path, is_folder, location.removeprefix("/private") in TEMPORARY, list(terms)
-        )
+        evaluation = _Evaluation(path, is_folder, is_temporary, _is_repair(terms), list(terms))
         if depth >= limits.get("-mindepth", 0):
             evaluation.either(live=True)
         yield from ((path, term) for term in evaluation.reached)
