@@ -66,7 +66,7 @@ def test_a_call_cut_short_fails_and_is_sent_again_only_on_retry(model):
     assert cli("read", job["id"]).stdout.strip() == "A whole answer."
 
 
-def test_a_refusal_for_load_or_length_is_met_by_waiting_or_sending_less(repo, model):
+def test_a_busy_provider_is_asked_again_and_a_long_prompt_is_shortened(repo, model):
     write_files(repo, {f"src/module_{number}.py": "x = 1\n" * 500 for number in range(20)})
     too_long = {"status": 400, "text": "prompt is too long: 9 tokens > 8 maximum", "times": 1}
     model.script([{"status": 429, "text": "rate limit", "times": 1}, too_long, {"text": "Fine."}])

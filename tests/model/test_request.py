@@ -64,6 +64,11 @@ def test_the_request_fits_and_every_file_is_accounted_for(handle, room, answers)
     assert is_whole != any("thread's oldest" in warning for warning in request.warnings)
 
 
+def test_a_long_rule_in_the_question_is_read_in_one_pass(handle):
+    handle.message = "-" * 500_000 + " See docs/guide.md."
+    assert build_request(handle, MODEL, 600_000).listing.shown[3] == "docs/guide.md"
+
+
 def test_a_question_that_leaves_no_room_is_not_sent_without_its_files(handle):
     handle.message = "Why? " * 2000
     with pytest.raises(OracleError, match="larger window"):

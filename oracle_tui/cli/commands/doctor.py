@@ -5,7 +5,7 @@ import asyncio
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from oracle_tui.cli.checks import local_checks, site_checks
+from oracle_tui.cli.doctor_checks import local_checks, site_checks
 from oracle_tui.cli.output import show, tell
 from oracle_tui.project import find_project
 from oracle_tui.providers.catalog import SITES
@@ -22,14 +22,14 @@ def run(args: Namespace) -> int:
         tell(f"Checking {site} ...")
         areas[site] = asyncio.run(site_checks(site))
     rows = [_row(area, check) for area, checks in areas.items() for check in checks]
-    is_well = all(row["status"] != "fail" for row in rows)
+    is_healthy = all(row["status"] != "fail" for row in rows)
     width = max(len(row["name"]) for row in rows)
     lines = [
         f"{row['status']:<5} {row['area']:<8} {row['name']:<{width}}  {row['detail']}".rstrip()
         for row in rows
     ]
-    show(args, {"ok": is_well, "checks": rows}, "\n".join(lines))
-    return 0 if is_well else 1
+    show(args, {"ok": is_healthy, "checks": rows}, "\n".join(lines))
+    return 0 if is_healthy else 1
 
 
 def _row(area: str, check: Check) -> dict[str, str]:

@@ -2,8 +2,8 @@
 
 import json
 import math
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -55,40 +55,37 @@ def read_cookie_file(path: Path) -> list[Cookie]:
 
 def parse_cookies(text: str) -> list[Cookie]:
     entries = _from_json(text) if text.lstrip().startswith(("[", "{")) else _from_netscape(text)
-    return [_cookie(entry) for entry in msgspec.convert(entries, list[Entry], strict=False)]
+    return [_cookie(entry) for entry in entries]
 
 
-def _from_json(text: str) -> Any:
+def _from_json(text: str) -> list[Entry]:
     document = json.loads(
         text, object_hook=lambda entry: {fold_key(key): value for key, value in entry.items()}
     )
-    return document.get("cookies", [document]) if isinstance(document, dict) else document
+    entries = document.get("cookies", [document]) if isinstance(document, dict) else document
+    return msgspec.convert(entries, list[Entry], strict=False)
 
 
-def _from_netscape(text: str) -> list[dict[str, Any]]:
+def _from_netscape(text: str) -> Iterator[Entry]:
     # Not http.cookiejar: it insists on the header line, and quotes a bad line in its error.
-    entries = []
     for number, line in enumerate(text.split("\n"), 1):
         row = line.strip().removeprefix(HTTP_ONLY)
         if not row or row.startswith("#"):
             continue
         fields = row.split("\t") if "\t" in row else row.split(None, 6)
-        if len(fields) not in (6, 7):
+        if len(fields) not in (6, 7):  # An empty value leaves six.
             raise ValueError(f"line {number} does not have the seven fields of cookies.txt")
         domain, subdomains, path, secure, expires, name, *value = map(str.strip, fields)
-        entries.append(
-            {
-                "name": name,
-                "value": "".join(value),
-                "domain": domain,
-                "path": path,
-                "secure": secure.lower() == "true",
-                "httponly": line.lstrip().startswith(HTTP_ONLY),
-                "hostonly": subdomains.lower() != "true",
-                "expires": expires,
-            }
+        yield Entry(
+            name=name,
+            value="".join(value),
+            domain=domain,
+            path=path,
+            secure=secure.lower() == "true",
+            httponly=line.lstrip().startswith(HTTP_ONLY),
+            hostonly=subdomains.lower() != "true",
+            expires=expires,
         )
-    return entries
 
 
 def _cookie(entry: Entry) -> Cookie:

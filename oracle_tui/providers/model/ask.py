@@ -8,7 +8,7 @@ from oracle_tui.locations import prompt_text
 from oracle_tui.pi.models import pi_with_model
 from oracle_tui.pi.primitives import Model, Pi, Reply, user_message
 from oracle_tui.providers.contract import Artifact, Delivery, Interrupted, JobHandle
-from oracle_tui.providers.model.reply import answer_from, cut_short
+from oracle_tui.providers.model.reply import answer_from, call_failed
 from oracle_tui.providers.model.request import Request, build_request, room_in
 from oracle_tui.text import count, duration, one_line, size
 
@@ -16,15 +16,15 @@ from oracle_tui.text import count, duration, one_line, size
 SHARES_OF_ROOM = (1, 0.6, 0.3)
 THROTTLED_SECONDS = 5
 
-_TURNED_AWAY = re.compile(r"\b(?:429|503|529)\b")
+_BUSY_STATUS = re.compile(r"\b(?:429|503|529)\b")
 
 
 async def ask(handle: JobHandle) -> list[Artifact]:
     if handle.delivery.state != "not_sent":
-        raise cut_short(handle, "The worker stopped during the model call")
+        raise call_failed(handle, "The worker stopped during the model call")
     handle.enter("configuring_model")
-    choose = "Ask again with one of `pi --list-models`."
-    async with pi_with_model(handle.project, handle.selection.requested, choose) as (pi, model):
+    advice = "Ask again with one of `pi --list-models`."
+    async with pi_with_model(handle.project, handle.selection.requested, advice) as (pi, model):
         room = room_in(model)
         for share in SHARES_OF_ROOM:
             request = await asyncio.to_thread(build_request, handle, model, int(room * share))
@@ -34,7 +34,7 @@ async def ask(handle: JobHandle) -> list[Artifact]:
             handle.record(Delivery())
             handle.log("The provider found that too long")
             room = min(room, len(request.text.encode()))
-    if reply.error and reply.retryable and _was_turned_away(reply.error, reply):
+    if reply.error and reply.retryable and _was_too_busy(reply.error, reply):
         handle.record(Delivery())
         raise Interrupted(f"{model.name} is busy: {one_line(reply.error)}", THROTTLED_SECONDS)
     handle.keep(answer_from(reply, request, model, handle))
@@ -54,9 +54,9 @@ async def _call(pi: Pi, model: Model, request: Request, handle: JobHandle) -> Re
     _log_contents(request, model, handle)
     handle.record(Delivery("attempted"))
     handle.enter("awaiting_response")
-    patience_ms = handle.config.worker.completion_timeout_ms
+    timeout_ms = handle.config.worker.completion_timeout_ms
     try:
-        async with asyncio.timeout(patience_ms / 1000):
+        async with asyncio.timeout(timeout_ms / 1000):
             return await pi.complete(
                 model.name,
                 prompt_text("model/system"),
@@ -64,18 +64,18 @@ async def _call(pi: Pi, model: Model, request: Request, handle: JobHandle) -> Re
                 on_delta,
                 thinking_level="high" if model.reasoning else "off",
                 # Writing to a cache costs extra, and a follow-up comes after it has expired.
-                options={"timeoutMs": patience_ms, "maxRetries": 0, "cacheRetention": "none"},
+                options={"timeoutMs": timeout_ms, "maxRetries": 0, "cacheRetention": "none"},
             )
     except TimeoutError as error:
-        cause = f"{model.name} did not finish within {duration(patience_ms / 1000)}"
-        raise cut_short(handle, cause, "".join(written)) from error
+        cause = f"{model.name} did not finish within {duration(timeout_ms / 1000)}"
+        raise call_failed(handle, cause, "".join(written)) from error
     except OracleError as error:
-        raise cut_short(handle, f"pi gave up: {error.message}", "".join(written)) from error
+        raise call_failed(handle, f"pi gave up: {error.message}", "".join(written)) from error
 
 
-def _was_turned_away(error: str, reply: Reply) -> bool:
-    """Before any work was done or paid for, so that asking again is no second question."""
-    return not reply.message["content"] and _TURNED_AWAY.search(error) is not None
+def _was_too_busy(error: str, reply: Reply) -> bool:
+    """Whether the provider refused before doing any work, so that asking again costs nothing."""
+    return not reply.message["content"] and _BUSY_STATUS.search(error) is not None
 
 
 def _log_contents(request: Request, model: Model, handle: JobHandle) -> None:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from pathlib import Path
 
 from oracle_tui.pack.formats import read_pack
@@ -11,7 +12,19 @@ from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README, Manifest
 from oracle_tui.text import fenced
 
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml)?|\.min\.(?:js|css)|\.(?:map|svg|sum|snap))$")
-_MENTION = re.compile(r"[\w.@+/-]*\w")
+_WORD = re.compile(r"[\w.@+/-]+")
+
+
+class Priority(IntEnum):
+    """The order in which files get their place in the request."""
+
+    NOTES = auto()
+    CHANGED = auto()
+    NAMED = auto()
+    LARGE_NOTES = auto()
+    NEIGHBOUR = auto()
+    OTHER = auto()
+    GENERATED = auto()
 
 
 @dataclass(frozen=True)
@@ -27,48 +40,46 @@ class Listing:
 def list_pack(archive: Path, manifest: Manifest, question: str, room: int) -> Listing:
     """`room` is in bytes. The archive is read twice, so that only what fits is ever held."""
     sizes = {
-        path: len(_section(path, content).encode())
+        path: len(content) if len(content) > room else len(_section(path, content).encode())
         for path, content in read_pack(archive)
         if b"\0" not in content
     }
     rank = _ranking(manifest, question, sizes, room)
-    chosen: dict[str, str] = {}
-    too_large = []
+    fitting, too_large = set(), []
     for path in sorted(sizes, key=lambda path: (rank(path), sizes[path])):
         if sizes[path] <= room:
-            chosen[path] = ""
+            fitting.add(path)
             room -= sizes[path]
         else:
             too_large.append(path)
-    for path, content in read_pack(archive):
-        if path in chosen:
-            chosen[path] = _section(path, content)
-    in_reading_order = sorted(chosen, key=lambda path: (rank(path), path))
-    text = "".join(chosen[path] for path in in_reading_order)
+    sections = {path: _section(path, data) for path, data in read_pack(archive) if path in fitting}
+    in_reading_order = sorted(sections, key=lambda path: (rank(path), path))
+    text = "".join(sections[path] for path in in_reading_order)
     not_text = [file.path for file in manifest.files if file.path not in sizes]
     return Listing(text, in_reading_order, too_large, not_text)
 
 
 def _ranking(
     manifest: Manifest, question: str, sizes: dict[str, int], room: int
-) -> Callable[[str], int]:
+) -> Callable[[str], Priority]:
     changed = set(manifest.changed)
-    mentions = {word.removeprefix("@").removeprefix("./") for word in _MENTION.findall(question)}
+    words = _WORD.findall(question)
+    mentions = {word.removeprefix("@").removeprefix("./").rstrip(".@+/-") for word in words}
     named = {path for path in sizes if {path, posixpath.basename(path)} & mentions}
     folders = {posixpath.dirname(path) for path in changed | named}
     # The notes and the diff lead, unless they would crowd out the files that they describe.
     shares = {README: room // 8, DIFF: room // 2}
 
-    def rank(path: str) -> int:
+    def rank(path: str) -> Priority:
         if path in shares:
-            return 0 if sizes[path] <= shares[path] else 3
+            return Priority.NOTES if sizes[path] <= shares[path] else Priority.LARGE_NOTES
         if _GENERATED.search(path) and path not in named:
-            return 6
+            return Priority.GENERATED
         if path in changed:
-            return 1
+            return Priority.CHANGED
         if path in named or path in ALWAYS_PACKED:
-            return 2
-        return 4 if posixpath.dirname(path) in folders else 5
+            return Priority.NAMED
+        return Priority.NEIGHBOUR if posixpath.dirname(path) in folders else Priority.OTHER
 
     return rank
 

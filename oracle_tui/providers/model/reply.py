@@ -11,7 +11,7 @@ from oracle_tui.text import one_line
 
 # No text packs this many bytes into a token, so a server that says so has dropped some.
 IMPLAUSIBLE_BYTES_PER_TOKEN = 8
-SMALLEST_WINDOW = 2000
+SMALLEST_WINDOW = 2000  # Tokens. A count below any real window is not a sign of cutting.
 
 _RELEASE_DATE = re.compile(r"[-@](?:\d{8}|\d{4}-\d\d-\d\d|latest)$")
 
@@ -21,11 +21,11 @@ def answer_from(reply: Reply, request: Request, model: Model, handle: JobHandle)
     tokens_read = usage["input"] + usage["cacheRead"] + usage["cacheWrite"]
     handle.log(f"{tokens_read:,} tokens in, {usage['output']:,} out, ${reply.cost_usd:.4f}")
     if cause := _why_unfinished(reply):
-        raise cut_short(handle, f"{model.name} {cause}", reply.text)
+        raise call_failed(handle, f"{model.name} {cause}", reply.text)
 
     provider, _, requested = model.name.partition("/")
     observed = reply.message.get("responseModel") or requested
-    is_verified = _family(observed) == _family(requested)
+    is_verified = _base_name(observed) == _base_name(requested)
     warnings = list(request.warnings)
     if not is_verified:
         warnings.append(f"{provider} says that {one_line(observed)} answered, not {requested}.")
@@ -38,7 +38,7 @@ def answer_from(reply: Reply, request: Request, model: Model, handle: JobHandle)
     return Answer(reply.text, "model", observed, is_verified, tuple(warnings), reply.cost_usd)
 
 
-def cut_short(handle: JobHandle, cause: str, partial: str = "") -> OracleError:
+def call_failed(handle: JobHandle, cause: str, partial: str = "") -> OracleError:
     next_step = f"`oracle-tui retry {handle.id[:8]}` asks again, from the start."
     if partial.strip():
         path = handle.folder / "logs" / "partial-answer.md"
@@ -55,5 +55,5 @@ def _why_unfinished(reply: Reply) -> str | None:
     return None if reply.text.strip() else "gave an empty answer"
 
 
-def _family(model_id: str) -> str:
+def _base_name(model_id: str) -> str:
     return _RELEASE_DATE.sub("", model_id.rpartition("/")[2].casefold())

@@ -15,7 +15,8 @@ from oracle_tui.text import count, one_line
 BYTES_PER_TOKEN = 3
 PI_MARGIN_TOKENS = 4096  # pi takes this much off the reply's length, whatever the window.
 LONGEST_RESERVED_REPLY = 64_000
-WORDING_BYTES = 600
+WORDING_BYTES = 600  # The system prompt and the headings.
+MOST_BYTES_OF_MISSING_NAMES = 8000
 NAMED_IN_WARNING = 5
 
 
@@ -36,9 +37,9 @@ def room_in(model: Model) -> int:
 def build_request(handle: JobHandle, model: Model, room: int) -> Request:
     question, turns = handle.message, handle.earlier_turns()
     room -= len(question.encode()) + WORDING_BYTES
-    recalled = _newest_that_fit([_turn(*turn) for turn in turns], room // 2)
-    room -= len("".join(recalled).encode())
-    room_for_names = min(room // 20, 8000)
+    earlier = _newest_that_fit([_turn(*turn) for turn in turns], room // 2)
+    room -= len("".join(earlier).encode())
+    room_for_names = min(room // 20, MOST_BYTES_OF_MISSING_NAMES)
 
     manifest = msgspec.json.decode((handle.folder / "pack.json").read_bytes(), type=Manifest)
     listing = list_pack(handle.archive, manifest, question, room - room_for_names)
@@ -58,9 +59,9 @@ def build_request(handle: JobHandle, model: Model, room: int) -> Request:
         _warning(listing.too_large, f"did not fit {window}"),
         _warning(listing.not_text, "could not be sent as text"),
     ]
-    if forgotten := len(turns) - len(recalled):
-        warnings.append(f"The thread's oldest {count(forgotten, 'turn')} did not fit {window}.")
-    text = "".join([*parts, *recalled, "# Question\n\n", question])
+    if dropped := len(turns) - len(earlier):
+        warnings.append(f"The thread's oldest {count(dropped, 'turn')} did not fit {window}.")
+    text = "".join([*parts, *earlier, "# Question\n\n", question])
     return Request(text, listing, tuple(filter(None, warnings)))
 
 

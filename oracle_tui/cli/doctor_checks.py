@@ -1,6 +1,7 @@
 """What `doctor` looks at."""
 
 import platform
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.safety import load_safety
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.pack.git import OLDEST_GIT
 from oracle_tui.pi.helper import pi_command
 from oracle_tui.pi.installation import check_no_clash, is_installed
 from oracle_tui.providers import sign_ins, site_data
@@ -22,18 +24,19 @@ from oracle_tui.text import count, one_line
 from oracle_tui.tools.oracle_checks import check_writable
 from oracle_tui.version import VERSION
 
+OLDEST_PI = (1, 1)
+MOST_JOBS_NAMED = 9
+PROGRAM_SECONDS = 60
+
 Finding = tuple[Literal["ok", "warn", "fail", "skip"], str]
 
 
 def local_checks(project: Path) -> list[Check]:
     probes: dict[str, Callable[[], Finding]] = {
-        "oracle-tui": lambda: (
-            "ok",
-            f"{VERSION}, Python {platform.python_version()}, {sys.platform}",
-        ),
+        "oracle-tui": _own_version,
         "config": lambda: _config(project),
         "safety.json": _safety,
-        "git": lambda: ("ok", _version("git")),
+        "git": lambda: _recent(_version("git"), OLDEST_GIT),
         "browser": lambda: ("ok", _version(str(require_browser(load_config())))),
         "display": _display,
         "jobs": _jobs,
@@ -60,11 +63,15 @@ def _checked(name: str, probe: Callable[[], Finding]) -> Check:
         return Check(name, "fail", str(explain(error)))
 
 
+def _own_version() -> Finding:
+    return "ok", f"{VERSION}, Python {platform.python_version()}, {sys.platform}"
+
+
 def _config(project: Path) -> Finding:
     load_config(project)
     files = [path for path in (user_config_path(), project_config_path(project)) if path.exists()]
     if ignored := [key for path in files for key in ignored_keys(path)]:
-        return "warn", f"accepted, but without meaning here: {', '.join(ignored)}"
+        return "warn", f"these keys have no effect here: {', '.join(ignored)}"
     return "ok", ", ".join(map(str, files)) or "the defaults"
 
 
@@ -84,10 +91,8 @@ def _display() -> Finding:
 def _jobs() -> Finding:
     check_writable(store := JobStore())
     if unreadable := [job_id[:8] for job_id in store.ids() if not store.load(job_id)]:
-        return (
-            "warn",
-            f"left alone, being damaged or another program's: {', '.join(unreadable[:9])}",
-        )
+        named = ", ".join(unreadable[:MOST_JOBS_NAMED])
+        return "warn", f"damaged or another program's, and left alone: {named}"
     return "ok", f"{count(len(store.ids()), 'job')} in {store.root}"
 
 
@@ -96,9 +101,7 @@ def _pi() -> Finding:
         version = _version(*pi_command())
     except OracleError as error:  # Oracle jobs work without pi.
         return "warn", str(error)
-    if version.startswith("0."):
-        return "fail", f"{version} is too old. Update pi to 1.x."
-    return "ok", version
+    return _recent(version, OLDEST_PI)
 
 
 def _bridge(project: Path) -> Finding:
@@ -106,11 +109,21 @@ def _bridge(project: Path) -> Finding:
     return ("ok", "installed") if is_installed() else ("warn", "run `oracle-tui install` to add it")
 
 
+def _recent(version: str, oldest: tuple[int, int]) -> Finding:
+    numbers = tuple(map(int, re.findall(r"\d+", version)))
+    if numbers and numbers < oldest:
+        return "fail", f"{version} is too old. Update it to {oldest[0]}.{oldest[1]} or later."
+    return "ok", version
+
+
 def _version(*command: str) -> str:
     done = subprocess.run(
-        [*command, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+        [*command, "--version"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=PROGRAM_SECONDS,
     )
-    said = one_line((done.stdout or done.stderr).decode(errors="replace"), 100)
+    output = one_line((done.stdout or done.stderr).decode(errors="replace"), 100)
     if done.returncode:
-        raise OracleError("program_failed", f"{command[0]} does not run: {said}", "Reinstall it.")
-    return said
+        raise OracleError("program_failed", f"{command[0]} does not run: {output}", "Reinstall it.")
+    return output
