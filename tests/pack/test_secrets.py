@@ -92,6 +92,9 @@ def test_a_token_is_replaced_wherever_it_stands(kind, line):
         ("a.log", "GET /?next=a%26token%3D{} 200", RANDOM),
         ("a.log", "GET /?q=a%3D{} 200", github_token()),
         ("a.log", "\x1b[1;32m{}\x1b[0m", github_token()),
+        ("a.py", "STATUSPAGE_TOKEN = '{}'", RANDOM),
+        ("a.py", "COSMOS_PRIMARY_KEY = '{}'", noise(86) + "=="),
+        ("a.txt", noise(50) + " password={}", "hunter2hunter2"),
         ("a.http", "Authorization: Custom {}", RANDOM),
         ("a.json", '{{"kty": "RSA", "d": "{}"}}', noise(340)),
     ],
@@ -125,6 +128,10 @@ def test_each_command_on_a_line_loses_its_password(command):
         "let apiKey=provider2.auth.apiKey; Token::from_utf8Lossy2Str",
         "document.cookie = `sid=${encodeURIComponent(value)}; Path=/`",
         f"message = 'msg_{noise(24)}'; build = 'run_{noise(40, alphabet='0123456789abcdef')}'",
+        "apiVersion: secrets-store.csi.x-k8s.io/v1alpha1 password='$(DB_PASS)'",
+        "sign_in(password: '12345678'); sign_in(password: 'aaaaaaaa')",
+        f'"image/png": "{noise(60)}/AIza{noise(35)}+{noise(40)}/pw\n{noise(76)}"',
+        'rules = {"password": "^(?=.*[0-9])[A-Za-z0-9]+$"}',
         "docker run -u 1000:1000 -p 127.0.0.1:8080:80 mysql",
         ".sk-fading-circle-with-a-rather-long-name, .task-" + noise(40),
         f"if '{private_key()[0]}' in text:\n    pass\nelse:\n    end = '{private_key()[-1]}'",
@@ -223,6 +230,7 @@ def test_chunks_give_what_the_whole_gives(secrets, gap, shift, boundary):
     [
         b"\0\xffPW\xa8>\xe8\x90U3c\x90_g\x1dz\xb1z;",
         b"\0\x89PW 1aD!xB4T\x86",
+        b"\0_Z20highs_getColsEntriesP5HighsiN8pybind117array_tIiLi17EEE\0",
         b"DHE-PSK-AES256-CCM8\0AECDH-AES256-SHA\0",
         b"wrong password\0Curve25519Sha!\0unknown token: \xc0\0/src/x86_64/a1B2c3D4e5F6.rs\0",
     ],
@@ -234,7 +242,7 @@ def test_chance_matches_in_a_binary_file_are_left_alone(data):
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16le", "UTF-16be"])
 def test_a_database_loses_its_secrets_and_still_opens(tmp_path, encoding):
     rows = {
-        f"token {github_token()} é": "token " + "[REDACTED:github-token]".ljust(40, "*") + " é",
+        f"GitHub{github_token()} é": "GitHub" + "[REDACTED:github-token]".ljust(40, "*") + " é",
         "my password is Wint3r!Cold ok": "my password is *********** ok",
     }
     path = tmp_path / "chat.data"

@@ -17,14 +17,7 @@ from oracle_tui.pack.secret_check.value_checks import (
 _NOT_CODE = FileType.TEXT | FileType.BINARY
 
 # Names
-_PASSWORD = "|".join(
-    (
-        "pass(?:word|wd|phrase|code)",
-        "pa?s?swr?d",
-        "[_.-](?:pass|pwd)",
-        "(?:db|sql|user)(?:pass|pwd)",
-    )
-)
+_PASSWORD = "pass(?:word|wd|phrase|code)|pa?s?swr?d|(?:[_.-]|db|sql|user)(?:pass|pwd)"
 _SHORT_PASSWORD = r"(?i:\b(?:pass|pwd?|psk)\b|_pw\b|requirepass)|[a-z]P(?:ass|wd)\b"
 _KEY = (
     r"secret|token|credentials?|(?:\b|_)auth|key[_-]?base|bearer"
@@ -54,6 +47,15 @@ _WORD = rf"([^{_NOT_IN_WORD}*=:-][^{_NOT_IN_WORD}]{{7,}})"
 _BASE64 = r"([\w+/][\w+/.~-]{15,}=*)"
 
 # Places
+_PASSWORD_IS = f"(?i:{_PASSWORD})(?:{_EQUALS}|{_PAIRED})"
+_KEY_IS = f"(?i:{_KEY})(?:{_EQUALS}|{_PAIRED})"
+_SETTING_IS = f"(?i:{_PASSWORD}|secret|secret_key){_EQUALS}"
+_NEAR_PASSWORD = f"(?i:{_PASSWORD}){_GAP}"
+_NEAR_SHORT_PASSWORD = f"(?:{_SHORT_PASSWORD}){_GAP}"
+_NEAR_ANY_PASSWORD = f"(?:(?i:{_PASSWORD})|{_SHORT_PASSWORD}){_GAP}"
+_NEAR_KEY = rf"(?i:{_KEY}|{_PASSWORD}|[_-]salt|_pat\b){_GAP}"
+_NEAR_ANY_KEY = rf"(?:(?i:[_-]key)|Key)\b{_GAP}"
+_CONNECTION_STRING = "(?:; ?(?i:password|pwd)|PASSWORD|--password)="
 _URL_USER = r"""://[^\s:/"'<>]*:"""
 _SQL = r"(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password) "
 _CURL_USER = r"""(?:curl\b.*? |\\\r?\n[ \t]*)(?:-u|--user)[ =]*["']?[^\s:]*:["']?"""
@@ -68,63 +70,43 @@ _ASSIGNED = (
     Rule("password", rf"""(?i:{_PASSWORD}|["']pass){_EQUALS}{_QUOTED}""", is_password),
     Rule("password", rf"(?:PASSWORD|PASSWD){_PAIRED}{_QUOTED}", is_password),
     Rule("password", r"<[\w:]*(?i:password|pass)(?: [^<>]*)?>([^<>\s]{6,200})</", is_password),
-    Rule(
-        "password",
-        rf"(?:; ?(?i:password|pwd)|PASSWORD|--password)={_UNQUOTED}",
-        is_unquoted_password,
-    ),
+    Rule("password", _CONNECTION_STRING + _UNQUOTED, is_unquoted_password),
     Rule("password", _SQL + _QUOTED, is_password),
     Rule("password", _SQL + _WORD, is_strong_password),
-    Rule("secret", rf"(?i:{_KEY})(?:{_EQUALS}|{_PAIRED}){_QUOTED}", is_key),
+    Rule("secret", _KEY_IS + _QUOTED, is_key),
     Rule("secret", rf"(?i:{_KEY}|[?&]key|[?&]sig|signature)(?:=|%3D){_UNQUOTED}", is_generated),
     Rule("secret", rf"(?i:\bkey){_EQUALS}b?{_QUOTE}([A-Za-z0-9+/]{{16,}}=*){_QUOTE}", is_long_key),
     Rule("bearer-token", r"\b(?:Bearer|bearer|Token) ([\w.~+/%-]{20,}=*)", is_generated),
     Rule("basic-auth", _AUTHORIZATION + r"Basic ([A-Za-z0-9+/]{12,}=*)"),
     Rule("secret", rf"{_AUTHORIZATION}[\w-]+ {_BASE64}", is_word_free_key),
-    Rule(
-        "password",
-        rf"(?i:{_PASSWORD})(?:{_EQUALS}|{_PAIRED}){_UNQUOTED}",
-        is_unquoted_password,
-        _NOT_CODE,
-    ),
-    Rule("secret", rf"(?i:{_KEY})(?:{_EQUALS}|{_PAIRED}){_UNQUOTED}", is_key, _NOT_CODE),
-    Rule(
-        "password",
-        rf"(?i:{_PASSWORD}|secret|secret_key){_EQUALS}{_REST_OF_LINE}",
-        is_setting,
-        _NOT_CODE,
-    ),
+    Rule("password", _PASSWORD_IS + _UNQUOTED, is_unquoted_password, _NOT_CODE),
+    Rule("password", _SETTING_IS + _REST_OF_LINE, is_setting, _NOT_CODE),
+    Rule("secret", _KEY_IS + _UNQUOTED, is_key, _NOT_CODE),
 )
 
-_NEAR_PASSWORD = rf"(?:(?i:{_PASSWORD})|{_SHORT_PASSWORD}){_GAP}"
-_NEAR_KEY = rf"(?i:{_KEY}|{_PASSWORD}|[_-]salt|_pat\b){_GAP}"
-_NEAR_ANY_KEY = rf"(?:(?i:[_-]key)|Key)\b{_GAP}"
-
 _NEARBY = (
-    Rule("password", f"{_NEAR_PASSWORD}{_QUOTE}{_WORD}{_QUOTE}", is_strong_password),
+    Rule("password", _NEAR_ANY_PASSWORD + _QUOTE + _WORD + _QUOTE, is_strong_password),
     Rule("password", _CURL_USER + _WORD, is_unquoted_password),
     Rule("password", _PASSWORD_OPTION + _WORD, is_unquoted_password),
     Rule("password", rf"""(?i:auth)[=(]+["'][\w@.-]+["'], ?{_QUOTED}""", is_password),
     Rule("password", f"{_LOGIN_CALL}(?:{_ARGUMENT}){{1,2}}{_QUOTED}", is_strong_password),
     Rule("password", f"ConvertTo-SecureString (?:-String )?{_QUOTED}", is_password),
+    # Go's MySQL driver has addresses without a scheme.
     Rule("url-password", r""":([^\s:"'/]+)@(?:tcp|unix)\(""", is_url_password),
     Rule("seed-phrase", r"(?i:mnemonic|seed.?phrase)\W{1,6}((?:[a-z]{3,8} ){11,}[a-z]{3,8})"),
-    Rule("secret", f"{_NEAR_KEY}{_QUOTE}{_BASE64}", is_word_free_key),
-    Rule("secret", f"{_NEAR_ANY_KEY}{_QUOTE}{_BASE64}", is_long_key),
+    Rule("secret", _NEAR_KEY + _QUOTE + _BASE64, is_word_free_key),
+    Rule("secret", _NEAR_ANY_KEY + _QUOTE + _BASE64, is_long_key),
     Rule("secret", r"://(?:\w+:)?([\w+/-]{24,})(?::x-oauth-basic|:)?@\w", is_word_free_key),
+    # The secret that follows an AWS key's id, as in the file that the console gives out.
     Rule("secret", rf"AKIA[A-Z0-9]{{16}}\W{{1,4}}{_BASE64}", is_long_key),
     Rule("private-key", _JSON_WEB_KEY_PART + r"""([\w-]{43,})["']""", is_word_free_key),
     Rule("cookie", r"""\b[Cc]ookie[^\w,]\W{0,3}[\w.-]+=([^\r\n"'`\\]{16,})""", has_random_part),
+    # A row of a Netscape cookie file.
     Rule("cookie", r"\t(?:TRUE|FALSE)\t\d+\t\S+\t(\S{16,})", has_random_part),
-    Rule("password", f"(?i:{_PASSWORD}){_GAP}{_NO_QUOTE}{_WORD}", is_strong_password, _NOT_CODE),
-    Rule(
-        "password",
-        f"(?:{_SHORT_PASSWORD}){_GAP}{_NO_QUOTE}{_WORD}",
-        is_strong_password,
-        FileType.TEXT,
-    ),
-    Rule("secret", f"{_NEAR_KEY}{_NO_QUOTE}{_BASE64}", is_word_free_key, _NOT_CODE),
-    Rule("secret", f"{_NEAR_ANY_KEY}{_NO_QUOTE}{_BASE64}", is_long_key, _NOT_CODE),
+    Rule("password", _NEAR_PASSWORD + _NO_QUOTE + _WORD, is_strong_password, _NOT_CODE),
+    Rule("password", _NEAR_SHORT_PASSWORD + _NO_QUOTE + _WORD, is_strong_password, FileType.TEXT),
+    Rule("secret", _NEAR_KEY + _NO_QUOTE + _BASE64, is_word_free_key, _NOT_CODE),
+    Rule("secret", _NEAR_ANY_KEY + _NO_QUOTE + _BASE64, is_long_key, _NOT_CODE),
 )
 
 RULES = (*_ASSIGNED, *_NEARBY)

@@ -10,8 +10,10 @@ _KIND = r"""(?m)^ *kind: *["']?Secret["']? *\r?$"""
 
 _DOCUMENT = re.compile(rb"(?m)(?:^(?!---).*\n?)+")
 _DATA = re.compile(rb"(?m)^( *)(?:data|stringData): *\r?\n((?:\1 .*\n?|\r?\n)*)")
-# The value is one word, on its key's line or the next. A whole settings file is left to the rules.
-_ENTRY = re.compile(rb"""(?m)^ +[\w.-]+: +(?:[|>]-?\s+)?["']?([^\s"']{6,})["']? *(?:#.*)?\r?$""")
+# One word on its key's line, or base64 on the next. A settings file is left to the other rules.
+_ENTRY = re.compile(
+    rb"""(?m)^ +[\w.-]+: +(?:[|>]-?\s+(?=[\w+/=]{16}))?["']?([^\s"']{6,})["']? *(?:#.*)?\r?$"""
+)
 
 
 def _values(data: bytes) -> Iterator[Located]:

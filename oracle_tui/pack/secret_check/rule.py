@@ -27,5 +27,6 @@ class Rule(NamedTuple):
     files: FileType = FileType.ANY
     prefilter: str = ""
     """A cheaper pattern that matches wherever `pattern` does, to try in its place first."""
+    starts_word: bool = False
     locate: Callable[[bytes], Iterator[Located]] | None = None
     """For secrets of several lines: finds them in data where `pattern` has matched."""

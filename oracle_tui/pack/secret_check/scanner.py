@@ -1,6 +1,5 @@
 """Finding secrets in bytes. RE2 tries many patterns in one pass, in linear time."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import re2
 
 from oracle_tui.pack.secret_check import credentials, kubernetes, private_keys, token_formats
+from oracle_tui.pack.secret_check.context_checks import is_false_alarm
 from oracle_tui.pack.secret_check.rule import FileType, Located, Rule
 
 _CODE_ENDINGS = (
@@ -16,17 +16,10 @@ _CODE_ENDINGS = (
     *(".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".rs", ".go", ".zig", ".swift", ".dart", ".cs"),
     *(".java", ".kt", ".scala", ".rb", ".php", ".pl", ".lua", ".ex", ".exs", ".hs", ".ml", ".r"),
 )
-_HARMLESS_NAME = re.compile(
-    rb"""(?ix) (?:next\w*|page|pagination|continuation|request|change|idempotency|lock) [_-]?token$
-    | (?:pub|public|publishable|cache|idempotency|object|partition|primary|row|hash|site) [_-]?key
-      (?:[_-]?token)?$
-    | (?:(?-i:Id)|[_-]id|address|checksum|digest|fingerprint|hash|sha\d*) s?$
-    | ^author(?!iz) | ^tokeniz
-    """
-)
 _JUDGED_LENGTH = 200
 _UTF16_TEXT = r"(?:[!-~]\x00){8}"
-_NON_TEXT_TO_NEWLINE = bytes(b if 32 <= b < 127 or b in b"\t\r" else 10 for b in range(256))
+_TEXT_BYTES = b"\t\r" + bytes(range(ord(" "), ord("~") + 1))
+_NON_TEXT_TO_NEWLINE = bytes(byte if byte in _TEXT_BYTES else ord("\n") for byte in range(256))
 
 # One automaton for both would have so many more states that two passes are faster.
 _PASSES = ((*private_keys.RULES, *token_formats.RULES, *kubernetes.RULES), credentials.RULES)
@@ -77,7 +70,7 @@ def _scan_utf16(data: bytes, path: str) -> Iterator[Finding]:
     for odd in (0, 1):
         for found in _scan(data[odd::2], path):
             start, end, anchor = 2 * found.start + odd, 2 * found.end + odd - 1, 2 * found.anchor
-            if not any(data[start + 1 : start + 8 : 2]):
+            if not any(data[start + 1 : end : 2]):
                 yield found._replace(start=start, end=end, anchor=anchor + odd, in_utf16=True)
 
 
@@ -85,25 +78,17 @@ def _scan_text(data: bytes, file_type: FileType) -> Iterator[Finding]:
     for rules, patterns in zip(_PASSES, _pattern_sets(), strict=True):
         for index in sorted(patterns.Match(data) or ()):
             if file_type in (rule := rules[index]).files:
-                located = rule.locate(data) if rule.locate else _locate(rule, data)
-                yield from (Finding(*span, rule.kind, anchor) for anchor, span in located)
+                located = rule.locate(data) if rule.locate else _locate(rule, data, file_type)
+                yield from (Finding(start, end, rule.kind, at) for at, (start, end) in located)
 
 
-def _locate(rule: Rule, data: bytes) -> Iterator[Located]:
+def _locate(rule: Rule, data: bytes, file_type: FileType) -> Iterator[Located]:
     for match in _compiled(rule.pattern).finditer(data):
+        anchor = match.start()
         group = max(number for number, text in enumerate(match.groups(), 1) if text)
-        if rule.accepts(match[group][:_JUDGED_LENGTH].decode(errors="replace")) and not (
-            rule.kind == "secret" and _has_harmless_name(data, match.start())
-        ):
-            yield match.start(), match.span(group)
-
-
-def _has_harmless_name(data: bytes, position: int) -> bool:
-    """Whether the name around `position` is one such as `nextPageToken` or `public_key`."""
-    before = re.split(rb"[^\w-]", data[max(0, position - 30) : position])[-1]
-    after = re.split(rb"[^\w-]", data[position : position + 40])[0]
-    is_in_arn = data.startswith(b":secret:", position - 1)
-    return is_in_arn or _HARMLESS_NAME.search(before + after) is not None
+        value = match[group][:_JUDGED_LENGTH].decode(errors="replace")
+        if rule.accepts(value) and not is_false_alarm(rule, data, anchor, value, file_type):
+            yield anchor, match.span(group)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Keys and tokens that their own shape gives away, as RE2 patterns that start at a word."""
+"""Keys and tokens that their own shape gives away."""
 
 import re
 
@@ -70,7 +70,7 @@ _FORMATS = {
     "dynatrace-token": r"dt0[a-z]\d\d\.[A-Z0-9]{24}\.[A-Z0-9]{64}",
     # Payments, messages and work tools
     "stripe-key": rf"[sr]k_(?:live|prod|test)_{_ALNUM}{{16,}}|whsec_{_BASE64}{{24,}}=*",
-    "square-token": rf"sq0(?:atp|csp)-{_URL_SAFE}{{22,}}|EAAA{_URL_SAFE}{{60}}\b",
+    "square-token": rf"sq0(?:atp|csp)-{_URL_SAFE}{{22,}}",
     "braintree-token": r"access_token\$production\$\w{16}\$\w{32}",
     "shopify-token": r"shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32}",
     "slack-token": r"(?:xox[a-eoprs]|xapp)-\d[A-Za-z0-9-]{16,}",
@@ -91,14 +91,12 @@ _FORMATS = {
     "figma-token": rf"figd_{_URL_SAFE}{{40,}}",
     "postman-key": rf"PMAK-{_HEX}{{24}}-{_HEX}{{34}}",
     "dropbox-token": rf"sl\.(?:u\.)?{_URL_SAFE}{{130,}}",
-    "facebook-token": rf"EAA{_ALNUM}{{100,}}|\d{{15,16}}\|{_URL_SAFE}{{27}}\b",
+    "facebook-token": rf"\d{{15,16}}\|{_URL_SAFE}{{27}}\b",
     "x-token": r"A{21}[\w%]{50,70}%3D\w{40,50}\b",
     # Formats of no one vendor
     "jwt": rf"eyJ{_URL_SAFE}{{10,}}\.(?:eyJ{_URL_SAFE}{{4,}}|\.[\w.-]+)\.{_URL_SAFE}{{16,}}",
 }
 
-# A token also starts after an underscore or an escape: `\n`, `%3D` or a terminal's colour.
-_WORD_START = r"(?:\b|_|\\[nrt]|%[0-9A-F]{2}|\[[\d;]+m)"
 _CRYPT = r"\$2[aby]\$\d\d\$[\w./]{53}|\$(?:[156y]|apr1|argon2id?)(?:\$[\w=,+./]+)+\$[\w+./]{22,}"
 
 
@@ -109,7 +107,7 @@ def _without_counts(shape: str) -> str:
 
 RULES = (
     *(
-        Rule(kind, f"{_WORD_START}({shape})", prefilter=_without_counts(shape))
+        Rule(kind, f"({shape})", prefilter=_without_counts(shape), starts_word=True)
         for kind, shape in _FORMATS.items()
     ),
     Rule("password-hash", f"({_CRYPT})", prefilter=_without_counts(_CRYPT)),

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 
 _PLACEHOLDER = re.compile(
     r"""REDACTED
-    | \$\{\w | \{\{ | \$\([a-z]+[ )] | %\(\w+\)s | \#\{\w | \{\w*\} | ^[\w/:-]*%[sdr]\b  # templates
+    | \$\{\w | \{\{ | \$\(\w+[ )] | %\(\w+\)s | \#\{\w | \{\w*\} | ^[\w/:-]*%[sdr]\b    # templates
     | ^[$%@]\w+%?$ | ^:[\w:]+$                                       # variables, `Token::new`
-    | :// | ^[~.]{0,2}/[\w.-]+/[a-z./_-]*$ | ^arn: | \\[dswx]        # addresses, paths, patterns
+    | :// | ^[~.]{0,2}/[\w.-]+/[a-z./_-]*$ | ^arn:                   # addresses, paths
+    | \\[dswx] | \(\?[:=!i]                                          # patterns
     | ^[~^<>=v]*\d+\.\d+\.[\dx*]+ (?:[-+ ].*)?$                      # versions
     | ^<.*>$ | ^[(\[].*[)\]]$ | \.\.\. | \*\*\*                      # blanks to fill in
     | (?i: xxxx | your[_-] | change[_-]?(me|this|it) | placeholder | ^(example|dummy|fake)[\W_] )
@@ -27,12 +28,18 @@ _ALGORITHM = re.compile(r"(?i)base64|sha-?\d+|aes-?\d{3}|md5|utf8|kdf2|argon2|au
 _WORD = re.compile(r"(?<![^\W_])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^\W_])|[A-Z][a-z]{4,}")
 _UNPRONOUNCEABLE = re.compile(r"(?i)[^aeiouy]{4}|q[^u]")
 _REFERENCE = re.compile(
-    r"[$!*|](?:\w*|(?:[A-Z_]{3}|[a-z_]{3}|\W).*)|[A-Za-z_]\w*(?:\.\w+)+|[A-Z0-9]+(?:_[A-Z0-9]+)+"
+    r"[$!*|](?:\w*|(?:[A-Z_]{3}|[a-z_]{3}|\W).*)"  # a shell variable, or a YAML tag or alias
+    r"|[A-Za-z_]\w*(?:\.\w+)+|[A-Z0-9]+(?:_[A-Z0-9]+)+"  # an attribute or a constant
 )
+_CHECKSUM_OR_DOTTED_NAME = re.compile(
+    r"^sha\d+[-=]|\.(?:com|io|net|org)/|\.[A-Z]?[a-z]+(?:[A-Z][a-z]+)*[A-Z]?$"
+)
+_COUNTING = "01234567890 09876543210"
 _BASE32 = re.compile(r"(?=.*[2-7][A-Z])[A-Z2-7]+=*")
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
 _LONGEST_MEAN_RUN = 7
 """Random text changes between digits, capitals and small letters at least this often."""
+_LONGEST_MEAN_RUN_IN_BASE64 = 2.2
 
 
 def is_placeholder(value: str) -> bool:
@@ -41,7 +48,8 @@ def is_placeholder(value: str) -> bool:
 
 def is_password(value: str) -> bool:
     """For a quoted value that is given to a password's name."""
-    if is_placeholder(value) or value != value.strip() or len(set(value)) == 1:
+    is_filler = len(set(value)) == 1 or value in _COUNTING
+    if is_filler or is_placeholder(value) or value != value.strip():
         return False
     if " " in value or not value.isascii():
         return bool(re.search(r"[a-z]\d|\d[a-z]", value)) or _is_passphrase(value)
@@ -115,8 +123,8 @@ def is_word_free_key(value: str) -> bool:
     """Merely near a key's name, it must not be a path, a checksum or words with numbers."""
     words = [word for word in _WORD.findall(value) if not _UNPRONOUNCEABLE.search(word)]
     in_words = sum(map(len, words + _ALGORITHM.findall(value)))
-    is_other = re.search(r"^sha\d+[-=]|\.[A-Z]?[a-z]+(?:[A-Z][a-z]+)*[A-Z]?$", value)
-    is_long = len(value) >= 24 or _is_dense(value)
+    is_other = _CHECKSUM_OR_DOTTED_NAME.search(value)
+    is_long = len(value) >= 24 or is_dense(value)
     return is_long and in_words * 3 < len(value) and not is_other and is_generated(value)
 
 
@@ -127,14 +135,14 @@ def is_long_key(value: str) -> bool:
 
 def is_mixed_case_key(value: str) -> bool:
     """With no telling name at all. Hexadecimal is more often a checksum or an id."""
-    return _is_dense(value.rpartition("_")[2]) and is_word_free_key(value)
+    return is_dense(value.rpartition("_")[2]) and is_word_free_key(value)
 
 
-def _is_dense(value: str) -> bool:
+def is_dense(value: str) -> bool:
     """Whether digits, capitals and small letters alternate as fast as in random base64."""
     runs = re.findall("[0-9]+|[A-Z]+|[a-z]+", value)
     has_all = all(re.search(kind, value) for kind in ("[0-9]", "[A-Z]", "[a-z]"))
-    return has_all and len(value) >= 16 and len(runs) * 2.2 >= len(value)
+    return has_all and len(value) >= 16 and len(runs) * _LONGEST_MEAN_RUN_IN_BASE64 >= len(value)
 
 
 def has_random_part(value: str) -> bool:
