@@ -105,7 +105,6 @@ class Site(ABC):
 
     provider: ClassVar[str]
     login_path: ClassVar[str] = "/"
-    one_at_a_time: ClassVar[bool] = False
     chips_show_progress: ClassVar[bool] = True
     """Otherwise an upload's request is always waited out, however ready the page looks."""
     file_hosts: ClassVar[tuple[str, ...]] = ()

@@ -18,7 +18,7 @@ from oracle_tui.providers.flow import (
 )
 from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.sandbox import end_processes, sandbox_environment
-from tests.support.site_jobs import Trial, save_sign_in
+from tests.support.site_jobs import InProcessJob, save_sign_in
 from tests.support.standin import chatgpt_site
 
 # When its driver process dies, as some tests make it, Playwright drops a future with this error.
@@ -51,22 +51,22 @@ def site():
 
 
 @pytest_asyncio.fixture(loop_scope="module")
-async def trial(runner, repo):
-    """Makes jobs: `await trial("Why?", preset="instant").run()`. Their logs show on a failure."""
-    trials = []
+async def make_job(runner, repo):
+    """`await make_job("Why?", preset="instant").run()`. Each job's log shows on a failure."""
+    jobs = []
 
     def make(prompt=None, **options):
-        trials.append(Trial(runner, repo, prompt, **options))
-        return trials[-1]
+        jobs.append(InProcessJob(runner, repo, prompt, **options))
+        return jobs[-1]
 
     yield make
-    for made in trials:
+    for made in jobs:
         await runner.release(made.id)
         print(made.files.log.read_text())
 
 
 @pytest.fixture
-def hurried(monkeypatch):
+def short_waits(monkeypatch):
     """Shortens the waits after which something counts as absent. For tests in which it is."""
     monkeypatch.setattr(tab, "CONTROL_SECONDS", 4)
     monkeypatch.setattr(menu, "REACTION_SECONDS", 1.5)

@@ -16,7 +16,7 @@ from oracle_tui.providers.executable import find_browser, require_browser
 from oracle_tui.providers.site_runner import SiteRunner
 from oracle_tui.standin.questions import Answer, File
 from tests.support.cli import configure
-from tests.support.site_jobs import Trial
+from tests.support.site_jobs import InProcessJob
 
 
 def program(path, script="exit 0"):
@@ -53,7 +53,7 @@ def test_an_installed_browser_beats_a_download_and_a_snap_is_passed_over(tmp_pat
 async def test_a_browser_that_will_not_start_gives_its_own_reason(site, repo, runner, tmp_path):
     broken = program(tmp_path / "chrome", "echo 'libnss3.so is missing' >&2; sleep 0.1; exit 127")
     configure(browser={"executablePath": str(broken)})
-    job = await Trial(runner, repo).run()
+    job = await InProcessJob(runner, repo).run()
 
     assert job.outcome == "browser_launch_failed"
     assert "libnss3.so is missing" in job.job.error
@@ -70,7 +70,7 @@ async def test_without_a_sandbox_only_a_local_site_is_opened(
     monkeypatch.setattr(flags, "is_root", lambda: False)
     (flags.profile_dir() / "SingletonLock").symlink_to(f"another-host-{os.getpid()}")
 
-    assert (await Trial(runner, repo).run()).outcome == "complete"
+    assert (await InProcessJob(runner, repo).run()).outcome == "complete"
     with pytest.raises(OracleError, match="--no-sandbox"):
         await runner._browser.open("grok")
 
@@ -79,14 +79,14 @@ async def test_a_session_cookie_outlives_a_jobs_window(site, repo, runner):
     sign_ins.update(
         "chatgpt", load_config(), cookies=[it | {"expires": -1} for it in site.cookies()]
     )
-    jobs = [await Trial(runner, repo).run() for _ in range(2)]
+    jobs = [await InProcessJob(runner, repo).run() for _ in range(2)]
 
     assert ([job.outcome for job in jobs], site.page_loads) == (["complete"] * 2, 2)
 
 
 async def test_a_browser_killed_at_the_downloads_costs_no_file_and_leaves_none(site, repo, runner):
     site.script(Answer("Here.", files=[File("fix.patch", b"+a")]))
-    job, scratches = Trial(runner, repo), []
+    job, scratches = InProcessJob(runner, repo), []
 
     def keep_and_kill(answer, keep=job.keep):
         keep(answer)
@@ -116,7 +116,7 @@ async def test_the_browser_makes_no_requests_of_its_own(site, repo, runner):
         port = proxy.sockets[0].getsockname()[1]
         configure(browser={"args": [f"--proxy-server=127.0.0.1:{port}"]})
         site.switch(thinking_seconds=3)
-        assert (await Trial(runner, repo).run()).outcome == "complete"
+        assert (await InProcessJob(runner, repo).run()).outcome == "complete"
         assert requests == []
 
         tab = await runner._browser.open("chatgpt")

@@ -30,10 +30,10 @@ def quick_looks():
 
 
 @pytest.mark.parametrize("display", ["quiet", "frozen", "stale_stop", "interrupted", "absent"])
-async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, trial, display):
+async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, make_job, display):
     site.switch(display=display, trailing_node=True, stream="handoff")
     site.script(Answer(LONG, preamble="I will look at it."))
-    job = trial()
+    job = make_job()
     site.barriers.midway.hold()
     async with job.running() as task:
         await reached(site.barriers.midway)
@@ -46,18 +46,18 @@ async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, trial, 
     assert (job.response, site.events) == (LONG, [])
 
 
-async def test_a_file_past_the_limit_costs_only_itself(site, trial, monkeypatch):
+async def test_a_file_past_the_limit_costs_only_itself(site, make_job, monkeypatch):
     monkeypatch.setattr(transfers, "LARGEST_FILE", 10)
     site.script(Answer("Here.", files=[File("over.bin", bytes(11)), File("fits.bin", bytes(10))]))
 
-    job = await trial().run()
+    job = await make_job().run()
 
     assert job.response.startswith("Here.")
     assert [path.name for path in job.files.artifacts.iterdir()] == ["fits.bin"]
     assert job.files.read_artifacts()[0].error == "it is larger than 10 B"
 
 
-async def test_citations_files_and_images_are_saved(site, trial):
+async def test_citations_files_and_images_are_saved(site, make_job):
     big = bytes(range(256)) * 20_000
     files = [File("fix.patch", b"+a"), File("a/out.zip", big), File("b/out.zip", b"B")]
     site.script(
@@ -68,7 +68,7 @@ async def test_citations_files_and_images_are_saved(site, trial):
             images=[b"\x89PNG"],
         )
     )
-    job = await trial().run()
+    job = await make_job().run()
 
     assert job.response.startswith("It is known ([A paper](https://example.com/p)).")
     saved = {path.name: path.read_bytes() for path in job.files.artifacts.iterdir()}
@@ -85,15 +85,15 @@ async def test_citations_files_and_images_are_saved(site, trial):
 
 
 @pytest.mark.parametrize("shell", ["new", "old"])
-async def test_a_file_is_clicked_when_its_endpoint_is_gone(site, trial, shell):
+async def test_a_file_is_clicked_when_its_endpoint_is_gone(site, make_job, shell):
     site.switch(shell=shell, download_api=False)
     site.script(Answer("Here.", files=[File("fix.patch", b"+a")]))
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.files.artifacts / "fix.patch").read_bytes() == b"+a"
 
 
-async def test_the_files_that_a_full_disk_refused_are_fetched_again(site, trial, monkeypatch):
+async def test_the_files_that_a_full_disk_refused_are_fetched_again(site, make_job, monkeypatch):
     refused = ["b.txt", "c.txt", "c.txt", "c.txt"]
 
     async def put_on_full_disk(folder, name, chunks, put=ArtifactFolder.put):
@@ -105,17 +105,17 @@ async def test_the_files_that_a_full_disk_refused_are_fetched_again(site, trial,
     monkeypatch.setattr(ArtifactFolder, "put", put_on_full_disk)
     monkeypatch.setattr(downloads, "FULL_DISK_WAITS", (0, 0))
     site.script(Answer("Here.", files=[File(f"{name}.txt", b"+") for name in "abc"]))
-    job = await trial().run()
+    job = await make_job().run()
 
     assert job.job.artifact_names == ("a.txt", "b.txt")
     assert [it.error for it in job.files.read_artifacts()] == [None, None, "the disk is full"]
 
 
 @pytest.mark.parametrize("has_status", [True, False])
-async def test_an_image_alone_is_an_answer(site, trial, hurried, has_status):
+async def test_an_image_alone_is_an_answer(site, make_job, short_waits, has_status):
     site.switch(stream_status=has_status)
     site.script(Answer("", images=[b"\x89PNG"]))
-    job = await trial().run()
+    job = await make_job().run()
 
     assert job.response == "[image-1.png](artifacts/image-1.png)"
     assert job.job.artifact_names == ("image-1.png",)
@@ -123,47 +123,49 @@ async def test_an_image_alone_is_an_answer(site, trial, hurried, has_status):
 
 
 @pytest.mark.parametrize("display", ["live", "quiet"])
-async def test_an_unmarked_record_needs_a_finished_page(site, trial, monkeypatch, display):
+async def test_an_unmarked_record_needs_a_finished_page(site, make_job, monkeypatch, display):
     monkeypatch.setattr(Message, "is_final", False)
     monkeypatch.setattr(Message, "is_unmarked", True)
     site.switch(display=display, stream_status=False, writing_seconds=1)
     site.script(LONG)
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.response, job.job.source, site.page_loads) == (LONG, "json", 1)
 
 
-async def test_generated_interface_is_saved_as_plain_text(site, trial):
+async def test_generated_interface_is_saved_as_plain_text(site, make_job):
     site.switch(generated_ui=True)
     site.script("Plain words.")
-    job = await trial().run()
+    job = await make_job().run()
 
     assert job.response == "Plain words."
     assert "<" in (job.folder / "logs" / "raw.md").read_text()
 
 
-async def test_a_lesser_models_answer_is_kept_and_flagged(site, trial):
+async def test_a_lesser_models_answer_is_kept_and_flagged(site, make_job):
     site.script(Answer("OK", resolved_model="gpt-5-5-mini"))
-    job = await trial().run()
+    job = await make_job().run()
 
     assert job.response == "OK"
     assert (job.job.model.observed, job.job.model.verified) == ("gpt-5-5-mini", False)
     assert job.job.warnings[0].startswith("You asked for Pro")
 
 
-async def test_both_of_two_rival_answers_are_saved_without_a_vote(site, trial):
+async def test_both_of_two_rival_answers_are_saved_without_a_vote(site, make_job):
     site.script(Answer("One.", rival="Two."))
-    job = await trial().run()
+    job = await make_job().run()
 
     other = (job.files.artifacts / "other-answer.md").read_text()
     assert ({job.response, other}, site.events) == ({"One.", "Two."}, [])
 
 
 @pytest.mark.parametrize("switches", [{}, {"read_status": 403}], ids=["record", "page"])
-async def test_a_broken_generation_fails_with_the_sites_words(site, trial, hurried, switches):
+async def test_a_broken_generation_fails_with_the_sites_words(
+    site, make_job, short_waits, switches
+):
     site.switch(**switches)
     site.script(Answer(LONG, error="There was an error generating a response"))
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.outcome, site.events) == ("answer_broken", [])
     assert "error generating a response" in job.job.error
@@ -181,22 +183,24 @@ async def test_a_broken_generation_fails_with_the_sites_words(site, trial, hurri
         ({"read_status": 403, "removed": ["copy"], "shell": "old"}, "dom"),
     ],
 )
-async def test_the_page_stands_in_for_an_unreadable_record(site, trial, request, switches, source):
+async def test_the_page_stands_in_for_an_unreadable_record(
+    site, make_job, request, switches, source
+):
     if source != "json":
-        request.getfixturevalue("hurried")
+        request.getfixturevalue("short_waits")
     site.switch(**switches)
     site.script(CODE)
-    job = await trial().run()
+    job = await make_job().run()
 
     assert job.response.replace("```python", "```") == CODE.replace("```python", "```")
     assert (job.job.source, job.job.model.verified) == (source, source == "json")
 
 
-async def test_a_frozen_page_is_not_believed_without_a_record(site, trial, hurried):
+async def test_a_frozen_page_is_not_believed_without_a_record(site, make_job, short_waits):
     site.switch(read_status=403, display="frozen")
     site.script(LONG)
     site.barriers.midway.hold()
-    async with trial().running() as task:
+    async with make_job().running() as task:
         await reached(site.barriers.midway)
         await until(lambda: site.page_loads > 1)
         site.barriers.midway.release()
@@ -205,11 +209,11 @@ async def test_a_frozen_page_is_not_believed_without_a_record(site, trial, hurri
     assert job.response == LONG
 
 
-async def test_a_late_job_fails_and_a_retry_collects_it(site, trial):
+async def test_a_late_job_fails_and_a_retry_collects_it(site, make_job):
     configure(worker={"completionTimeoutMs": 1000})
     site.script(LONG)
     with site.barriers.midway:
-        job = await trial().run()
+        job = await make_job().run()
         assert job.outcome == "answer_timeout"
         assert not job.files.response.exists()
     await asyncio.to_thread(site.wait_until, lambda: not site.questions[0].running)
@@ -221,9 +225,9 @@ async def test_a_late_job_fails_and_a_retry_collects_it(site, trial):
 @pytest.mark.parametrize(
     ("is_page_open", "switches"), [(True, {}), (False, {}), (True, {"renamed": ["stop"]})]
 )
-async def test_cancelling_stops_the_generation(site, trial, runner, is_page_open, switches):
+async def test_cancelling_stops_the_generation(site, make_job, runner, is_page_open, switches):
     site.switch(**switches)
-    job = trial()
+    job = make_job()
     with site.barriers.midway:
         async with job.running():
             await until(lambda: job.delivery.state == "accepted")

@@ -37,12 +37,12 @@ def site():
 
 
 @pytest.fixture
-def ask(trial):
-    return lambda prompt=None, **options: trial(prompt, provider="grok", **options)
+def ask(make_job):
+    return lambda prompt=None, **options: make_job(prompt, provider="grok", **options)
 
 
 @pytest.fixture
-def brisk(hurried, monkeypatch):
+def short_grok_waits(short_waits, monkeypatch):
     monkeypatch.setattr(picker, "REACTION_SECONDS", 1.5)
     monkeypatch.setattr(Grok, "silent_seconds", 0.5)
 
@@ -151,7 +151,7 @@ async def test_an_answer_not_shown_to_be_heavys_is_flagged(site, ask, model, war
     assert warning in job.job.warnings[0]
 
 
-async def test_a_plan_without_heavy_gets_nothing(site, ask, brisk):
+async def test_a_plan_without_heavy_gets_nothing(site, ask, short_grok_waits):
     site.switch(heavy="listed")
     job = await ask().run()
     assert job.outcome == "model_unavailable"
@@ -190,7 +190,9 @@ async def test_a_limit_met_only_on_sending_pauses_the_job_unsent(site, ask, monk
 @pytest.mark.parametrize(
     "error", ["You have reached your weekly limit", ""], ids=["told", "silent"]
 )
-async def test_a_limit_met_after_the_question_was_stored_pauses_it_sent(site, ask, brisk, error):
+async def test_a_limit_met_after_the_question_was_stored_pauses_it_sent(
+    site, ask, short_grok_waits, error
+):
     site.script(Answer("", error=error))
     async with (job := ask()).running() as task:
         with site.barriers.accept:
@@ -216,7 +218,7 @@ async def test_an_outage_during_the_upload_backs_off(site, ask):
 
 
 @pytest.mark.parametrize("switches", [{}, {"read_status": 403}], ids=["record", "stream"])
-async def test_a_broken_answer_fails_with_the_sites_words(site, ask, brisk, switches):
+async def test_a_broken_answer_fails_with_the_sites_words(site, ask, short_grok_waits, switches):
     site.switch(**switches)
     site.script(Answer(HALVED, error="Das hat nicht geklappt"))
     job = await ask().run()
@@ -225,7 +227,7 @@ async def test_a_broken_answer_fails_with_the_sites_words(site, ask, brisk, swit
     assert "Das hat nicht geklappt" in job.job.error
 
 
-async def test_a_turn_that_ends_without_a_word_is_given_up(site, ask, brisk):
+async def test_a_turn_that_ends_without_a_word_is_given_up(site, ask, short_grok_waits):
     site.script("")
     job = await ask().run()
 
@@ -258,7 +260,7 @@ async def test_no_answer_counts_without_the_pack(site, ask, upload, code):
     ("switches", "source"),
     [({"locale": "de"}, "copy"), ({"shell": "old", "removed": ["copy"]}, "dom")],
 )
-async def test_the_page_stands_in_for_the_record(site, ask, hurried, switches, source):
+async def test_the_page_stands_in_for_the_record(site, ask, short_waits, switches, source):
     site.switch(read_status=403, **switches)
     site.script(Answer("**Sure**:\n\n```\nx = 1\n```", preamble="Pondering"))
     job = await ask().run()
@@ -285,7 +287,7 @@ async def test_a_crash_at_the_click_is_recovered(site, ask, runner, monkeypatch,
     assert ((await job.run()).response, len(site.questions)) == ("Mine.", 3)
 
 
-async def test_a_lost_question_is_left_to_the_user(site, ask, hurried):
+async def test_a_lost_question_is_left_to_the_user(site, ask, short_waits):
     site.switch(send="lost")
 
     assert ((await ask().run()).outcome, site.questions) == ("unsure_if_sent", [])
@@ -309,7 +311,7 @@ async def test_a_guest_gets_no_question(site, ask):
 
 
 @pytest.mark.parametrize("gate", [{"terms_gate": "blocking"}, {"dialog": "age"}])
-async def test_a_gate_is_left_to_the_user(site, ask, hurried, monkeypatch, gate):
+async def test_a_gate_is_left_to_the_user(site, ask, short_waits, monkeypatch, gate):
     monkeypatch.setattr(Chromium, "has_display", True)
     site.switch(**gate)
     job = await ask().run()
@@ -322,7 +324,9 @@ async def test_a_gate_is_left_to_the_user(site, ask, hurried, monkeypatch, gate)
 
 
 @pytest.mark.parametrize("control", ["send", "picker", "answer"])
-async def test_a_renamed_control_ends_complete_or_paused_unsent(site, ask, brisk, control):
+async def test_a_renamed_control_ends_complete_or_paused_unsent(
+    site, ask, short_grok_waits, control
+):
     site.switch(renamed=[control])
     job = await ask().run()
 

@@ -10,7 +10,7 @@ from oracle_tui.config_files import load_config
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.cli import configure
-from tests.support.site_jobs import Trial
+from tests.support.site_jobs import InProcessJob
 from tests.support.waiting import until, wait_for
 
 pytestmark = pytest.mark.skipif(
@@ -55,11 +55,11 @@ async def runner(focus_events):
 async def test_jobs_take_no_focus_until_one_is_shown(site, repo, runner, focus_events):
     before = focus_events.read_text()
     site.switch(mode="work", dialog="announcement", draft="old")
-    assert (await Trial(runner, repo).run()).outcome == "complete"
+    assert (await InProcessJob(runner, repo).run()).outcome == "complete"
     site.switch(shell="old", picker="flat", dialog=None)
-    assert (await Trial(runner, repo, preset="instant").run()).outcome == "complete"
+    assert (await InProcessJob(runner, repo, preset="instant").run()).outcome == "complete"
     site.switch(dialog="suspicious")
-    paused = await Trial(runner, repo).run()
+    paused = await InProcessJob(runner, repo).run()
 
     assert [question.model for question in site.questions] == ["gpt-6-pro", "gpt-6-instant"]
     assert "FocusOut" not in focus_events.read_text().removeprefix(before)
@@ -71,7 +71,7 @@ async def test_jobs_take_no_focus_until_one_is_shown(site, repo, runner, focus_e
 async def test_a_headless_browser_becomes_headed_to_be_shown(site, repo, runner):
     configure(browser={"runMode": "headless"})
     site.switch(dialog="suspicious")
-    job = await Trial(runner, repo).run()
+    job = await InProcessJob(runner, repo).run()
     await runner.show(job)
     await until(lambda: "ChatGPT" in focused())
 
@@ -90,4 +90,4 @@ async def test_signing_in_by_hand_in_a_plain_window(site, repo, runner):
     xdotool("key", "ctrl+shift+w")
 
     assert "@" in (await login).name
-    assert (await Trial(runner, repo).run()).outcome == "complete"
+    assert (await InProcessJob(runner, repo).run()).outcome == "complete"

@@ -6,6 +6,7 @@ from uuid import uuid4
 import pytest
 import pytest_asyncio
 
+from oracle_tui.providers import site_data
 from oracle_tui.providers.browser import requests
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.catalog import Selection
@@ -88,8 +89,8 @@ async def test_a_refusal_that_the_page_leaves_unread_still_ends(site, chatgpt, m
     assert (await asyncio.wait_for(Reply.to(await made.value), PATIENCE)).status == 503
 
 
-async def test_a_messages_id_is_not_taken_for_the_conversations(site, trial, runner):
-    job = await runner._open_job(trial())
+async def test_a_messages_id_is_not_taken_for_the_conversations(site, make_job, runner):
+    job = await runner._open_job(make_job())
     await job.tab.page.set_content(
         f"""<div data-user-message-bubble>{job.handle.archive.name}</div>
         <div data-chatgpt-selection-conversation-id="local-chatgpt:{uuid4()}"
@@ -179,6 +180,36 @@ async def test_rows_are_found_in_submenus_and_by_position(chatgpt, levels, label
 
     assert await chatgpt.choose(Selection("chatgpt", "thinking_extended"), None) == label
     assert await chatgpt.tab.page.title() == label
+
+
+async def test_the_usage_limit_is_known_in_any_language(chatgpt):
+    await chatgpt.tab.page.set_content(
+        """<button data-codex-intelligence-trigger aria-expanded="true">Hitri</button>
+        <div role="menu">
+          <div role="menuitem" data-reasoning-slider aria-disabled="true">
+            <span role="slider" aria-valuemin="0" aria-valuemax="1" aria-valuenow="0"></span></div>
+          <div role="menuitemradio" aria-disabled="true">Srednje</div></div>
+        <p role="tooltip">18:00</p>
+        <script>onkeydown = () => document.querySelector("button").ariaExpanded = false</script>"""
+    )
+
+    with pytest.raises(Paused, match="allowance is used up"):
+        await chatgpt.choose(Selection("chatgpt", "pro_standard"), None)
+
+
+async def test_a_suggested_follow_up_is_no_notice(site, make_job, runner):
+    job = await runner._open_job(make_job())
+    job.tab.data = site_data.built_in("grok")
+    await job.tab.page.set_content(
+        f"""<div id="response-q"><p data-testid="user-message">{job.handle.archive.name}</p></div>
+        <div id="response-a">
+          <div data-testid="assistant-message"><p class="response-content-markdown">Yes.</p></div>
+          <button aria-label="Copy"></button><button>Explain the rate limit</button></div>"""
+    )
+    watcher = TurnWatcher(job)
+    await watcher.until(lambda: True)
+
+    assert watcher.looks_finished
 
 
 async def test_a_file_host_gets_no_token_and_a_stranger_no_request(site, chatgpt, monkeypatch):

@@ -17,30 +17,30 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
 @pytest.fixture
-def attended(monkeypatch):
+def with_display(monkeypatch):
     """Pages are kept for the user as if there were a display. The test then plays the user."""
     monkeypatch.setattr(Chromium, "has_display", True)
 
 
-async def test_without_a_sign_in_the_site_is_not_even_opened(site, trial):
+async def test_without_a_sign_in_the_site_is_not_even_opened(site, make_job):
     sign_ins.forget("chatgpt", load_config())
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.outcome, site.page_loads) == ("sign_in", 0)
 
 
 @pytest.mark.parametrize("session", ["revoked", "login_buttons", "chooser", "error"])
-async def test_a_guest_composer_gets_no_question(site, trial, session):
+async def test_a_guest_composer_gets_no_question(site, make_job, session):
     site.switch(session=session)
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.outcome, site.questions) == ("sign_in", [])
     assert not sign_ins.is_signed_in("chatgpt", load_config())
 
 
-async def test_signing_in_in_the_jobs_window_resumes_it(site, trial, attended):
+async def test_signing_in_in_the_jobs_window_resumes_it(site, make_job, with_display):
     sign_ins.update("chatgpt", load_config(), cookies=[site.cookies()[0] | {"value": "stale"}])
-    job = await trial().run()
+    job = await make_job().run()
     resumed = asyncio.create_task(job.paused.until())
     await job.page.goto(f"{site.url}auth/login")
     await job.page.click("button")
@@ -50,8 +50,8 @@ async def test_signing_in_in_the_jobs_window_resumes_it(site, trial, attended):
     assert (await job.run()).outcome == "complete"
 
 
-async def test_a_sign_out_halfway_pauses_and_then_collects(site, trial, hurried):
-    job = trial()
+async def test_a_sign_out_halfway_pauses_and_then_collects(site, make_job, short_waits):
+    job = make_job()
     with site.barriers.midway:
         running = asyncio.create_task(job.run())
         await until(lambda: job.delivery.conversation_id)
@@ -62,9 +62,9 @@ async def test_a_sign_out_halfway_pauses_and_then_collects(site, trial, hurried)
     assert ((await job.run()).outcome, len(site.questions)) == ("complete", 1)
 
 
-async def test_a_human_check_is_left_to_the_user(site, trial, runner, hurried):
+async def test_a_human_check_is_left_to_the_user(site, make_job, runner, short_waits):
     site.switch(challenge=True)
-    job = await trial().run()
+    job = await make_job().run()
     assert job.outcome == "challenge"
     with pytest.raises(OracleError, match="export"):
         await runner.show(job)
@@ -75,10 +75,10 @@ async def test_a_human_check_is_left_to_the_user(site, trial, runner, hurried):
 
 
 @pytest.mark.parametrize("fault", [{"outage": True}, {"dialog": "throttle"}])
-async def test_outages_and_throttling_back_off(site, trial, hurried, fault):
+async def test_outages_and_throttling_back_off(site, make_job, short_waits, fault):
     healthy = site.switches
     site.switch(**fault)
-    job = trial()
+    job = make_job()
     async with job.running() as task:
         await until(lambda: "trying again" in job.files.log.read_text())
         assert not site.questions
@@ -91,8 +91,10 @@ async def test_outages_and_throttling_back_off(site, trial, hurried, fault):
 @pytest.mark.parametrize(
     ("fault", "reason"), [({"challenge": True}, "challenge"), ({"session": "revoked"}, "sign_in")]
 )
-async def test_a_need_that_arises_during_the_upload_pauses(site, trial, hurried, fault, reason):
-    job = trial()
+async def test_a_need_that_arises_during_the_upload_pauses(
+    site, make_job, short_waits, fault, reason
+):
+    job = make_job()
     async with job.running() as task:
         with site.barriers.upload:
             await reached(site.barriers.upload)
@@ -102,9 +104,9 @@ async def test_a_need_that_arises_during_the_upload_pauses(site, trial, hurried,
     assert (job.outcome, site.questions) == (reason, [])
 
 
-async def test_a_blocked_account_stops_the_job(site, trial):
+async def test_a_blocked_account_stops_the_job(site, make_job):
     site.switch(dialog="suspicious")
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.outcome, site.questions) == ("challenge", [])
     assert "Suspicious activity" in job.job.needs.message
@@ -115,9 +117,9 @@ CONTROLS = "form editor plus file_input chip send stop mode picker menu slider t
 
 
 @pytest.mark.parametrize("control", CONTROLS.split())
-async def test_a_renamed_control_never_leads_astray(site, trial, hurried, control):
+async def test_a_renamed_control_never_leads_astray(site, make_job, short_waits, control):
     site.switch(renamed=[control], mode="work")
-    job = await trial().run()
+    job = await make_job().run()
 
     if job.outcome == "site_changed":
         assert STEP_OF[control] in job.job.needs.message
@@ -130,9 +132,9 @@ async def test_a_renamed_control_never_leads_astray(site, trial, hurried, contro
     assert not site.events
 
 
-async def test_the_user_can_press_send_for_the_job(site, trial, hurried, attended):
+async def test_the_user_can_press_send_for_the_job(site, make_job, short_waits, with_display):
     site.switch(renamed=["send"])
-    job = await trial().run()
+    job = await make_job().run()
     resumed = asyncio.create_task(job.paused.until())
     await job.page.click("[data-renamed=send]")
 
@@ -141,9 +143,9 @@ async def test_the_user_can_press_send_for_the_job(site, trial, hurried, attende
     assert [(await job.run()).response] == [it.answer.markdown for it in site.questions]
 
 
-async def test_the_user_can_choose_the_model_for_the_job(site, trial, hurried, attended):
+async def test_the_user_can_choose_the_model_for_the_job(site, make_job, short_waits, with_display):
     site.switch(renamed=["picker"])
-    job = await trial(preset="thinking_extended").run()
+    job = await make_job(preset="thinking_extended").run()
     assert (await job.run()).outcome == "site_changed", "an untouched page proves no choice"
 
     await job.page.click("[data-renamed=picker]")
@@ -156,13 +158,13 @@ async def test_the_user_can_choose_the_model_for_the_job(site, trial, hurried, a
 
 
 async def test_the_user_can_attach_the_pack_for_the_job(
-    site, trial, hurried, attended, monkeypatch
+    site, make_job, short_waits, with_display, monkeypatch
 ):
     site.switch(renamed=["file_input"])
     data = site_data.load("chatgpt")
     data.controls["file_input"] = ["input.gone"]
     monkeypatch.setattr(site_data, "load", lambda _: data)
-    job = await trial().run()
+    job = await make_job().run()
     assert str(job.archive) in job.job.needs.message
     resumed = asyncio.create_task(job.paused.until())
     await job.page.set_input_files("[data-renamed=file_input]", job.archive)
@@ -172,10 +174,10 @@ async def test_the_user_can_attach_the_pack_for_the_job(
     assert len(site.questions[0].attachments) == 1
 
 
-async def test_an_override_repairs_a_selector(site, trial):
+async def test_an_override_repairs_a_selector(site, make_job):
     site.switch(renamed=["send"])
     overrides_path().write_text(json.dumps({"chatgpt": {"send": "button!oops"}}))
-    job = await trial().run()
+    job = await make_job().run()
     assert job.outcome == "oracle_selectors_invalid"
     assert "button!oops" in job.job.error
 
@@ -183,9 +185,9 @@ async def test_an_override_repairs_a_selector(site, trial):
     assert (await job.run()).outcome == "complete"
 
 
-async def test_an_answer_that_nothing_proves_is_not_taken(site, trial, hurried):
+async def test_an_answer_that_nothing_proves_is_not_taken(site, make_job, short_waits):
     site.switch(read_status=403, renamed=["answer"])
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.outcome, len(site.questions)) == ("site_changed", 1)
     assert not job.files.response.exists()

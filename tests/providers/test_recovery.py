@@ -17,34 +17,34 @@ def own_process(is_it):
 
 @pytest.mark.parametrize("is_follow_up", [False, True])
 async def test_a_crash_at_the_click_is_recovered_by_the_packs_name(
-    site, trial, runner, is_follow_up
+    site, make_job, runner, is_follow_up
 ):
     site.script("Earlier.", "Mine.", "Later.")
-    earlier = await trial("The same words").run()
-    job = trial("The same words", follow_up=earlier.id if is_follow_up else None)
+    earlier = await make_job("The same words").run()
+    job = make_job("The same words", follow_up=earlier.id if is_follow_up else None)
     with site.barriers.accept:
         async with job.running():
             await reached(site.barriers.accept)
         await runner.release(job.id)
     assert job.delivery.state == "attempted"
     job.record(structs.replace(job.delivery, message_id=None))
-    await trial("The same words", preset="instant").run()
+    await make_job("The same words", preset="instant").run()
 
     assert (await job.run()).response == "Mine."
     assert len(site.questions) == 3
 
 
-async def test_a_question_stored_despite_an_error_is_collected(site, trial):
+async def test_a_question_stored_despite_an_error_is_collected(site, make_job):
     site.switch(send="unconfirmed")
-    job = await trial().run()
+    job = await make_job().run()
 
     assert [job.response] == [question.answer.markdown for question in site.questions]
 
 
 @pytest.mark.parametrize("send", ["lost", "ignored"])
-async def test_a_question_without_a_trace_is_left_to_the_user(site, trial, hurried, send):
+async def test_a_question_without_a_trace_is_left_to_the_user(site, make_job, short_waits, send):
     site.switch(send=send)
-    job = await trial().run()
+    job = await make_job().run()
     assert job.outcome == "unsure_if_sent"
 
     site.switch(send="accepted")
@@ -53,10 +53,10 @@ async def test_a_question_without_a_trace_is_left_to_the_user(site, trial, hurri
     assert ((await job.run()).outcome, len(site.questions)) == ("complete", 1)
 
 
-async def test_a_conversation_named_by_hand_gives_its_last_answer(site, trial):
+async def test_a_conversation_named_by_hand_gives_its_last_answer(site, make_job):
     site.script("Theirs.")
-    thread = (await trial().run()).delivery.conversation_id
-    job = trial()
+    thread = (await make_job().run()).delivery.conversation_id
+    job = make_job()
     job.record(Delivery("attempted", thread, by_hand=True))
 
     assert (await job.run()).response == "Theirs."
@@ -64,9 +64,9 @@ async def test_a_conversation_named_by_hand_gives_its_last_answer(site, trial):
 
 
 @pytest.mark.parametrize("flag", ["--no-startup-window", "run-driver"], ids=["browser", "driver"])
-async def test_a_process_killed_halfway_costs_nothing(site, trial, flag):
+async def test_a_process_killed_halfway_costs_nothing(site, make_job, flag):
     site.script("First half. " * 50 + "TAIL-OK")
-    job = trial()
+    job = make_job()
     site.barriers.midway.hold()
     async with job.running() as task:
         await reached(site.barriers.midway)

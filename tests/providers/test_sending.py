@@ -54,10 +54,10 @@ PRO = ("gpt-6-pro", "standard")
     ids=["plain", "cluttered", "german", "bare", "old", "flat", "reset", "spent"],
 )
 async def test_the_site_gets_the_question_the_pack_and_the_model(
-    site, trial, switches, preset, model
+    site, make_job, switches, preset, model
 ):
     site.switch(**switches)
-    job = trial(PROMPT, preset=preset)
+    job = make_job(PROMPT, preset=preset)
     message, pack = job.message, job.job.pack
     await job.run()
 
@@ -73,8 +73,8 @@ async def test_the_site_gets_the_question_the_pack_and_the_model(
     assert set(site.events) <= {"dialog_closed"}
 
 
-async def test_a_long_question_goes_whole_as_a_file(site, trial):
-    job = await trial("\n".join(f"\tline {n}" for n in range(20_000))).run()
+async def test_a_long_question_goes_whole_as_a_file(site, make_job):
+    job = await make_job("\n".join(f"\tline {n}" for n in range(20_000))).run()
 
     [question] = site.questions
     [file] = [it for it in question.attachments if it.name.endswith(".md")]
@@ -83,12 +83,12 @@ async def test_a_long_question_goes_whole_as_a_file(site, trial):
     assert Path(file.path).read_text() == job.message
 
 
-async def test_it_waits_for_the_real_editor_and_for_a_slow_upload(site, trial, monkeypatch):
+async def test_it_waits_for_the_real_editor_and_for_a_slow_upload(site, make_job, monkeypatch):
     monkeypatch.setattr(uploads, "UNPROVEN_SECONDS", 0)
     site.switch(late_hydration=True, chip="none")
     site.barriers.hydration.hold()
     site.barriers.upload.hold()
-    async with trial().running() as task:
+    async with make_job().running() as task:
         await reached(site.barriers.hydration)
         site.barriers.hydration.release()
         await reached(site.barriers.upload)
@@ -100,38 +100,38 @@ async def test_it_waits_for_the_real_editor_and_for_a_slow_upload(site, trial, m
     assert len(site.questions[0].attachments) == 1
 
 
-async def test_a_rejected_upload_sends_nothing_and_gives_the_sites_reason(site, trial):
+async def test_a_rejected_upload_sends_nothing_and_gives_the_sites_reason(site, make_job):
     site.switch(upload="rejected")
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.outcome, job.delivery.state, site.questions) == ("upload_rejected", "not_sent", [])
     assert "upload" in job.job.error.partition("did not take the pack:")[2].lower()
 
 
-async def test_an_upload_is_tried_again_once_after_a_server_error(site, trial):
+async def test_an_upload_is_tried_again_once_after_a_server_error(site, make_job):
     attempts = []
     site.routes.insert(0, ("POST /backend-api/files", lambda it: attempts.append(it) or BROKEN))
-    job = await trial().run()
+    job = await make_job().run()
 
     assert (job.outcome, len(attempts)) == ("upload_rejected", 2)
     assert "Out of order" in job.job.error
 
 
-async def test_an_answer_made_without_the_pack_is_set_aside(site, trial):
+async def test_an_answer_made_without_the_pack_is_set_aside(site, make_job):
     site.switch(upload="dropped")
     site.script("A guess.")
-    job = await trial().run()
+    job = await make_job().run()
 
     assert job.outcome == "attachment_missing"
     assert not job.files.response.exists()
     assert (job.folder / "logs" / "answer-without-pack.md").read_text() == "A guess."
 
 
-async def test_only_the_exact_row_will_do(site, trial):
+async def test_only_the_exact_row_will_do(site, make_job):
     site.switch(shell="old", picker="flat", rows=["Thinking", "Thinking Extended", "Pro Extended"])
-    first = await trial(preset="pro_extended").run()
+    first = await make_job(preset="pro_extended").run()
     site.switch(rows=["Thinking", "Thinking Extended"])
-    second = await trial(preset="pro_extended").run()
+    second = await make_job(preset="pro_extended").run()
 
     assert (first.outcome, first.delivery.picked) == ("complete", "Pro Extended")
     assert second.outcome == "model_unavailable"
@@ -147,10 +147,10 @@ async def test_only_the_exact_row_will_do(site, trial):
         ({"positions": 3, "locked_tick": True}, "model_unavailable"),
     ],
 )
-async def test_a_missing_tier_pauses_unsent_and_goes_on_later(site, trial, switches, reason):
+async def test_a_missing_tier_pauses_unsent_and_goes_on_later(site, make_job, switches, reason):
     site.switch(**switches)
     position = site.position
-    job = await trial(preset="pro_extended").run()
+    job = await make_job(preset="pro_extended").run()
 
     assert job.outcome == reason
     assert not (site.questions or site.uploads)
@@ -158,15 +158,15 @@ async def test_a_missing_tier_pauses_unsent_and_goes_on_later(site, trial, switc
     assert (site.position, site.events) == (position, [])
 
 
-async def test_a_follow_up_joins_the_lasting_conversation(site, trial):
+async def test_a_follow_up_joins_the_lasting_conversation(site, make_job):
     site.switch(frames="opaque")
     with site.barriers.address, site.barriers.thinking:
-        first = trial()
+        first = make_job()
         task = asyncio.create_task(first.run())
         await until(lambda: first.delivery.state == "accepted")
     await task
     site.script("Second.")
-    second = await trial(follow_up=first.id).run()
+    second = await make_job(follow_up=first.id).run()
 
     assert second.response == "Second."
     threads = {question.conversation_id for question in site.questions}
@@ -175,14 +175,14 @@ async def test_a_follow_up_joins_the_lasting_conversation(site, trial):
 
 
 async def test_a_follow_up_waits_for_an_answer_that_the_page_does_not_show(
-    site, trial, monkeypatch
+    site, make_job, monkeypatch
 ):
     monkeypatch.setattr(sending, "EARLIER_ANSWER_SECONDS", 0.1)
     site.switch(renamed=["stop"])
     with site.barriers.midway:
-        async with (first := trial()).running():
+        async with (first := make_job()).running():
             await until(lambda: first.delivery.conversation_id)
-        second = trial(conversation=first.delivery.conversation_id)
+        second = make_job(conversation=first.delivery.conversation_id)
         task = asyncio.create_task(second.run())
         await until(lambda: "still answering" in second.files.log.read_text())
         assert len(site.uploads) == 1
@@ -190,16 +190,16 @@ async def test_a_follow_up_waits_for_an_answer_that_the_page_does_not_show(
     assert (await task).outcome == "complete"
 
 
-async def test_a_deleted_conversation_gets_no_question(site, trial, hurried):
-    job = await trial(conversation="0a1b2c3d-0000-4000-8000-000000000000").run()
+async def test_a_deleted_conversation_gets_no_question(site, make_job, short_waits):
+    job = await make_job(conversation="0a1b2c3d-0000-4000-8000-000000000000").run()
 
     assert (job.outcome, site.questions) == ("conversation_not_found", [])
 
 
-async def test_parallel_jobs_each_get_their_own_model_and_answer(site, trial):
+async def test_parallel_jobs_each_get_their_own_model_and_answer(site, make_job):
     site.switch(writing_seconds=0.5)
     site.compose = lambda question: Answer(f"{question.text[0]} {question.model}")
-    jobs = trial("A", preset="instant"), trial("B", preset="pro_standard")
+    jobs = make_job("A", preset="instant"), make_job("B", preset="pro_standard")
     await asyncio.gather(*(job.run() for job in jobs))
 
     assert [job.response for job in jobs] == ["A gpt-6-instant", "B gpt-6-pro"]
@@ -209,9 +209,9 @@ async def test_parallel_jobs_each_get_their_own_model_and_answer(site, trial):
     ("send", "outcome"),
     [("too_long", "question_rejected"), ("blocked", "challenge"), ("capped", "usage_limit")],
 )
-async def test_a_refused_question_can_be_sent_again(site, trial, send, outcome):
+async def test_a_refused_question_can_be_sent_again(site, make_job, send, outcome):
     site.switch(send=send)
-    job = await trial().run()
+    job = await make_job().run()
     assert (job.outcome, job.delivery.state) == (outcome, "not_sent")
 
     site.switch(send="accepted")

@@ -20,7 +20,7 @@ def saved_token():
 
 @in_shared_browser
 @pytest.mark.parametrize("host", ["chatgpt.localhost", "127.0.0.1"])
-async def test_signing_in_and_out(runner, trial, host):
+async def test_signing_in_and_out(runner, make_job, host):
     with chatgpt_site() as site:
         configure(browser={"chatUrl": f"http://{host}:{site.port}/"})
         own = [cookie | {"domain": f".{host}"} for cookie in site.cookies(chunked=True)]
@@ -31,7 +31,7 @@ async def test_signing_in_and_out(runner, trial, host):
         assert await runner.check("chatgpt") == account
         assert saved_token() == site.account.token
         assert "theirs" not in str(sign_ins.load("chatgpt", load_config()).cookies)
-        assert (await trial().run()).outcome == "complete"
+        assert (await make_job().run()).outcome == "complete"
 
         await runner.logout("chatgpt")
         assert await runner.check("chatgpt") is None
@@ -62,9 +62,9 @@ async def test_a_failed_attempt_keeps_the_previous_sign_in(site, runner, change)
 
 @in_shared_browser
 async def test_the_examination_names_what_is_broken_and_nothing_private(
-    site, runner, trial, hurried
+    site, runner, make_job, short_waits
 ):
-    await trial("A private question").run()
+    await make_job("A private question").run()
     healthy = await runner.examine("chatgpt")
     site.switch(renamed=["send"], read_status=403)
     broken = await runner.examine("chatgpt")

@@ -17,7 +17,7 @@ def save_sign_in(site, provider="chatgpt"):
     sign_ins.save(provider, load_config(), sign_in)
 
 
-class Trial(StoredJobHandle):
+class InProcessJob(StoredJobHandle):
     """A job, with the worker's part played by the test."""
 
     def __init__(self, runner, project, prompt=None, **options):
@@ -59,5 +59,5 @@ class Trial(StoredJobHandle):
         return self.runner._jobs[self.id].tab.page
 
 
-async def reached(gate):
-    await asyncio.to_thread(gate.wait_for_arrival)
+async def reached(barrier):
+    await asyncio.to_thread(barrier.wait_for_arrival)

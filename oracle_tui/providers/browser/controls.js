@@ -42,7 +42,7 @@
       text: this.text(element).slice(0, 400),
       description: notes.map((id) => document.getElementById(id)?.textContent ?? "").join(" "),
       attributes: Object.fromEntries(attributes.map(({ name, value }) => [name, value])),
-      enabled: !element.matches(':disabled, [aria-disabled="true"], [inert] *'),
+      enabled: !element.matches(':disabled, [aria-disabled="true"], [role^="menuitem"][data-disabled], [inert] *'),
     };
   },
 

@@ -37,6 +37,10 @@ class Unreadable(Exception):
         self.status = status
         self.retry_after = retry_after
 
+    @property
+    def is_temporary(self) -> bool:
+        return self.status in (0, 429) or self.status >= 500
+
 
 class Reply(msgspec.Struct, frozen=True):
     status: int

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import AsyncIterator, Mapping
+from http import HTTPStatus
 
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Tab
@@ -25,6 +26,9 @@ _SLICE = """({ blob }, [start, end]) => new Promise((resolve, reject) => {
 
 class Unavailable(Unreadable):
     """The file is gone or may not be fetched, so no other way is tried."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, HTTPStatus.GONE)
 
 
 def check_length(length: int) -> None:

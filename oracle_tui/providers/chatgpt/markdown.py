@@ -81,14 +81,10 @@ def _link(token: str, reference: Json) -> str:
     items = reference.get("items") or [reference.get("item") or reference]
     links = [_markdown_link(item) for item in items if isinstance(item, dict) and item.get("url")]
     if kind == "url" and arguments and not links:
-        is_address = arguments[-1].startswith("http")
-        return (
-            _markdown_link({"title": arguments[0], "url": arguments[-1]})
-            if is_address
-            else arguments[0]
-        )
+        title, url = arguments[0], arguments[-1]
+        return link(title or url, url) if url.startswith("http") else title
     if kind == "navlist":
-        return "\n".join(f"- {link}" for link in links)
+        return "\n".join(f"- {it}" for it in links)
     return f"({', '.join(links)})" if links and kind != "url" else "".join(links)
 
 

@@ -27,9 +27,8 @@ class Menu:
         self.has_slider = "aria-valuenow" in values
         self.position = now - low
         self.length = high - low + 1
-        self.status = (self.item.description.strip() if self.item else "") or values.get(
-            "aria-valuetext", ""
-        )
+        description = self.item.description.strip() if self.item else ""
+        self.status = description or values.get("aria-valuetext", "")
 
     @property
     def is_open(self) -> bool:
@@ -71,12 +70,15 @@ class Menu:
         checked = (row.text for row in self.snapshot["picker_model"] if not tier_of(row.text))
         return next(checked, "") if self.has_slider else ""
 
+    @property
+    def disabled_rows(self) -> list[int]:
+        return [index for index, row in enumerate(self.rows) if not row.enabled]
+
     def tier_rows(self) -> list[tuple[int, Element, str]]:
         """The rows that set a tier, with their indexes. The others choose a model's version."""
         named = [(index, row, tier_of(row.text)) for index, row in enumerate(self.rows)]
-        is_in_order = all(
-            tier in (None, own) for (_, _, tier), own in zip(named, TIERS, strict=False)
-        )
+        in_order = zip(named, TIERS, strict=False)
+        is_in_order = all(tier in (None, usual) for (_, _, tier), usual in in_order)
         has_versions = any(re.match(r"\d|GPT|o\d", row.text) for row in self.rows)
         if is_in_order and 3 <= len(named) <= len(TIERS) and not (self.has_slider or has_versions):
             return [(index, row, TIERS[index]) for index, row, _ in named]

@@ -45,7 +45,7 @@ class Picker:
         """The menu, at whichever depth it keeps its tiers."""
         tab, menu = self._tab, await menus.ensure_open(self._tab)
         for _ in range(DEEPEST_SUBMENU + 1):
-            if menu.can_slide or menu.tier_rows():
+            if menu.can_slide or menu.tier_rows() or _is_at_limit(menu):
                 return menu
             if menu.snapshot["picker_submenu"]:
                 await tab.click("picker_submenu")
@@ -97,11 +97,10 @@ class Picker:
             if tier == "Pro" and menu.snapshot["picker_pro_efforts"]:
                 menu = await self._with_pro_efforts(menu)
             rows = [(index, row) for index, row, own in menu.tier_rows() if own == tier]
-            usable = [(index, row) for index, row in rows if _is_usable(row)]
+            usable = [(index, row) for index, row in rows if row.enabled]
             if not (best := _best(usable, selection)):
-                spent = [index for index, row, _ in menu.tier_rows() if not _is_usable(row)]
-                is_spent = len(usable) < len(rows) or (menu.has_slider and bool(spent))
-                hint = await self._tooltip(spent[-1]) if is_spent else ""
+                is_spent = len(usable) < len(rows) or _is_at_limit(menu)
+                hint = await self._tooltip(menu.disabled_rows[-1]) if is_spent else ""
                 raise await self._not_offered(tier, _offered(menu), is_spent=is_spent, hint=hint)
             if best[1].has("aria-checked"):
                 return best[1].text
@@ -148,12 +147,13 @@ def _best(rows: list[tuple[int, Element]], selection: Selection) -> tuple[int, E
     return next(iter(exact[::-1] + plain), None)
 
 
-def _is_usable(row: Element) -> bool:
-    return row.enabled and "data-disabled" not in row.attributes
+def _is_at_limit(menu: Menu) -> bool:
+    """At the usage limit the slider is disabled, and the tiers show as disabled rows."""
+    return menu.has_slider and not menu.can_slide and bool(menu.disabled_rows)
 
 
 def _offered(menu: Menu) -> list[str]:
-    rows = [row.text for _, row, _ in menu.tier_rows() if _is_usable(row)]
+    rows = [row.text for _, row, _ in menu.tier_rows() if row.enabled]
     return [menu.label, *rows] if menu.has_slider else rows
 
 

@@ -75,8 +75,7 @@ class Downloader:
         try:
             return await self._fetch(offer)
         except Unreadable as error:
-            is_temporary = error.status in (0, 429) or error.status >= 500
-            if isinstance(error, Unavailable) or not is_temporary:
+            if not error.is_temporary:
                 raise
             await asyncio.sleep(min(error.retry_after or 1, LONGEST_RETRY_SECONDS))
         return await self._fetch(offer)

@@ -1,10 +1,10 @@
 """Loads a page, and tells a usable one from a human check, a sign-out or an outage."""
 
+import time
 from contextlib import suppress
 
 from playwright.async_api import Error
 
-from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Snapshot, Tab
 from oracle_tui.providers.contract import Account, Interrupted
@@ -17,6 +17,8 @@ CHALLENGE_SECONDS = 12.0
 """A human check often passes by itself within this time."""
 UNRECOGNISED_SECONDS = 3.0
 """A page that shows no app after this long may be an error page, or one for guests."""
+UNRECOGNISED_LOOKS = 4
+"""After this many such waits on a loaded page, each step looks for its own control."""
 PAGE_STATE = ("title", "challenge", "login", "editor", "question", "alert", "dialog")
 ERROR_PAGES = ("outage", "throttled", "blocked", "account_chooser")
 
@@ -72,8 +74,9 @@ async def _navigate(site: Site, url: str) -> Reply:
 async def _wait_for_app(site: Site, reply: Reply) -> Snapshot:
     """The page once it shows the app, or shows why it does not."""
     tab = site.tab
-    for seconds in (UNRECOGNISED_SECONDS, 2 * tabs.CONTROL_SECONDS):
-        async for snapshot in tab.watch(*PAGE_STATE, seconds=seconds):
+    deadline, complete_looks = time.monotonic() + LOAD_SECONDS, 0
+    while complete_looks < UNRECOGNISED_LOOKS and time.monotonic() < deadline:
+        async for snapshot in tab.watch(*PAGE_STATE, seconds=UNRECOGNISED_SECONDS):
             if reply.is_challenge or is_challenge(tab, snapshot):
                 return await _wait_out_challenge(site)
             is_known = _is_app(snapshot) or snapshot["dialog"] or _outage(tab, reply, snapshot)
@@ -82,8 +85,9 @@ async def _wait_for_app(site: Site, reply: Reply) -> Snapshot:
         snapshot |= await tab.look("page_text")
         if any(_find_words(tab, snapshot, kind, "page_text") for kind in ERROR_PAGES):
             break
+        complete_looks += await tab.run("() => document.readyState === 'complete'")
         with suppress(Unreadable):
-            if not await site.account():
+            if complete_looks == 1 and not await site.account():
                 break
     return snapshot
 

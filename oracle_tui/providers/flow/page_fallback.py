@@ -24,7 +24,7 @@ async def answer_from_page(job: SiteJob, page: TurnWatcher, record: RecordReader
     if page.quiet_seconds < _seconds_before_reload(page, error.status, can_reload=can_reload):
         return None
     if page.shown.length and not page.is_busy:
-        job.partial_text = (await page_turn.copy(job, page.shown)).turn.markdown
+        job.partial_text = await page_turn.rebuilt_text(job)
     if can_reload:
         await page.reload()
         # The load may have been all that the record needed.
@@ -54,6 +54,8 @@ def _seconds_before_reload(page: TurnWatcher, status: int, *, can_reload: bool) 
     is_offline_or_signed_out = status in (0, 401)  # A load tells which.
     if not page.reloads and (page.looks_finished or is_offline_or_signed_out):
         return 0
-    if page.looks_finished or (page.shows_error and not page.is_busy):
+    # A frozen page loses its Stop, but never gains the answer's buttons.
+    may_be_frozen = page.was_ever_busy and page.shown.length and not page.reloads
+    if not page.is_busy and (page.looks_finished or page.shows_error or may_be_frozen):
         return turn_watcher.STEADY_SECONDS
     return (stalled if page.is_busy else stalled / 4) * 2.0**page.reloads

@@ -52,7 +52,9 @@ async (page, { controls, messageId, jobId, orLast, action, fileNames }) => {
   }
 
   // The text is caught on its way, so the user's own clipboard is left alone.
-  async function copiedBy(button) {
+  async function copy() {
+    const [button] = afterAnswer("copy");
+    if (!button) return "";
     const clipboard = navigator.clipboard ?? {};
     const listening = new AbortController();
     const copied = await new Promise((resolve) => {
@@ -77,8 +79,8 @@ async (page, { controls, messageId, jobId, orLast, action, fileNames }) => {
   function plainHtml(body) {
     const codeBlocks = (root) => [...root.querySelectorAll("pre:not(pre *), .cm-editor:not(pre *)")];
     const originals = codeBlocks(body);
-    const copy = body.cloneNode(true);
-    codeBlocks(copy).forEach((block, index) => {
+    const clone = body.cloneNode(true);
+    codeBlocks(clone).forEach((block, index) => {
       const source = originals[index].querySelector(".cm-content, code") ?? originals[index];
       const rows = [...source.querySelectorAll(".cm-line")].map((row) => row.textContent);
       const pre = document.createElement("pre");
@@ -88,19 +90,12 @@ async (page, { controls, messageId, jobId, orLast, action, fileNames }) => {
       block.replaceWith(pre);
     });
     const extras = 'svg, button[aria-label], .sr-only, [hidden], [data-markdown-copy="exclude"]';
-    copy.querySelectorAll(extras).forEach((it) => it.remove());
-    return copy.innerHTML;
+    clone.querySelectorAll(extras).forEach((it) => it.remove());
+    return clone.innerHTML;
   }
 
-  async function copy() {
-    const [button] = afterAnswer("copy");
-    const others = isComparison ? answers.slice(0, -1).flatMap(bodiesOf) : [];
-    return {
-      copied: button ? await copiedBy(button) : "",
-      html: bodies.map(plainHtml).join(""),
-      others: others.map(plainHtml),
-    };
-  }
+  const html = () => bodies.map(plainHtml).join("");
+  const othersHtml = () => (isComparison ? answers.slice(0, -1).flatMap(bodiesOf).map(plainHtml) : []);
 
   function download() {
     const cards = inReply("file_card");
@@ -110,5 +105,5 @@ async (page, { controls, messageId, jobId, orLast, action, fileNames }) => {
     return true;
   }
 
-  return { read, copy, download }[action]();
+  return { read, copy, html, othersHtml, download }[action]();
 }

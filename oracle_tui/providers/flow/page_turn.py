@@ -41,13 +41,16 @@ async def read(job: SiteJob) -> PageTurn:
 
 async def copy(job: SiteJob, shown: PageTurn) -> Copied:
     """The answer by its copy button, which gives Markdown; else rebuilt from its HTML."""
-    taken = await _run(job, "copy") or {"copied": "", "html": "", "others": []}
-    is_copied = bool(taken["copied"].strip())
-    text = taken["copied"] if is_copied else _markdown(taken["html"])
+    copied = await _run(job, "copy") or ""
+    source: Literal["copy", "dom"] = "copy" if copied.strip() else "dom"
+    text = copied if source == "copy" else await rebuilt_text(job)
     turn = job.site.from_page(text, shown.answer_id or "")
-    others = tuple(map(_markdown, taken["others"]))
-    turn = msgspec.structs.replace(turn, model=shown.model, alternatives=others)
-    return Copied(turn, "copy" if is_copied else "dom")
+    others = tuple(map(_markdown, await _run(job, "othersHtml") or []))
+    return Copied(msgspec.structs.replace(turn, model=shown.model, alternatives=others), source)
+
+
+async def rebuilt_text(job: SiteJob) -> str:
+    return _markdown(await _run(job, "html") or "")
 
 
 async def click_file(job: SiteJob, *names: str) -> bool:

@@ -11,76 +11,22 @@ from urllib.parse import urlsplit
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser.requests import Unreadable, fetch
-from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
+from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow import blockers, loading
+from oracle_tui.providers.flow import loading, site_changed
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Submission
-from oracle_tui.providers.site_data import overrides_path
 
 FIRST_PROBE_SECONDS = 2.0
 SLOWEST_PROBE_SECONDS = 30.0
 
-# Each step's name, and how the user takes it.
-STEPS = {
-    "thread": ("opening the conversation", "wait for its turns, then retry the job"),
-    "model": ("choosing the model", "choose {model}, then retry the job"),
-    "attach": ("attaching the pack", "attach {files}"),
-    "write": ("writing the question", "paste the text of {question} and press Send"),
-    "send": ("pressing Send", "press Send"),
-    None: ("reading the answer", "check that it has ended"),
-}
-
-# A file chosen in the page counts as a touch, through its `change` event.
-_NOTE_TOUCHES = """() => {
-  window[Symbol.for("touched")] = false;
-  for (const type of ["pointerdown", "keydown", "click", "change", "drop"])
-    addEventListener(type, () => (window[Symbol.for("touched")] = true), true);
-}"""
-
-
-async def changed_page(job: SiteJob, missing: Missing, *, has_display: bool) -> Paused:
-    """Name the step that the page no longer allows, and keep what it looked like."""
-    tab, handle = job.tab, job.handle
-    snapshot = await tab.look(*loading.PAGE_STATE)
-    if loading.is_challenge(tab, snapshot):
-        return blockers.human_check(job.site)
-    if snapshot["login"] or not tab.is_on_site:
-        return blockers.signed_out(job.site.provider)
-    with suppress(*BROWSER_ERRORS, OSError):
-        job.save_in_logs(
-            "site_changed.snapshot.txt", await tab.page.locator("body").aria_snapshot()
-        )
-        job.save_in_logs("site_changed.png", await tab.page.screenshot(timeout=10_000))
-    await tab.run(_NOTE_TOUCHES)
-    job.is_stuck = True
-    step, remedy = STEPS[job.step]
-    remedy = remedy.format(
-        model=handle.selection.label,
-        files=" and ".join(map(str, job.composer.files or [handle.archive])),
-        question=job.save_in_logs("question.md", handle.message),
-    )
-    if job.step is None:
-        way = (
-            f"Save the answer from {job.address} and use `oracle-tui finish {job.short_id} --file`."
-        )
-    elif has_display:
-        way = f"Open the job's browser window and {remedy}."
-    else:
-        way = f"Send it by hand with `oracle-tui export {job.short_id} DIR` and `finish`."
-    handle.log(f"A picture of the page is in {handle.folder / 'logs'}")
-    handle.log(f"Selectors can be overridden in {overrides_path()}")
-    return Paused("site_changed", f"{job.site.name} has changed, at {step}: {missing}. {way}")
-
-
-async def was_attended(job: SiteJob) -> bool:
-    """Whether the user has been at work in the page since the job stopped."""
-    return bool(job.step and await job.tab.run('() => window[Symbol.for("touched")]'))
+Condition = Callable[[SiteJob], Awaitable[None]]
+"""Returns once a paused job's need is met."""
 
 
 def with_watch(job: SiteJob, pause: Paused, *, has_display: bool) -> Paused:
     """`pause`, with a watch on the page wherever the need can be met there."""
-    conditions: dict[str, Callable[[SiteJob], Awaitable[None]]] = {"challenge": _check_passed}
+    conditions: dict[str, Condition] = {"challenge": _check_passed}
     if has_display:
         conditions |= {"sign_in": _signed_in, "site_changed": _step_taken, "unsure_if_sent": _sent}
     if pause.reason == "unsure_if_sent":  # From here on, only a new send of this pack counts.
@@ -98,7 +44,7 @@ def with_watch(job: SiteJob, pause: Paused, *, has_display: bool) -> Paused:
     return Paused(pause.reason, message, wake_at=pause.wake_at, until=until)
 
 
-async def _wait_until_met(job: SiteJob, condition: Callable[[SiteJob], Awaitable[None]]) -> bool:
+async def _wait_until_met(job: SiteJob, condition: Condition) -> bool:
     """Close the page and give up after a while. Showing the window starts that time again."""
     seconds = job.handle.config.auth.bootstrap_timeout_ms / 1000
     met = asyncio.ensure_future(condition(job))
@@ -122,33 +68,33 @@ async def _check_passed(job: SiteJob) -> None:
     tab, gap = job.tab, FIRST_PROBE_SECONDS
     was_stopped = job.step != "send"  # A refused question leaves a page that looks fine.
     probe_at = time.monotonic() + gap
-    async for snapshot in tab.watch(
-        *loading.PAGE_STATE, seconds=inf, every=lambda: FIRST_PROBE_SECONDS
-    ):
+    watch = tab.watch(*loading.PAGE_STATE, seconds=inf, every=lambda: FIRST_PROBE_SECONDS)
+    async for snapshot in watch:
         is_blocked = any(tab.data.says("blocked", alert.text) for alert in snapshot["alert"])
-        is_free = bool(snapshot["editor"] or snapshot["login"]) and not (
-            snapshot["dialog"] or is_blocked
-        )
-        if is_free and (was_stopped or job.site.submission.seen):
+        is_app = snapshot["editor"] or snapshot["login"]
+        if not is_app or is_blocked or snapshot["dialog"]:
+            was_stopped = True
+        elif was_stopped or job.site.submission.seen:
             return
-        was_stopped = was_stopped or not is_free
         if loading.is_challenge(tab, snapshot) and time.monotonic() >= probe_at:
-            reply = await fetch(tab, urlsplit(job.address).path or "/")
-            title = re.search(r"<title>\s*([^<]*)", reply.text)
-            is_asking = reply.is_challenge or (title and tab.data.says("challenge", title[1]))
-            if reply.status == 200 and not is_asking and "challenge-form" not in reply.text:
+            if await _loads_without_check(job):
                 return
             gap = min(gap * 1.5, SLOWEST_PROBE_SECONDS)
             probe_at = time.monotonic() + gap
 
 
+async def _loads_without_check(job: SiteJob) -> bool:
+    reply = await fetch(job.tab, urlsplit(job.address).path or "/")
+    title = re.search(r"<title>\s*([^<]*)", reply.text)
+    is_asking = reply.is_challenge or (title and job.tab.data.says("challenge", title[1]))
+    return reply.status == 200 and not is_asking and "challenge-form" not in reply.text
+
+
 async def _signed_in(job: SiteJob) -> None:
     tab, refused = job.tab, await job.tab.cookies.current()
     async for snapshot in tab.watch("editor", "login", "dialog", seconds=inf):
-        looks_right = (
-            tab.is_on_site and snapshot["editor"] and not (snapshot["login"] or snapshot["dialog"])
-        )
-        if looks_right and await tab.cookies.current() != refused:
+        is_app = snapshot["editor"] and not (snapshot["login"] or snapshot["dialog"])
+        if is_app and tab.is_on_site and await tab.cookies.current() != refused:
             with suppress(Unreadable):
                 if account := await job.site.account():
                     await tab.cookies.confirm(account)
@@ -163,11 +109,8 @@ async def _step_taken(job: SiteJob) -> None:
     async for snapshot in job.tab.watch("attachment", seconds=inf):
         if job.step and job.record_submission():
             return
-        if (
-            needs_files
-            and (uploads.has_begun or snapshot["attachment"])
-            and await was_attended(job)
-        ):
+        has_files = uploads.has_begun or snapshot["attachment"]
+        if needs_files and has_files and await site_changed.was_touched(job):
             return
 
 

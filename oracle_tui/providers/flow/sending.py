@@ -46,18 +46,20 @@ async def send(job: SiteJob, *, after_user: bool) -> None:
 
 async def _join_thread(job: SiteJob, thread: str) -> Record | None:
     """Wait for the earlier turns: until they are drawn, the page can still wipe its composer."""
-    site, record = job.site, None
-    with suppress(Unreadable):
+    site, tab = job.site, job.tab
+    record, error = None, None
+    try:
         record = await site.read(thread)
-    async for snapshot in site.tab.watch("question", "answer", "stop"):
-        if (
-            conversation_id(site.tab.page.url) != thread
-            or snapshot["question"]
-            or snapshot["answer"]
-        ):
+    except Unreadable as unreadable:
+        error = unreadable
+    async for snapshot in tab.watch("question", "answer", "stop"):
+        has_left = conversation_id(tab.page.url) != thread
+        has_turns = snapshot["question"] or snapshot["answer"]
+        if has_left or has_turns:
             break
-    has_turns = record or snapshot["question"] or snapshot["answer"]
-    if conversation_id(site.tab.page.url) != thread or not has_turns:
+    if error and error.is_temporary and not has_turns:
+        raise Interrupted(f"The conversation cannot be opened yet ({error})", error.retry_after)
+    if has_left or not (record or has_turns):
         raise OracleError(
             "conversation_not_found",
             f"{site.name} cannot open {job.address}.",

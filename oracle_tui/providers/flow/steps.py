@@ -5,9 +5,10 @@ import asyncio
 from msgspec import structs
 
 from oracle_tui.providers.contract import Artifact
-from oracle_tui.providers.flow import blockers, downloads, page_turn, pauses, recovery, sending
+from oracle_tui.providers.flow import blockers, downloads, page_turn, recovery, sending
 from oracle_tui.providers.flow.acceptance import await_acceptance
 from oracle_tui.providers.flow.loading import load_page
+from oracle_tui.providers.flow.site_changed import was_touched
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.flow.unfinished import PARTIAL
 from oracle_tui.providers.flow.verification import verified_answer
@@ -29,7 +30,7 @@ async def deliver(job: SiteJob) -> None:
         if (is_unsent or (was_stuck and job.step)) and job.record_submission():
             await await_acceptance(job)
         elif is_unsent:
-            await sending.send(job, after_user=was_stuck and await pauses.was_attended(job))
+            await sending.send(job, after_user=was_stuck and await was_touched(job))
             await await_acceptance(job)
         else:
             await _reopen(job)

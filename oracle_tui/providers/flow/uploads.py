@@ -23,7 +23,7 @@ TEMPORARY_STATUSES = (401, 408, 429, 502, 503, 504)
 """After these, as after a human check, a fresh page either works or shows what it needs."""
 
 LONGEST_SECONDS = 3600
-LOOK_SECONDS = 0.1
+LOOK_SECONDS = 0.2
 # For how long nothing may change before an upload is taken to be finished.
 PROVEN_SECONDS = 0.2  # The site has taken the bytes; a further request may follow.
 UNPROVEN_SECONDS = 1.0  # The page looks ready, and no request is in flight.

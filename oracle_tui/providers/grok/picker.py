@@ -80,7 +80,7 @@ def _shows(snapshot: Snapshot, names: list[str]) -> bool:
 
 
 def _is_usable(row: Element, names: list[str]) -> bool:
-    return _starts_with(row, names) and row.enabled and "data-disabled" not in row.attributes
+    return row.enabled and _starts_with(row, names)
 
 
 def _starts_with(element: Element, names: list[str]) -> bool:

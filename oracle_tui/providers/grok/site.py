@@ -25,7 +25,6 @@ _LINKS = "() => [...document.links].filter((it) => it.origin === origin).map((it
 
 class Grok(Site):
     provider = "grok"
-    one_at_a_time = True
     chips_show_progress = False
     silent_seconds = 15.0
 
