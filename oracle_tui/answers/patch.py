@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 CONTEXT = 3
 """The lines of context that git writes on each side of a change."""
+_ELLIPSIS = re.compile(r"\s*(?:(?:\.\.\.|…)\s*|(?:#|//|/\*|<!--) ?(?:\.\.\.|…).*)")
 
 
 class Conflict(Exception):
@@ -104,3 +105,8 @@ class Patch:
 def has_words(line: str) -> bool:
     """Blank lines and brackets are everywhere, so they say little about a place."""
     return re.search(r"\w", line) is not None
+
+
+def is_ellipsis(line: str) -> bool:
+    """Whether it is only `...`, or a comment that starts so."""
+    return _ELLIPSIS.fullmatch(line) is not None

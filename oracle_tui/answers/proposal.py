@@ -8,7 +8,11 @@ from typing import Literal
 from oracle_tui.answers.patch import Conflict, Edit, Hunk, Patch
 from oracle_tui.answers.placing.matching import Placement
 from oracle_tui.answers.placing.merge import place_hunks
-from oracle_tui.answers.placing.repair import has_doubtful_indentation, new_file_lines
+from oracle_tui.answers.placing.repair import (
+    INDENTATION_DIFFERS,
+    has_doubtful_indentation,
+    new_file_lines,
+)
 from oracle_tui.answers.placing.text_file import TextFile
 from oracle_tui.answers.tree import Tree, Version, checked_path
 from oracle_tui.pack.secret_check.redaction import has_marker
@@ -218,7 +222,7 @@ def _refusal(hunk: Hunk, file: TextFile) -> str | None:
     if removes and any(map(_ELISION.match, hunk.changes)):
         return "it replaces code with a remark that the code is unchanged"
     if has_doubtful_indentation(hunk, file):
-        return "its indentation differs from the file's"
+        return INDENTATION_DIFFERS
     return None
 
 

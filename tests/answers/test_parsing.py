@@ -3,6 +3,8 @@
 import textwrap
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from oracle_tui.answers.parsing.answer_text import patches_in_answer
 
@@ -89,6 +91,16 @@ def test_each_here_document_is_read_unless_it_reverts():
     script = "".join(f"{command} <<'EOF'\n{DIFF}EOF\n" for command in commands)
     flaws = [patch.flaw for patch in patches_in_answer(f"```sh\n{script}```")]
     assert flaws == [None, None, "the answer has more hunks, outside any diff block"]
+
+
+SIDE = st.lists(st.sampled_from(["", "a", " a", "-a", "+a", "@@", "```", "--- a/f", "+++ b/f"]))
+
+
+@given(SIDE, SIDE)
+def test_a_search_block_keeps_both_of_its_sides(old, new):
+    lines = ["f.py", "```", "<<<<<<< SEARCH", *old, "=======", *new, ">>>>>>> REPLACE", "```"]
+    hunks = [hunk for patch in patches_in_answer("\n".join(lines)) for hunk in patch.hunks]
+    assert [(hunk.old, hunk.new) for hunk in hunks] == ([] if old == new else [(old, new)])
 
 
 def test_a_search_block_may_hold_fences():

@@ -87,6 +87,11 @@ CASES = {
     "twins by stacked headings": (TWINS, f"@@ def two():\n@@ a = 1\n{IN_A_TWIN}", SECOND_WALKS),
     "twins by the end of the file": (TWINS, "@@\n     f = 6\n+x\n*** End of File\n", TWINS + "x\n"),
     "context left out": ("a\nb\nc\nd\n", "@@\n-a\n+A\n # ... more ...\n-d\n+D\n", "A\nb\nc\nD\n"),
+    "removed lines left out": (
+        "a\nb\nc\nd\ne\n",
+        "@@\n a\n-b\n ...\n-d\n e\n",
+        "!it leaves out lines that it may mean to change",
+    ),
     "counted ellipsis": ("...\na\n", "@@ -1 +1,2 @@\n ...\n+b\n", "...\nb\na\n"),
     "space after marks": ("a\n  b\n", "@@\na\n-   b\n+   c\n", "a\n  c\n"),
     "marks in place of a space": ("  a\n  b\n", "@@\n  a\n- b\n+ c\n", "  a\n  c\n"),
@@ -94,6 +99,11 @@ CASES = {
         "a\nb\n",
         "@@\na\n+ c\nb\n",
         "!its indentation differs from the file's",
+    ),
+    "never all context": (
+        "- a\nb\n",
+        "@@\n- a\nb\n",
+        "!the lines that it changes are not in the file",
     ),
     "bare list as all context": ("- a\n# b\n", "@@\n- a\n-# b\n+# c\n", "- a\n# c\n"),
     "mixed indentation": (
@@ -117,7 +127,7 @@ def test_a_marker_matches_the_secret_and_is_never_written(patched):
     assert "!it would write a redaction" in patched(text, f"{HEADER}@@\n-{marker}\n+{marker} #\n")
 
 
-EDITED = "!its lines were edited or copied after they were sent"
+EDITED = "!its lines were changed or copied by a later edit or an earlier patch"
 PARTLY_MADE = "!some of this change seems to have been made already"
 IN_TWO = f"@@ def two():\n{IN_A_TWIN}"
 ONE, TWO = f"def one():\n{BODY}", f"def two():\n{BODY}"

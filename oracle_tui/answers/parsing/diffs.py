@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from oracle_tui.answers.patch import Hunk, Patch, has_words
+from oracle_tui.answers.patch import Hunk, Patch, has_words, is_ellipsis
 
 DIFF_START = re.compile(
     r"\s*(diff -|--- \S.*\n(\+\+\+ |@@)|Index: |From \w{40} |\*\*\* (Begin Patch|\w+ File:))"
@@ -24,7 +24,6 @@ _AFTER_NAME = re.compile(
     r"\t| \d{4}-\d\d-\d\d \d\d:"
     r"| \((?:before|after|original|modified|updated|old|new|deleted)(?: file)?\)$"
 )
-_ELLIPSIS = re.compile(r"\s*(?:(?:\.\.\.|…)\s*|(?:#|//|/\*|<!--) ?(?:\.\.\.|…).*)")
 _NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null")
 
 
@@ -64,9 +63,10 @@ def changing_hunks(hunks: list[Hunk]) -> list[Hunk]:
 
 def _split_at_ellipses(hunk: Hunk) -> Iterator[Hunk]:
     """A line such as `...` stands for context that was left out, unless the header counts it in."""
-    runs = groupby(hunk.lines, key=lambda line: bool(_ELLIPSIS.fullmatch(line)))
-    parts = [list(lines) for is_ellipsis, lines in runs if not is_ellipsis]
-    if hunk.is_counted_right or parts in ([], [hunk.lines]):
+    parts = [list(lines) for is_gap, lines in groupby(hunk.lines, is_ellipsis) if not is_gap]
+    # Between removed lines, it may stand for more lines to remove.
+    is_in_removal = any(a[-1][:1] == b[0][:1] == "-" for a, b in pairwise(parts))
+    if hunk.is_counted_right or is_in_removal or parts in ([], [hunk.lines]):
         yield hunk
         return
     yield Hunk(headings=hunk.headings)

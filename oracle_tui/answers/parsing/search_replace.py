@@ -2,13 +2,15 @@
 
 import re
 from difflib import unified_diff
-from itertools import islice
 
 from oracle_tui.answers.parsing.diffs import changing_hunks
 from oracle_tui.answers.patch import Hunk, Patch
 
 START = r"[<-]{5,9} SEARCH\s*"
 END = r"[>+]{5,9} REPLACE\s*"
+MOST_LINES_COMPARED = 2000
+"""Comparing takes quadratic time."""
+
 _DIVIDER = "======="
 _HEADER_LINES = 3
 
@@ -19,6 +21,12 @@ def parse_search_replace(lines: list[str]) -> list[Patch]:
     if len(dividers) != 1 or any(re.fullmatch(START, line) for line in lines[1:]):
         return [Patch(flaw="it is not clear where this SEARCH block ends")]
     old, new = lines[1 : dividers[0]], lines[dividers[0] + 1 : -1]
-    body = islice(unified_diff(old, new, n=len(old)), _HEADER_LINES, None)
-    hunks = changing_hunks([Hunk(list(body))])
+    hunks = changing_hunks([Hunk(_as_diff(old, new))])
     return [Patch(hunks=hunks)] if hunks else []
+
+
+def _as_diff(old: list[str], new: list[str]) -> list[str]:
+    """Lines that both sides have become context, so that the preview shows what changes."""
+    if len(old) > MOST_LINES_COMPARED:
+        return [f"-{line}" for line in old] + [f"+{line}" for line in new]
+    return list(unified_diff(old, new, n=len(old)))[_HEADER_LINES:]

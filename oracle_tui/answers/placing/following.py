@@ -4,7 +4,7 @@ A diff of the two versions would pair up repeated lines by guessing. Here a plac
 the lines around it tell it from every copy.
 """
 
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import eq
 from typing import NamedTuple
 
@@ -12,91 +12,77 @@ from oracle_tui.answers.placing.text_file import LineIndex
 
 LINES_COMPARED = 100
 """How far above and below two places are compared."""
-_EDGE = "\n"
-"""Stands for the start or the end of a file, and equals no line."""
-
-
-class _Surroundings(NamedTuple):
-    """Both sides have their nearest line first."""
-
-    above: list[str]
-    below: list[str]
-
-
-class Shared(NamedTuple):
-    """How many lines in a row two places have in common."""
-
-    above: int
-    below: int
-
-    def beats_on_a_side(self, other: "Shared") -> bool:
-        return self.above > other.above or self.below > other.below
 
 
 class Found(NamedTuple):
     start: int
-    shared: Shared
-    """With the original place."""
+    shared: list[int]
+    """How many lines in a row, above it and below it, are as they were around the original."""
+
+
+class _Side(NamedTuple):
+    """The lines above or below a place, nearest first."""
+
+    lines: list[str]
+    is_above: bool
+
+    def joined(self, text: list[str], length: int) -> list[str]:
+        nearest = self.lines[:length]
+        return [*reversed(nearest), *text] if self.is_above else [*text, *nearest]
 
 
 def follow(
     lines: range, sent: LineIndex, now: LineIndex, replaced_by: list[str] | None = None
 ) -> Found | None:
-    """Where `lines` are now, or where the text `replaced_by` stands in their place.
-
-    That place resembles the original more than any copy did, and no copy more than the original.
-    """
-    old = sent.lines[lines.start : lines.stop]
+    """Where `lines` are now, or where the text `replaced_by` stands in their place."""
+    sent, now = sent.with_edges, now.with_edges
+    old = sent.lines[lines.start + 1 : lines.stop + 1]
     wanted = old if replaced_by is None else replaced_by
-    original = _surroundings(sent, lines.start, old)
-    copies = [_surroundings(sent, at, old) for at in sent.find(old) if at != lines.start]
-    if replaced_by is not None:
-        copies += [_surroundings(sent, at, wanted) for at in sent.find(wanted)]
-    needed = _most_shared(original, copies)
-    starts = [
-        start
-        for start in now.find(wanted)
-        if _most_shared(_surroundings(now, start, wanted), [original]).beats_on_a_side(needed)
-    ]
+    sides = _sides(sent, lines.start + 1, len(old))
+
+    def is_distinct(side: _Side, length: int) -> bool:
+        """Whether so many lines on this side tell the original from the rest of the sent file."""
+        if not _occurs(sent, side.joined(old, length), times=2):
+            return replaced_by is None or not _occurs(sent, side.joined(wanted, length))
+        return False
+
+    starts = set()
+    for side in sides:
+        lengths = (n for n in range(len(side.lines) + 1) if is_distinct(side, n))
+        if (length := next(lengths, None)) is not None:
+            offset = length if side.is_above else 0
+            starts |= {start + offset for start in now.find(side.joined(wanted, length))}
     if len(starts) != 1:
         return None
-    place = _surroundings(now, starts[0], wanted)
-    shared = _most_shared(place, [original])
-    if _most_shared(place, copies).beats_on_a_side(shared):
-        return None
-    is_anchored = _is_anchored(range(starts[0], starts[0] + len(wanted)), original, sent, now)
-    return Found(starts[0], shared) if is_anchored else None
+    start, shared = starts.pop(), []
+    for side, present in zip(sides, _sides(now, start, len(wanted)), strict=True):
+        shared.append(sum(takewhile(bool, map(eq, side.lines, present.lines))))
+        # Where it differs from the original, it must not be like a copy instead.
+        further = (present.joined(text, shared[-1] + 1) for text in (old, wanted))
+        if shared[-1] < len(present.lines) and any(_occurs(sent, text) for text in further):
+            return None
+    return Found(start - 1, shared) if _is_anchored(start, len(wanted), sides, sent, now) else None
 
 
-def _surroundings(index: LineIndex, start: int, text: list[str]) -> _Surroundings:
-    end = start + len(text)
+def _sides(index: LineIndex, start: int, length: int) -> list[_Side]:
     above = index.lines[max(0, start - LINES_COMPARED) : start]
-    return _Surroundings(
-        [*reversed(above), _EDGE], [*index.lines[end : end + LINES_COMPARED], _EDGE]
-    )
+    below = index.lines[start + length : start + length + LINES_COMPARED]
+    return [_Side(above[::-1], is_above=True), _Side(below, is_above=False)]
 
 
-def _most_shared(place: _Surroundings, others: list[_Surroundings]) -> Shared:
-    """With no others it is -1, which any place beats."""
-    return Shared(
-        max((_in_common(place.above, other.above) for other in others), default=-1),
-        max((_in_common(place.below, other.below) for other in others), default=-1),
-    )
+def _occurs(index: LineIndex, text: list[str], times: int = 1) -> bool:
+    return len(list(islice(index.matches(text), times))) == times
 
 
-def _in_common(one: list[str], other: list[str]) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))
-
-
-def _is_anchored(place: range, original: _Surroundings, sent: LineIndex, now: LineIndex) -> bool:
+def _is_anchored(
+    start: int, length: int, sides: list[_Side], sent: LineIndex, now: LineIndex
+) -> bool:
     """Whether it is still between the nearest unique lines, or has moved along with one of them."""
-    moves = []
-    for side, nearest, step in (
-        (original.above, place.start - 1, -1),
-        (original.below, place.stop, 1),
-    ):
-        for distance, line in enumerate(side[:-1]):
+    gaps = []
+    for side in sides:
+        for old_gap, line in enumerate(side.lines):
             if sent.count(line) == now.count(line) == 1:
-                moves.append((distance, (now.positions(line)[0] - nearest) * step))
+                (at,) = now.find([line])
+                gaps.append((old_gap, start - 1 - at if side.is_above else at - start - length))
                 break
-    return all(new >= 0 for _, new in moves) or any(new == old for old, new in moves)
+    return all(new >= 0 for _, new in gaps) or any(new == old for old, new in gaps)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words
+from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words, is_ellipsis
 from oracle_tui.answers.placing.text_file import LineIndex, TextFile
 
 LINES_COMPARED = 6
@@ -16,6 +16,8 @@ MOST_GROWTH = 10
 
 def with_true_context(hunk: Hunk, file: TextFile) -> tuple[Hunk, int]:
     """The hunk with the file's lines as its context, and the line at which it then begins."""
+    if any(map(is_ellipsis, hunk.lines)):
+        raise Conflict("it leaves out lines that it may mean to change")
     old = list(map(file.exact.key, hunk.old))
     edits = [_Context(edit, old, file.exact).place() for edit in hunk.edits()]
     check_together(edits, hunk)
@@ -81,7 +83,7 @@ class _Context:
         starts = {
             start
             for line in self._worded_above | self._worded_below
-            for position in self._index.positions(line)
+            for position in self._index.find([line])
             for start in range(max(0, position - reach), position + reach + 1)
         }
         return any(

@@ -183,7 +183,7 @@ def _near_copies(hunk: Hunk, file: TextFile) -> list[int]:
     # Of any two lines, a near copy has one. Brackets only count if the hunk quotes nothing else.
     offsets = [offset for offset, line in enumerate(old) if has_words(line)] or range(len(old))
     rarest = sorted(offsets, key=lambda offset: index.count(old[offset]))[:2]
-    starts = {at - offset for offset in rarest for at in index.positions(old[offset])}
+    starts = {at - offset for offset in rarest for at in index.find([old[offset]])}
     return [s for s in starts if sum(map(eq, old, index.lines[s : s + len(old)])) == len(old) - 1]
 
 

@@ -58,7 +58,7 @@ def _merge(placed: Placement, sent: TextFile, now: TextFile) -> Placement:
     try:
         if new and (not old or sum(new.shared) >= sum(old.shared)):
             # With no context on a side, only the next line shows that nothing old is left there.
-            if not all(map(max, hunk.margins, new.shared)):
+            if (0, 0) in zip(hunk.margins, new.shared, strict=True):
                 raise Conflict(_PARTLY_MADE)
             return Placement(hunk)
         if old:
@@ -84,7 +84,7 @@ def _follow_edit(edit: Edit, sent: LineIndex, now: LineIndex) -> Edit:
     lines = range(edit.start, edit.end) or neighbours
     found = follow(lines, sent, now)
     if not found:
-        raise Conflict("its lines were edited or copied after they were sent")
+        raise Conflict("its lines were changed or copied by a later edit or an earlier patch")
     if any(map(has_words, edit.lines)) and len(now.find(edit.lines)) > len(sent.find(edit.lines)):
         raise Conflict(_PARTLY_MADE)
     return edit.moved(found.start - lines.start)

@@ -7,8 +7,9 @@ from itertools import groupby
 from oracle_tui.answers.patch import Conflict, Hunk, has_words
 from oracle_tui.answers.placing.text_file import TextFile
 
+TAB_WIDTHS = (4, 2, 8)
+INDENTATION_DIFFERS = "its indentation differs from the file's"
 _PREFIXES = (" ", "+", "-")
-_TABS_AS_SPACES = [(" " * width, "\t", -1) for width in (4, 2, 8)]
 
 
 def interpretations(hunk: Hunk, file: TextFile) -> list[Hunk]:
@@ -20,7 +21,8 @@ def interpretations(hunk: Hunk, file: TextFile) -> list[Hunk]:
             for line in hunk.lines
         ]
 
-    options = [with_context(lambda _: False)]
+    as_written = with_context(lambda _: False)
+    options = [as_written]
     if _lacks_context_prefixes(hunk, file):
         # Then `- item` and `-----` may be context. If the file fits both senses, try each.
         known = file.exact
@@ -33,7 +35,8 @@ def interpretations(hunk: Hunk, file: TextFile) -> list[Hunk]:
     if _removes_words(options[0]):
         # Models put a space after the mark, or let the mark take the place of a space.
         options += [_with_changes_shifted(options[0], spaces) for spaces in ("", "  ")]
-    return [replace(hunk, lines=list(lines)) for lines in dict.fromkeys(map(tuple, options))]
+    hunks = (replace(hunk, lines=list(lines)) for lines in dict.fromkeys(map(tuple, options)))
+    return [option for option in hunks if option.changes] or [replace(hunk, lines=as_written)]
 
 
 def _lacks_context_prefixes(hunk: Hunk, file: TextFile) -> bool:
@@ -92,26 +95,31 @@ def new_file_lines(hunks: list[Hunk]) -> list[str]:
 
 def reindented(hunk: Hunk, actual: list[str]) -> Hunk:
     """With its added lines indented as the file does, given the real text of its old lines."""
-    pairs = {(_indent(q), _indent(a)) for q, a in zip(hunk.old, actual, strict=True) if q.strip()}
+    pairs = {
+        (_indent(quoted), _indent(real))
+        for quoted, real in zip(hunk.old, actual, strict=True)
+        if quoted.strip()
+    }
     added = {line: line[1:] for line in hunk.changes if line[0] == "+" and line[1:].strip()}
-    if all(theirs == ours for theirs, ours in pairs) or not added:
+    if not added or all(quoted == real for quoted, real in pairs):
         return hunk
-    for old, new, times in (*_TABS_AS_SPACES, _shift(*min(pairs))):
-        fits = times < 0 or all(text.startswith(old) for text in added.values())
-        if fits and all(theirs.replace(old, new, times) == ours for theirs, ours in pairs):
-            moved = {
-                line: f"+{_indent(text).replace(old, new, times)}{text.lstrip()}"
-                for line, text in added.items()
-            }
+    for convert in (*map(_spaces_to_tabs, TAB_WIDTHS), _shift(*min(pairs))):
+        indents = {line: convert(_indent(text)) for line, text in added.items()}
+        if None not in indents.values() and all(convert(quoted) == real for quoted, real in pairs):
+            moved = {line: f"+{indents[line]}{text.lstrip()}" for line, text in added.items()}
             return replace(hunk, lines=[moved.get(line, line) for line in hunk.lines])
-    raise Conflict("its indentation differs from the file's")
+    raise Conflict(INDENTATION_DIFFERS)
 
 
-def _shift(theirs: str, ours: str) -> tuple[str, str, int]:
-    """The arguments of `str.replace` that move a line from one depth to the other."""
-    while theirs and ours and theirs[-1] == ours[-1]:
-        theirs, ours = theirs[:-1], ours[:-1]
-    return theirs, ours, 1
+def _spaces_to_tabs(width: int) -> Callable[[str], str | None]:
+    return lambda indent: indent.replace(" " * width, "\t")
+
+
+def _shift(quoted: str, real: str) -> Callable[[str], str | None]:
+    """Moves any indentation as far as from `quoted` to `real`, if it is deep enough for that."""
+    while quoted and real and quoted[-1] == real[-1]:
+        quoted, real = quoted[:-1], real[:-1]
+    return lambda indent: real + indent.removeprefix(quoted) if indent.startswith(quoted) else None
 
 
 def _indent(line: str) -> str:

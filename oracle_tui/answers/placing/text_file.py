@@ -1,13 +1,14 @@
 """A file as lines to search and to edit. Its line ends, BOM and final newline stay as they were."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from oracle_tui.answers.patch import Edit, Hunk
 from oracle_tui.pack.secret_check.redaction import has_marker, redact_bytes
 
 BOM = "\ufeff"
+_EDGE = "\0edge"
 
 
 class LineIndex:
@@ -27,19 +28,23 @@ class LineIndex:
         first, end = self._bounds(line)
         return end - first
 
-    def positions(self, line: str) -> list[int]:
-        first, end = self._bounds(line)
-        return self._positions[first:end]
-
     def find(self, wanted: list[str]) -> list[int]:
         """Every line at which `wanted` starts."""
+        return list(self.matches(wanted))
+
+    def matches(self, wanted: list[str]) -> Iterator[int]:
         if not wanted:
-            return list(range(len(self.lines) + 1))
+            return iter(range(len(self.lines) + 1))
         keys = list(map(self.key, wanted))
         rarest = min(keys, key=self.count)
         offset = keys.index(rarest)
-        starts = (position - offset for position in self.positions(rarest))
-        return [s for s in starts if s >= 0 and self.lines[s : s + len(keys)] == keys]
+        starts = (self._positions[rank] - offset for rank in range(*self._bounds(rarest)))
+        return (s for s in starts if s >= 0 and self.lines[s : s + len(keys)] == keys)
+
+    @cached_property
+    def with_edges(self) -> "LineIndex":
+        """With a line before the first and one after the last, so that they can be matched too."""
+        return LineIndex([_EDGE, *self.lines, _EDGE], self.key)
 
     def only_line_starting(self, text: str) -> int | None:
         """The line that begins with `text`, if there is just one."""

@@ -76,8 +76,10 @@ def _pieces_outside(paths: list[str], preview: Preview) -> set[str]:
 
 def _summary(change: FileChange) -> str:
     ready = [piece for piece in change.pieces if piece.is_ready]
-    counts = "+{} -{}".format(*line_counts(ready)) if ready else "already applied"
-    return f"{change_title(change)}  {counts}"
+    if not ready:
+        return f"{change_title(change)}  already applied"
+    added, removed = line_counts(ready)
+    return change_title(change) + (f"  +{added} -{removed}" if added or removed else "")
 
 
 def _change_json(change: FileChange) -> dict[str, Any]:
