@@ -27,8 +27,8 @@ from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.picker import Choice, Picker
 from oracle_tui.ui.main_screen import MainScreen
-from oracle_tui.ui.pasting import keep_pastes_whole
 from oracle_tui.ui.pi_link import PiLink
+from oracle_tui.ui.terminal_input import use_input_parser
 from oracle_tui.ui.type_ahead import TypeAhead, Typed
 
 Result = TypeVar("Result")
@@ -59,7 +59,7 @@ class OracleApp(App[None]):
         demo: bool = False,
     ) -> None:
         super().__init__()
-        keep_pastes_whole()
+        use_input_parser()
         self.project = project
         self.config = config
         self.is_demo = demo

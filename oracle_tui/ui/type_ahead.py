@@ -15,6 +15,8 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.worker import Worker
 
+from oracle_tui.ui.terminal_input import EscapeAndKey
+
 Typed = events.Key | events.Paste
 STOP_KEYS = ("escape", "ctrl+q")
 STUCK_SECONDS = 3
@@ -53,7 +55,8 @@ class TypeAhead:
         """Whether `key` must wait. If so, it is posted again in its turn."""
         if key is self._released:
             return False
-        if must_wait := not self.is_idle or bool(self._blocking_work()):
+        must_wait = not self.is_idle or bool(self._blocking_work()) or isinstance(key, EscapeAndKey)
+        if must_wait:
             self._waiting.append(key)
         if self.is_idle:
             self._task = asyncio.create_task(self._release_in_turn())
@@ -69,9 +72,11 @@ class TypeAhead:
                 return
             if self._blocking_work():
                 await self._work_done()
+            elif isinstance(key := self._waiting.popleft(), EscapeAndKey):
+                self._waiting.extendleft(reversed(key.meaning(self._app.screen)))
             else:
-                self._released = self._waiting.popleft()
-                self._app.post_message(self._released)
+                self._released = key
+                self._app.post_message(key)
 
     async def _messages_handled(self) -> None:
         for _ in range(MOST_ROUNDS):

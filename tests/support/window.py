@@ -3,10 +3,9 @@
 import re
 from contextlib import asynccontextmanager
 
-from textual._xterm_parser import XTermParser
-
 from oracle_tui.config_files import load_config
 from oracle_tui.ui.app import OracleApp
+from oracle_tui.ui.terminal_input import InputParser
 from tests.support.waiting import until
 
 SIZES = [(60, 24), (80, 24), (140, 40)]
@@ -20,12 +19,19 @@ def make_app(project, session=None, **options):
 async def window(project, size=(100, 30), **options):
     """Yields the pilot of a running window; `pilot.app` is the app."""
     async with make_app(project, **options).run_test(size=size, notifications=True) as pilot:
+        press = pilot.press
+
+        async def press_until_delivered(*keys):
+            await press(*keys)
+            await until(lambda: pilot.app.type_ahead.is_idle)
+
+        pilot.press = press_until_delivered
         yield pilot
 
 
 def type_at_once(pilot, text):
     """Keys as the terminal delivers one write: with no pause for the window to act."""
-    for key in XTermParser().feed(text):
+    for key in InputParser().feed(text):
         pilot.app.post_message(key)
 
 

@@ -29,6 +29,10 @@ async def test_outline_search_and_copying(repo):
         await sees(pilot, "A needle here", "n next")
         await pilot.press("n")
         await sees(pilot, "Another NEEDLE")
+        await pilot.press("n")
+        await sees(pilot, "A needle here")
+        await pilot.press("N")
+        await sees(pilot, "Another NEEDLE")
         await pilot.press("N", "v", "j", "j", "j", "j", "y")
         assert pilot.app.clipboard == "A needle here.\n\nall:\n\tcc a.c"
         await pilot.press("c", *"second", "enter")

@@ -9,11 +9,12 @@ from oracle_tui.jobs import submit
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.ui.actions import foreground
 from oracle_tui.ui.jobs import tab
+from tests.support.cli import configure
 from tests.support.stored_jobs import answered_job, queued_job
 from tests.support.waiting import PATIENCE, until
 from tests.support.window import sees, toasts, type_at_once, window
 
-ENTER, ESCAPE, SEND = "\r", "\x1b[27u", "\x13"
+ENTER, ESCAPE, SEND = "\r", "\x1b", "\x13"
 
 
 def titles():
@@ -33,9 +34,10 @@ def three_read_jobs(repo):
         ("dydy", ["old question"]),
         ("dnjdy", ["new question", "old question"]),
         (f"/middle{ENTER}Dy", ["new question", "old question"]),
+        (f"d{ESCAPE}jy", ["middle question", "new question", "old question"]),
         ("uDy", ["new question"]),
     ],
-    ids=["twice", "declined", "filtered", "marked unread"],
+    ids=["twice", "declined", "filtered", "escaped", "marked unread"],
 )
 async def test_deleting(repo, three_read_jobs, keys, left):
     async with window(repo) as pilot:
@@ -70,6 +72,16 @@ async def test_two_questions_with_their_files_and_models(repo, site):
     second, first = JobStore().jobs()
     assert (first.title, first.paths) == ("quit dy", ["src"])
     assert (second.title, second.selection.preset) == ("Dy again", "thinking_light")
+
+
+async def test_escape_before_a_key_is_alt_only_where_that_does_something(repo):
+    configure(keys={"jobs.new": "alt+n"})
+    async with window(repo) as pilot:
+        type_at_once(pilot, f"{ESCAPE}none three{ESCAPE}btwo {ESCAPE}{ENTER}")
+        await sees(pilot, "│ one two  ", "│ three")
+        type_at_once(pilot, f"{ESCAPE}{ESCAPE}{SEND}?")
+        await sees(pilot, "Ask a new question")
+    assert titles() == []
 
 
 async def test_escape_stops_packing_at_once(repo, monkeypatch):

@@ -4,6 +4,7 @@ import textwrap
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.screen import Screen
@@ -32,7 +33,11 @@ class Row(NamedTuple):
 
 
 class Help(Dialog[None]):
-    BINDINGS = actions("help", Action("close", "q,question_mark,f1", "Close the help"))
+    BINDINGS = actions(
+        "help",
+        Action("run", "enter", "Run this action", "run it", priority=True),
+        Action("close", "q,question_mark,f1", "Close the help"),
+    )
 
     def __init__(self, screen: Screen[Any]) -> None:
         super().__init__("Keys", large=True)
@@ -60,9 +65,11 @@ class Help(Dialog[None]):
                 rows += [Row(label(" " * KEYS_WIDTH + line)) for line in rest]
         self._list.set_items(rows)
 
-    def on_line_list_selected(self, event: LineList.Selected) -> None:
-        self.dismiss(None)
-        self.app.call_later(event.item.action.run)
+    @on(LineList.Selected)
+    def action_run(self) -> None:
+        if (row := self._list.current) and row.action:
+            self.dismiss(None)
+            self.app.call_later(row.action.run)
 
 
 def palette(screen: Screen[Any]) -> list[Choice[LiveAction]]:

@@ -105,4 +105,4 @@ def _row(row: FileRow, width: int) -> Content:
     note = label(row.note, row.style).truncate(width // 2, ellipsis=True)
     if row.is_heading:
         return heading(row.name, note, width)
-    return spread(label(one_line(row.name, 300)), note, width)
+    return spread(label(f"  {one_line(row.name, 300)}"), note, width)

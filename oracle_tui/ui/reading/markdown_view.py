@@ -121,13 +121,17 @@ class MarkdownView(Reader):
         return self._document.start_of(number)
 
     async def find_line(self, text: str, start: int, step: int) -> int | None:
+        def first_match(*parts: range) -> int | None:
+            return next((n for n in chain(*parts) if wanted in self.lines[n].text.lower()), None)
+
+        wanted = text.lower()
+        if step > 0 and (early := first_match(range(start, len(self.lines)))) is not None:
+            return early
         await self._laid_out()
-        start, total = start % max(1, len(self.lines)), len(self.lines)
-        order = chain(range(start, total), range(start))
-        if step < 0:
-            order = chain(range(start, -1, -1), range(total - 1, start, -1))
-        text = text.lower()
-        return next((n for n in order if total and text in self.lines[n].text.lower()), None)
+        total = len(self.lines)
+        if step > 0:
+            return first_match(range(start, total), range(total))
+        return first_match(range(min(start, total - 1), -1, -1), range(total - 1, -1, -1))
 
     def on_mount(self) -> None:
         self._keep_laying_out()

@@ -45,7 +45,7 @@ BROWSER = Method(
     "Copies the site's session cookies. Sharing a session can sign that browser out.",
 )
 FILE = Method(
-    "Import a cookies file", "cookies.txt or JSON, exported from a browser. Works over SSH."
+    "Import a cookies file", "A browser's exported cookies.txt or JSON. This also works over SSH."
 )
 SIGN_OUT = Method("Sign out", "Forgets the sign-in here. The site and your browser keep theirs.")
 
@@ -161,4 +161,4 @@ class SignInDialog(Dialog[None]):
 def _draw(row: Row, width: int) -> Content:
     if row.method is None:
         return heading(PROVIDERS[row.site].name, row.note, width)
-    return spread(label(row.method.title), row.note, width)
+    return spread(label(f"  {row.method.title}"), row.note, width)

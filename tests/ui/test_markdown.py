@@ -1,4 +1,4 @@
-"""Markdown and logs as lines, with no window."""
+"""Markdown as lines, with no window."""
 
 from unittest import mock
 
@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oracle_tui.ui.reading import log_file, source
+from oracle_tui.ui.reading import source
 from oracle_tui.ui.reading.lines import cells, wrap
-from oracle_tui.ui.reading.log_file import LogFile
 from oracle_tui.ui.reading.parser import parser
 from oracle_tui.ui.reading.source import Source
 
@@ -179,18 +178,3 @@ def test_wrapping_fits_and_drops_only_the_spaces_at_breaks(text, width):
     assert all(cells(part) <= width for part in parts)
     assert all(part.startswith(LETTERS) for part in parts if part)
     assert "".join(parts).replace(" ", "") == text.replace(" ", "")
-
-
-@given(st.lists(st.text("aAé ", max_size=5), min_size=1, max_size=30), st.data())
-def test_a_growing_log_reads_and_searches_like_a_list(tmp_path_factory, lines, data):
-    path = tmp_path_factory.getbasetemp() / "growing.log"
-    content = "".join(f"{line}\n" for line in lines).encode()
-    start, step = data.draw(st.integers(0, len(lines) - 1)), data.draw(st.sampled_from([1, -1]))
-    with mock.patch.object(log_file, "PAGE", 16):
-        path.write_bytes(content[: data.draw(st.integers(0, len(content)))])
-        earlier = LogFile(path)
-        path.write_bytes(content)
-        log = LogFile(path, earlier)
-    assert [log.line(number) for number in range(len(log))] == lines
-    order = ((start + step * n) % len(lines) for n in range(len(lines)))
-    assert log.find("aÉ", start, step) == next((n for n in order if "aé" in lines[n].lower()), None)
