@@ -5,6 +5,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support.pi import pi_installed
 from tests.support.repos import make_repo
 from tests.support.sandbox import end_processes, sandbox_environment
 
@@ -32,3 +33,10 @@ def repo(tmp_path, monkeypatch):
     project = make_repo(tmp_path / "shop", files)
     monkeypatch.chdir(project)
     return project
+
+
+@pytest.fixture
+def model():
+    """The scripted model behind real pi, which has the bridge installed."""
+    with pi_installed() as model:
+        yield model

@@ -35,7 +35,7 @@ async def run_command(host: Host, request: rpc.Request) -> None:
 
 
 async def _send(host: Host, prompt: Prompt) -> None:
-    """A hidden message can only ride with a prompt that starts at once; a queued one goes whole."""
+    """If pi is idle, send `prompt.shown` with the full text hidden. Else queue the full text."""
 
     async def add_instructions(event: Json) -> Json | None:
         host.hook("before_agent_start", None)

@@ -13,6 +13,8 @@ from oracle_tui.project import find_project
 from oracle_tui.tools import registry
 from oracle_tui.tools.declare import Command, Tool
 
+SOURCE_CODE = ("pi/bridge/*.js", "pi/manifest.py", "tools/*.py")
+
 
 def write_extension(manifest_path: Path, project: Path | None = None) -> None:
     """Write the manifest of one project, or the shared one, and the scripts that read it."""
@@ -20,15 +22,14 @@ def write_extension(manifest_path: Path, project: Path | None = None) -> None:
     manifest = _manifest(project)
     for script in BRIDGE.glob("*.js"):
         write_atomically(folder / script.name, script.read_bytes())
-    # Last, since a fresh manifest vouches for the scripts.
+    # Last, since index.js takes a fresh manifest to mean that the scripts are fresh too.
     write_atomically(manifest_path, msgspec.json.encode(manifest))
 
 
 def _manifest(project: Path | None) -> Manifest:
     settings = [user_config_path(), state_config_path()]
     settings += [project_config_path(project)] if project else []
-    code = [*BRIDGE.glob("*.js"), *(locations.PACKAGE / "tools").glob("*.py")]
-    code.append(locations.PACKAGE / "pi" / "manifest.py")
+    code = [path for pattern in SOURCE_CODE for path in locations.PACKAGE.glob(pattern)]
     sources = {str(path): _stamp(path) for path in settings + code}
     features = registry.features_on(project)
     return Manifest(

@@ -90,12 +90,12 @@ class Host:
     def context(self, progress: Callable[[str], None] = lambda text: None) -> Context:
         return Context(
             self.project,
-            self.pi,
-            self.session,
-            progress,
-            self.confirm,
-            self.windows.show,
-            self._services,
+            pi=self.pi,
+            session=self.session,
+            progress=progress,
+            confirm=self.confirm,
+            show_window=self.windows.show,
+            services=self._services,
         )
 
     def report(self, error: BaseException) -> None:

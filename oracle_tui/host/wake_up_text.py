@@ -29,7 +29,7 @@ def wake_up_text(store: JobStore, job: Job) -> str:
 
 
 def short_answer(store: JobStore, job: Job) -> str:
-    """The answer, if it is short enough to ride in the message."""
+    """The answer, if it is short enough to go in the message."""
     with suppress(OSError):  # The wake-up goes all the same, and names the file.
         if len(answer := answer_of(store, job)) <= PREVIEW_LENGTH:
             return answer

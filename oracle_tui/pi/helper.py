@@ -5,8 +5,9 @@ import json
 import os
 import shutil
 from asyncio import FIRST_COMPLETED
+from asyncio.subprocess import Process
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any
@@ -64,38 +65,42 @@ async def headless_pi(
     project: Path, session: Path | None = None, *, extensions: bool = False
 ) -> AsyncIterator[rpc.Peer]:
     """A link for `Pi(peer)`, to a pi on a copy of `session` or on none at all."""
+    socket = locations.socket_path(f"helper-{os.urandom(6).hex()}")
+    command = [*_command(Manifest(caller=str(socket)), extensions), "--mode", "rpc"]
+    connected: asyncio.Future[rpc.Peer] = asyncio.get_running_loop().create_future()
     async with AsyncExitStack() as stack:
-        folder = stack.enter_context(temporary_folder())
-        socket = locations.socket_path(f"helper-{os.urandom(6).hex()}")
-        stack.callback(socket.unlink, missing_ok=True)
-        connected: asyncio.Future[rpc.Peer] = asyncio.get_running_loop().create_future()
-        stack.callback((await rpc.listen(socket, {}, connected.set_result)).close)
-
-        command = [*_command(Manifest(caller=str(socket)), extensions), "--mode", "rpc"]
         if session:
-            command += ["--session", str(copy_session(session, folder, project))]
+            copy = copy_session(session, stack.enter_context(temporary_folder()), project)
+            command += ["--session", str(copy)]
         else:
             command += ["--no-session"]
+        stack.callback(socket.unlink, missing_ok=True)
+        stack.callback((await rpc.listen(socket, {}, connected.set_result)).close)
         process = await asyncio.create_subprocess_exec(
             *command, cwd=project, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, start_new_session=True
         )
-        assert process.stderr
-        stderr = asyncio.create_task(process.stderr.read())
         stack.push_async_callback(_end, process)
-        outcomes: list[asyncio.Future[Any]] = [connected, stderr]
-        await asyncio.wait(outcomes, timeout=START_TIMEOUT_SECONDS, return_when=FIRST_COMPLETED)
-        if not connected.done():
-            cause = stderr.result().decode(errors="replace") if stderr.done() else ""
-            raise OracleError(
-                "pi_failed",
-                f"pi did not start: {one_line(cause, 300) or 'it gave no reason'}",
-                "Check that `pi` runs here, and that it is version 1.1 or later.",
-            )
-        stack.callback(connected.result().close)
-        yield connected.result()
+        peer = stack.enter_context(closing(await _link_from(process, connected)))
+        socket.unlink()  # At once, so that it is not left behind if this process is killed.
+        yield peer
 
 
-async def _end(process: asyncio.subprocess.Process) -> None:
+async def _link_from(process: Process, connected: asyncio.Future[rpc.Peer]) -> rpc.Peer:
+    assert process.stderr
+    stderr = asyncio.create_task(process.stderr.read())
+    outcomes: list[asyncio.Future[Any]] = [connected, stderr]
+    await asyncio.wait(outcomes, timeout=START_TIMEOUT_SECONDS, return_when=FIRST_COMPLETED)
+    if connected.done():
+        return connected.result()
+    cause = stderr.result().decode(errors="replace") if stderr.done() else ""
+    raise OracleError(
+        "pi_failed",
+        f"pi did not start: {one_line(cause, 300) or 'it gave no reason'}",
+        "Check that `pi` runs here, and that it is version 1.1 or later.",
+    )
+
+
+async def _end(process: Process) -> None:
     with suppress(ProcessLookupError):
         process.terminate()
     await process.wait()

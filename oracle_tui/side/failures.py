@@ -2,17 +2,17 @@
 
 import re
 
+from oracle_tui.pi.primitives import Reply
 from oracle_tui.text import one_line
 
 _MESSAGE = re.compile(r'"message"\s*:\s*"((?:[^"\\]|\\.)+)"')
 _TRY_LATER = "Try again in a moment."
+_OVERFLOW = (
+    "The conversation is too long for the model",
+    "Run /compact in pi, then start a new thread.",
+)
 # The first pattern that the error matches gives the cause and the next step.
 _CAUSES = (
-    (
-        r"context.(length|window)|too (long|large)|too many tokens",
-        "The conversation is too long for the model",
-        "Run /compact in pi, then start a new thread.",
-    ),
     (
         r"^40[13]\b|api.key|unauthori[sz]ed",
         "The provider refused pi's credentials",
@@ -34,9 +34,11 @@ _CAUSES = (
 )
 
 
-def explain_provider_error(error: str) -> tuple[str, str]:
+def explain_provider_error(reply: Reply) -> tuple[str, str]:
     """What happened, with the provider's own message, and what to do next."""
-    _, cause, next_step = next(row for row in _CAUSES if re.search(row[0], error, re.IGNORECASE))
+    error = reply.error or ""
+    matching = (row[1:] for row in _CAUSES if re.search(row[0], error, re.IGNORECASE))
+    cause, next_step = _OVERFLOW if reply.overflowed else next(matching)
     status, quoted = re.match(r"\d{3}\b", error), _MESSAGE.search(error)
     message = quoted[1].replace('\\"', '"') if quoted else re.sub(r"^\d{3}\b:?", "", error)
     code = f" ({status[0]})" if status else ""

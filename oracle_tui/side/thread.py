@@ -61,7 +61,7 @@ class Thread:
         for rounds in range(MOST_TOOL_ROUNDS + 2):
             reply = await self._reply()
             if reply.error:
-                self.emit(Event("error", *explain_provider_error(reply.error)))
+                self.emit(Event("error", *explain_provider_error(reply)))
                 return
             is_cut_off = reply.message["stopReason"] == "length"
             calls = tool_calls(reply.message)
@@ -84,7 +84,7 @@ class Thread:
             self.emit(Event("usage", usage=self.transcript.usage.plus(reply.message["usage"])))
             if not (reply.error and reply.retryable and (seconds := next(waits, 0))):
                 return reply
-            cause, _ = explain_provider_error(reply.error)
+            cause, _ = explain_provider_error(reply)
             self.emit(Event("retry", f"{cause} Trying again in {seconds} s."))
             await asyncio.sleep(seconds)
 

@@ -26,7 +26,7 @@ def _real_path(path: str) -> Path:
 
 
 def project_job(store: JobStore, reference: str | None, project: Path) -> Job:
-    """The named job, or the newest. Another project's is not the agent's to see."""
+    """The named job, or the newest. Another project's job counts as not found."""
     job = store.find(reference, project)
     if job.project != project:
         raise OracleError(
@@ -43,8 +43,8 @@ def answer_of(store: JobStore, job: Job) -> str:
     return store.folder(job.id).read_response() if job.source else ""
 
 
-def rest_of(answer: str) -> str:
-    """What to say after a preview that is not the whole answer."""
+def cut_notice(answer: str) -> str:
+    """What follows the preview, if that is not the whole answer."""
     if len(answer) <= PREVIEW_LENGTH:
         return ""
     return f"That is {PREVIEW_LENGTH:,} of {len(answer):,} characters; the response file has all."

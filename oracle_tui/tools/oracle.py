@@ -182,7 +182,9 @@ def _report(context: Context, store: JobStore, job: Job) -> Result:
     answer = reports.answer_of(store, job)
     preview = answer[: reports.PREVIEW_LENGTH]
     text = reports.paragraphs(
-        job_text(store, job), preview and reports.as_outside_text(preview), reports.rest_of(answer)
+        job_text(store, job),
+        preview and reports.as_outside_text(preview),
+        reports.cut_notice(answer),
     )
     _note_seen(context, store, job)
     return Result(text, {"job": job_json(store, job) | {"responsePreview": preview}})

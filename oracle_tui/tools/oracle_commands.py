@@ -47,7 +47,7 @@ async def read(context: Context, text: str) -> str:
     answer = reports.answer_of(store, job)
     store.mark(job, "read")
     preview = answer[: reports.PREVIEW_LENGTH].strip()
-    return reports.paragraphs(job_text(store, job), preview, reports.rest_of(answer))
+    return reports.paragraphs(job_text(store, job), preview, reports.cut_notice(answer))
 
 
 @command("oracle-status", "[job-id] Show an oracle job, or the recent ones")

@@ -1,4 +1,4 @@
-"""The command that belongs to no feature, since the window serves them all."""
+"""`/oracle-tui`, which no feature switch turns off."""
 
 from oracle_tui.tools.declare import Context, command
 

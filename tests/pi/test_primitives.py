@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from oracle_tui.errors import OracleError
+from oracle_tui.locations import state_dir
 from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.pi.primitives import Pi, text_of, user_message
@@ -13,7 +14,7 @@ from tests.support.waiting import until
 async def test_a_headless_pi_calls_models_and_runs_tools(model, repo):
     async with headless_pi(repo) as peer:
         pi = Pi(peer)
-        assert live_hosts() == []
+        assert live_hosts() == [] and not any((state_dir() / "sockets").iterdir())
         assert "anth/big" in [known.name for known in await pi.models()]
         assert "# Shop" in text_of(await pi.run_tool("read", {"path": "README.md"}))
         assert (await pi.run_tool("read", {"path": "missing.md"}))["isError"]

@@ -2,14 +2,18 @@
 
 import asyncio
 import json
+import signal
 import subprocess
 from contextlib import closing
+from subprocess import PIPE
 
+import psutil
 import pytest
 
 from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.guard.safety import safety_path
+from oracle_tui.pi.primitives import Reply
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.failures import explain_provider_error
 from oracle_tui.side.thread import MOST_TOOL_ROUNDS
@@ -18,7 +22,7 @@ from tests.support.pi import PI, RpcPi, calls
 from tests.support.repos import git
 from tests.support.side import ask, ask_live, messages_of
 from tests.support.tmux import Tmux
-from tests.support.waiting import until
+from tests.support.waiting import until, wait_for
 
 
 def outcomes(transcript):
@@ -81,6 +85,10 @@ async def test_threads_follow_ups_failures_and_aborts(model, repo):
         assert refused.error.text == "The provider refused pi's credentials (401): Bad key."
         assert [event.kind for event in refused.events] == ["question", "error"]
 
+        model.script([{"status": 400, "text": "prompt is too long: 2000000 tokens"}])
+        await ask(client, "And?", refused.id)
+        assert "/compact" in (await ask(client, None, refused.id)).error.detail
+
         model.script([{"text": "word " * 10_000, "word_delay": 0.01}])
         sent = len(model.requests)
         running = asyncio.create_task(ask(client, "Fourth?", first.id))
@@ -124,6 +132,23 @@ def test_the_command_line_asks_the_live_pi_or_else_the_saved_session(model, repo
     assert cli_json("ooc", "Well?", status=1)["error"]["code"] == "feature_off"
 
 
+@pytest.mark.parametrize(
+    ("victim", "status", "complaint"), [("command", 130, ""), ("pi", 1, "The pi session has ended")]
+)
+def test_an_answer_that_is_cut_short_ends_the_command_cleanly(
+    model, repo, victim, status, complaint
+):
+    with RpcPi(repo) as pi:
+        pi.prompt("Hello")
+    model.script([{"text": "word " * 10_000, "word_delay": 0.01}])
+    with psutil.Popen([*ORACLE_TUI, "ooc", "Well?"], stdout=PIPE, stderr=PIPE) as command:
+        assert command.stdout.read(4) == b"word"
+        (command if victim == "command" else command.children()[0]).send_signal(signal.SIGINT)
+        stderr = command.communicate()[1].decode()
+    assert command.returncode == status and complaint in stderr and "Traceback" not in stderr
+    wait_for(lambda: model.hung_up)
+
+
 def test_a_saved_session_keeps_a_model_that_an_extension_provides(model, repo):
     provider = json.dumps(model.models_json()["providers"]["chat"])
     source = f"export default (pi) => pi.registerProvider('own', {provider});"
@@ -138,11 +163,12 @@ def test_a_saved_session_keeps_a_model_that_an_extension_provides(model, repo):
     ("error", "words", "next_step"),
     [
         ('429: {"error":{"message":"Slow \\"down\\"."}}', 'requests (429): Slow "down".', "Try"),
-        ('400 {"message": "prompt is too long"}', "too long for the model (400)", "/compact"),
+        ("429 Too many tokens, please wait", "limiting requests (429)", "Try"),
         ("Connection error.", "provider failed: Connection error.", "network"),
         ("Strange", "The model call failed: Strange.", "Try"),
     ],
 )
 def test_provider_errors_are_put_in_words(error, words, next_step):
-    message, advice = explain_provider_error(error)
+    reply = Reply({"stopReason": "error", "errorMessage": error}, retryable=False)
+    message, advice = explain_provider_error(reply)
     assert words in message and next_step in advice

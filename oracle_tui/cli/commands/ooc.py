@@ -6,7 +6,7 @@ import sys
 import termios
 import tty
 from argparse import ArgumentParser, Namespace
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
@@ -75,7 +75,6 @@ async def _ask(project: Path, session: Path | None, question: str, *, streams: b
     events: asyncio.Queue[Event | None] = asyncio.Queue()
     started: list[Transcript] = []
     has_terminal = sys.stdin.isatty() and sys.stderr.isatty()
-    is_mid_line = False
     async with _connected(project, session) as client:
         following = asyncio.create_task(
             client.follow(
@@ -83,20 +82,31 @@ async def _ask(project: Path, session: Path | None, question: str, *, streams: b
             )
         )
         following.add_done_callback(lambda _: events.put_nowait(None))
-        while event := await events.get():
-            if event.kind == "text" and streams:
-                print(printable(event.text), end="", flush=True)
-                is_mid_line = not event.text.endswith("\n")
-            elif is_mid_line and event.kind != "thinking":
-                print(flush=True)
-                is_mid_line = False
-            if event.kind == "approval":
-                client.approve(started[0].id, await _approved(event))
-            elif event.kind in PROGRESS_MARKS:
-                line = one_line(f"{event.text} {event.detail}", PROGRESS_WIDTH)
-                tell(PROGRESS_MARKS[event.kind] + line)
-        await following
+        try:
+            await _print_events(events, lambda yes: client.approve(started[0].id, yes), streams)
+            await following
+        finally:
+            following.cancel()
     return started[0]
+
+
+async def _print_events(
+    events: asyncio.Queue[Event | None], approve: Callable[[bool], None], with_text: bool
+) -> None:
+    """The answer goes to stdout and the rest to stderr, until the queue gives None."""
+    is_mid_line = False
+    while event := await events.get():
+        if event.kind == "text" and with_text:
+            print(printable(event.text), end="", flush=True)
+            is_mid_line = not event.text.endswith("\n")
+        elif is_mid_line and event.kind != "thinking":
+            print(flush=True)
+            is_mid_line = False
+        if event.kind == "approval":
+            approve(await _approved(event))
+        elif event.kind in PROGRESS_MARKS:
+            line = one_line(f"{event.text} {event.detail}", PROGRESS_WIDTH)
+            tell(PROGRESS_MARKS[event.kind] + line)
 
 
 async def _approved(request: Event) -> bool:

@@ -20,9 +20,11 @@ export function superviseHost(ctx, manifest, primitives, onFailedStart) {
 
   function launch() {
     clearTimeout(restart);
-    child = spawn(program, args, { cwd: ctx.cwd, env, detached: true });
-    peer = new Peer(child.stdout, child.stdin, primitives);
     let cause, upSince;
+    child = spawn(program, args, { cwd: ctx.cwd, env, detached: true });
+    child.on("error", (error) => (cause = error.message)).on("close", safely(onClose));
+    peer = new Peer(child.stdout, child.stdin, primitives);
+    onLine(child.stderr, (line) => (cause = line.trim() || cause));
     const deadline = setTimeout(() => {
       cause = "it did not answer";
       child.kill("SIGKILL");
@@ -40,8 +42,6 @@ export function superviseHost(ctx, manifest, primitives, onFailedStart) {
       if (!upSince) onFailedStart(message);
     }
 
-    onLine(child.stderr, (line) => (cause = line.trim() || cause));
-    child.on("error", (error) => (cause = error.message)).on("close", safely(onClose));
     peer.call("start", { session: primitives.state(), manifest }).then(() => {
       upSince = Date.now();
       clearTimeout(deadline);

@@ -16,7 +16,7 @@ _saved: "WeakKeyDictionary[OracleApp, _SavedSession]" = WeakKeyDictionary()
 
 async def connect(app: "OracleApp") -> SideClient:
     if not app.pi.peer and app.pi.candidates:
-        await app.pi.call("state")  # Several are running, and this says how to choose one.
+        await app.pi.call("state")  # Fails, with advice on choosing among the running pis.
     if app.pi.peer:
         return SideClient(app.pi.peer)
     path = app.pi.session_file
