@@ -54,14 +54,15 @@ class Windows:
             peer.notify(method, params)
 
     async def show(self, method: str | None = None, params: Json | None = None) -> None:
-        """Focus the newest window or open one; then send it this notification, if any."""
+        """Open a window or focus the newest, and send it this notification, if any."""
         async with self._opening:
-            if self.attached:
-                await self._focus(self._panes[self.attached[-1]])
-            else:
+            if not (was_open := bool(self.attached)):
                 await self._open()
-        if method and self.attached:
-            self.attached[-1].notify(method, params)
+        for window in self.attached[-1:]:
+            if method:
+                window.notify(method, params)
+            if was_open:  # Last, since macOS can hold this up with a request for permission.
+                await self._focus(self._panes[window])
 
     async def _focus(self, pane: Pane) -> None:
         terminal = current_terminal()

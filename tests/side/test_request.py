@@ -1,5 +1,6 @@
 """The side agent's request is the one that the main agent would send, on real pi."""
 
+import json
 import threading
 
 import pytest
@@ -25,6 +26,9 @@ export default function (pi) {
     messages: JSON.parse(JSON.stringify(messages).replaceAll("hunter2", "[hidden]")),
   }));
 }
+"""
+WARMING_EXTENSION = """
+export default (pi) => pi.on("cache_warming_decision", () => ({ action: "warm" }));
 """
 # The main agent gets Anthropic's format, and any other caller OpenAI's.
 ROUTING_EXTENSION = """
@@ -119,6 +123,20 @@ async def test_it_follows_an_extension_that_rewrites_the_request(model, repo):
         pi.prompt("The password is hunter2.")
         await assert_repeats_the_main_request(pi, model, "rewritten")
     assert "Be brief." in model.requests[1]["raw"] and "hunter2" not in model.requests[1]["raw"]
+
+
+async def test_a_forced_system_prompt_outlasts_pis_warming_of_the_cache(model, repo):
+    install("rewriting", REWRITING_EXTENSION)
+    install("warming", WARMING_EXTENSION)
+    change_settings(cacheWarming="idle")
+    models = model.models_json()
+    models["providers"]["chat"]["models"][0]["promptCache"] = {"short": 11}  # Warms after 1 s.
+    (locations.agent_dir() / "models.json").write_text(json.dumps(models))
+    with RpcPi(repo) as pi:
+        pi.prompt("Hello")
+        await until(lambda: len(model.requests) > 1)
+        await ask_live(pi, "And now?")
+    assert all("Be brief." in request["raw"] for request in model.requests)
 
 
 async def test_it_answers_while_the_main_agent_is_busy(model, repo):

@@ -28,7 +28,7 @@ export function modelPrimitives(pi, ctx) {
     sent = { messages, leaf: session.getLeafId(), model: nameOf(ctx.model) };
   });
   pi.on("before_provider_request", ({ payload }) => {
-    sent.prompt = ctx.getSystemPrompt();
+    sent.prompt ??= ctx.getSystemPrompt(); // Cache warming comes here too, after a run has ended.
     sent.head = pick(payload, ["tools", "system", "instructions"]);
   });
 
