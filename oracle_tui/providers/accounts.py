@@ -4,7 +4,6 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from typing import NoReturn
 
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
@@ -23,7 +22,7 @@ from oracle_tui.providers.site import Site, site_class
 
 
 class AccountManager:
-    """Owns the browser. A site's send lock keeps its cookies still while a question is sent."""
+    """Owns the browser. Signing in takes the site's send lock, so it never overlaps a send."""
 
     def __init__(self) -> None:
         self._browser = Chromium()
@@ -40,7 +39,7 @@ class AccountManager:
             site.tab.cookies.trial(),
         ):
             await site.tab.cookies.replace(own)
-            return await _confirm(site) or _refuse(site, "does not accept these cookies")
+            return await _require_account(site, f"{site.name} does not accept these cookies.")
 
     async def login(self, provider: str) -> Account:
         """Open a plain window on the profile, and adopt the sign-in that the user makes there."""
@@ -57,7 +56,8 @@ class AccountManager:
                 provider, url, config.auth.bootstrap_timeout_ms / 1000
             )
             async with self._window(provider) as site, site.tab.cookies.trial():
-                return await _confirm(site) or _refuse(site, "was not signed in to in that window")
+                refusal = f"The window closed without a sign-in to {site.name}."
+                return await _require_account(site, refusal)
 
     async def check(self, provider: str) -> Account | None:
         """Who is signed in now."""
@@ -95,7 +95,7 @@ class AccountManager:
 
     @asynccontextmanager
     async def _between_sends(self) -> AsyncIterator[None]:
-        """A moment at which the browser can close without leaving a question in doubt."""
+        """Holds every send lock, so the browser can close without leaving a question in doubt."""
         async with AsyncExitStack() as locks:
             for provider in SITES:
                 await locks.enter_async_context(self._send_locks[provider])
@@ -117,8 +117,10 @@ async def _confirm(site: Site) -> Account | None:
     return account
 
 
-def _refuse(site: Site, fault: str) -> NoReturn:
-    raise _failed(site.provider, f"{site.name} {fault}.")
+async def _require_account(site: Site, refusal: str) -> Account:
+    if account := await _confirm(site):
+        return account
+    raise _failed(site.provider, refusal)
 
 
 def _failed(provider: str, message: str, code: str = "auth_failed") -> OracleError:

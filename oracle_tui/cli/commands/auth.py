@@ -31,13 +31,13 @@ def run(args: Namespace) -> int:
         raise OracleError("usage", "--profile goes with an import from a browser.", "Leave it out.")
     default = load_config().defaults.provider
     provider = site_id(args.provider or (default if default in SITES else SITES[0]))
-    name, account = PROVIDERS[provider].name, asyncio.run(_act(args, provider))
+    name, account = PROVIDERS[provider].name, asyncio.run(_sign_in_or_out(args, provider))
     text = f"Signed in to {name} as {account.name}." if account else f"Signed out of {name}."
     show(args, {"provider": provider, "signedIn": bool(account), "account": account}, text)
     return 0
 
 
-async def _act(args: Namespace, provider: str) -> Account | None:
+async def _sign_in_or_out(args: Namespace, provider: str) -> Account | None:
     if args.logout:
         await WorkerClient().logout(provider)
         return None

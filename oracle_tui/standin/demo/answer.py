@@ -13,7 +13,7 @@ from zlib import error as ZlibError
 from zstandard import ZstdError
 
 from oracle_tui.errors import OracleError
-from oracle_tui.standin.demo.survey import Entry, Survey, survey
+from oracle_tui.standin.demo.archive_stats import ArchiveStats, FileStats, read_stats
 from oracle_tui.standin.questions import Answer, File, Question
 from oracle_tui.text import count, one_line, printable, size
 
@@ -28,10 +28,10 @@ DISCLAIMER = (
 
 def compose(question: Question) -> Answer:
     first_line = question.text.strip().partition("\n")[0]
-    asked = f"You asked: “{_plain(one_line(first_line, 200))}”"
+    asked = f"You asked: “{_escaped(one_line(first_line, 200))}”"
     for attachment in question.attachments:
         try:
-            found = survey(Path(attachment.path))
+            stats = read_stats(Path(attachment.path))
         except UNREADABLE:  # A long prompt comes as an attachment too.
             continue
         parts = [
@@ -39,29 +39,29 @@ def compose(question: Question) -> Answer:
             DISCLAIMER,
             asked,
             f"{_code(attachment.name)} arrived as {size(attachment.size)}. It holds "
-            f"**{count(len(found.files), 'file')}**, {size(sum(f.bytes for f in found.files))} "
+            f"**{count(len(stats.files), 'file')}**, {size(sum(f.bytes for f in stats.files))} "
             "unpacked.",
-            *("\n".join(section(found)) for section in (_changes, _languages, _largest, _notes)),
+            *("\n".join(section(stats)) for section in (_changes, _languages, _largest, _notes)),
         ]
-        files = [File("inventory.csv", _inventory(found))]
+        files = [File("inventory.csv", _inventory(stats))]
         return Answer("\n\n".join(parts), files=files, preamble="I’ll unpack the archive first.")
     return Answer(f"{DISCLAIMER}\n\n{asked}\n\nNo readable archive came with this message.")
 
 
-def _changes(found: Survey) -> Iterator[str]:
+def _changes(stats: ArchiveStats) -> Iterator[str]:
     yield "## Pending changes\n"
-    if not found.changes:
+    if not stats.changes:
         yield "None. Edit a file and ask again to see it here."
         return
     yield "| File | Added | Removed |\n|:--|--:|--:|"
-    for change in nlargest(ROWS, found.changes, lambda change: change.added + change.removed):
+    for change in nlargest(ROWS, stats.changes, lambda change: change.added + change.removed):
         yield f"| {_cell(change.path)} | +{change.added:,} | −{change.removed:,} |"
-    yield from _more(len(found.changes) - ROWS)
+    yield from _more(len(stats.changes) - ROWS)
 
 
-def _languages(found: Survey) -> Iterator[str]:
+def _languages(stats: ArchiveStats) -> Iterator[str]:
     yield "## Languages\n"
-    if not (languages := found.lines_by_language()):
+    if not (languages := stats.lines_by_language()):
         yield "The archive holds no text."
         return
     yield "| Language | Lines | Share |\n|:--|--:|:--|"
@@ -70,28 +70,28 @@ def _languages(found: Survey) -> Iterator[str]:
         yield f"| {language} | {lines:,} | {'█' * round(share * BAR_WIDTH) or '▏'} {share:.0%} |"
 
 
-def _largest(found: Survey) -> Iterator[str]:
+def _largest(stats: ArchiveStats) -> Iterator[str]:
     yield "## Largest files\n\n| File | Size | Lines |\n|:--|--:|--:|"
-    for file in nlargest(ROWS, found.files, lambda file: file.bytes):
+    for file in nlargest(ROWS, stats.files, lambda file: file.bytes):
         yield f"| {_cell(file.path)} | {size(file.bytes)} | {file.lines:,} |"
 
 
-def _notes(found: Survey) -> Iterator[str]:
+def _notes(stats: ArchiveStats) -> Iterator[str]:
     yield "## Left to do\n"
-    if not found.notes:
+    if not stats.notes:
         yield "No TODO, FIXME or HACK notes."
-    for note in found.notes:
-        yield f"- {_code(f'{note.path}:{note.line}')} {_plain(one_line(note.text))}"
-    yield from _more(found.note_count - len(found.notes))
+    for note in stats.notes:
+        yield f"- {_code(f'{note.path}:{note.line}')} {_escaped(one_line(note.text))}"
+    yield from _more(stats.note_count - len(stats.notes))
 
 
 def _more(left: int) -> list[str]:
     return [f"\nAnd {left:,} more."] if left > 0 else []
 
 
-def _inventory(found: Survey) -> bytes:
+def _inventory(stats: ArchiveStats) -> bytes:
     table = io.StringIO()
-    csv.writer(table).writerows([Entry._fields, *found.files])
+    csv.writer(table).writerows([FileStats._fields, *stats.files])
     return table.getvalue().encode(errors="replace")
 
 
@@ -105,5 +105,5 @@ def _cell(text: str) -> str:
     return _code(text).replace("|", r"\|")
 
 
-def _plain(text: str) -> str:
+def _escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>&~]", r"\\\g<0>", text)

@@ -40,7 +40,7 @@ LANGUAGES = {
 LANGUAGE_OF = {ending: name for name, endings in LANGUAGES.items() for ending in endings.split()}
 
 
-class Entry(NamedTuple):
+class FileStats(NamedTuple):
     path: str
     bytes: int
     lines: int
@@ -61,8 +61,8 @@ class Change:
 
 
 @dataclass
-class Survey:
-    files: list[Entry] = field(default_factory=list)
+class ArchiveStats:
+    files: list[FileStats] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     note_count: int = 0
@@ -74,26 +74,26 @@ class Survey:
         return +lines
 
 
-def survey(archive: Path) -> Survey:
-    found = Survey()
+def read_stats(archive: Path) -> ArchiveStats:
+    stats = ArchiveStats()
     for path, content in read_pack(archive):
         if path == DIFF:
-            found.changes = list(_changes(content))
+            stats.changes = list(_changes(content))
         elif path != README:
-            _add_file(found, path, content)
-    return found
+            _add_file(stats, path, content)
+    return stats
 
 
-def _add_file(found: Survey, path: str, content: bytes) -> None:
+def _add_file(stats: ArchiveStats, path: str, content: bytes) -> None:
     text = b"" if b"\0" in content[:8000] else content
     lines = text.count(b"\n") + (text[-1:] not in (b"", b"\n"))
     language = LANGUAGE_OF.get(PurePosixPath(path).suffix.lower(), "Other")
-    found.files.append(Entry(path, len(content), lines, language))
+    stats.files.append(FileStats(path, len(content), lines, language))
     for note in NOTE.finditer(text):
-        found.note_count += 1
-        if len(found.notes) < NOTES_KEPT:
+        stats.note_count += 1
+        if len(stats.notes) < NOTES_KEPT:
             line = text.count(b"\n", 0, note.start()) + 1
-            found.notes.append(Note(path, line, note[1].decode(errors="replace")))
+            stats.notes.append(Note(path, line, note[1].decode(errors="replace")))
 
 
 def _changes(diff: bytes) -> Iterator[Change]:
