@@ -35,7 +35,7 @@ async def test_a_crash_at_the_click_is_recovered_by_the_packs_name(
 
 
 async def test_a_question_stored_despite_an_error_is_collected(site, make_job):
-    site.switch(send="unconfirmed")
+    site.switch(send="unconfirmed", markdown_escapes=True)  # The stored text then differs too.
     job = await make_job().run()
 
     assert [job.response] == [question.answer.markdown for question in site.questions]

@@ -43,11 +43,11 @@ async def test_two_sites_on_one_host_leave_each_other_signed_in(runner):
         sites = {"grok": grok, "chatgpt": chatgpt}
         urls = {name: f"http://127.0.0.1:{site.port}/" for name, site in sites.items()}
         configure(browser={"chatUrl": urls["chatgpt"], "grokUrl": urls["grok"]})
-        async with runner._window("grok") as at_work:
+        async with runner._window("grok") as open_window:
             for name, site in sites.items():
                 await runner.sign_in(name, [it | {"domain": "127.0.0.1"} for it in site.cookies()])
 
-            assert await at_work.tab.cookies.current()
+            assert await open_window.tab.cookies.current()
 
 
 @in_shared_browser
@@ -61,9 +61,7 @@ async def test_a_failed_attempt_keeps_the_previous_sign_in(site, runner, change)
 
 
 @in_shared_browser
-async def test_the_examination_names_what_is_broken_and_nothing_private(
-    site, runner, make_job, short_waits
-):
+async def test_doctor_names_what_is_broken_and_nothing_private(site, runner, make_job, short_waits):
     await make_job("A private question").run()
     healthy = await runner.examine("chatgpt")
     site.switch(renamed=["send"], read_status=403)
