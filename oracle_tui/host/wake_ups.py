@@ -93,7 +93,7 @@ class WakeUps:
         self._changed.set()
 
     async def _check_and_send(self) -> None:
-        """Send only what was unsent, with the agent idle, from before the check until after it."""
+        # Noted before the check, since a run that ends during it makes its result out of date.
         was_busy = self._host.busy
         unsent = [key for key, pending in self._pending.items() if not pending.is_sent]
         self._drop_finished(await self._in_session())

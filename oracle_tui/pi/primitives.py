@@ -135,12 +135,11 @@ class Pi:
         on_delta: OnDelta | None = None,
         *,
         thinking_level: str = "off",
-        cache_key: str | None = None,
         options: Json | None = None,
     ) -> Reply:
         """One model call on a context of its own. `options` are pi's, such as `maxTokens`."""
         request = {"fresh": {"model": model, "systemPrompt": system_prompt}, "messages": messages}
-        options = {"sessionId": cache_key or str(uuid4()), **(options or {})}
+        options = {"sessionId": str(uuid4()), **(options or {})}
         return await self._stream(request, thinking_level, options, on_delta)
 
     async def run_tool(self, name: str, arguments: Json) -> Json:
@@ -154,15 +153,10 @@ class Pi:
         return {"content": result["content"], "isError": bool(result.get("isError"))}
 
     async def send_message(
-        self,
-        message: Json,
-        *,
-        trigger_turn: bool = False,
-        deliver_as: Literal["steer", "followUp"] = "followUp",
-        only_if_idle: bool = False,
+        self, message: Json, *, trigger_turn: bool = False, only_if_idle: bool = False
     ) -> bool:
         """Add a `custom_message`. False if pi was busy and `only_if_idle` held it back."""
-        options = {"triggerTurn": trigger_turn, "deliverAs": deliver_as}
+        options = {"triggerTurn": trigger_turn, "deliverAs": "followUp"}
         return await self._send("sendMessage", message, options, only_if_idle)
 
     async def send_user_message(self, text: str, *, only_if_idle: bool = False) -> bool:
