@@ -117,9 +117,8 @@ class Chromium:
                     ' adding "--no-sandbox" to browser.args in oracle.json.',
                 )
             if url not in running.cookie_syncs:
-                running.cookie_syncs[url] = CookieSync(
-                    running.context, provider, config, data.cookies
-                )
+                sync = CookieSync(running.context, provider, config, data.cookies)
+                running.cookie_syncs[url] = sync
             cookies = running.cookie_syncs[url]
             if provider == self._signed_in_by_hand:
                 self._signed_in_by_hand = None
@@ -159,10 +158,7 @@ class Chromium:
         _drop_foreign_lock()
         for attempt in range(LAUNCH_TRIES):
             try:
-                self._running = await self._start(
-                    executable, config, headed=headed, sandbox=sandbox
-                )
-                return self._running
+                return await self._start(executable, config, headed=headed, sandbox=sandbox)
             except BROWSER_ERRORS as error:
                 failure = _browser_output(str(error))
                 if sandbox and "sandbox" in failure.lower():
@@ -197,7 +193,9 @@ class Chromium:
             reduced_motion="reduce",
         )
         assert context.browser
-        return Running(context, await context.browser.new_browser_cdp_session(), headed, sandbox)
+        session = await context.browser.new_browser_cdp_session()
+        self._running = Running(context, session, headed, sandbox)
+        return self._running
 
     async def _quit(self) -> None:
         running, playwright = self._running, self._playwright
