@@ -2,12 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 
 from oracle_tui.cli.output import print_json, print_text, tell
+from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import job_json, job_text
+from oracle_tui.jobs.view import job_json, job_text, paused_predecessor
 from oracle_tui.project import find_project
 
 EXIT_STATUS = {"failed": 1, "cancelled": 1, "paused": 3}
@@ -20,7 +23,8 @@ def add_job_argument(parser: ArgumentParser, *, default: str = "") -> None:
 
 
 def named_job(store: JobStore, args: Namespace) -> Job:
-    return store.find(args.job, find_project())
+    """A job that is named needs no project, so the working folder may even be gone."""
+    return store.find(args.job, find_project() if args.job is None else None)
 
 
 def looked_up_job(store: JobStore, args: Namespace) -> Job:
@@ -58,7 +62,7 @@ def log_follower(store: JobStore, job: Job, write: Callable[[str], None]) -> Cal
 
     def catch_up() -> None:
         nonlocal offset
-        with store.folder(job.id).log.open("rb") as log:
+        with suppress(FileNotFoundError), store.folder(job.id).log.open("rb") as log:
             log.seek(offset)
             while lines := log.readlines(1 << 20):
                 write(b"".join(lines).decode(errors="replace"))
@@ -73,12 +77,20 @@ def wait_showing_log(store: JobStore, job: Job, write: Callable[[str], None] | N
 
     from oracle_tui.jobs.client import WorkerClient
 
-    if launcher.is_held() and job.is_runnable:
-        tell(f"The worker is stopped; `oracle-tui retry {job.short_id}` starts it.")
+    show_log, tell_once = log_follower(store, job, write or tell), cache(tell)
+
+    def on_change(current: Job) -> None:
+        show_log()
+        if current.is_runnable and launcher.is_held():
+            tell_once(f"The worker is stopped; `oracle-tui retry {job.short_id}` starts it.")
+        if predecessor := paused_predecessor(store, current):
+            tell_once(f"This job is behind {predecessor}")
+
+    def on_error(error: OracleError) -> None:
+        tell_once(f"The worker cannot be reached. {error}")
+
     try:
-        return asyncio.run(
-            WorkerClient(store).wait(job.id, log_follower(store, job, write or tell))
-        )
+        return asyncio.run(WorkerClient(store).wait(job.id, on_change, on_error))
     except KeyboardInterrupt:
         tell(f"\nThe job goes on. Pick it up with `oracle-tui wait {job.short_id}`.")
         raise

@@ -1,14 +1,13 @@
 """The command line. Each verb is a module in `commands/`, imported only when it is used."""
 
 import argparse
-import os
 import sys
 from importlib import import_module
 from io import TextIOWrapper
 from itertools import takewhile
 from typing import NoReturn, cast
 
-from oracle_tui.cli.output import report_error
+from oracle_tui.cli.output import discard_output, report_error
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.version import VERSION
 
@@ -54,8 +53,7 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     except OSError as error:
-        # Nothing more can be printed, so keep Python from trying again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output(sys.stdout)
         if isinstance(error, BrokenPipeError):  # The reader left early, as `head` does.
             return 0
         report_error(explain(error), as_json=False)
@@ -68,8 +66,9 @@ def _run_and_report(arguments: list[str]) -> int:
         return _run(arguments)
     except BrokenPipeError:
         raise
-    except (OracleError, OSError) as error:
-        failure = explain(error)
+    except Exception as error:  # noqa: BLE001 (a script gets its JSON document even for a bug)
+        if (failure := explain(error)).code == "unexpected_error":
+            sys.excepthook(type(error), error, error.__traceback__)
         report_error(failure, as_json="--json" in takewhile("--".__ne__, arguments))
         return 2 if failure.code == "usage" else 1
 

@@ -1,8 +1,9 @@
 """Results go to stdout, as text or as one JSON document; all else goes to stderr."""
 
+import os
 import sys
 from argparse import Namespace
-from typing import Any
+from typing import Any, TextIO
 
 from oracle_tui.errors import OracleError
 from oracle_tui.json_text import to_json
@@ -27,8 +28,16 @@ def print_text(text: str) -> None:
 
 
 def tell(text: str) -> None:
-    """Progress or advice for the person."""
-    print(printable(text).removesuffix("\n"), file=sys.stderr, flush=True)
+    """Progress or advice for the person. The command goes on if nobody reads it any more."""
+    try:
+        print(printable(text).removesuffix("\n"), file=sys.stderr, flush=True)
+    except OSError:
+        discard_output(sys.stderr)
+
+
+def discard_output(stream: TextIO) -> None:
+    """For a stream that cannot be written, which Python would otherwise try again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def report_error(error: OracleError, *, as_json: bool) -> None:

@@ -67,6 +67,6 @@ def _reason_to_keep(store: JobStore, job: Job, awaited: set[str | None]) -> str:
         return "an open follow-up builds on it"
     if store.has_mark(job, "delivered"):
         woken = datetime.fromtimestamp(store.mark_path(job, "delivered").stat().st_mtime, UTC)
-        if now() < (free := woken + WAKE_UP_GRACE):
+        if woken <= now() < (free := woken + WAKE_UP_GRACE):
             return f"pi was just woken with it. Retry after {free:%Y-%m-%dT%H:%M:%SZ}"
     return ""

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from oracle_tui.config_files import load_config
-from oracle_tui.errors import OracleError
+from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs import launcher, link
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.queue import needs_worker
@@ -39,19 +39,18 @@ class WorkerClient:
         launcher.hold_path().unlink(missing_ok=True)
         warming = asyncio.create_task(self._warm_up(submission.selection.provider))
         abandoned = threading.Event()
+        creating = asyncio.create_task(
+            asyncio.to_thread(create_job, submission, plan, self.store, on_progress, abandoned)
+        )
         try:
-            job = await asyncio.to_thread(
-                create_job, submission, plan, self.store, on_progress, abandoned
-            )
-        finally:
+            await asyncio.wait([creating, warming])
+            return await self._hand_to_worker(creating.result())
+        except asyncio.CancelledError:
             abandoned.set()
-            await warming
-        try:
-            await link.request(self.store, "wake")
-        except OracleError as error:
-            error.details["jobId"] = job.id
+            warming.cancel()
+            await asyncio.gather(creating, return_exceptions=True)
+            await self._withdraw(submission.job_id)
             raise
-        return self.store.get(job.id)
 
     async def cancel(self, job_id: str) -> Job:
         """Also stops the generation on the site. A job that has ended is left as it is."""
@@ -80,7 +79,7 @@ class WorkerClient:
 
         job = self.store.get(job_id)
         provider, conversation_id, url = parse_conversation(
-            url, load_config(job.project), job.selection.provider
+            url, load_config(), job.selection.provider
         )
         if provider != job.selection.provider:
             raise OracleError(
@@ -116,31 +115,51 @@ class WorkerClient:
         reply = await link.request(self.store, "examine", provider=provider)
         return msgspec.convert(reply, list[Check])
 
-    async def wait(self, job_id: str, on_change: Callable[[], None] | None = None) -> Job:
+    async def wait(
+        self,
+        job_id: str,
+        on_change: Callable[[Job], None] | None = None,
+        on_error: Callable[[OracleError], None] | None = None,
+    ) -> Job:
         """The job, once it has ended or paused. Restarts the worker if it dies meanwhile."""
-        supervising = asyncio.create_task(self.supervise())
+        supervising = asyncio.create_task(self.supervise(on_error))
         try:
             async with aclosing(changes(self.store)) as batches:
                 async for _ in batches:
                     job = self.store.get(job_id)
                     if on_change:
-                        on_change()
+                        on_change(job)
                     if job.is_settled:
                         break
         finally:
             supervising.cancel()
         return job
 
-    async def supervise(self) -> None:
-        """Keep a worker alive whenever a job needs one. Runs until cancelled."""
+    async def supervise(self, on_error: Callable[[OracleError], None] | None = None) -> None:
+        """Keep a worker alive whenever a job needs one. Runs until cancelled, whatever fails."""
         async with aclosing(changes(self.store)) as batches:
             async for _ in batches:
                 while await asyncio.to_thread(self._wants_worker):
                     try:
                         await self._run_worker_until_it_ends()
-                    except (OracleError, OSError):
-                        # The jobs have failed with the reason, unless the disk is full.
+                    except (OracleError, OSError) as error:
+                        if on_error:
+                            on_error(explain(error))
                         await asyncio.sleep(RESTART_SECONDS)
+
+    async def _hand_to_worker(self, job: Job) -> Job:
+        try:
+            await link.request(self.store, "wake")
+        except (OracleError, OSError) as error:
+            cause = explain(error)
+            message = f"Job {job.short_id} was saved, but not started. {cause.message}"
+            raise OracleError(cause.code, message, cause.next_step, jobId=job.id) from error
+        return self.store.get(job.id)
+
+    async def _withdraw(self, job_id: str) -> None:
+        """Take back a job that was queued just as its submit was cancelled."""
+        if self.store.load(job_id) and not (await self.cancel(job_id)).may_be_sent:
+            self.store.delete(job_id)
 
     async def _run_worker_until_it_ends(self) -> None:
         peer, _ = await link.open_request(self.store, "wake")

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from oracle_tui.config import Config
+from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked, remove_drafts, sync, write_atomically
 from oracle_tui.jobs.message import compose_message
@@ -65,6 +66,13 @@ class StoredJobHandle:
     def delivery(self) -> Delivery:
         return self.job.delivery
 
+    def load_config_for_collecting(self) -> None:
+        """With nothing left to upload, a broken file in the project must not cost the answer."""
+        try:
+            self.config = load_config(self.project)
+        except (OracleError, OSError):
+            self.config = load_config()
+
     def earlier_turns(self) -> list[tuple[str, str]]:
         folders = [
             self.store.folder(job.id)
@@ -79,6 +87,15 @@ class StoredJobHandle:
     def enter(self, step: Step) -> None:
         if step != self.job.phase:
             self.move("waiting", STEPS[step], phase=step)
+
+    def pause_if_exported(self) -> None:
+        if self.files.exported.exists():
+            raise Paused(
+                "unsure_if_sent",
+                f"You exported this job, so you may have sent it yourself. Give it the result with "
+                f"`oracle-tui finish {self.job.short_id}`, or have it sent with "
+                f"`oracle-tui retry {self.job.short_id}`.",
+            )
 
     def record(self, delivery: Delivery) -> None:
         self.save(self.job.delivered(delivery))
@@ -161,6 +178,7 @@ class StoredJobHandle:
     @contextmanager
     def claim(self) -> Iterator[None]:
         """Keep any other worker off this job, or raise `BlockingIOError` if one is on it."""
-        with locked(self.files.log.parent, wait=False):
+        (logs := self.files.log.parent).mkdir(mode=0o700, exist_ok=True)
+        with locked(logs, wait=False):
             self.catch_up()
             yield

@@ -52,8 +52,13 @@ def revive(store: JobStore, jobs: Iterable[Job]) -> None:
 def spawn(store: JobStore) -> "Popen[bytes]":
     from oracle_tui.detach import detach
 
-    folders = {
+    return detach("oracle_tui.jobs.worker", log_path(), variables=folder_variables(store))
+
+
+def folder_variables(store: JobStore) -> dict[str, str]:
+    """The caller's folders as absolute paths, since the worker has another working folder."""
+    return {
+        "PI_CODING_AGENT_DIR": str(locations.agent_dir()),
         "PI_ORACLE_STATE_DIR": str(locations.state_dir()),
         "PI_ORACLE_JOBS_DIR": str(store.root),
     }
-    return detach("oracle_tui.jobs.worker", log_path(), variables=folders)

@@ -107,7 +107,7 @@ def _params(store: JobStore, arguments: dict[str, Any]) -> dict[str, Any]:
     return {
         "version": VERSION,
         "jobsDir": str(store.root),
-        "environment": dict(os.environ),
+        "environment": {**os.environ, **launcher.folder_variables(store)},
         "arguments": arguments,
     }
 

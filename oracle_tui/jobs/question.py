@@ -1,5 +1,6 @@
 """What a user or an agent asks for, and the checks that turn it into a submission."""
 
+import uuid
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -44,6 +45,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     """A question whose destination is settled."""
 
     question: Question
+    job_id: str
     selection: Selection
     paths: list[str]
     base: str | None
@@ -54,6 +56,7 @@ class Submission(Struct, frozen=True, kw_only=True):
 
 def resolve(question: Question, store: JobStore | None = None) -> Submission:
     """Settle provider, model, thread and paths. Reads no project file and starts nothing."""
+    _check_names(question)
     config = uploadable_config(question.project)
     if question.follow_up is not None and question.conversation is not None:
         raise OracleError(
@@ -73,6 +76,7 @@ def resolve(question: Question, store: JobStore | None = None) -> Submission:
     selection = _selection(question, config, thread_provider, parent)
     return Submission(
         question=question,
+        job_id=str(uuid.uuid4()),
         selection=selection,
         paths=list(question.paths) or (_paths_again(parent) if parent else ["."]),
         base=question.base or (parent.base if parent else None),
@@ -115,6 +119,13 @@ def continuing(parent: Job) -> Delivery:
     return Delivery(
         conversation_id=parent.delivery.conversation_id, chat_url=parent.delivery.chat_url
     )
+
+
+def _check_names(question: Question) -> None:
+    """The job's record is JSON, which cannot hold other bytes."""
+    for name in (str(question.project), *question.paths, question.base, question.model):
+        if name and name.encode(errors="replace").decode() != name:
+            raise OracleError("name_not_utf8", f"The name {name!r} is not UTF-8.", "Rename it.")
 
 
 def _parent(reference: str, project: Path, store: JobStore) -> Job:

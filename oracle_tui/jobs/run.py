@@ -6,7 +6,6 @@ import time
 from collections.abc import Awaitable, Callable
 from itertools import takewhile
 
-from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.question import continuing, uploadable_config
@@ -19,6 +18,7 @@ STEADY_SECONDS = 60  # A run this long starts the count afresh.
 LONGEST_WAIT_FOR_FILES = 10  # Their answer is saved, and someone is waiting to hear of it.
 MOST_RECOVERIES = 8
 RECOVERED = "The worker had stopped; taking the job up again"
+FIRST_STEPS = {"disk_full": "Free some space. ", "oracle_config_invalid": "Fix that file. "}
 
 Ask = Callable[[JobHandle], Awaitable[list[Artifact]]]
 
@@ -54,16 +54,10 @@ def _begin(handle: StoredJobHandle) -> None:
         raise OracleError("worker_failed", "The worker keeps dying on this job.")
     handle.move("waiting", RECOVERED if job.status == "waiting" else "Started", phase="submitted")
     if job.may_be_sent:
-        handle.config = load_config(job.project)
+        handle.load_config_for_collecting()
         return
     handle.config = uploadable_config(job.project)
-    if handle.files.exported.exists():
-        raise Paused(
-            "unsure_if_sent",
-            f"You exported this job, so you may have sent it yourself. Give it the result with "
-            f"`oracle-tui finish {job.short_id}`, or have it sent with "
-            f"`oracle-tui retry {job.short_id}`.",
-        )
+    handle.pause_if_exported()
     if not handle.archive.is_file():
         raise OracleError("pack_missing", f"{handle.archive} is gone.", "Ask the question again.")
     needs_parent = not job.delivery.conversation_id and job.selection.provider != "model"
@@ -92,9 +86,9 @@ async def _ask_with_back_off(handle: StoredJobHandle, ask: Ask) -> list[Artifact
 
 def _with_next_step(error: Exception, handle: StoredJobHandle) -> OracleError:
     failure, job = explain(error), handle.job
-    if isinstance(error, OracleError) and error.next_step:
+    first = FIRST_STEPS.get(failure.code, "")
+    if isinstance(error, OracleError) and error.next_step and not first:
         return failure
     action = "collects the answer without sending again" if job.may_be_sent else "tries again"
-    first = "Free some space. " if failure.code == "disk_full" else ""
     step = f"{first}`oracle-tui retry {job.short_id}` {action}; the log is {handle.files.log}."
     return OracleError(failure.code, failure.message, step)

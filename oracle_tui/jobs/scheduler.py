@@ -70,7 +70,8 @@ class Scheduler:
             if (job := store.load(job_id)) and not job.has_ended:
                 self.open.setdefault(job_id, StoredJobHandle(store, job))
         for job_id in self._seen.get(store.root, set()) - present:
-            self.open.pop(job_id, None)
+            if removed := self.open.pop(job_id, None):
+                self.in_background(self._abandon(removed))
         self._seen[store.root] = present
 
     def handle(self, store: JobStore, job_id: str) -> StoredJobHandle:
@@ -107,7 +108,7 @@ class Scheduler:
         """Stop working on a job, to move it. It keeps its place, so that its follow-ups wait."""
         async with self.job_lock(job_id):
             handle = self.handle(store, job_id)
-            await _cancel([it[job_id] for it in (self._running, self._watching) if job_id in it])
+            await self._stop_work_on(job_id)
             try:
                 with handle.claim():
                     yield handle
@@ -156,6 +157,16 @@ class Scheduler:
         self._is_closing = True
         await _cancel([*self._running.values(), *self._watching.values(), *self._background])
         await self.close_browser()
+
+    async def _stop_work_on(self, job_id: str) -> None:
+        await _cancel([it[job_id] for it in (self._running, self._watching) if job_id in it])
+
+    async def _abandon(self, handle: StoredJobHandle) -> None:
+        """Free the slot and the waiters of a job whose folder has gone."""
+        handle.store.announce(handle.id)
+        async with self.job_lock(handle.id):
+            await self._stop_work_on(handle.id)
+            await self.release(handle)
 
     async def _run(self, handle: StoredJobHandle) -> None:
         try:

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Any
 
-from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.scheduler import Scheduler
@@ -66,7 +65,7 @@ class Service:
 
     async def show_browser(self, store: JobStore, job_id: str) -> None:
         handle = self._scheduler.handle(store, job_id)
-        handle.config = load_config(handle.project)
+        handle.load_config_for_collecting()
         await self._scheduler.runner.show(handle)
         need = handle.job.needs
         can_be_met_there = need and need.reason not in ("usage_limit", "model_unavailable")
@@ -124,7 +123,7 @@ class Service:
 
     async def _stop_generation(self, handle: StoredJobHandle) -> None:
         try:
-            handle.config = load_config(handle.project)
+            handle.load_config_for_collecting()
             await asyncio.wait_for(self._scheduler.runner.stop(handle), STOP_SECONDS)
         except Exception as error:  # noqa: BLE001 (whatever went wrong, the job stays cancelled)
             handle.warn(f"The site may still be answering. {explain(error).message}")
@@ -133,7 +132,8 @@ class Service:
     async def _taken_over(self, store: JobStore, job_id: str) -> AsyncIterator[StoredJobHandle]:
         async with self._scheduler.interrupted(store, job_id) as handle:
             await self._scheduler.release(handle)
-            if handle.job.status == "complete":
+            # A job that is fetching its answer's files is not complete yet.
+            if handle.job.status == "complete" or handle.job.source not in (None, "manual"):
                 raise _refusal(handle, "already has its answer", "Nothing was changed.")
             yield handle
 

@@ -51,7 +51,7 @@ class JobStore:
         names = os.listdir(self.root) if self.root.is_dir() else []  # noqa: PTH208 (3x faster)
         return [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]
 
-    def find(self, reference: str | None, project: Path) -> Job:
+    def find(self, reference: str | None, project: Path | None) -> Job:
         """The job with this id or unique prefix, in any project; else `project`'s newest."""
         if reference is None:
             if jobs := self.jobs(project):

@@ -1,8 +1,8 @@
 """From a submission to a queued job: pack the project and publish the job's folder."""
 
-import uuid
 from asyncio import CancelledError
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
 from threading import Event
@@ -86,7 +86,7 @@ def create_job(
         if on_progress:
             on_progress(done, total)
 
-    question, job_id = submission.question, str(uuid.uuid4())
+    question, job_id = submission.question, submission.job_id
     with store.draft(job_id) as draft:
         # After a crash, the question is found on the site by this name.
         archive = draft.path / f"context-{job_id}.{submission.archive_format}"
@@ -119,7 +119,7 @@ def create_job(
             second_opinion_on=question.second_opinion_on,
             thread_id=thread_id or job_id,
             delivery=submission.delivery,
-            created_at=now(),
+            created_at=_creation_time(submission.parent),
             queued_at=now(),
             model=ModelReport(requested=submission.selection.requested),
         )
@@ -137,6 +137,11 @@ def _thread_id(submission: Submission, store: JobStore) -> str | None:
         return None
     earlier = (job for job in store.jobs() if job.delivery.conversation_id == conversation)
     return next((job.thread_id for job in earlier), conversation)
+
+
+def _creation_time(parent: Job | None) -> datetime:
+    """A thread runs in this order, so a follow-up is the later even if the clock was set back."""
+    return max(now(), parent.created_at + timedelta(milliseconds=1)) if parent else now()
 
 
 def _summary(manifest: Manifest) -> str:

@@ -8,7 +8,7 @@ import msgspec
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.folder import ARTIFACT_LIST, ARTIFACTS, LOG, PROMPT, RESPONSE
-from oracle_tui.jobs.queue import positions
+from oracle_tui.jobs.queue import positions, thread_leaders
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import PROVIDERS
@@ -69,6 +69,7 @@ def job_text(store: JobStore, job: Job) -> str:
         *(("warning", warning) for warning in job.warnings),
         ("queue-position", job.id in queue and f"{queue[job.id]} of {len(queue)}"),
         ("worker", is_held and f"stopped; `oracle-tui retry {job.short_id}` starts it"),
+        ("behind", paused_predecessor(store, job)),
         ("model", model_text(job)),
         ("cost", job.cost_usd is not None and f"${job.cost_usd:.4f}"),
         ("pack", f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}"),
@@ -101,6 +102,16 @@ def model_text(job: Job) -> str:
         return asked
     verdict = "verified" if job.model.verified else "not verified"
     return f"{asked} ({', '.join(filter(None, [job.model.observed, verdict]))})"
+
+
+def paused_predecessor(store: JobStore, job: Job) -> str:
+    """Names the paused job of the same thread that keeps this one in the queue, if one does."""
+    if job.status != "queued" or job.thread_id == job.id:
+        return ""
+    for leader in thread_leaders(store.jobs()):
+        if leader.thread_id == job.thread_id and leader.needs:
+            return f"job {leader.short_id}, which is paused. {leader.needs.message}"
+    return ""
 
 
 def no_answer(job: Job) -> OracleError:

@@ -24,9 +24,12 @@ from oracle_tui.version import VERSION
 IDLE_SECONDS = 10  # Long enough for a quick follow-up to find the browser still open.
 TICK_SECONDS = 2  # Timers stand still while a laptop sleeps, so wake times go by the clock.
 
+FileIdentity = tuple[int, int] | None
+
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, installation: FileIdentity) -> None:
+        self._installation = installation
         self._changed = asyncio.Event()
         self._requests = 0
         self._peers: set[rpc.Peer] = set()
@@ -36,27 +39,28 @@ class Worker:
         self.scheduler = Scheduler(self._note_activity)
 
     async def serve(self, stores: list[JobStore]) -> None:
-        """Work until stopped or idle."""
+        """Work until stopped, idle, or out of reach because the socket was removed."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self._stop)
         methods = {**Service(self.scheduler).methods(), "stop": self._stop_on_request}
         handlers = {name: partial(self._handle, method) for name, method in methods.items()}
         socket = locations.socket_path("worker")
         server = await rpc.listen(socket, handlers, self._keep_peer)
+        own_socket = _identity(socket)
         for store in stores:
             self.scheduler.adopt(store)
         try:
-            await self._work()
+            await self._work(is_reachable=lambda: _identity(socket) == own_socket)
         finally:
             self._is_leaving = True
+            _remove_own(socket, own_socket)
             server.close()
-            socket.unlink(missing_ok=True)
             for peer in self._peers:
                 peer.close()
             await self.scheduler.close()
 
-    async def _work(self) -> None:
-        while not self.was_stopped:
+    async def _work(self, is_reachable: Callable[[], bool]) -> None:
+        while not self.was_stopped and is_reachable():
             self._changed.clear()
             for store in self.scheduler.stores:
                 self.scheduler.adopt(store)
@@ -73,7 +77,8 @@ class Worker:
     async def _handle(self, method: Callable[..., Awaitable[Any]], request: rpc.Request) -> Any:
         """Serve one request in its caller's environment: display, proxy and pi's folder."""
         params = request.params
-        if _release(params["version"]) > _release(VERSION):
+        was_reinstalled = _identity(Path(__file__)) != self._installation
+        if was_reinstalled or _release(params["version"]) > _release(VERSION):
             self._stop()
         if self.was_stopped or self._is_leaving:
             raise OracleError("worker_leaving", "The worker is making way for another.")
@@ -108,15 +113,16 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.raiseExceptions = False  # On a full disk, each line would bring a traceback.
     stores = [JobStore()]
+    installation = _identity(Path(__file__))  # Modules are imported late, so they must not change.
     while True:
         with ExitStack() as held:
             if not _take_lock(held):
                 return
-            launcher.pid_path().unlink(missing_ok=True)
-            launcher.pid_path().symlink_to(str(os.getpid()))  # Atomic, and needs no free block.
-            held.callback(launcher.pid_path().unlink, missing_ok=True)
+            (pid_path := launcher.pid_path()).unlink(missing_ok=True)
+            pid_path.symlink_to(str(os.getpid()))  # Atomic, and needs no free block.
+            held.callback(_remove_own, pid_path, _identity(pid_path))
             remove_drafts(locations.state_dir() / "sign-ins")  # They hold cookies.
-            worker = Worker()
+            worker = Worker(installation)
             asyncio.run(worker.serve(stores))
         # A client that found the lock taken just now has started nobody, so look once more.
         stores = worker.scheduler.stores
@@ -136,6 +142,21 @@ def _take_lock(held: ExitStack) -> bool:
             time.sleep(0.002)
         else:
             return True
+
+
+def _identity(path: Path) -> FileIdentity:
+    """Changes when the file is removed or replaced."""
+    try:
+        status = path.lstat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+def _remove_own(path: Path, identity: FileIdentity) -> None:
+    """If the state folder was removed, the file of this name may be the next worker's."""
+    if _identity(path) == identity:
+        path.unlink(missing_ok=True)
 
 
 def _release(version: str) -> list[int]:

@@ -116,6 +116,9 @@ class JobHandle(Protocol):
 
     def log(self, line: str) -> None: ...
     def enter(self, step: Step) -> None: ...
+    def pause_if_exported(self) -> None:
+        """Call this just before sending: the user may have taken the job out to send by hand."""
+
     def record(self, delivery: Delivery) -> None: ...
     def keep(self, answer: Answer) -> None:
         """Save the answer, before its files are fetched: no download can then cost it."""

@@ -79,6 +79,17 @@ def test_a_killed_worker_is_replaced_and_the_question_goes_once(repo, site, barr
     assert len(site.questions) == 1
 
 
+def test_a_job_that_is_exported_during_its_upload_is_not_sent(repo, site, tmp_path):
+    with site.barriers.upload:
+        job = cli_json("ask", "Why?")
+        site.barriers.upload.wait_for_arrival()
+        cli("export", job["id"], tmp_path / "out")
+    assert cli_json("wait", job["id"], status=3)["needs"]["reason"] == "unsure_if_sent"
+    assert not site.questions
+    cli("retry", job["id"])
+    assert (cli_json("wait", job["id"])["status"], len(site.questions)) == ("complete", 1)
+
+
 def test_a_sleep_past_the_deadline_costs_no_answer(repo, site):
     configure(worker={"completionTimeoutMs": 4000})
     with site.barriers.midway:

@@ -3,7 +3,9 @@
 import asyncio
 import errno
 import fcntl
+import shutil
 import sys
+import threading
 
 import psutil
 import pytest
@@ -11,6 +13,7 @@ import pytest
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import client, launcher, link
 from oracle_tui.jobs.handle import StoredJobHandle
+from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.run import run_job
 from oracle_tui.jobs.scheduler import Scheduler
 from oracle_tui.jobs.service import Service
@@ -103,6 +106,43 @@ async def test_a_cancel_that_a_dying_worker_dropped_still_stops_the_site(repo, s
     assert ("stop", handle.id) in runner.steps
 
 
+async def test_an_answer_by_hand_never_replaces_one_whose_files_are_on_the_way(repo, start_worker):
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
+    handle.keep(Answer("The site's.", "json"))
+    _, service, runner = start_worker()
+    runner.go.set()
+    with pytest.raises(OracleError, match="already has its answer"):
+        await service.finish_with_text(handle.store, handle.id, "Mine.")
+    assert handle.files.read_response() == "The site's."
+
+
+async def test_a_running_job_whose_folder_is_removed_frees_its_slot(repo, start_worker):
+    store, job = JobStore(), queued_job(repo)
+    scheduler, _, runner = start_worker()
+    runner.go.set()
+    await until(lambda: runner.steps)
+    shutil.rmtree(store.folder(job.id).path)
+    scheduler.adopt(store)
+    await until(lambda: not scheduler.is_busy)
+    assert runner.steps[-1] == ("release", job.id)
+
+
+@pytest.mark.parametrize("was_asked_before", [False, True])
+async def test_a_submit_that_is_cancelled_late_takes_back_only_its_own_job(repo, was_asked_before):
+    store, question = JobStore(), Question(project=repo, prompt="Why?")
+    earlier = [(await client.WorkerClient().submit(question)).id] if was_asked_before else []
+    (worker := await worker_process()).suspend()
+    packed = threading.Event()
+    submitting = asyncio.create_task(
+        client.WorkerClient().submit(question, lambda *_: packed.set())
+    )
+    await until(lambda: packed.is_set() and not any(store.root.glob(".oracle-drafts-*/*")))
+    submitting.cancel()
+    worker.resume()
+    await asyncio.wait([submitting])
+    assert [job.id for job in store.jobs() if not job.has_ended] == store.ids() == earlier
+
+
 async def test_the_worker_of_a_second_state_folder_leaves_a_running_job_alone(repo, start_worker):
     first = StoredJobHandle(JobStore(), queued_job(repo))
     with first.claim():
@@ -176,8 +216,10 @@ async def test_a_waiter_starts_the_worker_once_the_disk_has_room_again(repo, mon
     spawn = launcher.spawn
     monkeypatch.setattr(launcher, "spawn", spawn_on_full_disk)
     monkeypatch.setattr(client, "RESTART_SECONDS", 0)
-    job = await asyncio.wait_for(client.WorkerClient().wait(queued_job(repo).id), 60)
-    assert job.needs.reason == "sign_in"
+    errors = []
+    waiting = client.WorkerClient().wait(queued_job(repo).id, on_error=errors.append)
+    assert (await asyncio.wait_for(waiting, 60)).needs.reason == "sign_in"
+    assert [error.code for error in errors] == ["disk_full"]
 
 
 async def test_a_suspended_worker_is_named_and_not_waited_for_without_end(monkeypatch):

@@ -95,6 +95,17 @@ async def test_a_job_that_keeps_killing_the_worker_is_given_up(handle):
     assert (await outcome(handle, die)).error_code == "worker_failed"
 
 
+async def test_a_broken_project_config_holds_back_a_question_but_not_an_answer(handle, repo):
+    async def collect(handle):
+        handle.keep(Answer("Whole.", "json"))
+        return []
+
+    write_files(repo, {".pi/extensions/oracle.json": "<<<<<<< HEAD"})
+    assert "Fix that file. `oracle-tui retry" in (await outcome(handle, collect)).error
+    handle.move("queued", "Retrying", delivery=Delivery("accepted", "conversation"))
+    assert (await outcome(handle, collect)).status == "complete"
+
+
 async def test_a_project_that_forbids_uploads_meanwhile_is_not_sent(handle, repo):
     write_files(repo, {".pi/extensions/oracle.json": '{"features": {"oracle": false}}'})
     assert (await outcome(handle, ask=None)).error_code == "oracle_disabled"

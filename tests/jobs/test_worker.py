@@ -53,6 +53,7 @@ def test_a_follow_up_waits_for_its_parent_and_fails_without_it(repo):
     parent = cli_json("ask", "First", "--wait", status=3)
     child = cli_json("ask", "Second", "--follow-up", parent["id"])
     assert (child["status"], child["queue"]["position"]) == ("queued", 1)
+    assert f"behind: job {parent['id'][:8]}, which is paused" in cli("status", child["id"]).stdout
     assert cli_json("cancel", parent["id"])["status"] == "cancelled"
     assert cli_json("wait", child["id"], status=1)["errorCode"] == "follow_up_job_not_complete"
 

@@ -21,7 +21,7 @@ def run(args: Namespace) -> int:
     if args.job is not None:
         show_job(args, store, looked_up_job(store, args))
         return 0
-    everything, project_id = store.jobs(), str(find_project())
+    everything, project_id = store.jobs(), None if args.all else str(find_project())
     launcher.revive(store, everything)
     jobs = [job for job in everything if args.all or job.project_id == project_id]
     if args.json:

@@ -123,6 +123,7 @@ async def _press_send(job: SiteJob, record: Record | None) -> None:
     await tab.expect_uncovered("send")
     if conversation_id(tab.page.url) != thread:
         raise Interrupted("The page moved to another conversation")
+    job.handle.pause_if_exported()
     job.record(state="attempted", parent_id=record and record.last_node, picked=job.picked)
     with suppress(Missing):  # The click may have landed all the same.
         await tab.click("send")

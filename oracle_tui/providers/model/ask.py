@@ -52,6 +52,7 @@ async def _call(pi: Pi, model: Model, request: Request, handle: JobHandle) -> Re
             written.append(text)
 
     _log_contents(request, model, handle)
+    handle.pause_if_exported()
     handle.record(Delivery("attempted"))
     handle.enter("awaiting_response")
     timeout_ms = handle.config.worker.completion_timeout_ms
