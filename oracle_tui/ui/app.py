@@ -35,6 +35,8 @@ Result = TypeVar("Result")
 STYLES = locations.resource_dir("styles")
 WIDE = 100
 ERROR_SECONDS = 12
+OBJECTS_PER_COLLECTION = 10_000
+"""At Python's own rate, full collections come often enough to delay keys."""
 NARROWEST = 24
 """A narrower terminal shows the left edge of this: Textual cannot wrap text into no columns."""
 PRELOADED = ("oracle_tui.ui.jobs.commands.ask", "oracle_tui.ui.side.overlay")
@@ -112,6 +114,7 @@ class OracleApp(App[None]):
         # What start-up made lives until exit. Leaving it out keeps each collection short.
         if not gc.isenabled():
             gc.freeze()
+            gc.set_threshold(OBJECTS_PER_COLLECTION)
             gc.enable()
         for delay, module in enumerate(PRELOADED, 1):
             self.set_timer(delay / 2, partial(import_module, module))
