@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -49,9 +49,9 @@ class Git:
                 "local_dependency_missing", "git is not installed.", "Install it, then try again."
             ) from None
 
-    def finish(self, process: "subprocess.Popen[bytes]") -> bytes:
+    def finish(self, process: "subprocess.Popen[bytes]", stdin: bytes | None = None) -> bytes:
         """Wait for a started command, and give its output."""
-        output, complaint = process.communicate()
+        output, complaint = process.communicate(stdin)
         # Status 1 is how git says "no such ref" or "no match".
         if process.returncode not in (0, 1):
             _check_version()
@@ -71,6 +71,12 @@ class Git:
     def fields(self, verb: str, *arguments: str) -> list[str]:
         """The output of a command that takes `-z`."""
         return self.text(verb, "-z", *arguments).split("\0")[:-1]
+
+    def filters(self, paths: Collection[str]) -> dict[str, str]:
+        """The value of each path's `filter` attribute."""
+        process = self.start("check-attr", "-z", "--stdin", "filter", stdout=subprocess.PIPE)
+        fields = os.fsdecode(self.finish(process, os.fsencode("\0".join([*paths, ""])))).split("\0")
+        return dict(zip(fields[:-1:3], fields[2::3], strict=True))
 
 
 def repository(folder: Path) -> Git:

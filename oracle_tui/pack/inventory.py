@@ -19,7 +19,8 @@ from oracle_tui.pack.history import (
 )
 from oracle_tui.pack.scope import Scope, lineage
 
-_ENCRYPTED = (":(attr:filter=git-crypt)", ":(attr:filter=crypt)")
+# The filters of git-crypt and transcrypt. Each adds a suffix for a second key.
+_ENCRYPTING = ("git-crypt", "crypt")
 
 
 class Inventory:
@@ -58,6 +59,22 @@ class Inventory:
     def _add_repository(self, git: Git, prefix: str, base: str) -> None:
         self.repositories[prefix] = git
         changes = tracked_changes(git, base)
+        tracked = self._add_tracked(git, prefix, changes)
+        untracked = self._add_untracked(git, prefix)
+        for path, name in git.filters(tracked + untracked).items():
+            if name.startswith(_ENCRYPTING):
+                self.encrypted.add(prefix + path)
+        for path in untracked:
+            changes.setdefault(path, Change(path, "??"))
+        for path, change in changes.items():
+            if not (change.before and change.before.mode == SUBMODULE):
+                origin = change.renamed_from and prefix + change.renamed_from
+                moved = structs.replace(change, path=prefix + path, renamed_from=origin)
+                self.changes[moved.path] = moved
+
+    def _add_tracked(self, git: Git, prefix: str, changes: dict[str, Change]) -> list[str]:
+        """A submodule's entry is taken out of `changes`: its own files show what changed."""
+        files = []
         for entry in git.fields("ls-files", "--stage"):
             details, _, path = entry.partition("\t")
             if details.startswith(SUBMODULE):
@@ -65,15 +82,9 @@ class Inventory:
                 pinned = change.before.id if change and change.before else details.split()[1]
                 self._add_nested(f"{prefix}{path}/", pinned)
             else:
-                self.files.add(prefix + path)
-        self.encrypted.update(prefix + path for path in git.fields("ls-files", "--", *_ENCRYPTED))
-        for path in self._add_untracked(git, prefix):
-            changes.setdefault(path, Change(path, "??"))
-        for path, change in changes.items():
-            if not (change.before and change.before.mode == SUBMODULE):
-                origin = change.renamed_from and prefix + change.renamed_from
-                moved = structs.replace(change, path=prefix + path, renamed_from=origin)
-                self.changes[moved.path] = moved
+                files.append(path)
+        self.files.update(prefix + path for path in files)
+        return files
 
     def _add_untracked(self, git: Git, prefix: str) -> list[str]:
         options = ("--others", "--exclude-standard", *self._bulk)

@@ -86,24 +86,24 @@ def plan_pack(
                 "Check the spelling; patterns such as *.py are not expanded here.",
                 rejectedValue=spelling,
             )
-    choice = _Choice(project, scope, inventory, Scope(allow_secrets))
-    if not choice.files and not choice.changes:
-        raise _empty(choice.left_out())
+    selection = _Selection(project, scope, inventory, Scope(allow_secrets))
+    if not selection.files and not selection.changes:
+        raise _empty(selection.left_out())
     for path in ALWAYS_PACKED:
         if (project / path).is_file():
-            choice.consider(path)
+            selection.consider(path)
     return Plan(
         project=project,
         paths=sorted(named),
-        files=[choice.files[path] for path in sorted(choice.files)],
-        left_out=choice.left_out(),
-        changes=choice.changes,
+        files=[selection.files[path] for path in sorted(selection.files)],
+        left_out=selection.left_out(),
+        changes=selection.changes,
         history=inventory.history,
         repositories=inventory.repositories,
     )
 
 
-class _Choice:
+class _Selection:
     """Sorts every path in scope into the pack or out of it."""
 
     def __init__(self, project: Path, scope: Scope, inventory: Inventory, allowed: Scope) -> None:

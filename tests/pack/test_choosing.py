@@ -74,9 +74,11 @@ def test_secret_names_stay_out_when_tracked_or_named_until_a_person_allows_one(r
 
 
 def test_files_that_git_stores_encrypted_stay_out(repo, pack):
-    write_files(repo, {".gitattributes": "vault.txt filter=git-crypt\n", "vault.txt": "clear\n"})
+    attributes = "*.txt filter=git-crypt\nprod.yml filter=git-crypt-prod\n*.md filter=lfs\n"
+    write_files(repo, {".gitattributes": attributes, "vault.txt": "clear\n", "prod.yml": "clear\n"})
     git(repo, "add", "-A")
-    assert pack(repo).left_out == {"vault.txt": SECRET}
+    write_files(repo, {"new.txt": "clear\n"})
+    assert pack(repo).left_out == dict.fromkeys(["new.txt", "prod.yml", "vault.txt"], SECRET)
 
 
 def test_links_are_stored_and_never_followed(repo, tmp_path, pack):

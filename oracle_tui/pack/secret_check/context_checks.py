@@ -24,9 +24,10 @@ _HARMLESS_NAME = re.compile(
 def is_false_alarm(rule: Rule, data: bytes, anchor: int, value: str, file_type: FileType) -> bool:
     before = data[max(0, anchor - _REACH) : anchor].decode("latin-1")
     after = data[anchor : anchor + _REACH].decode("latin-1")
+    is_next_field = file_type is FileType.BINARY and not _BASE64.fullmatch(value)
     return (
         (rule.starts_word and not _starts_token(before, value, file_type))
-        or _is_inside_base64(before + after[0], value)
+        or (_ends_in_base64(before + after[0]) and not is_next_field)
         or (rule.kind == "secret" and _has_harmless_name(before, after))
     )
 
@@ -38,10 +39,10 @@ def _starts_token(before: str, value: str, file_type: FileType) -> bool:
     return file_type is FileType.BINARY and "_Z" not in before and is_mixed_case_key(value)
 
 
-def _is_inside_base64(before: str, value: str) -> bool:
+def _ends_in_base64(text: str) -> bool:
     """An embedded image spells a short name or a token's prefix every few megabytes."""
-    lead = before[-_BASE64_LEAD:]
-    if len(lead) < _BASE64_LEAD or "=" in lead or not _BASE64.fullmatch(lead + value):
+    lead = text[-_BASE64_LEAD:]
+    if len(lead) < _BASE64_LEAD or "=" in lead or not _BASE64.fullmatch(lead):
         return False
     return is_dense(lead) or "AAA" in lead  # Zero bytes, which no long name or path holds.
 

@@ -33,17 +33,17 @@ _EQUALS = rf"""{_SUFFIX}(?:\\?["'`]\]?)?[ \t]*(?:{_TYPE}|=>|[:?!]*={{1,3}}|:)[ \
 _PAIRED = r"""(?:["'],[ \t]*|["']?\s+value[:=][ \t]*)"""
 # Any syntax, or a sentence: only punctuation, a few small words and at most one line break.
 _SMALL_WORD = r"(?i:is|or|to|default|value|string|str|secretstr|static|const|key|none)\b"
-_FILLER = rf"(?:[^\w\n,;]|{_SMALL_WORD}|&quot;)"
+_FILLER = rf"(?:[^\w\n,;]|{_SMALL_WORD}|&quot;| \d:)"
 _GAP = rf"\w*(?:{_FILLER}|,)*?(?:\n{_FILLER}*?)?"
 _QUOTE = r"""(?:["'`]|&quot;)"""
-_NO_QUOTE = r"[\s>=:-]"
+_NO_QUOTE = r"(?:[\s>=:]|:-)"
 
 # Values
 _QUOTED = r"""[bfru@]?(?:"([^"\r\n]{6,})"|'([^'\r\n]{6,})'|\\"([^"\\\r\n]{6,})\\")"""
 _UNQUOTED = r"""([^\s"'`,;&<>()\[\]{}\\]{6,})(?:[\s;&"'`]|$)"""
 _REST_OF_LINE = r"""([^\s"']\S{5,})[ \t\r]*(?:#.*)?(?m:$)"""
 _NOT_IN_WORD = r"""\s"'`,;<>()\[\]{}\\|"""
-_WORD = rf"([^{_NOT_IN_WORD}*=:-][^{_NOT_IN_WORD}]{{7,}})"
+_WORD = rf"([^{_NOT_IN_WORD}*=:?-][^{_NOT_IN_WORD}]{{7,}})"
 _BASE64 = r"([\w+/][\w+/.~-]{15,}=*)"
 
 # Places
@@ -53,7 +53,7 @@ _SETTING_IS = f"(?i:{_PASSWORD}|secret|secret_key){_EQUALS}"
 _NEAR_PASSWORD = f"(?i:{_PASSWORD}){_GAP}"
 _NEAR_SHORT_PASSWORD = f"(?:{_SHORT_PASSWORD}){_GAP}"
 _NEAR_ANY_PASSWORD = f"(?:(?i:{_PASSWORD})|{_SHORT_PASSWORD}){_GAP}"
-_NEAR_KEY = rf"(?i:{_KEY}|{_PASSWORD}|[_-]salt|_pat\b){_GAP}"
+_NEAR_KEY = rf"(?i:{_KEY}|{_PASSWORD}|[_-]salt|_pat\b|sonar.?login){_GAP}"
 _NEAR_ANY_KEY = rf"(?:(?i:[_-]key)|Key)\b{_GAP}"
 _CONNECTION_STRING = "(?:; ?(?i:password|pwd)|PASSWORD|--password)="
 _URL_USER = r"""://[^\s:/"'<>]*:"""
@@ -68,9 +68,10 @@ _JSON_WEB_KEY_PART = r"""["'](?:d|p|q|dp|dq|qi|k)["']: ?["']"""
 _ASSIGNED = (
     Rule("url-password", rf"""{_URL_USER}([^\s/"'<>`]{{4,200}})@[\w\[$%{{-]""", is_url_password),
     Rule("password", rf"""(?i:{_PASSWORD}|["']pass){_EQUALS}{_QUOTED}""", is_password),
-    Rule("password", rf"(?:PASSWORD|PASSWD){_PAIRED}{_QUOTED}", is_password),
+    Rule("password", rf'(?:PASSW(?:OR)?D{_PAIRED}|Password" value=){_QUOTED}', is_password),
     Rule("password", r"<[\w:]*(?i:password|pass)(?: [^<>]*)?>([^<>\s]{6,200})</", is_password),
     Rule("password", _CONNECTION_STRING + _UNQUOTED, is_unquoted_password),
+    Rule("password", rf"\bmachine \S+\s+login \S+\s+password {_UNQUOTED}", is_unquoted_password),
     Rule("password", _SQL + _QUOTED, is_password),
     Rule("password", _SQL + _WORD, is_strong_password),
     Rule("secret", _KEY_IS + _QUOTED, is_key),
@@ -88,7 +89,7 @@ _NEARBY = (
     Rule("password", _NEAR_ANY_PASSWORD + _QUOTE + _WORD + _QUOTE, is_strong_password),
     Rule("password", _CURL_USER + _WORD, is_unquoted_password),
     Rule("password", _PASSWORD_OPTION + _WORD, is_unquoted_password),
-    Rule("password", rf"""(?i:auth)[=(]+["'][\w@.-]+["'], ?{_QUOTED}""", is_password),
+    Rule("password", rf"""(?i:auth|credential)[=(]+["'][\w@.-]+["'], ?{_QUOTED}""", is_password),
     Rule("password", f"{_LOGIN_CALL}(?:{_ARGUMENT}){{1,2}}{_QUOTED}", is_strong_password),
     Rule("password", f"ConvertTo-SecureString (?:-String )?{_QUOTED}", is_password),
     # Go's MySQL driver has addresses without a scheme.

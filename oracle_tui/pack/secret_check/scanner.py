@@ -17,6 +17,7 @@ _CODE_ENDINGS = (
     *(".java", ".kt", ".scala", ".rb", ".php", ".pl", ".lua", ".ex", ".exs", ".hs", ".ml", ".r"),
 )
 _JUDGED_LENGTH = 200
+_AUTOMATON_BYTES = 8 * 1024 * 1024
 _UTF16_TEXT = r"(?:[!-~]\x00){8}"
 _TEXT_BYTES = b"\t\r" + bytes(range(ord(" "), ord("~") + 1))
 _NON_TEXT_TO_NEWLINE = bytes(byte if byte in _TEXT_BYTES else ord("\n") for byte in range(256))
@@ -95,7 +96,7 @@ def _locate(rule: Rule, data: bytes, file_type: FileType) -> Iterator[Located]:
 def _options() -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
-    options.max_mem = 24 * 1024 * 1024
+    options.max_mem = _AUTOMATON_BYTES
     return options
 
 

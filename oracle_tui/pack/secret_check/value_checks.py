@@ -9,13 +9,15 @@ from urllib.parse import unquote
 
 _PLACEHOLDER = re.compile(
     r"""REDACTED
-    | \$\{\w | \{\{ | \$\(\w+[ )] | %\(\w+\)s | \#\{\w | \{\w*\} | ^[\w/:-]*%[sdr]\b    # templates
-    | ^[$%@]\w+%?$ | ^:[\w:]+$                                       # variables, `Token::new`
-    | :// | ^[~.]{0,2}/[\w.-]+/[a-z./_-]*$ | ^arn:                   # addresses, paths
-    | \\[dswx] | \(\?[:=!i]                                          # patterns
-    | ^[~^<>=v]*\d+\.\d+\.[\dx*]+ (?:[-+ ].*)?$                      # versions
-    | ^<.*>$ | ^[(\[].*[)\]]$ | \.\.\. | \*\*\*                      # blanks to fill in
-    | (?i: xxxx | your[_-] | change[_-]?(me|this|it) | placeholder | ^(example|dummy|fake)[\W_] )
+    | \$\{\w | \{\{ | \$\(\w+[ )] | %\(\w+\)s | \#\{\w | \{\w*\} | ^[\w/:-]*%[sdr]\b  # templates
+    | ^'?[$%@]\w+[%']?$ | ^:[\w:]+$ | ^\?[A-Za-z]+$           # variables, `A::b`, `${A:?error}`
+    | :// | ^arn:                                             # addresses
+    | ^[~.]{0,2}/[\w.-]+/[a-z./_-]*$ | ^/[a-z]{3,}/           # paths
+    | \\[dswx] | \(\?[:=!i] | ^[a-z]{3,}\|[a-z]{3}            # patterns and validation rules
+    | (?:^|@) [~^<>=v]*\d+\.\d+\.[\dx*]+ (?:[-+ :].*)?$       # versions
+    | ^<.*>$ | ^&lt; | ^[(\[].*[)\]]$ | \.\.\. | \*\*\*       # blanks to fill in
+    | (?i: xxxx | your[_-] | (change|replace)[_-]?(me|this|it) | placeholder
+        | ^(example|dummy|fake)[\W_] )
     """,
     re.VERBOSE,
 )
@@ -23,6 +25,7 @@ _LABEL_WORD = re.compile(
     r"(?i)pass|pwd|token|key|auth|user|login|test|example|string|required|optional|hidden|wrong"
     r"|default|invalid|missing|unknown|undefined|value|field|input|text|name|crypt|disabled"
 )
+_NAME_OR_CAPTION = re.compile(r"[_.:/]|^#|^[A-Z][a-z]+-[a-z]+$")
 _SENTENCE_WORD = re.compile(r"\b(?:the|a|an|is|to|of|for|not|be|de|la|le|el)\b")
 _ALGORITHM = re.compile(r"(?i)base64|sha-?\d+|aes-?\d{3}|md5|utf8|kdf2|argon2|auth2")
 _WORD = re.compile(r"(?<![^\W_])(?:[A-Z]?[a-z]{3,}|[A-Z]{3,})(?![^\W_])|[A-Z][a-z]{4,}")
@@ -53,11 +56,11 @@ def is_password(value: str) -> bool:
         return False
     if " " in value or not value.isascii():
         return bool(re.search(r"[a-z]\d|\d[a-z]", value)) or _is_passphrase(value)
-    if re.fullmatch(r"[A-Za-z_.:/-]+", value):
-        is_name = value.istitle() or value.isupper() or re.search(r"[_.:/]", value)
+    if re.fullmatch(r"[A-Za-z_.:/#-]+", value):
+        is_name = value.istitle() or value.isupper() or _NAME_OR_CAPTION.search(value)
         is_label = _LABEL_WORD.search(value) and "secret" not in value.lower()
         return is_generated(value) or not (is_name or is_label or len(value) < 8)
-    is_prompt = re.fullmatch(r"[A-Z][A-Za-z]*!|[A-Za-z]+[?*]", value)
+    is_prompt = re.fullmatch(r"[A-Z][A-Za-z]*!|[A-Za-z]+\d?[?*]", value)
     return any(map(str.isalnum, value)) and not is_prompt
 
 
