@@ -4,9 +4,10 @@ from typing import Any
 
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.pack.plan import SECRET
-from oracle_tui.text import count, size
+from oracle_tui.text import count, size, spelled_out
 
 LISTED = 12
+WIDEST_COLUMN = 60
 
 
 def pack_json(manifest: Manifest) -> dict[str, Any]:
@@ -36,8 +37,9 @@ def pack_text(manifest: Manifest) -> str:
 
 
 def _table(title: str, rows: list[tuple[str, str]]) -> str:
-    width = min(max(len(name) for name, _ in rows[:LISTED]), 60)
-    lines = [f"  {name:<{width}}  {note}".rstrip() for name, note in rows[:LISTED]]
+    shown = [(spelled_out(name).replace("\n", "\\n"), note) for name, note in rows[:LISTED]]
+    width = min(max(len(name) for name, _ in shown), WIDEST_COLUMN)
+    lines = [f"  {name:<{width}}  {note}".rstrip() for name, note in shown]
     if len(rows) > LISTED:
         lines.append(f"  and {len(rows) - LISTED:,} more (--json lists all)")
     return "\n".join([title, *lines])

@@ -12,10 +12,11 @@ from msgspec import structs
 
 from oracle_tui.errors import OracleError
 from oracle_tui.files import private_opener
-from oracle_tui.pack.contents import add_file, spooled
+from oracle_tui.pack.contents import FileChanged, add_file, spooled
 from oracle_tui.pack.diff import write_diff
 from oracle_tui.pack.formats import REGULAR, Member, format_of, writer
 from oracle_tui.pack.generated import build_folder
+from oracle_tui.pack.history import UNTRACKED
 from oracle_tui.pack.manifest import DIFF, README, Manifest, Pruned
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.readme import readme
@@ -40,13 +41,7 @@ def write_pack(
 ) -> Manifest:
     """Write `output` whole or not at all. The same tree always gives the same bytes."""
     archive_format = format_of(output)
-    output = output.parent.resolve() / output.name
-    if not output.parent.is_dir() or output.is_dir():
-        raise OracleError(
-            "archive_output_invalid",
-            f"{output} cannot be written: it is a folder, or its folder is missing.",
-            "Name a file in a folder that exists.",
-        )
+    output = _checked_output(output)
     if output.is_relative_to(plan.project):
         plan = plan.without([str(output.relative_to(plan.project))], reason=None)
     draft = output.with_name(f".oracle-pack-{os.urandom(4).hex()}.tmp")
@@ -54,8 +49,12 @@ def write_pack(
     sizes = []
     try:
         while True:
-            with open(draft, "w+b", opener=private_opener) as file:
-                manifest = _attempt(plan, file, archive_format, limit, on_progress)
+            try:
+                with open(draft, "w+b", opener=private_opener) as file:
+                    manifest = _attempt(plan, file, archive_format, limit, on_progress)
+            except FileChanged as error:
+                plan = _without_vanished(plan, error)
+                continue
             sizes.append(draft.stat().st_size or plan.bytes)
             if manifest and manifest.bytes <= limit:
                 draft.replace(output)
@@ -68,6 +67,17 @@ def write_pack(
             plan = plan.without(names, "pruned to fit the size limit")
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _checked_output(output: Path) -> Path:
+    output = output.parent.resolve() / output.name
+    if not output.parent.is_dir() or output.is_dir():
+        raise OracleError(
+            "archive_output_invalid",
+            f"{output} cannot be written: it is a folder, or its folder is missing.",
+            "Name a file in a folder that exists.",
+        )
+    return output
 
 
 def _attempt(
@@ -118,6 +128,16 @@ def _attempt(
         left_out=plan.left_out,
         redacted=redacted,
     )
+
+
+def _without_vanished(plan: Plan, error: FileChanged) -> Plan:
+    """A running build or test makes and removes files. Losing any other file is an error."""
+    untracked = {change.path for change in plan.changes if change.state == UNTRACKED}
+    dispensable = untracked.difference(plan.paths)
+    if error.path not in dispensable:
+        raise error
+    gone = {path for path in dispensable if not os.path.lexists(plan.project / path)}
+    return plan.without(sorted({error.path, *gone}), "removed while packing")
 
 
 def _folders_to_prune(plan: Plan, excess: int) -> list[Pruned]:

@@ -17,6 +17,14 @@ from oracle_tui.pack.secret_check.redaction import Redactor
 from oracle_tui.providers.catalog import MIB
 
 CHUNK = 2 * MIB
+SMALLEST_READ = 4096
+
+
+class FileChanged(OracleError):
+    def __init__(self, path: str, cause: OSError) -> None:
+        message = f"{path} changed while it was being packed: {cause.strerror}."
+        super().__init__("archive_input_changed", message, "Try again.")
+        self.path = path
 
 
 @contextmanager
@@ -29,15 +37,11 @@ def opened(plan: Plan, file: PlannedFile) -> Iterator[tuple[int, Iterator[bytes]
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     except OSError as error:
-        raise OracleError(
-            "archive_input_changed",
-            f"{file.path} changed while it was being packed: {error.strerror}.",
-            "Try again.",
-        ) from error
+        raise FileChanged(file.path, error) from error
     try:
         mode = EXECUTABLE if os.fstat(descriptor).st_mode & stat.S_IXUSR else REGULAR
         # Asking for a whole chunk of a small file would cost more than reading it.
-        yield mode, iter(partial(os.read, descriptor, min(file.bytes + 4096, CHUNK)), b"")
+        yield mode, iter(partial(os.read, descriptor, min(file.bytes + SMALLEST_READ, CHUNK)), b"")
     finally:
         os.close(descriptor)
 

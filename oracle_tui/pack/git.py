@@ -17,6 +17,7 @@ OLDEST_GIT = (2, 31)
 _SAFE_SETTINGS = ("core.fsmonitor=", "log.showSignature=false")
 # No transport at all, so a partial clone fetches nothing. Unlike a setting, config cannot undo it.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+_BUFFERED = {"GIT_FLUSH": "0"}  # Or `check-attr` makes a system call for every path.
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
@@ -30,7 +31,7 @@ class Git:
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
         }
-        self._environment = inherited | _OFFLINE | environment
+        self._environment = inherited | _OFFLINE | _BUFFERED | environment
 
     def start(self, *arguments: str, stdout: int | IO[bytes]) -> "subprocess.Popen[bytes]":
         try:

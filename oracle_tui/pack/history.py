@@ -12,6 +12,7 @@ from oracle_tui.pack.secret_check.file_names import is_secret
 TRUNKS = ("main", "master", "trunk", "develop")
 SUBMODULE = "160000"
 COMMITTED = "  "
+UNTRACKED = "??"
 RECENT_COMMITS = 20
 
 

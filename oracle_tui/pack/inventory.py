@@ -11,6 +11,7 @@ from oracle_tui.pack.generated import BULK, bulk_pattern
 from oracle_tui.pack.git import Git, repository, scratch_repository
 from oracle_tui.pack.history import (
     SUBMODULE,
+    UNTRACKED,
     Change,
     History,
     find_commit,
@@ -65,7 +66,7 @@ class Inventory:
             if name.startswith(_ENCRYPTING):
                 self.encrypted.add(prefix + path)
         for path in untracked:
-            changes.setdefault(path, Change(path, "??"))
+            changes.setdefault(path, Change(path, UNTRACKED))
         for path, change in changes.items():
             if not (change.before and change.before.mode == SUBMODULE):
                 origin = change.renamed_from and prefix + change.renamed_from

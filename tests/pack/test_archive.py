@@ -93,6 +93,16 @@ def test_a_failure_leaves_the_old_output_and_nothing_else(repo, tmp_path):
     assert [(p.name, p.read_text()) for p in output.parent.iterdir()] == [(output.name, "old")]
 
 
+def test_untracked_files_that_vanish_are_reported_and_the_rest_is_packed(repo, tmp_path):
+    write_files(repo, {"a.tmp": "a\n", "b.tmp": "b\n", "new.py": "new\n"})
+    plan = plan_pack(repo, ["."])
+    for name in ("a.tmp", "b.tmp"):
+        (repo / name).unlink()
+    manifest = write_pack(plan, tmp_path / "a.zip", limit=10**9)
+    assert [file.path for file in manifest.files] == ["README.md", "new.py", "src/app.py"]
+    assert [entry.path for entry in manifest.left_out] == ["a.tmp", "b.tmp"]
+
+
 def test_the_command(repo, tmp_path):
     write_files(repo, {"src/key.py": f"KEY = '{github_token()}'\n", "src/.env": "A=1\n"})
     git(repo, "add", "-A")
