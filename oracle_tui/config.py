@@ -1,5 +1,6 @@
 """Every setting, with its default. `config_files` reads them."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal
@@ -133,7 +134,7 @@ class Config(Section):
 def _absolute(key: str, value: str | None) -> str | None:
     if value is None:
         return None
-    path = Path(value).expanduser()
+    path = Path(os.path.expanduser(value))  # noqa: PTH111 (Path's raises for an unknown user)
     if not path.is_absolute():
         raise ValueError(f"{key} must be an absolute path")
     return str(path)

@@ -90,14 +90,22 @@ def _run(arguments: list[str]) -> int:
         return 0
     parser = Parser(prog=f"oracle-tui {name}", allow_abbrev=False)
     add_arguments(parser, name)
-    # Intermixed parsing drops `--`, which a prompt that starts with a dash needs.
-    args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    args = _parse(parser, rest)
     if args.demo:
         from oracle_tui.cli.demo import enter_demo
 
         enter_demo()
     status: int = args.run(args)
     return status
+
+
+def _parse(parser: Parser, words: list[str]) -> argparse.Namespace:
+    """Intermixed parsing takes options anywhere, but drops `--`: use it unless that matters."""
+    end = words.index("--") if "--" in words else len(words)
+    operands = words[end + 1 :]
+    if any(word.startswith("-") for word in operands):
+        return parser.parse_args(words)
+    return parser.parse_intermixed_args(words[:end] + operands)
 
 
 def _split(arguments: list[str]) -> tuple[str | None, list[str]]:

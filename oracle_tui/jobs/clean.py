@@ -56,8 +56,12 @@ def clean_job(store: JobStore, job_id: str, *, dry_run: bool = False) -> None:
 
 
 def _awaited(store: JobStore) -> set[str | None]:
-    """The jobs on which an open follow-up builds."""
-    return {job.follow_up_to_job_id for job in store.jobs() if not job.has_ended}
+    """The jobs on which an open follow-up builds. A pi model is sent its whole thread again."""
+    jobs = store.jobs()
+    open_jobs = [job for job in jobs if not job.has_ended]
+    threads = {job.thread_id for job in open_jobs if job.selection.provider == "model"}
+    parents = {job.follow_up_to_job_id for job in open_jobs}
+    return parents | {job.id for job in jobs if job.thread_id in threads}
 
 
 def _reason_to_keep(store: JobStore, job: Job, awaited: set[str | None]) -> str:

@@ -137,7 +137,7 @@ def _parent(reference: str, project: Path, store: JobStore) -> Job:
         raise OracleError(
             "follow_up_job_wrong_project",
             f"Job {parent.short_id} belongs to {parent.project}.",
-            "Follow it up from that project, or ask a new question here.",
+            "Follow it up from that project, or name its conversation by URL here.",
         )
     return parent
 

@@ -220,7 +220,7 @@ class Scheduler:
 def _slots() -> int:
     try:
         return load_config().browser.max_concurrent_jobs
-    except OracleError:  # Each job that starts reports the broken file.
+    except (OracleError, OSError):  # Each job that starts reports the broken file.
         return Browser().max_concurrent_jobs
 
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import signal
+import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
@@ -28,8 +29,8 @@ FileIdentity = tuple[int, int] | None
 
 
 class Worker:
-    def __init__(self, installation: FileIdentity) -> None:
-        self._installation = installation
+    def __init__(self, was_reinstalled: Callable[[], bool]) -> None:
+        self._was_reinstalled = was_reinstalled
         self._changed = asyncio.Event()
         self._requests = 0
         self._peers: set[rpc.Peer] = set()
@@ -39,7 +40,7 @@ class Worker:
         self.scheduler = Scheduler(self._note_activity)
 
     async def serve(self, stores: list[JobStore]) -> None:
-        """Work until stopped, idle, or out of reach because the socket was removed."""
+        """Work until stopped, idle, reinstalled, or out of reach because the socket is gone."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self._stop)
         methods = {**Service(self.scheduler).methods(), "stop": self._stop_on_request}
@@ -64,7 +65,10 @@ class Worker:
             self._changed.clear()
             for store in self.scheduler.stores:
                 self.scheduler.adopt(store)
-            self.scheduler.advance()
+            if not self._was_reinstalled():
+                self.scheduler.advance()
+            elif not self.scheduler.is_busy:
+                return
             if self._requests or self.scheduler.is_busy:
                 self._last_active = time.monotonic()
             elif time.monotonic() - self._last_active >= IDLE_SECONDS:
@@ -77,8 +81,7 @@ class Worker:
     async def _handle(self, method: Callable[..., Awaitable[Any]], request: rpc.Request) -> Any:
         """Serve one request in its caller's environment: display, proxy and pi's folder."""
         params = request.params
-        was_reinstalled = _identity(Path(__file__)) != self._installation
-        if was_reinstalled or _release(params["version"]) > _release(VERSION):
+        if self._was_reinstalled() or _release(params["version"]) > _release(VERSION):
             self._stop()
         if self.was_stopped or self._is_leaving:
             raise OracleError("worker_leaving", "The worker is making way for another.")
@@ -113,7 +116,12 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.raiseExceptions = False  # On a full disk, each line would bring a traceback.
     stores = [JobStore()]
-    installation = _identity(Path(__file__))  # Modules are imported late, so they must not change.
+    installation = _identity(Path(__file__))
+
+    def was_reinstalled() -> bool:
+        """Modules and site data are loaded late, and new ones may not fit the running code."""
+        return _identity(Path(__file__)) != installation
+
     while True:
         with ExitStack() as held:
             if not _take_lock(held):
@@ -122,13 +130,15 @@ def main() -> None:
             pid_path.symlink_to(str(os.getpid()))  # Atomic, and needs no free block.
             held.callback(_remove_own, pid_path, _identity(pid_path))
             remove_drafts(locations.state_dir() / "sign-ins")  # They hold cookies.
-            worker = Worker(installation)
+            worker = Worker(was_reinstalled)
             asyncio.run(worker.serve(stores))
         # A client that found the lock taken just now has started nobody, so look once more.
         stores = worker.scheduler.stores
         jobs = (job for store in stores for job in store.jobs())
         if worker.was_stopped or launcher.is_held() or not needs_worker(jobs):
             return
+        if was_reinstalled():
+            os.execv(sys.executable, sys.orig_argv)
 
 
 def _take_lock(held: ExitStack) -> bool:

@@ -53,6 +53,7 @@ def test_a_blank_file_means_the_defaults():
         ('{"browser": {"maxConcurrentJobs": 0}}', "browser.maxConcurrentJobs"),
         ('{"browser": {"chatUrl": "https://chatgpt.com.example.org/"}}', "loopback"),
         ('{"browser": {"chatUrl": "http://chatgpt.com/"}}', "https"),
+        ('{"browser": {"executablePath": "~no-such-user/chrome"}}', "absolute"),
         ('{"browser": {"args": ["--remote-debugging-port=1"]}}', "private"),
         ('{"auth": {"chromiumKeychain": {"account": "a", "services": ["s"]}}}', "chromeCookiePath"),
     ],

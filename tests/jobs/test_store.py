@@ -100,3 +100,10 @@ def test_cleaning_spares_what_is_open_unread_awaited_or_just_delivered(repo, tmp
     clean_job(store, woken.id)
     clean_job(store, unread.id)
     assert {job.id for job in store.jobs()} == {parent.id, child.id, elsewhere.id}
+
+
+def test_cleaning_spares_every_turn_that_an_open_model_job_will_be_given(repo):
+    store, first = JobStore(), answered_job(repo, model="local/small")
+    queued_job(repo, follow_up=answered_job(repo, follow_up=first.id).id)
+    with pytest.raises(OracleError, match="builds on it"):
+        clean_job(store, first.id)

@@ -21,7 +21,7 @@ from oracle_tui.text import now
 from tests.support.cli import ORACLE_TUI, cli, cli_json
 from tests.support.repos import make_repo, write_files
 from tests.support.stored_jobs import answered_job, queued_job
-from tests.support.waiting import PATIENCE
+from tests.support.waiting import PATIENCE, wait_for
 
 
 @pytest.mark.parametrize("remove", [shutil.rmtree, lambda path: path.rename(f"{path}.old")])
@@ -35,24 +35,29 @@ async def test_changes_are_heard_after_the_state_folder_has_gone(remove):
         assert await anext(batches) == {"job"}
 
 
-def test_a_worker_whose_socket_is_removed_can_be_reached_again(repo):
+@pytest.fixture
+def waiting_for_tomorrow(repo):
+    """A paused job, for which a worker stays."""
     handle = StoredJobHandle(JobStore(), queued_job(repo))
     handle.enter("verifying_auth")
-    handle.pause(Paused("usage_limit", "This keeps the worker.", wake_at=now() + timedelta(days=1)))
+    handle.pause(Paused("usage_limit", "Not today.", wake_at=now() + timedelta(days=1)))
+    return handle.job
+
+
+def test_a_worker_whose_socket_is_removed_can_be_reached_again(waiting_for_tomorrow):
     cli("ask", "Another")
     locations.socket_path("worker").unlink()
-    assert cli_json("cancel", handle.id)["status"] == "cancelled"
+    assert cli_json("cancel", waiting_for_tomorrow.id)["status"] == "cancelled"
 
 
-def test_a_worker_makes_way_when_the_same_version_is_installed_again(repo, tmp_path, monkeypatch):
+@pytest.mark.usefixtures("waiting_for_tomorrow")
+def test_a_worker_takes_up_a_new_installation_of_the_same_version(tmp_path, monkeypatch):
     package = shutil.copytree(locations.PACKAGE, tmp_path / "installed" / "oracle_tui")
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
-    cli("ask", "First")
-    old = launcher.pid_path().readlink()
-    shutil.rmtree(package)
-    shutil.copytree(locations.PACKAGE, package, copy_function=shutil.copy)
-    cli("ask", "Second")
-    assert launcher.pid_path().readlink() != old
+    cli("ask", "Another")
+    write_files(tmp_path, {"new.py": "print('the new worker')"})
+    (tmp_path / "new.py").replace(package / "jobs" / "worker.py")
+    wait_for(lambda: "the new worker" in launcher.log_path().read_text())
 
 
 def test_the_worker_reads_the_config_that_a_relative_path_names(repo, monkeypatch):

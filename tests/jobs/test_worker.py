@@ -6,6 +6,7 @@ import os
 import signal
 
 import psutil
+import pytest
 
 from oracle_tui.jobs import launcher, link
 from oracle_tui.jobs.store import JobStore
@@ -118,9 +119,13 @@ def test_a_killed_worker_leaves_nothing_in_the_next_ones_way(repo):
     cli("ask", "Second", "--wait", status=3)
 
 
-def test_a_prompt_may_start_with_a_dash(repo):
-    rehearsal = json.loads(cli("ask", "--dry-run", "--json", "--", "-h", "src").stdout)
-    assert (rehearsal["prompt"], rehearsal["files"]) == ("-h", ["src/app.py"])
+@pytest.mark.parametrize(
+    ("words", "prompt"),
+    [(["--json", "--", "-h", "src"], "-h"), (["Why?", "--json", "--", "src"], "Why?")],
+)
+def test_two_dashes_end_the_options(repo, words, prompt):
+    dry_run = json.loads(cli("ask", "--dry-run", *words).stdout)
+    assert (dry_run["prompt"], dry_run["files"]) == (prompt, ["src/app.py"])
 
 
 def test_wrong_usage_is_told_apart_from_failure(repo):
