@@ -95,13 +95,19 @@ def test_links_are_stored_and_never_followed(repo, tmp_path, pack):
 def test_odd_names_and_odd_files(repo, pack):
     names = ["new\nline", 'say "hi"', "back\\slash", "-dash", "grüße 文.txt", ":(glob)*", "d" * 200]
     write_files(repo, {name: f"{len(name)} letters\n" for name in names})
-    write_files(repo, {os.fsdecode(b"caf\xe9"): "x", ".oracle/README.md": "Ours", ".oracle/a": ""})
+    write_files(repo, {".oracle/README.md": "Ours", ".oracle/a": ""})
     os.mkfifo(repo / "pipe")
     packed = pack(repo, ".", "pipe", ".git/config")
     assert packed.files == {*START, *names, ".oracle/a"} <= set(packed.members)
-    assert set(packed.left_out) == {"caf�", "pipe", ".git/config", ".oracle/README.md"}
+    assert set(packed.left_out) == {"pipe", ".git/config", ".oracle/README.md"}
     assert packed.diff.count("new file mode") == len(names) + 1
     assert packed.readme.startswith("# shop")
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its file names are always UTF-8")
+def test_a_name_that_is_not_utf8_is_left_out(repo, pack):
+    write_files(repo, {os.fsdecode(b"caf\xe9"): "x"})
+    assert set(pack(repo, ".").left_out) == {"caf�"}
 
 
 def test_goal_and_work_ride_along(repo, pack):
