@@ -71,7 +71,9 @@ def read_json_object(path: Path, code: str = "oracle_config_invalid") -> Documen
         if not error.doc.strip():
             return {}
         raise _invalid(path, str(error), code) from error
-    except (OSError, ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise _invalid(path, "it is nested too deeply", code) from error
+    except (OSError, ValueError) as error:
         raise _invalid(path, str(error), code) from error
     if not isinstance(document, dict):
         raise _invalid(path, "it must hold one JSON object", code)

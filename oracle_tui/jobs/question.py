@@ -87,17 +87,17 @@ def resolve(question: Question, store: JobStore | None = None) -> Submission:
 
 
 def uploadable_config(project: Path) -> Config:
-    """The project's config, unless it forbids uploads."""
-    config = load_config(project)
-    if not config.features.oracle:
-        source = project_config_path(project) if load_config().features.oracle else None
-        raise OracleError(
-            "oracle_disabled",
-            f"Oracle jobs are switched off for {project}, so it is never uploaded.",
-            f"If that is no longer wanted, remove features.oracle from "
-            f"{source or user_config_path()}.",
-        )
-    return config
+    """The project's config, unless it forbids uploads, or a project around it does."""
+    around = [folder for folder in project.parents if not Path.home().is_relative_to(folder)]
+    for folder in (None, project, *around):
+        if not load_config(folder).features.oracle:
+            source = project_config_path(folder) if folder else user_config_path()
+            raise OracleError(
+                "oracle_disabled",
+                f"Oracle jobs are switched off for {project}, so it is never uploaded.",
+                f"If that is no longer wanted, remove features.oracle from {source}.",
+            )
+    return load_config(project)
 
 
 def continuing(parent: Job) -> Delivery:

@@ -14,7 +14,7 @@ from oracle_tui.text import duration
 
 # Seconds to wait after each fault in a row. The first is usually a dead browser: no wait.
 BACK_OFF = (0, 1, 3, 10, 30, 60, 120, 300, 300, 300)
-STEADY_SECONDS = 60  # A run this long starts the count afresh.
+STEADY_SECONDS = 60  # A run this long starts the count afresh, unless it only uploaded.
 LONGEST_WAIT_FOR_FILES = 10  # Their answer is saved, and someone is waiting to hear of it.
 MOST_RECOVERIES = 8
 RECOVERED = "The worker had stopped; taking the job up again"
@@ -73,7 +73,8 @@ async def _ask_with_back_off(handle: StoredJobHandle, ask: Ask) -> list[Artifact
             return await ask(handle)
         except Interrupted as fault:
             cause = str(fault).rstrip(".")
-            if time.monotonic() - started > STEADY_SECONDS and not handle.job.source:
+            awaits_answer = handle.job.may_be_sent and not handle.job.source
+            if awaits_answer and time.monotonic() - started > STEADY_SECONDS:
                 waits = iter(BACK_OFF)
             wait = next(waits, None)
             if wait is None or (handle.job.source and wait > LONGEST_WAIT_FOR_FILES):

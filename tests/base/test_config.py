@@ -47,7 +47,7 @@ def test_a_blank_file_means_the_defaults():
     [
         ('{"defaults": {},}', "line 1"),
         ("[]", "one JSON object"),
-        ("[" * 100_000, "recursion"),
+        ("[" * 100_000, "nested too deeply"),
         (" " * 2**20 + "{}", "1 MiB"),
         ('{"defaults": {"preset": "ultra"}}', "pro_extended"),
         ('{"browser": {"maxConcurrentJobs": 0}}', "browser.maxConcurrentJobs"),

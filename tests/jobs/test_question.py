@@ -105,6 +105,13 @@ def test_a_project_can_forbid_uploads(repo):
         queued_job(repo)
 
 
+def test_a_project_that_forbids_uploads_covers_a_repo_inside_it(repo):
+    write_files(repo, {".pi/extensions/oracle.json": '{"features": {"oracle": false}}'})
+    with pytest.raises(OracleError, match="never uploaded") as refusal:
+        queued_job(make_repo(repo / "vendor" / "library", {"a": "a"}))
+    assert f"{repo}/.pi/extensions/oracle.json" in refusal.value.next_step
+
+
 def test_a_key_in_the_prompt_is_stored_nowhere(repo):
     key = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
     job = queued_job(repo, f"\ufeffWhy is {key} refused?\r\nThanks\r\n")

@@ -1,6 +1,7 @@
 """What becomes of a job for each way in which its provider can come back."""
 
 import errno
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -72,6 +73,17 @@ async def test_passing_faults_are_retried_but_not_for_ever(handle, monkeypatch):
 
     job = await outcome(handle, ask)
     assert (len(calls), job.error_code) == (3, "provider_unreachable")
+
+
+@pytest.mark.parametrize(("state", "status"), [("not_sent", "failed"), ("accepted", "complete")])
+async def test_only_a_sent_job_is_forgiven_faults_that_are_far_apart(
+    handle, monkeypatch, state, status
+):
+    monkeypatch.setattr(run, "BACK_OFF", (0,))
+    monkeypatch.setattr(run, "STEADY_SECONDS", -1)
+    handle.record(Delivery(state))
+    ask = AsyncMock(side_effect=[*[Interrupted("The site is down.")] * 3, []])
+    assert (await outcome(handle, ask)).status == status
 
 
 async def test_files_that_stay_out_of_reach_do_not_hold_up_their_answer(handle, monkeypatch):
