@@ -80,6 +80,11 @@ def test_any_file_that_was_sent_can_be_named_in_a_sentence(name):
     assert names(f"Then change `{name}` like this:\n\n{BARE}") == [name]
 
 
+def test_a_name_alone_on_its_line_may_hold_spaces():
+    (patch,) = patches_in_answer(f"**my docs/a, b.md**\n{SEARCH}", ["my docs/a, b.md"])
+    assert patch.name == "my docs/a, b.md"
+
+
 def test_a_file_stays_the_topic_until_the_next_heading():
     first = f"`Makefile`\n```\n{SEARCH}\n{SEARCH}```\n"
     assert names(f"{first}Further down:\n{BARE}\n## Style\n\n{BARE}") == ["Makefile"] * 3

@@ -128,7 +128,7 @@ def test_a_marker_matches_the_secret_and_is_never_written(patched):
 
 
 EDITED = "!its lines were changed or copied by a later edit or an earlier patch"
-PARTLY_MADE = "!some of this change seems to have been made already"
+MAY_BE_MADE = "!some of this change may have been made already"
 IN_TWO = f"@@ def two():\n{IN_A_TWIN}"
 ONE, TWO = f"def one():\n{BODY}", f"def two():\n{BODY}"
 ENDS = "def one():\n  x\n  return\n\ndef two():\n  y\n  return\n\ndef three():\n"
@@ -163,9 +163,21 @@ MERGES = {
         EDITED,
     ),
     "only a stranger is left": ("a\nb\nc\nd\n", "a\nB\nc\nd\nb\n", "@@\n-b\n+x\n", EDITED),
+    "neighbours deleted": (
+        "p\nx\nq\nx\n\nr\n\ns\n",
+        "p\nx\n\ns\n",
+        "@@\n q\n x\n+new\n \n r\n",
+        EDITED,
+    ),
+    "made in a copy": (
+        "x\na\nb\nc\ny\n",
+        "x\na\nB\nc\na\nb\nc\ny\n",
+        "@@\n a\n-b\n+B\n c\n",
+        MAY_BE_MADE,
+    ),
     "added already": ("a\nb\n", "a\nb\nc\n", "@@\n a\n b\n+c\n", "a\nb\nc\n"),
-    "added nearby": ("a\nb\nc\n", "a\nx\nb\nc\n", "@@\n a\n b\n+x\n c\n", PARTLY_MADE),
-    "half removed": ("a\nb\nc\nd\n", "a\nb\nd\n", "@@\n-a\n b\n-c\n d\n", PARTLY_MADE),
+    "added nearby": ("a\nb\nc\n", "a\nx\nb\nc\n", "@@\n a\n b\n+x\n c\n", MAY_BE_MADE),
+    "half removed": ("a\nb\nc\nd\n", "a\nb\nd\n", "@@\n-a\n b\n-c\n d\n", MAY_BE_MADE),
 }
 
 
@@ -179,6 +191,14 @@ def test_without_the_sent_version_a_near_copy_is_a_conflict(patched):
     diff, edited = f"{HEADER}@@ -2,6 +2,6 @@\n{IN_A_TWIN}", ONE + TWO.replace("run", "jog")
     assert patched(edited, diff, TWINS, is_kept=False).startswith("!")
     assert patched(ONE, diff, TWINS, is_kept=False) == ONE.replace("run", "walk")
+
+
+@pytest.mark.parametrize(
+    ("now", "hunk"),
+    [("a\nb\nc\na\nx\nb\n", "@@\n a\n+x\n b\n"), ("a\n\n\nb\n", "@@\n \n+\n b\n")],
+)
+def test_without_the_sent_version_old_and_new_text_are_a_conflict(patched, now, hunk):
+    assert patched(now, HEADER + hunk, "lost\n", is_kept=False) == MAY_BE_MADE
 
 
 def test_a_patch_that_repeats_earlier_ones_is_not_applied_again(patched):

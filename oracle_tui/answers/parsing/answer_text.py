@@ -70,7 +70,10 @@ class _FileNames:
         }
         if mentioned or line.startswith("#"):
             self.topic = mentioned.pop() if len(mentioned) == 1 else ""
-        self.read_label(_ONLY_A_NAME.fullmatch(line))
+        if (bare := line.strip("#*`: ")) in self._known:  # Whatever characters it has.
+            self.label = self.topic = bare
+        else:
+            self.read_label(_ONLY_A_NAME.fullmatch(line))
 
     def read_label(self, match: re.Match[str] | None) -> bool:
         if match and (match[1] in self._known or _HAS_EXTENSION.fullmatch(match[1])):

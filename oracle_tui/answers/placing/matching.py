@@ -14,6 +14,7 @@ from oracle_tui.answers.placing.repair import interpretations, reindented
 from oracle_tui.answers.placing.text_file import TextFile
 
 PLACES_LISTED = 5
+MAY_BE_MADE = "some of this change may have been made already"
 
 
 @dataclass
@@ -63,9 +64,12 @@ def place(matches: Matches, file: TextFile) -> Placement:
             raise _ambiguity(hunk, starts)
         if starts:
             return place_at(hunk, starts[0], file)
-        if _is_applied(hunk, file):
+        results = file.exact.find(hunk.new) if hunk.new else []
+        if len(results) == 1 and _is_applied(hunk, results[0], file):
             return Placement(hunk)
         corrected, start = with_true_context(hunk, file)
+        if results:
+            raise Conflict(MAY_BE_MADE)
         if matches.is_unclear:
             raise Conflict("it is not clear which of its lines are context")
         return place_at(corrected, start, file)
@@ -194,19 +198,14 @@ def _ambiguity(hunk: Hunk, starts: list[int]) -> Conflict:
     return Conflict(f"it fits {len(starts)} places (lines {lines})")
 
 
-def _is_applied(hunk: Hunk, file: TextFile) -> bool:
-    """Whether the file has the hunk's new text, and not by chance."""
-    results = file.exact.find(hunk.new) if hunk.new else []
-    # Where the old text fits too, as when only trailing spaces change, nothing is shown.
-    if len(results) != 1 or results[0] in file.exact.find(hunk.old):
+def _is_applied(hunk: Hunk, result: int, file: TextFile) -> bool:
+    """Whether the hunk's new text, which is at line `result`, is there by more than chance."""
+    # The old text fits too if only trailing spaces change.
+    if result in file.exact.matches(hunk.old) or set(_near_copies(hunk, file)) - {result}:
         return False
     above, below = hunk.margins
     added = [line for line in hunk.changes if line[0] == "+"]
     parts = hunk.new[:above], added, hunk.new[len(hunk.new) - below :]
     removed = set(filter(has_words, hunk.old)).difference(hunk.new)
     are_mostly_gone = sum(line in file.exact for line in removed) * 2 <= len(removed)
-    if not are_mostly_gone or sum(any(map(has_words, part)) for part in parts) < 2:
-        return False
-    if set(_near_copies(hunk, file)).difference(results):
-        raise Conflict("one place has this change, and a place like it has another")
-    return True
+    return are_mostly_gone and sum(any(map(has_words, part)) for part in parts) > 1

@@ -8,9 +8,10 @@ placed in the current file, where anything resembling a second place makes it a 
 from collections.abc import Iterator
 
 from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words
-from oracle_tui.answers.placing.following import follow
+from oracle_tui.answers.placing.following import Found, follow
 from oracle_tui.answers.placing.fuzzy import check_together
 from oracle_tui.answers.placing.matching import (
+    MAY_BE_MADE,
     Matches,
     Placement,
     match_as_sent,
@@ -19,8 +20,6 @@ from oracle_tui.answers.placing.matching import (
     place_at,
 )
 from oracle_tui.answers.placing.text_file import LineIndex, TextFile
-
-_PARTLY_MADE = "some of this change seems to have been made already"
 
 
 def place_hunks(hunks: list[Hunk], sent: TextFile | None, now: TextFile) -> Iterator[Placement]:
@@ -38,13 +37,20 @@ def place_hunks(hunks: list[Hunk], sent: TextFile | None, now: TextFile) -> Iter
 
 
 def _place_unseen(matches: Matches, now: TextFile) -> Placement:
-    """Lines added at the edge of a hunk leave its old text in place, so it fits once more."""
+    """If the hunk's new text is there as well as its old text, either may be what was meant."""
     hunk, starts = matches.hunk, matches.starts
+    results = now.exact.find(hunk.new) if hunk.new and len(starts) == 1 else []
+    nested = [result for result in results if _are_nested(hunk, starts[0], result)]
+    if nested and len(hunk.new) > len(hunk.old):
+        is_clear = any(map(has_words, hunk.changes))
+        return Placement(hunk, conflict=None if is_clear else MAY_BE_MADE)
+    return place(matches, now) if results == nested else Placement(hunk, conflict=MAY_BE_MADE)
+
+
+def _are_nested(hunk: Hunk, old_start: int, new_start: int) -> bool:
+    """Lines added at a hunk's edge leave its old text in place; lines removed there, its new."""
     growth = len(hunk.new) - len(hunk.old)
-    results = now.exact.find(hunk.new) if len(starts) == 1 and growth > 0 else []
-    if any(0 <= starts[0] - result <= growth for result in results):
-        return Placement(hunk)
-    return place(matches, now)
+    return min(0, growth) <= old_start - new_start <= max(0, growth)
 
 
 def _merge(placed: Placement, sent: TextFile, now: TextFile) -> Placement:
@@ -56,10 +62,7 @@ def _merge(placed: Placement, sent: TextFile, now: TextFile) -> Placement:
     old = follow(lines, sent.exact, now.exact) or follow(lines, sent.loose, now.loose)
     new = follow(lines, sent.exact, now.exact, replaced_by=_result(placed, lines, sent))
     try:
-        if new and (not old or sum(new.shared) >= sum(old.shared)):
-            # With no context on a side, only the next line shows that nothing old is left there.
-            if (0, 0) in zip(hunk.margins, new.shared, strict=True):
-                raise Conflict(_PARTLY_MADE)
+        if new and _is_made(hunk, old, new):
             return Placement(hunk)
         if old:
             return place_at(hunk, old.start, now)
@@ -68,6 +71,18 @@ def _merge(placed: Placement, sent: TextFile, now: TextFile) -> Placement:
         return Placement(hunk, edits=edits)
     except Conflict as conflict:
         return Placement(hunk, conflict=str(conflict))
+
+
+def _is_made(hunk: Hunk, old: Found | None, new: Found) -> bool:
+    """Whether the hunk's new text, which the file has gained, stands in the old text's place."""
+    if old and not _are_nested(hunk, old.start, new.start):
+        raise Conflict(MAY_BE_MADE)
+    if old and sum(old.shared) > sum(new.shared):
+        return False
+    # With no context on a side, only the next line shows that nothing old is left there.
+    if (0, 0) in zip(hunk.margins, new.shared, strict=True):
+        raise Conflict(MAY_BE_MADE)
+    return True
 
 
 def _result(placed: Placement, lines: range, sent: TextFile) -> list[str]:
@@ -82,9 +97,11 @@ def _follow_edit(edit: Edit, sent: LineIndex, now: LineIndex) -> Edit:
     """An edit needs its own lines intact, or an insertion its neighbours."""
     neighbours = range(max(0, edit.start - 1), min(edit.start + 1, len(sent.lines)))
     lines = range(edit.start, edit.end) or neighbours
-    found = follow(lines, sent, now)
-    if not found:
+    text = sent.lines[lines.start : lines.stop]
+    parts = [lines] if edit.end > edit.start else [range(line, line + 1) for line in lines]
+    moves = {found.start - part.start for part in parts if (found := follow(part, sent, now))}
+    if len(moves) != 1 or lines.start + min(moves) not in now.matches(text):
         raise Conflict("its lines were changed or copied by a later edit or an earlier patch")
     if any(map(has_words, edit.lines)) and len(now.find(edit.lines)) > len(sent.find(edit.lines)):
-        raise Conflict(_PARTLY_MADE)
-    return edit.moved(found.start - lines.start)
+        raise Conflict(MAY_BE_MADE)
+    return edit.moved(moves.pop())

@@ -32,7 +32,7 @@ def interpretations(hunk: Hunk, file: TextFile) -> list[Hunk]:
             with_context(lambda line: line in known and line[0] == "-" and line[1:] not in known),
         ]
     options.append(_with_empty_lines_joined(hunk.lines, options[0]))
-    if _removes_words(options[0]):
+    if _removes_words(options[0]) and not file.exact.find(Hunk(options[0]).new):
         # Models put a space after the mark, or let the mark take the place of a space.
         options += [_with_changes_shifted(options[0], spaces) for spaces in ("", "  ")]
     hunks = (replace(hunk, lines=list(lines)) for lines in dict.fromkeys(map(tuple, options)))
