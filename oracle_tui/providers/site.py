@@ -8,13 +8,16 @@ from typing import Any, ClassVar, Literal, Protocol
 
 from msgspec import Struct, structs
 
-from oracle_tui.providers.browser.requests import Reply
+from oracle_tui.providers import links
+from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import PROVIDERS, Selection
 from oracle_tui.providers.contract import Account
 
 State = Literal["running", "idle", "ended", "broken"]
 """`idle`: no answer yet, and no sign of work either."""
+
+_OWN_LINKS = "() => [...document.links].filter((it) => it.origin === origin).map((it) => it.href)"
 
 
 class Submission(Struct, frozen=True):
@@ -116,6 +119,8 @@ class Site(ABC):
         self.tab = tab
         self.name = PROVIDERS[self.provider].name
         self.submission = Submission()
+        self.likely_conversation: str | None = None
+        """An id from the page's traffic that may be the new conversation's."""
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @abstractmethod
@@ -148,11 +153,22 @@ class Site(ABC):
         """The conversation. Where it comes in pages, older ones are added until `is_enough`."""
 
     @abstractmethod
-    async def recent(self) -> list[str]:
+    async def history(self) -> list[str]:
         """The ids of the account's latest conversations, newest first."""
 
     @abstractmethod
     async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource: ...
+
+    async def recent(self) -> list[str]:
+        """The history, or failing that the conversations in the page's sidebar."""
+        try:
+            return await self.history()
+        except Unreadable as error:
+            in_sidebar = map(links.conversation_id, await self.tab.run(_OWN_LINKS))
+            found = list(dict.fromkeys(filter(None, [self.likely_conversation, *in_sidebar])))
+            if error.status == 429 or not found:
+                raise
+            return found
 
     async def is_generating(self, conversation_id: str) -> bool | None:
         """A second opinion beside the record. None when the site does not say."""

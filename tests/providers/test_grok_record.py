@@ -189,6 +189,8 @@ def test_frames_show_the_mode_the_thread_and_a_failure():
     assert (submission.model, submission.conversation_id) == ("heavy", THREAD)
     assert (submission.accepted, submission.failure) == (True, "usage_limit_reached")
     assert exchange(ASKING, [FAILED]).refusal.status == 400
+    late_limit = exchange(ASKING, [CREATED, {"type": "error", "message": "Weekly limit reached"}])
+    assert (late_limit.failure, late_limit.refusal) == ("Weekly limit reached", None)
     done = {"type": "response.done", "status": "completed", "output": [{"error": "A tool's"}]}
     assert exchange(ASKING, [CREATED, done]).failure == ""
 

@@ -6,6 +6,7 @@ from uuid import uuid4
 import pytest
 import pytest_asyncio
 
+from oracle_tui.errors import OracleError
 from oracle_tui.providers import site_data
 from oracle_tui.providers.browser import requests
 from oracle_tui.providers.browser.requests import Reply, Unreadable
@@ -61,6 +62,19 @@ async def test_a_paste_that_became_an_attachment_is_not_repeated(chatgpt):
 
     assert await composer.write("One") and await composer.write("Two")
     assert await chatgpt.tab.page.title() == "attached"
+
+
+async def test_a_failed_upload_is_read_from_a_toast(chatgpt, tmp_path):
+    (pack := tmp_path / "pack.zip").touch()
+    await chatgpt.tab.page.set_content(
+        """<form><input type="file" onchange="toast.textContent = 'Upload failed: too big'"></form>
+        <div id="toast" class="Toaster"></div>"""
+    )
+    composer = Composer(chatgpt)
+    await composer.attach([pack])
+
+    with pytest.raises(OracleError, match="too big"):
+        await composer.uploads.finished()
 
 
 async def test_an_input_for_one_file_gets_them_in_turn(chatgpt, tmp_path):

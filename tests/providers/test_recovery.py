@@ -15,10 +15,15 @@ def own_process(is_it):
     return next(it for it in psutil.Process().children(recursive=True) if is_it(it.cmdline()))
 
 
-@pytest.mark.parametrize("is_follow_up", [False, True])
+@pytest.mark.parametrize(
+    ("is_follow_up", "has_history"),
+    [(False, True), (False, False), (True, True)],
+    ids=["history", "sidebar", "follow-up"],
+)
 async def test_a_crash_at_the_click_is_recovered_by_the_packs_name(
-    site, make_job, runner, is_follow_up
+    site, make_job, runner, is_follow_up, has_history
 ):
+    site.switch(history=has_history)
     site.script("Earlier.", "Mine.", "Later.")
     earlier = await make_job("The same words").run()
     job = make_job("The same words", follow_up=earlier.id if is_follow_up else None)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from oracle_tui.providers.browser import tab
 from oracle_tui.providers.flow import sending, uploads
 from oracle_tui.standin.questions import Answer
 from oracle_tui.standin.server import refusal
@@ -194,6 +195,18 @@ async def test_a_deleted_conversation_gets_no_question(site, make_job, short_wai
     job = await make_job(conversation="0a1b2c3d-0000-4000-8000-000000000000").run()
 
     assert (job.outcome, site.questions) == ("conversation_not_found", [])
+
+
+async def test_a_conversation_that_cannot_be_read_for_now_is_tried_again(
+    site, make_job, monkeypatch
+):
+    monkeypatch.setattr(tab, "CONTROL_SECONDS", 0.5)
+    site.switch(read_status=429)
+    job = make_job(conversation="0a1b2c3d-0000-4000-8000-000000000000")
+    async with job.running() as task:
+        await until(lambda: task.done() or job.job.phase == "backing_off")
+
+    assert "cannot be opened yet" in job.files.log.read_text()
 
 
 async def test_parallel_jobs_each_get_their_own_model_and_answer(site, make_job):

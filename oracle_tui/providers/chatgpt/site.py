@@ -81,7 +81,7 @@ class ChatGpt(Site):
     ) -> Record:
         return await self._api.conversation(conversation_id, is_enough)
 
-    async def recent(self) -> list[str]:
+    async def history(self) -> list[str]:
         history = await self._api.get("conversations", History, offset=0, limit=20, order="updated")
         return [item.id for item in history.items]
 

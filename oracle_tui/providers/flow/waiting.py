@@ -123,8 +123,6 @@ class AnswerWaiter:
         page, is_idle = self._page, turn.state == "idle"
         if page.is_busy:  # Stop can linger after the end.
             return turn_watcher.STALLED_SECONDS if is_idle and turn.may_be_whole else inf
-        if self._may_be_whole(turn) and page.was_ever_busy and not page.reloads:
-            return 0  # We recognise this page's Stop, so the fresh load is proof enough.
         if turn.state == "ended" or self._may_be_whole(turn) or page.shows_error:
             seconds = SETTLED_SECONDS
         elif page.notice:

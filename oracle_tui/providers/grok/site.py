@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Missing, Tab
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Account, Paused
@@ -15,12 +14,10 @@ from oracle_tui.providers.grok.api import Allowance, Api
 from oracle_tui.providers.grok.modes import mode_in
 from oracle_tui.providers.grok.picker import Picker
 from oracle_tui.providers.grok.traffic import Traffic
-from oracle_tui.providers.links import conversation_id as linked_id
 from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Turn
 from oracle_tui.text import duration
 
 TERMS_PATH = "/tos-gate"
-_LINKS = "() => [...document.links].filter((it) => it.origin === origin).map((it) => it.href)"
 
 
 class Grok(Site):
@@ -81,15 +78,8 @@ class Grok(Site):
     ) -> Record:
         return await self._api.conversation(conversation_id)
 
-    async def recent(self) -> list[str]:
-        try:
-            return await self._api.history()
-        except Unreadable as error:
-            in_sidebar = map(linked_id, await self.tab.run(_LINKS))
-            found = list(dict.fromkeys(filter(None, [self._traffic.session_id, *in_sidebar])))
-            if error.status == 429 or not found:
-                raise
-            return found
+    async def history(self) -> list[str]:
+        return await self._api.history()
 
     async def is_at_limit(self, selection: Selection) -> bool:
         allowance = await self._api.allowance(selection.requested)

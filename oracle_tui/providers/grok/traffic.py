@@ -29,8 +29,6 @@ class Traffic:
         self._site = site
         self.mode: str | None = None
         """The last one that the page named to the server."""
-        self.session_id: str | None = None
-        """A new conversation often takes it for its own id."""
         self._last_error = ""
         site.tab.page.on("websocket", self._on_socket)
         site.tab.page.on("request", self._on_request)
@@ -41,7 +39,8 @@ class Traffic:
         if kind.startswith("session.") or kind in SENDING_EVENTS:
             self.mode = _mode(document) or self.mode
         if kind in SENDING_EVENTS:
-            self.session_id = _uuid(document, "session_id")
+            # A new conversation often takes its session's id.
+            self._site.likely_conversation = _uuid(document, "session_id")
             self._note_send(frame if isinstance(frame, str) else frame.decode(errors="replace"))
 
     def received(self, frame: str | bytes) -> None:
@@ -50,7 +49,7 @@ class Traffic:
             return
         document = decode(frame)
         kind = find(document, str, "type") or ""
-        self.session_id = _uuid(document, "session_id") or self.session_id
+        site.likely_conversation = _uuid(document, "session_id") or site.likely_conversation
         self._last_error = _error_in(document) or self._last_error
         failure = self._failure(document) if kind in LAST_EVENTS else ""
         words = failure or self._last_error or find(document, str, "message") or "an error"
