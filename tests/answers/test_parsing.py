@@ -128,6 +128,12 @@ def test_a_fence_in_a_markdown_files_context_does_not_end_the_patch(prefix):
     assert patch.hunks[0].lines == lines
 
 
+def test_a_fence_in_any_context_without_prefixes_does_not_end_the_patch():
+    lines = ["-old", "text", "```", "+new"]
+    (patch,) = patches_in_answer("```diff\n--- a.rs\n+++ a.rs\n@@\n" + "\n".join(lines) + "\n```\n")
+    assert patch.hunks[0].lines == lines
+
+
 def test_a_longer_run_of_backticks_and_a_later_block_are_told_from_the_end():
     first = "```diff\n--- a/a.md\n+++ b/a.md\n@@\nTitle\n`````\n-a\n+b\n```\n"
     one, two = patches_in_answer(f"{first}\n- Also:\n\n```\n{DIFF}```\n")

@@ -100,6 +100,11 @@ CASES = {
         "@@\na\n+ c\nb\n",
         "!its indentation differs from the file's",
     ),
+    "underlines added and quoted": (
+        "a\nv1\n+++\n",
+        "@@\na\n+v2\n+++\nv1\n+++\n",
+        "!it is not clear which of its lines are context",
+    ),
     "never all context": (
         "- a\nb\n",
         "@@\n- a\nb\n",
@@ -199,6 +204,11 @@ def test_without_the_sent_version_a_near_copy_is_a_conflict(patched):
 )
 def test_without_the_sent_version_old_and_new_text_are_a_conflict(patched, now, hunk):
     assert patched(now, HEADER + hunk, "lost\n", is_kept=False) == MAY_BE_MADE
+
+
+def test_an_edited_item_of_a_repetitive_list_is_not_taken_for_removed(patched):
+    now, hunk = "v1\njob\nrun\nedited\njob\nrun\n", "@@\n v1\n-job\n-run\n-v2\n job\n run\n"
+    assert patched(now, HEADER + hunk, "lost\n", is_kept=False).startswith("!")
 
 
 def test_a_patch_that_repeats_earlier_ones_is_not_applied_again(patched):

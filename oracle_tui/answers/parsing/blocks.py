@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from oracle_tui.answers.parsing import search_replace
@@ -19,6 +19,7 @@ _NEXT_PATCH = re.compile(
     r"(?i)(```|~~~)( *u?diff| *patch|\w*\n(.*<<.*\n)?(diff -|--- |\*\*\* ))|<{5} SEARCH"
 )
 _MARKDOWN_HEADER = re.compile(r"\+\+\+ .*\.(md|mdx|markdown)\b")
+_UNPREFIXED = re.compile(r"(?!(diff|index|new|old|deleted|rename|copy|similarity) )[^\s@+*\\-]")
 
 
 class Block(NamedTuple):
@@ -68,10 +69,11 @@ def _unfenced_block(lines: list[str], start: int) -> Block | None:
 
 
 def _closing_fence(lines: list[str], start: int, closer: re.Pattern[str]) -> int:
-    """A Markdown file's fence may be context that lost its prefix: then the diff goes on."""
+    """A fence may be context that lost its prefix: then the diff goes on."""
     fences = _matching(lines, start, closer)
     closing = previous = next(fences, len(lines))
-    if not any(map(_MARKDOWN_HEADER.match, lines[start:closing])):
+    diff = dropwhile(lambda line: not line.startswith("+++ "), lines[start:closing])
+    if not any(_MARKDOWN_HEADER.match(line) or _UNPREFIXED.match(line) for line in diff):
         return closing
     for fence in fences:
         # A fence that did not end the diff may open the next block instead.

@@ -14,6 +14,7 @@ from oracle_tui.answers.placing.repair import interpretations, reindented
 from oracle_tui.answers.placing.text_file import TextFile
 
 PLACES_LISTED = 5
+_UNCLEAR = "it is not clear which of its lines are context"
 MAY_BE_MADE = "some of this change may have been made already"
 
 
@@ -71,14 +72,19 @@ def place(matches: Matches, file: TextFile) -> Placement:
         if results:
             raise Conflict(MAY_BE_MADE)
         if matches.is_unclear:
-            raise Conflict("it is not clear which of its lines are context")
+            raise Conflict(_UNCLEAR)
         return place_at(corrected, start, file)
     except Conflict as conflict:
         return Placement(hunk, conflict=str(conflict))
 
 
 def place_at(hunk: Hunk, start: int, file: TextFile) -> Placement:
-    indented = reindented(hunk, file.lines[start : start + len(hunk.old)])
+    end = start + len(hunk.old)
+    # A line such as `+++++` at the hunk's edge may be the file's next line, without its prefix.
+    for line, beyond in ((hunk.lines[0], start - 1), (hunk.lines[-1], end)):
+        if line[0] == "+" and file.exact.lines[beyond : beyond + 1] == [line.rstrip()]:
+            raise Conflict(_UNCLEAR)
+    indented = reindented(hunk, file.lines[start:end])
     return Placement(hunk, start, list(indented.edits(start)))
 
 
@@ -201,7 +207,11 @@ def _ambiguity(hunk: Hunk, starts: list[int]) -> Conflict:
 def _is_applied(hunk: Hunk, result: int, file: TextFile) -> bool:
     """Whether the hunk's new text, which is at line `result`, is there by more than chance."""
     # The old text fits too if only trailing spaces change.
-    if result in file.exact.matches(hunk.old) or set(_near_copies(hunk, file)) - {result}:
+    if result in file.exact.matches(hunk.old):
+        return False
+    # The new text may itself be a near copy of the old, but not if it is much shorter.
+    explained = {result} if len(hunk.old) <= len(hunk.new) + 1 else set()
+    if set(_near_copies(hunk, file)) - explained:
         return False
     above, below = hunk.margins
     added = [line for line in hunk.changes if line[0] == "+"]
