@@ -1,24 +1,14 @@
 """One table of actions per widget feeds its keys, the footer, the help and the palette."""
 
-from collections.abc import Callable, Coroutine
-from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, NamedTuple
 
 from textual.binding import ActiveBinding, Binding, BindingType
-from textual.dom import DOMNode
 from textual.keys import format_key
 from textual.screen import Screen
-from textual.worker import Worker
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 NO_KEY = "unbound:"
 DECLARED: dict[str, Binding] = {}
 """Every action imported so far, by id."""
-
-Node = TypeVar("Node", bound=DOMNode)
-Arguments = ParamSpec("Arguments")
 
 
 class Action(NamedTuple):
@@ -72,15 +62,14 @@ class LiveAction(NamedTuple):
 def live_actions(screen: Screen[Any]) -> list[LiveAction]:
     """What can be done on `screen`, from the focused widget outwards."""
     found: dict[str, LiveAction] = {}
-    nodes: dict[DOMNode, int] = {}
-    for key, active in sorted(screen.active_bindings.items(), key=lambda pair: _rank(pair[1])):
-        if (action_id := active.binding.id) and action_id in DECLARED and active.enabled:
-            nodes.setdefault(active.node, -len(active.node.ancestors))
+    for active in sorted(screen.active_bindings.values(), key=_rank):
+        action_id, key = active.binding.id, active.binding.key
+        if action_id and action_id in DECLARED and active.enabled:
             action = found.setdefault(action_id, LiveAction(action_id, [], active))
             if not key.startswith(NO_KEY):
                 action.keys.append(key_label(key))
-    order = {action_id: position for position, action_id in enumerate(DECLARED)}
-    return sorted(found.values(), key=lambda action: (nodes[action.active.node], order[action.id]))
+    as_declared = (found[action_id] for action_id in DECLARED if action_id in found)
+    return sorted(as_declared, key=lambda action: -len(action.active.node.ancestors))
 
 
 def _rank(active: ActiveBinding) -> int:
@@ -95,42 +84,6 @@ def key_label(key: str) -> str:
     *modifiers, name = key.split("+")
     label = name if name == "enter" else format_key(name)
     return "".join("^" if modifier == "ctrl" else f"{modifier}+" for modifier in modifiers) + label
-
-
-def background(
-    method: Callable[Concatenate[Node, Arguments], Coroutine[Any, Any, None]],
-) -> Callable[Concatenate[Node, Arguments], Worker[None]]:
-    """Run a method beside the message loop, so that it may wait. Its error is shown."""
-
-    @wraps(method)
-    def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Worker[None]:
-        app = cast("OracleApp", node.app)
-
-        async def attempt() -> None:
-            try:
-                await method(node, *args, **kwargs)
-            except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
-                app.show_error(error)
-
-        return node.run_worker(attempt, name=method.__name__, group=method.__name__)
-
-    return start
-
-
-def foreground(
-    method: Callable[Concatenate[Node, Arguments], Coroutine[Any, Any, None]],
-) -> Callable[Concatenate[Node, Arguments], None]:
-    """Like `background`, but later keys wait until the method has ended or shown a dialog.
-
-    For actions, and for loading what the next key acts on. Leave slow waits to `background`.
-    """
-    start_worker = background(method)
-
-    @wraps(method)
-    def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        cast("OracleApp", node.app).type_ahead.wait_for(start_worker(node, *args, **kwargs))
-
-    return start
 
 
 EVERYWHERE = actions(

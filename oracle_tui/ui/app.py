@@ -22,7 +22,7 @@ from oracle_tui.config import Config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.text import printable
 from oracle_tui.ui import desktop, themes
-from oracle_tui.ui.actions import DECLARED, background, foreground, key_label
+from oracle_tui.ui.actions import DECLARED, key_label
 from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.picker import Choice, Picker
@@ -30,6 +30,7 @@ from oracle_tui.ui.main_screen import MainScreen
 from oracle_tui.ui.pi_link import PiLink
 from oracle_tui.ui.terminal_input import use_input_parser
 from oracle_tui.ui.type_ahead import TypeAhead, Typed
+from oracle_tui.ui.workers import background, foreground
 
 Result = TypeVar("Result")
 STYLES = locations.resource_dir("styles")

@@ -10,11 +10,12 @@ from textual.screen import Screen
 
 from oracle_tui import rpc
 from oracle_tui.config_files import save_user_setting
-from oracle_tui.ui.actions import EVERYWHERE, Action, actions, foreground
+from oracle_tui.ui.actions import EVERYWHERE, Action, actions
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.key_hints import KeyHints
 from oracle_tui.ui.widgets.top_line import TopLine
+from oracle_tui.ui.workers import foreground
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp

@@ -46,7 +46,7 @@ class TypeAhead:
     def wait_for(self, worker: Worker[None], stoppable_after: float = STUCK_SECONDS) -> None:
         """Hold keys back while `worker` runs, except while a dialog covers its screen.
 
-        After `stoppable_after` seconds, Esc cancels it and drops the keys typed before the Esc.
+        If the next key is Esc, it cancels the worker after `stoppable_after` seconds.
         """
         self._work = [work for work in self._work if not work.worker.is_finished]
         self._work.append(Work(worker, worker.node.screen, stoppable_after))
@@ -92,12 +92,12 @@ class TypeAhead:
 
     async def _work_done(self) -> None:
         since = time.monotonic()
-        while blocking := self._blocking_work():
-            is_stuck = any(time.monotonic() - since >= work.stoppable_after for work in blocking)
-            if is_stuck and any(map(_is_stop_key, self._waiting)):
-                while not _is_stop_key(self._waiting[0]):
-                    self._waiting.popleft()
-                for work in blocking:
+        while self._waiting and (blocking := self._blocking_work()):
+            first, last = self._waiting[0], self._waiting[-1]
+            if _is_stop_key(last) and last.time - first.time >= STUCK_SECONDS:
+                self._waiting = deque([last])  # The user has given up on what they typed.
+            for work in blocking:
+                if _is_stop_key(first) and time.monotonic() - since >= work.stoppable_after:
                     work.worker.cancel()
             await asyncio.sleep(POLL_SECONDS)
 

@@ -4,11 +4,13 @@ import asyncio
 import threading
 
 import pytest
+from textual import events
 
 from oracle_tui.jobs import submit
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.ui.actions import foreground
 from oracle_tui.ui.jobs import tab
+from oracle_tui.ui.type_ahead import STUCK_SECONDS
+from oracle_tui.ui.workers import foreground
 from tests.support.cli import configure
 from tests.support.stored_jobs import answered_job, queued_job
 from tests.support.waiting import PATIENCE, until
@@ -67,7 +69,7 @@ async def test_reading_acts_on_the_answer_under_the_cursor(repo, three_read_jobs
 
 async def test_two_questions_with_their_files_and_models(repo, site):
     async with window(repo) as pilot:
-        type_at_once(pilot, f"nquit dy\tjo{SEND}nDy again\x14light{ENTER}{SEND}q")
+        type_at_once(pilot, f"nquit dy\tjo{SEND}nDy again\x14light{ENTER}{SEND}?{ESCAPE}q")
         await until(lambda: pilot.app.return_code == 0)
     second, first = JobStore().jobs()
     assert (first.title, first.paths) == ("quit dy", ["src"])
@@ -88,7 +90,7 @@ async def test_escape_stops_packing_at_once(repo, monkeypatch):
     may_plan, plan = threading.Event(), submit.plan_submission
     monkeypatch.setattr(submit, "plan_submission", lambda order: may_plan.wait() and plan(order))
     async with window(repo) as pilot:
-        type_at_once(pilot, f"nWrong one{SEND}q{ESCAPE}?")
+        type_at_once(pilot, f"nWrong one{SEND}{ESCAPE}?")
         try:
             await sees(pilot, "Ask a new question")
         finally:
@@ -103,5 +105,10 @@ async def test_escape_gives_up_on_a_stuck_action_and_drops_what_was_typed_for_it
 
     async with window(repo) as pilot:
         never_ends(pilot.app.screen)
-        type_at_once(pilot, f"quit{ESCAPE}?")
+        type_at_once(pilot, "quit")
+        escape = events.Key("escape", None)
+        escape.time += STUCK_SECONDS
+        pilot.app.post_message(escape)
+        await until(lambda: not any(w.name == "never_ends" for w in pilot.app.workers))
+        await pilot.press("question_mark")
         await sees(pilot, "Ask a new question")

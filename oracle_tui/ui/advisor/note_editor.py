@@ -3,8 +3,9 @@
 from textual.app import ComposeResult
 from textual.widgets import TextArea
 
-from oracle_tui.ui.actions import Action, actions, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
+from oracle_tui.ui.workers import foreground
 
 
 class NoteEditor(Dialog[str]):

@@ -19,7 +19,7 @@ from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.models import most_expensive_first
 from oracle_tui.pi.primitives import Model, Pi
 from oracle_tui.text import count
-from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.advisor import entries
 from oracle_tui.ui.advisor.meter import Meter
 from oracle_tui.ui.advisor.note_editor import NoteEditor
@@ -29,6 +29,7 @@ from oracle_tui.ui.reading.quiet_view import QuietView
 from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.labels import dotted, hint
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.workers import background, foreground
 from oracle_tui.watching import watch_folders
 
 SHOWN_SESSIONS = 10

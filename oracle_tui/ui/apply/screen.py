@@ -12,12 +12,13 @@ from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.text import count, one_line
-from oracle_tui.ui.actions import Action, actions, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.apply.rows import Row, draw_row, rows_of, show_diff
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.reading.markdown_view import MarkdownView
 from oracle_tui.ui.widgets.labels import hint, label
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.workers import foreground
 
 
 class ApplyScreen(Dialog[None]):

@@ -15,7 +15,7 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.pack.manifest import Redaction
 from oracle_tui.pack.plan import SECRET, Plan, plan_pack
 from oracle_tui.text import count, printable, size
-from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.asking.draft import Draft
 from oracle_tui.ui.asking.file_tree import FileTree
 from oracle_tui.ui.asking.redactions import RedactionScan, describe
@@ -24,6 +24,7 @@ from oracle_tui.ui.asking.targets import choose_target, is_signed_out, target_na
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, hint, key_hint, label
+from oracle_tui.ui.workers import background, foreground
 
 BAR_WIDTH = 20
 

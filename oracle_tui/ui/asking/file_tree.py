@@ -8,11 +8,12 @@ from textual.content import Content
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.plan import SECRET
 from oracle_tui.text import one_line, size
-from oracle_tui.ui.actions import Action, actions, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.asking.selection import FileSelection, Node
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import checkbox, hint, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.workers import foreground
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp

@@ -15,7 +15,6 @@ from textual.widgets import Static
 from oracle_tui.answers.references import Reference
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
-from oracle_tui.ui.actions import background, foreground
 from oracle_tui.ui.jobs import summary
 from oracle_tui.ui.jobs.answer_view import AnswerView, read_turn, sent_files
 from oracle_tui.ui.jobs.file_lists import FileList, pack_rows, saved_rows
@@ -23,6 +22,7 @@ from oracle_tui.ui.jobs.inbox import Inbox
 from oracle_tui.ui.reading.log_view import LogView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
+from oracle_tui.ui.workers import background, foreground
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp

@@ -12,8 +12,9 @@ from textual.worker import Worker
 
 from oracle_tui.answers.search import Search
 from oracle_tui.jobs.record import Job
-from oracle_tui.ui.actions import Action, actions, background
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.jobs.inbox import Inbox
+from oracle_tui.ui.workers import background
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp

@@ -13,7 +13,7 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import SITES
-from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.jobs.commands.table import COMMANDS
 from oracle_tui.ui.jobs.detail import VIEWS, JobDetail
 from oracle_tui.ui.jobs.filter import JobFilter
@@ -26,6 +26,7 @@ from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.labels import hint, label
 from oracle_tui.ui.widgets.top_line import TopLine
+from oracle_tui.ui.workers import background, foreground
 
 if TYPE_CHECKING:
     from oracle_tui.jobs.client import WorkerClient

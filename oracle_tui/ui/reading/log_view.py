@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from oracle_tui.text import printable
-from oracle_tui.ui.actions import foreground
 from oracle_tui.ui.reading.lines import Decoration, Line, Row
 from oracle_tui.ui.reading.log_file import LogFile
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.themes import MUTED
+from oracle_tui.ui.workers import foreground
 
 LONGEST_LINE = 2000
 TIME = re.compile(r"\d\d:\d\d:\d\d  ")

@@ -12,13 +12,14 @@ from textual.message import Message
 
 from oracle_tui.text import one_line, printable
 from oracle_tui.ui import desktop
-from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.reading import code
 from oracle_tui.ui.reading.document import Document
 from oracle_tui.ui.reading.lines import Decoration, Line, MentionFinder, Row
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.reading.source import Source
+from oracle_tui.ui.workers import background, foreground
 
 Value = TypeVar("Value")
 SLICE_SECONDS = 0.004

@@ -11,9 +11,10 @@ from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
 
-from oracle_tui.ui.actions import Action, actions, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.reading.lines import Line, Row
 from oracle_tui.ui.reading.painting import paint
+from oracle_tui.ui.workers import foreground
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp

@@ -11,7 +11,7 @@ from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.transcript import STREAMED, Event, Transcript
 from oracle_tui.text import duration, now
-from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.picker import Choice
@@ -21,6 +21,7 @@ from oracle_tui.ui.side.stop_prompt import StopPrompt
 from oracle_tui.ui.side.thread_view import ThreadView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, label
+from oracle_tui.ui.workers import background, foreground
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp

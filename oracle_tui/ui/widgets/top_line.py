@@ -12,9 +12,9 @@ from textual.widget import Widget
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.text import one_line
-from oracle_tui.ui.actions import background
 from oracle_tui.ui.themes import KEY, MUTED
 from oracle_tui.ui.widgets.labels import label, spread
+from oracle_tui.ui.workers import background
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp

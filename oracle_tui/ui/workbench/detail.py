@@ -6,11 +6,11 @@ from typing import NamedTuple
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked
 from oracle_tui.text import fenced
-from oracle_tui.ui.actions import background
 from oracle_tui.ui.reading.quiet_view import QuietView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
 from oracle_tui.ui.workbench.rows import Row
+from oracle_tui.ui.workers import background
 from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Discovery
 from oracle_tui.workbench.folder import PROJECT_MEMORY, Workbench

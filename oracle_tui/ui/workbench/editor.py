@@ -10,11 +10,12 @@ from textual.widgets import TextArea
 
 from oracle_tui.errors import OracleError
 from oracle_tui.text import printable
-from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
 from oracle_tui.ui.workbench.diff_dialogs import Conflict
+from oracle_tui.ui.workers import background, foreground
 from oracle_tui.workbench.drafts import Draft, keep_draft, read_draft
 from oracle_tui.workbench.folder import Workbench, display_path
 from oracle_tui.workbench.merging import merge

@@ -8,10 +8,11 @@ from textual.containers import VerticalScroll
 from textual.widgets import Input, Static, TextArea
 
 from oracle_tui.errors import OracleError
-from oracle_tui.ui.actions import Action, actions, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import hint, label
+from oracle_tui.ui.workers import foreground
 from oracle_tui.workbench.folder import Workbench
 from oracle_tui.workbench.lifecycle import Intent, Plan, Stage, Workflow, start_work
 

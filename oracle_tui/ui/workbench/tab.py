@@ -11,7 +11,7 @@ from textual.signal import Signal
 
 from oracle_tui.guard.record import record_path
 from oracle_tui.locations import prompt_text
-from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.entry import Entry
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.tab import Tab
@@ -20,6 +20,7 @@ from oracle_tui.ui.workbench.detail import Detail, read_page
 from oracle_tui.ui.workbench.diff_dialogs import Approval
 from oracle_tui.ui.workbench.rows import Row, draw, read_overview
 from oracle_tui.ui.workbench.summary import Summary
+from oracle_tui.ui.workers import background, foreground
 from oracle_tui.workbench import lifecycle, memory
 from oracle_tui.workbench.acceptance import acceptance_warnings
 from oracle_tui.workbench.discoveries import Discovery, add_discovery, decide

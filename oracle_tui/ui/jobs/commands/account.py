@@ -18,13 +18,14 @@ from oracle_tui.providers.catalog import PROVIDERS, SITES
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.importing.sources import signed_in_profiles
 from oracle_tui.text import one_line
-from oracle_tui.ui.actions import Action, actions, background, foreground
+from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.entry import Entry, typed_path
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import heading, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.workers import background, foreground
 
 if TYPE_CHECKING:
     from oracle_tui.ui.jobs.tab import JobsTab
