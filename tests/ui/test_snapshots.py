@@ -70,7 +70,7 @@ def shop(repo, monkeypatch):
 
 def showing(*texts, keys=()):
     async def prepare(pilot):
-        await sees(pilot, "no pi")
+        await sees(pilot, "? keys")
         await until(lambda: pilot.app.screen.query_one("TopLine").branch)
         await pilot.press(*keys)
         await sees(pilot, *texts)
