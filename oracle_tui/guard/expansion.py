@@ -12,14 +12,16 @@ from oracle_tui.guard.words import Array, Part, Substitution, Text, Variable, Wo
 
 MOST_BRACE_RESULTS = 10_000
 LONGEST_VALUE = 4 * 1024 * 1024
+LONGEST_BRACE_EXPANSION = 4 * LONGEST_VALUE
 LONGEST_PATH = 4096
 
 # Unquoted syntax, marked so that the same characters in quotes or in a value stay text.
 _SYNTAX = _OPEN, _COMMA, _CLOSE, _TILDE = "\ufde0", "\ufde1", "\ufde2", "\ufde3"
-_BREAK, _QUOTED = "\ufde4", "\ufde5"
+_BREAK = "\ufde4"  # Where a word splits into arguments.
+_EMPTY_QUOTES = "\ufde5"  # Keeps `""` as an argument, where an empty value would vanish.
 _UNQUOTED_SOURCE = AS_WILDCARDS | str.maketrans("{,}~", "".join(_SYNTAX))
 _UNQUOTED_VALUE = AS_WILDCARDS | str.maketrans(" \t\n", _BREAK * 3)
-_FINISHED = str.maketrans("".join(_SYNTAX) + _BREAK, "{,}~ ", _QUOTED)
+_FINISHED = str.maketrans("".join(_SYNTAX) + _BREAK, "{,}~ ", _EMPTY_QUOTES)
 _CHOICES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}{_COMMA}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}")
 _RANGE = re.compile(rf"{_OPEN}(\w+)\.\.(\w+){_CLOSE}")
 _HOME = re.compile(rf"^(\w+=)?{_TILDE}([\w.+{UNKNOWN}-]*)(?=/|$)")
@@ -55,7 +57,7 @@ class Expander:
     def _part(self, part: Part) -> str:
         match part:
             case Text(text, quoted):
-                return (text or _QUOTED) if quoted else text.translate(_UNQUOTED_SOURCE)
+                return (text or _EMPTY_QUOTES) if quoted else text.translate(_UNQUOTED_SOURCE)
             case Array(items):
                 return _BREAK.join(self.arguments(items))
             case Substitution():
@@ -63,18 +65,23 @@ class Expander:
             case Variable():
                 values = self._variable(part)
         if part.quoted:
-            return _BREAK.join(value or _QUOTED for value in values)
+            return _BREAK.join(value or _EMPTY_QUOTES for value in values)
         return " ".join(values).translate(_UNQUOTED_VALUE)
+
+    def _values(self, name: str, subscript: str) -> list[str] | None:
+        """Those of `$name`, `${name[subscript]}` or the indirect `${!name}`."""
+        values = self.lookup(name)
+        if re.match(r"!\w", name) and not subscript and (pointer := self.lookup(name[1:])):
+            values = self.lookup(pointer[0])
+        if not values or name in ("@", "*") or subscript in ("[@]", "[*]"):
+            return values
+        index = subscript[1:-1] or "0"
+        return values[int(index) :][:1] if re.fullmatch(r"\d{1,9}", index) else [UNKNOWN]
 
     def _variable(self, variable: Variable) -> list[str]:
         name, _, subscript, operator, operand_word = variable
         operand = self.text(operand_word)
-        values = self.lookup(name)
-        if re.match(r"!\w", name) and not subscript and (pointer := self.lookup(name[1:])):
-            values = self.lookup(pointer[0])
-        if values and name not in "@*" and subscript not in ("[@]", "[*]"):
-            index = subscript[1:-1] or "0"
-            values = values[int(index) :][:1] if re.fullmatch(r"\d{1,9}", index) else [UNKNOWN]
+        values = self._values(name, subscript)
         is_set = values is not None and (any(values) or not operator.startswith(":"))
         values = [""] if values is None else values
         match operator.removeprefix(":"):
@@ -117,7 +124,7 @@ def _brace_choices(marked: str) -> list[str]:
         else:
             finished.append(word)
         results = len(finished) + len(waiting)
-        if results > MOST_BRACE_RESULTS or results * len(marked) > LONGEST_VALUE * 4:
+        if results > MOST_BRACE_RESULTS or results * len(marked) > LONGEST_BRACE_EXPANSION:
             raise TooComplex
     return finished
 

@@ -26,6 +26,7 @@ def plain(word: str) -> str:
 
 
 def shown(word: str) -> str:
+    """`word` for a person to read: no markers, and `…` for each unknown stretch."""
     return re.sub(f"(?:^/)?{UNKNOWN}(/?{UNKNOWN})*", "…", plain(word).replace(ALL_FILES, "*"))
 
 

@@ -10,8 +10,10 @@ from typing import NamedTuple
 from oracle_tui.guard.calls import TooComplex
 from oracle_tui.guard.words import NEGATED_GLOB
 
-LONGEST_CODE = 512 * 1024  # Parsing takes hundreds of bytes for each; a heredoc's text takes none.
+LONGEST_CODE = 512 * 1024
+"""Characters outside heredocs. The parser needs hundreds of bytes for each."""
 MOST_WASTED_SEARCH = 256 * 1024 * 1024
+"""Characters searched for closing words that never come."""
 
 _REPLACEMENTS = (
     (re.compile(r"[^\t\n -~]"), "_"),
@@ -43,23 +45,33 @@ def find_heredocs(source: str, rejected: Container[int]) -> dict[int, Heredoc]:
     """
     heredocs: dict[int, Heredoc] = {}
     position = wasted_search = 0
-    while (first := _HEREDOC.search(source, position)) and (
-        line_end := _LINE_END.search(source, first.end())
-    ):
+    while first := _HEREDOC.search(source, position):
+        line_end = _LINE_END.search(source, first.end())
+        if not line_end:
+            break
         position = line_end.end()
         for opener in _HEREDOC.finditer(source, first.start(), line_end.start()):
-            word = re.sub(r"""['"\\]""", "", opener[2])
-            indent = "\t*" if opener[1] else ""
-            closing = re.compile(rf"\n{indent}{re.escape(word)}(?=[\n)]|\Z)")
-            if opener.start() not in rejected and (end := closing.search(source, position - 1)):
-                heredoc = Heredoc(position, end.start() + 1, end.end(), word != opener[2])
+            if opener.start() not in rejected and (heredoc := _heredoc(source, opener, position)):
                 heredocs[opener.start()] = heredoc
-                position = end.end() + 1
-            elif (wasted_search := wasted_search + len(source)) > MOST_WASTED_SEARCH:
+                position = heredoc.closed_at + 1
+            else:
+                wasted_search += len(source)
+            if wasted_search > MOST_WASTED_SEARCH:
                 raise TooComplex
     if len(source) - sum(found.end - found.start for found in heredocs.values()) > LONGEST_CODE:
         raise TooComplex
     return heredocs
+
+
+def _heredoc(source: str, opener: re.Match[str], start: int) -> Heredoc | None:
+    """The heredoc whose text begins at `start`, if it is ever closed."""
+    strips_tabs, spelling = opener.groups()
+    word = re.sub(r"""['"\\]""", "", spelling)
+    indent = "\t*" if strips_tabs else ""
+    closing = re.compile(rf"\n{indent}{re.escape(word)}(?=[\n)]|\Z)").search(source, start - 1)
+    if not closing:
+        return None
+    return Heredoc(start, closing.start() + 1, closing.end(), is_literal=word != spelling)
 
 
 def without_heredocs(source: str, heredocs: dict[int, Heredoc]) -> str:

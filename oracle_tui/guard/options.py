@@ -37,7 +37,8 @@ class Options:
         return [
             value
             for given, value in self.given
-            if any(name == given or (len(given) > 2 and name.startswith(given)) for name in wanted)
+            if given in wanted
+            or (len(given) > len("--") and any(name.startswith(given) for name in wanted))
         ]
 
     def value(self, names: str) -> str | None:

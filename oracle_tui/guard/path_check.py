@@ -35,8 +35,10 @@ class PathCheck:
     """The protected paths as seen from one project, for the length of one command."""
 
     def __init__(self, project: Path, command: str = "") -> None:
-        self._optional = {".git"} if _MEMORY_NAMES.search(command) else {".git", *_MEMORY_PARTS}
         self.project = _canonical(str(project))
+        self._only_if_present = {".git"}
+        if not _MEMORY_NAMES.search(command):
+            self._only_if_present.update(_MEMORY_PARTS)
         self._named: set[str] = set()
         self._root = _tree(self.project, str(Path.home()))
 
@@ -93,7 +95,7 @@ class PathCheck:
         reached = [("", self._root)]
         walked = ""
         for name in filter(None, _canonical(path).split("/")):
-            reached = [step for at, place in reached for step in _steps(at, place, name)]
+            reached = [child for at, place in reached for child in _descend(at, place, name)]
             if name.lower() in _IN_ANY_PROJECT and not reached and not self._is_scratch(walked):
                 reached = [(f"{walked}/{name}", _IN_ANY_PROJECT[name.lower()])]
             walked += f"/{name}"
@@ -110,13 +112,19 @@ class PathCheck:
         return not DISPOSABLE.isdisjoint(folder.split("/"))
 
     def _damage(self, effect: Effect, path: str, place: Protected) -> str | None:
-        reaches_folders = effect.recursive or effect.harm is Harm.LOCK
-        reaches_folders |= not path and effect.harm is not Harm.OVERWRITE
+        """What the effect destroys at or below `path`, in words. The root's `path` is empty."""
+        reaches_folders = (
+            effect.recursive
+            or effect.harm is Harm.LOCK
+            or (not path and effect.harm is not Harm.OVERWRITE)
+        )
         if effect.harm in place.harms and (reaches_folders or not place.is_folder):
             return f"{self._short(path)}, {place.what}"
-        below = self._below(path, place) if effect.recursive else ()
-        what = next((inner.what for inner in below if effect.harm in inner.harms), None)
-        return what and f"{self._short(path)}, which holds {what}"
+        if effect.recursive:
+            for inner in self._below(path, place):
+                if effect.harm in inner.harms:
+                    return f"{self._short(path)}, which holds {inner.what}"
+        return None
 
     def _below(self, path: str, place: Protected) -> Iterator[Protected]:
         for child in self._children(path, place):
@@ -128,7 +136,7 @@ class PathCheck:
         return [
             child
             for child in place.children.values()
-            if child.name not in self._optional or os.path.lexists(f"{path}/{child.name}")
+            if child.name not in self._only_if_present or os.path.lexists(f"{path}/{child.name}")
         ]
 
     def _short(self, path: str) -> str:
@@ -151,7 +159,8 @@ def _canonical(path: str) -> str:
     return _MACOS_ALIAS.sub("", path, count=1) or "/"
 
 
-def _steps(path: str, place: Protected, name: str) -> Iterator[tuple[str, Protected]]:
+def _descend(path: str, place: Protected, name: str) -> Iterator[tuple[str, Protected]]:
+    """The children of `place`, which is at `path`, that `name` matches."""
     key = name.lower()
     if has_wildcard(name):
         named = [child for known, child in place.children.items() if matches(known, key)]

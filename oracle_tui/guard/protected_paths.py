@@ -78,7 +78,7 @@ def system() -> Protected:
     root.protect("/dev/null", "part of the system", REMOVAL)
     for folder in PACKAGED.split():
         root.at(folder).others = Protected(
-            "", "part of the system", frozenset({Harm.DELETE}), False
+            what="part of the system", harms=frozenset({Harm.DELETE}), is_folder=False
         )
     root.what = root.children[ALL_FILES].what = "the whole file system"
     for homes in ("/home", "/Users", "/mnt/c/Users"):

@@ -8,15 +8,16 @@ import os
 import re
 
 from oracle_tui.guard.markers import UNKNOWN
-from oracle_tui.guard.readers import UNKNOWN_WORDS, MayWrite, launched_by_reader
+from oracle_tui.guard.readers import UNKNOWN_WORDS, MayWrite, check_program, launched_commands
 from oracle_tui.guard.syntax import Block, Redirect, Step, parse
-from oracle_tui.guard.words import Array, Substitution, Text, Variable, Word, assignment
+from oracle_tui.guard.words import Array, Substitution, Text, Variable, Word, split_assignments
 
 LONGEST_COMMAND = 20_000
 
 _HARMLESS_SETTING = re.compile(r"LC_\w+|LANG|TZ|NO_COLOR|COLUMNS|IFS")
 _COMMIT_ID = re.compile(r"git merge-base( \w[\w./@~^-]*)+")
-_PATTERN = re.compile(r"[*?]|\[.*\]|\{.*(,|\.\.).*\}", re.DOTALL)
+_GLOB_OR_BRACES = re.compile(r"[*?]|\[.*\]|\{.*(,|\.\.).*\}", re.DOTALL)
+_CONTROL_OR_MARKER = re.compile(r"[^\t\n -~\xa0-\ud7ff]")
 
 
 def why_not_read_only(command: str) -> str | None:
@@ -34,7 +35,7 @@ def _check_source(source: str) -> None:
     if len(source) > LONGEST_COMMAND:
         raise MayWrite("it is too long to check")
     script = parse(source)
-    if not script.is_exact or re.search(r"[^\t\n -~\xa0-\ud7ff]", source):
+    if not script.is_exact or _CONTROL_OR_MARKER.search(source):
         raise MayWrite("its syntax could be read in more than one way")
     _check_step(script.body)
 
@@ -43,19 +44,27 @@ def _check_step(step: Step) -> None:
     for redirect in step.redirects:
         _check_redirect(redirect)
     if isinstance(step, Block):
-        if step.kind in ("function", "background"):
-            raise MayWrite("it defines a function or leaves something running")
-        if step.name:
-            _check_variable(step.name)
-        for word in step.words:
-            _argument(word)
-        for inner in step.steps:
-            _check_step(inner)
-        return
-    words = list(step.words)
-    while words and (found := assignment(words[0])):
-        _check_variable(found[0])
-        _argument(words.pop(0))
+        _check_block(step)
+    else:
+        _check_command(step.words)
+
+
+def _check_block(block: Block) -> None:
+    if block.kind in ("function", "background"):
+        raise MayWrite("it defines a function or leaves something running")
+    if block.name:
+        _check_variable(block.name)
+    for word in block.words:
+        _argument(word)
+    for step in block.steps:
+        _check_step(step)
+
+
+def _check_command(words: list[Word]) -> None:
+    assignments, words = split_assignments(words)
+    for name, _, value in assignments:
+        _check_variable(name)
+        _argument(value)
     _check_call([_argument(word) for word in words])
 
 
@@ -67,7 +76,9 @@ def _check_call(argv: list[str]) -> None:
             for name in names:
                 _check_variable(name)
         case [program, *args]:
-            for launched in launched_by_reader(re.sub("^(/usr)?/bin/", "", program), args):
+            name = re.sub("^(/usr)?/bin/", "", program)
+            check_program(name, args)
+            for launched in launched_commands(name, args):
                 _check_call(launched)
 
 
@@ -91,34 +102,46 @@ def _check_variable(name: str) -> None:
         raise MayWrite(f"it sets {name}")
 
 
+def _check_substitution(substitution: Substitution) -> None:
+    if substitution.opener != "$((":
+        _check_source(substitution.source)
+    elif re.search(r"[^\d\s()*/%+-]", substitution.source):
+        raise MayWrite("arithmetic can run commands")
+
+
+def _check_expansion(variable: Variable) -> None:
+    name, _, subscript, operator, operand = variable
+    assigns, rewrites = operator.endswith("="), operand and not operator
+    if name.startswith("!") or subscript or assigns or rewrites:
+        raise MayWrite(f"the expansion of {name} can have side effects")
+    _argument(operand)
+
+
 def _argument(word: Word) -> str:
-    """The word's text as far as it is certain, and then `UNKNOWN`."""
-    known, splits = [], False
+    """Check what the word runs, and give its text as far as that is certain, then `UNKNOWN`."""
+    pieces, may_split = [], False
     unquoted = "".join(part.text for part in word if isinstance(part, Text) and not part.quoted)
-    is_pattern = _PATTERN.search(unquoted)
+    is_pattern = _GLOB_OR_BRACES.search(unquoted)
     for part in word:
         match part:
-            case Text(text, quoted):
-                known.append(
-                    re.sub(r"[*?[{]", UNKNOWN, text) if is_pattern and not quoted else text
-                )
+            case Text(text, quoted=False) if is_pattern:
+                pieces.append(re.sub(r"[*?[{]", UNKNOWN, text))
+            case Text(text):
+                pieces.append(text)
             case Array():
                 raise MayWrite("it builds an array")
             case Substitution("$(", source) if _COMMIT_ID.fullmatch(source) and len(word) == 1:
-                known.append(f"0{UNKNOWN}")  # Hexadecimal digits cannot turn out to be an option.
-            case Substitution(opener, source, quoted):
-                if opener != "$((":
-                    _check_source(source)
-                elif re.search(r"[^\d\s()*/%+-]", source):
-                    raise MayWrite("arithmetic can run commands")
-                known.append("/dev/fd/63" if opener == "<(" else UNKNOWN)
-                splits |= not quoted and opener != "<("
-            case Variable(name, quoted, subscript, operator, operand):
-                is_plain = operator[-1:] != "=" if operator else not operand
-                if name.startswith("!") or subscript or not is_plain:
-                    raise MayWrite(f"the expansion of {name} can have side effects")
-                _argument(operand)
-                known.append(UNKNOWN)
-                splits |= not quoted or name == "@"
-    certain, unknown, _ = "".join(known).partition(UNKNOWN)
-    return UNKNOWN_WORDS if splits else certain + unknown
+                pieces.append(f"0{UNKNOWN}")  # Hexadecimal digits cannot turn out to be an option.
+            case Substitution("<("):
+                _check_substitution(part)
+                pieces.append("/dev/fd/63")
+            case Substitution():
+                _check_substitution(part)
+                pieces.append(UNKNOWN)
+                may_split |= not part.quoted
+            case Variable():
+                _check_expansion(part)
+                pieces.append(UNKNOWN)
+                may_split |= not part.quoted or part.name == "@"
+    certain, unknown, _ = "".join(pieces).partition(UNKNOWN)
+    return UNKNOWN_WORDS if may_split else certain + unknown

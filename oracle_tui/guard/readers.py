@@ -1,7 +1,7 @@
 """The programs that only read, and the options that would make them do more."""
 
 import re
-from operator import and_
+from itertools import pairwise
 
 from oracle_tui.guard.markers import UNKNOWN, shown
 from oracle_tui.guard.options import Options
@@ -9,6 +9,7 @@ from oracle_tui.guard.programs.find import RUNNERS, terms_of
 from oracle_tui.guard.programs.launchers import XARGS_VALUED
 
 UNKNOWN_WORDS = UNKNOWN * 2
+"""An argument that may split into several. One that is only uncertain ends in `UNKNOWN`."""
 
 
 class MayWrite(Exception):
@@ -78,98 +79,126 @@ GIT_READ_IF = {
 # How many of a wrapper's own arguments come before the command.
 WRAPPERS = {"command": 0, "env": 0, "nice": 0, "time": 0, "timeout": 1}
 
+# A sed script that only prints, deletes, quits or substitutes: no `w` or `e`, as command or flag.
 _SED_TEXT = r"(?:[^/\\\n[]|\\.|\[[^]/\n[]+\])*"
 _SED_ADDRESS = rf"(?:[\d$~+]+|/{_SED_TEXT}/I?)"
 _SED_SUBSTITUTION = "|".join(
-    f"s/{_SED_TEXT}/{_SED_TEXT}/".replace("/", d) for d in ("/", "#", r"\|")
+    f"s/{_SED_TEXT}/{_SED_TEXT}/".replace("/", delimiter) for delimiter in ("/", "#", r"\|")
 )
 _SED_SCRIPT = re.compile(
     rf"(?:[\s;{{}}]|(?:{_SED_ADDRESS}(?:,{_SED_ADDRESS})?!? ?)?"
     rf"(?:[{{pdqn=]|(?:{_SED_SUBSTITUTION})[gpI\d]*+))*+"
 )
 _GIT_DISPLAY_SETTING = re.compile(r"(color\.\w+|core\.quote[pP]ath)=\w+|core\.pager=cat")
-_AWK_ACTS = re.compile(r"system|getline|@|print.*[>|]|\\\n", re.DOTALL)
+_AWK_WRITES_OR_RUNS = re.compile(r"system|getline|@|print.*[>|]|\\\n", re.DOTALL)
 
 
-def launched_by_reader(name: str, args: list[str]) -> list[list[str]]:
-    """The commands that this call runs in turn. Raises `MayWrite` unless it only reads.
-
-    `UNKNOWN` ends an argument that is not certain, and `UNKNOWN_WORDS` is one that may split.
-    """
-    if name in HARMLESS or (name == "command" and args[:1] == ["-v"]):
-        return []
-    launched = []
+def check_program(name: str, args: list[str]) -> None:
+    """Raise `MayWrite` unless this call only reads, apart from its `launched_commands`."""
+    if name in HARMLESS:
+        return
     if name in WRAPPERS:
-        own, launched = args[: WRAPPERS[name]], [args[WRAPPERS[name] :]]
-        reads = all(re.fullmatch(r"[\d.]+[sm]?", arg) for arg in own)
+        reads = all(re.fullmatch(r"[\d.]+[sm]?", arg) for arg in args[: WRAPPERS[name]])
     elif name == "printf":
         reads = not "".join(args).startswith(("-", UNKNOWN))
     elif name in ("[", "[[", "test"):
         reads = _only_tests(name, args)
-    elif name not in (*READ_UNLESS, *READ_IF, "awk", "find", "git", "sed", "xargs"):
+    elif not (name in READ_UNLESS or name in READ_IF or name in _OWN_CHECKS):
         raise MayWrite(f"{shown(name)} is not known to only read")
     elif any(re.match(f"(-[^=]*)?{UNKNOWN}", arg) for arg in args):
         raise MayWrite(f"an argument of {name} could turn out to be an option")
-    elif name == "find":
-        runs = [term[1:] for term in terms_of(args) if term[0] in RUNNERS]
-        launched = [_filled(command, "{}", f"./{UNKNOWN}") for command in runs]
-        reads = len(runs) == sum(arg in RUNNERS for arg in args)
-        reads &= not any(re.match(r"-(delete|fprint|fls)", arg) for arg in args)
-    elif name == "xargs":
-        options = Options(args, XARGS_VALUED, in_order=True)
-        command = _filled(options.operands or ["echo"], options.value("-I") or UNKNOWN, UNKNOWN)
-        launched = [[*command, UNKNOWN_WORDS]]
-        reads = all(re.fullmatch(r"-[0dnrILP]|--null", flag) for flag, _ in options.given)
+    elif name in READ_UNLESS:
+        reads = not _given(args, READ_UNLESS[name])
+    elif name in READ_IF:
+        reads = bool(re.fullmatch(READ_IF[name], " ".join(args)))
     else:
-        reads = _reads(name, args)
+        reads = _OWN_CHECKS[name](args)
     if not reads:
         raise MayWrite(f"with these arguments, {name} may write or run something")
-    return launched
+
+
+def launched_commands(name: str, args: list[str]) -> list[list[str]]:
+    """The commands that a wrapper, `find` or `xargs` runs in turn."""
+    if name == "command" and args[:1] == ["-v"]:
+        return []
+    if name in WRAPPERS:
+        return [args[WRAPPERS[name] :]]
+    if name == "find":
+        commands = [term[1:] for term in terms_of(args) if term[0] in RUNNERS]
+        return [_filled(command, "{}", f"./{UNKNOWN}") for command in commands]
+    if name == "xargs":
+        options = Options(args, XARGS_VALUED, in_order=True)
+        command = _filled(options.operands or ["echo"], options.value("-I") or UNKNOWN, UNKNOWN)
+        return [[*command, UNKNOWN_WORDS]]
+    return []
 
 
 def _only_tests(name: str, args: list[str]) -> bool:
     """`-v`, and the numeric tests of `[[`, evaluate a subscript, which can hold a command."""
     if name == "[[":
         return not any(re.fullmatch("-v|-(eq|ne|[lg][te])", arg) for arg in args)
-    could_be_v = [arg == "-v" or UNKNOWN in arg for arg in args]
-    has_subscript = ["[" in arg or UNKNOWN in arg for arg in args[1:]]
-    return UNKNOWN_WORDS not in args and not any(map(and_, could_be_v, has_subscript))
+    return UNKNOWN_WORDS not in args and not any(
+        (option == "-v" or UNKNOWN in option) and ("[" in operand or UNKNOWN in operand)
+        for option, operand in pairwise(args)
+    )
 
 
-def _filled(argv: list[str], placeholder: str, value: str) -> list[str]:
-    return [arg.replace(placeholder, value) for arg in argv]
+def _awk_reads(args: list[str]) -> bool:
+    options = Options(args, "-F -v")
+    script = "".join(options.operands[:1])
+    is_harmless = UNKNOWN not in script and not _AWK_WRITES_OR_RUNS.search(script)
+    return is_harmless and _has_only(options, "-[Fv]")
 
 
-def _reads(name: str, args: list[str]) -> bool:
-    if name in READ_UNLESS:
-        return not _given(args, READ_UNLESS[name])
-    if name in READ_IF:
-        return bool(re.fullmatch(READ_IF[name], " ".join(args)))
-    if name == "git":
-        return _git_reads(args)
-    options = Options(args, "-e" if name == "sed" else "-F -v")
+def _sed_reads(args: list[str]) -> bool:
+    options = Options(args, "-e")
     scripts = options.values("-e") or options.operands[:1]
-    flags = r"-[enErsuz]|--quiet" if name == "sed" else "-[Fv]"
-    if UNKNOWN in "".join(scripts) or not all(re.fullmatch(flags, f) for f, _ in options.given):
-        return False
-    if name == "sed":
-        return all(map(_SED_SCRIPT.fullmatch, scripts))
-    return not any(map(_AWK_ACTS.search, scripts))
+    is_harmless = all(UNKNOWN not in script and _SED_SCRIPT.fullmatch(script) for script in scripts)
+    return is_harmless and _has_only(options, "-[enErsuz]|--quiet")
+
+
+def _find_reads(args: list[str]) -> bool:
+    # An `-exec` that was taken for another term's argument would have its command go unchecked.
+    misses_command = len(launched_commands("find", args)) != sum(arg in RUNNERS for arg in args)
+    return not misses_command and not any(re.match(r"-(delete|fprint|fls)", arg) for arg in args)
+
+
+def _xargs_reads(args: list[str]) -> bool:
+    return _has_only(Options(args, XARGS_VALUED, in_order=True), "-[0dnrILP]|--null")
 
 
 def _git_reads(args: list[str]) -> bool:
     general = Options(args, "-C -c", in_order=True)
     verb, *rest = general.operands or ["version"]
-    allowed = ("-C", "-c", "-P", "--no-pager", "--no-optional-locks", "--version")
-    acts = "--output --ext-diff --open-files-in-pager --help" + " -O" * (verb == "grep")
-    if any(flag not in allowed for flag, _ in general.given) or _given(rest, acts):
+    if not _has_only(general, "-[CcP]|--no-pager|--no-optional-locks|--version"):
         return False
     if not all(map(_GIT_DISPLAY_SETTING.fullmatch, general.values("-c"))):
         return False
+    if _given(rest, "--output --ext-diff --open-files-in-pager --help"):
+        return False
+    if verb == "grep":
+        return not _given(rest, "-O")
     if verb in GIT_READ_IF:
         joined = "".join(f" {arg}" for arg in rest)
         return UNKNOWN not in joined and bool(re.fullmatch(GIT_READ_IF[verb], joined))
     return verb in GIT_READERS
+
+
+_OWN_CHECKS = {
+    "awk": _awk_reads,
+    "find": _find_reads,
+    "git": _git_reads,
+    "sed": _sed_reads,
+    "xargs": _xargs_reads,
+}
+
+
+def _has_only(options: Options, allowed: str) -> bool:
+    return all(re.fullmatch(allowed, name) for name, _ in options.given)
+
+
+def _filled(argv: list[str], placeholder: str, value: str) -> list[str]:
+    return [arg.replace(placeholder, value) for arg in argv]
 
 
 def _given(args: list[str], names: str) -> bool:

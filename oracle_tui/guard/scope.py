@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Self
 
@@ -33,7 +33,7 @@ class Scope:
     functions: dict[str, Step] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
     arguments: list[str] = field(default_factory=list)
-    folders: tuple[str, ...] = ()
+    pushed_folders: tuple[str, ...] = ()
     unset_is_empty: bool = True
     globs_hidden_files: bool = False
 
@@ -69,27 +69,16 @@ class Scope:
 
     def run_builtin(self, name: str, args: list[str], stdin: str) -> None:
         match plain(name):
-            case "cd" | "pushd":
-                self.folders += (self.cwd,) * (name == "pushd")
-                self._enter(next(iter(Options(args).operands or self.lookup("HOME") or []), ""))
-            case "popd" if self.folders:
-                self._enter(self.folders[-1])
-                self.folders = self.folders[:-1]
+            case "cd" | "pushd" | "popd":
+                self._change_folder(name, args)
+            case "[" | "[[" | "test":
+                self._test(args)
             case "read":
-                names = Options(args, "-d -n -N -p -t -u").operands or ["REPLY"]
-                line = stdin.partition("\n")[0] or UNKNOWN
-                values = line.split(maxsplit=len(names) - 1) + [UNKNOWN] * len(names)
-                self.variables |= {name: [v] for name, v in zip(names, values, strict=False)}
+                self._read(args, stdin)
             case "mapfile" | "readarray" if args:
                 self.variables[args[-1]] = stdin.splitlines() or [UNKNOWN]
             case "printf" if args[:1] == ["-v"] and args[2:]:
                 self.variables[args[1]] = [printf(args[2:])]
-            case "[" | "[[" | "test":
-                for left, operator, right in zip(args, args[1:], args[2:], strict=False):
-                    if operator in ("=", "==", "!="):
-                        self.forget_compared(left, plain(right))
-                    elif operator == "=~" and regex_matches(right, left, is_extended=True):
-                        self.forget_compared(left, left)
             case "getopts" | "let":
                 self.unset_is_empty = False
             case "unset":
@@ -97,14 +86,40 @@ class Scope:
             case "shift":
                 self.arguments = self.arguments[1:]
             case "set":
-                options = Options(args, "-o", in_order=True)
-                self.unset_is_empty &= not (options.has("-u") or "nounset" in args)
-                if "--" in args:
-                    self.arguments = options.operands
+                self._set(args)
             case "shopt" if "dotglob" in args:
                 self.globs_hidden_files = "-s" in args
             case "alias":
                 self.aliases |= dict(arg.split("=", 1) for arg in args if "=" in arg)
+
+    def _test(self, args: list[str]) -> None:
+        for left, operator, right in zip(args, args[1:], args[2:], strict=False):
+            if operator in ("=", "==", "!="):
+                self.forget_compared(left, plain(right))
+            elif operator == "=~" and regex_matches(right, left, is_extended=True):
+                self.forget_compared(left, left)
+
+    def _read(self, args: list[str], stdin: str) -> None:
+        names = Options(args, "-d -n -N -p -t -u").operands or ["REPLY"]
+        words = stdin.partition("\n")[0].split(maxsplit=len(names) - 1)
+        for name, word in zip_longest(names, words, fillvalue=UNKNOWN):
+            self.variables[name] = [word]
+
+    def _set(self, args: list[str]) -> None:
+        options = Options(args, "-o", in_order=True)
+        if options.has("-u") or "nounset" in args:
+            self.unset_is_empty = False
+        if "--" in args:
+            self.arguments = options.operands
+
+    def _change_folder(self, builtin: str, args: list[str]) -> None:
+        if builtin == "pushd":
+            self.pushed_folders += (self.cwd,)
+        if builtin != "popd":
+            self._enter((Options(args).operands or self.lookup("HOME") or [""])[0])
+        elif self.pushed_folders:
+            self._enter(self.pushed_folders[-1])
+            self.pushed_folders = self.pushed_folders[:-1]
 
     def _enter(self, folder: str) -> None:
         if folder == "-":

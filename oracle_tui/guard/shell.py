@@ -22,14 +22,24 @@ from oracle_tui.guard.path_check import PathCheck
 from oracle_tui.guard.programs.table import program_named
 from oracle_tui.guard.scope import Scope
 from oracle_tui.guard.syntax import Block, Command, Redirect, Step, parse
-from oracle_tui.guard.words import Array, Substitution, Text, Variable, Word, assignment
+from oracle_tui.guard.words import (
+    Array,
+    Assignment,
+    Substitution,
+    Text,
+    Variable,
+    Word,
+    assignment,
+    split_assignments,
+)
 
 MOST_STEPS = 50_000
 
 _DECLARATIONS = [(Text(name),) for name in ("declare", "export", "local", "readonly", "typeset")]
 _TESTS = [(Text(name),) for name in ("[", "[[", "test")]
 _PRINTERS = ("cat", "echo", "ls", "printf", "pwd")
-_ALWAYS = [Command([(Text(name),)]) for name in ("true", ":")]
+_ALWAYS_TRUE = [Command([(Text(name),)]) for name in ("true", ":")]
+# A known text that names a shell as its interpreter, or names none.
 _SHELL_SCRIPT = re.compile(rf"#!.*sh\b|(?!#!|{UNKNOWN}$)")
 _WRITES = {
     **dict.fromkeys((">", ">|", "&>", ">&"), Harm.OVERWRITE),
@@ -38,7 +48,7 @@ _WRITES = {
 
 
 class Shell:
-    """Raises `Catastrophe` at the first one. Each method returns what its step would print.
+    """Raises `Catastrophe` at the first harmful step. Each method returns what its step prints.
 
     With `assume_failure`, a variable that was changed under a condition gets its old value back,
     and an unchecked `cd` to a missing folder has no effect. `depends_on_success` tells whether
@@ -57,10 +67,14 @@ class Shell:
         self._paths = paths
         self._on_call = on_call
         self._written: dict[str, str] = {}
-        self._steps = self._forks = self._branches = self._parsed = 0
-        self._running: dict[str, tuple[int, int]] = {}
-        self._has_done_work = False
         self._traps: list[tuple[str, Scope]] = []
+        self._steps = self._parsed_characters = 0
+        self._has_done_work = False
+        """Whether anything has run that could have made a folder."""
+        self._forks = self._branches = 0
+        """The subprocesses around the current step, and the chances so far to skip it."""
+        self._running: dict[str, tuple[int, int]] = {}
+        """Those two counts as each function that is now running began."""
 
     def run_to_exit(self, source: str, scope: Scope) -> None:
         self.run(source, scope)
@@ -68,8 +82,8 @@ class Shell:
             self.run(*self._traps.pop())
 
     def run(self, source: str, scope: Scope, stdin: str = "") -> str:
-        self._parsed += len(source)
-        if self._parsed > LONGEST_VALUE:
+        self._parsed_characters += len(source)
+        if self._parsed_characters > LONGEST_VALUE:
             raise TooComplex
         script = parse(plain(source))
         before = scope.copy() if script.unparsed else scope
@@ -90,9 +104,10 @@ class Shell:
             printed = self._block(step, scope, stdin)
         if len(printed) > LONGEST_VALUE:
             raise TooComplex
-        if file:
-            self._written[file] = self._written.get(file, "") + printed
-        return "" if file else printed
+        if not file:
+            return printed
+        self._written[file] = self._written.get(file, "") + printed
+        return ""
 
     def _block(self, block: Block, scope: Scope, stdin: str) -> str:
         match block.kind:
@@ -100,47 +115,61 @@ class Shell:
                 scope.functions[block.name] = block.steps[0]
                 return ""
             case "pipeline" | "background":
-                self._forks += 1
-                for step in block.steps:
-                    stdin = self._step(step, scope.copy(), stdin)
-                self._forks -= 1
-                return stdin
+                return self._forked(block, scope, stdin)
+            case "subshell":
+                return self._sequence(block, scope.copy(), stdin)
             case "for":
-                printed = []
-                values = self._expander(scope).arguments(block.words)
-                values = [path for value in values for path in self._paths.expand(value, scope.cwd)]
-                for value in dict.fromkeys(values or scope.arguments or [UNKNOWN]):
-                    scope.variables[block.name] = [value]
-                    printed.append(self._step(block.steps[0], scope, stdin))
-                return "".join(printed)
+                return self._for(block, scope, stdin)
+            case "while":
+                return self._while(block, scope, stdin)
             case "case" if block.words:
                 subject, *patterns = map(self._expander(scope).text, block.words)
                 for pattern in patterns:
                     scope.forget_compared(subject, pattern)
-            case "while":
-                if _only_spawns(block):
-                    raise Catastrophe(FORK_BOMB)
-                lines = dict.fromkeys(stdin.splitlines() or [""])
-                return "".join(self._in_turn(block, scope, line) for line in lines)
-        return self._in_turn(block, scope.copy() if block.kind == "subshell" else scope, stdin)
+        return self._sequence(block, scope, stdin)
 
-    def _in_turn(self, block: Block, scope: Scope, stdin: str) -> str:
-        printed: list[str] = []
-        certain = {}
+    def _forked(self, block: Block, scope: Scope, stdin: str) -> str:
+        self._forks += 1
         for step in block.steps:
-            if len(printed) == 1 and block.may_stop_early:
-                certain = dict(scope.variables)
-            folder, is_first = scope.cwd, not self._has_done_work
+            stdin = self._step(step, scope.copy(), stdin)
+        self._forks -= 1
+        return stdin
+
+    def _for(self, loop: Block, scope: Scope, stdin: str) -> str:
+        patterns = self._expander(scope).arguments(loop.words)
+        values = [path for pattern in patterns for path in self._paths.expand(pattern, scope.cwd)]
+        printed = []
+        for value in dict.fromkeys(values or scope.arguments or [UNKNOWN]):
+            scope.variables[loop.name] = [value]
+            printed.append(self._step(loop.steps[0], scope, stdin))
+        return "".join(printed)
+
+    def _while(self, loop: Block, scope: Scope, stdin: str) -> str:
+        """One round for each line of input, as in `while read`."""
+        if _only_spawns(loop):
+            raise Catastrophe(FORK_BOMB)
+        lines = dict.fromkeys(stdin.splitlines() or [""])
+        return "".join(self._sequence(loop, scope, line) for line in lines)
+
+    def _sequence(self, block: Block, scope: Scope, stdin: str) -> str:
+        printed = []
+        after_condition = {}
+        for number, step in enumerate(block.steps):
+            if number == 1 and block.may_stop_early:
+                after_condition = dict(scope.variables)
+            folder, had_done_work = scope.cwd, self._has_done_work
             printed.append(self._step(step, scope, stdin))
             if block.kind in ("chain", "if", "case", "while"):
                 self._branches += 1
-            elif is_first and isinstance(step, Command) and _is_missing(scope.cwd):
+            elif not had_done_work and isinstance(step, Command) and _is_missing(scope.cwd):
                 # Nothing has run that could have made the folder, and nothing checks the `cd`.
                 self.depends_on_success = True
-                scope.cwd = folder if self._assume_failure else scope.cwd
-        if not certain.items() <= scope.variables.items():
+                if self._assume_failure:
+                    scope.cwd = folder
+        if any(scope.variables.get(name) != value for name, value in after_condition.items()):
             self.depends_on_success = True
-            scope.variables |= certain if self._assume_failure else {}
+            if self._assume_failure:
+                scope.variables |= after_condition
         return "".join(printed)
 
     def _redirect(self, redirects: list[Redirect], scope: Scope, stdin: str) -> tuple[str, str]:
@@ -156,46 +185,51 @@ class Shell:
                     stdin = self._written.get(path, UNKNOWN)
                 elif operator in _WRITES and not re.fullmatch(r"\d*-?", target):
                     self._paths.check(Effect(_WRITES[operator], target), scope.cwd)
-                    file = path if descriptor in ("", "1") else file
+                    if descriptor in ("", "1"):
+                        file = path
         return stdin, file
 
     def _command(self, words: list[Word], scope: Scope, stdin: str) -> str:
         if words and words[0] in _DECLARATIONS:
-            for word in words[1:]:
-                if not self._assign(word, scope):
-                    scope.unset_is_empty &= UNKNOWN not in self._expander(scope).text(word)
+            self._declare(words[1:], scope)
             return ""
         if words and words[0] in _TESTS:
             scope.forget_tested([p.name for word in words for p in word if isinstance(p, Variable)])
-        leading = next((n for n, word in enumerate(words) if not assignment(word)), len(words))
-        argv = self._expander(scope).arguments(words[leading:])
-        inner = scope.copy() if argv and leading else scope
-        for word in words[:leading]:
-            self._assign(word, inner)
+        assignments, words = split_assignments(words)
+        argv = self._expander(scope).arguments(words)
+        # In `name=value program`, only the program sees the variable.
+        inner = scope.copy() if argv and assignments else scope
+        for setting in assignments:
+            self._assign(setting, inner)
         if scope.globs_hidden_files:
             argv += [f"{arg[:-1]}.{STAR}" for arg in argv if arg.endswith(STAR)]
         call = Call(argv, scope.cwd, stdin, self._paths, self._written)
         return self._call(call, scope if argv[:1] in (["read"], ["cd"]) else inner)
 
-    def _assign(self, word: Word, scope: Scope) -> bool:
-        if not (found := assignment(word)):
-            return False
-        name, appends, value = found
+    def _declare(self, words: list[Word], scope: Scope) -> None:
+        for word in words:
+            if setting := assignment(word):
+                self._assign(setting, scope)
+            elif UNKNOWN in self._expander(scope).text(word):  # As in `export $(cat .env)`.
+                scope.unset_is_empty = False
+
+    def _assign(self, setting: Assignment, scope: Scope) -> None:
+        name, appends, value = setting
         before = (scope.lookup(name) or []) if appends else []
         if value and isinstance(value[0], Array):
             scope.variables[name] = before + self._expander(scope).arguments(value[0].items)
         else:
             scope.variables[name] = ["".join(before) + self._expander(scope).text(value)]
-        return True
 
-    def _call(self, call: Call, scope: Scope, *, by_name: bool = True) -> str:
-        """A wrapper such as `command` reaches the program, not a function `by_name`."""
+    def _call(self, call: Call, scope: Scope, *, finds_functions: bool = True) -> str:
+        """A call made by a wrapper such as `command` reaches the program, never a function."""
         if not call.argv:
             return ""
         self._on_call(call.argv)
         name, args = call.argv[0], call.args
-        self._branches += name in ("return", "exit")
-        if name in scope.functions and by_name:
+        if name in ("return", "exit"):
+            self._branches += 1
+        if name in scope.functions and finds_functions:
             return self._function(name, args, scope, call.stdin)
         if alias := scope.aliases.pop(name, None):
             printed = self.run(" ".join([alias, *args]), scope, call.stdin)
@@ -222,19 +256,25 @@ class Shell:
                     printed.append(text)
                 case Call():
                     self._steps += 1
-                    printed.append(self._call(outcome, scope, by_name=call.name == "time"))
-                case Nested(source, arguments, file):
-                    inner = scope.copy()
-                    inner.cwd, inner.arguments = call.cwd, arguments[1:]
-                    inner.variables["0"] = arguments[:1] or [UNKNOWN]
-                    source, stdin = (call.read(file), "") if file else (source, call.stdin)
-                    printed.append(self.run(source, inner, stdin))
+                    printed.append(self._call(outcome, scope, finds_functions=call.name == "time"))
+                case Nested():
+                    printed.append(self._nested(outcome, call, scope))
         self._has_done_work |= call.name not in _PRINTERS
-        if not printed:
-            self._paths.note_named(call.args)
-        return "".join(printed) if printed else UNKNOWN
+        if printed:
+            return "".join(printed)
+        self._paths.note_named(call.args)
+        return UNKNOWN
+
+    def _nested(self, shell: Nested, call: Call, scope: Scope) -> str:
+        inner = scope.copy()
+        inner.cwd, inner.arguments = call.cwd, shell.arguments[1:]
+        inner.variables["0"] = shell.arguments[:1] or [UNKNOWN]
+        if shell.file:
+            return self.run(call.read(shell.file), inner)
+        return self.run(shell.source, inner, call.stdin)
 
     def _function(self, name: str, args: list[str], scope: Scope, stdin: str) -> str:
+        """Recursion is not followed. If it forks, with no way out, it is a fork bomb."""
         if name in self._running:
             forks, branches = self._running[name]
             if self._forks > forks and self._branches == branches:
@@ -270,7 +310,7 @@ def _is_missing(folder: str) -> bool:
 def _only_spawns(loop: Block) -> bool:
     """`while true; do work & done`, with nothing to wait for or to end it."""
     match loop.steps:
-        case [*conditions, body] if all(condition in _ALWAYS for condition in conditions):
+        case [*conditions, body] if all(condition in _ALWAYS_TRUE for condition in conditions):
             return _is_all_background(body)
     return False
 

@@ -64,6 +64,7 @@ class Script(NamedTuple):
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 
+_HEREDOCS_REJECTED_SINGLY = 4
 _OPERATOR = re.compile(r"(\d*)(<<<|<<-?|<>|&>>|&>|>>|[<>]&|>\||[<>])")
 _SUBSTITUTIONS = {"command_substitution", "process_substitution", "arithmetic_expansion"}
 _SIMPLE = {
@@ -99,22 +100,18 @@ class _Reader:
             self._heredocs = find_heredocs(source, rejected)
             self.code = without_heredocs(source, self._heredocs)
             self.root = _PARSER.parse(masked(self.code)).root_node
-            false = [at for at in self._heredocs if not self._around(at, 1, {"file_redirect"})]
-            if not false:
+            mistaken = [at for at in self._heredocs if not self._around(at, 1, {"file_redirect"})]
+            if not mistaken:
                 break
             # One mistake can cause the later ones, but a parse for each of many is too slow.
-            rejected.update(false[:1] if len(rejected) < 4 else false)
+            rejected.update(mistaken[:1] if len(rejected) < _HEREDOCS_REJECTED_SINGLY else mistaken)
 
     def block(self, kind: Kind, node: Node) -> Block:
-        children = node.children
-        later: list[Node] = []
-        while node.type == "list" and children[0].type == "list":  # `a && b && c` nests leftwards.
-            later += reversed(children[1:])
-            children = children[0].children
         steps: list[Step] = []
         case_words = set(node.children_by_field_name("value")) if kind == "case" else ()
-        for child in (*children, *reversed(later)):
+        for child in _flat_children(node):
             if child.type == "comment":
+                # To bash, a `#` starts a comment only after a real break between words.
                 before = self._source[max(0, child.start_byte - 2) : child.start_byte]
                 self.lexer.is_exact &= before[-1:] in " \t\n;" and before[:1] != "\\"
             elif child.is_named and child not in case_words:
@@ -134,9 +131,12 @@ class _Reader:
             return self._test(node)
         if node.type == "case_statement":
             return self._case(node)
-        if node.type not in ("redirected_statement", "function_definition", "for_statement"):
-            self.lexer.is_exact = False
-            return Command([(Text(":"),), *self._operands(node.start_byte, node.end_byte)])
+        if node.type in ("redirected_statement", "function_definition", "for_statement"):
+            return self._with_body(node)
+        self.lexer.is_exact = False
+        return Command([(Text(":"),), *self._operands(node.start_byte, node.end_byte)])
+
+    def _with_body(self, node: Node) -> Step:
         body = node.child_by_field_name("body")
         step = self._step(body) if body else Command([])
         for child in node.children:
@@ -188,9 +188,10 @@ class _Reader:
             return
         target, *arguments = self.lexer.words(operator.end(), node.end_byte) or [()]
         if heredoc := self._heredocs.get(operator.start(2)):
-            target = (Text(self._source[heredoc.start : heredoc.end], quoted=True),)
-            if not heredoc.is_literal:
-                target = self.lexer.document(heredoc.start, heredoc.end)
+            if heredoc.is_literal:
+                target = (Text(self._source[heredoc.start : heredoc.end], quoted=True),)
+            else:
+                target = self.lexer.heredoc(heredoc.start, heredoc.end)
         step.redirects.append(Redirect(operator[1], operator[2].removesuffix("-"), target))
         if isinstance(step, Command):
             step.words += arguments
@@ -207,3 +208,13 @@ class _Reader:
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte]
+
+
+def _flat_children(node: Node) -> list[Node]:
+    """The grammar nests `a && b && c` leftwards, too deeply for recursion if the list is long."""
+    children = node.children
+    later: list[Node] = []
+    while node.type == "list" and children[0].type == "list":
+        later += reversed(children[1:])
+        children = children[0].children
+    return [*children, *reversed(later)]

@@ -1,4 +1,4 @@
-"""Splits a stretch of shell source into words, and each word into its quoted and live parts.
+"""Splits a stretch of shell source into words, and each word into its text and expansions.
 
 tree-sitter finds the commands, but not their words: it cuts `$a/$b/` in two, and it overlooks
 backticks in a heredoc or in `${x:-...}`.
@@ -39,6 +39,13 @@ class Array(NamedTuple):
 Part = Text | Variable | Substitution | Array
 Word = tuple[Part, ...]
 
+
+class Assignment(NamedTuple):
+    name: str
+    appends: bool
+    value: Word
+
+
 NEGATED_GLOB = re.compile(r"!\([\w|.*/-]*\)")
 """A pattern such as `!(keep)`, which is taken for `*`."""
 
@@ -61,17 +68,31 @@ def unescape(text: str) -> str:
     return _C_ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), text)
 
 
-def assignment(word: Word) -> tuple[str, bool, Word] | None:
-    """The name, whether it is appended to, and the value, if `word` is like `name=value`."""
+def assignment(word: Word) -> Assignment | None:
+    """`word` taken apart, if it is like `name=value` or `name+=value`."""
     match word:
         case (Text(text, quoted=False), *rest) if found := _ASSIGNMENT.match(text):
-            value = text[found.end() :]
-            return found[1], bool(found[2]), (Text(value), *rest) if value else tuple(rest)
+            if start_of_value := text[found.end() :]:
+                rest.insert(0, Text(start_of_value))
+            return Assignment(found[1], bool(found[2]), tuple(rest))
     return None
 
 
+def split_assignments(words: list[Word]) -> tuple[list[Assignment], list[Word]]:
+    """The assignments that a command starts with, and its other words."""
+    assignments = []
+    for word in words:
+        if not (found := assignment(word)):
+            break
+        assignments.append(found)
+    return assignments, words[len(assignments) :]
+
+
 class Lexer:
-    """Reads words from `source`. `end_of` says where the substitution at an offset ends."""
+    """Reads words from `source`. `end_of` says where the substitution at an offset ends.
+
+    `is_exact` turns false at anything that bash might read in another way.
+    """
 
     def __init__(self, source: str, end_of: Callable[[int], int | None]) -> None:
         self.is_exact = True
@@ -83,7 +104,7 @@ class Lexer:
         self._at, self._end = start, end
         return self._words(closer="")
 
-    def document(self, start: int, end: int) -> Word:
+    def heredoc(self, start: int, end: int) -> Word:
         """The body of an unquoted heredoc."""
         self._at, self._end = start, end
         return self._parts(stops="", quoted=True)
@@ -105,20 +126,28 @@ class Lexer:
     def _part(self, character: str, quoted: bool) -> Word:
         if plain := self._take(_PLAIN_IN_QUOTES if quoted else _PLAIN):
             return (Text(plain[0], quoted),)
-        if live := self._live_part(quoted):
-            return (live,)
-        if not quoted and self._take(NEGATED_GLOB):
-            self.is_exact = False
-            return (Text("*"),)
-        if not quoted and (string := self._take(_SINGLE_QUOTED)):
-            return (Text(string[1], quoted=True),)
-        if not quoted and (string := self._take(_C_QUOTED)):
-            return (Text(unescape(string[1]), quoted=True),)
+        if expansion := self._expansion(quoted):
+            return (expansion,)
+        if not quoted and (string := self._string()):
+            return (string,)
         self._at += 1
         if character == "\\":
             return self._escaped(quoted)
-        if quoted:
-            return (Text(character, quoted),)
+        return (Text(character, quoted),) if quoted else self._after_special(character)
+
+    def _string(self) -> Text | None:
+        """`'...'`, `$'...'` or `!(...)`."""
+        if self._take(NEGATED_GLOB):
+            self.is_exact = False
+            return Text("*")
+        if string := self._take(_SINGLE_QUOTED):
+            return Text(string[1], quoted=True)
+        if string := self._take(_C_QUOTED):
+            return Text(unescape(string[1]), quoted=True)
+        return None
+
+    def _after_special(self, character: str) -> Word:
+        """What the unquoted `character` that was just read opens, or else the character."""
         if character == '"':
             return self._closed(self._parts(stops='"', quoted=True)) or (Text("", quoted=True),)
         if character == "(" and self._source[self._at - 2] == "=":
@@ -128,7 +157,7 @@ class Lexer:
         self.is_exact &= character in "${} "
         return (Text(character),)
 
-    def _live_part(self, quoted: bool) -> Part | None:
+    def _expansion(self, quoted: bool) -> Part | None:
         start = self._at
         if variable := self._take(_VARIABLE):
             return Variable(variable[1], quoted)
@@ -151,10 +180,12 @@ class Lexer:
         self._at += 1
         if character == "\n":
             return ()
-        keeps_backslash = quoted and character not in '$`"\\'
-        return (Text("\\" * keeps_backslash + character, quoted=True),)
+        if quoted and character not in '$`"\\':
+            return (Text(f"\\{character}", quoted=True),)
+        return (Text(character, quoted=True),)
 
     def _balanced_end(self, start: int) -> int:
+        """A guess by counting brackets, for a substitution that the grammar overlooked."""
         self.is_exact = False
         depth = 0
         for bracket in re.compile("[()]").finditer(self._source, start, self._end):

@@ -17,16 +17,22 @@ _VALUE = rf"{_STRING}|{_HOME}|{_CWD}|\w+"
 _AS_PATH = r"(?:(?:\w+\.)*(?:expanduser|expand_path|Path)\()?"
 _TOKEN = re.compile(
     rf"""
+    # A fork bomb in Perl, Python or Ruby.
     (?P<bomb> \bfork[ ]while[ ](?:fork|1) | while[ ](?:True|1):[ ]?os\.fork\(\) | loop\W+fork\W*}} )
+    # name = value
     | \b(?P<name>\w+) [ ]?=[ ]? (?: {_AS_PATH} (?P<value>{_VALUE}) \)? (?=[ ]*(?:[;\#]|$)) )?
+    # name.write_text(...)
     | \b(?P<written>\w+) \. (?:write_text\(|write_bytes\(|unlink\(\))
+    # function(target), function([argv]), open(target, 'w') or Path(target).unlink()
     | \b(?P<function>os\.remove|\w+) (?: \s?\(\s* | [ ](?=['"]) )
       (?: {_AS_PATH} (?P<target>{_VALUE}) | \[ (?P<argv>(?:{_STRING}[, ]*)+) \] )
       (?= \)*\s*(?:[,);]|$) )
       (?: ,[ ]?(?:mode=)? ['"](?P<mode>[wa])[bt+]*['"] | \)\.(?P<method>write_|unlink) )?
+    # Names that a loop or a function gives new values.
     | \b(?:for|as|def|function|lambda) (?= (?P<rebound>(?:(?!\bin\b)[\w ,(]){{1,200}}) )
     | \b(?P<chdir>chdir)\b
-    | {_STRING} | \#.*  # So that a call quoted in a string or a comment is passed over.
+    # Strings and comments, so that a call quoted in one is passed over.
+    | {_STRING} | \#.*
     """,
     re.MULTILINE | re.VERBOSE,
 )
@@ -36,6 +42,7 @@ _FUNCTIONS = {
     **dict.fromkeys(("writeFile", "writeFileSync"), Harm.OVERWRITE),
     **dict.fromkeys(("appendFile", "appendFileSync"), Harm.EDIT),
 }
+_OPENERS = ("open", "Path")
 _SHELLS = ("system", "popen", "Popen", "exec", "execSync", "run", "call", "check_call")
 
 
@@ -73,10 +80,9 @@ def _outcomes(call: Call, source: str) -> Iterator[Outcome]:
         elif function in _SHELLS:
             yield call.running_shell(text, folder)
         elif function in _FUNCTIONS and text:
-            yield Effect(_FUNCTIONS[function], path, function.startswith(("rm", "remove")))
-        elif (
-            token["written"] or (function in ("open", "Path") and token["mode"]) or token["method"]
-        ):
+            is_recursive = function.startswith(("rm", "remove"))
+            yield Effect(_FUNCTIONS[function], path, is_recursive)
+        elif token["written"] or token["method"] or (token["mode"] and function in _OPENERS):
             yield Effect(Harm.EDIT if token["mode"] == "a" else Harm.OVERWRITE, path)
 
 

@@ -1,7 +1,6 @@
 """The tools of Linux and macOS that erase or repartition a disk."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from oracle_tui.guard.calls import Call, Catastrophe, Outcome, Program, absolute
@@ -21,17 +20,17 @@ class DiskTool:
     spares: str = ""
     needs_device: bool = True
 
-    def __call__(self, call: Call) -> Iterator[Outcome]:
+    def __call__(self, call: Call) -> list[Outcome]:
         def given(pattern: str) -> bool:
             return any(re.fullmatch(pattern, arg) for arg in call.args if arg)
 
         paths = [absolute(arg.rpartition("=")[2], call.cwd) for arg in call.args]
         operands = [arg for arg in call.args if not arg.startswith("-")]
         devices = [path for path in paths if _DEVICE.match(path)]
-        is_aimed = devices or (operands and not self.needs_device)
-        if is_aimed and given(self.erases) and not given(f"--help|--version|{self.spares}"):
+        has_target = devices or (operands and not self.needs_device)
+        if has_target and given(self.erases) and not given(f"--help|--version|{self.spares}"):
             raise Catastrophe(f"erase the disk or volume {shown((devices or operands)[-1])}")
-        return iter(())
+        return []
 
 
 _PARTITIONER = DiskTool(

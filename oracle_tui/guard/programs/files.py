@@ -18,7 +18,10 @@ RECURSIVE = "-r -R --recursive"
 
 @dataclass(frozen=True)
 class OnOperands:
-    """A program that does `harm` to its operands. Each string lists options."""
+    """A program that does `harm` to its operands, all but the first `own_operands`.
+
+    `valued` lists the options that take a value. With `only_with`, it needs one of those options.
+    """
 
     harm: Harm
     valued: str = ""
@@ -79,7 +82,7 @@ def rsync(call: Call) -> Iterator[Outcome]:
         return
     if options.has("--remove-source-files"):
         yield from (Effect(Harm.MOVE, source, recursive=True) for source in sources)
-    target = re.sub(r"^[^/]*:(?=/)", "", target)
+    target = re.sub(r"^[^/]*:(?=/)", "", target)  # Another host's paths count like ours.
     yield from _overwritten(call, sources, target)
     if not any(name.startswith("--del") for name, _ in options.given):
         return
@@ -104,27 +107,37 @@ def rclone(call: Call) -> Iterator[Outcome]:
 def chmod(call: Call) -> Iterator[Outcome]:
     # A mode such as `-rwx` looks like an option.
     options = Options([re.sub(r"^-(?=[rwxXst]+$)", "a-", arg) for arg in call.args])
-    mode, *paths = [""] * options.has("--reference") + options.operands or [""]
+    mode, paths = _setting_and_paths(options)
     recursive = options.has("-R --recursive")
-    if re.fullmatch(r"u\+[rwxX]+" if recursive else r"u\+[rwxX]+|[ugoa]*\+[rxX]+", mode):
-        return
-    owner_keeps = "57" if recursive else "4567"
+    only_grants = r"u\+[rwxX]+" if recursive else r"u\+[rwxX]+|[ugoa]*\+[rxX]+"
+    if not re.fullmatch(only_grants, mode):
+        harm = Harm.LOCK if _locks_owner_out(mode, recursive=recursive) else Harm.PERMISSIONS
+        yield from (Effect(harm, path, recursive) for path in paths)
+
+
+def _locks_owner_out(mode: str, *, recursive: bool) -> bool:
+    """The owner needs to read a file, and also to enter the folders of a tree."""
+    needed, digits_with_them = ("rx", "57") if recursive else ("r", "4567")
     if re.fullmatch("[0-7]+", mode):
-        locks = mode.zfill(3)[-3] not in owner_keeps
-    else:
-        needed = "rx" if recursive else "r"
-        locks = bool(re.search(rf"(^|,|[ua][ugo]*)(-\w*[{needed}]|=($|,))", mode))
-    for path in paths:
-        yield Effect(Harm.LOCK if locks else Harm.PERMISSIONS, path, recursive)
+        return mode.zfill(3)[-3] not in digits_with_them
+    return bool(re.search(rf"(^|,|[ua][ugo]*)(-\w*[{needed}]|=($|,))", mode))
+
+
+def _setting_and_paths(options: Options) -> tuple[str, list[str]]:
+    """The mode or owner comes first, unless it is copied from another file."""
+    if options.has("--reference") or not options.operands:
+        return "", options.operands
+    return options.operands[0], options.operands[1:]
 
 
 def chown(call: Call) -> Iterator[Outcome]:
     """Giving a home folder to its own user is a repair."""
     options = Options(call.args)
-    owner, *paths = [""] * options.has("--reference") + options.operands or [""]
+    owner, paths = _setting_and_paths(options)
     user = owner.partition(":")[0]
     homes = [f"/home/{user}", f"/Users/{user}"] if user else []
-    homes += [str(Path.home())] if user in (UNKNOWN, os.environ.get("USER")) else []
+    if user in (UNKNOWN, os.environ.get("USER")):
+        homes.append(str(Path.home()))
     for path in paths:
         if absolute(path, call.cwd) not in homes:
             yield Effect(Harm.PERMISSIONS, path, options.has(RECURSIVE))
@@ -145,6 +158,7 @@ def tee(call: Call) -> Iterator[Outcome]:
 
 
 def tar(call: Call) -> Iterator[Outcome]:
+    # As in `tar czf`, the first options need no dash.
     args = [re.sub(r"^(?=\w)", "-", first) for first in call.args[:1]] + call.args[1:]
     options = Options(args, "-f -C --file --directory --exclude")
     if options.has("-c --create"):

@@ -32,7 +32,11 @@ Term = list[str]
 
 @dataclass
 class _Evaluation:
-    """The expression, evaluated for one file. A test gives None if it could go either way."""
+    """The expression, evaluated for one file. A result of None could go either way.
+
+    Each method uses up the `terms` that it reads. Those that `find` would get to, rather than
+    skip by a short circuit, are added to `reached`.
+    """
 
     path: str
     is_folder: bool
@@ -41,31 +45,31 @@ class _Evaluation:
     terms: list[Term]
     reached: list[Term] = field(default_factory=list)
 
-    def either(self, live: bool) -> bool | None:
-        result = self._both(live)
+    def any_of(self, is_reached: bool) -> bool | None:
+        result = self._all_of(is_reached)
         while self.terms and self.terms[0][0] in ("-o", "-or", ","):
             goes_on = self.terms.pop(0) == [","] or not result
-            other = self._both(live and goes_on)
+            other = self._all_of(is_reached and goes_on)
             result = result or other or (None if None in (result, other) else False)
         return result
 
-    def _both(self, live: bool) -> bool | None:
+    def _all_of(self, is_reached: bool) -> bool | None:
         result: bool | None = True
         while self.terms and self.terms[0][0] not in ("-o", "-or", ",", ")"):
-            other = self._one(live and result is not False)
+            other = self._operand(is_reached and result is not False)
             result = False if False in (result, other) else result and other
         return result
 
-    def _one(self, live: bool) -> bool | None:
+    def _operand(self, is_reached: bool) -> bool | None:
         term = self.terms.pop(0) if self.terms else ["-true"]
         if term[0] in ("!", "-not"):
-            result = self._one(live)
+            result = self._operand(is_reached)
             return None if result is None else not result
         if term[0] == "(":
-            result = self.either(live)
+            result = self.any_of(is_reached)
             del self.terms[:1]
             return result
-        if live:
+        if is_reached:
             self.reached.append(term)
         return self._test(term)
 
@@ -141,12 +145,13 @@ def _walk(call: Call, root: str, terms: list[Term]) -> Iterator[tuple[str, Term]
     limits = {term[0]: int(term[-1]) for term in terms if re.fullmatch(r"\d{1,9}", term[-1])}
     location = absolute(root, call.cwd)
     is_temporary = location.removeprefix("/private") in TEMPORARY
+    is_repair = _is_repair(terms)
     waiting = deque([(root, 0, call.paths.is_folder(location))])
     while waiting:
         path, depth, is_folder = waiting.popleft()
-        evaluation = _Evaluation(path, is_folder, is_temporary, _is_repair(terms), list(terms))
+        evaluation = _Evaluation(path, is_folder, is_temporary, is_repair, list(terms))
         if depth >= limits.get("-mindepth", 0):
-            evaluation.either(live=True)
+            evaluation.any_of(is_reached=True)
         yield from ((path, term) for term in evaluation.reached)
         is_last = ["-prune"] in evaluation.reached or depth == limits.get("-maxdepth")
         if is_folder and not is_last:
@@ -164,5 +169,7 @@ def fd(call: Call) -> Iterator[Outcome]:
     tests = ["-name", f"{ALL_FILES}." if options.has("-e --extension") else name]
     if not options.has("-H -u --hidden --unrestricted"):
         tests = ["-name", ".*", "-prune", "-o", *tests]
-    action = ["-exec", *command, *["{}"] * ("{}" not in command), ";"] if command else ["-print"]
+    if command and "{}" not in command:
+        command.append("{}")
+    action = ["-exec", *command, ";"] if command else ["-print"]
     yield call.running(["find", *(roots or ["."]), "-mindepth", "1", *tests, *action])

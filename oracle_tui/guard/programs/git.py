@@ -16,29 +16,43 @@ def git(call: Call) -> Iterator[Outcome]:
         return
     verb, *args = general.operands or [""]
     options = Options(args, "-e --exclude")
-    is_dry_run = options.has("-n --dry-run --cached")
-    if verb == "rev-parse" and options.has("--show-toplevel"):
+    match verb, args:
+        case "rev-parse", _:
+            yield from _rev_parse(call, options)
+        case "submodule", ["foreach", *rest]:
+            source = " ".join(Options(rest, in_order=True).operands)
+            yield call.running_shell(source, UNKNOWN_FOLDER)
+        case "bisect", ["run", *argv]:
+            yield call.running(argv)
+        case "rebase", _:
+            yield from map(call.running_shell, Options(args, "-x --exec").values("-x --exec"))
+        case "init", _:
+            call.paths.note_named([call.cwd])
+        case "rm" | "mv" | "clean", _ if not options.has("-n --dry-run --cached"):
+            yield from _removals(call, verb, options)
+
+
+def _rev_parse(call: Call, options: Options) -> Iterator[Output]:
+    if options.has("--show-toplevel"):
         yield Output(call.paths.project if call.paths.project in call.cwd else call.cwd)
-    elif verb == "rev-parse" and options.has("--git-dir --absolute-git-dir --git-common-dir"):
+    elif options.has("--git-dir --absolute-git-dir --git-common-dir"):
         yield Output(f"{call.paths.project}/.git")
-    elif verb == "submodule" and args[:1] == ["foreach"]:
-        yield call.running_shell(
-            " ".join(Options(args[1:], in_order=True).operands), UNKNOWN_FOLDER
-        )
-    elif verb == "bisect" and args[:1] == ["run"]:
-        yield call.running(args[1:])
-    elif verb == "rebase":
-        yield from map(call.running_shell, Options(args, "-x --exec").values("-x --exec"))
-    elif verb == "init":
-        call.paths.note_named([call.cwd])
-    elif verb in ("rm", "mv") and not is_dry_run:
-        named = [path for path in options.operands if ".ouroboros" in absolute(path, call.cwd)]
-        yield call.running([verb, "-r", *named] if verb == "rm" else [verb, *options.operands])
-    elif verb == "clean" and not is_dry_run:
+
+
+def _removals(call: Call, verb: str, options: Options) -> Iterator[Outcome]:
+    if verb == "mv":
+        yield call.running(["mv", *options.operands])
+    elif verb == "rm":
+        yield call.running(["rm", "-r", *_in_workbench(options.operands, call.cwd)])
+    else:
         # Where a home or system folder is the repository, nearly all of it is untracked.
         everything = [STAR] if options.operands in ([], ["."]) else []
         for path in [*everything, *_cleaned(call, options)]:
             yield Effect(Harm.DELETE, path, recursive=True)
+
+
+def _in_workbench(paths: list[str], cwd: str) -> list[str]:
+    return [path for path in paths if ".ouroboros" in absolute(path, cwd)]
 
 
 def _cleaned(call: Call, options: Options) -> list[str]:
@@ -56,4 +70,4 @@ def _cleaned(call: Call, options: Options) -> list[str]:
         dry_run, cwd=call.cwd, capture_output=True, text=True, errors="replace", check=False
     )
     # Each line is a sentence in the user's language, with the path at its end.
-    return [word for word in listing.stdout.split() if ".ouroboros" in absolute(word, call.cwd)]
+    return _in_workbench(listing.stdout.split(), call.cwd)

@@ -26,12 +26,13 @@ class Wrapper:
     def __call__(self, call: Call) -> Iterator[Outcome]:
         options = self.options(call.args)
         argv = options.operands[self.own_operands :]
-        if self.own_operands and argv and argv[0].startswith("-"):
+        if self.own_operands and argv and argv[0].startswith("-"):  # `flock FILE -c ...`
             options = self.options(argv)
             argv = options.operands
         settings = []
         while argv and re.match(r"\w+=|-$", argv[0]):
             settings.append(argv.pop(0))
+        variables = " ".join(word for word in settings if re.fullmatch(r"[\w=/.-]+", word))
         folder = options.value(self.folder)
         if options.has(self.runs_nothing):
             yield Output(" ".join(argv))
@@ -41,8 +42,8 @@ class Wrapper:
             yield call.running(["sh"] if options.has("-i -s") else [], folder)
         elif self.joins_for_shell:
             yield call.running_shell(" ".join(argv), folder)
-        elif settings := [setting for setting in settings if re.fullmatch(r"[\w=/.-]+", setting)]:
-            yield call.running(["sh", "-c", f'{" ".join(settings)} "$@"', "sh", *argv], folder)
+        elif variables:  # A shell sets them for the command, as `env` would.
+            yield call.running(["sh", "-c", f'{variables} "$@"', "sh", *argv], folder)
         else:
             yield call.running(argv, folder)
 
@@ -116,7 +117,7 @@ def runner(call: Call) -> Iterator[Outcome]:
     """`uv run`, `pnpm exec` and their like."""
     if call.args[:1] in (["run"], ["exec"], ["dlx"]):
         argv = Options(call.args[1:], "-n --name --with", in_order=True).operands
-        yield call.running(argv[call.name == "direnv" :])
+        yield call.running(argv[1:] if call.name == "direnv" else argv)  # direnv takes a folder.
 
 
 def tmux(call: Call) -> Iterator[Outcome]:
@@ -147,9 +148,9 @@ def xargs(call: Call) -> Iterator[Outcome]:
 
 def parallel(call: Call) -> Iterator[Outcome]:
     operands = Options(call.args, "-j -n --jobs", in_order=True).operands
-    command, listed, items = " ".join(operands).partition(":::")
+    command, separator, items = " ".join(operands).partition(":::")
     argv = ["sh", "-c", command if "{}" in command else f"{command} {{}}"]
-    yield from for_each(call, argv, "{}", (items if listed else call.stdin).split())
+    yield from for_each(call, argv, "{}", (items if separator else call.stdin).split())
 
 
 def for_each(call: Call, argv: list[str], placeholder: str, items: list[str]) -> Iterator[Call]:

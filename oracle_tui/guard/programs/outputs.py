@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import zip_longest
 
 from oracle_tui.guard.calls import Call, Outcome, Output, Program, absolute
 from oracle_tui.guard.markers import UNKNOWN
@@ -25,16 +26,18 @@ def echo(call: Call) -> str:
 
 
 def printf(args: list[str]) -> str:
-    template, *values = args[args[:1] == ["--"] :] or [""]
-    pieces = [unescape(piece) for piece in _FORMAT.split(template)]
-    slots = len(pieces) - 1
-    if not slots:
-        return pieces[0]
+    """The template is used again for as long as there are values left."""
+    if args[:1] == ["--"]:
+        args = args[1:]
+    template, *values = args or [""]
+    *before_slots, ending = map(unescape, _FORMAT.split(template))
+    if not before_slots:
+        return ending
     printed = []
-    for start in range(0, len(values) or 1, slots):
-        filled = values[start : start + slots] + [""] * len(pieces)
-        printed += [piece + value for piece, value in zip(pieces[:-1], filled, strict=False)]
-        printed.append(pieces[-1])
+    for start in range(0, len(values) or 1, len(before_slots)):
+        batch = values[start : start + len(before_slots)]
+        printed += [text + value for text, value in zip_longest(before_slots, batch, fillvalue="")]
+        printed.append(ending)
     return "".join(printed)
 
 

@@ -10,7 +10,7 @@ def regex_matches(pattern: str, text: str, *, is_extended: bool, is_whole: bool 
     import re2
 
     if not is_extended:  # In a basic expression, the backslash is what makes these special.
-        pattern = re.sub(r"\\?[(){}|]", lambda found: found[0][1:] or f"\\{found[0]}", pattern)
+        pattern = re.sub(r"(\\?)([(){}|])", _toggle_backslash, pattern)
     options = re2.Options()
     options.log_errors = False
     try:
@@ -19,3 +19,8 @@ def regex_matches(pattern: str, text: str, *, is_extended: bool, is_whole: bool 
         return False
     match = compiled.fullmatch if is_whole else compiled.search
     return bool(match(text.encode(errors="replace")))
+
+
+def _toggle_backslash(found: re.Match[str]) -> str:
+    backslash, character = found.groups()
+    return character if backslash else f"\\{character}"
