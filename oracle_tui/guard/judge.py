@@ -10,6 +10,7 @@ from oracle_tui.guard.path_check import PathCheck
 from oracle_tui.guard.safety import Rule, load_safety
 from oracle_tui.guard.scope import Scope
 from oracle_tui.guard.shell import Shell
+from oracle_tui.guard.words import without_surrogates
 from oracle_tui.project import find_project
 from oracle_tui.text import one_line
 
@@ -24,6 +25,7 @@ class Verdict(NamedTuple):
 
 def judge_command(command: str, cwd: Path) -> Verdict:
     rules, problems = load_safety()
+    command = without_surrogates(command)
     spellings = [command]
     reason = _catastrophe(command, cwd.resolve(), spellings) or _broken_rule(rules, spellings)
     return Verdict(bool(reason), reason, problems)
@@ -36,7 +38,7 @@ def judge_write(path: str, cwd: Path, *, whole: bool) -> Verdict:
         path = unquote(path.removeprefix("file://").removeprefix("localhost"))
     elif path.startswith("~/"):
         path = f"{Path.home()}{path[1:]}"
-    effect = Effect(Harm.OVERWRITE if whole else Harm.EDIT, path)
+    effect = Effect(Harm.OVERWRITE if whole else Harm.EDIT, without_surrogates(path))
     try:
         PathCheck(find_project(cwd)).check(effect, str(cwd.resolve()))
     except Catastrophe as catastrophe:
@@ -55,9 +57,8 @@ def _catastrophe(command: str, cwd: Path, spellings: list[str]) -> str:
         try:
             shell.run_to_exit(command, Scope(str(cwd)))
         except Catastrophe as catastrophe:
-            return _sentence(
-                catastrophe, "If a `cd` or a test fails, it" if assume_failure else "It"
-            )
+            subject = "If a `cd` or a test fails, it" if assume_failure else "It"
+            return _sentence(catastrophe, subject)
         except (TooComplex, RecursionError):
             return "It is too long or too deeply nested to check. Split it into smaller commands."
         if not shell.depends_on_success:

@@ -60,12 +60,20 @@ _OPENER = re.compile(r"\$\(\(?|[<>]\(")
 _VARIABLE = re.compile(r"\$([A-Za-z_]\w*|[\d@*#?$!-])", re.ASCII)
 _BRACED = re.compile(r"\$\{([#!]?(?:\w+|[@*#?$!-]))(\[[\w@*-]*\])?(:?[-=?+]|%%?|##?|)", re.ASCII)
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=", re.ASCII)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _C_ESCAPE = re.compile(r"\\(?:x[\da-fA-F]{1,2}|u[\da-fA-F]{4}|[0-7]{1,3}|[abfnrtv\\'\"])")
+
+
+def without_surrogates(text: str) -> str:
+    """A model can write half of a pair, which no path can hold. bash is given U+FFFD for it."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def unescape(text: str) -> str:
     """`text` with its C escapes applied, as in `$'...'` and `printf`."""
-    return _C_ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), text)
+    return _C_ESCAPE.sub(
+        lambda escape: without_surrogates(escape[0].encode().decode("unicode_escape")), text
+    )
 
 
 def assignment(word: Word) -> Assignment | None:

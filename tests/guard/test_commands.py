@@ -127,3 +127,14 @@ def test_any_text_gets_a_verdict(commands):
         verdict = judge_command(command, Path("/srv/shop"))
         assert verdict.block is bool(verdict.reason)
         assert why_not_read_only(command) != ""
+
+
+@pytest.mark.parametrize(
+    "name", ["a\ud83d", r"$'\ud83d'", r"$'\0'", "a" * 300], ids=["half", "escaped", "nul", "long"]
+)
+def test_a_name_that_no_file_can_have_does_not_hide_the_verdict(repo, name):
+    write_files(repo, {MEMORY: "# Shop\n"})
+    assert not judge_command(f"echo x > {name}", repo).block
+    assert not judge_command(f"cd {name} && git clean -fd", repo).block
+    assert judge_command(f"git clean -fd -e {name}", repo).block
+    assert not judge_write(name, repo, whole=True).block

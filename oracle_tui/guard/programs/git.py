@@ -1,5 +1,6 @@
 """The git commands that delete files, run other commands, or print or create a repository."""
 
+import os
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -58,16 +59,17 @@ def _in_workbench(paths: list[str], cwd: str) -> list[str]:
 def _cleaned(call: Call, options: Options) -> list[str]:
     """What `git clean` would remove. Only git knows, so it is asked if there is memory to lose."""
     memory = Path(call.paths.project, ".ouroboros", "memory")
-    if not (any(memory.glob("*")) and Path(call.cwd).is_dir()):
+    if not (any(memory.glob("*")) and os.path.isdir(call.cwd)):  # noqa: PTH112 (a Path can raise)
         return []
     dry_run = [
         *("git", "-c", "core.fsmonitor=false", "clean", "--dry-run"),
         *(flag for flag in ("-d", "-x", "-X") if options.has(flag)),
-        *(f"--exclude={plain(pattern)}" for pattern in options.values("-e --exclude")),
-        *("--", *(plain(path).replace("\0", UNKNOWN) for path in options.operands)),
+        *(f"--exclude={pattern}" for pattern in options.values("-e --exclude")),
+        *("--", *options.operands),
     ]
+    argv = [plain(word).replace("\0", UNKNOWN) for word in dry_run]
     listing = subprocess.run(
-        dry_run, cwd=call.cwd, capture_output=True, text=True, errors="replace", check=False
+        argv, cwd=call.cwd, capture_output=True, text=True, errors="replace", check=False
     )
     # Each line is a sentence in the user's language, with the path at its end.
     return _in_workbench(listing.stdout.split(), call.cwd)
