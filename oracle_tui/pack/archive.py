@@ -46,7 +46,7 @@ def write_pack(
         plan = plan.without([str(output.relative_to(plan.project))], reason=None)
     draft = output.with_name(f".oracle-pack-{os.urandom(4).hex()}.tmp")
     pruned: list[Pruned] = []
-    sizes = []
+    initial_bytes = 0
     try:
         while True:
             try:
@@ -55,11 +55,12 @@ def write_pack(
             except FileChanged as error:
                 plan = _without_vanished(plan, error)
                 continue
-            sizes.append(draft.stat().st_size or plan.bytes)
+            written = draft.stat().st_size
+            initial_bytes = initial_bytes or written or plan.bytes
             if manifest and manifest.bytes <= limit:
                 draft.replace(output)
-                return structs.replace(manifest, initial_bytes=sizes[0], pruned=pruned)
-            folders = _folders_to_prune(plan, draft.stat().st_size - limit)
+                return structs.replace(manifest, initial_bytes=initial_bytes, pruned=pruned)
+            folders = _folders_to_prune(plan, written - limit)
             if not folders:
                 raise _too_large(plan, limit)
             pruned += folders
@@ -161,15 +162,17 @@ def _too_large(plan: Plan, limit: int) -> OracleError:
     depth = len(Path(plan.paths[0]).parts) if len(plan.paths) == 1 else 0
     sizes = Counter[str]()
     for file in plan.files:
-        parts = file.path.split("/")
-        sizes["/".join(parts[: depth + 1]) + "/" * (len(parts) > depth + 1)] += file.bytes
+        entry = "/".join(file.path.split("/")[: depth + 1])
+        sizes[entry if entry == file.path else f"{entry}/"] += file.bytes
     biggest = sizes.most_common(BIGGEST_LISTED)
     listed = ", ".join(f"{path} ({size(byte_count)})" for path, byte_count in biggest)
-    is_vast = plan.bytes > LARGEST_CONTENT
-    broken = f"{size(LARGEST_CONTENT)} before" if is_vast else f"{size(limit)} after"
+    if plan.bytes > LARGEST_CONTENT:
+        exceeded = f"{size(LARGEST_CONTENT)} before compression"
+    else:
+        exceeded = f"{size(limit)} after compression"
     return OracleError(
         "archive_too_large",
-        f"The pack is over the limit of {broken} compression. Biggest: {listed}.",
+        f"The pack is over the limit of {exceeded}. Biggest: {listed}.",
         "Name only the paths that the question needs. Cut data, media and build output first, "
         "then vendored code, then unrelated packages.",
         biggest=[{"path": path, "bytes": byte_count} for path, byte_count in biggest],

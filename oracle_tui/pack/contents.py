@@ -49,6 +49,7 @@ def opened(plan: Plan, file: PlannedFile) -> Iterator[tuple[int, Iterator[bytes]
 def add_file(
     add: Add, plan: Plan, file: PlannedFile, advance: Callable[[int], None]
 ) -> tuple[PackedFile, list[Redaction]]:
+    """`advance` is told how many more bytes were read, and may raise to stop the work."""
     digest, size = sha256(), 0
 
     def measured(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -74,6 +75,8 @@ def add_file(
 
 
 def spooled(path: str, mode: int, spool: IO[bytes], advance: Callable[[int], None]) -> Member:
+    """A member whose content is waiting in a temporary file."""
+
     def chunks() -> Iterator[bytes]:
         while chunk := spool.read(CHUNK):
             advance(0)

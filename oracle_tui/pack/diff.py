@@ -44,34 +44,41 @@ def write_diff(plan: Plan, output: IO[bytes], advance: Callable[[int], None]) ->
 
 
 class _Sides:
+    """The changed files as they were at the base commit, and as they are on disk."""
+
     def __init__(self, plan: Plan, stack: ExitStack, advance: Callable[[int], None]) -> None:
         self._plan = plan
         self._stack = stack
         self._advance = advance
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
+        self._uses_crlf: set[str] = set()
         self.has_secrets = False
 
     def as_two_commits(self) -> Iterator[bytes]:
-        """The input of `git fast-import`."""
+        """The input of `git fast-import`. `_after` goes first, to learn which files use CRLF."""
+        return chain([_commit("after")], self._after(), [_commit("before")], self._before())
+
+    def _after(self) -> Iterator[bytes]:
         files = {file.path: file for file in self._plan.files}
-        uses_crlf, room = set(), NEW_FILES_SHOWN
-        yield _commit("after")
+        room = NEW_FILES_SHOWN
         for change in self._plan.changes:
-            if (path := change.path) not in files:
+            if not (file := files.get(change.path)):
                 continue
             limit = LARGEST_COMPARED if change.before else min(room, LARGEST_COMPARED)
-            with opened(self._plan, files[path]) as (mode, chunks):
-                content = self._comparable(chunks, path, limit)
-            room -= 0 if change.before else len(content)
+            with opened(self._plan, file) as (mode, chunks):
+                content = self._comparable(chunks, file.path, limit)
+            if not change.before:
+                room -= len(content)
             if b"\r\n" in content:
-                uses_crlf.add(path)
-            self._advance(files[path].bytes)
-            yield _file("120000" if mode == LINK else f"{mode:o}", path, content)
-        yield _commit("before")
+                self._uses_crlf.add(file.path)
+            self._advance(file.bytes)
+            yield _file("120000" if mode == LINK else f"{mode:o}", file.path, content)
+
+    def _before(self) -> Iterator[bytes]:
         for change in self._plan.changes:
             if change.before:
                 content = self._comparable(self._stored(change.path, change.before), change.path)
-                if change.path in uses_crlf and self._is_converted(change.path):
+                if change.path in self._uses_crlf and self._is_converted(change.path):
                     content = content.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
                 self._advance(0)
                 yield _file(change.before.mode, change.path, content)
@@ -94,7 +101,7 @@ class _Sides:
 
     def _repository(self, path: str) -> tuple[str, Git]:
         prefixes = (f"{folder}/" for folder in lineage(path.rpartition("/")[0]))
-        prefix = next(filter(self._plan.repositories.__contains__, prefixes), "")
+        prefix = next((prefix for prefix in prefixes if prefix in self._plan.repositories), "")
         return prefix, self._plan.repositories[prefix]
 
     def _stored(self, path: str, blob: Blob) -> Iterator[bytes]:
@@ -137,7 +144,8 @@ def _markers(diff: IO[bytes]) -> list[Redaction]:
     previous: list[str] = []
     for number, line in enumerate(diff, 1):
         kinds = MARKER.findall(line.decode(errors="replace"))
-        if not kinds == previous == ["private-key"]:
+        continues_key = kinds == previous == ["private-key"]
+        if not continues_key:
             found += [Redaction(DIFF, number, kind) for kind in kinds]
         previous = kinds
     return found

@@ -72,7 +72,7 @@ def _stream(file: BinaryIO, archive_format: ArchiveFormat, mode: str) -> IO[byte
     if archive_format == "tar.gz":
         import gzip
 
-        return gzip.GzipFile("", mode, 6, file, mtime=0)  # type: ignore[return-value]
+        return gzip.GzipFile("", mode, compresslevel=6, fileobj=file, mtime=0)  # type: ignore[return-value]
     import zstandard
 
     # Compression runs beside the scan. Each further thread would cost about 20 MB.
@@ -92,6 +92,8 @@ def _stream(file: BinaryIO, archive_format: ArchiveFormat, mode: str) -> IO[byte
 
 @contextmanager
 def _tar_writer(file: BinaryIO, archive_format: ArchiveFormat) -> Iterator[Add]:
+    """`TarFile.addfile` wants a file to read from, and a member comes as chunks."""
+
     def add(member: Member) -> None:
         entry = tarfile.TarInfo(member.path)
         entry.mode, entry.mtime = stat.S_IMODE(member.mode), _EPOCH
@@ -100,9 +102,8 @@ def _tar_writer(file: BinaryIO, archive_format: ArchiveFormat) -> Iterator[Add]:
             stream.write(entry.tobuf())
             return
         entry.size = member.size
-        for chunk in chain(
-            [entry.tobuf()], member.chunks, [bytes(-entry.size % tarfile.BLOCKSIZE)]
-        ):
+        padding = bytes(-entry.size % tarfile.BLOCKSIZE)
+        for chunk in chain([entry.tobuf()], member.chunks, [padding]):
             stream.write(chunk)
 
     with _stream(file, archive_format, "wb") as stream:

@@ -19,8 +19,9 @@ BULK = (
 def bulk_pattern(entry: str) -> str | None:
     """The pattern in `BULK` that names this file, or this folder if it ends in a slash."""
     name = entry[entry.rfind("/", 0, -1) + 1 :]
-    last_two = "/".join(entry.split("/")[-3:])
-    spellings = (name, f"/{entry}", f"**/{last_two}", f"*.{name.rpartition('.')[2]}")
+    with_parent = "/".join(entry.split("/")[-3:])
+    extension = name.rpartition(".")[2]
+    spellings = (name, f"/{entry}", f"**/{with_parent}", f"*.{extension}")
     return next((pattern for pattern in spellings if pattern in BULK), None)
 
 

@@ -107,7 +107,8 @@ def scratch_repository(work_tree: Path | None = None) -> Iterator[Git]:
 def _check_version() -> None:
     """Asked only after a failure, since an old git's complaint names just an unknown option."""
     said = subprocess.run(["git", "version"], capture_output=True, text=True).stdout.strip()
-    if () < tuple(map(int, re.findall(r"\d+", said))) < OLDEST_GIT:
+    version = tuple(map(int, re.findall(r"\d+", said)))
+    if version and version < OLDEST_GIT:
         raise OracleError(
             "local_dependency_missing",
             "Packing needs git {}.{} or later, and this is {}.".format(*OLDEST_GIT, said),

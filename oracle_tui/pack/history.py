@@ -46,17 +46,9 @@ def read_history(git: Git, base: str | None) -> History:
     branch = git.text("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
     head = find_commit(git, "HEAD")
     if base is not None:
-        named = find_commit(git, base)
-        if not named:
-            raise OracleError(
-                "invalid_base",
-                f"There is no commit or branch {base!r}.",
-                "`git branch --all` lists the branches.",
-                rejectedValue=base,
-            )
-        start = (head and git.text("merge-base", head, named)) or named
+        start = _named_base(git, head, base)
     else:
-        start = head and (_branch_point(git, branch) or head)
+        start = (_branch_point(git, branch) or head) if head else ""
     if not head:
         return History(branch, head, start, [], is_shallow=False)
     style = ("--format=%h %as %s", "--encoding=UTF-8", f"--max-count={RECENT_COMMITS}")
@@ -71,6 +63,20 @@ def find_commit(git: Git, name: str) -> str:
             found = git.text("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
             return found if found.isalnum() else ""
     return ""
+
+
+def _named_base(git: Git, head: str, name: str) -> str:
+    """Where `head` parted from the named commit, or that commit if they share no history."""
+    commit = find_commit(git, name)
+    if not commit:
+        raise OracleError(
+            "invalid_base",
+            f"There is no commit or branch {name!r}.",
+            "`git branch --all` lists the branches.",
+            rejectedValue=name,
+        )
+    shared = git.text("merge-base", head, commit) if head else ""
+    return shared or commit
 
 
 def _branch_point(git: Git, branch: str) -> str:
@@ -96,7 +102,7 @@ def tracked_changes(git: Git, base: str) -> dict[str, Change]:
 
 
 def _index_changes(git: Git, base: str) -> Iterator[Change]:
-    tree = base or git.text("hash-object", "-t", "tree", "--stdin")
+    tree = base or git.text("hash-object", "-t", "tree", "--stdin")  # The empty tree.
     listing = git.fields("diff-index", "--cached", "--raw", tree, "--")
     if any(map(is_secret, listing)):
         # Only then do renames matter. Finding them reads files, which a partial clone may lack.
@@ -123,4 +129,4 @@ def _pending_changes(git: Git) -> Iterator[Change]:
 
 
 def _blob(mode: str, blob_id: str) -> Blob | None:
-    return Blob(mode, blob_id) if int(mode) else None
+    return Blob(mode, blob_id) if int(mode) else None  # A missing file's mode is 000000.

@@ -30,6 +30,7 @@ class Inventory:
     def __init__(self, project: Path, scope: Scope, base: str | None) -> None:
         self._project = project
         self._scope = scope
+        # A bulky folder is packed after all if it, or something in it, was named.
         named = {bulk_pattern(f"{folder}/") for path in scope.paths for folder in lineage(path)}
         self._bulk = [f"--exclude={pattern}" for pattern in BULK if pattern not in named]
         self.files: set[str] = set()

@@ -50,7 +50,7 @@ class Plan(Struct, frozen=True, kw_only=True):
         return sum(file.bytes for file in self.files)
 
     def without(self, paths: Collection[str], reason: str | None) -> "Plan":
-        """Less some files or folders. With no reason, it is as if they did not exist."""
+        """The plan without these paths. With no reason, they are not listed as left out."""
         gone = Scope(paths)
         kept = [entry for entry in self.left_out if not gone.holds(entry.path)]
         return structs.replace(
@@ -128,7 +128,7 @@ class _Selection:
         ]
 
     def _known_reasons(self, private: dict[str, str]) -> Iterator[tuple[str, str]]:
-        """For what is out before any file has been looked at."""
+        """What stays out, and why, before any file has been looked at."""
         yield from ((f"{folder}/", reason) for folder, reason in private.items())
         for folder in filterfalse(self._private.holds, self._inventory.absent_submodules):
             yield folder, "repository not checked out or not readable"
@@ -161,6 +161,7 @@ class _Selection:
             self._reasons[path] = "not readable"
 
     def _admits(self, path: str) -> bool:
+        """Whether its name lets it in. If not, the reason is recorded."""
         if "/.git/" in f"/{path.lower()}/":
             self._reasons[path] = GIT_DATA
         elif (is_secret(path) or path in self._secrets) and not self._allowed.holds(path):

@@ -65,6 +65,7 @@ _ARGUMENT = r"""(?:"[^"\n]+"|'[^'\n]+'|[\w$.]+), ?"""
 _AUTHORIZATION = r"(?i:authorization)\W{1,8}"
 _JSON_WEB_KEY_PART = r"""["'](?:d|p|q|dp|dq|qi|k)["']: ?["']"""
 
+# The value is given to the name outright.
 _ASSIGNED = (
     Rule("url-password", rf"""{_URL_USER}([^\s/"'<>`]{{4,200}})@[\w\[$%{{-]""", is_url_password),
     Rule("password", rf"""(?i:{_PASSWORD}|["']pass){_EQUALS}{_QUOTED}""", is_password),
@@ -85,6 +86,7 @@ _ASSIGNED = (
     Rule("secret", _KEY_IS + _UNQUOTED, is_key, _NOT_CODE),
 )
 
+# The value only stands near the name, or in a place that is typical for one.
 _NEARBY = (
     Rule("password", _NEAR_ANY_PASSWORD + _QUOTE + _WORD + _QUOTE, is_strong_password),
     Rule("password", _CURL_USER + _WORD, is_unquoted_password),

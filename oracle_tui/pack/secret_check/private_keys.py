@@ -20,9 +20,11 @@ _WITHOUT_HEADER = (
 )
 _LONGEST_KEY = 60_000
 _LAST_LINE_TO_FOOTER = 200
+_SHORTEST_FULL_LINE = 40
+_SHORTEST_RANDOM_RUN = 16
 
 _LINE = re.compile(rb"(.*?)(?:\\+[nr]|&#\w+;|[\r\n]|\Z)")
-_FIELD = re.compile(rb"\W*(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^-]*(?:-[^-]+)*")
+_PEM_FIELD = re.compile(rb"\W*(?:Proc-Type|DEK-Info|Version|Comment|Charset): [^-]*(?:-[^-]+)*")
 _RUN = re.compile(rb"(?:[A-Za-z0-9+/=]|\\/)+")
 _RUN_AFTER_ESCAPE = re.compile(rb"(?<!\\)[A-Za-z0-9+/=]{2,}")
 _PLAIN_BODY = re.compile(rb"(?:[A-Za-z0-9+/=\r\n]|\\[nr])*-?")
@@ -48,30 +50,33 @@ def _body(data: bytes, start: int) -> Iterator[Span]:
     """
     boundary = _BOUNDARY.search(data, start, start + _LONGEST_KEY)
     end = boundary.start() if boundary else start + _LONGEST_KEY
-    footer = boundary and boundary[1]
-    is_plain_block = footer and _PLAIN_BODY.fullmatch(data, start, end)
+    has_footer = bool(boundary and boundary[1])
+    is_plain_block = has_footer and _PLAIN_BODY.fullmatch(data, start, end)
     has_begun = False
     for line in _LINE.finditer(data, start, end):
         runs = [run for run in _RUN.finditer(data, *line.span(1)) if run[0].strip(b"+/")]
         material = [run for run in runs if _is_material(run[0])]
-        if not runs or (not material and _FIELD.fullmatch(line[1])):
+        if not runs or (not material and _PEM_FIELD.fullmatch(line[1])):
             continue
         # The last line of a key, and a PGP checksum, are short.
-        is_before_footer = footer and end - line.start() < _LAST_LINE_TO_FOOTER
+        is_before_footer = has_footer and end - line.start() < _LAST_LINE_TO_FOOTER
         is_tail = has_begun and (len(runs) == 1 or is_before_footer)
         if is_plain_block or (not material and is_tail):
             material = [max(runs, key=lambda run: (run[0].endswith(b"="), len(run[0])))]
-        elif material and footer and line.end() == end:
+        elif material and has_footer and line.end() == end:  # The whole key may be on one line.
             material = runs[runs.index(material[0]) :]
         if not material:
             return
-        has_begun = bool(footer) or _is_material(material[-1][0])
+        has_begun = has_footer or _is_material(material[-1][0])
         yield from (run.span() for run in material)
 
 
 def _is_material(run: bytes) -> bool:
-    capitals = len(re.findall(rb"[A-Z0-9]", run))
-    return len(run) >= 40 or (len(run) >= 16 and capitals * 4 > len(run) > capitals)
+    """Whether these base64 characters are part of a key: many of them, or in mixed case."""
+    if len(run) >= _SHORTEST_FULL_LINE:
+        return True
+    capitals_and_digits = len(re.findall(rb"[A-Z0-9]", run))
+    return len(run) >= _SHORTEST_RANDOM_RUN and len(run) / 4 < capitals_and_digits < len(run)
 
 
 RULES = (

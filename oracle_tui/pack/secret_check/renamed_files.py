@@ -26,12 +26,12 @@ def _moves_unknown_to_git(project: Path, inventory: Inventory) -> list[tuple[str
     }
     if not deleted:
         return []
-    any_name = any(map(is_secret, deleted.values()))
+    lost_a_secret = any(map(is_secret, deleted.values()))
     added = [path for path, change in inventory.changes.items() if not change.before]
     suspects = [
         path
         for path in added + inventory.ignored
-        if (any_name or is_secret(path)) and _may_be_secret_file(project / path)
+        if (lost_a_secret or is_secret(path)) and _may_be_secret_file(project / path)
     ]
     git = next(iter(inventory.repositories.values()))
     moves = []

@@ -40,6 +40,16 @@ _CHECKSUM_OR_DOTTED_NAME = re.compile(
 _COUNTING = "01234567890 09876543210"
 _BASE32 = re.compile(r"(?=.*[2-7][A-Z])[A-Z2-7]+=*")
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
+
+# The less a value's look proves, the longer it must be.
+_SHORTEST_LETTERS_ONLY_PASSWORD = 8
+_SHORTEST_INVENTED_KEY = 10
+_SHORTEST_GENERATED = 16
+_SHORTEST_HEX = 20
+_SHORTEST_WORD_FREE_KEY = 24
+_SHORTEST_LONG_KEY = 32
+_FEWEST_DISTINCT_HEX_DIGITS = 7
+_LARGEST_SHARE_IN_CAMEL_CASE = 0.7
 _LONGEST_MEAN_RUN = 7
 """Random text changes between digits, capitals and small letters at least this often."""
 _LONGEST_MEAN_RUN_IN_BASE64 = 2.2
@@ -59,7 +69,8 @@ def is_password(value: str) -> bool:
     if re.fullmatch(r"[A-Za-z_.:/#-]+", value):
         is_name = value.istitle() or value.isupper() or _NAME_OR_CAPTION.search(value)
         is_label = _LABEL_WORD.search(value) and "secret" not in value.lower()
-        return is_generated(value) or not (is_name or is_label or len(value) < 8)
+        is_short = len(value) < _SHORTEST_LETTERS_ONLY_PASSWORD
+        return is_generated(value) or not (is_name or is_label or is_short)
     is_prompt = re.fullmatch(r"[A-Z][A-Za-z]*!|[A-Za-z]+\d?[?*]", value)
     return any(map(str.isalnum, value)) and not is_prompt
 
@@ -99,21 +110,23 @@ def is_key(value: str) -> bool:
     """`token` and `key` name many other things, so this asks for more than `is_password`."""
     is_invented = re.search(r"[A-Za-z]\d+[A-Za-z]|\d[!@#$%^&*]|[!@#$%^&*]\w*\d", value)
     is_name = re.fullmatch(r"[\w-]+(?:[.:/][\w-]+)+|[A-Z0-9_]+|[a-z0-9]+(?:_[a-z0-9]+)+", value)
-    if len(value) >= 10 and is_invented and not is_name and " " not in value:
+    if len(value) >= _SHORTEST_INVENTED_KEY and is_invented and not is_name and " " not in value:
         return is_password(value)
     return is_generated(value)
 
 
 def is_generated(value: str) -> bool:
     """Whether a machine made this up: it hops between digits, capitals and small letters."""
-    if len(value) < 16 or " " in value or not value.isascii() or is_placeholder(value):
+    is_short = len(value) < _SHORTEST_GENERATED
+    if is_short or " " in value or not value.isascii() or is_placeholder(value):
         return False
     if _HEX.fullmatch(value):
-        return len(value) >= 20 and len(set(value)) > 6
+        return len(value) >= _SHORTEST_HEX and len(set(value)) >= _FEWEST_DISTINCT_HEX_DIGITS
     if _BASE32.fullmatch(value):
         return True
-    is_camel_case = sum(map(len, re.findall("[A-Z][a-z]{3,}", value))) > 0.7 * len(value)
-    if is_camel_case or re.fullmatch(r"[a-z]+\d*(?:\.[a-z]+(?:[A-Z][a-z]+)*)+", value):
+    in_camel_case = sum(map(len, re.findall("[A-Z][a-z]{3,}", value)))
+    is_dotted_name = re.fullmatch(r"[a-z]+\d*(?:\.[a-z]+(?:[A-Z][a-z]+)*)+", value)
+    if is_dotted_name or in_camel_case > _LARGEST_SHARE_IN_CAMEL_CASE * len(value):
         return False
     kinds = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in value if c.isalnum()]
     # A capital before small letters is only how a word starts.
@@ -127,13 +140,14 @@ def is_word_free_key(value: str) -> bool:
     words = [word for word in _WORD.findall(value) if not _UNPRONOUNCEABLE.search(word)]
     in_words = sum(map(len, words + _ALGORITHM.findall(value)))
     is_other = _CHECKSUM_OR_DOTTED_NAME.search(value)
-    is_long = len(value) >= 24 or is_dense(value)
+    is_long = len(value) >= _SHORTEST_WORD_FREE_KEY or is_dense(value)
     return is_long and in_words * 3 < len(value) and not is_other and is_generated(value)
 
 
 def is_long_key(value: str) -> bool:
     """Near a name that merely ends in `key`."""
-    return (len(value) >= 32 or is_mixed_case_key(value)) and is_word_free_key(value)
+    is_long = len(value) >= _SHORTEST_LONG_KEY
+    return (is_long or is_mixed_case_key(value)) and is_word_free_key(value)
 
 
 def is_mixed_case_key(value: str) -> bool:
@@ -145,7 +159,7 @@ def is_dense(value: str) -> bool:
     """Whether digits, capitals and small letters alternate as fast as in random base64."""
     runs = re.findall("[0-9]+|[A-Z]+|[a-z]+", value)
     has_all = all(re.search(kind, value) for kind in ("[0-9]", "[A-Z]", "[a-z]"))
-    return has_all and len(value) >= 16 and len(runs) * _LONGEST_MEAN_RUN_IN_BASE64 >= len(value)
+    return has_all and _SHORTEST_GENERATED <= len(value) <= len(runs) * _LONGEST_MEAN_RUN_IN_BASE64
 
 
 def has_random_part(value: str) -> bool:
