@@ -8,6 +8,8 @@ from oracle_tui.errors import OracleError
 
 BYTES_PER_TOKEN = 2  # Even dense code averages more, so this errs towards spending less.
 SHORTEST_REPLY_TOKENS = 200
+MILLION = 1_000_000
+CENT = 0.01
 
 
 class Price(NamedTuple):
@@ -17,7 +19,7 @@ class Price(NamedTuple):
     output: float = 0
 
     def to_read(self, text: str) -> float:
-        return len(text.encode()) / BYTES_PER_TOKEN * self.input / 1e6
+        return len(text.encode()) / BYTES_PER_TOKEN * self.input / MILLION
 
 
 @dataclass
@@ -38,9 +40,9 @@ class Budget:
         if self.calls >= self.max_calls:
             raise self._refusal("calls", "maxCalls")
         left = self.max_cost_usd - self.cost_usd - price.to_read(prompt)
-        affordable = left / price.output * 1e6 if price.output else math.inf
+        affordable = left / price.output * MILLION if price.output else math.inf
         # A model with no list price can still report a cost.
-        is_spent = 0 < self.cost_usd >= self.max_cost_usd
+        is_spent = self.cost_usd > 0 and self.cost_usd >= self.max_cost_usd
         if is_spent or left < 0 or affordable < SHORTEST_REPLY_TOKENS:
             raise self._refusal("cost", "maxCostUsd")
         self.calls += 1
@@ -56,4 +58,4 @@ class Budget:
 
 def dollars(amount: float) -> str:
     """`$1.25`, and `$0.0042` where cents would hide it."""
-    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:.2f}"
+    return f"${amount:.4f}" if 0 < amount < CENT else f"${amount:.2f}"

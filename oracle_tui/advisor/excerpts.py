@@ -10,6 +10,7 @@ from oracle_tui.text import printable
 KEPT_CHARACTERS = 64_000
 WITHHELD = "[withheld: a file of secrets]"
 
+# These name a file of secrets, or seem to, without showing it.
 _LOADING = re.compile(r"(?:\bsource|--env-file)[ =]\S+|\b(?:process|meta)\.env\b")
 _WORD = re.compile(r"""[^\s'"`;|&<>(),=:*]+""")
 _SEARCH_HIT = re.compile(r"^([^\s:]{1,300}):", re.MULTILINE)
@@ -28,7 +29,8 @@ def clip(text: str, width: int) -> str:
         return text
     gap = "\n[… cut …]\n"
     head = (width - len(gap)) // 3
-    return text[:head] + gap + text[len(text) - (width - len(gap) - head) :]
+    tail = width - len(gap) - head
+    return text[:head] + gap + text[len(text) - tail :]
 
 
 def secret_file_in(command: str) -> str | None:

@@ -11,6 +11,7 @@ SAME_RESULTS = 5
 REVERSALS = 2
 SHORTEST_DISTINCT_ERROR = 60  # A bare exit code, say, is shared by unrelated commands.
 
+# Addresses, hashes, temporary paths and numbers.
 _VOLATILE = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|/tmp\S+|\d+")
 
 
@@ -49,6 +50,7 @@ class LoopDetector:
         return True
 
     def _goes_back_and_forth(self, edit: Edit) -> bool:
+        """A reversal is an edit that brings back text which a recent one replaced."""
         after = hash((edit.path, edit.after))
         self._reversals.append(edit.path if after in self._replaced else None)
         if edit.before is not None:

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from oracle_tui.advisor.oracle import Oracle
 from oracle_tui.advisor.run import Run
 from oracle_tui.locations import prompt_text
+from oracle_tui.tasks import cancel_and_wait
 
 Result = TypeVar("Result")
 Work = Callable[[], Awaitable[Result]]
@@ -97,12 +98,6 @@ async def coder_with_oracle(
         guidance = await oracle.consult(run, question, "error")
     run.emit("checkpoint", text="work-complete")
     return await verify()
-
-
-async def cancel_and_wait(*tasks: asyncio.Future[Any]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def _advise(oracle: Oracle, run: Run, reason: str) -> None:

@@ -6,14 +6,16 @@ from typing import Literal
 
 from oracle_tui.advisor.notes import Note
 from oracle_tui.advisor.oracle import Oracle
-from oracle_tui.advisor.patterns import Result, Work, cancel_and_wait
+from oracle_tui.advisor.patterns import Result, Work
 from oracle_tui.advisor.run import Run
 from oracle_tui.errors import OracleError
+from oracle_tui.tasks import cancel_and_wait
 
 Decision = Literal["restart", "continue", "stop"]
 OnStop = Decision | Callable[[str], Awaitable[Decision]]
 
 LONGEST_BACK_OFF = 4
+"""In intervals."""
 
 
 class Stopped(OracleError):
@@ -72,7 +74,7 @@ async def _race(
                 await cancel_and_wait(working, watching)
             finally:
                 run.stopped_by = None
-        if not working.cancelled():
+        if not working.cancelled():  # It finished in spite of being cancelled.
             run.notes.skip(warning, "outdated")
             return working.result()
         run.abandon_steps()
@@ -95,16 +97,18 @@ async def _watchdog(
         note = await oracle.check(run, "watchdog check")
         # Work that keeps being found fine is looked at less often. A sign still comes at once.
         back_off = 1 if note or was_suspect else min(back_off + 1, LONGEST_BACK_OFF)
-        if note and not note.is_stop:
+        if not note:
+            continue
+        if not note.is_stop:
             run.notes.queue(note)
-        elif note:
-            decision = on_stop if isinstance(on_stop, str) else await on_stop(note.text)
-            if note.state != "held":
-                continue
-            if decision != "continue":
-                return note, decision
-            _log_intervention(run, note, decision)
-            run.notes.skip(note, "dismissed")
+            continue
+        decision = on_stop if isinstance(on_stop, str) else await on_stop(note.text)
+        if note.state != "held":  # It was sent, dismissed or outdated while `on_stop` ran.
+            continue
+        if decision != "continue":
+            return note, decision
+        _log_intervention(run, note, decision)
+        run.notes.skip(note, "dismissed")
 
 
 def _log_intervention(run: Run, warning: Note, decision: Decision) -> None:

@@ -34,5 +34,6 @@ class Step:
                 action = f"write or read {secret_file}"
         if self.output is None:
             output = f"[still running after {duration(time.monotonic() - self.started)}]"
-        lines = [f"> {excerpt(action, width)}", "[failed]" * self.failed, excerpt(output, width)]
+        failure = "[failed]" if self.failed else ""
+        lines = [f"> {excerpt(action, width)}", failure, excerpt(output, width)]
         return "\n".join(filter(None, lines))

@@ -69,7 +69,8 @@ def _apply(entry: Entry, event: Event) -> None:
             entry.outcome = INTERVENTIONS.get(event.reason, event.reason)
         case "incorporating_advice":
             entry.note = event.text
-            entry.outcome = entry.outcome if entry.outcome == "restarted" else "used"
+            if entry.outcome != "restarted":
+                entry.outcome = "used"
         case "advice_skipped":
             if (entry.outcome, event.reason) != ("stopped", "outdated"):
                 entry.outcome = event.reason

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 # The word must stand alone or before a separator: "Stop is not needed" stops nobody.
 _OPENING = re.compile(
-    r"[\s#>*_`\[]*(?:verdict[*_:\s]+)?(ok|advice|stop)[*_`\]]*[ \t]*"
-    r"(?:[:.!][*_`]*(?=\s|\Z)|[:–—]|-\s|\r?\n|\Z)",
-    re.IGNORECASE,
+    r"""[\s#>*_`\[]* (?:verdict[*_:\s]+)?    # Markdown and a label
+    (ok|advice|stop) [*_`\]]* [ \t]*
+    (?: [:.!][*_`]*(?=\s|\Z) | [:–—] | -\s | \r?\n | \Z )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 

@@ -19,6 +19,7 @@ from oracle_tui.jobs.queue import needs_worker, next_to_start
 from oracle_tui.jobs.run import run_job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.contract import Artifact, JobHandle
+from oracle_tui.tasks import cancel_and_wait
 from oracle_tui.text import now
 
 if TYPE_CHECKING:
@@ -155,11 +156,13 @@ class Scheduler:
     async def close(self) -> None:
         """Put running jobs back in the queue; the next worker collects them."""
         self._is_closing = True
-        await _cancel([*self._running.values(), *self._watching.values(), *self._background])
+        await cancel_and_wait(*self._running.values(), *self._watching.values(), *self._background)
         await self.close_browser()
 
     async def _stop_work_on(self, job_id: str) -> None:
-        await _cancel([it[job_id] for it in (self._running, self._watching) if job_id in it])
+        await cancel_and_wait(
+            *(it[job_id] for it in (self._running, self._watching) if job_id in it)
+        )
 
     async def _abandon(self, handle: StoredJobHandle) -> None:
         """Free the slot and the waiters of a job whose folder has gone."""
@@ -222,9 +225,3 @@ def _slots() -> int:
         return load_config().browser.max_concurrent_jobs
     except (OracleError, OSError):  # Each job that starts reports the broken file.
         return Browser().max_concurrent_jobs
-
-
-async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)

@@ -13,7 +13,8 @@ from oracle_tui.workbench.acceptance import acceptance_warnings
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.checkout import is_tracked
 from oracle_tui.workbench.folder import CONFIG, GOAL, WORK, Workbench, display_path
-from oracle_tui.workbench.memory_status import memory_status, run_checks, undecided_warnings
+from oracle_tui.workbench.memory_checks import run_checks, undecided_warnings
+from oracle_tui.workbench.memory_status import memory_status
 from oracle_tui.workbench.settings import create_settings, load_settings
 from oracle_tui.workbench.text import short_list
 from oracle_tui.workbench.work import Work, progress, read_work
@@ -103,7 +104,9 @@ async def oo_config(context: Context, params: ConfigParameters) -> Result:
     warnings = [f"Ignored: {short_list(settings.ignored)}."] if settings.ignored else []
     if await asyncio.to_thread(is_tracked, bench.project, path):
         warnings.append(f"Git tracks it. `git rm --cached {display_path(CONFIG)}` stops that.")
-    state = "was created" if created else "exists" if path.exists() else "does not exist"
+    state = "exists" if path.exists() else "does not exist"
+    if created:
+        state = "was created"
     config = settings.redacted()
     lines = [f"{name}: {one_line(value or 'not set', 200)}" for name, value in config.items()]
     text = "\n".join([f"{display_path(CONFIG)} {state}.", *lines])

@@ -6,18 +6,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field, to_builtins
 
+from oracle_tui.tasks import cancel_and_wait
 from oracle_tui.text import one_line
 from oracle_tui.tools.declare import Context, Parameters, Result, tool
 from oracle_tui.tools.workbench import with_warnings
 from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Verdict, add_discovery, read_discoveries
 from oracle_tui.workbench.folder import DISCOVERIES, Workbench, display_path
-from oracle_tui.workbench.memory_status import (
-    freshness_warnings,
-    ledger_warnings,
-    memory_status,
-    run_checks,
-)
+from oracle_tui.workbench.memory_checks import freshness_warnings, ledger_warnings, run_checks
+from oracle_tui.workbench.memory_status import memory_status
 from oracle_tui.workbench.onboarding import preflight
 from oracle_tui.workbench.watch import changes
 
@@ -126,6 +123,4 @@ async def _ask(context: Context, bench: Workbench, review: memory.Review) -> boo
         await asyncio.wait([asked, watched], return_when=asyncio.FIRST_COMPLETED)
         return await asked if asked.done() or memory.is_waiting(bench, review.proposal) else None
     finally:
-        asked.cancel()
-        watched.cancel()
-        await asyncio.wait([asked, watched])
+        await cancel_and_wait(asked, watched)

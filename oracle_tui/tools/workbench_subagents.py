@@ -44,18 +44,23 @@ async def oo_subagent(context: Context, params: SubagentParameters) -> Result:
     bench, web_tools = Workbench(context.project), [oo_search.spec, oo_fetch.spec]
     delegation = Delegation(bench, context.config, context.pi, web_tools, context.progress)
     runs = await delegation.run(tasks)
-    keys = ("agent", "status", "model", "error")
-    results = [
-        {key: getattr(run, key) for key in keys}
-        | {"artifact": run.artifact and display_path(run.artifact), "costUsd": run.cost_usd}
-        for run in runs
-    ]
     return Result(
         "\n\n---\n\n".join(_report(run, REPORT_BYTES // len(runs)) for run in runs),
-        {"results": results, "costUsd": sum(run.cost_usd for run in runs)},
+        {"results": [_details(run) for run in runs], "costUsd": sum(run.cost_usd for run in runs)},
         is_error=all(run.status != "done" for run in runs),
         usage=reduce(add_usage, (run.usage for run in runs)),
     )
+
+
+def _details(run: "Run") -> dict[str, object]:
+    return {
+        "agent": run.agent,
+        "status": run.status,
+        "model": run.model,
+        "error": run.error,
+        "artifact": run.artifact and display_path(run.artifact),
+        "costUsd": run.cost_usd,
+    }
 
 
 def _report(run: "Run", room: int) -> str:
@@ -63,6 +68,9 @@ def _report(run: "Run", room: int) -> str:
     parts = [f"[{run.summary}]", run.error]
     if report and run.status != "done":
         parts.append("Its last message, which is not a finished report:")
-    parts += [report, "[The report is cut short here.]" if report != run.report else ""]
-    parts.append(f"Saved as {display_path(run.artifact)}." if run.artifact else "")
+    parts.append(report)
+    if report != run.report:
+        parts.append("[The report is cut short here.]")
+    if run.artifact:
+        parts.append(f"Saved as {display_path(run.artifact)}.")
     return "\n\n".join(filter(None, parts))

@@ -9,11 +9,12 @@ from oracle_tui.text import count
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.checkout import changed_files
 from oracle_tui.workbench.folder import GOAL, WORK, Workbench
-from oracle_tui.workbench.memory_status import run_checks, undecided_warnings
+from oracle_tui.workbench.memory_checks import run_checks, undecided_warnings
 from oracle_tui.workbench.outline import Item
 from oracle_tui.workbench.text import short_list
 from oracle_tui.workbench.work import Work
 
+# `src/app.py:12`, but not the end of a URL or of a longer path.
 _CITATION = re.compile(r"(?<![\w/:.@-])(?P<path>(?:[\w.-]+/)+[\w.-]+\.[A-Za-z]\w*):\d")
 _PLACEHOLDER = re.compile(r"\W*(tbd|todo|none|n/?a|pending|not yet)?\W*", re.IGNORECASE)
 
@@ -34,9 +35,8 @@ def _plan_gaps(bench: Workbench, work: Work) -> Iterator[str]:
         yield f"{GOAL} has no objective under `## Objective`."
     yield from _unticked(work.criteria, "success criteria", GOAL)
     yield from _unticked(work.stages, "stages", WORK)
-    is_checked = _has_stage(work, "review|verify") or any(
-        "-reviewer-" in name for name in artifact_names(bench)
-    )
+    has_review_report = any("-reviewer-" in name for name in artifact_names(bench))
+    is_checked = has_review_report or _has_stage(work, "review|verify")
     if work.workflow == "complex" and _has_stage(work, "implement|debug") and not is_checked:
         yield "This complex work changes code, but has no review or verify stage."
 

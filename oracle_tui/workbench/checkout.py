@@ -1,6 +1,5 @@
 """What git knows of the project. Nothing here fetches or writes."""
 
-import os
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -49,9 +48,9 @@ def uncommitted_diff(project: Path, most_bytes: int) -> str:
             write_diff(structs.replace(plan, changes=code), diff, lambda _: None)
         except OracleError as error:
             return f"(not available: {error.message})"
-        is_cut = diff.seek(0, os.SEEK_END) > most_bytes
         diff.seek(0)
-        return diff.read(most_bytes).decode(errors="replace") + "\n[The rest is cut.]" * is_cut
+        text = diff.read(most_bytes).decode(errors="replace")
+        return f"{text}\n[The rest is cut.]" if diff.read(1) else text
 
 
 def read_checkout(project: Path) -> Checkout | None:
@@ -59,10 +58,10 @@ def read_checkout(project: Path) -> Checkout | None:
         return None
     git = repository(project)
     branch = git.text("symbolic-ref", "--quiet", "HEAD")
-    has_commit = find_commit(git, "HEAD")
+    head = find_commit(git, "HEAD")
     checkout = Checkout(
         branch=branch.removeprefix("refs/heads/") or "detached HEAD",
-        last_commit=has_commit and git.text("log", "-1", "--format=%h %cs %s", "HEAD", "--"),
+        last_commit=git.text("log", "-1", "--format=%h %cs %s", head, "--") if head else "",
         uncommitted=len(changed_files(project)),
     )
     upstream = branch and git.text("for-each-ref", "--format=%(upstream:short)", branch)
@@ -75,7 +74,10 @@ def read_checkout(project: Path) -> Checkout | None:
 
 def commits_since_change(project: Path, file: Path) -> int:
     """How many commits the code has had since `file` last changed."""
-    if not (is_repository(project) and find_commit(git := repository(project), "HEAD")):
+    if not is_repository(project):
+        return 0
+    git = repository(project)
+    if not find_commit(git, "HEAD"):
         return 0
     name = f":(literal){file.relative_to(project)}"
     # A clone or a checkout resets a file's own time, so its commit counts where it has one.

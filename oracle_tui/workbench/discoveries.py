@@ -23,7 +23,9 @@ Verdict = Literal["accepted", "rejected", "deferred"]
 STATUSES: tuple[str, ...] = ("open", *get_args(Verdict))
 LONGEST_NOTE = 20_000
 
+# `D-7`, `D7` or `[d-007]`, and the title after it.
 _ID = re.compile(r"\W*D[-‐–— ]?0*(\d{1,9})\b(?!\.\w)\W*(?P<title>.*)", re.IGNORECASE)
+# `- Status: open` or `**Evidence:** ...`, with or without the bullet and the stars.
 _FIELD = re.compile(
     r"\s*(?:[-*+]\s+)?\**(?P<key>status|evidence)\**\s*:\**\s*(?P<value>.*)", re.IGNORECASE
 )
@@ -86,11 +88,8 @@ def with_decisions(ledger: str, decisions: Mapping[str, str]) -> str:
     for discovery, status in zip(find(ledger, list(decisions)), decisions.values(), strict=True):
         if discovery.status_line is None:
             lines[discovery.last_heading_line] += f"\n\n- Status: {status}"
-        elif field := _FIELD.match(line := lines[discovery.status_line]):
-            value, replaced = _WORD.subn(status, field["value"], count=1)
-            lines[discovery.status_line] = line[: field.start("value")] + (
-                value if replaced else f" {status}"
-            )
+        else:
+            lines[discovery.status_line] = _with_status(lines[discovery.status_line], status)
     return "\n".join(lines)
 
 
@@ -113,6 +112,14 @@ def find(ledger: str, ids: list[str]) -> list[Discovery]:
     return found
 
 
+def _with_status(line: str, status: str) -> str:
+    """Only the value's first word is replaced, so that a remark after it stays."""
+    if not (field := _FIELD.match(line)):
+        return line
+    value, replaced = _WORD.subn(status, field["value"], count=1)
+    return line[: field.start("value")] + (value if replaced else f" {status}")
+
+
 @lru_cache(maxsize=4)
 def _parse(ledger: str) -> tuple[Discovery, ...]:
     outline = Outline(require_merged(DISCOVERIES, ledger))
@@ -123,7 +130,7 @@ def _parse(ledger: str) -> tuple[Discovery, ...]:
 
 
 def _entry_level(outline: Outline) -> int:
-    """That of the first heading with an id or a field of its own. Others may group entries."""
+    """The level of the first heading with an id or a field. Other headings may group entries."""
     starts = {section.start: section for section in outline.sections}
     level = 1
     for number, line in enumerate(outline.prose):

@@ -7,10 +7,12 @@ which YAML as a whole would reject.
 import json
 import re
 
+# Only blank lines and HTML comments may come before it.
 _BLOCK = re.compile(
     r"\A(?:\s|<!--(?s:.*?)-->)*+---[ \t]*\n(?P<entries>(?:.*\n)*?)[ \t]*(?:---|\.\.\.)[ \t]*$\n?",
     re.MULTILINE,
 )
+# A key's line, and the further indented lines that continue its value.
 _ENTRY = (
     r"^(?P<key>{indent}[\"']?{key}[\"']?[ \t]*:)"
     r"(?P<value>.*(?:\n+{indent}[ \t]+[^\s#].*)*)"

@@ -26,4 +26,4 @@ def in_style_of(saved: str, text: str) -> str:
         matcher = SequenceMatcher(None, normalized(saved).split("\n")[:-1], lines)
         for old, new, length in matcher.get_matching_blocks():
             endings[new : new + length] = old_endings[old : old + length]
-    return bom + "".join(map(str.__add__, lines, endings)) + last
+    return bom + "".join(line + ending for line, ending in zip(lines, endings, strict=True)) + last

@@ -1,30 +1,17 @@
-"""The state of project memory, and what is wrong with it. Nothing here writes."""
+"""How much project memory holds, and how much of it awaits a decision."""
 
-import os
-import re
 from collections import Counter
-from collections.abc import Iterator
 
 from msgspec import Struct
 
-from oracle_tui.errors import OracleError
 from oracle_tui.text import count
-from oracle_tui.workbench.checkout import commits_since_change
-from oracle_tui.workbench.discoveries import STATUSES, read_discoveries
+from oracle_tui.workbench.discoveries import read_discoveries
 from oracle_tui.workbench.folder import (
     BRAND_SPEC,
-    DISCOVERIES,
-    MEMORY_CHANGES,
     PROJECT_MEMORY,
     Workbench,
 )
 from oracle_tui.workbench.memory import waiting_proposals
-from oracle_tui.workbench.outline import require_merged
-from oracle_tui.workbench.text import short_list
-
-LONG_MEMORY_LINES = 400
-STALE_AFTER_COMMITS = 20
-_PATH = re.compile(r"`([\w.-]+(?:/[\w.-]+)*/(?:[\w.-]+\.[A-Za-z]\w*)?)(?::\d+)?`")
 
 
 class MemoryStatus(Struct, rename="camel"):
@@ -52,52 +39,3 @@ def memory_status(bench: Workbench) -> MemoryStatus:
         discoveries=dict(Counter(statuses)),
         waiting_proposals=len(waiting_proposals(bench)),
     )
-
-
-def undecided_warnings(bench: Workbench) -> Iterator[str]:
-    if ids := [entry.id for entry in read_discoveries(bench) if entry.is_open]:
-        yield f"Open discoveries: {short_list(ids)}. /project-memory goes through them."
-    if waiting := waiting_proposals(bench):
-        yield f"{count(len(waiting), 'memory proposal')} awaiting approval in the Workbench tab."
-
-
-def ledger_warnings(bench: Workbench) -> Iterator[str]:
-    entries = read_discoveries(bench)
-    opening = bench.read(DISCOVERIES).split("\n")[
-        : entries[0].last_heading_line if entries else None
-    ]
-    if loose := [line[2:] for line in opening if line.startswith(("- ", "* "))]:
-        yield f"Not counted, because each needs its own `##` heading: {short_list(loose)}."
-    if twice := [name for name, times in Counter(e.id for e in entries).items() if times > 1]:
-        yield f"Ids that are used more than once: {short_list(twice)}. Renumber them."
-    if odd := [f"{e.id} ({e.status})" for e in entries if e.status not in STATUSES]:
-        yield f"Counted as open, as the status is none of {', '.join(STATUSES)}: {short_list(odd)}."
-    logged = set(re.findall(r"^- (.+): accepted$", bench.read(MEMORY_CHANGES), re.MULTILINE))
-    if unwritten := [e.id for e in entries if e.status == "accepted" and e.id not in logged]:
-        yield f"Accepted, but not yet added to PROJECT.md by a proposal: {short_list(unwritten)}."
-
-
-def freshness_warnings(bench: Workbench) -> Iterator[str]:
-    if not (text := bench.read(PROJECT_MEMORY)).strip():
-        yield "There is no PROJECT.md yet. /oo-onboard drafts one."
-        return
-    require_merged(PROJECT_MEMORY, text)
-    commits = commits_since_change(bench.project, bench.path(PROJECT_MEMORY))
-    if commits >= STALE_AFTER_COMMITS:
-        yield f"The code has had {count(commits, 'commit')} since PROJECT.md last changed."
-    paths = dict.fromkeys(_PATH.findall(text))
-    if gone := [path for path in paths if not os.path.lexists(bench.project / path)]:
-        yield f"PROJECT.md names paths that are not at the project's root: {short_list(gone)}."
-    if text.count("\n") > LONG_MEMORY_LINES:
-        yield f"PROJECT.md has over {LONG_MEMORY_LINES} lines, and is read for every task. Trim it."
-
-
-def run_checks(*checks: Iterator[str]) -> list[str]:
-    """All that the checks find. One that cannot run is a warning too, and stops nothing."""
-    warnings: list[str] = []
-    for check in checks:
-        try:
-            warnings += check
-        except OracleError as error:
-            warnings.append(f"A check could not run. {error}")
-    return warnings

@@ -13,11 +13,16 @@ _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?<=##)(?=\w))(.*)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*$")
 _ITEM = re.compile(
-    r"(?P<indent>\s*)(?:[-*+•]|\d+[.)])\s+(?P<box>\[\s*+(?:(?P<tick>[xX✓✔])|[-~/])?\s*\](?!\())?\s*"
+    r"""(?P<indent>\s*) (?:[-*+•]|\d+[.)]) \s+
+    (?P<box> \[ \s*+ (?: (?P<tick>[xX✓✔]) | [-~/] )? \s* \] (?!\() )?  # `[x](...)` is a link.
+    \s*""",
+    re.VERBOSE,
 )
 _STRUCTURE = re.compile(
-    r"^\s*+(#|```|~~~|<!--|===|---|>|[-*+]? *\**(status|evidence)\b)", re.I | re.M
+    r"^\s*+(#|```|~~~|<!--|===|---|>|[-*+]? *\**(status|evidence)\b)", re.IGNORECASE | re.MULTILINE
 )
+_COMMENT = re.compile(r"^[ \t]*<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
+_LEVELS = range(1, 7)
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,10 @@ class Outline:
             elif _UNDERLINE.match(line) and self._can_be_underlined(number - 1):
                 level = 1 if "=" in line else 2
                 headings.append((self.prose[number - 1].strip(), level, number - 1, number + 1))
-        sections, ends = [], [len(self.lines)] * 7
+        sections, ends = [], dict.fromkeys(_LEVELS, len(self.lines))
         for title, level, start, body in reversed(headings):
             sections.append(Section(title, level, start, range(body, ends[level])))
-            ends[level:] = [start] * (7 - level)
+            ends |= dict.fromkeys(range(level, _LEVELS.stop), start)
         return sections[::-1]
 
     def section(self, *titles: str) -> Section | None:
@@ -73,7 +78,7 @@ class Outline:
     def text(self, lines: range | list[int]) -> str:
         """What the lines say, without comments or the quoting that `as_section_body` added."""
         text = "\n".join(self.lines[number] for number in lines)
-        text = re.sub(r"^[ \t]*<!--(?:(?!<!--).)*?-->", "", text, flags=re.DOTALL | re.M).strip()
+        text = _COMMENT.sub("", text).strip()
         if all(line.startswith(">") for line in text.split("\n")):
             return re.sub(r"^> ?", "", text, flags=re.MULTILINE)
         return text
@@ -85,24 +90,24 @@ class Outline:
             for number in (section.body if section else ())
             if (match := _ITEM.match(self.prose[number])) and match.end() < len(match.string)
         ]
-        outermost = min((len(match["indent"].expandtabs(4)) for _, match in bullets), default=0)
+        outermost = min((_indent(match) for _, match in bullets), default=0)
         return [
             Item(match.string[match.end() :].strip(), bool(match["tick"]), line)
             for line, match in bullets
-            if match["box"] or len(match["indent"].expandtabs(4)) < outermost + 2
+            if match["box"] or _indent(match) < outermost + 2
         ]
 
-    def with_line(self, number: int, line: str) -> str:
-        return "\n".join([*self.lines[:number], line, *self.lines[number + 1 :]])
-
     def with_tick(self, item: Item, *, done: bool) -> str:
+        """The file's text with this item ticked or unticked. One without a box gets one."""
         line = self.lines[item.line]
         match = _ITEM.match(line)
         assert match
         box = "[x]" if done else "[ ]"
-        start, end = match.span("box") if match["box"] else (match.end(), match.end())
-        gap = "" if match["box"] else " "
-        return self.with_line(item.line, f"{line[:start]}{box}{gap}{line[end:]}")
+        if match["box"]:
+            line = line[: match.start("box")] + box + line[match.end("box") :]
+        else:
+            line = f"{match[0]}{box} {line[match.end() :]}"
+        return "\n".join([*self.lines[: item.line], line, *self.lines[item.line + 1 :]])
 
     def _can_be_underlined(self, number: int) -> bool:
         line = self.prose[number] if number >= 0 else ""
@@ -150,11 +155,22 @@ def _prose(lines: list[str], first: int) -> list[str]:
             if not line.lstrip().startswith("<!--"):
                 continue
             opened, fence = number, ""
-        mark = line.strip()
-        if (mark.startswith(fence) and not mark.strip(fence[0])) if fence else "-->" in line:
+        if _closes(line, fence):
             prose[opened : number + 1] = [""] * (number + 1 - opened)
             opened = None
     return prose
+
+
+def _closes(line: str, fence: str) -> bool:
+    """Whether `line` ends the code block that `fence` opened or, with no fence, a comment."""
+    if not fence:
+        return "-->" in line
+    mark = line.strip()
+    return mark.startswith(fence) and not mark.strip(fence[0])
+
+
+def _indent(item: re.Match[str]) -> int:
+    return len(item["indent"].expandtabs(4))
 
 
 def _words(title: str) -> str:

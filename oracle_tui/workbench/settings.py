@@ -39,12 +39,11 @@ class Settings:
 
     def redacted(self) -> dict[str, str | None]:
         """Each setting for display: of a key, only where it comes from."""
-        sources = {
-            name: f"[redacted, from {CONFIG if name in self.values else f'${variable}'}]"
-            for name, variable in KEY_VARIABLES.items()
-            if self.key(name)
-        }
-        return dict.fromkeys(NAMES) | {VISION_MODEL: self.vision_model} | sources
+        shown = {VISION_MODEL: self.vision_model}
+        for name, variable in KEY_VARIABLES.items():
+            source = CONFIG if name in self.values else f"${variable}"
+            shown[name] = f"[redacted, from {source}]" if self.key(name) else None
+        return shown
 
 
 def create_settings(bench: Workbench) -> bool:

@@ -20,5 +20,6 @@ async def changes(bench: Workbench, *others: Path) -> AsyncGenerator[None, None]
                 async for paths in batches:
                     if paths.intersection(wanted) or folders != list(filter(Path.is_dir, wanted)):
                         break
+                    # The project's own folder is watched only to see `.ouroboros` appear.
                     if not paths or any(path.parent != bench.project for path in paths):
                         yield

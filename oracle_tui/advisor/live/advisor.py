@@ -13,12 +13,13 @@ from oracle_tui.advisor.live.session import AdvisedSession
 from oracle_tui.advisor.live.status import CONDITIONS, MODES, Status
 from oracle_tui.advisor.live.watchdog import watch
 from oracle_tui.advisor.oracle import Oracle
-from oracle_tui.advisor.patterns import cancel_and_wait, with_oracle, with_oracle_checkpoints
+from oracle_tui.advisor.patterns import with_oracle, with_oracle_checkpoints
 from oracle_tui.config import AdvisorMode
 from oracle_tui.config_files import load_config, save_user_setting
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.models import find_model
 from oracle_tui.pi.primitives import Json
+from oracle_tui.tasks import cancel_and_wait
 
 
 class Advisor:
@@ -188,6 +189,7 @@ class Advisor:
         if is_failure and self._supervision and not self._has_warned:
             fault = self.status().fault
             self._pi.notify(f"The agent goes on without the advisor. {fault}", "warning")
+        # Warn once, and again only after a check has succeeded in between.
         self._has_warned = is_failure or (self._has_warned and not event.verdict)
         self._update_pi()
 
@@ -195,6 +197,7 @@ class Advisor:
         if (footer := self.status().footer()) != self._footer:
             self._footer = footer
             self._pi.set_status("oracle-advisor", footer)
-        if (is_needed := bool(footer or self.agent.outbox)) != self._holds_turns:
+        is_needed = bool(footer or self.agent.outbox)
+        if is_needed != self._holds_turns:
             self._holds_turns = is_needed
             self._host.hook("turn_end", self._between_turns if is_needed else None)

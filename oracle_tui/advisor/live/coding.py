@@ -10,11 +10,12 @@ from oracle_tui.advisor.live.agent import Agent
 from oracle_tui.advisor.loop_detector import failure_key
 from oracle_tui.advisor.notes import Note
 from oracle_tui.advisor.oracle import Oracle
-from oracle_tui.advisor.patterns import cancel_and_wait, coder_with_oracle
+from oracle_tui.advisor.patterns import coder_with_oracle
 from oracle_tui.advisor.run import Run
 from oracle_tui.advisor.steps import Step
 from oracle_tui.advisor.verdict import read_verdict
 from oracle_tui.locations import prompt_text
+from oracle_tui.tasks import cancel_and_wait
 from oracle_tui.workbench.checkout import uncommitted_diff
 
 MOST_ERRORS = 3
@@ -85,7 +86,7 @@ class Coding:
             await cancel_and_wait(idle, failure)
         if not failure.cancelled():
             raise StepFailed(failure.result().describe(ERROR_WIDTH))
-        # Any error counts when the agent has stopped on it.
+        # Any error counts when the agent has stopped on it. Steps in brackets are only remarks.
         calls = [step for step in self._run.trace if not step.action.startswith("(")]
         if step := self._new_failure(calls[-1:]):
             raise StepFailed(step.describe(ERROR_WIDTH))

@@ -33,12 +33,8 @@ class Conversation:
         return "\n\n".join(f"{title}:\n{text}" for title, text in parts if text)
 
     async def follow(self, pi: Pi) -> None:
-        """Catch up with the session's branch, as far back as the latest request."""
-        wanted = RECENT_ENTRIES
-        while len(entries := await pi.branch(wanted)) == wanted and not any(
-            entry.get("message", {}).get("role") == "user" for entry in entries
-        ):
-            wanted *= 4
+        """Start afresh from the session's current branch."""
+        entries = await _recent_entries(pi)
         self._run.abandon_steps()
         for kept in (self._run.trace, self._requests, self._running):
             kept.clear()
@@ -77,6 +73,17 @@ class Conversation:
         self._requests.append(text)
         self._run.end_task()
         self._run.record("(the user made a request)")
+
+
+async def _recent_entries(pi: Pi) -> list[Json]:
+    """The end of the session's branch, at least as far back as the latest request."""
+    wanted = RECENT_ENTRIES
+    while True:
+        entries = await pi.branch(wanted)
+        has_request = any(entry.get("message", {}).get("role") == "user" for entry in entries)
+        if has_request or len(entries) != wanted:
+            return entries
+        wanted *= 4
 
 
 def _describe_call(tool: str, arguments: Json) -> tuple[str, Edit | None]:

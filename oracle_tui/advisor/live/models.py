@@ -8,6 +8,7 @@ from oracle_tui.pi.primitives import Pi, user_message
 
 # Some providers spend these on top of `maxTokens`, so they come out of the allowance first.
 THINKING_TOKENS = {"medium": 8192, "low": 2048}
+NO_THINKING = ("off", 0)
 
 
 def how_to_choose() -> str:
@@ -24,8 +25,7 @@ def price_of(model: primitives.Model) -> Price:
 def as_oracle_model(pi: Pi, model: primitives.Model, *, counts_usage: bool) -> Model:
     async def infer(prompt: Prompt) -> Reply:
         allowance = min(prompt.max_tokens, model.max_tokens or prompt.max_tokens)
-        fitting = [pair for pair in THINKING_TOKENS.items() if pair[1] < allowance / 2]
-        level, thinking = fitting[0] if fitting and model.reasoning else ("off", 0)
+        level, thinking = _thinking_within(allowance) if model.reasoning else NO_THINKING
         options = {"maxTokens": allowance - thinking, "thinkingBudgets": THINKING_TOKENS}
         reply = await pi.complete(
             model.name,
@@ -41,3 +41,11 @@ def as_oracle_model(pi: Pi, model: primitives.Model, *, counts_usage: bool) -> M
         return Reply(text, reply.cost_usd, reply.error or "")
 
     return Model(model.name, infer, price_of(model), model.context_window or Model.context_tokens)
+
+
+def _thinking_within(allowance: int) -> tuple[str, int]:
+    """The highest level, with its tokens, that leaves over half of the allowance for the reply."""
+    fitting = (
+        (level, tokens) for level, tokens in THINKING_TOKENS.items() if tokens < allowance / 2
+    )
+    return next(fitting, NO_THINKING)

@@ -1,0 +1,1 @@
+"""Tasks handed to other pi processes, each with a fixed role. Start at `delegation`."""

@@ -16,6 +16,8 @@ from oracle_tui.workbench.subagents.runs import Run
 
 INSIDE_SUBAGENT = "ORACLE_TUI_SUBAGENT"
 EXIT_WAIT_SECONDS = 5
+STEP_WIDTH = 120
+ERROR_WIDTH = 500
 TERMINATED = (128 + signal.SIGTERM, -signal.SIGTERM)
 
 
@@ -41,18 +43,15 @@ async def run_child(
         process.stdin.write(prompt.encode(errors="replace"))
         process.stdin.close()
         async for line in process.stdout:
-            if (
-                line.startswith(b"{")
-                and line.endswith(b"\n")
-                and _apply_event(run, json.loads(line))
-            ):
+            is_event = line.startswith(b"{") and line.endswith(b"\n")
+            if is_event and _apply_event(run, json.loads(line)):
                 on_change()
         status = await process.wait()
         if status in TERMINATED:
             run.status, run.error = "cancelled", "It was stopped by the user."
             return
         if status:
-            cause = one_line((await errors).decode(errors="replace")[-500:], 500)
+            cause = one_line((await errors).decode(errors="replace")[-ERROR_WIDTH:], ERROR_WIDTH)
             run.error = f"pi exited with status {status}. {cause}".strip()
         elif not (run.report or run.error):
             run.error = "It gave no report."
@@ -64,36 +63,42 @@ async def run_child(
 
 def add_usage(total: Json, usage: Json) -> Json:
     """Two of pi's usage records, added."""
-    return total | {
-        key: add_usage(total.get(key, {}), value)
-        if isinstance(value, dict)
-        else total.get(key, 0) + value
-        for key, value in usage.items()
-        if isinstance(value, dict | int | float)
-    }
+    added = dict(total)
+    for key, value in usage.items():
+        if isinstance(value, dict):
+            added[key] = add_usage(total.get(key, {}), value)
+        elif isinstance(value, int | float):
+            added[key] = total.get(key, 0) + value
+    return added
 
 
 def _apply_event(run: Run, event: Json) -> bool:
-    """Whether the event changed the run. pi exits 0 even when its model call failed."""
+    """Whether the event changed the run."""
     match event:
         case {"type": "tool_execution_start", "toolName": name, "args": dict(arguments)}:
             subject = next((value for value in arguments.values() if isinstance(value, str)), "")
-            run.steps.append(one_line(f"{name} {subject}", 120))
+            run.steps.append(one_line(f"{name} {subject}", STEP_WIDTH))
         case {"type": "auto_retry_start", "errorMessage": cause}:
-            run.steps.append(one_line(f"retrying after {cause}", 120))
+            run.steps.append(one_line(f"retrying after {cause}", STEP_WIDTH))
         case {"type": "message_end", "message": {"role": "assistant"} as message}:
-            run.usage = add_usage(run.usage, message["usage"])
-            run.model = f"{message['provider']}/{message['model']}"
-            text, reason = printable(text_of(message)).strip(), message["stopReason"]
-            run.report = text if reason == "stop" else text or run.report
-            run.error = {
-                "error": one_line(message.get("errorMessage") or "The model call failed.", 500),
-                "aborted": "The model call was aborted.",
-                "length": "The report was cut off at the model's output limit.",
-            }.get(reason, "")
+            _apply_reply(run, message)
         case _:
             return False
     return True
+
+
+def _apply_reply(run: Run, message: Json) -> None:
+    """pi exits 0 even when its model call failed, so only the reply tells of that."""
+    run.usage = add_usage(run.usage, message["usage"])
+    run.model = f"{message['provider']}/{message['model']}"
+    text, reason = printable(text_of(message)).strip(), message["stopReason"]
+    if text or reason == "stop":
+        run.report = text
+    run.error = {
+        "error": one_line(message.get("errorMessage") or "The model call failed.", ERROR_WIDTH),
+        "aborted": "The model call was aborted.",
+        "length": "The report was cut off at the model's output limit.",
+    }.get(reason, "")
 
 
 async def _end(process: asyncio.subprocess.Process) -> None:

@@ -40,11 +40,11 @@ async def model_options(bench: Workbench, pi: Pi | None, *, sees_images: bool) -
         async with headless_pi(bench.project) as peer:
             return await model_options(bench, Pi(peer), sees_images=True)
     # pi itself would send a mistyped id as it is, and drop images that a model cannot take.
-    seeing = [model.name for model in await pi.models() if "image" in model.input]
+    with_vision = [model.name for model in await pi.models() if "image" in model.input]
     wanted = Settings(bench).vision_model or (await pi.state()).model or "The session's model"
-    if name := next((name for name in seeing if name.lower() == wanted.lower()), None):
+    if name := next((name for name in with_vision if name.lower() == wanted.lower()), None):
         return ["--model", name]
-    examples = f", such as {', '.join(seeing[:3])}" if seeing else ""
+    examples = f", such as {', '.join(with_vision[:3])}" if with_vision else ""
     raise OracleError(
         "vision_model_missing",
         f"{wanted} is not among pi's models that take images.",

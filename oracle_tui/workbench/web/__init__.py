@@ -1,0 +1,1 @@
+"""The web for a model. Start at `search` or `fetch`."""

@@ -10,6 +10,7 @@ from oracle_tui.config_files import user_config_path
 from oracle_tui.errors import OracleError
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+PORTS = range(1, 65536)
 NAT64 = ip_network("64:ff9b::/96")
 GLOBAL_UNICAST = ip_network("2000::/3")
 # Cloud metadata services sit in these, which some Python versions count as global.
@@ -29,7 +30,7 @@ def is_public(address: str) -> bool:
 def web_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
     try:
         url = base.join(text) if base else httpx.URL(text.strip())
-        is_web = url.scheme in DEFAULT_PORTS and url.host and 0 < port(url) < 65536
+        is_web = url.scheme in DEFAULT_PORTS and url.host and port(url) in PORTS
     except (httpx.InvalidURL, ValueError) as error:
         raise OracleError("url_invalid", f"That is not a URL: {error}.", "Check it.") from error
     if not is_web:

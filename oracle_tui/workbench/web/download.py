@@ -2,6 +2,7 @@
 
 import asyncio
 import zlib
+from contextlib import suppress
 from typing import NamedTuple
 
 import httpx
@@ -14,6 +15,7 @@ from oracle_tui.workbench.web.page import LARGEST_PAGE, Page
 
 MOST_REDIRECTS = 5
 TIME_LIMIT = 30
+GZIP_FORMAT = zlib.MAX_WBITS | 16
 ACCEPT = "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh")
@@ -45,12 +47,10 @@ async def _visit(url: httpx.URL, allowed_hosts: list[str]) -> Download | str:
     addresses = await checked_addresses(url, allowed_hosts)
     if (proxy := proxy_for(url)) and all(map(is_public, addresses)):
         return await _get(url, url, proxy)
-    *first, last = (url.copy_with(host=address) for address in addresses)
-    for target in first:
-        try:
+    *others, last = (url.copy_with(host=address) for address in addresses)
+    for target in others:
+        with suppress(httpx.ConnectError, httpx.ConnectTimeout):
             return await _get(url, target, None)
-        except (httpx.ConnectError, httpx.ConnectTimeout):
-            continue
     return await _get(url, last, None)
 
 
@@ -80,7 +80,7 @@ async def _limited_body(url: httpx.URL, response: httpx.Response) -> bytes:
     encoding = response.headers.get("Content-Encoding", "").lower()
     if encoding not in ("", "identity", "gzip"):
         raise _failed(url, f"gave the encoding {encoding}, which was not asked for")
-    unzip = zlib.decompressobj(wbits=31).decompress
+    unzip = zlib.decompressobj(wbits=GZIP_FORMAT).decompress
     body = bytearray()
     async for chunk in response.aiter_raw():
         body += unzip(chunk, LARGEST_PAGE + 1 - len(body)) if encoding == "gzip" else chunk

@@ -100,6 +100,7 @@ async def _as_markdown(page: Page) -> Page:
 
 
 def _part_end(content: str, offset: int) -> int:
+    """As far as the limits allow, or the last line end in the second half of that."""
     lines = content[offset : offset + PART_CHARACTERS].split("\n")[:PART_LINES]
     part = "\n".join(lines).encode()[:PART_BYTES].decode(errors="ignore")
     end = offset + len(part)

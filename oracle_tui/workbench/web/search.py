@@ -144,7 +144,8 @@ async def _post(url: httpx.URL, headers: dict[str, str], body: dict[str, Any]) -
     async with asyncio.timeout(TIME_LIMIT), new_client(proxy_for(url)) as client:
         response = await client.post(url, headers=headers, json=body)
         wait = response.headers.get("Retry-After", "1")
-        if response.status_code == 429 and wait.isdecimal() and int(wait) <= LONGEST_RETRY_WAIT:
+        is_rate_limited = response.status_code == httpx.codes.TOO_MANY_REQUESTS
+        if is_rate_limited and wait.isdecimal() and int(wait) <= LONGEST_RETRY_WAIT:
             await asyncio.sleep(int(wait))
             response = await client.post(url, headers=headers, json=body)
         return response
