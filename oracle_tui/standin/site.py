@@ -51,6 +51,7 @@ class Site(Backend, ABC):
         self.account = account or Account(self.name)
         self.host = self.account.host
         self.scheme = "https" if tls else "http"
+        self.lets_anyone_sign_in = True
         self.record_reads = 0
         """Reads of a conversation's record, other than the page's own."""
         self.page_loads = 0
@@ -121,6 +122,8 @@ class Site(Backend, ABC):
 
     def _sign_in(self, request: Request) -> Response:
         """The sign-in form's target. It asks for no password."""
+        if not self.lets_anyone_sign_in:
+            return refusal(403, "Sign in with `oracle-tui auth --demo`.")
         self.switch(session="valid")
         response = redirect("/")
         response.headers += self.account.issue(request.cookies)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from socket import create_server
 
+import httpx
 import pytest
 
 from oracle_tui import locations
@@ -13,8 +14,10 @@ from oracle_tui.config_files import load_config, state_config_path
 from oracle_tui.files import is_locked
 from oracle_tui.pack.formats import REGULAR, Member, writer
 from oracle_tui.providers import sign_ins
+from oracle_tui.standin.chatgpt.site import ChatGPT
 from oracle_tui.standin.demo import launcher
 from oracle_tui.standin.demo.answer import compose
+from oracle_tui.standin.grok.site import Grok
 from oracle_tui.standin.questions import Attachment, Question
 from tests.standin.client import ask, signed_in_client, upload
 from tests.support.waiting import wait_for
@@ -122,6 +125,14 @@ def test_the_demo_keeps_apart_and_its_site_survives_a_kill(home, demo_command, t
         wait_for(
             lambda: "3 files" in http.get(f"/backend-api/conversation/{conversation['id']}").text
         )
+
+
+def test_another_user_of_the_machine_cannot_sign_in(demo_command):
+    demo_command().communicate()
+    for site in (ChatGPT, Grok):
+        url = f"http://127.0.0.1:{launcher.address(site.name).port}{site.login_path}"
+        response = httpx.post(url, trust_env=False)
+        assert (response.status_code, response.headers.get("Set-Cookie")) == (403, None)
 
 
 def test_the_site_exits_only_after_its_last_client(demo_command, monkeypatch):

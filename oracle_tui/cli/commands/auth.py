@@ -41,11 +41,11 @@ async def _sign_in_or_out(args: Namespace, provider: str) -> Account | None:
     if args.logout:
         await WorkerClient().logout(provider)
         return None
-    if args.login:
-        tell(LOGIN_INSTRUCTION)
-        return await WorkerClient().login(provider)
     if args.cookies_file:
         return await import_cookie_file(provider, args.cookies_file)
     if is_demo() and not (args.browser or args.profile):
         return await WorkerClient().sign_in(provider, demo_cookies(provider))
+    if args.login:
+        tell(LOGIN_INSTRUCTION)
+        return await WorkerClient().login(provider)
     return await import_sign_in(provider, args.browser, args.profile)

@@ -53,6 +53,7 @@ def _reopen(kind: type[Site], listener: socket) -> Site:
     site = kind(folder, account=launcher.account(kind.name), listener=listener)
     site.switch(**PACE)
     site.compose = compose
+    site.lets_anyone_sign_in = False  # Any user of this machine can reach loopback.
     questions = []
     for path in folder.glob("*.json"):
         with suppress(msgspec.DecodeError):
