@@ -1,6 +1,7 @@
 """A throwaway home that nothing outside it can influence."""
 
 import os
+import sys
 from contextlib import suppress
 
 import psutil
@@ -19,6 +20,8 @@ def sandbox_environment(home, outside):
         for name, value in outside.items()
         if not name.startswith(OUTSIDE_INFLUENCES) and not name.endswith("_API_KEY")
     }
+    if sys.platform == "darwin":
+        kept["SSH_CONNECTION"] = "sandbox"  # How macOS comes to have no desktop.
     return kept | {
         "HOME": str(home),
         "PI_CODING_AGENT_DIR": str(home / ".pi" / "agent"),
