@@ -9,11 +9,17 @@ _TERMINAL_CONTROLS = re.compile(
     r"|\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]"
     r"|[\u202a-\u202e\u2066-\u2069]"  # changes of direction, which reorder the rest of the row
 )
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """`text` without anything that a terminal would obey. Use it on all outside text."""
     return _TERMINAL_CONTROLS.sub("", text)
+
+
+def without_surrogates(text: str) -> str:
+    """A model can write half of a surrogate pair, which UTF-8 cannot hold. It becomes U+FFFD."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def spelled_out(text: str) -> str:

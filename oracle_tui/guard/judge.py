@@ -10,9 +10,8 @@ from oracle_tui.guard.path_check import PathCheck
 from oracle_tui.guard.safety import Rule, load_safety
 from oracle_tui.guard.scope import Scope
 from oracle_tui.guard.shell import Shell
-from oracle_tui.guard.words import without_surrogates
 from oracle_tui.project import find_project
-from oracle_tui.text import one_line
+from oracle_tui.text import one_line, without_surrogates
 
 
 class Verdict(NamedTuple):

@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from oracle_tui.text import without_surrogates
+
 
 class Text(NamedTuple):
     text: str
@@ -60,13 +62,7 @@ _OPENER = re.compile(r"\$\(\(?|[<>]\(")
 _VARIABLE = re.compile(r"\$([A-Za-z_]\w*|[\d@*#?$!-])", re.ASCII)
 _BRACED = re.compile(r"\$\{([#!]?(?:\w+|[@*#?$!-]))(\[[\w@*-]*\])?(:?[-=?+]|%%?|##?|)", re.ASCII)
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=", re.ASCII)
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _C_ESCAPE = re.compile(r"\\(?:x[\da-fA-F]{1,2}|u[\da-fA-F]{4}|[0-7]{1,3}|[abfnrtv\\'\"])")
-
-
-def without_surrogates(text: str) -> str:
-    """A model can write half of a pair, which no path can hold. bash is given U+FFFD for it."""
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def unescape(text: str) -> str:

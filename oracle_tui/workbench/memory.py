@@ -9,7 +9,7 @@ import msgspec
 
 from oracle_tui.errors import OracleError
 from oracle_tui.files import write_atomically
-from oracle_tui.text import count, one_line
+from oracle_tui.text import count, one_line, without_surrogates
 from oracle_tui.workbench import discoveries
 from oracle_tui.workbench.folder import (
     DISCOVERIES,
@@ -73,14 +73,14 @@ def propose(
         if len(content) > LONGEST_MEMORY:
             message = f"PROJECT.md holds at most {LONGEST_MEMORY:,} characters."
             raise OracleError("invalid_arguments", message, "Keep only what lasts.")
-        content = _without_surrogates(normalized(content)).removesuffix("\n") + "\n"
+        content = without_surrogates(normalized(content)).removesuffix("\n") + "\n"
     found = discoveries.find(bench.read(DISCOVERIES), list(decisions))
     proposal = Proposal(
         id=os.urandom(4).hex(),
         at=timestamp(),
         base=base,
         content=None if content == base else content,
-        changelog=_without_surrogates(changelog.strip()),
+        changelog=without_surrogates(changelog.strip()),
         decisions=dict(zip((entry.id for entry in found), decisions.values(), strict=True)),
     )
     if not (proposal.content or proposal.changelog or proposal.decisions):
@@ -189,11 +189,6 @@ def _log_entry(proposal: Proposal) -> str:
     decided = "".join(f"- {name}: {verdict}\n" for name, verdict in proposal.decisions.items())
     summary = as_section_body(proposal.changelog or proposal.title)
     return f"## {timestamp()} (proposal {proposal.id})\n\n{summary}\n\n{decided}"
-
-
-def _without_surrogates(text: str) -> str:
-    """A model's text can hold half of a surrogate pair."""
-    return text.encode(errors="replace").decode()
 
 
 def _changed_meanwhile() -> OracleError:

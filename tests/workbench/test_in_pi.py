@@ -173,6 +173,12 @@ async def test_a_failure_or_the_time_limit_is_reported_as_such(repo, bench, mode
     assert not bench.root.exists()
 
 
+async def test_half_an_emoji_in_a_task_does_not_stop_it(repo, bench, model):
+    result = await call(repo, "oo_subagent", agent="explorer", task="Look \ud83d")
+    assert not result.is_error
+    assert [run.task for run in read_runs(bench)] == ["Look \ufffd"]
+
+
 async def test_looker_runs_on_the_vision_model(repo, bench, model):
     look = {"agent": "looker", "task": "Describe", "images": ["shot.png"]}
     write_files(repo, {"shot.png": PIXEL})

@@ -61,6 +61,12 @@ async def test_tavily_takes_a_key_from_the_environment_and_waits_out_a_limit(
     assert site.requests[1].json == {"query": "pool size", "max_results": 3}
 
 
+async def test_half_an_emoji_in_a_query_does_not_stop_it(ask, site):
+    site.serve("/exa/search", EXA_REPLY)
+    await ask("pool \ud83d", exaApiKey=EXA_KEY)
+    assert site.requests[0].json["query"] == "pool \ufffd"
+
+
 async def test_falls_back_to_the_other_service_unless_one_was_named(ask, site):
     site.serve("/exa/search", {"error": f"No credit on {EXA_KEY}", "tag": "NO_MORE_CREDITS"}, 402)
     site.serve("/tavily/search", TAVILY_REPLY)

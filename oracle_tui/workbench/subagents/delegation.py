@@ -11,7 +11,7 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.helper import helper_command
 from oracle_tui.pi.primitives import Json, Pi
-from oracle_tui.text import duration
+from oracle_tui.text import duration, without_surrogates
 from oracle_tui.workbench.artifacts import save_artifact
 from oracle_tui.workbench.checkout import changed_files, uncommitted_diff
 from oracle_tui.workbench.folder import Workbench
@@ -42,7 +42,7 @@ class Delegation:
                 "subagent_nested", "A subagent cannot start another.", "Do it yourself."
             )
         prepared = [(await self._options(task), await self._prompt(task)) for task in tasks]
-        runs = [Run(agent=task.agent, task=task.task) for task in tasks]
+        runs = [Run(agent=task.agent, task=without_surrogates(task.task)) for task in tasks]
 
         def report_progress() -> None:
             self.progress("\n".join(map(_progress_line, runs)))

@@ -10,7 +10,7 @@ import msgspec
 
 from oracle_tui.config import Web
 from oracle_tui.errors import OracleError
-from oracle_tui.text import one_line
+from oracle_tui.text import one_line, without_surrogates
 from oracle_tui.workbench.folder import CONFIG, display_path
 from oracle_tui.workbench.settings import KEY_VARIABLES, Settings
 from oracle_tui.workbench.text import require_text
@@ -93,12 +93,13 @@ async def search(
 ) -> Found:
     """Ask the named service; with none named, each one that has a key, until one answers."""
     require_text(query=query)
+    query = without_surrogates(query.strip())
     wanted = {name: service for name, service in SERVICES.items() if provider in (name, None)}
     failures: list[OracleError] = []
     for name, service in wanted.items():
         if key := settings.key(service.key_name):
             try:
-                hits = await _ask(service, key, query.strip(), limit, web)
+                hits = await _ask(service, key, query, limit, web)
             except OracleError as error:
                 failures.append(error)
             else:
