@@ -166,7 +166,8 @@ class Shell:
                 self.depends_on_success = True
                 if self._assume_failure:
                     scope.cwd = folder
-        if any(scope.variables.get(name) != value for name, value in after_condition.items()):
+        are_unchanged = after_condition.items() <= scope.variables.items()
+        if not are_unchanged:
             self.depends_on_success = True
             if self._assume_failure:
                 scope.variables |= after_condition

@@ -9,12 +9,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.text import count
 from oracle_tui.workbench.checkout import commits_since_change
 from oracle_tui.workbench.discoveries import STATUSES, read_discoveries
-from oracle_tui.workbench.folder import (
-    DISCOVERIES,
-    MEMORY_CHANGES,
-    PROJECT_MEMORY,
-    Workbench,
-)
+from oracle_tui.workbench.folder import DISCOVERIES, MEMORY_CHANGES, PROJECT_MEMORY, Workbench
 from oracle_tui.workbench.memory import waiting_proposals
 from oracle_tui.workbench.outline import require_merged
 from oracle_tui.workbench.text import short_list

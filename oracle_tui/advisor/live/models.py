@@ -45,7 +45,7 @@ def as_oracle_model(pi: Pi, model: primitives.Model, *, counts_usage: bool) -> M
 
 def _thinking_within(allowance: int) -> tuple[str, int]:
     """The highest level, with its tokens, that leaves over half of the allowance for the reply."""
-    fitting = (
-        (level, tokens) for level, tokens in THINKING_TOKENS.items() if tokens < allowance / 2
-    )
-    return next(fitting, NO_THINKING)
+    for level, tokens in THINKING_TOKENS.items():
+        if tokens < allowance / 2:
+            return level, tokens
+    return NO_THINKING

@@ -70,11 +70,10 @@ def _scan_utf16(data: bytes, path: str) -> Iterator[Finding]:
     """In either byte order, ASCII is every other byte, with NULs between."""
     for offset in (0, 1):
         for found in _scan(data[offset::2], path):
-            start, last, anchor = (
-                2 * at + offset for at in (found.start, found.end - 1, found.anchor)
-            )
-            if not any(data[start + 1 : last : 2]):
-                yield found._replace(start=start, end=last + 1, anchor=anchor, in_utf16=True)
+            start, end = 2 * found.start + offset, 2 * found.end + offset - 1
+            anchor = 2 * found.anchor + offset
+            if not any(data[start + 1 : end : 2]):
+                yield found._replace(start=start, end=end, anchor=anchor, in_utf16=True)
 
 
 def _scan_text(data: bytes, file_type: FileType) -> Iterator[Finding]:
