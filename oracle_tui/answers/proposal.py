@@ -105,7 +105,7 @@ class _Patcher:
             return self._edit()
         change.path = checked_path(tree.project, patch.name)
         source = checked_path(tree.project, patch.old_name or patch.name)
-        if patch.creates or self._is_undeclared_new_file():
+        if patch.creates or self._is_undeclared_new_file(source):
             return self._create()
         if patch.deletes:
             return self._delete()
@@ -114,12 +114,12 @@ class _Patcher:
         change.path = tree.locate(source)
         return self._edit()
 
-    def _is_undeclared_new_file(self) -> bool:
+    def _is_undeclared_new_file(self, source: str) -> bool:
         """Models often leave `/dev/null` out of a new file's header."""
-        path, hunks = self.change.path, self.patch.hunks
+        tree, hunks = self.tree, self.patch.hunks
         only_adds = len(hunks) == 1 and not hunks[0].old and (hunks[0].start or 0) <= 1
-        is_known = path in self.tree.sent.paths or self.tree.read(path)
-        return only_adds and not self.patch.deletes and not is_known
+        is_known = any(p in tree.sent.paths or tree.read(p) for p in (self.change.path, source))
+        return only_adds and self.patch.only_edits and not is_known
 
     def _create(self) -> None:
         self.change.action = "create"
@@ -162,6 +162,9 @@ class _Patcher:
             change.action, change.origin = "copy" if self.patch.copies else "rename", source
             if has_target:
                 raise Conflict(_EXISTS)
+            # In one diff git means the file as it was before, and in a series as it is after.
+            if self.patch.copies and source in self.tree.after:
+                raise Conflict(f"it is not clear which version of {source} it copies")
         self._edit()
 
     def _edit(self) -> None:

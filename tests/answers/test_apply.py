@@ -2,11 +2,13 @@ import errno
 import shutil
 import zipfile
 from functools import partial
+from unittest.mock import ANY
 
 import pytest
 
 from oracle_tui.answers import journal
 from oracle_tui.answers.apply import AnswerPatches
+from oracle_tui.answers.tree import Version
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.store import JobStore
 from tests.support.cli import cli, cli_json
@@ -64,9 +66,10 @@ def patches_of(repo, *diffs):
         ("/mnt/data/shop/src/app.py", "/mnt/data/shop/src/app.py"),
         ("shop/src/app.py", "shop/src/app.py"),
         ("app.py", "app.py"),
+        ("src/app.py", "src/app.py.new"),
     ],
 )
-def test_a_path_with_other_leading_folders_finds_the_file_that_was_sent(repo, old, new):
+def test_another_name_for_a_file_finds_the_one_that_was_sent(repo, old, new):
     diff = EDIT.replace("a/src/app.py", old).replace("b/src/app.py", new)
     preview = patches_of(repo, diff).preview()
     assert not preview.conflicts() and list(preview.tree.after) == ["src/app.py"]
@@ -125,6 +128,39 @@ def test_a_rename_is_made_even_if_its_hunks_were(repo):
     patches.apply(patches.preview())
     assert (repo / "docs/intro.md").read_text() == "# Shop\nWelcome.\n"
     assert not (repo / "README.md").exists()
+
+
+@pytest.mark.parametrize("content", [b"\0\n\xff\r", b"a\r\nb\r", b"a\r\nb", b"\xef\xbb\xbf"])
+def test_a_rename_keeps_every_byte(repo, content):
+    write_files(repo, {"a": content})
+    patches = patches_of(repo, "diff --git a/a b/b\nrename from a\nrename to b\n")
+    assert patches.preview().tree.read("b").content == content
+
+
+def test_a_rename_that_only_adds_lines_is_not_a_new_file(repo):
+    write_files(repo, {"empty": ""})
+    move = "*** Update File: {0}\n*** Move to: {0}.moved\n@@\n+top\n"
+    preview = patches_of(repo, move.format("empty"), move.format("README.md")).preview()
+    assert preview.tree.after == {"empty.moved": Version(b"top\n", ANY), "empty": None}
+    assert "no context" in preview.conflicts()[0]
+
+
+def test_a_copy_does_not_take_in_the_edits_to_its_source(repo):
+    copy = "diff --git a/src/app.py b/src/b.py\ncopy from src/app.py\ncopy to src/b.py\n"
+    assert "which version" in patches_of(repo, EDIT + copy).preview().conflicts()[0]
+    assert b"sum(items)" in patches_of(repo, copy + EDIT).preview().tree.read("src/b.py").content
+
+
+def test_the_same_change_to_another_place_in_a_second_saved_file_is_no_repeat(repo):
+    write_files(repo, {"f": "def one():\n    old\n\n\ndef two():\n    old\n"})
+    job, store = answered_job(repo, "See the files."), JobStore()
+    saved = {
+        f"{name}.patch": f"--- f\n+++ f\n@@\n def {name}():\n-    old\n+    new\n"
+        for name in ("one", "two")
+    }
+    write_files(store.folder(job.id).artifacts, saved)
+    preview = AnswerPatches(store, job.changed(artifact_names=tuple(saved))).preview()
+    assert preview.tree.read("f").content.count(b"new") == 2
 
 
 def test_equal_hunks_for_two_functions_are_no_repeat(repo):

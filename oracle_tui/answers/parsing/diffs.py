@@ -217,7 +217,6 @@ def _without_prefixes(old: str, new: str) -> tuple[str, str]:
     (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
     if (old_top, new_top) in (("a", "b"), ("i", "w"), ("c", "w"), ("c", "i")):
         return old_rest or old, new_rest or new
-    old = new if old == f"{new}.orig" else old
-    if old.removeprefix("a/") == new.removeprefix("b/"):
-        old = new = min(old, new, key=len)
+    if old.removeprefix("a/").removesuffix(".orig") == new.removeprefix("b/").removesuffix(".new"):
+        old = new = min(old.removesuffix(".orig"), new.removesuffix(".new"), key=len)
     return old, new

@@ -2,14 +2,16 @@
 
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import IO
 
 from oracle_tui.answers.parsing.answer_text import patches_in_answer
 from oracle_tui.answers.parsing.diffs import DIFF_START, parse_patches, split_lines
-from oracle_tui.answers.patch import Patch
+from oracle_tui.answers.patch import Hunk, Patch
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.folder import JobFolder
 from oracle_tui.jobs.record import Job
@@ -60,17 +62,27 @@ def _read(file: IO[bytes]) -> str:
 
 
 def _without_repeats(patches: list[Patch]) -> list[Patch]:
-    """A repeat is an equal patch, or a hunk with the same changes as one from another source."""
+    """A repeat is an equal patch, or a hunk that another source has given already."""
     kept: dict[str, Patch] = {}
-    first_sources: dict[tuple[str, ...], str] = {}
-    for patch in patches:
-        hunks = [
-            hunk
-            for hunk in patch.hunks
-            if first_sources.setdefault((patch.name, *hunk.changes), patch.source) == patch.source
-        ]
-        if hunks or not patch.hunks:
-            kept.setdefault(
-                repr((patch.old_name, patch.new_name, hunks)), replace(patch, hunks=hunks)
-            )
+    given: dict[tuple[str, ...], list[set[str]]] = defaultdict(list)
+
+    def is_given(name: str, hunk: Hunk) -> bool:
+        """With the same changes, and the same context or more or less of it."""
+        lines = _line_set(hunk)
+        return any(lines <= other or other <= lines for other in given[name, *hunk.changes])
+
+    for _, group in groupby(patches, key=lambda patch: patch.source):
+        from_one_source = list(group)
+        for patch in from_one_source:
+            hunks = [hunk for hunk in patch.hunks if not is_given(patch.name, hunk)]
+            if hunks or not patch.hunks:
+                identity = repr((patch.old_name, patch.new_name, hunks))
+                kept.setdefault(identity, replace(patch, hunks=hunks))
+        for patch in from_one_source:
+            for hunk in patch.hunks:
+                given[patch.name, *hunk.changes].append(_line_set(hunk))
     return list(kept.values())
+
+
+def _line_set(hunk: Hunk) -> set[str]:
+    return {line.strip() for line in hunk.lines if line.strip()}

@@ -86,7 +86,7 @@ class TextFile:
     def edited(self, placed: Iterable[tuple[Hunk, list[Edit]]]) -> bytes:
         stored, lacks_newline = self._stored.copy(), self._lacks_newline
         if lacks_newline and len(stored) > 1 and stored[-2].endswith("\r"):
-            stored[-1] += "\r"
+            stored[-1] = stored[-1].removesuffix("\r") + "\r"  # In case lines are added after it.
         lines, position = [], 0
         edits = [(edit, hunk) for hunk, edits in placed for edit in edits]
         for edit, hunk in sorted(edits, key=lambda pair: pair[0][:2]):
@@ -97,7 +97,8 @@ class TextFile:
                 lacks_newline = hunk.new_lacks_newline
         text = "\n".join([*lines, *stored[position:], ""])
         if lacks_newline:
-            text = text.removesuffix("\n").removesuffix("\r")
+            keeps_final_cr = position < len(stored) and self._stored[-1].endswith("\r")
+            text = text.removesuffix("\n").removesuffix("" if keeps_final_cr else "\r")
         return (self._bom + text).encode(errors="surrogateescape")
 
     def _split(self, text: str) -> list[str]:
