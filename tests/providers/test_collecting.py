@@ -235,3 +235,16 @@ async def test_cancelling_stops_the_generation(site, make_job, runner, is_page_o
             await runner.release(job.id)
         await runner.stop(job)
         await until(lambda: site.questions[0].phase == "stopped")
+
+
+async def test_cancelling_stops_thinking_that_the_record_does_not_show(
+    site, make_job, runner, monkeypatch
+):
+    monkeypatch.setattr("oracle_tui.standin.chatgpt.record.STILL_WORKING", None)
+    site.switch(renamed=["stop"], stream_status=False)
+    job = make_job()
+    with site.barriers.thinking:
+        async with job.running():
+            await until(lambda: job.delivery.conversation_id)
+        await runner.stop(job)
+        await until(lambda: site.questions[0].phase == "stopped")

@@ -15,9 +15,10 @@ from oracle_tui.providers.contract import Interrupted, Paused
 from oracle_tui.providers.flow import downloads, loading
 from oracle_tui.providers.flow.blockers import closing_dialogs
 from oracle_tui.providers.flow.composer import Composer
+from oracle_tui.providers.flow.record_reader import RecordReader
 from oracle_tui.providers.flow.turn_watcher import TurnWatcher
 from oracle_tui.providers.site import FileSource
-from oracle_tui.standin.server import Response, refusal
+from oracle_tui.standin.server import Response, json_response, refusal
 from tests.support.waiting import PATIENCE
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -51,6 +52,16 @@ async def test_an_editor_that_joins_lines_is_found_out(chatgpt):
     )
 
     assert not await Composer(chatgpt).write("one\ntwo")
+
+
+async def test_an_editor_that_reads_pasted_html_gets_every_line_as_text(chatgpt):
+    await chatgpt.tab.page.set_content(
+        """<form><div contenteditable="true" onpaste="event.preventDefault();
+             this.innerHTML = event.clipboardData.getData('text/html')"></div></form>"""
+    )
+
+    assert await Composer(chatgpt).write("a <b>\n\n  c")
+    assert await chatgpt.tab.page.locator("p").all_text_contents() == ["a <b>", "", "  c"]
 
 
 async def test_a_paste_that_became_an_attachment_is_not_repeated(chatgpt):
@@ -101,6 +112,33 @@ async def test_a_refusal_that_the_page_leaves_unread_still_ends(site, chatgpt, m
         )
 
     assert (await asyncio.wait_for(Reply.to(await made.value), PATIENCE)).status == 503
+
+
+async def test_an_upload_from_memory_reaches_the_site_without_a_copy_for_us(site, chatgpt):
+    length = 2 * 1024 * 1024
+    site.routes.insert(0, ("PUT /large", lambda it: json_response(sum(map(len, it.blocks())))))
+    upload = "async n => (await fetch('/large', {method: 'PUT', body: 'x'.repeat(n)})).text()"
+    await chatgpt.tab.page.goto(site.url)
+    async with chatgpt.tab.page.expect_request("**/large") as made:
+        received = await chatgpt.tab.page.evaluate(upload, length)
+
+    assert int(received) == length
+    assert len((await made.value).post_data_buffer or b"") == 0
+
+
+async def test_a_failed_processing_step_is_named_rather_than_its_status():
+    events = '{"event": "file.processing.started"}\n{"event": "file.processing.error"}'
+
+    assert Reply(200, events).reason == "file.processing.error"
+
+
+async def test_a_record_that_may_not_be_read_for_long_is_not_waited_for(site, make_job, runner):
+    job = await runner._open_job(make_job())
+    reader = RecordReader(job)
+    reader.error = Unreadable("Too many requests", 429, retry_after=5)
+    assert not reader.is_lost
+    reader.error = Unreadable("Too many requests", 429, retry_after=600)
+    assert reader.is_lost
 
 
 async def test_a_messages_id_is_not_taken_for_the_conversations(site, make_job, runner):

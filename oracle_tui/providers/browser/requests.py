@@ -115,6 +115,15 @@ async def fetch(
 
 def _error_message(document: Any) -> str:
     if isinstance(document, dict):
-        keys = ("message", "error_message", "detail", "error", "extra", "error_code", "code")
+        keys = (
+            "message",
+            "error_message",
+            "detail",
+            "error",
+            "extra",
+            "error_code",
+            "code",
+            "event",
+        )
         return next(filter(None, (_error_message(document.get(key)) for key in keys)), "")
     return document if isinstance(document, str) else ""

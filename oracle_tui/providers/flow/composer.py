@@ -21,6 +21,11 @@ _PASTE = """(page, { selectors, pieces }) => {
   return pieces.every((piece) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", piece);
+    // ProseMirror drops the blank lines of plain text, but keeps those of its own kind of HTML.
+    const paragraph = (textContent) => Object.assign(document.createElement("p"), { textContent });
+    const paragraphs = piece.split(/\\r?\\n/).map(paragraph);
+    paragraphs[0].dataset.pmSlice = "1 1 []";
+    clipboardData.setData("text/html", paragraphs.map((it) => it.outerHTML).join(""));
     const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true });
     return editor && !editor.dispatchEvent(paste);
   });

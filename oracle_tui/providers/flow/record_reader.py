@@ -36,6 +36,8 @@ class RecordReader:
     def is_lost(self) -> bool:
         if not self.error:
             return False
+        if self.error.retry_after > THROTTLED_SECONDS:  # No further read is allowed in that time.
+            return True
         by_status = {403: BLOCKED_SECONDS, 429: THROTTLED_SECONDS}
         return self.quiet_seconds >= by_status.get(self.error.status, UNREADABLE_SECONDS)
 

@@ -90,7 +90,7 @@ async def _stop_turn(job: SiteJob) -> bool:
             continue
         if was_pressed := bool(snapshot["stop"]):
             await job.tab.click("stop")
-        elif was_pressed := await _is_running(job):
+        elif was_pressed := not (shown.alert or shown.has_retry) and await _is_running(job):
             await job.tab.click("stop_slot", -1)  # Stop is there, under an unknown name.
     return was_pressed
 
@@ -98,7 +98,13 @@ async def _stop_turn(job: SiteJob) -> bool:
 async def _is_running(job: SiteJob) -> bool:
     record = await recovery.search(job, set())
     question = record and recovery.find_question(job, record)
-    return bool(record and question and record.turn(question.id).state == "running")
+    if not (record and question):
+        return False
+    turn = record.turn(question.id)
+    # A model that is still thinking need not show in the record.
+    if turn.state == "idle" and not (turn.may_be_whole or turn.problem):
+        return await job.site.is_generating(job.handle.delivery.conversation_id or "") is not False
+    return turn.state == "running"
 
 
 async def _reopen(job: SiteJob) -> None:
