@@ -52,7 +52,10 @@ class Journal:
         undone: dict[str, Version | None] = {}  # The files as they would be without those steps.
         for step in reversed(self.steps()):
             for path, version in step.after.items():
-                if undone[path] != version if path in undone else self._differs(path, version):
+                differs = (
+                    undone[path] != version if path in undone else self._differs(path, version)
+                )
+                if differs:
                     return pieces
             pieces.update(step.pieces)
             undone |= step.before

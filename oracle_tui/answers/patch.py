@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 CONTEXT = 3
@@ -49,18 +49,21 @@ class Hunk:
 
     @property
     def changes(self) -> list[str]:
-        return [line for line in self.lines if line.startswith(("+", "-"))]
+        return [line for line in self.lines if not _is_context(line)]
 
     @property
     def margins(self) -> tuple[int, int]:
         """How many lines of context come before the first change, and after the last."""
-        marks = "".join("x" if line.startswith(("+", "-")) else " " for line in self.lines)
-        return len(marks) - len(marks.lstrip()), len(marks) - len(marks.rstrip())
+        above = list(takewhile(_is_context, self.lines))
+        below = list(takewhile(_is_context, reversed(self.lines)))
+        return len(above), len(below)
 
     @property
     def stated_index(self) -> int | None:
         """The header's line number, from 0. With no old lines, a header names the line before."""
-        return None if self.start is None else self.start - bool(self.old)
+        if self.start is None:
+            return None
+        return self.start - 1 if self.old else self.start
 
     @property
     def is_counted_right(self) -> bool:
@@ -68,7 +71,7 @@ class Hunk:
 
     def edits(self, start: int = 0) -> Iterator[Edit]:
         """One for each run of changed lines, if the hunk begins at line `start`."""
-        for is_context, group in groupby(self.lines, key=lambda line: line[0] == " "):
+        for is_context, group in groupby(self.lines, key=_is_context):
             run = Hunk(list(group))
             end = start + len(run.old)
             if not is_context:
@@ -110,3 +113,7 @@ def has_words(line: str) -> bool:
 def is_ellipsis(line: str) -> bool:
     """Whether it is only `...`, or a comment that starts so."""
     return _ELLIPSIS.fullmatch(line) is not None
+
+
+def _is_context(line: str) -> bool:
+    return not line.startswith(("+", "-"))

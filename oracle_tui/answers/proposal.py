@@ -79,12 +79,13 @@ def _unplaced(patch: Patch, number: int, applied: Collection[str]) -> FileChange
     bodies = [hunk.lines for hunk in patch.hunks]
     if patch.creates or patch.deletes or not bodies:
         bodies = [[line for body in bodies for line in body]]
-    ids = (f"{number}.{hunk}" for hunk in range(1, len(bodies) + 1))
-    pieces = [
-        Piece(id, body, is_applied=id in applied) for id, body in zip(ids, bodies, strict=True)
-    ]
-    action: Action = "create" if patch.creates else "delete" if patch.deletes else "edit"
-    return FileChange(patch.name, action, pieces=pieces)
+    change = FileChange(patch.name)
+    if patch.creates or patch.deletes:
+        change.action = "create" if patch.creates else "delete"
+    for hunk_number, body in enumerate(bodies, 1):
+        piece_id = f"{number}.{hunk_number}"
+        change.pieces.append(Piece(piece_id, body, is_applied=piece_id in applied))
+    return change
 
 
 @dataclass
@@ -127,8 +128,9 @@ class _Patcher:
         lines = new_file_lines(hunks)
         if any(map(has_marker, lines)):
             raise Conflict(_WRITES_MARKER)
-        last = hunks[-1] if hunks else Hunk()
-        content = TextFile(b"", "", []).edited([(last, [Edit(0, 0, lines)])])
+        content = "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
+        if hunks and hunks[-1].new_lacks_newline:
+            content = content.removesuffix(b"\n")
         existing = self.tree.read(self.change.path)
         if existing and existing.content == content:
             piece.is_applied = True
@@ -179,6 +181,7 @@ class _Patcher:
         taken: list[tuple[Hunk, list[Edit]]] = []
         touched: set[int] = set()
         placements = self._place(file, source, existing.content)
+        # A patch with no hunks has one piece, and nothing to place.
         for piece, hunk, placement in zip(
             change.pieces, self.patch.hunks, placements, strict=False
         ):
@@ -214,7 +217,8 @@ class _Patcher:
         """An executable file can be run by whoever can read it."""
         if self.patch.is_executable is None:
             return old
-        return old | (old & 0o444) >> 2 if self.patch.is_executable else old & ~0o111
+        read_bits, execute_bits = 0o444, 0o111
+        return old | ((old & read_bits) >> 2) if self.patch.is_executable else old & ~execute_bits
 
 
 def _refusal(hunk: Hunk, file: TextFile) -> str | None:

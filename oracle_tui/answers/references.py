@@ -15,6 +15,7 @@ from oracle_tui.pack.manifest import Manifest
 State = Literal["same", "changed", "missing"]
 
 LONGEST_PACKING = timedelta(hours=1)
+_MAY_HOLD_REFERENCE = re.compile(r"[./]\w|\w[:#]L?\d")  # Much quicker, and rules out most text.
 _REFERENCE = re.compile(
     r"(?<![\w./@+:-])"
     r"(?P<path>(?:[\w./@+-]|(?<=/)\[[\w.-]+\]|(?<=/)\([\w-]+\)){0,300}\w)"
@@ -57,7 +58,9 @@ class SentFiles:
 
     def references(self, text: str) -> Iterator[tuple[int, int, Reference]]:
         """Each `path:line`, and each packed file's path, in `text`: start, end and what it is."""
-        for match in _REFERENCE.finditer(text) if re.search(r"[./]\w|\w[:#]L?\d", text) else ():
+        if not _MAY_HOLD_REFERENCE.search(text):
+            return
+        for match in _REFERENCE.finditer(text):
             line = int(match["line"]) if match["line"] else None
             if (line or not match["path"].isalnum()) and (path := self._path(match["path"], line)):
                 yield *match.span(), Reference(self.project, path, line, self.state(path))

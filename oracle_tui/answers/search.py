@@ -30,7 +30,7 @@ class Search:
             folded = line.casefold()
             if found := [folded.index(term) for term in terms if term in folded]:
                 start = max(0, min(found) - width // 3)
-                return one_line("…" * bool(start) + line[start:], width)
+                return one_line(f"…{line[start:]}" if start else line, width)
         return ""
 
     def _matches(self, job: Job, terms: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """Finding the patches in an answer's text, and the file of each one that has no header."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import takewhile
 
 from oracle_tui.answers.parsing import search_replace
@@ -76,12 +76,13 @@ class _FileNames:
             self.read_label(_ONLY_A_NAME.fullmatch(line))
 
     def read_label(self, match: re.Match[str] | None) -> bool:
+        """Whether the match is a file's name, which then becomes the label."""
         if match and (match[1] in self._known or _HAS_EXTENSION.fullmatch(match[1])):
             self.label = self.topic = match[1]
             return True
         return False
 
-    def name(self, patch: Patch) -> None:
+    def fill_in(self, patch: Patch) -> None:
         # The topic proves less than a label, so the patch needs old lines that can confirm it.
         can_confirm = all(hunk.old for hunk in patch.hunks)
         if not patch.name:
@@ -90,7 +91,7 @@ class _FileNames:
 
 
 def _named_patches(diff: list[str], names: _FileNames) -> list[Patch]:
-    first, second, *_ = *diff, "", ""
+    first, second = [*diff, "", ""][:2]
     if re.fullmatch(search_replace.START, first):
         patches = search_replace.parse_search_replace(diff)
     else:
@@ -98,7 +99,7 @@ def _named_patches(diff: list[str], names: _FileNames) -> list[Patch]:
         has_title = not second.startswith(("--- ", "+++ ")) and names.read_label(title)
         patches = parse_patches(diff[1:] if has_title else diff)
     for patch in patches:
-        names.name(patch)
+        names.fill_in(patch)
     return patches
 
 
@@ -121,8 +122,12 @@ def _here_documents(lines: list[str]) -> list[list[str]]:
     for line in rest:
         command = line[:LONGEST_LINE_READ]
         if (opener := _HERE_DOCUMENT.search(command)) and _APPLIES_PATCH.match(command):
-            documents.append(list(takewhile(opener[1].__ne__, rest)))
+            documents.append(_lines_before(opener[1], rest))
     return documents
+
+
+def _lines_before(end: str, lines: Iterator[str]) -> list[str]:
+    return list(takewhile(lambda line: line != end, lines))
 
 
 def _count_hunks(lines: list[str]) -> int:

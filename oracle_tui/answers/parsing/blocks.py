@@ -77,7 +77,8 @@ def _closing_fence(lines: list[str], start: int, closer: re.Pattern[str]) -> int
         return closing
     for fence in fences:
         # A fence that did not end the diff may open the next block instead.
-        between = "\n".join(lines[previous + (previous == closing) : fence])
+        first = previous + 1 if previous == closing else previous
+        between = "\n".join(lines[first:fence])
         another = _NEXT_PATCH.search(between)
         if _DIFF_LINE.search(between, 0, another.start() if another else len(between)):
             closing = fence

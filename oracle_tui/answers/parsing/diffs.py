@@ -12,6 +12,7 @@ DIFF_START = re.compile(
     r"\s*(diff -|--- \S.*\n(\+\+\+ |@@)|Index: |From \w{40} |\*\*\* (Begin Patch|\w+ File:))"
 )
 
+_GIT_LINE = "diff --git "
 _HUNK = re.compile(r"@@+ *-(\d{1,9})(?:,(\d{1,9}))? +\+\d+(?:,(\d{1,9}))?")
 _ENVELOPE = re.compile(r"\*\*\* (?:(Add|Update|Delete) File|(Move) to): *(.+)")
 _GIT_FIELD = re.compile(
@@ -24,6 +25,8 @@ _AFTER_NAME = re.compile(
     r"\t| \d{4}-\d\d-\d\d \d\d:"
     r"| \((?:before|after|original|modified|updated|old|new|deleted)(?: file)?\)$"
 )
+_REGULAR_FILE = "100"  # How its mode begins, in git.
+_GIT_PREFIXES = (("a", "b"), ("i", "w"), ("c", "w"), ("c", "i"))  # With diff.mnemonicPrefix too.
 _NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null")
 
 
@@ -85,17 +88,18 @@ class _Parser:
         self.position = 0
         self.patches = [Patch()]
         self._hunk: Hunk | None = None
-        self._left = (0, 0)
-        """How many old and new lines the hunk's header still promises."""
+        self._old_read = self._new_read = 0
+        """The hunk's lines so far, to compare with its header's counts."""
         self._after_git_line = False
         self._expects_body = not any(line.startswith(("@@", "diff ", "+++ ")) for line in lines)
+        """Whether a hunk may begin here without its `@@` line."""
 
     def read_next(self) -> None:
         line = self._lines[self.position]
         self.position += 1
         if _DIFF_LINE.match(line):
-            self._after_git_line = line.startswith("diff --git ")
-            self._begin(Patch(*_git_names(line[11:])) if self._after_git_line else Patch())
+            self._after_git_line = line.startswith(_GIT_LINE)
+            self._begin(Patch(*_git_names(line)) if self._after_git_line else Patch())
         elif self._is_name_pair(line):
             self._read_names(line[4:], self._peek()[4:])
         elif envelope := _ENVELOPE.fullmatch(line.rstrip()):
@@ -110,6 +114,7 @@ class _Parser:
             self._read_body(self._begin_hunk("@@"), line)
 
     def _peek(self, ahead: int = 0) -> str:
+        """The next line to be read, or a later one. Empty past the end."""
         return "".join(self._lines[self.position + ahead : self.position + ahead + 1])
 
     def _begin(self, patch: Patch) -> None:
@@ -144,12 +149,15 @@ class _Parser:
 
     def _read_field(self, field: str, value: str) -> None:
         patch = self.patches[-1]
-        if field.endswith((" from", " to")):
+        if field.startswith(("rename", "copy")):
             patch.renames, patch.copies = field.startswith("rename"), field.startswith("copy")
-            setattr(patch, "new_name" if field.endswith("to") else "old_name", _name(value))
+            if field.endswith("from"):
+                patch.old_name = _name(value)
+            else:
+                patch.new_name = _name(value)
         elif field in ("GIT binary patch", "Binary files"):
             patch.flaw = None if patch.deletes else "binary changes are not supported"
-        elif not value.startswith("100"):
+        elif not value.startswith(_REGULAR_FILE):
             patch.flaw = "links and submodules are never changed"
         elif field != "index":
             patch.creates |= field == "new file mode"
@@ -160,10 +168,11 @@ class _Parser:
         _, closed, heading = header.lstrip("@").partition("@@")
         heading = (heading if closed else header[2:]).strip()
         hunk = self._hunk = Hunk(headings=[heading] if heading else [])
-        self._left, self._after_git_line = (-1, -1), False
+        self._old_read = self._new_read = 0
+        self._after_git_line = False
         if numbers := _HUNK.match(header):
             hunk.start = int(numbers[1])
-            hunk.counts = self._left = int(numbers[2] or 1), int(numbers[3] or 1)
+            hunk.counts = int(numbers[2] or 1), int(numbers[3] or 1)
         self.patches[-1].hunks.append(hunk)
         return hunk
 
@@ -175,11 +184,12 @@ class _Parser:
             hunk.ends_file = True
         elif line == "*** End of File":
             hunk.ends_file = True
-        elif self._left == (0, 0) and self._is_trailer(line):
+        elif hunk.counts == (self._old_read, self._new_read) and self._is_trailer(line):
             self._hunk, self._expects_body = None, False
         else:
             hunk.lines.append(line)
-            self._left = self._left[0] - (line[:1] != "+"), self._left[1] - (line[:1] != "-")
+            self._old_read += 0 if line.startswith("+") else 1
+            self._new_read += 0 if line.startswith("-") else 1
 
     def _is_trailer(self, line: str) -> bool:
         """Whether a mail's signature, or the next commit's text, follows a complete hunk."""
@@ -201,9 +211,9 @@ def _unescape(escape: re.Match[bytes]) -> bytes:
     return bytes([int(code, 8)]) if len(code) == 3 else code.translate(controls)
 
 
-def _git_names(text: str) -> tuple[str, str]:
+def _git_names(line: str) -> tuple[str, str]:
     """The names after `diff --git`. They may hold spaces, but then they are as a rule the same."""
-    text = text.strip()
+    text = line.removeprefix(_GIT_LINE).strip()
     middle = len(text) // 2
     if text[middle : middle + 1] != " " and (split := re.search(r' "?b/| ', text)):
         middle = text.find(" b/") if " b/" in text else split.start()
@@ -215,7 +225,7 @@ def _without_prefixes(old: str, new: str) -> tuple[str, str]:
         name = re.sub("^[ab]/", "", new if old in _NO_FILE else old)
         return name, name
     (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
-    if (old_top, new_top) in (("a", "b"), ("i", "w"), ("c", "w"), ("c", "i")):
+    if (old_top, new_top) in _GIT_PREFIXES:
         return old_rest or old, new_rest or new
     if old.removeprefix("a/").removesuffix(".orig") == new.removeprefix("b/").removesuffix(".new"):
         old = new = min(old.removesuffix(".orig"), new.removesuffix(".new"), key=len)

@@ -26,7 +26,12 @@ class _Side(NamedTuple):
     lines: list[str]
     is_above: bool
 
+    def lines_in_common(self, other: "_Side") -> int:
+        """Up to the first that differs."""
+        return len(list(takewhile(bool, map(eq, self.lines, other.lines))))
+
     def joined(self, text: list[str], length: int) -> list[str]:
+        """`text` with the nearest `length` lines of this side, in the file's order."""
         nearest = self.lines[:length]
         return [*reversed(nearest), *text] if self.is_above else [*text, *nearest]
 
@@ -35,16 +40,16 @@ def follow(
     lines: range, sent: LineIndex, now: LineIndex, replaced_by: list[str] | None = None
 ) -> Found | None:
     """Where `lines` are now, or where the text `replaced_by` stands in their place."""
-    sent, now = sent.with_edges, now.with_edges
+    sent, now = sent.with_edges, now.with_edges  # So every line's number is one higher.
     old = sent.lines[lines.start + 1 : lines.stop + 1]
     wanted = old if replaced_by is None else replaced_by
     sides = _sides(sent, lines.start + 1, len(old))
 
     def is_distinct(side: _Side, length: int) -> bool:
         """Whether so many lines on this side tell the original from the rest of the sent file."""
-        if not _occurs(sent, side.joined(old, length), times=2):
-            return replaced_by is None or not _occurs(sent, side.joined(wanted, length))
-        return False
+        if _occurs(sent, side.joined(old, length), times=2):
+            return False
+        return replaced_by is None or not _occurs(sent, side.joined(wanted, length))
 
     starts = set()
     for side in sides:
@@ -56,11 +61,12 @@ def follow(
         return None
     start, shared = starts.pop(), []
     for side, present in zip(sides, _sides(now, start, len(wanted)), strict=True):
-        shared.append(sum(takewhile(bool, map(eq, side.lines, present.lines))))
+        unchanged = side.lines_in_common(present)
         # Where it differs from the original, it must not be like a copy instead.
-        further = (present.joined(text, shared[-1] + 1) for text in (old, wanted))
-        if shared[-1] < len(present.lines) and any(_occurs(sent, text) for text in further):
+        further = (present.joined(text, unchanged + 1) for text in (old, wanted))
+        if unchanged < len(present.lines) and any(_occurs(sent, text) for text in further):
             return None
+        shared.append(unchanged)
     return Found(start - 1, shared) if _is_anchored(start, len(wanted), sides, sent, now) else None
 
 

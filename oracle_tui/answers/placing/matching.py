@@ -11,7 +11,7 @@ from operator import eq
 from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, has_words
 from oracle_tui.answers.placing.fuzzy import with_true_context
 from oracle_tui.answers.placing.repair import interpretations, reindented
-from oracle_tui.answers.placing.text_file import TextFile
+from oracle_tui.answers.placing.text_file import LineIndex, TextFile
 
 PLACES_LISTED = 5
 _UNCLEAR = "it is not clear which of its lines are context"
@@ -96,16 +96,18 @@ def _match_in_order(hunks: list[Hunk], file: TextFile) -> list[Matches]:
 
 def _match(written: Hunk, file: TextFile) -> Matches:
     hunks = interpretations(written, file)
-    for ignores_spacing in (False, True):
-        for hunk in hunks:
-            if starts := (file.loose if ignores_spacing else file.exact).find(hunk.old):
-                if len(starts) > 1:
-                    starts = _under_headings(hunk, starts, file) or starts
-                    starts = _at_end_of_file(hunk, starts, file) or starts
-                return Matches(hunk, starts)
+    if match := _first_match(hunks, file.exact) or _first_match(hunks, file.loose):
+        if len(match.starts) > 1:
+            starts = _under_headings(match.hunk, match.starts, file) or match.starts
+            match.starts = _at_end_of_file(match.hunk, starts, file) or starts
+        return match
     misfits = [_pairs_missing(hunk, file) for hunk in hunks]
     fewest = min(misfits)
     return Matches(hunks[misfits.index(fewest)], [], is_unclear=misfits.count(fewest) > 1)
+
+
+def _first_match(hunks: list[Hunk], index: LineIndex) -> Matches | None:
+    return next((Matches(hunk, starts) for hunk in hunks if (starts := index.find(hunk.old))), None)
 
 
 def _pairs_missing(hunk: Hunk, file: TextFile) -> int:

@@ -80,7 +80,7 @@ def _is_made(hunk: Hunk, old: Found | None, new: Found) -> bool:
     if old and sum(old.shared) > sum(new.shared):
         return False
     # With no context on a side, only the next line shows that nothing old is left there.
-    if (0, 0) in zip(hunk.margins, new.shared, strict=True):
+    if any(not quoted and not same for quoted, same in zip(hunk.margins, new.shared, strict=True)):
         raise Conflict(MAY_BE_MADE)
     return True
 
@@ -95,10 +95,12 @@ def _result(placed: Placement, lines: range, sent: TextFile) -> list[str]:
 
 def _follow_edit(edit: Edit, sent: LineIndex, now: LineIndex) -> Edit:
     """An edit needs its own lines intact, or an insertion its neighbours."""
-    neighbours = range(max(0, edit.start - 1), min(edit.start + 1, len(sent.lines)))
-    lines = range(edit.start, edit.end) or neighbours
+    if lines := range(edit.start, edit.end):
+        parts = [lines]
+    else:
+        lines = range(max(0, edit.start - 1), min(edit.start + 1, len(sent.lines)))
+        parts = [range(line, line + 1) for line in lines]
     text = sent.lines[lines.start : lines.stop]
-    parts = [lines] if edit.end > edit.start else [range(line, line + 1) for line in lines]
     moves = {found.start - part.start for part in parts if (found := follow(part, sent, now))}
     if len(moves) != 1 or lines.start + min(moves) not in now.matches(text):
         raise Conflict("its lines were changed or copied by a later edit or an earlier patch")

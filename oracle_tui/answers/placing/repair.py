@@ -59,7 +59,7 @@ def _with_empty_lines_joined(written: list[str], prefixed: list[str]) -> list[st
     for is_empty, group in groupby(written, key=lambda line: not line):
         end = start + len(list(group))
         if is_empty and start > 0 and end < len(lines) and lines[start - 1][0] == lines[end][0]:
-            lines[start:end] = lines[end][0] * (end - start)
+            lines[start:end] = [lines[end][0]] * (end - start)
         start = end
     return lines
 
