@@ -8,7 +8,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -80,12 +80,12 @@ def file_diffs(repo, commit, sections):
 
 def with_older_versions(history):
     """Oldest first, each commit with its files as they were some real edits earlier."""
-    versions = defaultdict(list)
+    versions = defaultdict(lambda: deque(maxlen=VERSIONS_APART + 1))
     for commit, files in reversed(history):
-        for file in files:
-            versions[file.old_path] += [file.before] if file.is_edit else []
-        edits = (file.old_path for file in files if file.is_edit)
-        yield commit, files, {path: versions[path][-1 - VERSIONS_APART :][0] for path in edits}
+        edits = [file for file in files if file.is_edit]
+        for file in edits:
+            versions[file.old_path].append(file.before)
+        yield commit, files, {file.old_path: versions[file.old_path][0] for file in edits}
 
 
 def merged_by_git(ours, base, theirs):

@@ -149,6 +149,7 @@ def is_loopback(url: str) -> bool:
 def _check_site(key: str, url: str, *hosts: str) -> None:
     """Sign-ins and packs go to this address, so it is the provider's or this machine's."""
     parts = urlsplit(url)
-    allowed = ("http", "https") if is_loopback(url) else ("https",) * (parts.hostname in hosts)
-    if parts.scheme not in allowed or "@" in parts.netloc or "\\" in url:
+    is_provider = parts.scheme == "https" and parts.hostname in hosts
+    is_local = parts.scheme in ("http", "https") and is_loopback(url)
+    if not (is_provider or is_local) or "@" in parts.netloc or "\\" in url:
         raise ValueError(f"{key} must be https://{hosts[0]}/ or a loopback address")

@@ -35,7 +35,8 @@ def fenced(text: str, language: str = "") -> str:
 
 def one_line(text: str, width: int = 80) -> str:
     """The start of `text` as a single printable line."""
-    line = " ".join(printable(text.lstrip()[: width * 8]).split())
+    start = text.lstrip()[: width * 8]  # Room for spaces and escapes, without reading it all.
+    line = " ".join(printable(start).split())
     return line if len(line) <= width else f"{line[: width - 1].rstrip()}…"
 
 

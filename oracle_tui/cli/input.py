@@ -1,8 +1,14 @@
-"""Text that a command takes from a file or a pipe."""
+"""What commands take in: paths, and text from a file or a pipe."""
 
 import sys
+from pathlib import Path
 
 from oracle_tui.errors import OracleError
+
+
+def absolute_paths(arguments: list[str]) -> list[str]:
+    """An empty one, as from an unset variable, stays empty: it must not mean the whole folder."""
+    return [str(Path(path).absolute()) if path else "" for path in arguments]
 
 
 def read_input(name: str, limit: int) -> str:

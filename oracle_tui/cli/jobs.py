@@ -14,6 +14,7 @@ from oracle_tui.jobs.view import job_json, job_text, paused_predecessor
 from oracle_tui.project import find_project
 
 EXIT_STATUS = {"failed": 1, "cancelled": 1, "paused": 3}
+LOG_BATCH_BYTES = 1024 * 1024
 
 
 def add_job_argument(parser: ArgumentParser, *, default: str = "") -> None:
@@ -64,7 +65,7 @@ def log_follower(store: JobStore, job: Job, write: Callable[[str], None]) -> Cal
         nonlocal offset
         with suppress(FileNotFoundError), store.folder(job.id).log.open("rb") as log:
             log.seek(offset)
-            while lines := log.readlines(1 << 20):
+            while lines := log.readlines(LOG_BATCH_BYTES):
                 write(b"".join(lines).decode(errors="replace"))
             offset = log.tell()
 

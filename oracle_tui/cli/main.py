@@ -51,7 +51,7 @@ def main() -> int:
         status = _run_and_report(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
-        return 130
+        return 130  # What a shell reports for SIGINT.
     except OSError as error:
         discard_output(sys.stdout)
         if isinstance(error, BrokenPipeError):  # The reader left early, as `head` does.
@@ -69,7 +69,8 @@ def _run_and_report(arguments: list[str]) -> int:
     except Exception as error:  # noqa: BLE001 (a script gets its JSON document even for a bug)
         if (failure := explain(error)).code == "unexpected_error":
             sys.excepthook(type(error), error, error.__traceback__)
-        report_error(failure, as_json="--json" in takewhile("--".__ne__, arguments))
+        options = takewhile(lambda word: word != "--", arguments)
+        report_error(failure, as_json="--json" in options)
         return 2 if failure.code == "usage" else 1
 
 

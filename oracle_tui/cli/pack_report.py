@@ -33,7 +33,8 @@ def pack_text(manifest: Manifest) -> str:
         "Redacted": [(f"{entry.path}:{entry.line}", entry.kind) for entry in manifest.redacted],
     }
     summary = f"{count(len(largest), 'file')}, {total}, packed into {size(manifest.bytes)}"
-    return "\n\n".join([summary, *(_table(*section) for section in sections.items() if section[1])])
+    tables = (_table(title, rows) for title, rows in sections.items() if rows)
+    return "\n\n".join([summary, *tables])
 
 
 def _table(title: str, rows: list[tuple[str, str]]) -> str:

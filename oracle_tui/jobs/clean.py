@@ -22,11 +22,10 @@ def plan_cleanup(store: JobStore, jobs: list[Job]) -> Cleanup:
     """What cleaning all of `jobs` would delete. Unread ones go only when they are named."""
     cleanup, awaited = Cleanup([], []), _awaited(store)
     for job in jobs:
-        reason = _reason_to_keep(store, job, awaited) or (
-            "it is unread" if store.is_unread(job) else ""
-        )
-        if reason:
+        if reason := _reason_to_keep(store, job, awaited):
             cleanup.kept.append((job, reason))
+        elif store.is_unread(job):
+            cleanup.kept.append((job, "it is unread"))
         else:
             cleanup.deleted.append(job)
     return cleanup
@@ -44,13 +43,9 @@ def clean_job(store: JobStore, job_id: str, *, dry_run: bool = False) -> None:
     """Delete one job that the user named."""
     job = store.get(job_id)
     if reason := _reason_to_keep(store, job, _awaited(store)):
-        raise OracleError(
-            "job_in_use",
-            f"Job {job.short_id} was kept: {reason}.",
-            "Clean it later."
-            if job.has_ended
-            else f"Run `oracle-tui cancel {job.short_id}` first.",
-        )
+        cancel_first = f"Run `oracle-tui cancel {job.short_id}` first."
+        next_step = "Clean it later." if job.has_ended else cancel_first
+        raise OracleError("job_in_use", f"Job {job.short_id} was kept: {reason}.", next_step)
     if not dry_run:
         store.delete(job.id)
 
@@ -71,6 +66,7 @@ def _reason_to_keep(store: JobStore, job: Job, awaited: set[str | None]) -> str:
         return "an open follow-up builds on it"
     if store.has_mark(job, "delivered"):
         woken = datetime.fromtimestamp(store.mark_path(job, "delivered").stat().st_mtime, UTC)
-        if woken <= now() < (free := woken + WAKE_UP_GRACE):
+        free = woken + WAKE_UP_GRACE
+        if woken <= now() < free:
             return f"pi was just woken with it. Retry after {free:%Y-%m-%dT%H:%M:%SZ}"
     return ""

@@ -36,7 +36,7 @@ class WorkerClient:
 
         submission = await asyncio.to_thread(resolve, question, self.store)
         plan = await asyncio.to_thread(plan_submission, submission)
-        launcher.hold_path().unlink(missing_ok=True)
+        launcher.lift_hold()
         warming = asyncio.create_task(self._warm_up(submission.selection.provider))
         abandoned = threading.Event()
         creating = asyncio.create_task(
@@ -59,7 +59,7 @@ class WorkerClient:
 
     async def retry(self, job_id: str, *, resend: bool = False) -> Job:
         """Resume a job. `resend` is the user's word that a doubtful send never arrived."""
-        launcher.hold_path().unlink(missing_ok=True)
+        launcher.lift_hold()
         return await self._act("retry", job_id, resend=resend)
 
     async def prioritise(self, job_id: str) -> Job:
@@ -87,7 +87,7 @@ class WorkerClient:
                 f"That conversation is on {provider}; the job is for {job.selection.provider}.",
                 "Give the job its answer as a file instead.",
             )
-        launcher.hold_path().unlink(missing_ok=True)
+        launcher.lift_hold()
         return await self._act("finish_with_url", job_id, conversation_id=conversation_id, url=url)
 
     async def show_browser(self, job_id: str) -> Job:

@@ -178,7 +178,8 @@ class StoredJobHandle:
     @contextmanager
     def claim(self) -> Iterator[None]:
         """Keep any other worker off this job, or raise `BlockingIOError` if one is on it."""
-        (logs := self.files.log.parent).mkdir(mode=0o700, exist_ok=True)
+        logs = self.files.log.parent
+        logs.mkdir(mode=0o700, exist_ok=True)
         with locked(logs, wait=False):
             self.catch_up()
             yield

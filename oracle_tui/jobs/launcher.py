@@ -38,6 +38,10 @@ def is_held() -> bool:
     return hold_path().exists()
 
 
+def lift_hold() -> None:
+    hold_path().unlink(missing_ok=True)
+
+
 def is_running() -> bool:
     return is_locked(lock_path())
 

@@ -17,6 +17,8 @@ from oracle_tui.version import VERSION
 
 STARTS = 3
 TIMEOUT_SECONDS = 60
+RETRY_SECONDS = 0.02
+CONNECTS_A_SECOND = 100
 ANSWERED_AT_ONCE = ("wake", "warm_up")
 
 
@@ -42,7 +44,7 @@ async def open_request(store: JobStore, method: str, **arguments: Any) -> tuple[
             peer.close()
             if getattr(error, "code", "") not in ("disconnected", "worker_leaving"):
                 raise
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(RETRY_SECONDS)
 
 
 async def stop_worker(store: JobStore) -> None:
@@ -55,7 +57,7 @@ async def stop_worker(store: JobStore) -> None:
                     peer = await rpc.connect(locations.socket_path("worker"))
                     await peer.call("stop", _params(store, {}))
                     await peer.wait_closed()
-                await asyncio.sleep(0.02)
+                await asyncio.sleep(RETRY_SECONDS)
     except TimeoutError:
         raise _unresponsive() from None
 
@@ -67,13 +69,13 @@ class _Starter:
         self._child: Popen[bytes] | None = None
 
     async def connect(self) -> rpc.Peer:
-        for _ in range(TIMEOUT_SECONDS * 100):
+        for _ in range(TIMEOUT_SECONDS * CONNECTS_A_SECOND):
             with suppress(FileNotFoundError, ConnectionError):
                 return await rpc.connect(locations.socket_path("worker"))
             is_starting = self._child and self._child.returncode is None
             if not is_starting and not launcher.is_running():
                 self._start()
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(1 / CONNECTS_A_SECOND)
         raise _unresponsive()
 
     def _start(self) -> None:
@@ -95,10 +97,8 @@ class _Starter:
         with suppress(BlockingIOError), locked(launcher.lock_path(), wait=False):
             for job in self._store.jobs():
                 if job.is_runnable:
-                    with (
-                        suppress(BlockingIOError),
-                        (handle := StoredJobHandle(self._store, job)).claim(),
-                    ):
+                    handle = StoredJobHandle(self._store, job)
+                    with suppress(BlockingIOError), handle.claim():
                         handle.fail(error)
         return error
 

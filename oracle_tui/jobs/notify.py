@@ -35,4 +35,4 @@ def is_news(job: Job) -> bool:
 def _is_repeat(job: Job) -> bool:
     """A job that wakes and pauses again for the same cause has told the person already."""
     pauses = [event.message for event in job.lifecycle_events if event.status == "paused"]
-    return job.status == "paused" and pauses[-1] in pauses[-2:-1]
+    return job.status == "paused" and len(pauses) > 1 and pauses[-1] == pauses[-2]

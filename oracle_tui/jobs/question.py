@@ -20,6 +20,7 @@ from oracle_tui.providers.catalog import (
     provider_id,
 )
 from oracle_tui.providers.contract import Delivery
+from oracle_tui.text import without_surrogates
 
 
 class Question(Struct, frozen=True, kw_only=True):
@@ -124,7 +125,7 @@ def continuing(parent: Job) -> Delivery:
 def _check_names(question: Question) -> None:
     """The job's record is JSON, which cannot hold other bytes."""
     for name in (str(question.project), *question.paths, question.base, question.model):
-        if name and name.encode(errors="replace").decode() != name:
+        if name and without_surrogates(name) != name:
             raise OracleError("name_not_utf8", f"The name {name!r} is not UTF-8.", "Rename it.")
 
 

@@ -155,7 +155,7 @@ class Job(Part, frozen=True, kw_only=True):
         return self.changed(
             status=status,
             phase=event.phase,
-            attempt=self.attempt + self.has_ended,
+            attempt=self.attempt + 1 if self.has_ended else self.attempt,
             submitted_at=self.submitted_at or (event.at if status == "waiting" else None),
             completed_at=event.at if status in ENDED else None,
             lifecycle_events=(*self.lifecycle_events, event)[-EVENTS_KEPT:],

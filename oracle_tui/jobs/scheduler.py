@@ -160,9 +160,8 @@ class Scheduler:
         await self.close_browser()
 
     async def _stop_work_on(self, job_id: str) -> None:
-        await cancel_and_wait(
-            *(it[job_id] for it in (self._running, self._watching) if job_id in it)
-        )
+        tasks = self._running.get(job_id), self._watching.get(job_id)
+        await cancel_and_wait(*filter(None, tasks))
 
     async def _abandon(self, handle: StoredJobHandle) -> None:
         """Free the slot and the waiters of a job whose folder has gone."""
@@ -209,8 +208,12 @@ class Scheduler:
     def _start(
         self, tasks: dict[str, asyncio.Task[None]], job_id: str, work: Coroutine[Any, Any, None]
     ) -> None:
+        def forget(done: asyncio.Task[None]) -> None:
+            if tasks.get(job_id) is done:  # Or else a newer task has taken its place.
+                del tasks[job_id]
+
         tasks[job_id] = task = asyncio.create_task(work)
-        task.add_done_callback(lambda _: tasks.get(job_id) is task and tasks.pop(job_id))
+        task.add_done_callback(forget)
         task.add_done_callback(self._finished)
 
     def _finished(self, task: asyncio.Task[None]) -> None:

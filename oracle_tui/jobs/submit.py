@@ -20,7 +20,7 @@ from oracle_tui.pack.plan import Plan, plan_pack
 from oracle_tui.pack.secret_check.redaction import redact
 from oracle_tui.pack.uncommitted import keep_uncommitted
 from oracle_tui.providers.catalog import PROVIDERS
-from oracle_tui.text import count, now, one_line, size
+from oracle_tui.text import count, now, one_line, size, without_surrogates
 
 LONGEST_PROMPT = 2_000_000
 
@@ -35,7 +35,7 @@ def check_prompt(prompt: str) -> str:
             f"The prompt is longer than {LONGEST_PROMPT:,} characters.",
             "Put the bulk in a file of the project, and refer to it.",
         )
-    text = prompt.encode(errors="replace").decode("utf-8-sig").replace("\r\n", "\n")
+    text = without_surrogates(prompt).removeprefix("\ufeff").replace("\r\n", "\n")
     if not text.strip():
         raise OracleError("prompt_required", "The prompt is empty.", "Say what you want to know.")
     if "\0" in text:

@@ -86,12 +86,13 @@ def job_text(store: JobStore, job: Job) -> str:
     return "\n".join(f"{key}: {value}" for key, value in rows if value)
 
 
-def job_line(store: JobStore, job: Job) -> str:
+def job_line(store: JobStore, job: Job, *, with_project: bool = False) -> str:
     """One row of a list. A star marks what is unread."""
     age = duration((now() - job.created_at).total_seconds())
-    status = job.status + "*" * store.is_unread(job)
+    status = f"{job.status}*" if store.is_unread(job) else job.status
     label = one_line(job.selection.label, 12)
-    return f"{job.short_id}  {status:<10}{label:<13}{age:>3}  {one_line(job.title, 60)}"
+    project = f"  ({job.project.name})" if with_project else ""
+    return f"{job.short_id}  {status:<10}{label:<13}{age:>3}  {one_line(job.title, 60)}{project}"
 
 
 def model_text(job: Job) -> str:

@@ -81,7 +81,7 @@ class Worker:
     async def _handle(self, method: Callable[..., Awaitable[Any]], request: rpc.Request) -> Any:
         """Serve one request in its caller's environment: display, proxy and pi's folder."""
         params = request.params
-        if self._was_reinstalled() or _release(params["version"]) > _release(VERSION):
+        if self._was_reinstalled() or _as_numbers(params["version"]) > _as_numbers(VERSION):
             self._stop()
         if self.was_stopped or self._is_leaving:
             raise OracleError("worker_leaving", "The worker is making way for another.")
@@ -126,7 +126,8 @@ def main() -> None:
         with ExitStack() as held:
             if not _take_lock(held):
                 return
-            (pid_path := launcher.pid_path()).unlink(missing_ok=True)
+            pid_path = launcher.pid_path()
+            pid_path.unlink(missing_ok=True)
             pid_path.symlink_to(str(os.getpid()))  # Atomic, and needs no free block.
             held.callback(_remove_own, pid_path, _identity(pid_path))
             remove_drafts(locations.state_dir() / "sign-ins")  # They hold cookies.
@@ -169,7 +170,7 @@ def _remove_own(path: Path, identity: FileIdentity) -> None:
         path.unlink(missing_ok=True)
 
 
-def _release(version: str) -> list[int]:
+def _as_numbers(version: str) -> list[int]:
     return [int(part) for part in version.split(".")]
 
 

@@ -13,7 +13,8 @@ import msgspec
 
 HANDSHAKE_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 LAST_FRAGMENT, TEXT, CLOSE = 0x80, 0x1, 0x8
-LENGTH_BYTES = {126: 2, 127: 8}
+MEDIUM, LONG = 126, 127  # In place of a length, these say that it follows in more bytes.
+LENGTH_BYTES = {MEDIUM: 2, LONG: 8}
 
 
 def accept_key(key: str) -> str:
@@ -28,9 +29,12 @@ class WebSocket:
     def send(self, document: object) -> None:
         payload = msgspec.json.encode(document)
         size = len(payload)
-        marker = size if size < 126 else 126 if size < 1 << 16 else 127
-        extended = size.to_bytes(LENGTH_BYTES[marker]) if marker in LENGTH_BYTES else b""
-        self._writer.write(bytes([LAST_FRAGMENT | TEXT, marker]) + extended + payload)
+        if size < MEDIUM:
+            length = bytes([size])
+        else:
+            marker = MEDIUM if size <= 0xFFFF else LONG
+            length = bytes([marker]) + size.to_bytes(LENGTH_BYTES[marker])
+        self._writer.write(bytes([LAST_FRAGMENT | TEXT]) + length + payload)
 
     def __iter__(self) -> Iterator[Any]:
         """Each message, until the page closes the socket."""

@@ -56,27 +56,6 @@ async def watch_ten_minutes(seed=0):
     clock, chance = asyncio.get_running_loop(), random.Random(seed)
     run, phases, caught, numbers = Run("Fix the checkout."), iter(SESSION), {}, itertools.count()
 
-    def judge(prompt):
-        recent = prompt.text.rpartition("your latest note here")[2]
-        is_looping = any(recent.count(mark) >= 3 for mark in ("KeyError", "edit a.py", "retry="))
-        is_hung = "a step running for" in recent and "still running" in recent
-        return "STOP\nYou are going in circles." if is_looping or is_hung else "OK"
-
-    async def step(kind):
-        number = next(numbers)
-        if kind == "hang":
-            run.start("npm run dev")
-            await asyncio.Event().wait()
-        await asyncio.sleep(chance.uniform(2, 6))
-        if kind == "failure":
-            run.record("pytest", f"KeyError: 'total' in 0.{number}s", failed=True)
-        elif kind == "edits":
-            run.record("edit a.py", edit=Edit("a.py", str(number % 2), str(1 - number % 2)))
-        elif kind == "unmarked":
-            run.record(f"curl shop.test/?retry={number}", f"pending {number}")
-        else:
-            run.record(f"read module_{number}.py", f"contents {number}")
-
     async def work():
         for kind, seconds in phases:
             began = clock.time()
@@ -84,7 +63,7 @@ async def watch_ten_minutes(seed=0):
                 async with asyncio.timeout(seconds):
                     while kind != "idle":
                         await run.next_step()
-                        await step(kind)
+                        await _step(run, kind, next(numbers), chance)
                     await asyncio.Event().wait()
             except TimeoutError:
                 continue
@@ -92,10 +71,32 @@ async def watch_ten_minutes(seed=0):
                 if run.stopped_by:
                     caught[kind] = clock.time() - began
 
-    script = Script(judge, delay=3)
+    script = Script(_judge, delay=3)
     racing = race_with_oracle(script.oracle(max_calls=1000), run, work, max_restarts=100)
     await asyncio.wait([asyncio.create_task(racing)], timeout=600)
     return len(script.prompts), caught
+
+
+def _judge(prompt):
+    recent = prompt.text.rpartition("your latest note here")[2]
+    is_looping = any(recent.count(mark) >= 3 for mark in ("KeyError", "edit a.py", "retry="))
+    is_hung = "a step running for" in recent and "still running" in recent
+    return "STOP\nYou are going in circles." if is_looping or is_hung else "OK"
+
+
+async def _step(run, kind, number, chance):
+    if kind == "hang":
+        run.start("npm run dev")
+        await asyncio.Event().wait()
+    await asyncio.sleep(chance.uniform(2, 6))
+    if kind == "failure":
+        run.record("pytest", f"KeyError: 'total' in 0.{number}s", failed=True)
+    elif kind == "edits":
+        run.record("edit a.py", edit=Edit("a.py", str(number % 2), str(1 - number % 2)))
+    elif kind == "unmarked":
+        run.record(f"curl shop.test/?retry={number}", f"pending {number}")
+    else:
+        run.record(f"read module_{number}.py", f"contents {number}")
 
 
 def advisor_says(text, when="", **rule):

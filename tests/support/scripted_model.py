@@ -182,10 +182,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"data: [DONE]\n\n")
 
     def _send_error(self, status: int, message: str) -> None:
-        self._send_json(status, {"error": {"type": "scripted_error", "message": message}})
-
-    def _send_json(self, status: int, value: Json) -> None:
-        data = json.dumps(value).encode()
+        data = json.dumps({"error": {"type": "scripted_error", "message": message}}).encode()
         self.send_response(status)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(data)))

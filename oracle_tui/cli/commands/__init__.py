@@ -1,0 +1,1 @@
+"""A module per verb, with `configure(parser)` and `run(args)`. Its docstring is its help."""

@@ -3,9 +3,8 @@
 import asyncio
 import os
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from oracle_tui.cli.input import read_input
+from oracle_tui.cli.input import absolute_paths, read_input
 from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_showing_log
 from oracle_tui.cli.output import show, tell
 from oracle_tui.cli.pack_report import pack_json, pack_text
@@ -40,7 +39,7 @@ def run(args: Namespace) -> int:
     question = Question(
         project=find_project(),
         prompt=_prompt(args.prompt),
-        paths=[path and str(Path(path).absolute()) for path in args.paths],
+        paths=absolute_paths(args.paths),
         provider=args.provider,
         preset=args.preset,
         model=args.model,

@@ -20,8 +20,9 @@ def run(args: Namespace) -> int:
     if args.job.lower() == "all":
         cleanup = (plan_cleanup if args.dry_run else clean_all)(store, store.jobs(find_project()))
     else:
-        cleanup = Cleanup([job := named_job(store, args)], [])
+        job = named_job(store, args)
         clean_job(store, job.id, dry_run=args.dry_run)
+        cleanup = Cleanup(deleted=[job], kept=[])
     verb = "Would delete" if args.dry_run else "Deleted"
     lines = [f"{verb} {job.short_id}  {one_line(job.title, 60)}" for job in cleanup.deleted]
     lines += [f"Kept {job.short_id}: {reason}." for job, reason in cleanup.kept]

@@ -10,14 +10,14 @@ from oracle_tui.project import find_project
 
 
 def configure(parser: ArgumentParser) -> None:
-    pass
+    """It has no arguments of its own."""
 
 
 def run(args: Namespace) -> int:
     check_no_clash(find_project())
     folder = extension_dir()
-    for of_one_project in folder.glob("manifest-*.json"):
-        of_one_project.unlink()
+    for project_manifest in folder.glob("manifest-*.json"):
+        project_manifest.unlink()
     write_extension(shared_manifest_path())
     if not shutil.which("pi"):
         tell("pi is not on the PATH. Get it with `npm install -g @earendil-works/pi-coding-agent`.")

@@ -10,7 +10,7 @@ from oracle_tui.project import find_project
 
 
 def configure(parser: ArgumentParser) -> None:
-    pass
+    """It has no arguments of its own."""
 
 
 def run(args: Namespace) -> int:

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from oracle_tui.cli.input import read_input
 from oracle_tui.cli.output import print_json, tell
-from oracle_tui.errors import OracleError
-from oracle_tui.pi.hosts import live_hosts
+from oracle_tui.pi.hosts import matching_hosts
 from oracle_tui.project import find_project
 from oracle_tui.side.agent import LONGEST_QUESTION
 from oracle_tui.side.client import SideClient
@@ -43,8 +42,7 @@ def run(args: Namespace) -> int:
     question = read_input("-", LONGEST_QUESTION) if words == "-" else words
     session = args.session and args.session.expanduser().resolve()
     transcript = asyncio.run(_ask(project, session, question, streams=not args.json))
-    if error := transcript.error:
-        raise OracleError("side_agent_failed", error.text, error.detail)
+    transcript.raise_if_failed()
     if args.json:
         print_json(
             {
@@ -62,13 +60,12 @@ def run(args: Namespace) -> int:
 
 @asynccontextmanager
 async def _connected(project: Path, session: Path | None) -> AsyncIterator[SideClient]:
-    for host in live_hosts(None if session else project):
-        if not session or (host.session_file and Path(host.session_file).resolve() == session):
-            with closing(await host.connect()) as peer:
-                yield SideClient(peer)
-            return
-    async with on_saved_session(project, session or newest_session(project)) as client:
-        yield client
+    if hosts := matching_hosts(project, session):
+        with closing(await hosts[0].connect()) as peer:
+            yield SideClient(peer)
+    else:
+        async with on_saved_session(project, session or newest_session(project)) as client:
+            yield client
 
 
 async def _ask(project: Path, session: Path | None, question: str, *, streams: bool) -> Transcript:

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from oracle_tui.cli.input import absolute_paths
 from oracle_tui.cli.output import show
 from oracle_tui.cli.pack_report import pack_json, pack_text
 from oracle_tui.cli.progress import progress_bar
@@ -24,8 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     # A .tar.gz is what Grok gets, so it has Grok's limit.
     provider = PROVIDERS["grok" if format_of(args.output) == "tar.gz" else "chatgpt"]
-    paths = [path and str(Path(path).absolute()) for path in args.paths] or ["."]
-    plan = plan_pack(find_project(), paths, base=args.base)
+    plan = plan_pack(find_project(), absolute_paths(args.paths) or ["."], base=args.base)
     with progress_bar() as on_progress:
         manifest = write_pack(
             plan, args.output, limit=provider.archive_limit, on_progress=on_progress

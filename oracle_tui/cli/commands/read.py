@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from oracle_tui.cli.jobs import add_job_argument, looked_up_job, show_answer
+from oracle_tui.cli.jobs import add_job_argument, exit_status, looked_up_job, show_answer
 from oracle_tui.cli.output import print_json, report_error
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_json, no_answer
@@ -18,7 +18,7 @@ def run(args: Namespace) -> int:
     if not job.source:
         report_error(no_answer(job), as_json=args.json)
         store.mark(job, "read")
-        return 3 if job.status == "paused" else 1
+        return exit_status(job) or 1
     if args.json:
         response = store.folder(job.id).read_response()
         store.mark(job, "read")

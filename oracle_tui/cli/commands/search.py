@@ -33,8 +33,8 @@ def run(args: Namespace) -> int:
         return 0
     job = None
     for job in found:
-        project = f"  ({job.project.name})" if args.all else ""
-        print_text(f"{job_line(store, job)}{project}\n{'':10}{search.excerpt(job, query)}".rstrip())
+        line = job_line(store, job, with_project=args.all)
+        print_text(f"{line}\n{'':10}{search.excerpt(job, query)}".rstrip())
     if job is None:
         tell("No job matches." + ("" if args.all else " --all searches the other projects too."))
     return 0

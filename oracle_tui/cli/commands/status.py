@@ -28,6 +28,6 @@ def run(args: Namespace) -> int:
         queue = positions(everything)
         print_json([job_json(store, job, queue) for job in jobs])
         return 0
-    lines = [job_line(store, job) + (f"  ({job.project.name})" if args.all else "") for job in jobs]
+    lines = [job_line(store, job, with_project=args.all) for job in jobs]
     print_text("\n".join(lines) or 'No jobs yet. Start one: oracle-tui ask "your question"')
     return 0

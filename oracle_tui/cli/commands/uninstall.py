@@ -8,13 +8,15 @@ from oracle_tui.pi.installation import extension_dir
 
 
 def configure(parser: ArgumentParser) -> None:
-    pass
+    """It has no arguments of its own."""
 
 
 def run(args: Namespace) -> int:
-    folder, text = extension_dir(), "oracle-tui was not installed in pi."
+    folder = extension_dir()
     if folder.exists():
         shutil.rmtree(folder)
         text = f"Removed {folder}.\nType /reload in any pi that is running."
+    else:
+        text = "oracle-tui was not installed in pi."
     show(args, {"installed": False, "path": folder}, text)
     return 0

@@ -44,11 +44,11 @@ def run(args: Namespace) -> int:
     app = OracleApp(project, load_config(project), session, pi_pid=args.pi, demo=args.demo)
     app.run()
     if not args.pi:
-        _say_what_goes_on(project)
+        _mention_open_jobs(project)
     return app.return_code or 0
 
 
-def _say_what_goes_on(project: Path) -> None:
+def _mention_open_jobs(project: Path) -> None:
     from oracle_tui.jobs.store import JobStore
 
     if unfinished := sum(not job.has_ended for job in JobStore().jobs(project)):

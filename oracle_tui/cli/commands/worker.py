@@ -24,7 +24,8 @@ def run(args: Namespace) -> int:
 
         asyncio.run(stop_worker(JobStore()))
     pid = _pid()
-    if is_running := pid is not None or launcher.is_running():
+    is_running = pid is not None or launcher.is_running()
+    if is_running:
         state = f"running, as process {pid}" if pid else "running"
     else:
         state = "stopped until the next ask or retry" if launcher.is_held() else "not running"

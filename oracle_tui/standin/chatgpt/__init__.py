@@ -1,0 +1,1 @@
+"""ChatGPT's API on the stand-in. Start at the routes in `site`."""

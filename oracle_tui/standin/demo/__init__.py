@@ -1,0 +1,1 @@
+"""The sites behind `--demo`. `launcher` starts the `process`, which replies with `answer`."""

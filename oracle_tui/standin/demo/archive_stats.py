@@ -11,6 +11,7 @@ from oracle_tui.pack.formats import read_pack
 from oracle_tui.pack.manifest import DIFF, README
 
 NOTES_KEPT = 8
+BINARY_PROBE_BYTES = 8000  # As far as git looks for a NUL.
 # Such a word opens a line or a comment. Elsewhere it is prose or part of a string.
 NOTE = re.compile(rb"""(?m)(?:^|(?<![\w"'])[#/*;-]) {0,16}((?:TODO|FIXME|HACK)\b[^\r\n]{0,200})""")
 LANGUAGES = {
@@ -85,8 +86,8 @@ def read_stats(archive: Path) -> ArchiveStats:
 
 
 def _add_file(stats: ArchiveStats, path: str, content: bytes) -> None:
-    text = b"" if b"\0" in content[:8000] else content
-    lines = text.count(b"\n") + (text[-1:] not in (b"", b"\n"))
+    text = b"" if b"\0" in content[:BINARY_PROBE_BYTES] else content
+    lines = text.removesuffix(b"\n").count(b"\n") + 1 if text else 0
     language = LANGUAGE_OF.get(PurePosixPath(path).suffix.lower(), "Other")
     stats.files.append(FileStats(path, len(content), lines, language))
     for note in NOTE.finditer(text):

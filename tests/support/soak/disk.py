@@ -22,7 +22,7 @@ def enter_own_mounts():
 
 @contextmanager
 def small_disk(folder):
-    """Mount one on `folder`. Without mounts of our own it helpers a plain folder."""
+    """Mount one on `folder`. Without mounts of our own it stays a plain folder."""
     folder.mkdir()
     if INSIDE not in os.environ:
         yield

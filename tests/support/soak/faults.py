@@ -78,7 +78,8 @@ class Faults:
     def _kill(self, role, _seconds, pick, *, with_children=False):
         with suppress(psutil.NoSuchProcess):
             if victim := self._victim(role, pick):
-                for process in [victim, *(victim.children(recursive=True) * with_children)]:
+                children = victim.children(recursive=True) if with_children else []
+                for process in [victim, *children]:
                     with suppress(ProcessLookupError):
                         os.kill(process.pid, signal.SIGKILL)
                 self._world.note("kills", f"{role} and its children" if with_children else role)

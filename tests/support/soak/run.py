@@ -16,6 +16,7 @@ from tests.support.waiting import wait_for
 
 MOST_OPEN = 8
 FAULTS_PER_JOB = 2
+CANCELS_PER_JOB = 0.04
 WORKER_KILLED_UNTIL = 0.7  # A share of the jobs. Then one worker lives on, so that a leak shows.
 STALL_SECONDS = 150
 
@@ -69,7 +70,7 @@ def _inject_faults(world, jobs, chance):
                 tasks.append(
                     pool.submit(faults.draw(spare_worker=number > jobs * WORKER_KILLED_UNTIL))
                 )
-            if chance.random() < 0.04:
+            if chance.random() < CANCELS_PER_JOB:
                 tasks.append(pool.submit(users.cancel_one, world))
     for task in tasks:
         task.result()

@@ -51,7 +51,7 @@ def missed_or_doubled_wake_ups(world):
         (job.session_id, job.id, attempt)
         for job in world.store.jobs()
         if job.session_id
-        for attempt in range(1, job.attempt + job.has_ended)
+        for attempt in range(1, job.attempt + 1 if job.has_ended else job.attempt)
     )
     woken = Counter((str(file), *key) for file in world.sessions for key in wake_ups(file))
     return [
@@ -89,7 +89,8 @@ def growing_worker_memory(world):
     if not (trend := memory_trend(world)):
         return None
     jobs, early, late = trend
-    return [f"{late - early:,.0f} more bytes within {jobs} jobs"] * (late - early > MEMORY_SLACK)
+    growth = late - early
+    return [f"{growth:,.0f} more bytes within {jobs} jobs"] if growth > MEMORY_SLACK else []
 
 
 def leaked_keys_and_cookies(world):
