@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from oracle_tui.answers.copies import with_project_paths
 from oracle_tui.answers.patch import Conflict, Edit, Hunk, Patch
 from oracle_tui.answers.placing.matching import Placement
 from oracle_tui.answers.placing.merge import place_hunks
@@ -64,7 +65,7 @@ def propose(
 ) -> list[FileChange]:
     """Lay each piece that fits, and is not skipped or applied, over `tree`. Later ones see it."""
     changes = []
-    for number, patch in enumerate(patches, 1):
+    for number, patch in enumerate(with_project_paths(patches, tree), 1):
         change = _unplaced(patch, number, applied)
         try:
             _Patcher(patch, change, tree, skipped).run()
@@ -101,9 +102,6 @@ class _Patcher:
         patch, change, tree = self.patch, self.change, self.tree
         if patch.flaw:
             raise Conflict(patch.flaw)
-        if patch.only_edits and (original := tree.original_of(patch.old_name, patch.name)):
-            change.path = original
-            return self._edit()
         change.path = checked_path(tree.project, patch.name)
         source = checked_path(tree.project, patch.old_name or patch.name)
         if patch.creates or self._is_undeclared_new_file(source):

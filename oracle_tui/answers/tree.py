@@ -11,8 +11,6 @@ from oracle_tui.answers.sent import SentVersions
 from oracle_tui.pack.scope import in_true_case
 
 LARGEST_FILE = 64 * 1024 * 1024
-SANDBOX = "/mnt/data/"
-"""Where ChatGPT unpacks what it is sent."""
 
 
 class Version(Struct, frozen=True):
@@ -69,15 +67,6 @@ class Tree:
         if on_disk and self.sent.is_unchanged(path, on_disk.content):
             return on_disk.content
         return self.sent.content(path)
-
-    def original_of(self, old_name: str, new_name: str) -> str | None:
-        """The sent file, if the model compared copies of it in a sandbox or in two folders."""
-        old, new = (name.removeprefix(SANDBOX) for name in (old_name, new_name))
-        path = new.partition("/")[2]
-        if new_name.startswith(SANDBOX):
-            return next((name for name in (new, path) if name in self.sent.paths), None)
-        are_copies = old != new and old.partition("/")[2] == path and path in self.sent.paths
-        return path if are_copies and not (self.read(old) or self.read(new)) else None
 
     def locate(self, name: str) -> str:
         """The existing file that a patch means, though it adds or drops a leading folder."""

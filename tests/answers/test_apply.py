@@ -1,5 +1,7 @@
 import errno
+import re
 import shutil
+import subprocess
 import zipfile
 from functools import partial
 from unittest.mock import ANY
@@ -65,6 +67,7 @@ def patches_of(repo, *diffs):
         ("orig/src/app.py", "work/src/app.py"),
         ("/mnt/data/shop/src/app.py", "/mnt/data/shop/src/app.py"),
         ("shop/src/app.py", "shop/src/app.py"),
+        ("/tmp/before.py", "/mnt/data/shop/src/app.py"),
         ("app.py", "app.py"),
         ("src/app.py", "src/app.py.new"),
     ],
@@ -73,6 +76,29 @@ def test_another_name_for_a_file_finds_the_one_that_was_sent(repo, old, new):
     diff = EDIT.replace("a/src/app.py", old).replace("b/src/app.py", new)
     preview = patches_of(repo, diff).preview()
     assert not preview.conflicts() and list(preview.tree.after) == ["src/app.py"]
+
+
+@pytest.mark.parametrize("command", ["diff -ruN", "git diff --no-index"])
+@pytest.mark.parametrize("is_in_sandbox", [False, True])
+def test_a_diff_of_two_copies_creates_and_deletes_in_the_project(
+    repo, tmp_path, command, is_in_sandbox
+):
+    for copy in ("orig", "work"):
+        shutil.copytree(repo, tmp_path / copy, ignore=shutil.ignore_patterns(".git"))
+    changed = {"added.txt": b"new\n", "src/app.py": b"pass\n"}
+    write_files(tmp_path / "work", changed)
+    (tmp_path / "work/README.md").unlink()
+    diff = subprocess.getoutput(f"cd {tmp_path} && {command} orig work") + "\n"
+    if is_in_sandbox:
+        diff = re.sub(r"(?<= )([ab]/)?(orig|work)/", r"/mnt/data/\2/", diff)
+    preview = patches_of(repo, diff).preview()
+    written = {path: version and version.content for path, version in preview.tree.after.items()}
+    assert not preview.conflicts() and written == changed | {"README.md": None}
+
+
+def test_a_new_file_alone_between_two_copies_goes_into_the_project(repo):
+    diff = creating("work/new.txt").replace("/dev/null", "orig/new.txt")
+    assert list(patches_of(repo, diff).preview().tree.after) == ["new.txt"]
 
 
 def uncommitted(repo):

@@ -27,6 +27,7 @@ _AFTER_NAME = re.compile(
 )
 _REGULAR_FILE = "100"  # How its mode begins, in git.
 _GIT_PREFIXES = (("a", "b"), ("i", "w"), ("c", "w"), ("c", "i"))  # With diff.mnemonicPrefix too.
+_EPOCH = re.compile(r"\s(1970-01-01|1969-12-31) \d\d:")
 _NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null")
 
 
@@ -130,6 +131,8 @@ class _Parser:
 
     def _read_names(self, old: str, new: str) -> None:
         self.position += 1
+        # `diff -N` names a deleted file, and dates it at the epoch.
+        is_gone = bool(_EPOCH.search(new)) and self._peek().endswith(" +0,0 @@")
         old, new = _name(old), _name(new)
         names = _without_prefixes(old, new)
         # A `diff --git` line with no hunks may be followed by another file's plain header.
@@ -138,7 +141,7 @@ class _Parser:
             self._begin(Patch(*names))
         self._after_git_line, self._expects_body = False, True
         self.patches[-1].creates |= old in _NO_FILE
-        self.patches[-1].deletes |= new in _NO_FILE
+        self.patches[-1].deletes |= new in _NO_FILE or is_gone
 
     def _read_envelope(self, verb: str, name: str) -> None:
         if verb == "Move":
