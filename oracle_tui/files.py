@@ -21,6 +21,13 @@ def private_opener(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def new_file_mode() -> int:
+    """The mode that the user's umask gives a new file."""
+    umask = os.umask(0o077)  # It can be read only by setting it.
+    os.umask(umask)
+    return 0o666 & ~umask
+
+
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:
     """Replace `path` so that a crash or a power cut leaves the old content or the new."""
     draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")

@@ -16,10 +16,10 @@ from oracle_tui.answers.placing.repair import (
 )
 from oracle_tui.answers.placing.text_file import TextFile
 from oracle_tui.answers.tree import Tree, Version, checked_path
+from oracle_tui.files import new_file_mode
 from oracle_tui.pack.secret_check.redaction import has_marker
 
 Action = Literal["edit", "create", "delete", "rename", "copy"]
-NEW_FILE_MODE = 0o644
 
 _WRITES_MARKER = "it would write a redaction marker in place of a secret"
 _EXISTS = "a file with this name already exists"
@@ -135,7 +135,7 @@ class _Patcher:
         elif existing and existing.content:
             raise Conflict(_EXISTS)
         if self._is_taken(piece):
-            mode = self._mode(existing.mode if existing else NEW_FILE_MODE)
+            mode = self._mode(existing.mode if existing else new_file_mode())
             self.tree.after[self.change.path] = Version(content, mode)
 
     def _delete(self) -> None:

@@ -345,3 +345,8 @@ def test_a_full_disk_midway_leaves_everything_as_it_was(repo, monkeypatch):
     assert snapshot(repo) == before
     with pytest.raises(OracleError, match="Nothing from this answer"):
         patches.undo()
+
+
+def test_a_new_file_gets_the_users_umask(repo):
+    cli("apply", answered_job(repo, fenced(creating("notes.txt"))).id, umask=0o027)
+    assert (repo / "notes.txt").stat().st_mode & 0o777 == 0o640
