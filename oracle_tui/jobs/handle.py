@@ -28,6 +28,9 @@ STEPS: dict[str, str] = {
     "downloading_artifacts": "Saving its files",
 }
 
+# Any other error says by itself what went wrong.
+GENERAL_ERRORS = ("unexpected_error", "system_error", "disk_full", "provider_unreachable")
+
 
 class StoredJobHandle:
     """Providers know this as `JobHandle`."""
@@ -128,7 +131,7 @@ class StoredJobHandle:
         self.move("paused", f"Paused: {pause.message}", needs=need)
 
     def fail(self, error: OracleError) -> None:
-        step = STEPS.get(self.job.phase)
+        step = STEPS.get(self.job.phase) if error.code in GENERAL_ERRORS else None
         text = f"{step} failed: {error}" if step else str(error)
         self.move("failed", text, error=text, error_code=error.code)
 
