@@ -11,8 +11,12 @@ const LARGEST_BODY = 1024 * 1024;
 
 function withBodyLimit(message) {
   if (!message.includes('"method":"Network.enable"')) return message;
-  const command = JSON.parse(message);
-  return JSON.stringify({ ...command, params: { ...command.params, maxPostDataSize: LARGEST_BODY } });
+  try {
+    const { params, ...command } = JSON.parse(message);
+    return JSON.stringify({ ...command, params: { ...params, maxPostDataSize: LARGEST_BODY } });
+  } catch {
+    return message; // A later Playwright may frame its messages otherwise.
+  }
 }
 
 const { spawn } = childProcess;
