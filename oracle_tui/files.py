@@ -21,11 +21,11 @@ def private_opener(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def new_file_mode() -> int:
+def new_file_mode(widest: int = 0o666) -> int:
     """The mode that the user's umask gives a new file."""
     umask = os.umask(0o077)  # It can be read only by setting it.
     os.umask(umask)
-    return 0o666 & ~umask
+    return widest & ~umask
 
 
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:

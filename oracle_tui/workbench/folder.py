@@ -8,7 +8,7 @@ from pathlib import Path
 
 from oracle_tui import locations
 from oracle_tui.errors import OracleError
-from oracle_tui.files import locked, sync, write_atomically
+from oracle_tui.files import locked, new_file_mode, sync, write_atomically
 from oracle_tui.text import size
 from oracle_tui.workbench.line_endings import in_style_of, normalized
 
@@ -91,7 +91,7 @@ class Workbench:
             self.update(".gitignore", _ignoring_private_files)
             yield
 
-    def update(self, name: str, change: Callable[[str], str], *, new_mode: int = 0o644) -> None:
+    def update(self, name: str, change: Callable[[str], str], *, new_mode: int = 0o666) -> None:
         """Apply `change` to the file's text. Editors take no lock, so it may be applied again."""
         for _ in range(WRITE_ATTEMPTS):
             before = self.read_as_saved(name)
@@ -100,7 +100,7 @@ class Workbench:
                 return
         raise OracleError("workbench_busy", f"{display_path(name)} keeps changing.", "Try again.")
 
-    def write(self, name: str, text: str, *, new_mode: int = 0o644) -> None:
+    def write(self, name: str, text: str, *, new_mode: int = 0o666) -> None:
         self.update(name, lambda _: text, new_mode=new_mode)
 
     def _store(self, name: str, before: str, after: str, new_mode: int) -> bool:
@@ -119,7 +119,9 @@ class Workbench:
         path.parent.mkdir(parents=True, exist_ok=True)
         # The slow part, reaching the disk, comes before the last look at the file.
         staged = path.with_name(f".{path.name}.next")
-        write_atomically(staged, content, path.stat().st_mode if path.exists() else new_mode)
+        write_atomically(
+            staged, content, path.stat().st_mode if path.exists() else new_file_mode(new_mode)
+        )
         try:
             if self.read_as_saved(name) != before:
                 return False
