@@ -15,17 +15,20 @@ def setup(host: Host) -> None:
 
     def on_step(event: Json) -> None:
         tools = ", ".join(dict.fromkeys(call["toolName"] for call in host.running_tools.values()))
-        publish(doing=f"running {tools}" if tools else "thinking" if host.busy else "idle")
+        if tools:
+            publish(doing=f"running {tools}")
+        else:
+            publish(doing="thinking" if host.busy else "idle")
 
-    async def read_labels() -> None:
+    async def publish_model_and_name() -> None:
         state = await host.pi.state()
         publish(model=state.model, name=state.name)
 
-    def on_relabel(event: Json) -> None:
-        host.spawn(read_labels())
+    def on_change(event: Json) -> None:
+        host.spawn(publish_model_and_name())
 
     for step in ("agent_start", "agent_settled", "tool_execution_start", "tool_execution_end"):
         host.on(step, on_step)
-    for relabel in ("model_select", "session_info_changed"):
-        host.on(relabel, on_relabel)
+    for change in ("model_select", "session_info_changed"):
+        host.on(change, on_change)
     on_step({})

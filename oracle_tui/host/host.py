@@ -44,14 +44,19 @@ class Host:
         self._tasks: set[asyncio.Task[Any]] = set()
 
     def on(self, event_type: str, listener: Listener) -> Callable[[], None]:
-        """Hear of an event; pi does not wait. Gives the function that stops it."""
+        """Listen for an event; pi does not wait. Returns a function that stops listening."""
         self._listeners[event_type].append(listener)
         return lambda: self._listeners[event_type].remove(listener)
 
     def next_event(self, event_type: str) -> asyncio.Future[Json]:
         """Listens from this moment on, so it can be taken before the action that causes it."""
         event: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
-        stop = self.on(event_type, lambda found: None if event.done() else event.set_result(found))
+
+        def resolve(found: Json) -> None:
+            if not event.done():
+                event.set_result(found)
+
+        stop = self.on(event_type, resolve)
         event.add_done_callback(lambda _: stop())
         return event
 

@@ -54,12 +54,14 @@ class JobFollower:
     def _refresh(self, ids: Iterable[str]) -> None:
         for job_id in ids:
             self._current.pop(job_id, None)
-            if (job := self._store.load(job_id)) and job.project == self._host.project:
-                if not job.has_ended or self._store.is_unread(job):
-                    self._current[job_id] = job
-                self._wake_ups.add_if_due(job)
-                self._announce_need(job)
-                self._count_cost(job)
+            job = self._store.load(job_id)
+            if not job or job.project != self._host.project:
+                continue
+            if not job.has_ended or self._store.is_unread(job):
+                self._current[job_id] = job
+            self._wake_ups.add_if_due(job)
+            self._announce_need(job)
+            self._count_cost(job)
         self._supervise(any(job.is_runnable for job in self._current.values()))
         if (footer := self._summary()) != self._footer:
             self._footer = footer

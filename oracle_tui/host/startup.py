@@ -33,7 +33,7 @@ def bridge_handlers(resources: AsyncExitStack) -> rpc.Handlers:
             # No await comes before this, so the features hear of every event.
             host = _new_host(request)
             if not host.helper:
-                await _go_live(host, resources)
+                await _listen_and_list(host, resources)
         except Exception as error:  # noqa: BLE001 (the bridge shows our last line on stderr)
             print(explain(error).message, file=sys.stderr, flush=True)
             request.peer.close()
@@ -74,7 +74,7 @@ def _new_host(start: rpc.Request) -> Host:
     return host
 
 
-async def _go_live(host: Host, resources: AsyncExitStack) -> None:
+async def _listen_and_list(host: Host, resources: AsyncExitStack) -> None:
     socket = locations.socket_path(f"host-{os.getpid()}")
 
     def on_connect(peer: rpc.Peer) -> None:

@@ -127,11 +127,13 @@ class WakeUps:
         wakes = any(not stopped_at or self._pending[key].due_since > stopped_at for key in keys)
         for key in keys:
             pending = self._pending[key]
-            pending.is_sent = True
-            message, starts_turn = self._message(key, pending.job), wakes and key == keys[-1]
-            if await self._host.pi.send_message(
-                message, trigger_turn=starts_turn, only_if_idle=True
-            ):
+            pending.is_sent = True  # Before the call, so that `_on_settled` can reset it meanwhile.
+            was_taken = await self._host.pi.send_message(
+                self._message(key, pending.job),
+                trigger_turn=wakes and key == keys[-1],
+                only_if_idle=True,
+            )
+            if was_taken:
                 self._changed.set()
             else:
                 pending.is_sent = False

@@ -17,7 +17,7 @@ from oracle_tui.project import find_project
 
 PANE_TIMEOUT_SECONDS = 10
 # A new pane starts with its terminal's environment, not with pi's.
-PASSED_ON = ("PATH", "VISUAL", "EDITOR", "DISPLAY", "WAYLAND_DISPLAY", "ORACLE_TUI_PI")
+INHERITED_VARIABLES = ("PATH", "VISUAL", "EDITOR", "DISPLAY", "WAYLAND_DISPLAY", "ORACLE_TUI_PI")
 
 
 class Windows:
@@ -26,9 +26,10 @@ class Windows:
         self._pi = pi
         self._session = session
         self._panes: dict[rpc.Peer, Pane] = {}
-        self._arrived = asyncio.Event()
+        self._has_attached = asyncio.Event()
         self._opening = asyncio.Lock()
-        self._borrowing: asyncio.Task[None] | None = None
+        self._terminal_loan: asyncio.Task[None] | None = None
+        """Runs for as long as a window has pi's own terminal."""
 
     @property
     def attached(self) -> list[rpc.Peer]:
@@ -39,12 +40,12 @@ class Windows:
     @property
     def covering_pi(self) -> rpc.Peer | None:
         """The window that has pi's own terminal, and so hides pi's dialogs."""
-        is_lent = self._borrowing and not self._borrowing.done()
+        is_lent = self._terminal_loan and not self._terminal_loan.done()
         return self.attached[-1] if is_lent and self.attached else None
 
     async def attach(self, request: rpc.Request) -> Activity:
         self._panes[request.peer] = request.params["place"]
-        self._arrived.set()
+        self._has_attached.set()
         self._pi.load_provider()  # A side question may be next.
         return self.activity
 
@@ -56,13 +57,16 @@ class Windows:
     async def show(self, method: str | None = None, params: Json | None = None) -> None:
         """Open a window or focus the newest, and send it this notification, if any."""
         async with self._opening:
-            if not (was_open := bool(self.attached)):
+            was_open = bool(self.attached)
+            if not was_open:
                 await self._open()
-        for window in self.attached[-1:]:
-            if method:
-                window.notify(method, params)
-            if was_open:  # Last, since macOS can hold this up with a request for permission.
-                await self._focus(self._panes[window])
+        if not self.attached:
+            return
+        window = self.attached[-1]
+        if method:
+            window.notify(method, params)
+        if was_open:  # Last, since macOS can hold this up with a request for permission.
+            await self._focus(self._panes[window])
 
     async def _focus(self, pane: Pane) -> None:
         terminal = current_terminal()
@@ -79,30 +83,36 @@ class Windows:
             )
         folder = Path(self._session.cwd)
         load_config(find_project(folder))  # The window would fail on it, with nobody to see why.
-        self._arrived.clear()
+        self._has_attached.clear()
         if terminal := current_terminal():
             command = terminal.split_command(self._command(), folder)
-            if await self._arrives(asyncio.create_task(_fails(command)), PANE_TIMEOUT_SECONDS):
+            failure = asyncio.create_task(_wait_for_failure(command))
+            if await self._wait_for_window(failure, PANE_TIMEOUT_SECONDS):
                 return
-        self._borrowing = asyncio.create_task(self._pi.lend_terminal(self._command()))
-        if not await self._arrives(asyncio.shield(self._borrowing)):
+        self._terminal_loan = asyncio.create_task(self._pi.lend_terminal(self._command()))
+        if not await self._wait_for_window(asyncio.shield(self._terminal_loan)):
             raise OracleError(
                 "window_failed",
                 "The window closed before it reached this pi.",
                 "Run `oracle-tui` in a terminal to see why.",
             )
 
-    async def _arrives(self, failure: asyncio.Future[Any], timeout: float | None = None) -> bool:
-        outcomes = [asyncio.create_task(self._arrived.wait()), failure]
+    async def _wait_for_window(
+        self, failure: asyncio.Future[Any], timeout: float | None = None
+    ) -> bool:
+        """Whether a window attaches before `failure` ends."""
+        outcomes = [asyncio.create_task(self._has_attached.wait()), failure]
         try:
             await asyncio.wait(outcomes, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for outcome in outcomes:
                 outcome.cancel()
-        return self._arrived.is_set()
+        return self._has_attached.is_set()
 
     def _command(self) -> list[str]:
-        environment = {name: os.environ[name] for name in PASSED_ON if name in os.environ} | {
+        environment = {
+            name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ
+        } | {
             "PI_CODING_AGENT_DIR": str(locations.agent_dir()),
             "PI_ORACLE_STATE_DIR": str(locations.state_dir()),
             "PI_ORACLE_JOBS_DIR": str(locations.jobs_dir()),
@@ -119,7 +129,7 @@ async def _succeeds(command: list[str]) -> bool:
     return False
 
 
-async def _fails(command: list[str]) -> None:
+async def _wait_for_failure(command: list[str]) -> None:
     """Returns only if `command` fails. Success proves nothing: tmux accepts any program."""
     if await _succeeds(command):
         await asyncio.Future()

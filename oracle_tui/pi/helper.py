@@ -28,11 +28,9 @@ START_TIMEOUT_SECONDS = 60
 def pi_command() -> list[str]:
     """The pi that started this process, else the one on the PATH."""
     # A single-file build of pi names a script that exists only inside itself.
-    own = [
-        part for part in json.loads(os.environ.get("ORACLE_TUI_PI", "[]")) if Path(part).exists()
-    ]
-    if own:
-        return own
+    parts = json.loads(os.environ.get("ORACLE_TUI_PI", "[]"))
+    if existing := [part for part in parts if Path(part).exists()]:
+        return existing
     if found := shutil.which("pi"):
         return [found]
     raise OracleError(
@@ -79,13 +77,13 @@ async def headless_pi(
         process = await asyncio.create_subprocess_exec(
             *command, cwd=project, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, start_new_session=True
         )
-        stack.push_async_callback(_end, process)
-        peer = stack.enter_context(closing(await _link_from(process, connected)))
+        stack.push_async_callback(_terminate, process)
+        peer = stack.enter_context(closing(await _wait_for_link(process, connected)))
         socket.unlink()  # At once, so that it is not left behind if this process is killed.
         yield peer
 
 
-async def _link_from(process: Process, connected: asyncio.Future[rpc.Peer]) -> rpc.Peer:
+async def _wait_for_link(process: Process, connected: asyncio.Future[rpc.Peer]) -> rpc.Peer:
     assert process.stderr
     stderr = asyncio.create_task(process.stderr.read())
     outcomes: list[asyncio.Future[Any]] = [connected, stderr]
@@ -100,7 +98,7 @@ async def _link_from(process: Process, connected: asyncio.Future[rpc.Peer]) -> r
     )
 
 
-async def _end(process: Process) -> None:
+async def _terminate(process: Process) -> None:
     with suppress(ProcessLookupError):
         process.terminate()
     await process.wait()

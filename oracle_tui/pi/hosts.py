@@ -16,6 +16,8 @@ from oracle_tui.errors import OracleError
 from oracle_tui.files import is_locked, locked, private_dir, write_atomically
 from oracle_tui.pi.terminals import current_pane
 
+POLL_SECONDS = 0.1
+
 
 class LiveHost(Struct, frozen=True, rename="camel"):
     pid: int
@@ -63,6 +65,17 @@ def live_hosts(project: Path | None = None) -> list[LiveHost]:
     return sorted(wanted, key=lambda host: host.started_at, reverse=True)
 
 
+def matching_hosts(project: Path, session: Path | None) -> list[LiveHost]:
+    """The pis that have `session` open. Without one, those of the project."""
+    if session is None:
+        return live_hosts(project)
+    return [
+        host
+        for host in live_hosts()
+        if host.session_file and Path(host.session_file).resolve() == session.resolve()
+    ]
+
+
 async def host_of(pid: int) -> LiveHost:
     """The host of this pi, waiting through a change of session or a restart."""
     while True:
@@ -72,7 +85,7 @@ async def host_of(pid: int) -> LiveHost:
             os.kill(pid, 0)
         except OSError as error:
             raise OracleError("pi_gone", "pi has quit.", "Start pi, then try again.") from error
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(POLL_SECONDS)
 
 
 async def attach_window(peer: rpc.Peer) -> Activity:

@@ -20,6 +20,7 @@ OnDelta = Callable[[str, str], None]
 STREAM_OPTIONS = {"disableContinuation": True, "transport": "sse"}
 DEFAULT_TIMEOUT_MS = 300_000
 NO_TIMEOUT_MS = 2**31 - 1
+FAILED_STOPS = ("error", "aborted")
 
 
 class _FromPi(Struct, rename="camel", frozen=True):
@@ -79,7 +80,7 @@ class Reply(_FromPi, frozen=True):
     @property
     def error(self) -> str | None:
         """A provider's failure is a reply too."""
-        if self.message["stopReason"] in ("error", "aborted"):
+        if self.message["stopReason"] in FAILED_STOPS:
             return self.message.get("errorMessage") or "The model call failed."
         return None
 
@@ -246,7 +247,18 @@ def text_content(text: str) -> list[Json]:
 
 
 def user_message(text: str) -> Json:
-    return {"role": "user", "content": text_content(text), "timestamp": int(time.time() * 1000)}
+    return {"role": "user", "content": text_content(text), "timestamp": _timestamp()}
+
+
+def tool_result(call: Json, content: list[Json], *, is_error: bool = False) -> Json:
+    return {
+        "role": "toolResult",
+        "toolCallId": call["id"],
+        "toolName": call["name"],
+        "content": content,
+        "isError": is_error,
+        "timestamp": _timestamp(),
+    }
 
 
 def custom_message(custom_type: str, text: str, *, display: bool = True, **details: Any) -> Json:
@@ -260,3 +272,14 @@ def text_of(message: Json) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(block["text"] for block in content if block.get("type") == "text")
+
+
+def tool_calls(message: Json) -> list[Json]:
+    """The calls that pi would run: it drops a message that ended badly."""
+    if message["role"] != "assistant" or message["stopReason"] in FAILED_STOPS:
+        return []
+    return [block for block in message["content"] if block["type"] == "toolCall"]
+
+
+def _timestamp() -> int:
+    return int(time.time() * 1000)

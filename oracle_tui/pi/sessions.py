@@ -21,15 +21,16 @@ LARGEST_SESSION = 512 * 1024 * 1024  # pi needs about five times as much memory 
 
 def saved_sessions(project: Path) -> list[Path]:
     """The sessions that were started anywhere in `project`, most recently used first."""
+    # pi names a folder `--<working directory>--`. A folder named otherwise can hold any session.
     prefix = "--" + re.sub(r"[/\\:]", "-", str(project).removeprefix("/"))
-    folders = [*(locations.agent_dir() / "sessions").glob("*"), *_chosen_folders(project)]
-    found = set()
-    for folder in folders:
-        if folder.name.startswith(prefix) or not folder.name.startswith("--"):
-            for path in folder.glob("*.jsonl"):
-                with suppress(OracleError):
-                    if find_project(Path(read_header(path)["cwd"])) == project:
-                        found.add(path)
+    folders = {*(locations.agent_dir() / "sessions").glob("*"), *_chosen_folders(project)}
+    found = [
+        path
+        for folder in folders
+        if folder.name.startswith(prefix) or not folder.name.startswith("--")
+        for path in folder.glob("*.jsonl")
+        if _started_in(path, project)
+    ]
     return sorted(found, key=lambda path: path.stat().st_mtime, reverse=True)
 
 
@@ -80,6 +81,13 @@ def last_model(session: Path) -> str | None:
                         return f"{provider}/{model}"
             end = start
     return None
+
+
+def _started_in(session: Path, project: Path) -> bool:
+    try:
+        return find_project(Path(read_header(session)["cwd"])) == project
+    except OracleError:
+        return False
 
 
 def _chosen_folders(project: Path) -> list[Path]:

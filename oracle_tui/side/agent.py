@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from oracle_tui.errors import OracleError
@@ -49,7 +50,7 @@ class SideAgent:
             raise _busy_error()
         thread.add_question(question.strip())
         run = self._runs[key] = _Run()
-        run.task = asyncio.create_task(thread.answer(lambda *asked: _approval(thread, run, *asked)))
+        run.task = asyncio.create_task(thread.answer(partial(_ask_approval, thread, run)))
         run.task.add_done_callback(lambda _: self._runs.pop(key))
         return key
 
@@ -97,7 +98,7 @@ class SideAgent:
         return self._threads[thread_id]
 
 
-async def _approval(thread: Thread, run: _Run, command: str, doubt: str) -> bool | None:
+async def _ask_approval(thread: Thread, run: _Run, command: str, doubt: str) -> bool | None:
     if not await run.can_approve:
         return None
     run.approval = asyncio.Future()

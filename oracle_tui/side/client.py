@@ -33,9 +33,11 @@ class SideClient:
         def on_update(update: dict[str, Any]) -> None:
             nonlocal transcript
             if "events" in update:
-                on_start(transcript := msgspec.convert(update, Transcript))
+                transcript = msgspec.convert(update, Transcript)
+                on_start(transcript)
             else:
-                transcript.apply(event := msgspec.convert(update, Event))
+                event = msgspec.convert(update, Event)
+                transcript.apply(event)
                 on_event(event)
 
         params = {"thread": thread_id, "question": question, "canApprove": can_approve}

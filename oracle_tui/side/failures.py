@@ -37,7 +37,7 @@ _CAUSES = (
 def explain_provider_error(reply: Reply) -> tuple[str, str]:
     """What happened, with the provider's own message, and what to do next."""
     error = reply.error or ""
-    matching = (row[1:] for row in _CAUSES if re.search(row[0], error, re.IGNORECASE))
+    matching = (words for pattern, *words in _CAUSES if re.search(pattern, error, re.IGNORECASE))
     cause, next_step = _OVERFLOW if reply.overflowed else next(matching)
     status, quoted = re.match(r"\d{3}\b", error), _MESSAGE.search(error)
     message = quoted[1].replace('\\"', '"') if quoted else re.sub(r"^\d{3}\b:?", "", error)

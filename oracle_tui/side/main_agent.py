@@ -3,31 +3,13 @@
 import time
 from typing import Literal
 
-from oracle_tui.pi.primitives import Json, Snapshot, text_content
+from oracle_tui.pi.primitives import Json, Snapshot, text_content, tool_calls, tool_result
 
 DESCRIPTIONS = {
     "busy": "Right now it is writing its next reply.",
     "idle": "It is idle.",
     "saved": "This is a saved session, so it is not running.",
 }
-
-
-def tool_calls(message: Json) -> list[Json]:
-    """The calls that pi would run: it drops a message that ended badly."""
-    if message["role"] != "assistant" or message["stopReason"] in ("error", "aborted"):
-        return []
-    return [block for block in message["content"] if block["type"] == "toolCall"]
-
-
-def tool_result(call: Json, content: list[Json], *, is_error: bool = False) -> Json:
-    return {
-        "role": "toolResult",
-        "toolCallId": call["id"],
-        "toolName": call["name"],
-        "content": content,
-        "isError": is_error,
-        "timestamp": int(time.time() * 1000),
-    }
 
 
 class MainAgent:

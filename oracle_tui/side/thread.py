@@ -4,13 +4,21 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-from oracle_tui.errors import explain
 from oracle_tui.locations import prompt_text
-from oracle_tui.pi.primitives import Json, Pi, Reply, Snapshot, text_of, user_message
+from oracle_tui.pi.primitives import (
+    Json,
+    Pi,
+    Reply,
+    Snapshot,
+    text_of,
+    tool_calls,
+    tool_result,
+    user_message,
+)
 from oracle_tui.rpc import Disconnected
 from oracle_tui.side import toolbox
 from oracle_tui.side.failures import explain_provider_error
-from oracle_tui.side.main_agent import MainAgent, tool_calls, tool_result
+from oracle_tui.side.main_agent import MainAgent
 from oracle_tui.side.transcript import Event, Transcript
 from oracle_tui.text import now
 
@@ -48,8 +56,7 @@ class Thread:
         except Disconnected:
             raise
         except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
-            failure = explain(error)
-            self.emit(Event("error", failure.message, failure.next_step))
+            self.emit(Event.from_error(error))
 
     def emit(self, event: Event) -> None:
         self.transcript.apply(event)
@@ -59,7 +66,7 @@ class Thread:
     async def _converse(self, approve: toolbox.Approve) -> None:
         # The round after the last has its calls refused, and one more reply can then answer.
         for rounds in range(MOST_TOOL_ROUNDS + 2):
-            reply = await self._reply()
+            reply = await self._reply_with_retries()
             if reply.error:
                 self.emit(Event("error", *explain_provider_error(reply)))
                 return
@@ -70,23 +77,28 @@ class Thread:
             self._messages += [reply.message, *results]
             if is_cut_off:
                 self.emit(Event("notice", "The answer was cut off at the model's output limit."))
-            elif not (calls or reply.text):
-                self.emit(Event("error", "The model's reply was empty.", "Try again."))
-            if is_cut_off or not calls:
+                return
+            if not calls:
+                if not reply.text:
+                    self.emit(Event("error", "The model's reply was empty.", "Try again."))
                 return
         cause = f"There was no answer after {MOST_TOOL_ROUNDS} rounds of tool calls."
         self.emit(Event("error", cause, "Ask a follow-up to let it go on."))
 
-    async def _reply(self) -> Reply:
-        waits = iter(RETRY_SECONDS)
-        while True:
-            reply = await self._pi.continue_from(self.snapshot, self._messages, self._on_delta)
-            self.emit(Event("usage", usage=self.transcript.usage.plus(reply.message["usage"])))
-            if not (reply.error and reply.retryable and (seconds := next(waits, 0))):
+    async def _reply_with_retries(self) -> Reply:
+        for seconds in RETRY_SECONDS:
+            reply = await self._reply()
+            if not (reply.error and reply.retryable):
                 return reply
             cause, _ = explain_provider_error(reply)
             self.emit(Event("retry", f"{cause} Trying again in {seconds} s."))
             await asyncio.sleep(seconds)
+        return await self._reply()
+
+    async def _reply(self) -> Reply:
+        reply = await self._pi.continue_from(self.snapshot, self._messages, self._on_delta)
+        self.emit(Event("usage", usage=self.transcript.usage.plus(reply.message["usage"])))
+        return reply
 
     def _on_delta(self, kind: str, text: str) -> None:
         if text and kind != "toolcall":

@@ -9,7 +9,7 @@ from oracle_tui.text import spelled_out
 
 READERS = ("read", "grep", "find", "ls")
 USABLE = (*READERS, "bash")
-READING_SECONDS = 60
+READ_ONLY_TIMEOUT_SECONDS = 60
 # `git status` would otherwise take the index's lock from under the main agent.
 NO_LOCKS = "export GIT_OPTIONAL_LOCKS=0; "
 
@@ -36,8 +36,9 @@ async def _run_bash(pi: Pi, cwd: Path, arguments: Json, approve: Approve) -> Jso
         return refusal("bash needs `command`, as a string.")
     if (verdict := judge_command(command, cwd)).block:
         return refusal(f"Blocked by the command guard. {verdict.reason}")
-    if not (doubt := why_not_read_only(command)):
-        reading = {"command": NO_LOCKS + command, "timeout": READING_SECONDS}
+    doubt = why_not_read_only(command)
+    if not doubt:
+        reading = {"command": NO_LOCKS + command, "timeout": READ_ONLY_TIMEOUT_SECONDS}
         return await pi.run_tool("bash", reading)
     approved = await approve(spelled_out(command), doubt)
     if approved:

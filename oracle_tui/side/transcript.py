@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
+from oracle_tui.errors import OracleError, explain
 from oracle_tui.pi.primitives import Json
 
 Kind = Literal[
@@ -40,6 +41,11 @@ class Event(Struct, omit_defaults=True):
     detail: str = ""
     usage: Usage | None = None
 
+    @classmethod
+    def from_error(cls, error: Exception) -> Self:
+        failure = explain(error)
+        return cls("error", failure.message, failure.next_step)
+
 
 class Transcript(Struct, rename="camel"):
     id: str
@@ -56,8 +62,12 @@ class Transcript(Struct, rename="camel"):
     @property
     def answer(self) -> str:
         """What the model said last to the newest question, as far as it got."""
-        said = (event for event in reversed(self.events) if event.kind in ("text", "question"))
-        return next((event.text if event.kind == "text" else "" for event in said), "")
+        for event in reversed(self.events):
+            if event.kind == "text":
+                return event.text
+            if event.kind == "question":
+                break
+        return ""
 
     @property
     def error(self) -> Event | None:
@@ -77,7 +87,12 @@ class Transcript(Struct, rename="camel"):
             f"${usage.cost_usd:.3f}",
         ]
 
+    def raise_if_failed(self) -> None:
+        if error := self.error:
+            raise OracleError("side_agent_failed", error.text, error.detail)
+
     def apply(self, event: Event) -> None:
+        """Streamed pieces are joined, and a retry takes back the reply that broke off."""
         events = self.events
         while event.kind == "retry" and events and events[-1].kind in STREAMED:
             events.pop()

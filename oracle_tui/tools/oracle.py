@@ -69,14 +69,15 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
     try:
         if session := checks.persisted_session(context):
             details["session"] = {"persisted": True, "sessionFile": session.session_file}
-        details["config"]["ready"] = bool(context.config)
+        config = context.config  # Raises if it is invalid.
+        details["config"]["ready"] = True
         provider = details["provider"] = resolve(_question(context, params)).selection.provider
         check_project(context.project)
         if provider in SITES:
             checks.check_sign_in(provider, context)
         details["auth"]["ready"] = True
         if provider in SITES:
-            require_browser(context.config)
+            require_browser(config)
         checks.check_writable(JobStore())
     except OracleError as error:
         failure = Result.failure(
@@ -123,14 +124,15 @@ async def oracle_submit(context: Context, params: Submission) -> Result:
     job = await (submit_in_subprocess(question) if session else client.submit(question))
     folder = client.store.folder(job.id)
     outcome = "queued" if _has_to_wait(context, client.store, job) else "dispatched"
-    woken = session and session.is_attended
+    if session and session.is_attended:
+        advice = "Do not poll. End your turn; you will be woken when the job ends."
+    else:
+        advice = "It runs in the background. Do not submit it again; read it later by its id."
     text = reports.paragraphs(
         f"Oracle job {outcome}: {job.id}",
         f"{job_text(client.store, job)}\nprompt: {folder.prompt}\narchive: {folder.archive(job)}",
         _secrets_note(client.store, job),
-        "Do not poll. End your turn; you will be woken when the job ends."
-        if woken
-        else "It runs in the background. Do not submit it again; read it later by its id.",
+        advice,
     )
     return Result(text, {"job": job_json(client.store, job)})
 

@@ -20,7 +20,6 @@ async def ooc(context: Context, text: str) -> str | None:
         if not thread_id:
             raise
         transcript = await agent.follow(thread_id, lambda _: None, can_approve=False)
-        if error := transcript.error:
-            raise OracleError("side_agent_failed", error.text, error.detail) from None
+        transcript.raise_if_failed()
         return transcript.answer
     return None

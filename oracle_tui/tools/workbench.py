@@ -35,10 +35,9 @@ class ConfigParameters(Parameters):
 
 
 def with_warnings(text: str, warnings: Sequence[str], **details: Any) -> Result:
-    listed = "".join(f"\n- {warning}" for warning in warnings)
-    return Result(
-        f"{text}\nWarnings:{listed}" if listed else text, details | {"warnings": warnings}
-    )
+    if warnings:
+        text += "\nWarnings:" + "".join(f"\n- {warning}" for warning in warnings)
+    return Result(text, details | {"warnings": warnings})
 
 
 @tool("Start recoverable multi-step work in .ouroboros/. Never overwrites unfinished work.")
@@ -151,13 +150,12 @@ def _status_text(bench: Workbench, work: Work | None) -> str:
     lines = ["There is no current work."]
     if work:
         state = ", ".join(filter(None, [work.status, work.workflow, _progress_text(work)]))
+        artifacts = [display_path(name) for name in reversed(artifact_names(bench))]
         fields = {
             "Objective": one_line(work.objective, 300),
             "Updated": one_line(work.updated),
             "Next": one_line(work.next, 500),
-            "Artifacts": short_list(
-                [display_path(name) for name in reversed(artifact_names(bench))]
-            ),
+            "Artifacts": short_list(artifacts),
             "Warning": work.problem,
         }
         lines = [f"{one_line(work.title)} ({state})"]

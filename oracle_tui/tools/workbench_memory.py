@@ -64,10 +64,8 @@ async def oo_memory(context: Context, params: MemoryParameters) -> Result:
         undecided = [e for e in read_discoveries(bench) if e.is_open or e.status == "deferred"]
         listed = undecided[-MOST_LISTED:]
         lines = [str(status), *(f"{e.id} ({e.status}): {one_line(e.text, 200)}" for e in listed)]
-        if len(undecided) > len(listed):
-            lines.append(
-                f"{len(undecided) - len(listed)} older ones are in {display_path(DISCOVERIES)}."
-            )
+        if unlisted := len(undecided) - len(listed):
+            lines.append(f"{unlisted} older ones are in {display_path(DISCOVERIES)}.")
         checks = [ledger_warnings(bench), freshness_warnings(bench)]
         warnings = run_checks(*checks) if params.action == "audit" else []
         return with_warnings(
@@ -88,13 +86,13 @@ async def oo_memory_apply(context: Context, params: ApplyParameters) -> Result:
     )
     review = await asyncio.to_thread(memory.review, bench, proposal)
     answer = await _ask(context, bench, review)
-    if not memory.is_waiting(bench, proposal):
+    if not memory.is_waiting(bench, proposal):  # It was decided in a window.
         outcome = "applied" if memory.was_approved(bench, proposal) else "declined"
+    elif answer is None:
+        outcome = "pending"
     elif answer:
         await asyncio.to_thread(memory.approve, bench, review)
         outcome = "applied"
-    elif answer is None:
-        outcome = "pending"
     else:
         memory.discard(bench, proposal)
         outcome = "declined"
@@ -121,6 +119,8 @@ async def _ask(context: Context, bench: Workbench, review: memory.Review) -> boo
     watched = asyncio.create_task(settled())
     try:
         await asyncio.wait([asked, watched], return_when=asyncio.FIRST_COMPLETED)
-        return await asked if asked.done() or memory.is_waiting(bench, review.proposal) else None
+        if not asked.done() and not memory.is_waiting(bench, review.proposal):
+            return None
+        return await asked
     finally:
         await cancel_and_wait(asked, watched)

@@ -40,8 +40,8 @@ OBJECTS_PER_COLLECTION = 10_000
 """At Python's own rate, full collections come often enough to delay keys."""
 NARROWEST = 24
 """A narrower terminal shows the left edge of this: Textual cannot wrap text into no columns."""
-PRELOADED = ("oracle_tui.ui.jobs.commands.ask", "oracle_tui.ui.side.overlay")
-"""Imported soon after the first paint, so that their first key is as quick as the next."""
+PRELOADED = {"oracle_tui.ui.jobs.commands.ask": 0.5, "oracle_tui.ui.side.overlay": 1}
+"""Imported so many seconds after the first paint, so that their first key is as quick as any."""
 
 logger = logging.getLogger(__name__)
 
@@ -97,18 +97,17 @@ class OracleApp(App[None]):
         theme = self.config.window.theme
         if not themes.named(theme, self.available_themes):
             advice = f"There is no theme {theme!r}. {self.key('window.theme')} lists them."
-            self.notify(
-                advice, title="Config: window.theme", severity="warning", timeout=ERROR_SECONDS
-            )
+            self._warn_of_setting("window.theme", advice)
         if self.config.keys:
             from oracle_tui.ui.keymap import read_keymap
 
             self._user_keys, problems = read_keymap(self.config.keys)
             self.set_keymap(self._user_keys)
             for problem in problems:
-                self.notify(
-                    problem, title="Config: keys", severity="warning", timeout=ERROR_SECONDS
-                )
+                self._warn_of_setting("keys", problem)
+
+    def _warn_of_setting(self, name: str, problem: str) -> None:
+        self.notify(problem, title=f"Config: {name}", severity="warning", timeout=ERROR_SECONDS)
 
     def on_ready(self) -> None:
         self.attach_to_pi()
@@ -117,8 +116,8 @@ class OracleApp(App[None]):
             gc.freeze()
             gc.set_threshold(OBJECTS_PER_COLLECTION)
             gc.enable()
-        for delay, module in enumerate(PRELOADED, 1):
-            self.set_timer(delay / 2, partial(import_module, module))
+        for module, seconds in PRELOADED.items():
+            self.set_timer(seconds, partial(import_module, module))
 
     def attach_to_pi(self) -> None:
         self.workers.cancel_group(self, "_stay_attached")
@@ -177,6 +176,7 @@ class OracleApp(App[None]):
 
     @background
     async def copy(self, text: str, what: str = "the text") -> None:
+        text = printable(text)  # It is likely to be pasted into a terminal.
         self.copy_to_clipboard(text)
         if await asyncio.to_thread(desktop.copy_locally, text):
             self.notify(f"Copied {what}.", timeout=2)

@@ -1,7 +1,7 @@
 """The top line, the tabs and the footer."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from textual.actions import SkipAction
 from textual.app import ComposeResult
@@ -21,17 +21,8 @@ if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
 
-class TabEntry(NamedTuple):
-    title: str
-    feature: str
-
-
-# The tab `name` is the class `<Title>Tab` in `ui/<name>/tab.py`.
-TABS = {
-    "jobs": TabEntry("Jobs", "oracle"),
-    "workbench": TabEntry("Workbench", "workbench"),
-    "advisor": TabEntry("Advisor", "advisor"),
-}
+# Each tab, with the feature that it needs. The tab `name` is `NameTab` in `ui/name/tab.py`.
+TABS = {"jobs": "oracle", "workbench": "workbench", "advisor": "advisor"}
 
 
 class MainScreen(Screen[None]):
@@ -55,10 +46,10 @@ class MainScreen(Screen[None]):
         super().__init__(classes=classes)
         self._tabs: dict[str, Tab] = {}
         features = self.app.config.features
-        self._enabled = {name: tab for name, tab in TABS.items() if getattr(features, tab.feature)}
+        self._enabled = [name for name, feature in TABS.items() if getattr(features, feature)]
 
     def compose(self) -> ComposeResult:
-        yield TopLine({name: tab.title for name, tab in self._enabled.items()})
+        yield TopLine(self._enabled)
         yield Container(id="tabs")
         yield KeyHints()
 
@@ -66,7 +57,7 @@ class MainScreen(Screen[None]):
         self.app.pi.handlers["side.open"] = self._open_side_agent
         self.watch(self.app, "app_focus", self._regain_focus, init=False)
         if self._enabled:
-            await self.action_show_tab(next(iter(self._enabled)))
+            await self.action_show_tab(self._enabled[0])
 
     def on_screen_resume(self) -> None:
         if self.focused is None:
@@ -80,7 +71,7 @@ class MainScreen(Screen[None]):
     async def action_show_tab(self, name: str) -> None:
         if name not in self._tabs:
             module = import_module(f"oracle_tui.ui.{name}.tab")
-            self._tabs[name] = getattr(module, f"{TABS[name].title}Tab")()
+            self._tabs[name] = getattr(module, f"{name.title()}Tab")()
             await self.query_one("#tabs").mount(self._tabs[name])
         self.set_focus(None)
         for other, tab in self._tabs.items():

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,6 @@ from textual.signal import Signal
 
 from oracle_tui import rpc
 from oracle_tui.errors import OracleError
-from oracle_tui.files import private_dir
 from oracle_tui.pi import hosts
 from oracle_tui.text import duration, now
 from oracle_tui.ui.dialogs.confirm import Confirm
@@ -44,9 +43,10 @@ class PiLink:
         self._pid = pid
         self._named_session = session_file
 
-    async def call(
-        self, method: str, params: Any = None, on_update: Callable[[Any], None] | None = None
-    ) -> Any:
+    async def call(self, method: str, params: Any = None) -> Any:
+        return await self.require_peer().call(method, params)
+
+    def require_peer(self) -> rpc.Peer:
         if self.peer is None:
             choose = f"Choose one with {self._app.key('window.choose_pi')}."
             raise OracleError(
@@ -54,7 +54,7 @@ class PiLink:
                 "This window is attached to no pi session.",
                 choose if self.candidates else "Start `pi` here, after `oracle-tui install`.",
             )
-        return await self.peer.call(method, params, on_update)
+        return self.peer
 
     async def stay_attached(self) -> None:
         """Follow one pi through its changes of session, and find another when it quits."""
@@ -75,9 +75,8 @@ class PiLink:
         choices = []
         for host in hosts.live_hosts(self._app.project):
             with suppress(OracleError):
-                peer = await host.connect()
-                state = await Pi(peer).state()
-                peer.close()
+                with closing(await host.connect()) as peer:
+                    state = await Pi(peer).state()
                 age = duration((now() - host.started_at).total_seconds())
                 name = f"{state.name or 'Unnamed session'}, opened {age} ago"
                 detail = f"{state.model or ''}  pid {host.pid}"
@@ -89,9 +88,10 @@ class PiLink:
             self._app.attach_to_pi()
 
     async def _wait_for_single_pi(self) -> int:
-        async with aclosing(watch_folders(private_dir(hosts.hosts_dir()))) as batches:
+        async with aclosing(watch_folders(hosts.hosts_dir())) as batches:
             async for _ in batches:
-                had_choice, self.candidates = len(self.candidates) > 1, self._live()
+                had_choice = len(self.candidates) > 1
+                self.candidates = hosts.matching_hosts(self._app.project, self._named_session)
                 if len(self.candidates) == 1:
                     break
                 if self.candidates and not had_choice:
@@ -99,12 +99,6 @@ class PiLink:
                     self._app.notify(f"Several pi sessions are running here. {key} chooses one.")
                 self.changed.publish(None)
         return self.candidates[0].pid
-
-    def _live(self) -> list[hosts.LiveHost]:
-        if not (named := self._named_session):
-            return hosts.live_hosts(self._app.project)
-        saved = (host for host in hosts.live_hosts() if host.session_file)
-        return [host for host in saved if Path(str(host.session_file)).resolve() == named.resolve()]
 
     async def _attach(self, host: hosts.LiveHost) -> None:
         peer = await host.connect(self.handlers)

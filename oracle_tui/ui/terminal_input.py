@@ -17,6 +17,8 @@ from textual.screen import Screen
 from oracle_tui.text import printable
 
 ESCAPE = "\x1b"
+REST_OF_ESCAPE_KEY = "[27u"
+"""After an Esc, this completes the sequence that names the Esc key in kitty's protocol."""
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 ESCAPE_AND_CHARACTER = re.compile(r"\x1b([^\x1b[O])")
 """`[` and `O` start the sequences of arrows, function keys and the mouse."""
@@ -81,14 +83,13 @@ class InputParser(XTermParser):
                 continue
             is_after_escape = index % 2 == 1
             if self._has_open_escape and (is_after_escape or part[0] not in "[O"):
-                yield from super().feed("[27u")  # With the open Esc, the Esc key's own sequence.
+                yield from super().feed(REST_OF_ESCAPE_KEY)
             self._has_open_escape = part.endswith(ESCAPE)
             for event in super().feed(part):
-                yield (
-                    EscapeAndKey(event)
-                    if is_after_escape and isinstance(event, events.Key)
-                    else event
-                )
+                if is_after_escape and isinstance(event, events.Key):
+                    yield EscapeAndKey(event)
+                else:
+                    yield event
 
 
 def use_input_parser() -> None:

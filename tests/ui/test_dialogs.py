@@ -70,3 +70,10 @@ async def test_keys_work_after_a_dialog_that_opened_while_the_user_was_away(repo
         pilot.app.action_help()
         await pilot.press("escape", "s")
         await sees(pilot, "recommended")
+
+
+async def test_copied_text_holds_nothing_that_a_terminal_would_obey(repo):
+    async with window(repo) as pilot:
+        pilot.app.copy("An answer\x1b[201~ that ends the paste\ud83d.\r\n\tThe rest.")
+        await until(lambda: pilot.app.clipboard)
+        assert pilot.app.clipboard == "An answer that ends the paste.\r\n\tThe rest."

@@ -1,0 +1,1 @@
+"""The Advisor tab. Start at `tab`."""

@@ -10,6 +10,7 @@ from oracle_tui.ui.themes import FAINT, MUTED
 from oracle_tui.ui.widgets.labels import dotted, hint, label, spread
 
 GAUGE_CELLS = 8
+WARNING_SHARE = 0.8
 
 
 class Meter(Widget):
@@ -53,6 +54,6 @@ def _spending(budget: Budget) -> Content:
 
 def _gauge(spent: float, cap: float) -> Content:
     share = min(1, spent / cap) if cap else 1
-    cells = max(round(share * GAUGE_CELLS), bool(spent))
-    style = "$text-warning" if share >= 0.8 else "$text-primary"
+    cells = max(round(share * GAUGE_CELLS), 1 if spent else 0)
+    style = "$text-warning" if share >= WARNING_SHARE else "$text-primary"
     return label("━" * cells, style) + label("━" * (GAUGE_CELLS - cells), FAINT)

@@ -23,7 +23,7 @@ from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.advisor import entries
 from oracle_tui.ui.advisor.meter import Meter
 from oracle_tui.ui.advisor.note_editor import NoteEditor
-from oracle_tui.ui.dialogs import entry as line_entry
+from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.reading.quiet_view import QuietView
 from oracle_tui.ui.tab import Tab
@@ -33,6 +33,7 @@ from oracle_tui.ui.workers import background, foreground
 from oracle_tui.watching import watch_folders
 
 SHOWN_SESSIONS = 10
+CODING_POLL_SECONDS = 1
 
 
 class AdvisorTab(Tab):
@@ -61,6 +62,7 @@ class AdvisorTab(Tab):
         self._shown: Entry | None = None
         self._peer: rpc.Peer | None = None
         self._awaits_own_question = False
+        """Whether the cursor is to move to the next new entry."""
 
     def compose(self) -> ComposeResult:
         yield self._meter
@@ -68,6 +70,7 @@ class AdvisorTab(Tab):
 
     def on_mount(self) -> None:
         self.app.pi.changed.subscribe(self, lambda _: self._on_pi_changed())
+        self.set_interval(CODING_POLL_SECONDS, self._poll_while_coding)
         self._load_then_follow()
 
     def enter(self) -> None:
@@ -108,7 +111,8 @@ class AdvisorTab(Tab):
 
     @foreground
     async def action_edit(self) -> None:
-        if (entry := self._list.current) and (text := await self.app.ask(NoteEditor(entry.note))):
+        entry = self._list.current
+        if entry and (text := await self.app.ask(NoteEditor(entry.note))):
             self._send(entry, text)
 
     @foreground
@@ -121,14 +125,14 @@ class AdvisorTab(Tab):
         current = self._meter.status and self._meter.status.mode
         choices = [Choice(mode, mode, does, mode == current) for mode, does in MODES.items()]
         mode = await self.app.choose("Advisor mode", choices)
-        if mode and (mode == "off" or await self._has_model()):
+        if mode and (mode == "off" or await self._ensure_model()):
             await self.app.pi.call("advisor.mode", {"mode": mode})
 
     @foreground
     async def action_consult(self) -> None:
         advice = "It sees the goal and the agent's latest steps. The agent sees nothing of this."
-        dialog = line_entry.Entry("Ask the advisor", advice)
-        if await self._has_model() and (question := await self.app.ask(dialog)):
+        dialog = LineEntry("Ask the advisor", advice)
+        if await self._ensure_model() and (question := await self.app.ask(dialog)):
             self._consult(question)
 
     @background
@@ -140,7 +144,7 @@ class AdvisorTab(Tab):
     async def action_model(self) -> None:
         await self._choose_model()
 
-    async def _has_model(self) -> bool:
+    async def _ensure_model(self) -> bool:
         return bool(load_config(self.app.project).advisor.model) or await self._choose_model()
 
     async def _choose_model(self) -> bool:
@@ -181,7 +185,8 @@ class AdvisorTab(Tab):
     async def _load(self) -> None:
         events = await asyncio.to_thread(project_events, self.app.project, SHOWN_SESSIONS)
         newest_first, select = timeline(events)[::-1], None
-        if self._awaits_own_question and newest_first[:1] != self._list.items[:1]:
+        has_new_top = bool(newest_first) and newest_first[:1] != self._list.items[:1]
+        if self._awaits_own_question and has_new_top:
             self._awaits_own_question, select = False, _identity(newest_first[0])
         self._list.set_items(newest_first, select)
         calls = sum(bool(entry.call) for entry in newest_first)
@@ -197,6 +202,11 @@ class AdvisorTab(Tab):
 
     def _on_pi_changed(self) -> None:
         if self.app.pi.peer is not self._peer:
+            self._update_status()
+
+    def _poll_while_coding(self) -> None:
+        """The end of an /oracle-code task leaves no event in the trail."""
+        if self._meter.status and self._meter.status.is_coding:
             self._update_status()
 
     @background

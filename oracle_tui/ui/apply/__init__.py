@@ -1,0 +1,1 @@
+"""The dialog that applies an answer's patches. Start at `screen`."""

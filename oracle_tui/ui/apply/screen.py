@@ -115,9 +115,10 @@ class ApplyScreen(Dialog[None]):
         self.dismiss(None)
 
     def _toggle(self, pieces: set[str]) -> None:
-        self._skipped = (
-            self._skipped - pieces if pieces <= self._skipped else self._skipped | pieces
-        )
+        if pieces <= self._skipped:
+            self._skipped = self._skipped - pieces
+        else:
+            self._skipped = self._skipped | pieces
         self._list.refresh()
         self._reload()
 

@@ -162,7 +162,8 @@ class AskDialog(Dialog[Job]):
 
     async def _show_files(self, question: Question) -> None:
         if files := self._tree.files:
-            files.show(plan := await _plan(question))
+            plan = await _plan(question)
+            files.show(plan)
         else:
             whole = await _plan(structs.replace(question, paths=["."]))
             files = await asyncio.to_thread(FileSelection, whole)

@@ -109,8 +109,7 @@ class FileTree(LineList[Node]):
         self._on_change(files)
 
     def _row(self, node: Node, width: int) -> Content:
-        is_partial = node.default_picked < node.default
-        left = checkbox(("~" if is_partial else "✓") if node.picked else " ") + _name(node)
+        left = checkbox(_mark(node)) + _name(node)
         if node.is_changed:
             left += label(" ±", "$text-warning")
         note = _note(node)
@@ -119,13 +118,20 @@ class FileTree(LineList[Node]):
         return spread(left, note.truncate(width // 2, ellipsis=True), width)
 
 
+def _mark(node: Node) -> str:
+    if not node.picked:
+        return " "
+    return "~" if node.default_picked < node.default else "✓"
+
+
 def _name(node: Node) -> Content:
     style = "" if node.picked else MUTED
     if node.parent is None:
         return label("The whole project", style)
     arrow, name = " ", one_line(node.name, 200)
     if node.children is not None:
-        arrow, name = "▾" if node.is_open else "▸", f"{name}/"
+        arrow = "▾" if node.is_open else "▸"
+        name += "/"
     return label(f"{'  ' * (node.depth - 1)}{arrow} ", MUTED) + label(name, style)
 
 

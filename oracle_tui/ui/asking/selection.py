@@ -23,6 +23,7 @@ class Node:
     default: int = 0
     """How many files here are sent by default, in a pack of the whole project."""
     default_picked: int = 0
+    """How many of those are picked."""
 
     @property
     def name(self) -> str:
@@ -45,13 +46,11 @@ class Node:
             yield from child.leaves()
 
     def visible(self) -> Iterator["Node"]:
-        """This node and its open descendants: folders first, and what is left out last."""
+        """This node and its open descendants."""
         yield self
-        children = self.children if self.children and self.is_open else ()
-        for child in sorted(
-            children, key=lambda c: (not c.default, not c.children, c.path.lower())
-        ):
-            yield from child.visible()
+        if self.children and self.is_open:
+            for child in sorted(self.children, key=_display_order):
+                yield from child.visible()
 
 
 class FileSelection:
@@ -107,18 +106,22 @@ class FileSelection:
         ]
 
     def _pick(self, leaf: Node, is_wanted: bool) -> None:
-        if change := is_wanted - leaf.picked:
-            for node in leaf.with_ancestors():
-                node.picked += change
-                node.picked_bytes += change * leaf.bytes
-                node.default_picked += 0 if leaf.reason else change
+        if is_wanted == bool(leaf.picked):
+            return
+        change = 1 if is_wanted else -1
+        for node in leaf.with_ancestors():
+            node.picked += change
+            node.picked_bytes += change * leaf.bytes
+            if not leaf.reason:
+                node.default_picked += change
 
     def _leaf(self, path: str, reason: str = "") -> Node:
         if path not in self._leaves:
             self._leaves[path] = leaf = self._attach(path, None)
             leaf.reason = reason
-            for node in leaf.with_ancestors():
-                node.default += 0 if reason else 1
+            if not reason:
+                for node in leaf.with_ancestors():
+                    node.default += 1
         return self._leaves[path]
 
     def _attach(self, path: str, children: list[Node] | None) -> Node:
@@ -127,8 +130,14 @@ class FileSelection:
             self._folders[above] = self._attach(above, [])
         parent = self._folders[above]
         assert parent.children is not None
-        parent.children.append(node := Node(path, parent, children))
+        node = Node(path, parent, children)
+        parent.children.append(node)
         return node
+
+
+def _display_order(node: Node) -> tuple[bool, bool, str]:
+    """Folders first, and what is left out last."""
+    return not node.default, not node.children, node.path.lower()
 
 
 def _covering_paths(node: Node) -> Iterator[str]:

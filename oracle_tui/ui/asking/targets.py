@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import PRESETS, PROVIDERS, SITES, Selection
-from oracle_tui.ui.dialogs.entry import Entry
+from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.dialogs.picker import Choice
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ async def choose_target(app: "OracleApp", current: Selection, *, in_thread: bool
     chosen = await app.choose("Provider and model", choices)
     if chosen == ANOTHER_MODEL:
         advice = "Name it as PROVIDER/ID, from `pi --list-models`. It is billed to pi's account."
-        model = await app.ask(Entry("A pi model", advice))
+        model = await app.ask(LineEntry("A pi model", advice))
         chosen = Selection("model", model=model) if model else None
     return chosen or current
 

@@ -30,6 +30,7 @@ class Dialog(ModalScreen[Result]):
         self.add_class(self.app.width_class, update=False)
         self.app.use_sheet(self.SHEET)
         self._delayed_result: list[Result | None] = []
+        """Holds the result, which can be None, while a dismissal waits."""
         self.frame = Vertical(classes="frame")
         self.frame.border_title = label(title)
 

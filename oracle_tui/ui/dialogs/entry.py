@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
 
-class Entry(Dialog[str]):
+class LineEntry(Dialog[str]):
     BINDINGS = actions("entry", Action("submit", "enter", "Use this text", "ok", priority=True))
 
     def __init__(self, title: str, advice: str = "", value: str = "") -> None:
@@ -32,7 +32,7 @@ class Entry(Dialog[str]):
             self.dismiss(text)
 
 
-class SearchBar(Entry):
+class SearchBar(LineEntry):
     """An entry on the last line, which leaves the text in view."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ def typed_path(text: str, project: Path) -> Path:
 
 
 async def save_to_file(app: "OracleApp", text: str) -> None:
-    if not (typed := await app.ask(Entry("Save to a file", value="~/oracle-copy.md"))):
+    if not (typed := await app.ask(LineEntry("Save to a file", value="~/oracle-copy.md"))):
         return
     path = typed_path(typed, app.project)
     if path.exists() and not await app.confirm("Replace this file?", str(path), "replace it"):

@@ -43,7 +43,8 @@ def sent_files(store: JobStore, job: Job) -> SentFiles:
 def read_turn(store: JobStore, job: Job) -> Turn:
     folder = store.folder(job.id)
     try:
-        question, answer = folder.read_prompt(), folder.read_response() if job.source else ""
+        question = folder.read_prompt()
+        answer = folder.read_response() if job.source else ""
     except OSError as error:
         question, answer = job.title, str(explain(error))
     return Turn(job, question, answer, sent_files(store, job))

@@ -31,6 +31,8 @@ VIEWS = ("answer", "thread", "log", "pack", "files")
 CURSOR_REST_SECONDS = 0.15
 """A job that the cursor merely passes is not compared with the project."""
 CURRENT_VIEW = "bold $foreground on $primary 25%"
+BORDER_CELLS = 9
+"""What the corners, the padding and the shortest rule take of the top border."""
 
 
 class JobDetail(Vertical):
@@ -48,7 +50,7 @@ class JobDetail(Vertical):
         self._facts, self._notice = summary.Facts(), Static(id="notice")
         self._shown: object = None
         """What the present view was loaded from, so that it is not loaded twice."""
-        self._is_picked = False
+        self._is_view_chosen = False
         self._altered: set[str] = set()
         self.auto_links = False
 
@@ -72,12 +74,12 @@ class JobDetail(Vertical):
     def show(self, job: Job | None) -> None:
         """Follow the cursor, or take in a change. The log gives way to the answer when it comes."""
         if (job and job.id) != (self.job and self.job.id):
-            self._is_picked, self._altered = False, set()
+            self._is_view_chosen, self._altered = False, set()
             for files in (self._pack, self._files):
                 files.clear()
             self._shown = None
         self.job = job
-        if not self._is_picked:
+        if not self._is_view_chosen:
             self.view = "answer" if job is None or job.source else "log"
         self._update()
 
@@ -97,7 +99,7 @@ class JobDetail(Vertical):
             self._edit(self._inbox.store.folder(self.job.id).log, None)
 
     def action_view(self, view: str) -> None:
-        self.view, self._is_picked = view, True
+        self.view, self._is_view_chosen = view, True
         self._update()
 
     def on_markdown_view_mention_opened(self, event: AnswerView.MentionOpened) -> None:
@@ -129,7 +131,7 @@ class JobDetail(Vertical):
         if self.view == "log":
             self._log.show(self._inbox.store.folder(job.id).log)
         jobs = self._inbox.thread(job) if self.view == "thread" else [job]
-        wanted = self.view, [(j.id, j.source, j.source or j.status, j.artifact_names) for j in jobs]
+        wanted = self.view, [_version(shown) for shown in jobs]
         if wanted != self._shown:
             self._shown = wanted
             self.workers.cancel_group(self, "_load")
@@ -145,7 +147,7 @@ class JobDetail(Vertical):
             ).stylize(Style.from_meta({"@click": f"view({view!r})"}))
             for view in VIEWS
         )
-        room = self.outer_size.width - tabs.cell_length - 9
+        room = self.outer_size.width - tabs.cell_length - BORDER_CELLS
         title = label(self.job.title if self.job else "").truncate(max(0, room), ellipsis=True)
         border = "$primary" if self.has_focus_within else "$foreground 25%"
         rule = label(f" {'─' * (room - title.cell_length + 1)} ", f"not bold {border}")
@@ -187,3 +189,8 @@ class JobDetail(Vertical):
             raise OracleError("file_missing", f"{path} is not there.")
         self.app.edit(path, line)
         self.recheck_files()
+
+
+def _version(job: Job) -> object:
+    """Changes whenever the views of the job have to be read again."""
+    return job.id, job.source or job.status, job.artifact_names

@@ -11,11 +11,13 @@ from oracle_tui.answers.references import SentFiles
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.folder import JobFolder
 from oracle_tui.jobs.record import Job
-from oracle_tui.pack.manifest import DIFF
+from oracle_tui.pack.manifest import DIFF, Redaction
 from oracle_tui.text import one_line, size
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import heading, hint, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
+
+WARNING = "$text-warning"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,44 +50,39 @@ class FileList(LineList[FileRow]):
 
 
 def pack_rows(folder: JobFolder, job: Job) -> list[FileRow]:
-    manifest, warn = folder.read_manifest(), "$text-warning"
+    manifest = folder.read_manifest()
     sent = SentFiles(job.project, manifest, job.created_at)
+    altered = (FileRow(path, sent.state(path), WARNING, path) for path in sent.altered())
     notes = dict.fromkeys(manifest.changed, "in the diff  ")
-    return _sections(
-        {
-            "Changed since sent": (
-                FileRow(path, sent.state(path), warn, path) for path in sent.altered()
-            ),
-            "Redacted": (
-                FileRow(
-                    f"{r.path}:{r.line}", r.kind, warn, "" if r.path == DIFF else r.path, r.line
-                )
-                for r in manifest.redacted
-            ),
-            "Left out": (FileRow(entry.path, entry.reason) for entry in manifest.left_out),
-            "Sent": (
-                FileRow(f.path, notes.get(f.path, "") + size(f.bytes), path=f.path)
-                for f in sorted(manifest.files, key=lambda file: file.path not in notes)
-            ),
-        }
+    files = (
+        FileRow(file.path, notes.get(file.path, "") + size(file.bytes), path=file.path)
+        for file in sorted(manifest.files, key=lambda file: file.path not in notes)
     )
+    return [
+        *_section("Changed since sent", altered),
+        *_section("Redacted", map(_redacted, manifest.redacted)),
+        *_section("Left out", (FileRow(entry.path, entry.reason) for entry in manifest.left_out)),
+        *_section("Sent", files),
+    ]
 
 
 def saved_rows(folder: JobFolder) -> list[FileRow]:
     artifacts = folder.read_artifacts()
     names = {Path(a.copied_path).name for a in artifacts if a.copied_path}
-    diagnostics = sorted(path for path in folder.log.parent.glob("*") if path != folder.log)
-    return _sections(
-        {
-            "Saved": (_stored(folder.artifacts / name) for name in sorted(names)),
-            "Not saved": (
-                FileRow(a.display_name, one_line(a.error), "$text-error")
-                for a in artifacts
-                if a.error
-            ),
-            "Diagnostics": map(_stored, diagnostics),
-        }
+    failed = (
+        FileRow(a.display_name, one_line(a.error), "$text-error") for a in artifacts if a.error
     )
+    diagnostics = sorted(path for path in folder.log.parent.glob("*") if path != folder.log)
+    return [
+        *_section("Saved", (_stored(folder.artifacts / name) for name in sorted(names))),
+        *_section("Not saved", failed),
+        *_section("Diagnostics", map(_stored, diagnostics)),
+    ]
+
+
+def _redacted(secret: Redaction) -> FileRow:
+    path = "" if secret.path == DIFF else secret.path  # The diff is no file of the project.
+    return FileRow(f"{secret.path}:{secret.line}", secret.kind, WARNING, path, secret.line)
 
 
 def _stored(path: Path) -> FileRow:
@@ -93,12 +90,9 @@ def _stored(path: Path) -> FileRow:
     return FileRow(path.name, note, path=str(path))
 
 
-def _sections(sections: dict[str, Iterable[FileRow]]) -> list[FileRow]:
-    rows: list[FileRow] = []
-    for title, section in sections.items():
-        if files := list(section):
-            rows += [FileRow(title, f"{len(files):,}", is_heading=True), *files]
-    return rows
+def _section(title: str, files: Iterable[FileRow]) -> list[FileRow]:
+    rows = list(files)
+    return [FileRow(title, f"{len(rows):,}", is_heading=True), *rows] if rows else []
 
 
 def _row(row: FileRow, width: int) -> Content:

@@ -34,7 +34,8 @@ class JobFilter(Input):
 
     def __init__(self, inbox: Inbox) -> None:
         super().__init__(placeholder="Search questions and answers", compact=True)
-        self.cursor_blink = self.display = False
+        self.cursor_blink = False
+        self.display = False
         self.matching: set[str] | None = None
         """The ids found so far. None while nothing is typed."""
         self.is_searching = False

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from oracle_tui.jobs.store import JobStore
 
 Loaded = dict[str, tuple[Job, bool] | None]
 """By id: the job and whether it is unread, or None for one that is gone."""
+_CREATED_AT = attrgetter("created_at")
 
 
 class Counts(NamedTuple):
@@ -33,8 +35,11 @@ class Inbox:
 
     def read(self, ids: Iterable[str] | None = None) -> Loaded:
         """Load these jobs, by default all. It changes nothing, so a thread may call it."""
-        loaded = ((id, self.store.load(id)) for id in (self.store.ids() if ids is None else ids))
-        return {id: (job, self.store.is_unread(job)) if job else None for id, job in loaded}
+        loaded: Loaded = {}
+        for job_id in self.store.ids() if ids is None else ids:
+            job = self.store.load(job_id)
+            loaded[job_id] = (job, self.store.is_unread(job)) if job else None
+        return loaded
 
     def update(self, loaded: Loaded) -> list[Job]:
         """Store what `read` found. Gives the jobs that have just ended or paused."""
@@ -59,31 +64,31 @@ class Inbox:
     def listed(self) -> list[Job]:
         """The latest thread first, and each thread in the order that it was asked."""
         threads = defaultdict(list)
-        for job in sorted(
-            filter(self.is_in_scope, self.jobs.values()), key=lambda job: job.created_at
-        ):
+        for job in sorted(self._in_scope(), key=_CREATED_AT):
             threads[job.thread_id].append(job)
         latest_first = sorted(threads.values(), key=lambda jobs: jobs[-1].created_at, reverse=True)
         return [job for thread in latest_first for job in thread]
 
     def thread(self, job: Job) -> list[Job]:
         jobs = (other for other in self.jobs.values() if other.thread_id == job.thread_id)
-        return sorted(jobs, key=lambda other: other.created_at)
+        return sorted(jobs, key=_CREATED_AT)
 
     def other_opinion(self, job: Job) -> Job | None:
         """The next job, going round, that put the same question to another provider."""
         first = job.second_opinion_on or job.id
         opinions = (o for o in self.jobs.values() if first in (o.id, o.second_opinion_on))
         others = [o for o in opinions if o.id != job.id and o.status != "cancelled"]
-        return min(
-            others, key=lambda o: (o.created_at < job.created_at, o.created_at), default=None
-        )
+        later = [other for other in others if other.created_at >= job.created_at]
+        return min(later or others, key=_CREATED_AT, default=None)
 
     def counts(self) -> Counts:
-        jobs = [job for job in self.jobs.values() if self.is_in_scope(job)]
+        jobs = self._in_scope()
         statuses = Counter(job.status for job in jobs)
         unread = sum(job.id in self.unread for job in jobs)
         return Counts(statuses["waiting"], statuses["queued"], statuses["paused"], unread)
+
+    def _in_scope(self) -> list[Job]:
+        return [job for job in self.jobs.values() if self.is_in_scope(job)]
 
 
 def _has_just_settled(before: Job, job: Job) -> bool:

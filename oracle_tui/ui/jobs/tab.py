@@ -87,7 +87,8 @@ class JobsTab(Tab):
     def select(self, job: Job) -> None:
         """Put the cursor on a job, which may be newer than the list."""
         self.inbox.update(self.inbox.read([job.id]))
-        self.inbox.shows_all |= not self.inbox.is_in_scope(job)
+        if not self.inbox.is_in_scope(job):
+            self.inbox.shows_all = True
         self._close_filter()
         self.show_jobs(select=job.id)
 

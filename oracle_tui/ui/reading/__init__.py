@@ -1,0 +1,5 @@
+"""Views of Markdown and logs that draw only the rows on the screen. Start at `reader.Reader`.
+
+For `markdown_view`, `source` reads the text in parts (see `cuts`), `blocks` and `inline` turn those
+into `lines`, `document` counts their rows, and `painting` draws one. `log_view` reads a `log_file`.
+"""

@@ -10,6 +10,7 @@ from oracle_tui.ui.reading.code import CodeBlock
 from oracle_tui.ui.reading.cuts import CONTINUED_LINE
 from oracle_tui.ui.reading.inline import Inline
 from oracle_tui.ui.reading.lines import (
+    CAPTION_NUMBER,
     Decoration,
     Line,
     Margin,
@@ -133,14 +134,11 @@ class Blocks:
         language = next(iter(token.info.lower().split()), "")
         block, first, head = self._resumed or ResumedCode(CodeBlock(language))
         content = token.content.rpartition(CONTINUED_LINE)[2]
-        texts = content.removesuffix("\n").split("\n") if content else []
-        block.replace_from(
-            first, (head + content).removesuffix("\n").split("\n") if head else texts
-        )
+        block.replace_from(first, _split_lines(head + content))
         if language and not self._resumed:
-            self._add(Line(code=block, number=-1), CODE_INSET)
+            self._add(Line(code=block, number=CAPTION_NUMBER), CODE_INSET)
         self._resumed = None
-        for number, text in enumerate(texts, first):
+        for number, text in enumerate(_split_lines(content), first):
             self._add(Line(text, code=block, number=number), CODE_INSET)
 
     def _table(self, tokens: Sequence[Token]) -> None:
@@ -150,8 +148,10 @@ class Blocks:
             if token.type == "th_open":
                 table.alignments.append(str(token.attrs.get("style", "")).partition(":")[2])
             elif token.type == "inline":
-                self._inline.text += "\t" if cells else ""
+                if cells:
+                    self._inline.text += "\t"
                 start = len(self._inline.text)
+                # A cell has no line breaks, so this yields nothing; `list` makes it run.
                 list(self._inline.add(token.children or (), "" if table.cells else "bold"))
                 cells.append(range(start, len(self._inline.text)))
             elif token.type == "tr_close":
@@ -179,3 +179,7 @@ class Blocks:
             for container in self._containers:
                 container.marker = None
         self.lines.append(line)
+
+
+def _split_lines(code: str) -> list[str]:
+    return code.removesuffix("\n").split("\n") if code else []

@@ -12,6 +12,8 @@ CONTINUED_LINE = "\x01"
 CONTAINERS = ("blockquote_open", "list_item_open")
 CODE = ("fence", "code_block")
 BLOCKS = (*CONTAINERS, *CODE, "paragraph_open", "heading_open", "table_open", "hr")
+OPENING_LINES = {"fence": 1, "table_open": 2}
+"""How many first lines of a block have to be repeated before its rest."""
 MARKERS = re.compile(r"(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])(?=[ \t]|$)){0,400}")
 
 
@@ -36,18 +38,21 @@ def within_block(window: str, tokens: Sequence[Token], reopened: int) -> Cut:
     """At the last inner block, else the last line, else mid-line. Always beyond `reopened`."""
     lines, offsets = window.split("\n"), _offsets(window)
     kind, first, end, parents = _last_block(tokens)
-    if offsets[first] > reopened:
+    if offsets[first] > reopened:  # Before the block.
         spaced = not lines[first - 1].strip(" \t>")
         return Cut(offsets[first], spaced, _reopen_containers(lines, parents - {first}))
-    opening = lines[first : first + {"fence": 1, "table_open": 2}.get(kind, 0)]
+
+    opening = lines[first : first + OPENING_LINES.get(kind, 0)]
     reopening = _reopen_containers(lines, parents - {first} if opening else parents)
-    whole = reopening + "".join(f"{line}\n" for line in opening)
-    if end - 1 > first + len(opening) and offsets[end - 1] > reopened:
-        return Cut(offsets[end - 1], kind == "table_open", whole, kind in CODE)
+    block_reopening = reopening + "".join(f"{line}\n" for line in opening)
+    if end - 1 > first + len(opening) and offsets[end - 1] > reopened:  # Before its last line.
+        return Cut(offsets[end - 1], kind == "table_open", block_reopening, kind in CODE)
+
+    # The block has a single long line: code is cut at the window's end, and text at a space.
     margin = re.sub(r"[^\t>]", " ", _markers(lines[first]))
     if kind in CODE and end > first + len(opening) and offsets[end] >= len(window):
         rest_of_line = margin + CONTINUED_LINE if lines[-1] else ""
-        return Cut(len(window), False, whole + rest_of_line, is_in_code=True)
+        return Cut(len(window), False, block_reopening + rest_of_line, is_in_code=True)
     position = window.rfind(" ", max(reopened, offsets[-2])) + 1 or len(window)
     margin = "" if window[position - 1] == "\n" else margin
     return Cut(position, reopening=_reopen_containers(lines, parents) + margin)
@@ -60,7 +65,8 @@ def _last_block(tokens: Sequence[Token]) -> tuple[str, int, int, set[int]]:
     for token in tokens:
         if token.type in BLOCKS and token.map:
             last = token.type, token.map[0], token.map[1], set(parents)
-            parents += token.map[:1] if token.type in CONTAINERS else []
+            if token.type in CONTAINERS:
+                parents.append(token.map[0])
         elif token.type.replace("_close", "_open") in CONTAINERS:
             parents.pop()
     return last

@@ -5,8 +5,15 @@ from collections import deque
 
 from textual.cache import LRUCache
 
-from oracle_tui.ui.reading.lines import Line, Row
+from oracle_tui.ui.reading.lines import Line, PlacedRow, Row
 from oracle_tui.ui.reading.source import Source
+
+
+class Bookmark:
+    """Marks whatever is added next as the line to scroll to."""
+
+
+Part = Source | list[Line] | Bookmark
 
 
 class Document:
@@ -18,7 +25,7 @@ class Document:
         self.open: Source | None = None
         """The Markdown that may still grow."""
         self.bookmark: int | None = None
-        self._waiting: deque[Source | list[Line] | None] = deque()
+        self._waiting: deque[Part] = deque()
         self._starts = [0]
         """The row at which each line starts, and then the total."""
         self._rows: LRUCache[int, list[Row]] = LRUCache(200)
@@ -27,8 +34,7 @@ class Document:
     def height(self) -> int:
         return self._starts[-1]
 
-    def add(self, part: Source | list[Line] | None) -> None:
-        """None puts the bookmark on whatever comes next."""
+    def add(self, part: Part) -> None:
         self.open = part if isinstance(part, Source) else None
         self._waiting.append(part)
 
@@ -43,8 +49,9 @@ class Document:
             self.lines += lines
             if is_done and part is self.open:
                 return False
-            self.lines += [Line()] if is_done and lines else []
-        elif part is None:
+            if is_done and lines:
+                self.lines.append(Line())
+        elif isinstance(part, Bookmark):
             self.bookmark = len(self.lines)
         else:
             self.lines += part
@@ -56,18 +63,19 @@ class Document:
     def measure(self, first: int) -> None:
         """Count the rows of the lines from `first` on."""
         del self._starts[first + 1 :]
-        for line in self.lines[len(self._starts) - 1 :] if self.width else ():
-            self._starts.append(self.height + line.height(self.width))
+        if self.width:
+            for line in self.lines[len(self._starts) - 1 :]:
+                self._starts.append(self.height + line.height(self.width))
         self._rows.clear()
 
     def start_of(self, number: int) -> int:
         return self._starts[min(number, len(self._starts) - 1)]
 
-    def row(self, y: int) -> tuple[int, int, Row] | None:
-        """The line, which of its rows, and that row."""
+    def row(self, y: int) -> PlacedRow | None:
         if y >= self.height:
             return None
         number = bisect_right(self._starts, y) - 1
         if (rows := self._rows.get(number)) is None:
             rows = self._rows[number] = self.lines[number].rows(self.width)
-        return number, y - self._starts[number], rows[y - self._starts[number]]
+        index = y - self._starts[number]
+        return PlacedRow(number, index, rows[index])

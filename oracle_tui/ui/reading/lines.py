@@ -21,6 +21,7 @@ NARROWEST = 8
 JOINER = "\u200d"
 RULE = "$foreground 20%"
 COLUMN_RULE = " │ "
+CAPTION_NUMBER = -1
 
 
 class Decoration(NamedTuple):
@@ -53,6 +54,13 @@ Row = list[Decoration | range]
 """Decorations, and ranges of the line's text."""
 
 
+class PlacedRow(NamedTuple):
+    line_number: int
+    row_number: int
+    """Within that line."""
+    row: Row
+
+
 @dataclass(slots=True)
 class Line:
     text: str = ""
@@ -64,7 +72,12 @@ class Line:
     heading: int = 0
     code: "CodeBlock | None" = None
     number: int = 0
-    """Its place in `code`, whose caption is -1."""
+    """Its place in `code`."""
+
+    @property
+    def is_caption(self) -> bool:
+        """Whether it is the line above a code block that names its language."""
+        return self.number == CAPTION_NUMBER
 
     def room(self, width: int) -> int:
         return max(NARROWEST, width - sum(len(decoration.text) for decoration in self.margin))

@@ -1,7 +1,6 @@
 """A growing text file of any size, read by line number. Only page offsets stay in memory."""
 
 from bisect import bisect_right
-from itertools import chain
 from pathlib import Path
 
 from textual.cache import LRUCache
@@ -38,10 +37,13 @@ class LogFile:
         if not len(self):
             return None
         start %= len(self)
-        here, pages = self._page_of(start), len(self._offsets) - 1
-        ahead = (n for n in self._matches(here, needle)[::step] if (n - start) * step >= 0)
-        others = (self._matches((here + step * n) % pages, needle) for n in range(1, pages + 1))
-        return next(chain(ahead, chain.from_iterable(found[::step] for found in others)), None)
+        first_page, pages = self._page_of(start), len(self._offsets) - 1
+        # The first page comes up twice: for the lines from `start` on, and at last for the rest.
+        for turn in range(pages + 1):
+            for number in self._matches((first_page + step * turn) % pages, needle)[::step]:
+                if turn > 0 or (number - start) * step >= 0:
+                    return number
+        return None
 
     def _matches(self, page: int, needle: str) -> list[int]:
         text, needle = self._read(page).lower(), needle.lower()
@@ -57,9 +59,11 @@ class LogFile:
                 if offset + len(page) < size:
                     page = page[: page.rfind(b"\n") + 1] or page
                 # Twice as fast as `count`, since `replace` looks for its bytes with memchr.
-                breaks = len(page) - len(page.replace(b"\n", b""))
+                lines = len(page) - len(page.replace(b"\n", b""))
+                if not page.endswith(b"\n"):
+                    lines += 1
                 self._offsets.append(offset + len(page))
-                self._first_lines.append(len(self) + breaks + (not page.endswith(b"\n")))
+                self._first_lines.append(len(self) + lines)
 
     def _page_of(self, number: int) -> int:
         return min(bisect_right(self._first_lines, number), len(self._offsets) - 1) - 1

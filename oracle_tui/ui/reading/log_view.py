@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from oracle_tui.text import printable
-from oracle_tui.ui.reading.lines import Decoration, Line, Row
+from oracle_tui.ui.reading.lines import Decoration, Line, PlacedRow
 from oracle_tui.ui.reading.log_file import LogFile
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.themes import MUTED
@@ -20,8 +20,8 @@ class LogView(Reader):
         super().__init__(follow=True, id=id)
         self._path: Path | None = None
         self._file: LogFile | None = None
-        self._screen: tuple[int, list[tuple[int, int, Row]]] | None = None
-        """A scroll position, and the rows that it shows."""
+        self._rows: dict[int, list[PlacedRow]] = {}
+        """The rows on the screen, under the one scroll position that they are for."""
 
     @property
     def line_count(self) -> int:
@@ -44,13 +44,12 @@ class LogView(Reader):
         indent = Decoration(" " * len(stamp.text))
         return Line(text[time.end() :], margin=(indent,), first_margin=(stamp,))
 
-    def row_at(self, y: int) -> tuple[int, int, Row] | None:
+    def row_at(self, y: int) -> PlacedRow | None:
         top = self.scroll_offset.y
-        if not self._screen or self._screen[0] != top:
-            numbers = range(top, min(top + self.size.height, self.line_count))
-            wrapped = ((n, self.line(n).rows(self.text_width)) for n in numbers)
-            self._screen = top, [(n, *row) for n, rows in wrapped for row in enumerate(rows)]
-        return self._screen[1][y] if y < len(self._screen[1]) else None
+        if top not in self._rows:
+            self._rows = {top: self._rows_from(top)}
+        rows = self._rows[top]
+        return rows[y] if y < len(rows) else None
 
     def position_of(self, number: int) -> int:
         return number
@@ -59,11 +58,18 @@ class LogView(Reader):
         return await asyncio.to_thread(self._file.find, text, start, step) if self._file else None
 
     def repaint(self) -> None:
-        self._screen = None
+        self._rows = {}
         super().repaint()
 
     def on_resize(self) -> None:
         self._measure()
+
+    def _rows_from(self, top: int) -> list[PlacedRow]:
+        return [
+            PlacedRow(number, index, row)
+            for number in range(top, min(top + self.size.height, self.line_count))
+            for index, row in enumerate(self.line(number).rows(self.text_width))
+        ]
 
     @foreground
     async def _load(self, path: Path) -> None:

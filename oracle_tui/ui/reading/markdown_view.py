@@ -15,8 +15,8 @@ from oracle_tui.ui import desktop
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.reading import code
-from oracle_tui.ui.reading.document import Document
-from oracle_tui.ui.reading.lines import Decoration, Line, MentionFinder, Row
+from oracle_tui.ui.reading.document import Bookmark, Document, Part
+from oracle_tui.ui.reading.lines import Decoration, Line, MentionFinder, PlacedRow
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.reading.source import Source
 from oracle_tui.ui.workers import background, foreground
@@ -74,11 +74,6 @@ class MarkdownView(Reader):
         self.reset()
         self._has_work.set()
 
-    def show(self, markdown: str, find_mentions: MentionFinder = lambda _: ()) -> None:
-        """Replace everything."""
-        self.clear()
-        self.add(markdown, find_mentions)
-
     def add(self, markdown: str, find_mentions: MentionFinder = lambda _: ()) -> None:
         """Start a document of its own below the rest, which `append` then continues."""
         self._queue(Source(markdown, find_mentions))
@@ -104,7 +99,7 @@ class MarkdownView(Reader):
     def bookmark(self, number: int | None = None) -> None:
         """Scroll to a line once it is laid out: by default, the next one to be added."""
         if number is None:
-            self._queue(None)
+            self._queue(Bookmark())
         else:
             self._document.bookmark = number
 
@@ -115,7 +110,7 @@ class MarkdownView(Reader):
             self._colour(line.code.language)
         return line
 
-    def row_at(self, y: int) -> tuple[int, int, Row] | None:
+    def row_at(self, y: int) -> PlacedRow | None:
         return self._document.row(y + self.scroll_offset.y)
 
     def position_of(self, number: int) -> int:
@@ -215,7 +210,7 @@ class MarkdownView(Reader):
         while not self.is_settled:
             await asyncio.sleep(FRAME_SECONDS)
 
-    def _queue(self, part: Source | list[Line] | None) -> None:
+    def _queue(self, part: Part) -> None:
         self._document.add(part)
         self._has_work.set()
 

@@ -17,7 +17,7 @@ def paint(
 ) -> Strip:
     """`highlights` go over the line's own styles. `number` lets the mouse address the text."""
     background = style + Style.parse("on $surface") if line.code else style
-    colours = line.code.spans(line.number) if line.code and line.number >= 0 else line.spans
+    colours = line.code.spans(line.number) if line.code and not line.is_caption else line.spans
     spans = [*colours, *highlights]
     start = next((part.start for part in row if isinstance(part, range)), 0)
     strips = []
@@ -32,7 +32,7 @@ def paint(
             strips += [strip.apply_offsets(start, number) for strip in cell]
         else:
             strips.append(Strip([Segment(part.text, decoration_style)]))
-    if line.code and line.number < 0:
+    if line.code and line.is_caption:
         caption = f"{line.code.language} ".rjust(line.room(width))
         strips.append(Strip(Content.styled(caption, CAPTION).render_segments(background)))
     return Strip.join(strips).adjust_cell_length(width, background.rich_style)

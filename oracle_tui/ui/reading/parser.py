@@ -33,7 +33,8 @@ def _math_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
         last = first + 1
         while last < end and _line(state, last) not in (closing, ""):
             last += 1
-        state.line = last + (last < end and _line(state, last) == closing)
+        is_closed = last < end and _line(state, last) == closing
+        state.line = last + 1 if is_closed else last
         token = state.push("fence", "code", 0)
         token.info, token.map = "latex", [first, state.line]
         token.content = state.getLines(first + 1, last, state.sCount[first], keepLastLF=True)

@@ -12,7 +12,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 
 from oracle_tui.ui.actions import Action, actions
-from oracle_tui.ui.reading.lines import Line, Row
+from oracle_tui.ui.reading.lines import Line, PlacedRow
 from oracle_tui.ui.reading.painting import paint
 from oracle_tui.ui.workers import foreground
 
@@ -60,6 +60,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         self.match: int | None = None
         """The line of the current match."""
         self._marked: tuple[int, int] | None = None
+        """The lines at which a selection by keyboard starts and ends."""
         self._strips: LRUCache[tuple[int, int], Strip] = LRUCache(400)
 
     @property
@@ -70,8 +71,8 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
     def line(self, number: int) -> Line: ...
 
     @abstractmethod
-    def row_at(self, y: int) -> tuple[int, int, Row] | None:
-        """The line, which of its rows, and that row, at `y` on the screen."""
+    def row_at(self, y: int) -> PlacedRow | None:
+        """The row at `y` on the screen."""
 
     @abstractmethod
     def position_of(self, number: int) -> int:
@@ -87,7 +88,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
 
     @property
     def top_line(self) -> int:
-        return found[0] if (found := self.row_at(0)) else 0
+        return found.line_number if (found := self.row_at(0)) else 0
 
     @property
     def selection(self) -> Selection | None:
@@ -148,7 +149,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         texts = []
         for number in range(first, min(last + 1, self.line_count, first + MOST_LINES_COPIED)):
             line, (start, end) = self.line(number), selection.get_span(number) or (0, 0)
-            if not (line.code and line.number < 0):
+            if not line.is_caption:
                 texts.append(line.text[start : None if end < 0 else end])
         return "\n".join(texts), "\n"
 
@@ -192,12 +193,14 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         self.is_following = self._marked is None
 
     def action_select(self) -> None:
-        if self.line_count:
+        if not self.line_count:
+            return
+        if self._marked:  # A second press starts afresh from the line that it had reached.
+            start = self._marked[1]
+        else:
             start = self.top_line if self.match is None else self.match
-            # A second press starts afresh from the line that the selection had reached.
-            start = self._marked[1] if self._marked else start
-            self._marked = start, start
-            self.selection_updated(None)
+        self._marked = start, start
+        self.selection_updated(None)
 
     def action_copy_selection(self) -> None:
         self.app.copy(self.selected_text, "the selection")
@@ -231,7 +234,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         self.selection_updated(None)
 
     def _reveal(self, number: int, context: int = 0) -> None:
-        visible = [found[0] for y in range(self.size.height) if (found := self.row_at(y))]
+        visible = [found.line_number for y in range(self.size.height) if (found := self.row_at(y))]
         if number not in visible[1:-1]:
             is_below = not context and number > self.top_line
             self.go_to(number, self.size.height // 2 if is_below else context)

@@ -38,16 +38,15 @@ class Source:
         """The next lines, and whether they are the last, which more text could still change."""
         start, size, reopening = self._cut.position, WINDOW, self._cut.reopening
         while True:
-            end = self.text.find("\n", start + size, start + 2 * size) + 1 or start + 2 * size
+            limit = start + 2 * size
+            line_break = self.text.find("\n", start + size, limit)
+            end = line_break + 1 if line_break >= 0 else limit
             window = reopening + self.text[start:end]
             if end >= len(self.text):
                 return self._lay_out(window), True
             if cut := _find_cut(window, len(reopening), forced=size >= LARGEST_BLOCK):
                 lines = self._lay_out(window[: cut.position])
-                self._code = None
-                if cut.is_in_code and lines and (block := lines[-1].code):
-                    head = block.lines[-1:] if cut.reopening.endswith(CONTINUED_LINE) else []
-                    self._code = ResumedCode(block, len(block.lines) - len(head), "".join(head))
+                self._code = _open_code(cut, lines)
                 self._cut = cut._replace(position=start + cut.position - len(reopening))
                 return lines, False
             size *= 2
@@ -59,6 +58,15 @@ class Source:
         reopened = self._cut.reopening.count("\n")
         lines = Blocks(text.split("\n"), self._find_mentions, reopened, self._code).lay_out(tokens)
         return [Line(), *lines] if self._cut.spaced and lines else lines
+
+
+def _open_code(cut: Cut, lines: list[Line]) -> ResumedCode | None:
+    """The code block that `cut` splits, if any. `lines` are those before it."""
+    if not (cut.is_in_code and lines and (block := lines[-1].code)):
+        return None
+    if cut.reopening.endswith(CONTINUED_LINE) and block.lines:
+        return ResumedCode(block, len(block.lines) - 1, head=block.lines[-1])
+    return ResumedCode(block, len(block.lines))
 
 
 def _find_cut(window: str, reopened: int, *, forced: bool) -> Cut | None:

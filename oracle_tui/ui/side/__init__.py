@@ -1,0 +1,1 @@
+"""The side agent's overlay. Start at `overlay`."""

@@ -15,10 +15,8 @@ _saved: "WeakKeyDictionary[OracleApp, _SavedSession]" = WeakKeyDictionary()
 
 
 async def connect(app: "OracleApp") -> SideClient:
-    if not app.pi.peer and app.pi.candidates:
-        await app.pi.call("state")  # Fails, with advice on choosing among the running pis.
-    if app.pi.peer:
-        return SideClient(app.pi.peer)
+    if app.pi.peer or app.pi.candidates:
+        return SideClient(app.pi.require_peer())
     path = app.pi.session_file
     if not (path and path.exists()):
         path = await asyncio.to_thread(newest_session, app.project)

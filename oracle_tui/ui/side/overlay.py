@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from oracle_tui.errors import OracleError, explain
+from oracle_tui.errors import OracleError
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.transcript import STREAMED, Event, Transcript
@@ -32,7 +32,7 @@ WELCOME = (
     "For example:\n"
     "  What are you doing?\n  What have we assumed so far?\n  Challenge the current plan."
 )
-DOING = {
+ACTIVITIES = {
     "thinking": "thinking…",
     "text": "answering…",
     "tool": "in a tool…",
@@ -163,10 +163,10 @@ class SideOverlay(Dialog[None]):
 
     @foreground
     async def action_threads(self) -> None:
-        shown = self._thread and self._thread.id
+        client, shown = await connect(self.app), self._thread and self._thread.id
         choices = [
             Choice(question, key, f"{duration((now() - at).total_seconds())} ago", key == shown)
-            for key, at, question in await (await connect(self.app)).threads()
+            for key, at, question in await client.threads()
         ]
         if not choices:
             self.notify("This session has no earlier side threads.", timeout=3)
@@ -189,6 +189,7 @@ class SideOverlay(Dialog[None]):
         self.is_answering = True
         self._show_state("asking…")
         try:
+            # A follow-up stays with the pi that holds its thread.
             if not (question and thread_id and self._client):
                 self._client = await connect(self.app)
                 self._source = "" if self.app.pi.peer else "saved session"
@@ -197,8 +198,7 @@ class SideOverlay(Dialog[None]):
             )
         except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
             # The question is not lost: it is still in the field, or else in the thread.
-            failure = explain(error)
-            self._view.extend(Event("error", failure.message, failure.next_step))
+            self._view.extend(Event.from_error(error))
         self.is_answering = False
         self._show_state()
 
@@ -209,7 +209,7 @@ class SideOverlay(Dialog[None]):
         self._view.redraw(thread.events)
         self.set_focus(self._view)
         self._field.display = False
-        self._show_state(DOING.get(thread.events[-1].kind, WAITING))
+        self._show_state(ACTIVITIES.get(thread.events[-1].kind, WAITING))
 
     def _on_event(self, event: Event) -> None:
         assert self._thread
@@ -219,7 +219,7 @@ class SideOverlay(Dialog[None]):
             self._view.extend(event)
         if event.kind == "approval":
             self._approve(event)
-        doing = DOING.get(event.kind, WAITING)
+        doing = ACTIVITIES.get(event.kind, WAITING)
         if event.kind not in STREAMED or doing != self._doing:
             self._show_state(doing)
 

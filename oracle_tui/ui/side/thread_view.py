@@ -7,6 +7,7 @@ from oracle_tui.ui.themes import MUTED
 
 DETAILS = ("thinking", "tool", "failure")
 NARROWEST = 50
+MARK_WIDTH = 4
 
 
 class ThreadView(QuietView):
@@ -22,21 +23,23 @@ class ThreadView(QuietView):
             self.extend(event)
 
     def extend(self, event: Event) -> None:
-        is_new = event.kind != self._last
         if event.kind in ("usage", "approval") or (event.kind == "result" and self.is_folded):
             return
         if self.is_folded and self._last in DETAILS and event.kind not in DETAILS:
             self.note("", gap=False)
+        self._draw(event, is_continued=event.kind == self._last)
+        self._last = event.kind
+
+    def _draw(self, event: Event, *, is_continued: bool) -> None:
         match event.kind:
             case "question":
                 self.note(event.text, "bold", bar="$accent", heading=1)
+            case "text" if is_continued:
+                self.append(event.text)
             case "text":
-                (self.add if is_new else self.append)(event.text)
+                self.add(event.text)
             case "thinking":
-                if is_new:
-                    self._detail("thinking")
-                if not self.is_folded:
-                    self.append("> " * is_new + event.text.replace("\n", "\n> "))
+                self._thinking(event.text, is_continued=is_continued)
             case "tool":
                 self._detail(f"{event.text} {event.detail}")
             case "result":
@@ -47,11 +50,17 @@ class ThreadView(QuietView):
                 self.note(event.text, "$text-warning")
             case "error":
                 self.note(f"{event.text}\n{event.detail}".strip(), "$text-error", bar="$error")
-        self._last = event.kind
+
+    def _thinking(self, text: str, *, is_continued: bool) -> None:
+        if not is_continued:
+            self._detail("thinking")
+        if not self.is_folded:
+            quoted = text.replace("\n", "\n> ")
+            self.append(quoted if is_continued else f"> {quoted}")
 
     def _detail(self, text: str, mark: str = "", style: str = MUTED) -> None:
         if self.is_folded:
-            width = max(self.text_width, NARROWEST) - 4
+            width = max(self.text_width, NARROWEST) - MARK_WIDTH
             self.note(f"{mark or '▸'} {one_line(text, width)}", style, gap=False)
         else:
             self.note(f"{mark or '▾'} {text.rstrip()}", style)

@@ -28,15 +28,18 @@ def checkbox(mark: str, style: str = "bold $text-success") -> Content:
 
 def heading(title: str, right: Content, width: int) -> Content:
     """The row above a group in a list: its title, a rule, and perhaps a count."""
-    room = width - right.cell_length - bool(right)
-    rule = label(f" {'─' * width}", FAINT)
-    return spread((label(title, "bold") + rule).truncate(room), right, width)
+    ruled = label(title, "bold") + label(f" {'─' * width}", FAINT)
+    return spread(ruled.truncate(_room_beside(right, width)), right, width)
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
     """One row with `right` at its end. `left` gives way when they do not fit."""
-    room = max(0, width - right.cell_length - bool(right))
-    return left.truncate(room, ellipsis=True, pad=True) + (" " if right else "") + right
+    left = left.truncate(_room_beside(right, width), ellipsis=True, pad=True)
+    return left + " " + right if right else left
+
+
+def _room_beside(right: Content, width: int) -> int:
+    return max(0, width - right.cell_length - 1 if right else width)
 
 
 def dotted(*parts: str | Content | None) -> Content:

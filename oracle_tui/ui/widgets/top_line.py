@@ -42,7 +42,7 @@ class TopLine(Widget):
     signed_in: reactive[dict[str, bool]] = reactive(dict)
     app: "OracleApp"
 
-    def __init__(self, tabs: dict[str, str]) -> None:
+    def __init__(self, tabs: list[str]) -> None:
         super().__init__()
         self._tabs = tabs
         self.auto_links = False
@@ -53,8 +53,9 @@ class TopLine(Widget):
         self.screen.call_after_refresh(self._read_branch)
 
     def render(self) -> Content:
-        for given_up in range(len(DROP_ORDER) + 1):
-            left, right = self._left(DROP_ORDER[:given_up]), self._right(DROP_ORDER[:given_up])
+        for dropped in range(len(DROP_ORDER) + 1):
+            omitted = DROP_ORDER[:dropped]
+            left, right = self._left(omitted), self._right(omitted)
             if left.cell_length + right.cell_length < self.size.width:
                 break
         return spread(left, right, self.size.width)
@@ -63,9 +64,9 @@ class TopLine(Widget):
         line = label("" if "name" in omitted else " oracle ", "bold $background on $primary")
         if self.app.is_demo:
             line += label(" demo ", "bold $background on $warning")
-        for name, title in self._tabs.items():
+        for name in self._tabs:
             is_current = name == self.current
-            words = f"{title} " if is_current or "other tabs" not in omitted else ""
+            words = f"{name.title()} " if is_current or "other tabs" not in omitted else ""
             tab = label(f" {self.app.key(f'window.{name}')} ", KEY)
             tab += label(words, "bold" if is_current else MUTED)
             tab = tab.stylize_before("on $primary 22%") if is_current else tab
@@ -86,7 +87,7 @@ class TopLine(Widget):
             "sites": self._sites(only_main="other sites" in omitted),
         }
         shown = (part for name, part in parts.items() if part and name not in omitted)
-        return Content("   " if not omitted else "  ").join(shown) + " "
+        return Content("  " if omitted else "   ").join(shown) + " "
 
     def _pi(self) -> Content:
         if activity := self.app.pi.activity:

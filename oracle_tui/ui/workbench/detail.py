@@ -10,7 +10,6 @@ from oracle_tui.ui.reading.quiet_view import QuietView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
 from oracle_tui.ui.workbench.rows import Row
-from oracle_tui.ui.workers import background
 from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Discovery
 from oracle_tui.workbench.folder import PROJECT_MEMORY, Workbench
@@ -61,13 +60,7 @@ class Detail(QuietView):
             elif part.text:
                 self.note(part.text, part.style, bar=part.bar)
         if place and not follows:
-            self._return_to(page, place)
-
-    @background
-    async def _return_to(self, page: Page, line: int) -> None:
-        await self._laid_out()
-        if page is self.page:
-            self.go_to(line)
+            self.bookmark(place)
 
 
 def read_page(bench: Workbench, row: Row) -> Page:
@@ -88,7 +81,7 @@ def _page(bench: Workbench, row: Row) -> Page:
         case memory.Proposal() as proposal:
             return review_page(memory.review(bench, proposal))
         case Discovery() as entry:
-            evidence = Note(entry.evidence and f"Evidence: {entry.evidence}", MUTED)
+            evidence = Note(f"Evidence: {entry.evidence}" if entry.evidence else "", MUTED)
             return Page(f"{entry.id} · {entry.status}", [entry.text, evidence])
         case Run() as run:
             return _run_page(run)
@@ -98,16 +91,17 @@ def _page(bench: Workbench, row: Row) -> Page:
             return Page(title, [reason, fenced(entry.command, "bash")])
         case OracleError() as error:
             return _problem(error)
-    name = row.file or ""
-    text = bench.read(name)
+    return _file_page(bench, row.file or "")
+
+
+def _file_page(bench: Workbench, name: str) -> Page:
+    path, text = PurePath(name), bench.read(name)
     if not name.lower().endswith(".md"):
-        return Page(PurePath(name).name, [fenced(text, PurePath(name).suffix[1:])])
+        return Page(path.name, [fenced(text, path.suffix[1:])])
     if not text.strip():
-        return Page(
-            PurePath(name).name, [Note(NO_MEMORY if name == PROJECT_MEMORY else "Empty.", MUTED)]
-        )
+        return Page(path.name, [Note(NO_MEMORY if name == PROJECT_MEMORY else "Empty.", MUTED)])
     outline = Outline(text)
-    return Page(PurePath(name).name, [outline.text(outline.body)])
+    return Page(path.name, [outline.text(outline.body)])
 
 
 def _run_page(run: Run) -> Page:

@@ -40,6 +40,7 @@ class Editor(Dialog[None]):
         self._on_disk = self._read()
         draft = read_draft(bench, name) or Draft(self._on_disk, self._on_disk)
         self._base = draft.base
+        """The version of the file that the text was made from."""
         self._timer: Timer | None = None
         language = "markdown" if len(draft.text) <= LONGEST_HIGHLIGHTED else None
         self._area = TextArea(draft.text, language=language, compact=True, show_line_numbers=True)
@@ -82,7 +83,7 @@ class Editor(Dialog[None]):
         while not await asyncio.to_thread(self._write_over, self._base, text):
             if not await self._resolve_conflict(text):
                 break
-        else:
+        else:  # It was written.
             self._on_disk = self._base = text
         self._keep_draft()
         self._show_state()

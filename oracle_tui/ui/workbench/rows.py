@@ -21,7 +21,6 @@ from oracle_tui.workbench.outline import Item
 from oracle_tui.workbench.subagents.runs import Run, read_runs
 from oracle_tui.workbench.work import Work, progress, read_work
 
-WORK_GROUP = "Work"
 ENDED_RUNS_SHOWN = 5
 MEMORY_FILES = (folder.PROJECT_MEMORY, folder.BRAND_SPEC, folder.DISCOVERIES, folder.MEMORY_CHANGES)
 MARKS = {
@@ -53,11 +52,8 @@ class Row:
 @dataclass
 class Overview:
     work: Work | None = None
+    is_work_unreadable: bool = False
     rows: list[Row] = field(default_factory=list)
-
-    @property
-    def is_work_unreadable(self) -> bool:
-        return any(row.key == f"problem:{WORK_GROUP}" for row in self.rows)
 
     @property
     def title(self) -> Content:
@@ -79,7 +75,7 @@ def read_overview(bench: Workbench) -> Overview:
 
     groups = {
         "Memory changes to approve": _proposals,
-        WORK_GROUP: checklists,
+        "Work": checklists,
         "Subagents": _runs,
         "Files": _files,
         "Artifacts": _artifacts,
@@ -92,6 +88,8 @@ def read_overview(bench: Workbench) -> Overview:
         except (OracleError, OSError) as error:
             failure = explain(error)
             rows = [Row(f"problem:{title}", failure.message, failure, "failed")]
+            if read is checklists:
+                overview.is_work_unreadable = True
         if rows and not rows[0].is_heading:
             overview.rows.append(_heading(title))
         overview.rows += rows

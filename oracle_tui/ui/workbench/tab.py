@@ -12,7 +12,7 @@ from textual.signal import Signal
 from oracle_tui.guard.record import record_path
 from oracle_tui.locations import prompt_text
 from oracle_tui.ui.actions import Action, actions
-from oracle_tui.ui.dialogs.entry import Entry
+from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.line_list import LineList
@@ -94,26 +94,22 @@ class WorkbenchTab(Tab):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         row, work = self._row, self._summary.overview.work
         is_unfinished = work is not None and not work.is_finished
-        match action:
-            case "approve" | "decline":
-                return isinstance(row.subject, memory.Proposal)
-            case "decide":
-                return isinstance(row.subject, Discovery) and row.subject.status != parameters[0]
-            case "stop":
-                return row.state == "running"
-            case "tick":
-                return isinstance(row.subject, Item)
-            case "edit" | "edit_outside":
-                return row.file is not None
-            case "new":
-                return not (is_unfinished or self._summary.overview.is_work_unreadable)
-            case "finish" | "check":
-                return is_unfinished
-            case "continue":
-                return is_unfinished and self.app.pi.peer is not None
-            case "resume":
-                return work is not None and work.status != "active"
-        return action != "back" or self._detail.has_focus
+        if action == "decide":
+            return isinstance(row.subject, Discovery) and row.subject.status != parameters[0]
+        return {
+            "approve": isinstance(row.subject, memory.Proposal),
+            "decline": isinstance(row.subject, memory.Proposal),
+            "stop": row.state == "running",
+            "tick": isinstance(row.subject, Item),
+            "edit": row.file is not None,
+            "edit_outside": row.file is not None,
+            "new": not (is_unfinished or self._summary.overview.is_work_unreadable),
+            "finish": is_unfinished,
+            "check": is_unfinished,
+            "continue": is_unfinished and self.app.pi.peer is not None,
+            "resume": work is not None and work.status != "active",
+            "back": self._detail.has_focus,
+        }.get(action, True)
 
     @foreground
     async def action_approve(self) -> None:
@@ -125,9 +121,9 @@ class WorkbenchTab(Tab):
 
     @foreground
     async def action_decline(self) -> None:
-        if isinstance(proposal := self._row.subject, memory.Proposal) and await self.app.confirm(
-            "Decline this proposal?", proposal.title, "decline it"
-        ):
+        if not isinstance(proposal := self._row.subject, memory.Proposal):
+            return
+        if await self.app.confirm("Decline this proposal?", proposal.title, "decline it"):
             await self._change(memory.discard, proposal)
 
     @foreground
@@ -137,9 +133,9 @@ class WorkbenchTab(Tab):
 
     @foreground
     async def action_stop(self) -> None:
-        if isinstance(run := self._row.subject, Run) and await self.app.confirm(
-            f"Stop {run.agent}?", run.task, "stop it"
-        ):
+        if not isinstance(run := self._row.subject, Run):
+            return
+        if await self.app.confirm(f"Stop {run.agent}?", run.task, "stop it"):
             await self._change(stop_run, run)
 
     @foreground
@@ -178,7 +174,7 @@ class WorkbenchTab(Tab):
         choices = [Choice(outcome, outcome) for outcome in get_args(lifecycle.Outcome)]
         if outcome := await self.app.choose("How does the work end?", choices):
             advice = await self._warnings() if outcome == "done" else ""
-            if summary := await self.app.ask(Entry(f"Summary of the {outcome} work", advice)):
+            if summary := await self.app.ask(LineEntry(f"Summary of the {outcome} work", advice)):
                 await self._change(lifecycle.finish_work, outcome, summary)
 
     @foreground
@@ -192,7 +188,7 @@ class WorkbenchTab(Tab):
 
     @foreground
     async def action_note(self) -> None:
-        if text := await self.app.ask(Entry("A lasting fact about this project")):
+        if text := await self.app.ask(LineEntry("A lasting fact about this project")):
             await self._change(add_discovery, text)
 
     @foreground
@@ -252,8 +248,10 @@ class WorkbenchTab(Tab):
         self._show_detail()
         self._reloaded.publish(None)
         # A running subagent's time ticks, and its session can die without touching a file.
-        is_busy = any(row.state == "running" for row in overview.rows)
-        (self._clock.resume if is_busy else self._clock.pause)()
+        if any(row.state == "running" for row in overview.rows):
+            self._clock.resume()
+        else:
+            self._clock.pause()
 
     @background
     async def _show_detail(self) -> None:

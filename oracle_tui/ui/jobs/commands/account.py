@@ -20,7 +20,7 @@ from oracle_tui.providers.importing.sources import signed_in_profiles
 from oracle_tui.text import one_line
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.dialogs.entry import Entry, typed_path
+from oracle_tui.ui.dialogs.entry import LineEntry, typed_path
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import heading, label, spread
@@ -124,23 +124,24 @@ class SignInDialog(Dialog[None]):
         elif row.method is WINDOW:
             self._wait_for(self._client.login(site), name, signing_in.LOGIN_INSTRUCTION)
         elif row.method is BROWSER:
-            if (profile := await self._choose_profile(site)) is not None:
-                progress = "Importing. Your keychain may ask for permission…"
-                self._wait_for(signing_in.import_sign_in(site, *profile), name, progress)
-        elif typed := await self.app.ask(Entry("Cookies file", "The path of the exported file.")):
+            await self._import_from_browser(site, name)
+        elif typed := await self.app.ask(
+            LineEntry("Cookies file", "The path of the exported file.")
+        ):
             request = signing_in.import_cookie_file(site, typed_path(typed, self.app.project))
             self._wait_for(request, name, f"Asking {name} to confirm the sign-in…")
 
-    async def _choose_profile(self, site: str) -> tuple[str, str] | tuple[()] | None:
-        """A browser and a profile. Empty if there is no choice to make; None if cancelled."""
+    async def _import_from_browser(self, site: str, name: str) -> None:
+        progress = "Importing. Your keychain may ask for permission…"
         auth = self.app.config.auth
-        if auth.chrome_cookie_path or auth.chrome_profile:
-            return ()
-        choices = [
-            Choice(str(profile), (profile.browser, str(profile.folder)), profile.folder.parent.name)
-            for profile in await asyncio.to_thread(signed_in_profiles, site)
-        ]
-        return await self.app.choose("Import from which profile?", choices) if choices else ()
+        is_configured = auth.chrome_cookie_path or auth.chrome_profile
+        profiles = [] if is_configured else await asyncio.to_thread(signed_in_profiles, site)
+        choices = [Choice(str(found), found, found.folder.parent.name) for found in profiles]
+        if not choices:
+            self._wait_for(signing_in.import_sign_in(site), name, progress)
+        elif profile := await self.app.choose("Import from which profile?", choices):
+            request = signing_in.import_sign_in(site, profile.browser, str(profile.folder))
+            self._wait_for(request, name, progress)
 
     @background
     async def _wait_for(self, request: Awaitable[Account | None], name: str, progress: str) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
-from oracle_tui.text import one_line, printable
+from oracle_tui.text import one_line
 from oracle_tui.ui.dialogs.picker import Choice
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ async def copy(tab: "JobsTab", job: Job) -> None:
         tab.app.copy(selection, "the selection")
         tab.screen.clear_selection()
     else:
-        tab.app.copy(printable(tab.inbox.store.folder(job.id).read_response()), "the answer")
+        tab.app.copy(tab.inbox.store.folder(job.id).read_response(), "the answer")
         tab.inbox.store.mark(job, "read")
 
 

@@ -9,7 +9,7 @@ from oracle_tui.jobs.clean import clean_all, clean_job, plan_cleanup
 from oracle_tui.jobs.client import LONGEST_ANSWER
 from oracle_tui.jobs.record import Job
 from oracle_tui.text import count, one_line
-from oracle_tui.ui.dialogs.entry import Entry, typed_path
+from oracle_tui.ui.dialogs.entry import LineEntry, typed_path
 
 if TYPE_CHECKING:
     from oracle_tui.ui.jobs.tab import JobsTab
@@ -52,7 +52,7 @@ async def export(tab: "JobsTab", job: Job) -> None:
     from oracle_tui.jobs.export import export_job
 
     advice = "The prompt and the pack go into this folder, for you to send by hand."
-    if typed := await tab.app.ask(Entry("Export", advice, f"~/oracle-{job.short_id}")):
+    if typed := await tab.app.ask(LineEntry("Export", advice, f"~/oracle-{job.short_id}")):
         folder = typed_path(typed, tab.app.project)
         prompt, archive = await asyncio.to_thread(export_job, tab.inbox.store, job, folder)
         tab.notify(
@@ -64,7 +64,7 @@ async def export(tab: "JobsTab", job: Job) -> None:
 
 async def finish(tab: "JobsTab", job: Job) -> None:
     advice = "Give the conversation's address, or the path of a file that holds the answer."
-    if not (typed := await tab.app.ask(Entry("Finish by hand", advice))):
+    if not (typed := await tab.app.ask(LineEntry("Finish by hand", advice))):
         return
     path = typed_path(typed, tab.app.project)
     if "://" in typed or (typed.lower().startswith(("chatgpt.", "grok.")) and not path.exists()):
