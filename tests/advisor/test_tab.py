@@ -1,6 +1,7 @@
 """The Advisor tab, driven by keys."""
 
 import asyncio
+import threading
 from functools import partial
 
 from textual.widgets import Input, TextArea
@@ -8,7 +9,7 @@ from textual.widgets import Input, TextArea
 from oracle_tui.advisor import Run
 from oracle_tui.advisor.trail import append_event, trail_path
 from oracle_tui.config_files import load_config
-from tests.support.advisor import advisor_says, agent_runs, outcomes_in, requests_to
+from tests.support.advisor import advisor_says, agent_runs, agent_says, outcomes_in, requests_to
 from tests.support.cli import configure
 from tests.support.pi import RpcPi
 from tests.support.waiting import until
@@ -87,3 +88,22 @@ async def test_choosing_a_model_consulting_and_handling_notes(repo, model):
             (repo / "go").touch()
             await until(lambda: outcomes_in(repo).count("ADVICE dismissed") >= 2)
     assert "Rust" not in "".join(requests_to(model, "main"))
+
+
+async def test_the_meter_stops_saying_coding_when_the_task_ends(repo, model):
+    finishing = threading.Event()
+    model.script(
+        [
+            advisor_says("1. Edit app.py.", "How should I approach"),
+            advisor_says("Add a test for it.", "Review the result"),
+            agent_says("Test added.", "Add a test for it.", gate=finishing),
+        ]
+    )
+    with RpcPi(repo) as pi:
+        await asyncio.to_thread(pi.command, "/oracle-code Add a rate")
+        await until(lambda: len(requests_to(model, "main")) == 2)
+        async with window(repo) as pilot:
+            await pilot.press("3")
+            await sees(pilot, "off · coding · chat/big")
+            finishing.set()
+            await sees(pilot, "off · chat/big")

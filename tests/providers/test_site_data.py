@@ -1,4 +1,4 @@
-"""The user's selector overrides."""
+"""The built-in site data, and the user's selector overrides."""
 
 import pytest
 
