@@ -36,7 +36,7 @@ def main():
         report("the same with the worker running", statistics.median(warm), "s")
         report("site finishing to response.md", statistics.median(saving), "s", at_most=0.5)
 
-        with site.barriers.thinking:
+        with site.gates.thinking:
             start_waiting_job(project)
             time.sleep(SETTLING_SECONDS)
             processes, reads = worker_processes(), site.record_reads
@@ -55,10 +55,10 @@ def main():
 def timed_job(site, project, *, cold):
     if cold:
         cli("worker", "stop")
-    with site.barriers.midway:
+    with site.gates.midway:
         asked_at = time.time()
         job_id = cli_json("ask", f"Question {asked_at}", cwd=project)["id"]
-        site.barriers.midway.wait_for_arrival()
+        site.gates.midway.wait_for_arrival()
         time.sleep(0.5)  # An answer that ends within the send's own rush would flatter.
     response = JobStore().folder(job_id).response
     wait_for(response.exists)

@@ -51,5 +51,5 @@ def explain(error: BaseException) -> OracleError:
     return OracleError(
         "unexpected_error",
         f"Unexpected {summary.rstrip('.')}.",
-        "Try again; if it repeats, run `oracle-tui doctor`.",
+        "Try again (after an upgrade, `/reload` pi first); if it repeats, run `oracle-tui doctor`.",
     )

@@ -62,5 +62,14 @@ def duration(seconds: float) -> str:
     return f"{max(0, int(seconds))}s"
 
 
+def time_since(moment: datetime) -> str:
+    return duration((now() - moment).total_seconds())
+
+
+def dollars(amount: float) -> str:
+    """`$1.25`, and `$0.015` or `$0.0042` where cents would be too coarse."""
+    return re.sub("0{1,2}$", "", f"${amount:.4f}") if amount < 0.1 else f"${amount:.2f}"
+
+
 def now() -> datetime:
     return datetime.now(UTC)

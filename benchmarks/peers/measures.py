@@ -40,7 +40,7 @@ def seconds_beyond_site(contender):
 def footprint(contender):
     """CPU with one job, and memory with two and four, while the site thinks."""
     site = contender.stage.site
-    with site.barriers.thinking:
+    with site.gates.thinking:
         _fill_up(contender, 1)
         before = _cpu_seconds(contender)
         time.sleep(WAITING_SECONDS)
@@ -62,10 +62,10 @@ def anonymous_megabytes(process):
 
 
 def _fill_up(contender, jobs):
-    barrier = contender.stage.site.barriers.thinking
-    for _ in range(jobs - barrier.waiting):
+    gate = contender.stage.site.gates.thinking
+    for _ in range(jobs - gate.waiting):
         contender.ask(_new_prompt())
-    barrier.wait_for_arrival(jobs, LONGEST_JOB_SECONDS)
+    gate.wait_for_arrival(jobs, LONGEST_JOB_SECONDS)
     time.sleep(SETTLING_SECONDS)
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from oracle_tui.errors import OracleError
+from oracle_tui.text import dollars
 
 BYTES_PER_TOKEN = 2  # Even dense code averages more, so this errs towards spending less.
 SHORTEST_REPLY_TOKENS = 200
 MILLION = 1_000_000
-CENT = 0.01
 
 
 class Price(NamedTuple):
@@ -54,8 +54,3 @@ class Budget:
             f"Another call would pass the advisor's cap on {cap} ({self}).",
             f"Go on without it, or raise advisor.{setting}.",
         )
-
-
-def dollars(amount: float) -> str:
-    """`$1.25`, and `$0.0042` where cents would hide it."""
-    return f"${amount:.4f}" if 0 < amount < CENT else f"${amount:.2f}"

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from oracle_tui.host.host import Host
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.messages import Json
 
 
 def setup(host: Host) -> None:

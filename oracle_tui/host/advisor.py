@@ -3,7 +3,7 @@
 from oracle_tui import rpc
 from oracle_tui.advisor.live.advisor import Advisor
 from oracle_tui.host.host import Host
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.messages import Json
 
 
 def setup(host: Host) -> None:

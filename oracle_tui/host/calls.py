@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from oracle_tui import rpc
 from oracle_tui.host.host import Host
-from oracle_tui.pi.primitives import Json, custom_message
+from oracle_tui.pi.messages import Json, custom_message
 from oracle_tui.tools import registry
 from oracle_tui.tools.declare import Command, Prompt, Result
 

@@ -8,7 +8,7 @@ from oracle_tui.guard.record import record_block
 from oracle_tui.guard.safety import load_safety
 from oracle_tui.host.host import Host
 from oracle_tui.locations import prompt_text
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.messages import Json
 
 
 def setup(host: Host) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 from oracle_tui import rpc
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.host.windows import Windows
-from oracle_tui.pi.primitives import Json, Pi, State
+from oracle_tui.pi.messages import Json
+from oracle_tui.pi.primitives import Pi, State
 from oracle_tui.project import find_project
 from oracle_tui.tools.declare import Context
 

@@ -16,7 +16,7 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import PREFIX, JobStore
 from oracle_tui.jobs.view import no_answer
 from oracle_tui.jobs.watch import changes
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.messages import Json
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.tools.job_reports import note_read

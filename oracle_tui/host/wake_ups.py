@@ -16,7 +16,7 @@ from oracle_tui.host.wake_up_text import short_answer, wake_up_text
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.hosts import live_hosts
-from oracle_tui.pi.primitives import Json, custom_message
+from oracle_tui.pi.messages import Json, custom_message
 from oracle_tui.text import now
 from oracle_tui.tools import job_reports as reports
 

@@ -11,7 +11,8 @@ from oracle_tui import locations, rpc
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.hosts import Activity
-from oracle_tui.pi.primitives import Json, Pi, State
+from oracle_tui.pi.messages import Json
+from oracle_tui.pi.primitives import Pi, State
 from oracle_tui.pi.terminals import Pane, current_terminal
 from oracle_tui.project import find_project
 

@@ -12,7 +12,7 @@ from oracle_tui.jobs.queue import positions, thread_leaders
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import PROVIDERS
-from oracle_tui.text import count, duration, now, one_line, size
+from oracle_tui.text import count, dollars, duration, now, one_line, size, time_since
 
 # The record's keys that are part of the public interface.
 PUBLIC = (
@@ -71,7 +71,7 @@ def job_text(store: JobStore, job: Job) -> str:
         ("worker", is_held and f"stopped; `oracle-tui retry {job.short_id}` starts it"),
         ("behind", paused_predecessor(store, job)),
         ("model", model_text(job)),
-        ("cost", job.cost_usd is not None and f"${job.cost_usd:.4f}"),
+        ("cost", job.cost_usd is not None and dollars(job.cost_usd)),
         ("pack", f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}"),
         ("project", job.project_id),
         ("created", f"{job.created_at.astimezone():%Y-%m-%d %H:%M:%S}"),
@@ -88,7 +88,7 @@ def job_text(store: JobStore, job: Job) -> str:
 
 def job_line(store: JobStore, job: Job, *, with_project: bool = False) -> str:
     """One row of a list. A star marks what is unread."""
-    age = duration((now() - job.created_at).total_seconds())
+    age = time_since(job.created_at)
     status = f"{job.status}*" if store.is_unread(job) else job.status
     label = one_line(job.selection.label, 12)
     project = f"  ({job.project.name})" if with_project else ""

@@ -17,7 +17,7 @@ import msgspec
 from oracle_tui import locations, rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.manifest import BRIDGE, GUARDED_TOOLS, Manifest
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.messages import Json
 from oracle_tui.pi.sessions import copy_session
 from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import one_line

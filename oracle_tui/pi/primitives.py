@@ -1,6 +1,5 @@
-"""What the bridge can do inside pi, typed. Messages and entries keep pi's own JSON shapes."""
+"""What the bridge can do inside pi, typed."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 from uuid import uuid4
@@ -9,10 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from oracle_tui.errors import OracleError
+from oracle_tui.pi.messages import FAILED_STOPS, Json, text_content, text_of
 from oracle_tui.rpc import Peer
 from oracle_tui.text import printable
 
-Json = dict[str, Any]
 OnDelta = Callable[[str, str], None]
 """Takes the kind (`text`, `thinking` or `toolcall`) and the new characters."""
 
@@ -20,7 +19,6 @@ OnDelta = Callable[[str, str], None]
 STREAM_OPTIONS = {"disableContinuation": True, "transport": "sse"}
 DEFAULT_TIMEOUT_MS = 300_000
 NO_TIMEOUT_MS = 2**31 - 1
-FAILED_STOPS = ("error", "aborted")
 
 
 class _FromPi(Struct, rename="camel", frozen=True):
@@ -240,46 +238,3 @@ def _timeout_ms(settings: Json) -> int:
         case {"httpIdleTimeoutMs": int(limit)}:
             return limit
     return DEFAULT_TIMEOUT_MS
-
-
-def text_content(text: str) -> list[Json]:
-    return [{"type": "text", "text": text}]
-
-
-def user_message(text: str) -> Json:
-    return {"role": "user", "content": text_content(text), "timestamp": _timestamp()}
-
-
-def tool_result(call: Json, content: list[Json], *, is_error: bool = False) -> Json:
-    return {
-        "role": "toolResult",
-        "toolCallId": call["id"],
-        "toolName": call["name"],
-        "content": content,
-        "isError": is_error,
-        "timestamp": _timestamp(),
-    }
-
-
-def custom_message(custom_type: str, text: str, *, display: bool = True, **details: Any) -> Json:
-    """A message from an extension. The model reads `text` as the user's; `details` stay local."""
-    return {"customType": custom_type, "content": text, "display": display, "details": details}
-
-
-def text_of(message: Json) -> str:
-    """The text blocks of a message or a tool result."""
-    content = message.get("content") or ""
-    if isinstance(content, str):
-        return content
-    return "\n".join(block["text"] for block in content if block.get("type") == "text")
-
-
-def tool_calls(message: Json) -> list[Json]:
-    """The calls that pi would run: it drops a message that ended badly."""
-    if message["role"] != "assistant" or message["stopReason"] in FAILED_STOPS:
-        return []
-    return [block for block in message["content"] if block["type"] == "toolCall"]
-
-
-def _timestamp() -> int:
-    return int(time.time() * 1000)

@@ -3,7 +3,8 @@
 import time
 from typing import Literal
 
-from oracle_tui.pi.primitives import Json, Snapshot, text_content, tool_calls, tool_result
+from oracle_tui.pi.messages import Json, text_content, tool_calls, tool_result
+from oracle_tui.pi.primitives import Snapshot
 
 DESCRIPTIONS = {
     "busy": "Right now it is writing its next reply.",

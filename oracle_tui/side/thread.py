@@ -5,16 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from oracle_tui.locations import prompt_text
-from oracle_tui.pi.primitives import (
-    Json,
-    Pi,
-    Reply,
-    Snapshot,
-    text_of,
-    tool_calls,
-    tool_result,
-    user_message,
-)
+from oracle_tui.pi.messages import Json, text_of, tool_calls, tool_result, user_message
+from oracle_tui.pi.primitives import Pi, Reply, Snapshot
 from oracle_tui.rpc import Disconnected
 from oracle_tui.side import toolbox
 from oracle_tui.side.failures import explain_provider_error

@@ -4,7 +4,8 @@ import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from oracle_tui.pi.primitives import Json, Pi, text_content
+from oracle_tui.pi.messages import Json, text_content
+from oracle_tui.pi.primitives import Pi
 from oracle_tui.text import spelled_out
 
 READERS = ("read", "grep", "find", "ls")

@@ -6,7 +6,8 @@ from typing import Literal, Self
 from msgspec import Struct
 
 from oracle_tui.errors import OracleError, explain
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.messages import Json
+from oracle_tui.text import dollars
 
 Kind = Literal[
     "question", "thinking", "text", "tool", "result", "failure",
@@ -84,7 +85,7 @@ class Transcript(Struct, rename="camel"):
             f"{_tokens(usage.input)} in",
             f"{usage.cached * 100 // usage.input}% cached",
             f"{_tokens(usage.output)} out",
-            f"${usage.cost_usd:.3f}",
+            dollars(usage.cost_usd),
         ]
 
     def raise_if_failed(self) -> None:

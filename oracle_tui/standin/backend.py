@@ -9,7 +9,7 @@ from threading import Condition, Thread
 from typing import Any
 
 from oracle_tui.files import private_dir
-from oracle_tui.standin.barriers import Barriers
+from oracle_tui.standin.gates import Gates
 from oracle_tui.standin.questions import Answer, Attachment, Phase, Question
 from oracle_tui.standin.switches import Switches
 
@@ -26,7 +26,7 @@ class Backend:
         self.folder = folder
         self.switches = Switches()
         self.changed = Condition()
-        self.barriers = Barriers(self.changed)
+        self.gates = Gates(self.changed)
         self.questions: list[Question] = []
         self.uploads: dict[str, Attachment] = {}
         self.compose: Callable[[Question], Answer] = default_answer
@@ -69,7 +69,7 @@ class Backend:
         upload = Attachment(file_id, name, path.stat().st_size, digest.hexdigest(), str(path))
         self.uploads[file_id] = upload
         time.sleep(self.switches.upload_seconds)
-        self.barriers.upload.pass_through()
+        self.gates.upload.pass_through()
         return upload
 
     def attachments(self, file_ids: Iterable[str]) -> list[Attachment]:
@@ -106,8 +106,8 @@ class Backend:
 
     def close(self) -> None:
         self.closed = True
-        for barrier in self.barriers.by_name().values():
-            barrier.release()
+        for gate in self.gates.by_name().values():
+            gate.release()
 
     def _generate(self, question: Question, scripted: bool) -> None:
         def abandoned() -> bool:
@@ -120,13 +120,13 @@ class Backend:
         question.answer = answer = question.answer if scripted else self.compose(question)
         self._advance(question, "thinking", 0)
         pause(self.switches.thinking_seconds)
-        self.barriers.thinking.pass_through(abandoned)
+        self.gates.thinking.pass_through(abandoned)
         half = max(1, round(self.switches.writing_seconds * PIECES_A_SECOND / 2))
         for piece in range(1, 2 * half + 1):
             self._advance(question, "writing", len(answer.markdown) * piece // (2 * half))
             pause(self.switches.writing_seconds / (2 * half))
             if piece == half:
-                self.barriers.midway.pass_through(abandoned)
+                self.gates.midway.pass_through(abandoned)
                 if answer.error:
                     break
         self._advance(question, "failed" if answer.error else "finished", question.written)

@@ -1,4 +1,4 @@
-"""Lets another process work a site's switches and barriers, and read what it received."""
+"""Lets another process work a site's switches and gates, and read what it received."""
 
 import msgspec
 
@@ -12,7 +12,7 @@ def allow_remote_control(site: Site) -> None:
 
     def state(request: Request) -> Response:
         with site.changed:
-            waiting = {name: barrier.waiting for name, barrier in site.barriers.by_name().items()}
+            waiting = {name: gate.waiting for name, gate in site.gates.by_name().items()}
             return json_response(
                 {
                     "switches": site.switches,
@@ -33,14 +33,14 @@ def allow_remote_control(site: Site) -> None:
         site.script(msgspec.convert(request.json(), Answer))
         return state(request)
 
-    def work_barrier(request: Request, name: str, action: str) -> Response:
-        barrier = site.barriers.by_name()[name]
-        (barrier.hold if action == "hold" else barrier.release)()
+    def work_gate(request: Request, name: str, action: str) -> Response:
+        gate = site.gates.by_name()[name]
+        (gate.hold if action == "hold" else gate.release)()
         return state(request)
 
     site.routes += [
         (r"GET /control/state", state),
         (r"POST /control/switches", switch),
         (r"POST /control/script", script),
-        (r"POST /control/gates/(\w+)/(hold|release)", work_barrier),
+        (r"POST /control/gates/(\w+)/(hold|release)", work_gate),
     ]

@@ -67,7 +67,7 @@ class Site(Backend, ABC):
                 r"GET /page/live",
                 self.signed_in_only(lambda _: Response(on_socket=LiveFeed(self).run)),
             ),
-            (r"POST /page/wait/(hydration|address)", self._wait_at_barrier),
+            (r"POST /page/wait/(hydration|address)", self._wait_at_gate),
             (r"GET /page/challenge", lambda _: json_response(self.switches.challenge)),
             (r"POST /page/events/(\w+)", self.signed_in_only(self._note_event)),
         ]
@@ -207,8 +207,8 @@ class Site(Backend, ABC):
             }
         return self.with_rotated_token(request, pages.app(self.name, boot))
 
-    def _wait_at_barrier(self, request: Request, name: str) -> Response:
-        self.barriers.by_name()[name].pass_through()
+    def _wait_at_gate(self, request: Request, name: str) -> Response:
+        self.gates.by_name()[name].pass_through()
         return json_response({})
 
     def _note_event(self, request: Request, name: str) -> Response:

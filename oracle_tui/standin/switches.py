@@ -31,7 +31,7 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """These lose their name, id, classes and data attributes, and gain `data-renamed`."""
     removed: frozenset[Control] = frozenset()
     late_hydration: bool = False
-    """A decoy stands in for the editor until the `hydration` barrier lets the page through."""
+    """A decoy stands in for the editor until the `hydration` gate lets the page through."""
     draft: str = ""
     draft_attachment: bool = False
     hidden_composer: bool = False

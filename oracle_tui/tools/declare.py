@@ -14,7 +14,8 @@ from oracle_tui.config import Config
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.json_text import to_builtins
-from oracle_tui.pi.primitives import Json, Pi, State, text_content
+from oracle_tui.pi.messages import Json, text_content
+from oracle_tui.pi.primitives import Pi, State
 from oracle_tui.tools.schema import json_schema
 
 LARGEST_ARGUMENTS = 32 * 1024 * 1024  # The longest prompt fits, however it is escaped.

@@ -13,7 +13,7 @@ from oracle_tui.jobs.queue import thread_leaders
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_json, job_text
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.messages import Json
 from oracle_tui.providers.catalog import PRESETS, PROVIDERS, SITES, site_id
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.text import count

@@ -12,7 +12,7 @@ from oracle_tui import locations
 from oracle_tui.config import Features
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.primitives import Json
+from oracle_tui.pi.messages import Json
 from oracle_tui.tools.declare import Command, Context, Result, Tool
 
 Declaration = TypeVar("Declaration", Tool, Command)

@@ -11,7 +11,7 @@ from textual.signal import Signal
 from oracle_tui import rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.pi import hosts
-from oracle_tui.text import duration, now
+from oracle_tui.text import time_since
 from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.watching import watch_folders
@@ -77,7 +77,7 @@ class PiLink:
             with suppress(OracleError):
                 with closing(await host.connect()) as peer:
                     state = await Pi(peer).state()
-                age = duration((now() - host.started_at).total_seconds())
+                age = time_since(host.started_at)
                 name = f"{state.name or 'Unnamed session'}, opened {age} ago"
                 detail = f"{state.model or ''}  pid {host.pid}"
                 choices.append(Choice(name, host.pid, detail, host.pid == self._pid))

@@ -9,7 +9,7 @@ import pytest
 
 from oracle_tui.config_files import load_config
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.pi.primitives import text_of
+from oracle_tui.pi.messages import text_of
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.contract import Account
 from tests.support.cli import cli, cli_json, configure
@@ -60,7 +60,7 @@ def test_a_worker_that_dies_at_every_start_wakes_pi_with_the_cause(
 
 def test_from_the_command_to_the_wake_up_through_a_crash_of_the_worker(model, site, repo):
     save_sign_in(site)
-    site.barriers.midway.hold()
+    site.gates.midway.hold()
     site.script("Sum it **once**.")
     model.script(
         [
@@ -77,10 +77,10 @@ def test_from_the_command_to_the_wake_up_through_a_crash_of_the_worker(model, si
         assert (job["projectId"], job["sessionId"]) == (str(repo), str(pi.session_file))
         assert job["responsePath"] in text_of(submitted)
 
-        site.barriers.midway.wait_for_arrival()
+        site.gates.midway.wait_for_arrival()
         assert pi.footer() == "oracle: 1 running"
         os.kill(cli_json("worker", "status")["pid"], signal.SIGKILL)
-        site.barriers.midway.release()
+        site.gates.midway.release()
         wait_for(lambda: len(pi.find("agent_settled")) == 2)
         wake_up = text_of(model.requests[-1]["body"]["messages"][-1])
         assert wake_up.startswith(f"Oracle job {job['id']} is complete.")

@@ -46,7 +46,7 @@ def test_the_demo_runs_one_job_without_a_terminal(repo, home):
 
 
 def test_two_run_at_once_a_thread_takes_turns_and_cancel_stops_the_site(repo, site):
-    with site.barriers.midway:
+    with site.gates.midway:
         first, second = cli_json("ask", "First"), cli_json("ask", "Second")
         follow_up = cli_json("ask", "And then?", "--follow-up", first["id"])
         third = cli_json("ask", "Third", "--preset", "Thinking - Heavy")
@@ -67,11 +67,11 @@ def test_two_run_at_once_a_thread_takes_turns_and_cancel_stops_the_site(repo, si
     assert len(site.questions) == 4
 
 
-@pytest.mark.parametrize("barrier", ["upload", "accept", "midway"])
-def test_a_killed_worker_is_replaced_and_the_question_goes_once(repo, site, barrier):
-    with getattr(site.barriers, barrier):
+@pytest.mark.parametrize("gate", ["upload", "accept", "midway"])
+def test_a_killed_worker_is_replaced_and_the_question_goes_once(repo, site, gate):
+    with getattr(site.gates, gate):
         job = cli_json("ask", "Why?")
-        getattr(site.barriers, barrier).wait_for_arrival()
+        getattr(site.gates, gate).wait_for_arrival()
         os.killpg(worker().pid, signal.SIGKILL)
         wait_for(lambda: not launcher.is_running())
     assert cli_json("wait", job["id"])["status"] == "complete"
@@ -80,9 +80,9 @@ def test_a_killed_worker_is_replaced_and_the_question_goes_once(repo, site, barr
 
 
 def test_a_job_that_is_exported_during_its_upload_is_not_sent(repo, site, tmp_path):
-    with site.barriers.upload:
+    with site.gates.upload:
         job = cli_json("ask", "Why?")
-        site.barriers.upload.wait_for_arrival()
+        site.gates.upload.wait_for_arrival()
         cli("export", job["id"], tmp_path / "out")
     assert cli_json("wait", job["id"], status=3)["needs"]["reason"] == "unsure_if_sent"
     assert not site.questions
@@ -92,7 +92,7 @@ def test_a_job_that_is_exported_during_its_upload_is_not_sent(repo, site, tmp_pa
 
 def test_a_sleep_past_the_deadline_costs_no_answer(repo, site):
     configure(worker={"completionTimeoutMs": 4000})
-    with site.barriers.midway:
+    with site.gates.midway:
         accepted(job := cli_json("ask", "Why?"))
         (sleeper := worker()).suspend()
         asleep = time.monotonic()
@@ -104,7 +104,7 @@ def test_a_sleep_past_the_deadline_costs_no_answer(repo, site):
 
 def test_a_job_past_its_deadline_fails_and_retry_collects_it(repo, site):
     configure(worker={"completionTimeoutMs": 1000})
-    with site.barriers.midway:
+    with site.gates.midway:
         job = cli_json("ask", "Why?", "--wait", status=1)
         assert (job["status"], job["responseAvailable"]) == ("failed", False)
     cli("retry", job["id"])

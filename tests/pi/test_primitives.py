@@ -7,7 +7,8 @@ from oracle_tui.errors import OracleError
 from oracle_tui.locations import state_dir
 from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.hosts import live_hosts
-from oracle_tui.pi.primitives import Pi, text_of, user_message
+from oracle_tui.pi.messages import text_of, user_message
+from oracle_tui.pi.primitives import Pi
 from tests.support.waiting import until
 
 

@@ -34,13 +34,13 @@ async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, make_jo
     site.switch(display=display, trailing_node=True, stream="handoff")
     site.script(Answer(LONG, preamble="I will look at it."))
     job = make_job()
-    site.barriers.midway.hold()
+    site.gates.midway.hold()
     async with job.running() as task:
-        await reached(site.barriers.midway)
+        await reached(site.gates.midway)
         reads = site.record_reads
         await until(lambda: site.record_reads > reads + 1)
         assert not job.files.response.exists()
-        site.barriers.midway.release()
+        site.gates.midway.release()
         await task
 
     assert (job.response, site.events) == (LONG, [])
@@ -199,11 +199,11 @@ async def test_the_page_stands_in_for_an_unreadable_record(
 async def test_a_frozen_page_is_not_believed_without_a_record(site, make_job, short_waits):
     site.switch(read_status=403, display="frozen")
     site.script(LONG)
-    site.barriers.midway.hold()
+    site.gates.midway.hold()
     async with make_job().running() as task:
-        await reached(site.barriers.midway)
+        await reached(site.gates.midway)
         await until(lambda: site.page_loads > 1)
-        site.barriers.midway.release()
+        site.gates.midway.release()
         job = await task
 
     assert job.response == LONG
@@ -212,7 +212,7 @@ async def test_a_frozen_page_is_not_believed_without_a_record(site, make_job, sh
 async def test_a_late_job_fails_and_a_retry_collects_it(site, make_job):
     configure(worker={"completionTimeoutMs": 1000})
     site.script(LONG)
-    with site.barriers.midway:
+    with site.gates.midway:
         job = await make_job().run()
         assert job.outcome == "answer_timeout"
         assert not job.files.response.exists()
@@ -228,7 +228,7 @@ async def test_a_late_job_fails_and_a_retry_collects_it(site, make_job):
 async def test_cancelling_stops_the_generation(site, make_job, runner, is_page_open, switches):
     site.switch(**switches)
     job = make_job()
-    with site.barriers.midway:
+    with site.gates.midway:
         async with job.running():
             await until(lambda: job.delivery.state == "accepted")
         if not is_page_open:
@@ -243,7 +243,7 @@ async def test_cancelling_stops_thinking_that_the_record_does_not_show(
     monkeypatch.setattr("oracle_tui.standin.chatgpt.record.STILL_WORKING", None)
     site.switch(renamed=["stop"], stream_status=False)
     job = make_job()
-    with site.barriers.thinking:
+    with site.gates.thinking:
         async with job.running():
             await until(lambda: job.delivery.conversation_id)
         await runner.stop(job)

@@ -129,12 +129,12 @@ async def test_the_opening_stub_and_a_late_address_are_outwaited(site, ask):
     site.switch(opening_stub=True, display="quiet")
     site.script(HALVED)
     job = ask()
-    site.barriers.thinking.hold()
-    with site.barriers.address:
+    site.gates.thinking.hold()
+    with site.gates.address:
         async with job.running() as task:
             await until(lambda: site.record_reads >= 4)
             assert job.delivery.conversation_id == site.questions[0].conversation_id
-            site.barriers.thinking.release()
+            site.gates.thinking.release()
             await task
 
     assert job.response == HALVED
@@ -195,8 +195,8 @@ async def test_a_limit_met_after_the_question_was_stored_pauses_it_sent(
 ):
     site.script(Answer("", error=error))
     async with (job := ask()).running() as task:
-        with site.barriers.accept:
-            await reached(site.barriers.accept)
+        with site.gates.accept:
+            await reached(site.gates.accept)
             site.switch(heavy="granted" if error else "exhausted")
         await task
 
@@ -277,9 +277,9 @@ async def test_a_crash_at_the_click_is_recovered(site, ask, runner, monkeypatch,
     site.script("Earlier.", "Mine.", "Later.")
     await ask("The same words").run()
     job = ask("The same words")
-    with site.barriers.accept:
+    with site.gates.accept:
         async with job.running():
-            await reached(site.barriers.accept)
+            await reached(site.gates.accept)
         await runner.release(job.id)
     assert (job.delivery.state, job.delivery.conversation_id) == ("attempted", None)
     await ask(f"What did job {job.job.short_id} say?").run()
@@ -296,9 +296,9 @@ async def test_a_lost_question_is_left_to_the_user(site, ask, short_waits):
 async def test_cancelling_stops_the_answer(site, ask, runner):
     site.script(HALVED)
     job = ask()
-    with site.barriers.midway:
+    with site.gates.midway:
         async with job.running():
-            await reached(site.barriers.midway)
+            await reached(site.gates.midway)
             await until(lambda: job.delivery.state == "accepted")
         await runner.stop(job)
         await until(lambda: site.questions[0].stopped)

@@ -52,7 +52,7 @@ async def test_signing_in_in_the_jobs_window_resumes_it(site, make_job, with_dis
 
 async def test_a_sign_out_halfway_pauses_and_then_collects(site, make_job, short_waits):
     job = make_job()
-    with site.barriers.midway:
+    with site.gates.midway:
         running = asyncio.create_task(job.run())
         await until(lambda: job.delivery.conversation_id)
         site.switch(session="revoked")
@@ -96,8 +96,8 @@ async def test_a_need_that_arises_during_the_upload_pauses(
 ):
     job = make_job()
     async with job.running() as task:
-        with site.barriers.upload:
-            await reached(site.barriers.upload)
+        with site.gates.upload:
+            await reached(site.gates.upload)
             site.switch(**fault)
         await task
 

@@ -27,9 +27,9 @@ async def test_a_crash_at_the_click_is_recovered_by_the_packs_name(
     site.script("Earlier.", "Mine.", "Later.")
     earlier = await make_job("The same words").run()
     job = make_job("The same words", follow_up=earlier.id if is_follow_up else None)
-    with site.barriers.accept:
+    with site.gates.accept:
         async with job.running():
-            await reached(site.barriers.accept)
+            await reached(site.gates.accept)
         await runner.release(job.id)
     assert job.delivery.state == "attempted"
     job.record(structs.replace(job.delivery, message_id=None))
@@ -72,13 +72,13 @@ async def test_a_conversation_named_by_hand_gives_its_last_answer(site, make_job
 async def test_a_process_killed_halfway_costs_nothing(site, make_job, flag):
     site.script("First half. " * 50 + "TAIL-OK")
     job = make_job()
-    site.barriers.midway.hold()
+    site.gates.midway.hold()
     async with job.running() as task:
-        await reached(site.barriers.midway)
+        await reached(site.gates.midway)
         await until(lambda: job.delivery.state == "accepted")
         own_process(lambda command: flag in " ".join(command)).kill()
         await until(lambda: site.page_loads > 1)
-        site.barriers.midway.release()
+        site.gates.midway.release()
         await task
 
     assert job.response.endswith("TAIL-OK")

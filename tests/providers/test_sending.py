@@ -87,14 +87,14 @@ async def test_a_long_question_goes_whole_as_a_file(site, make_job):
 async def test_it_waits_for_the_real_editor_and_for_a_slow_upload(site, make_job, monkeypatch):
     monkeypatch.setattr(uploads, "UNPROVEN_SECONDS", 0)
     site.switch(late_hydration=True, chip="none")
-    site.barriers.hydration.hold()
-    site.barriers.upload.hold()
+    site.gates.hydration.hold()
+    site.gates.upload.hold()
     async with make_job().running() as task:
-        await reached(site.barriers.hydration)
-        site.barriers.hydration.release()
-        await reached(site.barriers.upload)
+        await reached(site.gates.hydration)
+        site.gates.hydration.release()
+        await reached(site.gates.upload)
         assert not site.questions
-        site.barriers.upload.release()
+        site.gates.upload.release()
         job = await task
 
     assert job.outcome == "complete"
@@ -161,7 +161,7 @@ async def test_a_missing_tier_pauses_unsent_and_goes_on_later(site, make_job, sw
 
 async def test_a_follow_up_joins_the_lasting_conversation(site, make_job):
     site.switch(frames="opaque")
-    with site.barriers.address, site.barriers.thinking:
+    with site.gates.address, site.gates.thinking:
         first = make_job()
         task = asyncio.create_task(first.run())
         await until(lambda: first.delivery.state == "accepted")
@@ -180,7 +180,7 @@ async def test_a_follow_up_waits_for_an_answer_that_the_page_does_not_show(
 ):
     monkeypatch.setattr(sending, "EARLIER_ANSWER_SECONDS", 0.1)
     site.switch(renamed=["stop"])
-    with site.barriers.midway:
+    with site.gates.midway:
         async with (first := make_job()).running():
             await until(lambda: first.delivery.conversation_id)
         second = make_job(conversation=first.delivery.conversation_id)

@@ -17,9 +17,3 @@ def test_overrides_come_first_and_mistakes_are_named():
         path.write_text(text)
         with pytest.raises(OracleError, match=cause):
             site_data.load("chatgpt")
-
-
-@pytest.mark.parametrize("provider", ["chatgpt", "grok"])
-def test_a_worker_of_0_1_finds_its_words_after_an_upgrade(provider):
-    """It reads `site.toml` again for each job that it starts."""
-    assert {"gate", "detour"} <= site_data.built_in(provider).words.keys()

@@ -29,7 +29,7 @@ async def test_asking_unfolding_following_up_and_passing_on(model, repo, monkeyp
             await submit(pilot, "What is [red] this?")
             folded = ("What is [red] this?", "▸ thinking", "▸ bash cat README.md")
             await sees(pilot, *folded, "A shop of List<T>.", "follow up", absent=["Let me look."])
-            await sees(pilot, "chat/main · 4k in · 75% cached · 60 out · $0.005")
+            await sees(pilot, "chat/main · 4k in · 75% cached · 60 out · $0.0048")
             await pilot.press("z")
             await sees(pilot, "Let me look.", "# Shop")
             await pilot.press("z", "y")

@@ -85,9 +85,9 @@ def test_pages_of_the_record_add_up_to_the_tree(site, http):
 
 def test_stop_ends_a_held_generation_for_good(site, http):
     site.script("0123456789")
-    with site.barriers.midway:
+    with site.gates.midway:
         ask(http)
-        site.barriers.midway.wait_for_arrival()
+        site.gates.midway.wait_for_arrival()
         [question] = site.questions
         assert main_line(http, question)[-1]["status"] == "in_progress"
         http.post(

@@ -19,7 +19,7 @@ def test_an_answer_is_in_flight_and_then_has_its_cards(site):
     site.script(Answer("See [^1].", cited, files=[File("fix.patch", b"patch")]))
     body = {"message": "Why?", "modeId": "heavy", "fileAttachments": []}
     with signed_in_client(site.port, site.account) as http:
-        with site.barriers.thinking, http.stream("POST", f"{grok.CHATS}/new", json=body) as stream:
+        with site.gates.thinking, http.stream("POST", f"{grok.CHATS}/new", json=body) as stream:
             opening = json.loads(next(stream.iter_lines()))["result"]["conversation"]
             path = f"{grok.CHATS}/{opening['conversationId']}"
             during = http.get(f"{path}/response-node").json()

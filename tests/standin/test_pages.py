@@ -60,11 +60,11 @@ def test_a_question_through_the_new_shell(page):
         expect(page.get_by_role("status")).to_have_text("6 Extra High, 4 of 5.")
         page.keyboard.press("Escape")
         page.get_by_role("textbox", name="Ask ChatGPT").fill("One\n\n  two")
-        with site.barriers.upload:
+        with site.gates.upload:
             page.get_by_label("Attach files").set_input_files(PACK)
             expect(button(page, "Send")).to_be_disabled()
-        with site.barriers.midway:
-            with site.barriers.address:
+        with site.gates.midway:
+            with site.gates.address:
                 button(page, "Send").click()
                 expect(page.locator("[data-turn-key]")).to_contain_text("First")
                 assert "/c/local-chatgpt%3A" in page.url
@@ -88,7 +88,7 @@ def test_a_frozen_page_looks_finished_until_it_is_reloaded(page):
         site.script("First half. TAIL-OK")
         open_site(page, site)
         answer = page.locator("[data-chatgpt-selection-message-id]")
-        with site.barriers.midway:
+        with site.gates.midway:
             send(page)
             expect(answer).to_have_text("First hal")
         expect(button(page, "Regenerate response")).to_be_visible()
@@ -102,7 +102,7 @@ def test_obstacles_come_and_go_with_their_switches(page):
     with chatgpt_site(challenge=True, late_hydration=True, positions=1, locale="de") as site:
         open_site(page, site)
         assert page.title() == "Just a moment..."
-        with site.barriers.hydration:
+        with site.gates.hydration:
             site.switch(challenge=False, dialog="throttle", upload="rejected")
             button(page, "Verstanden").click()
             expect(page.locator("#pending-home-input")).to_be_visible()
@@ -131,7 +131,7 @@ def test_every_control_can_be_renamed_and_still_works(page, shell):
         page.get_by_role("menuitem", name="Untitled").press("ArrowRight")
         renamed("file_input").set_input_files(PACK)
         renamed("editor").fill("Why?")
-        with site.barriers.thinking:
+        with site.gates.thinking:
             renamed("send").click()
             renamed("stop")
         renamed("copy")

@@ -13,7 +13,7 @@ from oracle_tui import locations
 from oracle_tui.host.extension import write_extension
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.pi.installation import shared_manifest_path
-from oracle_tui.pi.primitives import text_of
+from oracle_tui.pi.messages import text_of
 from tests.support.scripted_model import ScriptedModel
 from tests.support.waiting import wait_for
 

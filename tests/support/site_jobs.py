@@ -59,5 +59,5 @@ class InProcessJob(StoredJobHandle):
         return self.runner._jobs[self.id].tab.page
 
 
-async def reached(barrier):
-    await asyncio.to_thread(barrier.wait_for_arrival)
+async def reached(gate):
+    await asyncio.to_thread(gate.wait_for_arrival)

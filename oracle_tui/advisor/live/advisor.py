@@ -17,8 +17,8 @@ from oracle_tui.advisor.patterns import with_oracle, with_oracle_checkpoints
 from oracle_tui.config import AdvisorMode
 from oracle_tui.config_files import load_config, save_user_setting
 from oracle_tui.errors import OracleError
+from oracle_tui.pi.messages import Json
 from oracle_tui.pi.models import find_model
-from oracle_tui.pi.primitives import Json
 from oracle_tui.tasks import cancel_and_wait
 
 

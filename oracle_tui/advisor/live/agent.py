@@ -10,7 +10,8 @@ from oracle_tui.advisor.patterns import Work
 from oracle_tui.advisor.run import Run
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
-from oracle_tui.pi.primitives import Json, Pi, custom_message
+from oracle_tui.pi.messages import Json, custom_message
+from oracle_tui.pi.primitives import Pi
 
 START_TIMEOUT = 180  # pi may compact the conversation first.
 

@@ -6,7 +6,8 @@ from collections import deque
 from oracle_tui.advisor.excerpts import KEPT_CHARACTERS, clip, excerpt
 from oracle_tui.advisor.run import Run
 from oracle_tui.advisor.steps import Edit, Step
-from oracle_tui.pi.primitives import Json, Pi, text_of
+from oracle_tui.pi.messages import Json, text_of
+from oracle_tui.pi.primitives import Pi
 
 RECENT_ENTRIES = 200
 RECENT_REQUESTS = 3

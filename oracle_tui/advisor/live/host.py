@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import Any, Protocol
 
-from oracle_tui.pi.primitives import Json, Pi, State
+from oracle_tui.pi.messages import Json
+from oracle_tui.pi.primitives import Pi, State
 
 
 class Host(Protocol):

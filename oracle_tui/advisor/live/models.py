@@ -4,7 +4,8 @@ from oracle_tui.advisor.budget import Price
 from oracle_tui.advisor.oracle import Model, Prompt, Reply
 from oracle_tui.config_files import user_config_path
 from oracle_tui.pi import primitives
-from oracle_tui.pi.primitives import Pi, user_message
+from oracle_tui.pi.messages import user_message
+from oracle_tui.pi.primitives import Pi
 
 # Some providers spend these on top of `maxTokens`, so they come out of the allowance first.
 THINKING_TOKENS = {"medium": 8192, "low": 2048}

@@ -5,8 +5,9 @@ import re
 
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
+from oracle_tui.pi.messages import user_message
 from oracle_tui.pi.models import pi_with_model
-from oracle_tui.pi.primitives import Model, Pi, Reply, user_message
+from oracle_tui.pi.primitives import Model, Pi, Reply
 from oracle_tui.providers.contract import Artifact, Delivery, Interrupted, JobHandle
 from oracle_tui.providers.model.reply import answer_from, call_failed
 from oracle_tui.providers.model.request import Request, build_request, room_in

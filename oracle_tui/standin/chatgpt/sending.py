@@ -35,7 +35,7 @@ def send(site: Backend, request: Request) -> Response:
     )
     site.receive(question)
     time.sleep(site.switches.accept_seconds)
-    site.barriers.accept.pass_through()
+    site.gates.accept.pass_through()
     if outcome == "unconfirmed":
         return refusal(*REFUSALS["lost"])
     return Response(_stream(site, question), "text/event-stream; charset=utf-8")

@@ -50,7 +50,7 @@ def _receive(
     if mode == "heavy" and site.switches.heavy in ("errors", "exhausted"):
         site.script(NOT_IN_PLAN)
     site.receive(question)
-    site.barriers.accept.pass_through()
+    site.gates.accept.pass_through()
     return question if outcome == "accepted" else None
 
 

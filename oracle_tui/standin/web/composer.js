@@ -3,7 +3,7 @@
 import { asControl, fill, h, notice, when } from "./dom.js";
 import { Editor } from "./editor.js";
 import { t } from "./labels.js";
-import { passBarrier, switches } from "./state.js";
+import { passGate, switches } from "./state.js";
 
 const LONGEST_PASTE = 10_000;
 const HYDRATION_MS = 300;
@@ -41,7 +41,7 @@ export class Composer {
     if (switches.late_hydration) {
       fill(holder, this.markup.decoy());
       const delay = new Promise((done) => setTimeout(done, HYDRATION_MS));
-      await Promise.all([passBarrier("hydration"), delay]);
+      await Promise.all([passGate("hydration"), delay]);
     }
     fill(holder, asControl("form", form));
   }

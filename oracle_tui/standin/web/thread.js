@@ -1,7 +1,7 @@
 // The exchanges on the page, and the ways in which a page misreports them.
 
 import { fill, h } from "./dom.js";
-import { boot, passBarrier, switches, watchTurn } from "./state.js";
+import { boot, passGate, switches, watchTurn } from "./state.js";
 
 const UNANSWERED = {
   phase: "thinking",
@@ -61,7 +61,7 @@ export class Thread {
     if (this.conversationId) return;
     this.conversationId = conversationId;
     this.identify(conversationId);
-    await passBarrier("address");
+    await passGate("address");
     history.replaceState(null, "", `/c/${conversationId}`);
     this.onChange();
   }

@@ -4,9 +4,8 @@ import re
 
 from textual.content import Content
 
-from oracle_tui.advisor.budget import dollars
 from oracle_tui.advisor.timeline import Entry
-from oracle_tui.text import now, one_line
+from oracle_tui.text import dollars, now, one_line
 from oracle_tui.ui.reading.markdown_view import MarkdownView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, label, spread

@@ -4,8 +4,9 @@ from textual.content import Content
 from textual.reactive import reactive
 from textual.widget import Widget
 
-from oracle_tui.advisor.budget import Budget, dollars
+from oracle_tui.advisor.budget import Budget
 from oracle_tui.advisor.live.status import Status
+from oracle_tui.text import dollars
 from oracle_tui.ui.themes import FAINT, MUTED
 from oracle_tui.ui.widgets.labels import dotted, hint, label, spread
 

@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from oracle_tui import rpc
-from oracle_tui.advisor.budget import dollars
 from oracle_tui.advisor.live.models import price_of
 from oracle_tui.advisor.live.status import MODES, Status
 from oracle_tui.advisor.timeline import Entry, timeline
@@ -18,7 +17,7 @@ from oracle_tui.files import private_dir
 from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.models import most_expensive_first
 from oracle_tui.pi.primitives import Model, Pi
-from oracle_tui.text import count
+from oracle_tui.text import count, dollars
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.advisor import entries
 from oracle_tui.ui.advisor.meter import Meter

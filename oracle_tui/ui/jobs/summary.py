@@ -9,7 +9,7 @@ from textual.widget import Widget
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.view import model_text
-from oracle_tui.text import count, duration, one_line, size
+from oracle_tui.text import count, dollars, duration, one_line, size
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, key_hint, label
 
@@ -48,7 +48,7 @@ def facts(job: Job, altered: int) -> list[Content]:
         since = "sent" if job.may_be_sent or job.source else "packed"
         parts.append(label(f"{altered:,} changed since {since}", "$text-warning"))
     if job.cost_usd:
-        parts.append(label(f"${job.cost_usd:.4f}", MUTED))
+        parts.append(label(dollars(job.cost_usd), MUTED))
     parts.append(label(f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}", MUTED))
     if job.source and job.completed_at and job.submitted_at:
         took = (job.completed_at - job.submitted_at).total_seconds()

@@ -10,7 +10,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.transcript import STREAMED, Event, Transcript
-from oracle_tui.text import duration, now
+from oracle_tui.text import time_since
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.dialog import Dialog
@@ -165,7 +165,7 @@ class SideOverlay(Dialog[None]):
     async def action_threads(self) -> None:
         client, shown = await connect(self.app), self._thread and self._thread.id
         choices = [
-            Choice(question, key, f"{duration((now() - at).total_seconds())} ago", key == shown)
+            Choice(question, key, f"{time_since(at)} ago", key == shown)
             for key, at, question in await client.threads()
         ]
         if not choices:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked
-from oracle_tui.text import fenced
+from oracle_tui.text import dollars, fenced
 from oracle_tui.ui.reading.quiet_view import QuietView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
@@ -106,7 +106,7 @@ def _file_page(bench: Workbench, name: str) -> Page:
 
 def _run_page(run: Run) -> Page:
     is_live = run.status == "running"
-    spent = f"${run.cost_usd:.4f} so far" if is_live else run.summary
+    spent = f"{dollars(run.cost_usd)} so far" if is_live else run.summary
     task, steps = Note(run.task, bar="$accent"), Note("\n".join(run.steps), MUTED)
     state = [
         Note(" · ".join(filter(None, [spent, run.model])), MUTED),

@@ -8,7 +8,7 @@ from textual.content import Content
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked, blocked_commands
-from oracle_tui.text import duration, now, one_line
+from oracle_tui.text import one_line, time_since
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, heading, label, spread
 from oracle_tui.workbench import folder
@@ -158,5 +158,5 @@ def _discoveries(bench: Workbench) -> Iterator[Row]:
 def _blocked(bench: Workbench) -> Iterator[Row]:
     for entry in blocked_commands(bench.project):
         text = entry.command if entry.tool == "bash" else f"{entry.tool} {entry.command}"
-        age = duration((now() - entry.at).total_seconds())
+        age = time_since(entry.at)
         yield Row(f"blocked:{entry.at}", text, entry, "failed", age)

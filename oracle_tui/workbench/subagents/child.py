@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE
 
-from oracle_tui.pi.primitives import Json, text_of
+from oracle_tui.pi.messages import Json, text_of
 from oracle_tui.rpc import LONGEST_LINE
 from oracle_tui.text import one_line, printable
 from oracle_tui.workbench.subagents.runs import Run

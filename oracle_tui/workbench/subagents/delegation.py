@@ -10,7 +10,8 @@ from oracle_tui.config import Config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.helper import helper_command
-from oracle_tui.pi.primitives import Json, Pi
+from oracle_tui.pi.messages import Json
+from oracle_tui.pi.primitives import Pi
 from oracle_tui.text import duration, without_surrogates
 from oracle_tui.workbench.artifacts import save_artifact
 from oracle_tui.workbench.checkout import changed_files, uncommitted_diff

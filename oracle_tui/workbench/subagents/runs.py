@@ -11,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 
 from oracle_tui.files import is_locked, locked, private_dir, write_atomically
-from oracle_tui.text import count, duration, now
+from oracle_tui.text import count, dollars, duration, now
 from oracle_tui.workbench.folder import Workbench
 
 RUNS_KEPT = 20
@@ -44,7 +44,7 @@ class Run(msgspec.Struct, rename="camel", kw_only=True):
 
     @property
     def summary(self) -> str:
-        spent = [count(self.usage.get("totalTokens", 0), "token"), f"${self.cost_usd:.4f}"]
+        spent = [count(self.usage.get("totalTokens", 0), "token"), dollars(self.cost_usd)]
         parts = [self.status, self.elapsed, count(len(self.steps), "step"), *spent]
         return f"{self.agent}: {', '.join(parts)}"
 

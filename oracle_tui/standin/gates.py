@@ -5,8 +5,8 @@ from threading import Condition
 from typing import Self
 
 
-class Barrier:
-    """Open until held. `with barrier:` holds it for the block."""
+class Gate:
+    """Open until held. `with gate:` holds it for the block."""
 
     def __init__(self, changed: Condition) -> None:
         self._changed = changed
@@ -22,10 +22,10 @@ class Barrier:
             self._changed.notify_all()
 
     def wait_for_arrival(self, count: int = 1, timeout: float = 120) -> None:
-        """Block until `count` uploads, sends or generations stand at this barrier."""
+        """Block until `count` uploads, sends or generations stand at this gate."""
         with self._changed:
             if not self._changed.wait_for(lambda: self.waiting >= count, timeout):
-                raise TimeoutError(f"{self.waiting} of {count} arrived at the barrier")
+                raise TimeoutError(f"{self.waiting} of {count} arrived at the gate")
 
     def pass_through(self, give_up: Callable[[], bool] = lambda: False) -> None:
         with self._changed:
@@ -42,20 +42,20 @@ class Barrier:
         self.release()
 
 
-class Barriers:
+class Gates:
     def __init__(self, changed: Condition) -> None:
-        self.hydration = Barrier(changed)
+        self.hydration = Gate(changed)
         """With `late_hydration`, before the real editor appears."""
-        self.upload = Barrier(changed)
+        self.upload = Gate(changed)
         """The bytes have arrived and the page does not know yet."""
-        self.accept = Barrier(changed)
+        self.accept = Gate(changed)
         """The question is stored and the page does not know yet."""
-        self.address = Barrier(changed)
+        self.address = Gate(changed)
         """The address bar still lacks the conversation's real id."""
-        self.thinking = Barrier(changed)
+        self.thinking = Gate(changed)
         """The preamble is out, and none of the answer."""
-        self.midway = Barrier(changed)
+        self.midway = Gate(changed)
         """Half of the answer is out."""
 
-    def by_name(self) -> dict[str, Barrier]:
+    def by_name(self) -> dict[str, Gate]:
         return vars(self)
