@@ -1,6 +1,5 @@
 """One browser serves a whole module, since starting it is the dearest part of a test."""
 
-import logging
 import os
 
 import pytest
@@ -20,11 +19,6 @@ from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.sandbox import end_processes, sandbox_environment
 from tests.support.site_jobs import InProcessJob, save_sign_in
 from tests.support.standin import chatgpt_site
-
-# When its driver process dies, as some tests make it, Playwright drops a future with this error.
-logging.getLogger("asyncio").addFilter(
-    lambda record: "Connection closed while reading from the driver" not in record.getMessage()
-)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

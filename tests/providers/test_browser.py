@@ -1,8 +1,10 @@
 """Finding and starting the browser, and what it does on the network."""
 
 import asyncio
+import gc
 import os
 import shlex
+import socket
 
 import psutil
 import pytest
@@ -12,6 +14,7 @@ from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.browser import flags
+from oracle_tui.providers.browser.driver import start_driver
 from oracle_tui.providers.executable import find_browser, require_browser
 from oracle_tui.providers.site_runner import SiteRunner
 from oracle_tui.standin.questions import Answer, File
@@ -122,3 +125,26 @@ async def test_the_browser_makes_no_requests_of_its_own(site, repo, runner):
         tab = await runner._browser.open("chatgpt")
         await tab.page.evaluate("fetch('http://proxied.invalid/').catch(() => {})")
         assert b"proxied.invalid" in requests[0]
+
+
+async def abandon_a_call_then_drop_an_error():
+    playwright = await start_driver()
+    browser = await playwright.chromium.launch(
+        executable_path=require_browser(Config()), args=flags.NO_TRAFFIC_OF_ITS_OWN
+    )
+    page = await browser.new_page()
+    with socket.create_server(("127.0.0.1", 0)) as silent:  # No handshake, so no headers either.
+        image = f"<img src='https://127.0.0.1:{silent.getsockname()[1]}/'>"
+        async with page.expect_request("**") as started:
+            await page.set_content(image, wait_until="commit")
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for((await started.value).header_value("accept"), 0.05)
+        await browser.close()
+    await playwright.stop()
+    asyncio.get_running_loop().create_future().set_exception(KeyError("a bug"))
+
+
+def test_a_call_abandoned_on_a_closed_page_logs_nothing_but_a_bug_does(caplog):
+    asyncio.run(abandon_a_call_then_drop_an_error())
+    gc.collect()
+    assert [type(record.exc_info[1]) for record in caplog.records] == [KeyError]

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from oracle_tui.config import Config
+from oracle_tui.providers.browser.flags import NO_TRAFFIC_OF_ITS_OWN
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.standin.questions import Answer, File
 from oracle_tui.standin.switches import Control
@@ -23,7 +24,10 @@ PASTE = """(editor, text) => {
 def tab():
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=require_browser(Config())).new_page()
+        browser = playwright.chromium.launch(
+            executable_path=require_browser(Config()), args=NO_TRAFFIC_OF_ITS_OWN
+        )
+        yield browser.new_page()
 
 
 @pytest.fixture

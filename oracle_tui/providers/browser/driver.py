@@ -1,8 +1,10 @@
 """Playwright's driver, a Node process that can be tuned only through its environment."""
 
+import asyncio
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 from playwright.async_api import Error, Playwright, async_playwright
 
@@ -10,9 +12,11 @@ from oracle_tui import locations
 from oracle_tui.providers.browser.tab import CONTROLS_SCRIPT
 
 PRELOAD = Path(__file__).with_name("driver_preload.cjs")
+CLOSED_MESSAGES = ("browser has been closed", "Connection closed while reading from the driver")
 
 
 async def start_driver() -> Playwright:
+    asyncio.get_running_loop().set_exception_handler(_report_unless_closed)
     quoted_preload = json.dumps(str(PRELOAD), ensure_ascii=False)
     tuning = {
         # Spares it compiling megabytes of JavaScript at each start.
@@ -32,3 +36,9 @@ async def start_driver() -> Playwright:
         os.environ.update(usual)
     await playwright.selectors.register("control", CONTROLS_SCRIPT)
     return playwright
+
+
+def _report_unless_closed(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Playwright leaves the error of a cancelled call unread when its page or driver has gone."""
+    if not any(words in str(context.get("exception")) for words in CLOSED_MESSAGES):
+        loop.default_exception_handler(context)
