@@ -1,0 +1,1 @@
+"""Chromium through Playwright, with no knowledge of any site. Start at `chromium`, then `tab`."""

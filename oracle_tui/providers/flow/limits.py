@@ -30,7 +30,9 @@ def wait_in(hint: str, start: datetime) -> timedelta:
         with suppress(ValueError, OverflowError):
             return datetime.fromisoformat(stamp[0]).astimezone() - start
     if clock := re.search(r"(?i)\b([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?\s*(?:([ap])\.?m\b)?", hint):
-        hour = int(clock[1]) % 12 + 12 * (clock[3].lower() == "p") if clock[3] else int(clock[1])
+        hour = int(clock[1])
+        if half_of_day := clock[3]:
+            hour = hour % 12 + (12 if half_of_day in "pP" else 0)
         # The clock is rounded down, so the limit can last to the end of that minute.
         reset = start.replace(hour=hour, minute=int(clock[2]), second=59)
         return (reset - start) % timedelta(days=1)

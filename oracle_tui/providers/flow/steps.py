@@ -88,10 +88,12 @@ async def _stop_turn(job: SiteJob) -> bool:
             break
         if was_pressed or not shown.found:
             continue
-        if was_pressed := bool(snapshot["stop"]):
+        if snapshot["stop"]:
             await job.tab.click("stop")
-        elif was_pressed := not (shown.alert or shown.has_retry) and await _is_running(job):
+            was_pressed = True
+        elif not (shown.alert or shown.has_retry) and await _is_running(job):
             await job.tab.click("stop_slot", -1)  # Stop is there, under an unknown name.
+            was_pressed = True
     return was_pressed
 
 
