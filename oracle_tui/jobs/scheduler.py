@@ -93,6 +93,8 @@ class Scheduler:
                 with suppress(OSError, OracleError):
                     self.requeue(handle, "The wait is over")
         jobs = [handle.job for handle in self.open.values()]
+        if all(job.is_settled or job.id in self._running for job in jobs):
+            return  # As on nearly every tick, which then need not read the config.
         held = {job_id for job_id, lock in self._job_locks.items() if lock.locked()}
         for job in next_to_start(jobs, self._running, held, _slots()):
             self._start(self._running, job.id, self._run(self.open[job.id]))
