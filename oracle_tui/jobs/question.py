@@ -90,7 +90,8 @@ def resolve(question: Question, store: JobStore | None = None) -> Submission:
 def uploadable_config(project: Path) -> Config:
     """The project's config, unless it forbids uploads, or a project around it does."""
     around = [folder for folder in project.parents if not Path.home().is_relative_to(folder)]
-    for folder in (None, project, *around):
+    configured = [folder for folder in (project, *around) if project_config_path(folder).exists()]
+    for folder in (None, *configured):
         if not load_config(folder).features.oracle:
             source = project_config_path(folder) if folder else user_config_path()
             raise OracleError(
