@@ -50,7 +50,7 @@ def _candidates() -> Iterator[Path]:
     for app in MAC_APPS:
         for folder in (Path("/Applications"), Path.home() / "Applications"):
             yield _program_in(folder / f"{app}.app")
-    downloads = _playwright_folder().glob("chromium-[0-9]*")
+    downloads = playwright_folder().glob("chromium-[0-9]*")
     newest_first = sorted(downloads, key=lambda path: (len(path.name), path.name), reverse=True)
     for download in newest_first:
         yield from download.glob("chrome-linux*/chrome")
@@ -61,7 +61,7 @@ def _program_in(mac_app: Path) -> Path:
     return mac_app / "Contents" / "MacOS" / mac_app.stem
 
 
-def _playwright_folder() -> Path:
+def playwright_folder() -> Path:
     if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
         return Path(chosen)
     if sys.platform == "darwin":  # Playwright ignores XDG_CACHE_HOME there.

@@ -6,7 +6,10 @@ from contextlib import suppress
 
 import psutil
 
+from oracle_tui.providers.executable import playwright_folder
+
 MARKER = "ORACLE_TUI_TEST"
+BROWSERS = playwright_folder()  # In the real home, where `scripts/setup` may have put Chromium.
 OUTSIDE_INFLUENCES = (
     *("NO_COLOR", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "EDITOR", "VISUAL"),
     *("TMUX", "TERM_PROGRAM", "ZELLIJ", "WEZTERM", "KITTY", "ITERM", "XDG_", "PI_"),
@@ -28,6 +31,7 @@ def sandbox_environment(home, outside):
         "PI_ORACLE_STATE_DIR": str(home / "state"),
         "PI_ORACLE_JOBS_DIR": str(home / "jobs"),
         "PI_OFFLINE": "1",
+        "PLAYWRIGHT_BROWSERS_PATH": str(BROWSERS),
         "GIT_CONFIG_NOSYSTEM": "1",
         MARKER: str(home),
     }
