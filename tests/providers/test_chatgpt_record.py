@@ -198,4 +198,4 @@ def test_a_label_names_one_tier(label, tier):
     ],
 )
 def test_a_model_is_judged_by_its_class(preset, model, effort, is_it):
-    assert is_requested(Selection("chatgpt", preset), model, effort) == is_it
+    assert is_requested(Selection("chatgpt", preset=preset), model, effort) == is_it

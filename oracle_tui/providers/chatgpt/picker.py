@@ -140,7 +140,7 @@ def _best(rows: list[tuple[int, Element]], selection: Selection) -> tuple[int, E
     """Where Pro comes in two efforts, only the one asked for will do."""
     if selection.label != "Pro":
         return next(iter(rows), None)
-    wanted = (selection.preset or "").removeprefix("pro_")
+    wanted = selection.requested.removeprefix("pro_")
     efforts = [re.findall("standard|extended", row.text.lower()) for _, row in rows]
     exact = [row for row, effort in zip(rows, efforts, strict=True) if wanted in effort]
     plain = [row for row, effort in zip(rows, efforts, strict=True) if not effort]

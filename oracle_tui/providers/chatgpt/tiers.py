@@ -37,7 +37,7 @@ def is_requested(selection: Selection, model: str, effort: str | None) -> bool:
     if selection.label == "Pro":
         return "pro" in words
     if selection.label == "Instant":
-        may_think = selection.preset == "instant_auto_switch"
+        may_think = selection.requested == "instant_auto_switch"
         return "pro" not in words and (may_think or "thinking" not in words)
     is_known_effort = any(effort in efforts for efforts in EFFORTS.values())
     return "thinking" in words and (effort in EFFORTS[selection.label] or not is_known_effort)

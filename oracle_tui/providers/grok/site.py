@@ -71,7 +71,7 @@ class Grok(Site):
 
     def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool | None:
         mode = mode_in(model)
-        return mode == selection.mode if mode else None
+        return mode == selection.requested if mode else None
 
     async def read(
         self, conversation_id: str, is_enough: Callable[[Record], bool] = lambda _: True
