@@ -6,34 +6,19 @@ from collections.abc import Callable, Coroutine
 from importlib import import_module
 from typing import Any, ClassVar, Literal, Protocol
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from oracle_tui.providers import links
-from oracle_tui.providers.browser.requests import Reply, Unreadable
+from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import PROVIDERS, Selection
 from oracle_tui.providers.contract import Account
+from oracle_tui.providers.sender import Sender, Submission
 
 State = Literal["running", "idle", "ended", "broken"]
 """`idle`: no answer yet, and no sign of work either."""
 
 _OWN_LINKS = "() => [...document.links].filter((it) => it.origin === origin).map((it) => it.href)"
-
-
-class Submission(Struct, frozen=True):
-    """What the page's own traffic has shown of a question being sent. Any of it may be missed."""
-
-    seen: bool = False
-    body: str = ""
-    message_id: str | None = None
-    conversation_id: str | None = None
-    model: str | None = None
-    effort: str | None = None
-    accepted: bool = False
-    refusal: Reply | None = None
-    stream_ended: bool = False
-    failure: str = ""
-    """Why the answer broke off, where the stream said that it did."""
 
 
 class Question(Struct, frozen=True):
@@ -108,39 +93,26 @@ class Site(ABC):
 
     provider: ClassVar[str]
     login_path: ClassVar[str] = "/"
-    chips_show_progress: ClassVar[bool] = True
-    """Otherwise an upload's request is always waited out, however ready the page looks."""
     file_hosts: ClassVar[tuple[str, ...]] = ()
     """Domains, other than the site's, from which an answer's files may be fetched."""
     silent_seconds: ClassVar[float] = float("inf")
     """A `idle` turn is given up after this, where the record always lists work under way."""
 
+    sender: Sender
+    """Set by each site's constructor."""
+
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
         self.name = PROVIDERS[self.provider].name
-        self.submission = Submission()
-        self.likely_conversation: str | None = None
-        """An id from the page's traffic that may be the new conversation's."""
         self._tasks: set[asyncio.Task[Any]] = set()
+
+    @property
+    def submission(self) -> Submission:
+        return self.sender.submission
 
     @abstractmethod
     async def account(self) -> Account | None:
         """Who the site says is signed in."""
-
-    @abstractmethod
-    async def choose(self, selection: Selection, record: Record | None) -> str:
-        """Set the model and return what the picker shows. Raises `Paused` if it is not on offer.
-
-        `record` is the thread being continued, where there is one and it can be read.
-        """
-
-    @abstractmethod
-    async def shows(self, selection: Selection) -> bool:
-        """Whether the closed picker names this model."""
-
-    @abstractmethod
-    async def choices(self) -> list[str]:
-        """What the picker offers, for `doctor`. It changes nothing."""
 
     @abstractmethod
     def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool | None:
@@ -165,7 +137,9 @@ class Site(ABC):
             return await self.history()
         except Unreadable as error:
             in_sidebar = map(links.conversation_id, await self.tab.run(_OWN_LINKS))
-            found = list(dict.fromkeys(filter(None, [self.likely_conversation, *in_sidebar])))
+            found = list(
+                dict.fromkeys(filter(None, [self.sender.likely_conversation, *in_sidebar]))
+            )
             if error.status == 429 or not found:
                 raise
             return found
@@ -184,11 +158,6 @@ class Site(ABC):
 
     def thread_url(self, conversation_id: str) -> str:
         return f"{self.tab.origin}/c/{conversation_id}"
-
-    def update_submission(self, **facts: Any) -> None:
-        """Add to `submission`. A site calls this from its listeners on the page's traffic."""
-        self.submission = structs.replace(self.submission, **facts)
-        self.tab.wake()
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         """Follow some traffic in the background, for as long as the page lives."""

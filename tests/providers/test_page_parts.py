@@ -230,7 +230,9 @@ MENU = """
 async def test_rows_are_found_in_submenus_and_by_position(chatgpt, levels, label):
     await chatgpt.tab.page.set_content(MENU.replace("LEVELS", levels))
 
-    assert await chatgpt.choose(Selection("chatgpt", preset="thinking_extended"), None) == label
+    assert (
+        await chatgpt.sender.choose(Selection("chatgpt", preset="thinking_extended"), None) == label
+    )
     assert await chatgpt.tab.page.title() == label
 
 
@@ -246,7 +248,7 @@ async def test_the_usage_limit_is_known_in_any_language(chatgpt):
     )
 
     with pytest.raises(Paused, match="allowance is used up"):
-        await chatgpt.choose(Selection("chatgpt", preset="pro_standard"), None)
+        await chatgpt.sender.choose(Selection("chatgpt", preset="pro_standard"), None)
 
 
 async def test_a_suggested_follow_up_is_no_notice(site, make_job, runner):

@@ -16,7 +16,8 @@ from playwright.async_api import TimeoutError as ActionTimeout
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import site_data
 from oracle_tui.providers.browser.cookie_sync import CookieSync
-from oracle_tui.providers.links import origin
+from oracle_tui.providers.learned import Learned
+from oracle_tui.providers.links import host, origin
 from oracle_tui.text import one_line
 
 CONTROLS_SCRIPT = Path(__file__).with_name("controls.js").read_text(encoding="utf-8")
@@ -67,6 +68,7 @@ class Tab:
         self.origin = origin(home)
         self.data = data
         self.cookies = cookies
+        self.learned = Learned(host(home))
         self.headed = headed
         self.on_obstacle: Callable[[Snapshot], Awaitable[None]] | None = None
         """Called whenever one of `OBSTACLES` is seen while watching or clicking."""

@@ -1,6 +1,5 @@
 """ChatGPT, as the shared job flow sees it."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -10,32 +9,19 @@ from urllib.parse import quote, urlsplit
 import msgspec
 from playwright.async_api import Request
 
-from oracle_tui.errors import OracleError
-from oracle_tui.providers.browser.requests import Reply, Unreadable, response_to
+from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.catalog import Selection
-from oracle_tui.providers.chatgpt import markdown, tiers, work_mode
+from oracle_tui.providers.chatgpt import markdown, tiers
 from oracle_tui.providers.chatgpt.api import SESSION, Api
-from oracle_tui.providers.chatgpt.picker import Picker
-from oracle_tui.providers.chatgpt.record import Conversation
+from oracle_tui.providers.chatgpt.sender import ChatGptSender
 from oracle_tui.providers.contract import Account
-from oracle_tui.providers.links import UUID
 from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Turn
-
-# Exact paths: `/f/conversation/prepare` is posted while typing.
-SEND_PATHS = ("/backend-api/f/conversation", "/backend-api/conversation")
-STREAMED_ID = re.compile(rf'"conversation_id":\s*"({UUID})"')
 
 
 class Identified(msgspec.Struct):
     id: str
-
-
-class Sent(msgspec.Struct):
-    messages: list[Identified] = []
-    model: str | None = None
-    thinking_effort: str | None = None
 
 
 class History(msgspec.Struct):
@@ -50,28 +36,11 @@ class ChatGpt(Site):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._api = Api(tab)
+        self.sender = ChatGptSender(self, self._api)
         tab.page.on("request", self._on_request)
 
     async def account(self) -> Account | None:
         return await self._api.account()
-
-    async def choose(self, selection: Selection, record: Record | None) -> str:
-        if isinstance(record, Conversation) and any(it.endswith("-wm") for it in record.models()):
-            raise OracleError(
-                "conversation_unusable",
-                "That is a ChatGPT Work conversation, which spends another quota.",
-                "Ask in a new conversation. Nothing was sent.",
-            )
-        await work_mode.leave(self.tab)
-        return await Picker(self.tab, self._api.plan).choose(selection)
-
-    async def shows(self, selection: Selection) -> bool:
-        snapshot = await self.tab.look("picker", *work_mode.CONTROLS)
-        shown = [tiers.tier_of(trigger.text) for trigger in snapshot["picker"]]
-        return shown == [selection.label] and not work_mode.is_on(self.tab, snapshot)
-
-    async def choices(self) -> list[str]:
-        return await Picker(self.tab, self._api.plan).choices()
 
     def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool:
         return tiers.is_requested(selection, model, effort)
@@ -117,28 +86,6 @@ class ChatGpt(Site):
         self._api.workspace = request.headers.get("chatgpt-account-id", self._api.workspace)
         if path == SESSION:
             self._api.page_session = self.in_background(Reply.to(request))
-        elif path in SEND_PATHS and request.method == "POST" and not self.submission.seen:
-            body, sent = request.post_data_buffer or b"", Sent()
-            with suppress(msgspec.DecodeError):
-                sent = msgspec.json.decode(body, type=Sent)
-            self.update_submission(
-                seen=True,
-                body=body.decode(errors="replace"),
-                message_id=sent.messages[0].id if sent.messages else None,
-                model=sent.model,
-                effort=sent.thinking_effort,
-            )
-            self.in_background(self._follow_send(request))
-
-    async def _follow_send(self, request: Request) -> None:
-        """The stream can end long before the answer, or never. Its end is only a cue to look."""
-        response = await response_to(request)
-        if not (response and response.ok):
-            self.update_submission(refusal=await Reply.to(request))
-            return
-        self.update_submission(accepted=True)
-        found = STREAMED_ID.search((await Reply.to(request)).text)
-        self.update_submission(stream_ended=True, conversation_id=found[1] if found else None)
 
 
 SITE = ChatGpt

@@ -10,7 +10,8 @@ from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.flow import blockers, page_turn, recovery
 from oracle_tui.providers.flow.limits import usage_limit
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.site import Site, Submission
+from oracle_tui.providers.sender import Submission
+from oracle_tui.providers.site import Site
 
 CONTROLS = ("stop", "question", "editor", "answer_actions")
 UNSEEN_REQUEST_SECONDS = 2
@@ -71,7 +72,7 @@ async def _raise_if_not_stored(job: SiteJob, reply: Reply) -> None:
         await asyncio.sleep(LATE_STORE_SECONDS)
     if await _is_stored(job, most=3):
         return
-    site.submission = Submission()
+    site.sender.submission = Submission()
     job.record(state="not_sent", message_id=None, sent_model=None, sent_effort=None)
     if reply.status == 401:
         site.tab.cookies.mark_rejected()

@@ -67,7 +67,7 @@ class SiteDoctor:
         return selector
 
     async def _picker(self) -> str:
-        return ", ".join(await self._site.choices())
+        return ", ".join(await self._site.sender.choices())
 
     async def _send(self) -> str:
         """Send shows only beside some text. A draft of the user's serves, and is left alone."""

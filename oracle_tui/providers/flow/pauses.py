@@ -15,7 +15,7 @@ from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.contract import Paused
 from oracle_tui.providers.flow import loading, site_changed
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.site import Submission
+from oracle_tui.providers.sender import Submission
 
 FIRST_PROBE_SECONDS = 2.0
 SLOWEST_PROBE_SECONDS = 30.0
@@ -30,7 +30,7 @@ def with_watch(job: SiteJob, pause: Paused, *, has_display: bool) -> Paused:
     if has_display:
         conditions |= {"sign_in": _signed_in, "site_changed": _step_taken, "unsure_if_sent": _sent}
     if pause.reason == "unsure_if_sent":  # From here on, only a new send of this pack counts.
-        job.site.submission, job.composer.files = Submission(), []
+        job.site.sender.submission, job.composer.files = Submission(), []
     message = pause.message
     if pause.reason == "challenge" and has_display:
         message += " Open the job's browser window and deal with it; the job then goes on."

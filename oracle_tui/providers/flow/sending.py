@@ -10,7 +10,8 @@ from oracle_tui.providers.contract import Interrupted
 from oracle_tui.providers.flow import blockers, loading
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import conversation_id
-from oracle_tui.providers.site import Record, Site, Submission
+from oracle_tui.providers.sender import Submission
+from oracle_tui.providers.site import Record, Site
 
 LONGEST_INLINE = 8000
 """Characters. A longer question goes as a file, which no editor can cut or reformat."""
@@ -26,7 +27,7 @@ async def send(job: SiteJob, *, after_user: bool) -> None:
     record = None
     if not stuck_at:
         handle.enter("verifying_auth")
-        job.composer.files, job.picked, site.submission = [], None, Submission()
+        job.composer.files, job.picked, site.sender.submission = [], None, Submission()
         if account := await loading.load_page(site, job.address):
             await site.tab.cookies.confirm(account)
     with blockers.closing_dialogs(site):
@@ -79,7 +80,7 @@ async def _is_answering(site: Site, thread: str, record: Record) -> bool:
 
 async def _choose(job: SiteJob, record: Record | None) -> None:
     job.step = "model"
-    picked = await job.site.choose(job.handle.selection, record)
+    picked = await job.site.sender.choose(job.handle.selection, record)
     if picked != job.picked:
         job.handle.log(f"The picker shows {picked}")
     job.picked = picked
@@ -107,7 +108,7 @@ async def _fill(job: SiteJob, record: Record | None) -> None:
             continue
         job.step = "attach"
         chips = await composer.uploads.finished()
-        if job.picked != CHOSEN_BY_HAND and not await job.site.shows(handle.selection):
+        if job.picked != CHOSEN_BY_HAND and not await job.site.sender.shows(handle.selection):
             await _choose(job, record)
         if chips > len(files) or len((await tab.look("attachment"))["attachment"]) != chips:
             composer.files = []  # A late draft has added a file, or a redraw has dropped ours.

@@ -10,7 +10,8 @@ from msgspec import structs
 from oracle_tui.files import write_atomically
 from oracle_tui.providers.contract import JobHandle
 from oracle_tui.providers.flow.composer import Composer
-from oracle_tui.providers.site import Site, Submission
+from oracle_tui.providers.sender import Submission
+from oracle_tui.providers.site import Site
 
 SendStep = Literal["thread", "model", "attach", "write", "send"]
 
@@ -72,7 +73,7 @@ class SiteJob:
         if not submission.seen:
             return False
         if not (self.composer.files or self.short_id in submission.body):
-            self.site.submission = Submission()  # The user's own chat in the job's window.
+            self.site.sender.submission = Submission()  # The user's own chat in the job's window.
             return False
         is_accepted = submission.accepted or delivery.state == "accepted"
         self.record(

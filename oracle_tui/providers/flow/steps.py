@@ -14,7 +14,8 @@ from oracle_tui.providers.flow.unfinished import PARTIAL
 from oracle_tui.providers.flow.verification import verified_answer
 from oracle_tui.providers.flow.waiting import AnswerWaiter
 from oracle_tui.providers.markdown import link
-from oracle_tui.providers.site import FileOffer, Submission
+from oracle_tui.providers.sender import Submission
+from oracle_tui.providers.site import FileOffer
 
 STOP_REQUEST_SECONDS = 0.5
 """A page drops its Stop before it has told the site, and closing it would lose that."""
@@ -111,6 +112,6 @@ async def _is_running(job: SiteJob) -> bool:
 
 async def _reopen(job: SiteJob) -> None:
     job.handle.enter("verifying_auth")
-    job.step, job.site.submission = None, Submission()
+    job.step, job.site.sender.submission = None, Submission()
     if account := await load_page(job.site, job.address):
         await job.tab.cookies.confirm(account)

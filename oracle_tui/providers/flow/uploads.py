@@ -108,7 +108,9 @@ class Uploads:
         """The weaker the signs that the upload has finished, the longer they must last."""
         batch = self._batch
         has_chips = progress.chips >= batch.count
-        is_busy = progress.is_busy or (batch.in_flight and not self._site.chips_show_progress)
+        is_busy = progress.is_busy or (
+            batch.in_flight and not self._site.sender.chips_show_progress
+        )
         if is_busy or not progress.has_files or (batch.failure and not batch.is_confirmed):
             return inf
         if progress.can_send and not batch.in_flight:

@@ -11,7 +11,7 @@ from oracle_tui.providers.grok.api import CHATS
 from oracle_tui.providers.grok.json_search import decode, find
 from oracle_tui.providers.grok.modes import mode_in
 from oracle_tui.providers.links import UUID
-from oracle_tui.providers.site import Site
+from oracle_tui.providers.sender import Sender
 from oracle_tui.text import one_line
 
 SOCKET_PATH = re.compile(r"/ws/m?gw/?")
@@ -25,13 +25,13 @@ STREAM_ERROR = "Grok reported a stream error, as it does when a plan lacks the m
 
 
 class Traffic:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
         self.mode: str | None = None
         """The last one that the page named to the server."""
         self._last_error = ""
-        site.tab.page.on("websocket", self._on_socket)
-        site.tab.page.on("request", self._on_request)
+        sender.tab.page.on("websocket", self._on_socket)
+        sender.tab.page.on("request", self._on_request)
 
     def sent(self, frame: str | bytes) -> None:
         document = decode(frame)
@@ -40,31 +40,31 @@ class Traffic:
             self.mode = _mode(document) or self.mode
         if kind in SENDING_EVENTS:
             # A new conversation often takes its session's id.
-            self._site.likely_conversation = _uuid(document, "session_id")
+            self._sender.likely_conversation = _uuid(document, "session_id")
             self._note_send(frame if isinstance(frame, str) else frame.decode(errors="replace"))
 
     def received(self, frame: str | bytes) -> None:
-        site, submission = self._site, self._site.submission
+        sender, submission = self._sender, self._sender.submission
         if not submission.seen or submission.stream_ended:
             return
         document = decode(frame)
         kind = find(document, str, "type") or ""
-        site.likely_conversation = _uuid(document, "session_id") or site.likely_conversation
+        sender.likely_conversation = _uuid(document, "session_id") or sender.likely_conversation
         self._last_error = _error_in(document) or self._last_error
         failure = self._failure(document) if kind in LAST_EVENTS else ""
         words = failure or self._last_error or find(document, str, "message") or "an error"
-        is_limit = bool(failure or kind == "error") and site.tab.data.says("limit", words)
+        is_limit = bool(failure or kind == "error") and sender.tab.data.says("limit", words)
         if kind in LAST_EVENTS or is_limit:
-            site.update_submission(stream_ended=True, failure=words if is_limit else failure)
+            sender.update_submission(stream_ended=True, failure=words if is_limit else failure)
         if submission.accepted:
             return
         if failure or is_limit:
-            site.update_submission(refusal=Reply(429 if is_limit else 400, words))
+            sender.update_submission(refusal=Reply(429 if is_limit else 400, words))
         elif kind == "error":  # It may be the connection's, with the question stored all the same.
-            site.update_submission(refusal=Reply(502, words))
+            sender.update_submission(refusal=Reply(502, words))
         elif kind.startswith(ACCEPTING_EVENTS):
             thread = _uuid(document, "conversation_id")
-            site.update_submission(accepted=True, conversation_id=thread)
+            sender.update_submission(accepted=True, conversation_id=thread)
 
     def _failure(self, last: Any) -> str:
         endings = {find(last, str, key) for key in ("type", "status", "reason")}
@@ -74,9 +74,9 @@ class Traffic:
         return "it was stopped halfway" if endings & STOPPED else ""
 
     def _note_send(self, body: str) -> None:
-        submission, self._last_error = self._site.submission, ""
+        submission, self._last_error = self._sender.submission, ""
         if not submission.accepted:
-            self._site.update_submission(seen=True, body=submission.body + body, model=self.mode)
+            self._sender.update_submission(seen=True, body=submission.body + body, model=self.mode)
 
     def _on_socket(self, socket: WebSocket) -> None:
         if SOCKET_PATH.fullmatch(urlsplit(socket.url).path):
@@ -84,26 +84,26 @@ class Traffic:
             socket.on("framereceived", self.received)
 
     def _on_request(self, request: Request) -> None:
-        path = request.url.removeprefix(self._site.tab.origin).partition("?")[0]
+        path = request.url.removeprefix(self._sender.tab.origin).partition("?")[0]
         if request.method == "POST" and SEND_PATH.fullmatch(path):
             body = (request.post_data_buffer or b"").decode(errors="replace")
-            is_first = not self._site.submission.seen
+            is_first = not self._sender.submission.seen
             self.mode = _mode(decode(body))
             self._note_send(body)
             if is_first:
-                self._site.in_background(self._follow(request))
+                self._sender.site.in_background(self._follow(request))
 
     async def _follow(self, request: Request) -> None:
         response = await response_to(request)
         if not (response and response.ok):
-            self._site.update_submission(refusal=await Reply.to(request))
+            self._sender.update_submission(refusal=await Reply.to(request))
             return
-        self._site.update_submission(accepted=True)
+        self._sender.update_submission(accepted=True)
         lines = [decode(line) for line in (await Reply.to(request)).text.split("\n")]
         last = next(filter(None, reversed(lines)), None)
         failure = _error_in(last) if isinstance(last, dict) and "error" in last else ""
         thread = _uuid(lines[0], "conversation_id")
-        self._site.update_submission(stream_ended=True, conversation_id=thread, failure=failure)
+        self._sender.update_submission(stream_ended=True, conversation_id=thread, failure=failure)
 
 
 def _mode(document: Any) -> str | None:
