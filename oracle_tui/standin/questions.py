@@ -5,7 +5,7 @@ import time
 import uuid
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
@@ -42,11 +42,15 @@ class File(Struct):
 
 class Answer(Struct):
     markdown: str
-    """`[^1]` cites the first of `citations`."""
+    """`[^1]` cites the first of `citations`, and on ChatGPT `[^file]` the first attachment."""
     citations: list[Citation] = []
     files: list[File] = []
     images: list[bytes] = []
     preamble: str = ""
+    canvas: str = ""
+    """A document that ChatGPT writes into a canvas, ahead of `markdown`."""
+    metadata: dict[str, Any] = {}
+    """Added to that of ChatGPT's final message."""
     rival: str = ""
     """A second answer, for the user to choose between."""
     error: str = ""

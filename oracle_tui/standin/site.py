@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from oracle_tui.standin import pages
-from oracle_tui.standin.account import Account
+from oracle_tui.standin.account import Account, new_token
 from oracle_tui.standin.backend import Backend
 from oracle_tui.standin.live import LiveFeed
 from oracle_tui.standin.questions import Question
@@ -29,6 +29,7 @@ Handler = Callable[..., Response]
 Route = tuple[str, Handler]
 """A pattern for `METHOD /path`, and a handler that takes the request and the pattern's groups."""
 RecordBuilder = Callable[[Request, list[Question]], object]
+CLEARANCE = "cf_clearance"
 PAGE_HEADER = "X-Page-Build"
 """Marks a request as the page's own. The faults on reads spare those."""
 
@@ -51,6 +52,7 @@ class Site(Backend, ABC):
         self.account = account or Account(self.name)
         self.host = self.account.host
         self.scheme = "https" if tls else "http"
+        self._clearance = new_token()
         self.lets_anyone_sign_in = True
         self.record_reads = 0
         """Reads of a conversation's record, other than the page's own."""
@@ -68,7 +70,7 @@ class Site(Backend, ABC):
                 self.signed_in_only(lambda _: Response(on_socket=LiveFeed(self).run)),
             ),
             (r"POST /page/wait/(hydration|address)", self._wait_at_gate),
-            (r"GET /page/challenge", lambda _: json_response(self.switches.challenge)),
+            (r"GET /page/challenge", self._check_visitor),
             (r"POST /page/events/(\w+)", self.signed_in_only(self._note_event)),
         ]
         self._server = Server(self._respond, listener or create_server(("127.0.0.1", 0)), tls)
@@ -182,7 +184,7 @@ class Site(Backend, ABC):
         if host.removeprefix("assets.") not in (self.host, "127.0.0.1", "localhost"):
             return refusal(421, "This site has another name.")
         if not request.path.startswith(("/assets/", "/page/", "/control/")):
-            if self.switches.challenge:
+            if self._is_challenged(request):
                 return pages.challenge()
             if self.switches.outage:
                 return pages.static("outage", 503)
@@ -206,6 +208,18 @@ class Site(Backend, ABC):
                 "sidebar": pages.sidebar(self.conversations() if signed_in else []),
             }
         return self.with_rotated_token(request, pages.app(self.name, boot))
+
+    def _is_challenged(self, request: Request) -> bool:
+        return self.switches.challenge and request.cookies.get(CLEARANCE) != self._clearance
+
+    def _check_visitor(self, request: Request) -> Response:
+        """Whether the challenge page has to stay. The page says whether a program drives it."""
+        if self.switches.challenge_loops and request.query.get("driven") == "false":
+            response = json_response(False)
+            cookie = f"{CLEARANCE}={self._clearance}; Path=/; Max-Age=1800; Secure; HttpOnly"
+            response.headers.append(("Set-Cookie", cookie))
+            return response
+        return json_response(self._is_challenged(request))
 
     def _wait_at_gate(self, request: Request, name: str) -> Response:
         self.gates.by_name()[name].pass_through()

@@ -38,6 +38,10 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     alarming_title: bool = False
     """A chat in the sidebar is named like one of the site's own errors."""
     mode: Literal["chat", "work", "absent"] = "chat"
+    bare_code_blocks: bool = False
+    """After a reload, ChatGPT's code blocks have no `<pre>`."""
+    november: bool = False
+    """Grok's markup since November 2026: another footer, Send and Stop, and a reasoning slot."""
 
     # Access.
     session: Literal["valid", "revoked", "login_buttons", "chooser", "error"] = "valid"
@@ -45,6 +49,8 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     workspace: bool = False
     """The API then wants `ChatGPT-Account-Id`."""
     challenge: bool = False
+    challenge_loops: bool = False
+    """The check then passes by itself in a browser that no program drives, and only there."""
     outage: bool = False
     dialog: Literal["throttle", "announcement", "suspicious", "age"] | None = None
     terms_gate: Literal["passing", "blocking"] | None = None
@@ -52,8 +58,8 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # The model picker.
     picker: Literal["slider", "flat"] = "slider"
     """Only the old shell has the flat menu."""
-    positions: Literal[5, 4, 3, 1] = 5
-    """One position is how the picker looks at the usage limit."""
+    positions: Literal[6, 5, 4, 3, 1] = 5
+    """One position is how the picker looks at the usage limit. Of six, none is Pro."""
     locked_tick: bool = False
     slider_ticks: bool = True
     menu_closes: bool = False
@@ -67,6 +73,14 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     upload: Literal["accepted", "rejected", "dropped"] = "accepted"
     """A dropped upload looks fine, but the message arrives without it."""
     upload_seconds: float = 0
+    upload_flow: Literal["direct", "reserved"] = "direct"
+    """Reserved is ChatGPT's `upload_reservations`, and Grok's `init`, `complete` and `status`."""
+    suggestions: Literal["absent", "served", "failing"] = "absent"
+    """A call that ChatGPT makes beside an upload, and that is no part of it."""
+    processing_seconds: float = 0
+    """Grok replies to an upload this long before the file is ready."""
+    busy_after_seconds: float = 0
+    """For this long after attaching, Send looks ready and a press is ignored."""
     chip: Literal["plain", "renamed", "none"] = "plain"
     markdown_escapes: bool = False
     send: Literal["accepted", "ignored", "lost", "unconfirmed", "blocked", "capped", "too_long"] = (
@@ -84,8 +98,19 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     writing_seconds: float = 0
     display: Literal["live", "frozen", "stale_stop", "interrupted", "quiet", "absent"] = "live"
     """How the page that sent the question misreports its progress. A reload shows the truth."""
+    dead_turns: bool = False
+    """A generation that breaks stays `in_progress` in ChatGPT's record for good."""
+    retry_button: bool = True
 
     # The record.
+    read_burst: int | None = None
+    """ChatGPT allows this many reads at once, its page's own among them. None is no limit."""
+    read_refill_seconds: float = 60
+    """After the burst, it allows one more read this often."""
+    unread: bool = False
+    """An ended conversation has the `async_status` 4 in place of none."""
+    components: bool = False
+    """Citations are `<Cite>` and `<FileCite>` tags in place of private-use tokens."""
     record_forms: frozenset[Literal["tree", "paged"]] = frozenset({"tree", "paged"})
     read_status: Literal[200, 401, 403, 404, 429, 500] = 200
     read_failures: int | None = None

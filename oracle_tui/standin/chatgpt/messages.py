@@ -1,5 +1,6 @@
 """One exchange as the messages of ChatGPT's conversation record."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +11,8 @@ from oracle_tui.standin.switches import Switches
 
 Message = dict[str, Any]
 SANDBOX = "/mnt/data/"
+FILE_CITATION = "[^file]"
+FILE_TOKEN = "\ue200filecite\ue202turn0file0\ue202L1-L9\ue201"
 
 
 def exchange(question: Question, switches: Switches) -> Iterator[Message]:
@@ -28,6 +31,8 @@ def exchange(question: Question, switches: Switches) -> Iterator[Message]:
     if question.effort:
         recap = {"content_type": "reasoning_recap", "content": f"Took {question.seconds_taken}s"}
         yield _assistant(question, "recap", recap) | {"end_turn": question.model.endswith("-pro")}
+    if answer.canvas:
+        yield from _canvas(question)
     if question.images:
         yield _images(question)
         if not markdown(question):
@@ -55,6 +60,7 @@ def user_message(question: Question) -> Message:
 
 def final_message(question: Question, switches: Switches) -> Message:
     text = question.answer.cite(markdown(question), citation_token)
+    text = text.replace(FILE_CITATION, FILE_TOKEN)
     message = _assistant(question, "answer", _text(text))
     message.update(id=question.answer_id, channel="final")
     metadata = message["metadata"]
@@ -65,7 +71,10 @@ def final_message(question: Question, switches: Switches) -> Message:
         message["content"] = _text(f"<box>\n{text}\n</box>")
         uncited = question.answer.cite(markdown(question), lambda *_: "")
         metadata["model_dil_v2"] = {"fallbackMarkdown": uncited}
-    if question.running:
+    elif switches.components and "\ue200" in text:
+        _spell_as_components(question, message, text)
+    metadata |= question.answer.metadata
+    if question.running or (question.phase == "failed" and switches.dead_turns):
         return message | {"status": "in_progress", "end_turn": None}
     if question.phase == "failed":
         metadata["is_error"] = True
@@ -97,6 +106,43 @@ def citation_link(number: int, citation: Citation) -> str:
     return f"([{citation.title}]({_tracked(citation.url)}))"
 
 
+def cited_file(question: Question) -> str:
+    return question.attachments[0].name if question.attachments else "file"
+
+
+def _spell_as_components(question: Question, message: Message, plain: str) -> None:
+    """Put tags in place of the tokens in `plain`, and their sources where only tags have them."""
+
+    def resolved(name: str, **state: object) -> dict[str, Any]:
+        return {"status": "resolved", "componentName": name, "state": state}
+
+    results = {
+        f"c{n}": resolved(
+            "Cite", items=[{"ref_id": f"turn0search{n}", "title": c.title, "url": _tracked(c.url)}]
+        )
+        for n, c in enumerate(question.answer.citations)
+    }
+    if FILE_TOKEN in plain:
+        results["f0"] = resolved("FileCite", refid="turn0file0", file_name=cited_file(question))
+    tagged = question.answer.cite(
+        markdown(question), lambda n, _: f'<Cite refs={{["turn0search{n}"]}}/>'
+    )
+    message["content"] = _text(tagged.replace(FILE_CITATION, '<FileCite ref="turn0file0"/>'))
+    message["metadata"]["content_references"] = []
+    message["metadata"]["model_dil_v2"] = {
+        "fallbackMarkdown": plain,
+        "appData": {"opGenui": {"componentResults": results}},
+    }
+
+
+def _canvas(question: Question) -> Iterator[Message]:
+    document = {"name": "review", "type": "document", "content": question.answer.canvas}
+    call = _assistant(question, "canvas", _text(json.dumps(document)))
+    yield call | {"recipient": "canmore.create_textdoc"}
+    created = _message(question, question.part_id("created"), "tool", _text("Created."))
+    yield created | {"author": {"role": "tool", "name": "canmore.create_textdoc"}}
+
+
 def _tracked(url: str) -> str:
     return f"{url}{'&' if '?' in url else '?'}utm_source=chatgpt.com"
 
@@ -114,6 +160,8 @@ def _references(question: Question, text: str) -> list[dict[str, Any]]:
         for n, citation in enumerate(citations)
         if (token := citation_token(n, citation)) in text
     ]
+    if FILE_TOKEN in text:
+        references.append(reference("file", FILE_TOKEN, None, name=cited_file(question)))
     # These two match ordinary text, which a reader must leave as it is.
     if code := re.search(r"^```.*?^```", text, re.DOTALL | re.MULTILINE):
         references.append(reference("client_defined_widget", code[0], None))

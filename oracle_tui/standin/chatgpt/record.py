@@ -8,7 +8,7 @@ from oracle_tui.standin.questions import Question, timestamp
 from oracle_tui.standin.switches import Switches
 
 ROOT = "client-created-root"
-STILL_WORKING = 3
+STILL_WORKING, UNREAD = 3, 4
 
 
 def tree(conversation: list[Question], switches: Switches) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def tree(conversation: list[Question], switches: Switches) -> dict[str, Any]:
             current = add(message, current)
         if question.answer.rival and question.finished:
             add(messages.rival_message(question), question.message_id)
-    return _summary(conversation) | {"mapping": mapping, "current_node": current}
+    return _summary(conversation, switches) | {"mapping": mapping, "current_node": current}
 
 
 def page(
@@ -38,20 +38,20 @@ def page(
     start = max(0, end - turns)
     flat = [m for q in conversation[start:end] for m in messages.exchange(q, switches)]
     *_, current = messages.exchange(conversation[-1], switches)
-    return _summary(conversation) | {
+    return _summary(conversation, switches) | {
         "messages": flat,
         "current_node": current["id"],
         "page_info": {"has_previous_page": start > 0, "start_cursor": ids[start]},
     }
 
 
-def listing(conversation: list[Question]) -> dict[str, Any]:
-    summary = _summary(conversation)
+def listing(conversation: list[Question], switches: Switches) -> dict[str, Any]:
+    summary = _summary(conversation, switches)
     times = {key: timestamp(summary[key]) for key in ("create_time", "update_time")}
     return {"id": summary["conversation_id"], "title": summary["title"], **times}
 
 
-def _summary(conversation: list[Question]) -> dict[str, Any]:
+def _summary(conversation: list[Question], switches: Switches) -> dict[str, Any]:
     last = conversation[-1]
     return {
         "title": pages.title(conversation),
@@ -60,5 +60,5 @@ def _summary(conversation: list[Question]) -> dict[str, Any]:
         "update_time": last.updated_at,
         "default_model_slug": "auto",
         "is_archived": False,
-        "async_status": STILL_WORKING if last.running else None,
+        "async_status": STILL_WORKING if last.running else UNREAD if switches.unread else None,
     }

@@ -1,5 +1,7 @@
 """The stand-in for chatgpt.com."""
 
+import math
+import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -7,11 +9,11 @@ from typing import Any
 from oracle_tui.standin import pages
 from oracle_tui.standin.account import EMAIL
 from oracle_tui.standin.chatgpt import messages, record, sending
-from oracle_tui.standin.chatgpt.tiers import tiers
+from oracle_tui.standin.chatgpt.tiers import models_list, tiers
 from oracle_tui.standin.chatgpt.transfers import CONTENT, Transfers
 from oracle_tui.standin.questions import Question
 from oracle_tui.standin.server import Request, Response, json_response, not_found, refusal
-from oracle_tui.standin.site import Handler, Route, Site
+from oracle_tui.standin.site import Handler, RecordBuilder, Route, Site
 
 USER = {"id": "user-standin", "name": "Demo", "email": EMAIL}
 ACCOUNT_ID = "5e1f0c3a-0000-4000-8000-00000000acc7"
@@ -25,12 +27,18 @@ class ChatGPT(Site):
         super().__init__(folder, **options)
         self.position = 1
         """The picker's position, which is saved on the account."""
+        self.reads_refused = 0
+        """Reads that came after the burst was spent, the page's own among them."""
+        self._reads_spent = 0.0
+        self._reads_counted_at = time.monotonic()
         transfers = Transfers(self)
         api: list[Route] = [
             (r"POST f/conversation", partial(sending.send, self)),
             (r"POST f/conversation/prepare", lambda _: json_response({"status": "ok"})),
             (r"POST stop_conversation", self.stop_generating),
             (r"PATCH settings/user_last_used_model_config", self._save_position),
+            (r"GET settings/user", self._settings),
+            (r"GET models", self.switchable("models_list", self._models)),
             (r"GET conversations", self.switchable("history", self._history)),
             (r"GET conversation/([^/]+)", partial(self.read_record, self._tree)),
             (r"GET conversations/([^/]+)(?:/messages)?", partial(self.read_record, self._paged)),
@@ -42,6 +50,9 @@ class ChatGPT(Site):
             (r"GET files/download/(\w+)", transfers.locate),
             (r"POST files", transfers.announce_upload),
             (r"POST files/process_upload_stream", transfers.process_upload),
+            (r"POST files/upload_reservations", transfers.announce_upload),
+            (r"POST files/upload_reservations/\w+/claim_and_finish", transfers.process_upload),
+            (r"POST file_upload_action_suggestions", transfers.suggest),
         ]
         self.routes += [
             *((route.replace(" ", " /backend-api/"), self._bearer_only(h)) for route, h in api),
@@ -58,15 +69,37 @@ class ChatGPT(Site):
             "accountId": ACCOUNT_ID,
             "tiers": tiers(self.switches),
             "position": self.position,
+            "rationed": self._seconds_to_next_read() > 0,
         }
 
     def view(self, question: Question) -> dict[str, Any]:
         text, cite = messages.markdown(question), question.answer.cite
+        text = text.replace(messages.FILE_CITATION, messages.cited_file(question))
         shown = copied = cite(text, messages.citation_link)
         if self.switches.shell == "new":
             copied = cite(text, lambda n, _: f':chatgpt-content-reference{{index="{n}"}}')
         images = [f"{CONTENT}?id={image_id}" for image_id in question.images]
         return pages.exchange(question, shown, copied, images)
+
+    def read_record(self, build: RecordBuilder, request: Request, conversation_id: str) -> Response:
+        with self.changed:
+            if wait := self._seconds_to_next_read():
+                self.reads_refused += 1
+                self.changed.notify_all()
+                response = refusal(429, "Too many requests")
+                response.headers.append(("Retry-After", str(math.ceil(wait))))
+                return response
+            self._reads_spent += 1
+        return super().read_record(build, request, conversation_id)
+
+    def _seconds_to_next_read(self) -> float:
+        burst, refill = self.switches.read_burst, self.switches.read_refill_seconds
+        now = time.monotonic()
+        self._reads_spent = max(0, self._reads_spent - (now - self._reads_counted_at) / refill)
+        self._reads_counted_at = now
+        if burst is None:
+            return 0
+        return min(refill, max(0, (self._reads_spent + 1 - burst) * refill))
 
     def _bearer_only(self, handler: Handler) -> Handler:
         def guarded(request: Request, *groups: str) -> Response:
@@ -99,13 +132,27 @@ class ChatGPT(Site):
         return json_response({"object": "user", **(USER if self.is_signed_in(request) else guest)})
 
     def _save_position(self, request: Request) -> Response:
-        self.position = int(request.json()["position"])
+        chosen = (request.query["model_slug"], request.query.get("thinking_effort"))
+        with self.changed:
+            self.position = [(t.model, t.effort) for t in tiers(self.switches)].index(chosen)
+            self.changed.notify_all()
         return json_response({})
+
+    def _settings(self, request: Request) -> Response:
+        tier = tiers(self.switches)[: self.position + 1][-1]
+        efforts = {tier.model: tier.effort} if tier.effort else {}
+        config = {"slugs": {"web": tier.model}, "juices": {"web": efforts}}
+        return json_response({"settings": {"last_used_model_config": config}})
+
+    def _models(self, request: Request) -> Response:
+        return json_response(models_list(self.switches))
 
     def _history(self, request: Request) -> Response:
         offset, limit = int(request.query.get("offset", 0)), int(request.query.get("limit", 20))
         everything = self.conversations()
-        items = [record.listing(found) for found in everything[offset : offset + limit]]
+        items = [
+            record.listing(found, self.switches) for found in everything[offset : offset + limit]
+        ]
         return json_response(
             {"items": items, "total": len(everything), "limit": limit, "offset": offset}
         )

@@ -38,6 +38,11 @@ class Transfers:
         ]
         return Response(lines, "text/event-stream")
 
+    def suggest(self, request: Request) -> Response:
+        if self._site.switches.suggestions == "failing":
+            return refusal(500, "Internal Server Error")
+        return json_response({"suggestions": []})
+
     def locate_sandbox_file(self, request: Request, conversation_id: str) -> Response:
         if not self._site.switches.download_api and PAGE_HEADER not in request.headers:
             return not_found()

@@ -1,5 +1,6 @@
 """The stand-in for grok.com."""
 
+import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from oracle_tui.standin.site import Route, Site
 MODES = ("Auto", "Fast", "Expert", "Heavy", "Build")
 LARGEST_UPLOAD = 200 * 1024 * 1024
 CHATS = "/rest/app-chat/conversations"
+UPLOADS = "/http/upload-file-v2"
 
 
 class Grok(Site):
@@ -24,9 +26,15 @@ class Grok(Site):
     def __init__(self, folder: Path, **options: Any) -> None:
         super().__init__(folder, **options)
         self._signed: dict[str, File] = {}
+        self._reserved: dict[str, str] = {}
+        self._ready_at: dict[str, float] = {}
         api: list[Route] = [
             (r"GET /ws/mgw/", lambda _: Response(on_socket=partial(sending.serve_socket, self))),
-            (r"POST /http/upload-file-v2/direct", self._upload),
+            (rf"POST {UPLOADS}/direct", self._upload_directly),
+            (rf"POST {UPLOADS}/init", self._reserve_upload),
+            (r"PUT /storage/([\w-]+)", self._store),
+            (rf"POST {UPLOADS}/complete", lambda r: self._upload_status(r.json()["uploadId"])),
+            (rf"GET {UPLOADS}/status", lambda r: self._upload_status(r.query["uploadId"])),
             (r"POST /rest/modes", self.switchable("models_list", self._modes)),
             (r"POST /rest/rate-limits", self._rate_limits),
             (r"GET /rest/conversations/files/content", self._locate_file),
@@ -86,14 +94,26 @@ class Grok(Site):
         window = {"totalQueries": 20, "windowSizeSeconds": 7200}
         return json_response({"remainingQueries": 0 if spent else 20, **window})
 
-    def _upload(self, request: Request) -> Response:
+    def _upload_directly(self, request: Request) -> Response:
+        self._reserved[file_id := new_id()] = unquote(request.headers["X-File-Name"])
+        return self._store(request, file_id)
+
+    def _reserve_upload(self, request: Request) -> Response:
+        self._reserved[file_id := new_id()] = request.json()["fileName"]
+        url = f"{self.origin(request)}/storage/{file_id}"
+        return json_response({"uploadId": file_id, "uploadUrl": url})
+
+    def _store(self, request: Request, file_id: str) -> Response:
         if int(request.headers["Content-Length"]) > LARGEST_UPLOAD:
             return refusal(413, "The file is too large.")
-        name = self.stored_name(unquote(request.headers["X-File-Name"]))
-        upload = self.store_upload(new_id(), name, request.blocks())
-        return self.upload_refusal() or json_response(
-            {"fileMetadataId": upload.id, "fileName": name}
-        )
+        self.store_upload(file_id, self.stored_name(self._reserved.pop(file_id)), request.blocks())
+        self._ready_at[file_id] = time.monotonic() + self.switches.processing_seconds
+        return self.upload_refusal() or self._upload_status(file_id)
+
+    def _upload_status(self, file_id: str) -> Response:
+        status = "SUCCESS" if time.monotonic() >= self._ready_at[file_id] else "PROCESSING"
+        file = {"fileMetadataId": file_id, "fileName": self.uploads[file_id].name}
+        return json_response({"uploadId": file_id, "status": status, **file})
 
     def _history(self, request: Request) -> Response:
         recent = self.conversations()[: int(request.query.get("pageSize", 60))]

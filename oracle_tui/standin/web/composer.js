@@ -3,10 +3,10 @@
 import { asControl, fill, h, notice, when } from "./dom.js";
 import { Editor } from "./editor.js";
 import { t } from "./labels.js";
-import { passGate, switches } from "./state.js";
+import { passGate, sleep, switches } from "./state.js";
 
 const LONGEST_PASTE = 10_000;
-const HYDRATION_MS = 300;
+const HYDRATION_SECONDS = 0.3;
 
 export class Composer {
   attachments = switches.draft_attachment ? [{ id: "leftover", name: "leftover.txt" }] : [];
@@ -32,7 +32,7 @@ export class Composer {
   get state() {
     if (this.page.thread.running) return "running";
     if (!this.editor.text.trim() && !this.attachments.length) return "empty";
-    return this.attachments.every((attachment) => attachment.id) ? "ready" : "uploading";
+    return this.attachments.some((attachment) => attachment.busy) ? "uploading" : "ready";
   }
 
   // Put `form` on the page. Late hydration shows a decoy first, and loses what was typed there.
@@ -40,8 +40,7 @@ export class Composer {
     form.onsubmit = (event) => event.preventDefault();
     if (switches.late_hydration) {
       fill(holder, this.markup.decoy());
-      const delay = new Promise((done) => setTimeout(done, HYDRATION_MS));
-      await Promise.all([passGate("hydration"), delay]);
+      await Promise.all([passGate("hydration"), sleep(HYDRATION_SECONDS)]);
     }
     fill(holder, asControl("form", form));
   }
@@ -58,12 +57,17 @@ export class Composer {
   }
 
   async attach(file, pasted) {
-    const attachment = { name: file.name, pasted };
+    const attachment = { name: file.name, pasted, busy: !switches.busy_after_seconds };
     this.attachments.push(attachment);
     fill(this.alerts);
     this.drawChips();
+    if (!attachment.busy) {
+      await sleep(switches.busy_after_seconds);
+      attachment.busy = true;
+      this.drawChips();
+    }
     try {
-      Object.assign(attachment, await this.server.upload(file));
+      Object.assign(attachment, await this.server.upload(file), { busy: false });
       if (switches.resets_on_upload) this.page.picker.choose(0);
       this.drawChips();
     } catch (error) {
@@ -89,6 +93,7 @@ export class Composer {
 
   submit() {
     if (this.state !== "ready" || switches.send === "ignored") return;
+    if (this.attachments.some((attachment) => !attachment.id)) return;
     const [text, attachments] = [this.editor.text, this.attachments.splice(0)];
     this.editor.draw("");
     this.page.send(text, attachments);

@@ -97,7 +97,12 @@ export class Menu {
     });
   }
 
+  get isOpen() {
+    return !this.holder.hidden;
+  }
+
   show(open) {
+    if (!open && this.isOpen) this.onClose?.();
     if (open) fill(this.holder, this.draw());
     this.holder.hidden = !open;
     set(this.trigger, { "aria-expanded": open, "data-state": open ? "open" : "closed" });

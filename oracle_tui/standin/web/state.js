@@ -29,6 +29,7 @@ export function request(path, { method = "GET", json, body, headers } = {}) {
 
 export const recordEvent = (event) => request(`/page/events/${event}`, { method: "POST" });
 export const recordClick = (event) => ({ onclick: () => recordEvent(event) });
+export const sleep = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
 export const passGate = (name) => request(`/page/wait/${name}`, { method: "POST" });
 export const openSocket = (path) => new WebSocket(location.origin.replace("http", "ws") + path);
 

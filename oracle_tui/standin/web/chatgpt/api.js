@@ -24,9 +24,14 @@ async function checked(pending) {
 
 export async function upload(file) {
   const details = { file_name: file.name, file_size: file.size, use_case: "my_files" };
-  const { file_id, file_name, upload_url } = await (await post("files", details)).json();
+  const reserved = switches.upload_flow === "reserved";
+  const opening = reserved ? "files/upload_reservations" : "files";
+  const { file_id, file_name, upload_url } = await (await post(opening, details)).json();
+  if (switches.suggestions !== "absent")
+    post("file_upload_action_suggestions", { file_name }).catch(console.warn);
   await checked(fetch(upload_url, { method: "PUT", body: file }));
-  await (await post("files/process_upload_stream", { file_id, file_name })).text();
+  const closing = reserved ? `${opening}/${file_id}/claim_and_finish` : "files/process_upload_stream";
+  await (await post(closing, { file_id, file_name })).text();
   return { id: file_id, name: file_name, size: file.size };
 }
 
@@ -55,6 +60,12 @@ export async function send({ messageId, text, model, effort }, attachments, thre
 
 export const readRecord = (conversationId) =>
   api(`conversations/${conversationId}?include_has_versions=true&num_turns=10`);
+
+export function saveChoice({ model, effort }) {
+  const query = new URLSearchParams({ model_slug: model, thinking_effort: effort ?? "" });
+  api(`settings/user_last_used_model_config?${query}`, { method: "PATCH" });
+}
+
 export const prepare = () => post("f/conversation/prepare", { action: "next" }).catch(console.warn);
 export const stop = (conversationId) =>
   post("stop_conversation", { conversation_id: conversationId }).catch(console.warn);

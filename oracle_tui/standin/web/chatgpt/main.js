@@ -93,5 +93,8 @@ if (location.pathname.includes("/c/") && !boot.turns.length) {
   history.replaceState(null, "", "/");
   header.after(notice("Unable to load conversation"));
 }
-if (boot.signedIn) new SignedInPage().start();
-else guestPage();
+if (!boot.signedIn) guestPage();
+else if (boot.rationed && boot.turns.length) {
+  server.readRecord(boot.turns[0].conversationId);
+  header.after(notice("Could not load this ChatGPT conversation"));
+} else new SignedInPage().start();

@@ -13,7 +13,7 @@ import {
 } from "../dom.js";
 import { t } from "../labels.js";
 import { withUploadMenu } from "../layout.js";
-import { recordClick } from "../state.js";
+import { recordClick, switches } from "../state.js";
 import { answerBody, chips } from "../turn_parts.js";
 import { download } from "./api.js";
 import { answerNow, hasActions, outcome, progress, replaceFileLinks } from "./shared_parts.js";
@@ -67,7 +67,7 @@ export const composer = {
   chip: (attachment, remove, unpaste) =>
     h(
       "div",
-      { control: "chip", class: "ui-chip", "aria-busy": !attachment.id },
+      { control: "chip", class: "ui-chip", "aria-busy": !!attachment.busy },
       h("span", {}, attachment.name),
       progress(attachment),
       attachment.pasted && textButton("Show in text field", unpaste),
@@ -160,7 +160,7 @@ function activity(turn) {
 }
 
 function answer(turn, html, key) {
-  const body = answerBody(BODY, html, codeBlock);
+  const body = answerBody(BODY, html, (language, text) => codeBlock(language, text, turn));
   replaceFileLinks(body, (label) => h("span", {}, label));
   const unit = { "data-content-search-unit-key": key, "data-chatgpt-search-unit-key": key };
   const ids = {
@@ -176,9 +176,12 @@ function answer(turn, html, key) {
   );
 }
 
-function codeBlock(language, text) {
+function codeBlock(language, text, turn) {
   const header = h("div", { "data-markdown-copy": "exclude" }, language, copyButton("Copy", text));
-  return h("div", {}, header, h("pre", {}, h("code", {}, text)));
+  if (turn.sentHere || !switches.bare_code_blocks)
+    return h("div", {}, header, h("pre", {}, h("code", {}, text)));
+  const code = h("code", { style: "white-space: pre; display: block" }, text);
+  return h("div", { "data-markdown-copy": "code-block" }, header, h("div", {}, code));
 }
 
 function fileCard(turn, path) {

@@ -4,7 +4,7 @@ import { asControl, h, set, when } from "../dom.js";
 import { Menu } from "../layout.js";
 import { t } from "../labels.js";
 import { boot, recordEvent, switches } from "../state.js";
-import { api } from "./api.js";
+import { saveChoice } from "./api.js";
 
 const VERSIONS = [["6.2"], ["6"], ["GPT-5.6 Sol", "Leaving on December 23"]];
 const HINTS = { Instant: "5.5", Medium: "5–30s", High: "15–60s", Pro: "5+ min" };
@@ -19,10 +19,11 @@ export class Picker {
   constructor(markup) {
     this.markup = markup;
     const highest = tiers.findLastIndex((tier) => !tier.locked);
-    this.position = Math.min(boot.position, highest);
+    this.position = this.saved = Math.min(boot.position, highest);
     this.trigger = h("button", { type: "button", id: TRIGGER_ID, ...markup.trigger });
     const flat = switches.shell === "old" && switches.picker === "flat";
     this.menu = new Menu(this.trigger, () => this.drawMenu(flat ? this.flatRows() : this.views()));
+    this.menu.onClose = () => this.save();
     this.element = this.label();
   }
 
@@ -35,7 +36,13 @@ export class Picker {
     if (!tiers[position] || tiers[position].locked) return;
     this.position = position;
     this.label();
-    api("settings/user_last_used_model_config", { method: "PATCH", json: { position } });
+    if (switches.shell === "old" || !this.menu.isOpen) this.save();
+  }
+
+  // The new shell tells the account once, when the menu closes.
+  save() {
+    if (this.position !== this.saved) saveChoice(this.tier);
+    this.saved = this.position;
   }
 
   label() {

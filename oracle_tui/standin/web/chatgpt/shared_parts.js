@@ -9,7 +9,7 @@ export const isPro = (turn) => turn.model.endsWith("-pro");
 export const answerNow = (turn) =>
   turn.phase === "thinking" && isPro(turn) && textButton("Answer now", recordClick("answer_now"));
 export const progress = (attachment) =>
-  !attachment.id && h("span", { role: "progressbar", class: "ui-progress" });
+  attachment.busy && h("span", { role: "progressbar", class: "ui-progress" });
 
 // All that follows the thinking. `drawAnswer(html)` gives one answer.
 export const outcome = (turn, drawAnswer) => [

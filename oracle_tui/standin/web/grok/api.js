@@ -1,19 +1,36 @@
 // The requests that Grok's page makes.
 
-import { openSocket, request, switches } from "../state.js";
+import { openSocket, request, sleep, switches } from "../state.js";
 
 const CHATS = "/rest/app-chat/conversations";
+const UPLOADS = "/http/upload-file-v2";
+
+async function step(path, options) {
+  const response = await request(path, options);
+  const reply = await response.json();
+  if (!response.ok) throw new Error(reply.detail);
+  return reply;
+}
+
+function uploadDirectly(file) {
+  const headers = { "X-File-Name": encodeURIComponent(file.name) };
+  return step(`${UPLOADS}/direct`, { method: "POST", body: file, headers });
+}
+
+async function uploadReserved(file) {
+  const json = { fileName: file.name, sizeBytes: file.size };
+  const { uploadId, uploadUrl } = await step(`${UPLOADS}/init`, { method: "POST", json });
+  await step(uploadUrl, { method: "PUT", body: file });
+  return step(`${UPLOADS}/complete`, { method: "POST", json: { uploadId } });
+}
 
 export async function upload(file) {
-  const headers = { "X-File-Name": encodeURIComponent(file.name) };
-  const response = await request("/http/upload-file-v2/direct", {
-    method: "POST",
-    body: file,
-    headers,
-  });
-  const { fileMetadataId, fileName, detail } = await response.json();
-  if (!response.ok) throw new Error(detail);
-  return { id: fileMetadataId, name: fileName };
+  let reply = await (switches.upload_flow === "direct" ? uploadDirectly : uploadReserved)(file);
+  while (reply.status === "PROCESSING") {
+    await sleep(0.25);
+    reply = await step(`${UPLOADS}/status?uploadId=${reply.uploadId}`);
+  }
+  return { id: reply.fileMetadataId, name: reply.fileName };
 }
 
 // Gives the id that the server made for the question.

@@ -6,6 +6,7 @@ import { withUploadMenu } from "../layout.js";
 import { recordClick, switches } from "../state.js";
 import { answerBody, chips, hasEnded, images, notices } from "../turn_parts.js";
 
+const november = switches.november && switches.shell === "new";
 const BODY = { class: "response-content-markdown markdown" };
 const fallbackEditor = (attributes) =>
   h("textarea", { "aria-hidden": true, tabindex: -1, ...attributes });
@@ -21,7 +22,7 @@ export const composer = {
   },
   send(state, attributes) {
     const hidden = when(state === "empty");
-    return iconButton("Submit", {
+    return iconButton(november ? "Send" : "Submit", {
       type: "submit",
       ...testId("chat-submit"),
       hidden,
@@ -29,7 +30,9 @@ export const composer = {
     });
   },
   stop: (attributes) =>
-    iconButton("Stop model response", { "data-composer-action": "stop", ...attributes }),
+    november
+      ? iconButton("Stop", { ...testId("composer-stop"), ...attributes })
+      : iconButton("Stop model response", { "data-composer-action": "stop", ...attributes }),
 };
 
 export function form(composer, pickerElement) {
@@ -80,7 +83,9 @@ function answer(turn) {
     "assistant",
     { control: "answer", class: "message-bubble" },
     h("h3", { class: "sr-only" }, "Grok"),
-    h("div", { class: "thinking-container ui-faint" }, thinking),
+    november
+      ? h("div", { ...testId("conversation-trace-slot"), class: "ui-faint" }, thinking)
+      : h("div", { class: "thinking-container ui-faint" }, thinking),
     asControl("answer", answerBody(BODY, turn.html, codeBlock)),
     images(turn),
     chips(turn.files),
@@ -95,14 +100,15 @@ function codeBlock(language, text) {
 }
 
 function actions(turn) {
-  return h(
-    "div",
-    { class: "action-buttons" },
+  const buttons = [
     iconButton("Regenerate", recordClick("regenerate")),
     iconButton("Read aloud"),
-    copyButton("Copy", turn.copied, { control: "copy" }),
+    copyButton(november ? "Copy response" : "Copy", turn.copied, { control: "copy" }),
     menuButton("Like", recordClick("vote")),
     menuButton("Dislike", recordClick("vote")),
     menuButton("More actions"),
-  );
+  ];
+  if (!november) return h("div", { class: "action-buttons" }, buttons);
+  const toolbar = h("div", { role: "toolbar", "aria-label": t("Response actions") }, buttons);
+  return h("div", testId("response-footer-actions"), toolbar);
 }
