@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from oracle_tui.providers.browser.requests import Unreadable, fetch
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.contract import Account
-from oracle_tui.providers.grok.json_search import find
 from oracle_tui.providers.grok.record import Contents, Conversation, Outline
+from oracle_tui.providers.json_search import find
 
 CHATS = "/rest/app-chat/conversations"
 OPTIONAL_SECONDS = 10

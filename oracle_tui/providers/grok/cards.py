@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
-from oracle_tui.providers.grok.json_search import decode, find
+from oracle_tui.providers.json_search import decode, find
 from oracle_tui.providers.markdown import CODE, link
 from oracle_tui.providers.site import FileOffer
 

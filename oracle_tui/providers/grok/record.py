@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.grok import cards
-from oracle_tui.providers.grok.json_search import find
 from oracle_tui.providers.grok.modes import mode_in
+from oracle_tui.providers.json_search import find
 from oracle_tui.providers.site import Question, State, Turn
 
 Json = dict[str, Any]

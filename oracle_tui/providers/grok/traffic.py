@@ -8,8 +8,8 @@ from playwright.async_api import Request, WebSocket
 
 from oracle_tui.providers.browser.requests import Reply, response_to
 from oracle_tui.providers.grok.api import CHATS
-from oracle_tui.providers.grok.json_search import decode, find
 from oracle_tui.providers.grok.modes import mode_in
+from oracle_tui.providers.json_search import decode, find
 from oracle_tui.providers.links import UUID
 from oracle_tui.providers.sender import Sender
 from oracle_tui.text import one_line
