@@ -1,4 +1,4 @@
-"""Every setting, with its default. `config_files` reads them."""
+"""Every setting, with its default. Providers add their own; `config_files` reads them all."""
 
 import os
 import re
@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct, field
 
-from oracle_tui.providers.catalog import ArchiveFormat, grok_mode, preset_id, provider_id
-
 Text = Annotated[str, Meta(min_length=1)]
 Seconds = Annotated[float, Meta(gt=0)]
+ArchiveFormat = Literal["tar.zst", "tar.gz", "zip"]
+ThinkingLevel = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 AdvisorMode = Literal["off", "periodic", "checkpoints", "watchdog"]
 
 
@@ -21,14 +21,6 @@ class Section(Struct, rename="camel", kw_only=True):
 
 class Defaults(Section):
     provider: str = "chatgpt"
-    preset: str = "pro_extended"
-    grok_mode: str = "heavy"
-    model: Text | None = None
-
-    def __post_init__(self) -> None:
-        self.provider = provider_id(self.provider)
-        self.preset = preset_id(self.preset)
-        self.grok_mode = grok_mode(self.grok_mode)
 
 
 class Browser(Section):
@@ -36,13 +28,9 @@ class Browser(Section):
     args: list[str] = []
     run_mode: Literal["auto", "headed", "headless"] = "auto"
     max_concurrent_jobs: Annotated[int, Meta(ge=1, le=32)] = 2
-    chat_url: str = "https://chatgpt.com/"
-    grok_url: str = "https://grok.com/"
 
     def __post_init__(self) -> None:
         self.executable_path = _absolute("executablePath", self.executable_path)
-        _check_site("chatUrl", self.chat_url, "chatgpt.com", "chat.openai.com")
-        _check_site("grokUrl", self.grok_url, "grok.com")
         for flag in self.args:
             if flag.lstrip("-").startswith(("user-data-dir", "remote-debugging")):
                 raise ValueError(f"args may not hold {flag}: the profile must stay private")
@@ -144,12 +132,3 @@ def is_loopback(url: str) -> bool:
     return bool(
         re.fullmatch(r"(.+\.)?localhost|127(\.\d{1,3}){3}|::1", urlsplit(url).hostname or "")
     )
-
-
-def _check_site(key: str, url: str, *hosts: str) -> None:
-    """Sign-ins and packs go to this address, so it is the provider's or this machine's."""
-    parts = urlsplit(url)
-    is_provider = parts.scheme == "https" and parts.hostname in hosts
-    is_local = parts.scheme in ("http", "https") and is_loopback(url)
-    if not (is_provider or is_local) or "@" in parts.netloc or "\\" in url:
-        raise ValueError(f"{key} must be https://{hosts[0]}/ or a loopback address")

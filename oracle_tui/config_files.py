@@ -12,6 +12,7 @@ from oracle_tui import locations
 from oracle_tui.config import Config
 from oracle_tui.errors import OracleError
 from oracle_tui.files import private_dir, write_atomically
+from oracle_tui.providers.settings import FullConfig, beyond_a_project
 
 LARGEST_CONFIG = 1024 * 1024
 PROJECT_SECTIONS = ("defaults", "worker", "artifacts", "archive", "features")
@@ -38,13 +39,13 @@ def load_config(project: Path | None = None) -> Config:
     if project:
         path = project_config_path(project)
         sections += _within_project_rights(_settings(path), path).items()
-    return msgspec.convert(_joined(sections), Config, strict=False)
+    return msgspec.convert(_joined(sections), FullConfig, strict=False)
 
 
 def ignored_keys(path: Path) -> list[str]:
     """The keys in a config file that have no meaning here."""
     ignored: list[str] = []
-    _respell(read_json_object(path), inspect.type_info(Config), "", ignored)
+    _respell(read_json_object(path), inspect.type_info(FullConfig), "", ignored)
     return ignored
 
 
@@ -85,8 +86,8 @@ def _settings(path: Path) -> Document:
     if not (document := read_json_object(path)):
         return {}
     try:
-        settings: Document = _respell(document, inspect.type_info(Config), "", [])
-        msgspec.convert(settings, Config, strict=False)
+        settings: Document = _respell(document, inspect.type_info(FullConfig), "", [])
+        msgspec.convert(settings, FullConfig, strict=False)
     except (msgspec.ValidationError, OracleError) as error:
         raise _invalid(path, str(error).replace("`$.", "`")) from error
     return settings
@@ -128,12 +129,10 @@ def _joined(pairs: Iterable[tuple[str, Any]]) -> Document:
 def _within_project_rights(settings: Document, path: Path) -> Document:
     """A repo may pick defaults and switch features off; it may not spend, run or weaken."""
     features = msgspec.convert(settings.get("features", {}), dict[str, bool], strict=False)
-    defaults = settings.get("defaults", {})
     refused = [section for section in settings if section not in PROJECT_SECTIONS]
     if features.get("guard") is False:
         refused.append("features.guard")
-    if "model" in defaults or fold_key(defaults.get("provider", "")) == "model":
-        refused.append("a pi model as the default")
+    refused += beyond_a_project(settings.get("defaults", {}))
     if refused:
         raise OracleError(
             "oracle_config_invalid",

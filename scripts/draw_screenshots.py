@@ -40,7 +40,7 @@ async def draw(project):
         return await client.submit(Question(project=project, prompt=prompt, **options))
 
     audit = await ask("Audit the secret scanner", provider="grok", paths=["oracle_tui/pack"])
-    race = await ask("Can two workers send one job?", preset="thinking_extended")
+    race = await ask("Can two workers send one job?", options={"preset": "thinking_extended"})
     review = await ask("Review the pending changes")
     for job in (audit, race, review):
         await client.wait(job.id)

@@ -54,7 +54,7 @@ def _awaited(store: JobStore) -> set[str | None]:
     """The jobs on which an open follow-up builds. A pi model is sent its whole thread again."""
     jobs = store.jobs()
     open_jobs = [job for job in jobs if not job.has_ended]
-    threads = {job.thread_id for job in open_jobs if job.selection.provider == "model"}
+    threads = {job.thread_id for job in open_jobs if not job.is_on_site}
     parents = {job.follow_up_to_job_id for job in open_jobs}
     return parents | {job.id for job in jobs if job.thread_id in threads}
 

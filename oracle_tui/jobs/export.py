@@ -1,4 +1,4 @@
-"""The by-hand route's first half: a job's message and pack, as two files to send."""
+"""The by-hand route's first half: a job's message and uploads, as files to send."""
 
 import shutil
 from pathlib import Path
@@ -11,22 +11,22 @@ from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 
 
-def export_job(store: JobStore, job: Job, target: Path) -> tuple[Path, Path]:
-    """Write the prompt and the pack into `target`. The job then sends nothing unasked."""
+def export_job(store: JobStore, job: Job, target: Path) -> tuple[Path, list[Path]]:
+    """Write the prompt and the uploads into `target`. The job then sends nothing unasked."""
     uploadable_config(job.project)
     folder = store.folder(job.id)
-    if not folder.archive(job).is_file():
+    if not all(upload.is_file() for upload in folder.uploads(job)):
         raise OracleError(
             "pack_missing",
             f"Job {job.short_id} is {job.status}, and its pack has been deleted.",
             "`oracle-tui pack --output FILE` writes a fresh one.",
         )
     message = compose_message(store, job).encode()
-    prompt, archive = target / "prompt.md", target / folder.archive(job).name
+    prompt = target / "prompt.md"
     if prompt.exists() and prompt.read_bytes() != message:
         raise OracleError("export_target_in_use", f"{prompt} exists.", "Name another folder.")
     private_dir(target)
     write_atomically(prompt, message)
-    shutil.copy(folder.archive(job), archive)
+    copies = [Path(shutil.copy(upload, target)) for upload in folder.uploads(job)]
     folder.exported.touch(0o600)
-    return prompt, archive
+    return prompt, copies

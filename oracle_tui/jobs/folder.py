@@ -23,6 +23,13 @@ LOG = "logs/worker.log"
 T = TypeVar("T")
 
 
+class Progress(msgspec.Struct, frozen=True):
+    """What the model of a running job is doing, and its answer so far."""
+
+    status: str
+    text: str
+
+
 class JobFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -64,8 +71,35 @@ class JobFolder:
         """Present once the user has taken the job out to send it by hand."""
         return self.path / ".exported"
 
-    def archive(self, job: Job) -> Path:
-        return self.path / Path(job.pack.name).name
+    @property
+    def attachments(self) -> Path:
+        return self.path / "attachments"
+
+    @property
+    def progress(self) -> Path:
+        """Replaced a few times a second while an answer arrives. Its changes are not announced."""
+        return self.path / "progress.json"
+
+    def pack(self, job: Job) -> Path | None:
+        return self.path / Path(job.pack.name).name if job.pack else None
+
+    def uploads(self, job: Job) -> list[Path]:
+        """Every file to send, the pack first. They are deleted when the job completes."""
+        attached = (self.attachments / Path(file.name).name for file in job.attachments)
+        return [*filter(None, [self.pack(job)]), *attached]
+
+    def write_progress(self, progress: Progress) -> None:
+        """Readers see all of it or none. It is not synced, since nothing depends on it."""
+        draft = self.progress.with_name(".progress.tmp")
+        with suppress(OSError, UnicodeError):
+            with open(draft, "wb", opener=private_opener) as file:
+                file.write(msgspec.json.encode(progress))
+            draft.replace(self.progress)
+
+    def read_progress(self) -> Progress | None:
+        with suppress(OSError, OracleError):
+            return _read_json(self.progress, Progress)
+        return None
 
     def write_log(self, line: str) -> None:
         """A full disk costs the line, never the job."""

@@ -1,5 +1,6 @@
 """The worker's handle on one job: every change is on disk before it counts."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from oracle_tui.config import Config
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked, remove_drafts, sync, write_atomically
+from oracle_tui.jobs.folder import Progress
 from oracle_tui.jobs.message import compose_message
 from oracle_tui.jobs.record import Job, ModelReport, Need, Status
 from oracle_tui.jobs.store import JobStore
@@ -28,6 +30,9 @@ STEPS: dict[str, str] = {
     "downloading_artifacts": "Saving its files",
 }
 
+PROGRESS_SECONDS = 0.25
+PROGRESS_CHARACTERS_A_SECOND = 400_000  # A long text is written less often.
+
 # Any other error says by itself what went wrong.
 GENERAL_ERRORS = ("unexpected_error", "system_error", "disk_full", "provider_unreachable")
 
@@ -40,6 +45,8 @@ class StoredJobHandle:
         self.job = job
         self.files = store.folder(job.id)
         self.config = Config()
+        self._progress: Progress | None = None
+        self._next_progress: asyncio.TimerHandle | None = None
 
     @property
     def id(self) -> str:
@@ -63,7 +70,15 @@ class StoredJobHandle:
 
     @property
     def archive(self) -> Path:
-        return self.files.archive(self.job)
+        return self.uploads[0]
+
+    @property
+    def pack(self) -> Path | None:
+        return self.files.pack(self.job)
+
+    @property
+    def uploads(self) -> list[Path]:
+        return self.files.uploads(self.job)
 
     @property
     def delivery(self) -> Delivery:
@@ -91,6 +106,20 @@ class StoredJobHandle:
         if step != self.job.phase:
             self.move("waiting", STEPS[step], phase=step)
 
+    def show_progress(self, status: str, text: str) -> None:
+        self._progress = Progress(status, text)
+        if not self._next_progress:
+            self._write_progress(None)
+
+    def _write_progress(self, written: Progress | None) -> None:
+        """Write what is new, then rest. Whatever comes meanwhile is written after the rest."""
+        self._next_progress = None
+        if (progress := self._progress) and progress != written:
+            self.files.write_progress(progress)
+            rest = max(PROGRESS_SECONDS, len(progress.text) / PROGRESS_CHARACTERS_A_SECOND)
+            loop = asyncio.get_running_loop()
+            self._next_progress = loop.call_later(rest, self._write_progress, progress)
+
     def pause_if_exported(self) -> None:
         if self.files.exported.exists():
             raise Paused(
@@ -117,6 +146,7 @@ class StoredJobHandle:
                 source=answer.source,
                 model=model,
                 warnings=answer.warnings,
+                asks_back=answer.asks_back,
                 cost_usd=answer.cost_usd,
             )
         )
@@ -152,10 +182,14 @@ class StoredJobHandle:
         job = self.job.moved(status, message, **changes)
         # Whoever sees the new status may read the log, and look for the pack, at once.
         self.log(message)
+        if status != "waiting":
+            self._progress = None
+            self.files.progress.unlink(missing_ok=True)
         if job.has_ended:
             remove_drafts(self.folder)
         if status == "complete":
-            self.archive.unlink(missing_ok=True)
+            for upload in self.uploads:
+                upload.unlink(missing_ok=True)
         try:
             self.save(job)
         except OSError as error:

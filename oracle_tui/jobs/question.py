@@ -1,25 +1,19 @@
 """What a user or an agent asks for, and the checks that turn it into a submission."""
 
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from oracle_tui.config import Config
+from oracle_tui.config import ArchiveFormat, Config
 from oracle_tui.config_files import load_config, project_config_path, user_config_path
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.providers.catalog import (
-    PROVIDERS,
-    ArchiveFormat,
-    Selection,
-    grok_mode,
-    preset_id,
-    provider_id,
-)
+from oracle_tui.providers.catalog import PROVIDERS, SITES, Selection, options_by_name, provider_id
 from oracle_tui.providers.contract import Delivery
+from oracle_tui.providers.settings import default_of
 from oracle_tui.text import without_surrogates
 
 
@@ -29,9 +23,8 @@ class Question(Struct, frozen=True, kw_only=True):
     paths: Sequence[str] = ()
     """Relative to the project. None means all of it, or for a follow-up what its parent sent."""
     provider: str | None = None
-    preset: str | None = None
-    mode: str | None = None
-    model: str | None = None
+    options: Mapping[str, str] = {}
+    """By the names in the providers' descriptors, and as typed."""
     follow_up: str | None = None
     conversation: str | None = None
     second_opinion_on: str | None = None
@@ -72,7 +65,12 @@ def resolve(question: Question, store: JobStore | None = None) -> Submission:
     elif question.conversation is not None:
         from oracle_tui.providers.links import parse_conversation
 
-        thread_provider, conversation_id, url = parse_conversation(question.conversation, config)
+        # A bare id is taken to be on the site that the question would go to.
+        meant = _provider(question, config, None)
+        site = meant if meant in SITES else Config().defaults.provider
+        thread_provider, conversation_id, url = parse_conversation(
+            question.conversation, config, site
+        )
         delivery = Delivery(conversation_id=conversation_id, chat_url=url)
     selection = _selection(question, config, thread_provider, parent)
     return Submission(
@@ -81,7 +79,7 @@ def resolve(question: Question, store: JobStore | None = None) -> Submission:
         selection=selection,
         paths=list(question.paths) or (_paths_again(parent) if parent else ["."]),
         base=question.base or (parent.base if parent else None),
-        archive_format=config.archive.format or PROVIDERS[selection.provider].archive_format,
+        archive_format=config.archive.format or selection.descriptor.archive_format,
         parent=parent,
         delivery=delivery,
     )
@@ -110,7 +108,7 @@ def continuing(parent: Job) -> Delivery:
             f"Job {parent.short_id} is {parent.status}, so it has no answer to follow up.",
             f"Run `oracle-tui retry {parent.short_id}` first, or ask a new question.",
         )
-    if parent.status != "complete" or parent.selection.provider == "model":
+    if parent.status != "complete" or not parent.is_on_site:
         return Delivery()
     if not parent.delivery.chat_url:
         raise OracleError(
@@ -125,7 +123,7 @@ def continuing(parent: Job) -> Delivery:
 
 def _check_names(question: Question) -> None:
     """The job's record is JSON, which cannot hold other bytes."""
-    for name in (str(question.project), *question.paths, question.base, question.model):
+    for name in (str(question.project), *question.paths, question.base, *question.options.values()):
         if name and without_surrogates(name) != name:
             raise OracleError("name_not_utf8", f"The name {name!r} is not UTF-8.", "Rename it.")
 
@@ -149,9 +147,8 @@ def _paths_again(parent: Job) -> list[str]:
     return [path for path in parent.paths if (parent.project / path).exists()] or parent.paths
 
 
-def _selection(
-    question: Question, config: Config, thread_provider: str | None, parent: Job | None
-) -> Selection:
+def _provider(question: Question, config: Config, thread_provider: str | None) -> str:
+    """The one that is named, else the thread's, else the one that the options are for."""
     named = provider_id(question.provider) if question.provider else None
     if named and thread_provider and named != thread_provider:
         raise OracleError(
@@ -159,26 +156,40 @@ def _selection(
             f"That thread is with {thread_provider}, and a thread cannot move to {named}.",
             "Leave the provider out, or ask a new question.",
         )
-    choices = {"chatgpt": question.preset, "grok": question.mode, "model": question.model}
-    implied = next((provider for provider, choice in choices.items() if choice), None)
-    provider = named or thread_provider or implied or config.defaults.provider
-    for owner, option in (("chatgpt", "preset"), ("grok", "mode"), ("model", "model")):
-        if choices[owner] and owner != provider:
+    default, owners = config.defaults.provider, options_by_name()
+    implied = (next(iter(owners[name])) for name in question.options if default not in owners[name])
+    return named or thread_provider or next(implied, default)
+
+
+def _selection(
+    question: Question, config: Config, thread_provider: str | None, parent: Job | None
+) -> Selection:
+    """Each option as it was given, else as the parent had it, else as the config has it."""
+    provider = PROVIDERS[provider_id(_provider(question, config, thread_provider))]
+    for name in question.options:
+        if provider.id not in (owners := options_by_name()[name]):
+            owner, option = next(iter(owners.items()))
             raise OracleError(
                 "provider_mismatch",
-                f"A {option} goes with provider {owner}, and this question goes to {provider}.",
-                f"Leave the {option} out.",
+                f"The {option.words} option goes with provider {owner}, "
+                f"and this question goes to {provider.id}.",
+                "Leave it out.",
             )
-    choice = choices[provider] or (parent.selection.requested if parent else None)
-    if provider == "chatgpt":
-        return Selection(provider, preset=preset_id(choice or config.defaults.preset))
-    if provider == "grok":
-        return Selection(provider, mode=grok_mode(choice or config.defaults.grok_mode))
-    model = (choice or config.defaults.model or "").strip()
-    if "/" not in model.strip("/"):
-        raise OracleError(
-            "invalid_model",
-            f"{model!r} is not a PROVIDER/ID." if model else "No model was named.",
-            "Name one of `pi --list-models` as PROVIDER/ID.",
-        )
-    return Selection(provider, model=model)
+    chosen: dict[str, str] = {}
+    for option in provider.all_options:
+        given = question.options.get(option.name, "")
+        inherited = parent.selection.get(option.name, "") if parent else ""
+        if option.is_for_one_answer and not (parent and parent.asks_back):
+            inherited = ""
+        if option.is_for_new_threads and thread_provider:
+            if given not in ("", inherited):
+                message = f"A conversation that exists keeps its {option.words}."
+                raise OracleError("oracle_thread_target_conflict", message, "Leave that out.")
+            value = inherited
+        elif option.name in question.options and option is not provider.choice:
+            value = given  # An empty one sets the default aside.
+        else:
+            value = given or inherited or default_of(option, config)
+        if value.strip() or option is provider.choice:
+            chosen[option.name] = option.parse(value)
+    return Selection(provider.id, **chosen)

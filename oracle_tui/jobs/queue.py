@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from oracle_tui.jobs.record import Job
-from oracle_tui.providers.catalog import ONE_JOB_AT_A_TIME
 
 
 def thread_leaders(jobs: Iterable[Job]) -> list[Job]:
@@ -22,18 +21,29 @@ def thread_leaders(jobs: Iterable[Job]) -> list[Job]:
 def next_to_start(
     jobs: Collection[Job], running: Collection[str], held: Collection[str], slots: int
 ) -> list[Job]:
-    """The jobs for the free slots. `running` and `held` are ids; a held job takes no slot."""
-    in_use = {job.selection.provider for job in jobs if job.id in running}
+    """The jobs that may start now. `running` and `held` are ids; a held job takes no slot.
+
+    `slots` is how many jobs the browser runs at once. Each provider also has a limit of its own.
+    """
+    active = [job for job in jobs if job.id in running]
     starting: list[Job] = []
     for job in thread_leaders(jobs):
-        if len(running) + len(starting) >= slots:
-            break
-        provider = job.selection.provider
-        is_ready = not (job.is_settled or job.id in running or job.id in held)
-        if is_ready and not (provider in ONE_JOB_AT_A_TIME and provider in in_use):
+        if job.is_settled or job.id in running or job.id in held:
+            continue
+        provider = job.selection.descriptor
+        with_provider = sum(other.selection.provider == provider.id for other in active)
+        has_slot = not job.is_on_site or sum(other.is_on_site for other in active) < slots
+        if has_slot and with_provider < provider.jobs_at_a_time:
             starting.append(job)
-            in_use.add(provider)
+            active.append(job)
     return starting
+
+
+def has_to_wait(job: Job, jobs: Collection[Job], slots: int) -> bool:
+    """Whether a new job stays queued. The worker starts one a moment after acknowledging it."""
+    running = {other.id for other in jobs if other.status == "waiting"}
+    starting = {other.id for other in next_to_start(jobs, running, (), slots)}
+    return job.status == "queued" and job.id not in running | starting
 
 
 def needs_worker(jobs: Iterable[Job]) -> bool:

@@ -53,6 +53,14 @@ class PackSummary(Part, frozen=True):
     files: int
 
 
+class Attachment(Part, frozen=True):
+    """A log or a picture that goes beside the pack, kept in the job's `attachments/`."""
+
+    name: str
+    sha256: str
+    bytes: int
+
+
 class Event(Part, frozen=True, gc=False):
     at: Moment
     status: str
@@ -79,7 +87,8 @@ class Job(Part, frozen=True, kw_only=True):
     selection: Selection
     paths: list[str]
     base: str | None = None
-    pack: PackSummary
+    pack: PackSummary | None
+    attachments: tuple[Attachment, ...] = ()
     fingerprint: str
     """Equal for two submits of the same question."""
     follow_up_to_job_id: str | None = None
@@ -102,6 +111,8 @@ class Job(Part, frozen=True, kw_only=True):
     source: str | None = None
     """How the answer was obtained. Set once `response.md` is saved."""
     warnings: tuple[str, ...] = ()
+    asks_back: bool = False
+    """The answer is a question to the user."""
     cost_usd: float | None = None
     artifact_names: tuple[str, ...] = ()
     artifact_failure_count: int = 0
@@ -114,6 +125,11 @@ class Job(Part, frozen=True, kw_only=True):
     @property
     def short_id(self) -> str:
         return self.id[:8]
+
+    @property
+    def is_on_site(self) -> bool:
+        """Whether it goes through the browser, to a site that keeps the conversation."""
+        return self.selection.descriptor.site is not None
 
     @property
     def has_ended(self) -> bool:

@@ -29,7 +29,8 @@ async def run_job(handle: StoredJobHandle, ask: Ask) -> Paused | None:
     """Leave the job complete, failed or paused. `OSError` means that none could be saved."""
     artifacts: list[Artifact] = []
     try:
-        if handle.job.source not in ("manual", "model"):  # Saved, and with no files to follow.
+        source = handle.job.source
+        if not source or (handle.job.is_on_site and source != "manual"):  # Files may follow.
             _begin(handle)
             artifacts = await _ask_with_back_off(handle, ask)
     except Exception as error:
@@ -58,10 +59,10 @@ def _begin(handle: StoredJobHandle) -> None:
         return
     handle.config = uploadable_config(job.project)
     handle.pause_if_exported()
-    if not handle.archive.is_file():
-        raise OracleError("pack_missing", f"{handle.archive} is gone.", "Ask the question again.")
-    needs_parent = not job.delivery.conversation_id and job.selection.provider != "model"
-    if job.follow_up_to_job_id and needs_parent:
+    for upload in handle.uploads:
+        if not upload.is_file():
+            raise OracleError("pack_missing", f"{upload} is gone.", "Ask the question again.")
+    if job.follow_up_to_job_id and job.is_on_site and not job.delivery.conversation_id:
         handle.record(continuing(handle.store.get(job.follow_up_to_job_id)))
 
 

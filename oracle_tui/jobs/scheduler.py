@@ -6,7 +6,8 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakValueDictionary
 
 from oracle_tui.config import Browser
@@ -18,7 +19,8 @@ from oracle_tui.jobs.notify import notify
 from oracle_tui.jobs.queue import needs_worker, next_to_start
 from oracle_tui.jobs.run import run_job
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.providers.contract import Artifact, JobHandle
+from oracle_tui.providers.catalog import Selection, site_id
+from oracle_tui.providers.contract import Artifact, JobHandle, Runner
 from oracle_tui.tasks import cancel_and_wait
 from oracle_tui.text import now
 
@@ -39,17 +41,19 @@ class Scheduler:
         self._watching: dict[str, asyncio.Task[None]] = {}
         self._background: set[asyncio.Task[None]] = set()
         self._job_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._runner: SiteRunner | None = None
+        self._runners: dict[str, Runner] = {}
         self._is_closing = False
 
-    @property
-    def runner(self) -> "SiteRunner":
-        """The browser's owner. Imported late, so that a new worker acknowledges at once."""
-        if self._runner is None:
-            from oracle_tui.providers.site_runner import SiteRunner
+    def runner(self, provider: str) -> Runner:
+        """Imported late, so that a new worker acknowledges at once. Sites share one runner."""
+        if not (name := Selection(provider).descriptor.runner):
+            raise OracleError("invalid_provider", f"The provider {provider!r} is not installed.")
+        if name not in self._runners:
+            self._runners[name] = resolve_name(name)()
+        return self._runners[name]
 
-            self._runner = SiteRunner()
-        return self._runner
+    def site_runner(self, site: str) -> "SiteRunner":
+        return cast("SiteRunner", self.runner(site_id(site)))
 
     @property
     def stores(self) -> list[JobStore]:
@@ -146,20 +150,20 @@ class Scheduler:
         return task
 
     async def release(self, handle: StoredJobHandle) -> None:
-        if self._runner:
-            await self._runner.release(handle.id)
+        if runner := self._runners.get(handle.selection.descriptor.runner):
+            await runner.release(handle.id)
             gc.collect()  # A closed page is one big cycle, and Python would let dozens pile up.
 
-    async def close_browser(self) -> None:
-        runner, self._runner = self._runner, None
-        if runner:
+    async def close_runners(self) -> None:
+        runners, self._runners = self._runners, {}
+        for runner in runners.values():
             await runner.close()
 
     async def close(self) -> None:
         """Put running jobs back in the queue; the next worker collects them."""
         self._is_closing = True
         await cancel_and_wait(*self._running.values(), *self._watching.values(), *self._background)
-        await self.close_browser()
+        await self.close_runners()
 
     async def _stop_work_on(self, job_id: str) -> None:
         tasks = self._running.get(job_id), self._watching.get(job_id)
@@ -201,11 +205,7 @@ class Scheduler:
             self._watch(handle, pause.until)
 
     async def _ask(self, handle: JobHandle) -> list[Artifact]:
-        if handle.selection.provider != "model":
-            return await self.runner.ask(handle)
-        from oracle_tui.providers.model.ask import ask
-
-        return await ask(handle)
+        return await self.runner(handle.selection.provider).ask(handle)
 
     def _start(
         self, tasks: dict[str, asyncio.Task[None]], job_id: str, work: Coroutine[Any, Any, None]

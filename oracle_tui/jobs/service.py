@@ -29,12 +29,11 @@ class Service:
         """Every request makes the worker look for new jobs; this one asks nothing more."""
 
     async def warm_up(self, _: JobStore, provider: str) -> None:
-        async def open_browser() -> None:
+        async def get_ready() -> None:
             await asyncio.sleep(0)  # Reply first: the imports hold up the loop.
-            await self._scheduler.runner.warm_up()
+            await self._scheduler.runner(provider).warm_up()
 
-        if provider != "model":
-            self._scheduler.in_background(open_browser())
+        self._scheduler.in_background(get_ready())
 
     async def cancel(self, store: JobStore, job_id: str) -> None:
         await asyncio.shield(self._scheduler.in_background(self._cancel(store, job_id)))
@@ -66,33 +65,34 @@ class Service:
     async def show_browser(self, store: JobStore, job_id: str) -> None:
         handle = self._scheduler.handle(store, job_id)
         handle.load_config_for_collecting()
-        await self._scheduler.runner.show(handle)
+        runner = self._scheduler.site_runner(handle.selection.provider)
+        await runner.show(handle)
         need = handle.job.needs
         can_be_met_there = need and need.reason not in ("usage_limit", "model_unavailable")
         if can_be_met_there and not self._scheduler.is_watching(handle):
             self._scheduler.requeue(handle, "Looking at the page again")
-        self._scheduler.in_background(self._scheduler.runner.wait_while_shown(job_id))
+        self._scheduler.in_background(runner.wait_while_shown(job_id))
 
     async def sign_in(self, _: JobStore, provider: str, cookies: list[dict[str, Any]]) -> Any:
-        account = await self._scheduler.runner.sign_in(provider, cookies)
+        account = await self._scheduler.site_runner(provider).sign_in(provider, cookies)
         self._resume_signed_out(provider)
         return account
 
     async def login(self, _: JobStore, provider: str) -> Any:
-        account = await self._scheduler.runner.login(provider)
+        account = await self._scheduler.site_runner(provider).login(provider)
         self._resume_signed_out(provider)
         return account
 
     async def check(self, _: JobStore, provider: str) -> Any:
-        if account := await self._scheduler.runner.check(provider):
+        if account := await self._scheduler.site_runner(provider).check(provider):
             self._resume_signed_out(provider)
         return account
 
     async def logout(self, _: JobStore, provider: str) -> None:
-        await self._scheduler.runner.logout(provider)
+        await self._scheduler.site_runner(provider).logout(provider)
 
     async def examine(self, _: JobStore, provider: str) -> Any:
-        return await self._scheduler.runner.examine(provider)
+        return await self._scheduler.site_runner(provider).examine(provider)
 
     def _retry(self, handle: StoredJobHandle, resend: bool) -> None:
         job = handle.job
@@ -104,7 +104,7 @@ class Service:
             return
         handle.files.exported.unlink(missing_ok=True)
         delivery = job.delivery
-        if resend or job.selection.provider == "model":  # A model call cannot be collected.
+        if resend or not job.is_on_site:  # Only a site keeps an answer to be collected.
             delivery = job.unsent
         self._scheduler.requeue(handle, "Retrying", delivery=delivery)
 
@@ -116,15 +116,15 @@ class Service:
             elif not handle.job.has_ended:
                 handle.move("cancelled", "Cancelled")
             # Also for a repeated request, since the last worker may have died just here.
-            is_on_site = handle.job.may_be_sent and handle.selection.provider != "model"
-            if handle.job.status == "cancelled" and is_on_site:
+            if handle.job.status == "cancelled" and handle.job.may_be_sent:
                 await self._stop_generation(handle)
             await self._scheduler.release(handle)
 
     async def _stop_generation(self, handle: StoredJobHandle) -> None:
         try:
             handle.load_config_for_collecting()
-            await asyncio.wait_for(self._scheduler.runner.stop(handle), STOP_SECONDS)
+            runner = self._scheduler.runner(handle.selection.provider)
+            await asyncio.wait_for(runner.stop(handle), STOP_SECONDS)
         except Exception as error:  # noqa: BLE001 (whatever went wrong, the job stays cancelled)
             handle.warn(f"The site may still be answering. {explain(error).message}")
 

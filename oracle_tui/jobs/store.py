@@ -13,12 +13,13 @@ from oracle_tui.errors import OracleError
 from oracle_tui.files import is_locked, locked, private_dir, sync, write_atomically
 from oracle_tui.jobs.folder import RECORD, JobFolder, damaged
 from oracle_tui.jobs.record import FORMAT_VERSION, Job
+from oracle_tui.providers.catalog import decode_selection
 
 PREFIX = "oracle-"
 LARGEST_RECORD = 4 * 1024 * 1024
 UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 
-_decode_job = msgspec.json.Decoder(Job).decode
+_decode_job = msgspec.json.Decoder(Job, dec_hook=decode_selection).decode
 
 
 class JobStore:

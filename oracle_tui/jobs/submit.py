@@ -19,12 +19,11 @@ from oracle_tui.pack.manifest import Manifest
 from oracle_tui.pack.plan import Plan, plan_pack
 from oracle_tui.pack.secret_check.redaction import redact
 from oracle_tui.pack.uncommitted import keep_uncommitted
-from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.text import count, now, one_line, size, without_surrogates
 
 LONGEST_PROMPT = 2_000_000
 
-Progress = Callable[[int, int], None]
+OnPacked = Callable[[int, int], None]
 
 
 def check_prompt(prompt: str) -> str:
@@ -56,10 +55,10 @@ def plan_submission(submission: Submission) -> Plan:
 
 
 def pack_submission(
-    submission: Submission, plan: Plan, archive: Path, on_progress: Progress | None = None
+    submission: Submission, plan: Plan, archive: Path, on_progress: OnPacked | None = None
 ) -> tuple[str, Manifest]:
     """Write the archive. Gives the prompt without its secrets, and what was packed."""
-    limit = PROVIDERS[submission.selection.provider].archive_limit
+    limit = submission.selection.descriptor.archive_limit
     manifest = write_pack(plan, archive, limit=limit, on_progress=on_progress)
     prompt, redacted = redact(check_prompt(submission.question.prompt), "(prompt)")
     return prompt, msgspec.structs.replace(manifest, redacted=[*redacted, *manifest.redacted])
@@ -69,7 +68,7 @@ def create_job(
     submission: Submission,
     plan: Plan,
     store: JobStore,
-    on_progress: Progress | None = None,
+    on_progress: OnPacked | None = None,
     abandoned: Event | None = None,
 ) -> Job:
     """The new queued job, or the open one that already asks the very same.

@@ -11,7 +11,6 @@ from oracle_tui.jobs.folder import ARTIFACT_LIST, ARTIFACTS, LOG, PROMPT, RESPON
 from oracle_tui.jobs.queue import positions, thread_leaders
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.text import count, dollars, duration, now, one_line, size, time_since
 
 # The record's keys that are part of the public interface.
@@ -29,18 +28,23 @@ def job_json(store: JobStore, job: Job, queue: dict[str, int] | None = None) -> 
         queue = positions(store.jobs()) if job.status == "queued" else {}
     record, folder = msgspec.to_builtins(job), store.location(job.id)
     last_event = record["lifecycleEvents"][-1] if job.lifecycle_events else None
+    pack = job.pack
+    progress = store.folder(job.id).read_progress() if job.status == "waiting" else None
     return {
         **{key: record[key] for key in PUBLIC},
         "unread": store.is_unread(job),
         "queue": {"queued": job.id in queue, "position": queue.get(job.id), "depth": len(queue)},
+        "activity": progress and progress.status,
+        "partial": (progress and progress.text) or None,
         "sendState": job.delivery.state,
         "chatUrl": job.delivery.chat_url,
         "conversationId": job.delivery.conversation_id,
         "promptPath": f"{folder}/{PROMPT}",
-        "archivePath": f"{folder}/{job.pack.name}",
-        "archiveSha256": job.pack.sha256,
-        "archiveBytes": job.pack.bytes,
-        "initialArchiveBytes": job.pack.initial_bytes,
+        "archivePath": pack and f"{folder}/{pack.name}",
+        "archiveSha256": pack and pack.sha256,
+        "archiveBytes": pack and pack.bytes,
+        "initialArchiveBytes": pack and pack.initial_bytes,
+        "attachments": record["attachments"],
         "autoPrunedArchivePaths": _pruned(store, job),
         "archiveDeletedAfterUpload": job.status == "complete",
         "responsePath": f"{folder}/{RESPONSE}",
@@ -72,7 +76,7 @@ def job_text(store: JobStore, job: Job) -> str:
         ("behind", paused_predecessor(store, job)),
         ("model", model_text(job)),
         ("cost", job.cost_usd is not None and dollars(job.cost_usd)),
-        ("pack", f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}"),
+        ("pack", uploads_text(job)),
         ("project", job.project_id),
         ("created", f"{job.created_at.astimezone():%Y-%m-%d %H:%M:%S}"),
         ("elapsed", duration(((job.completed_at or now()) - job.created_at).total_seconds())),
@@ -97,12 +101,24 @@ def job_line(store: JobStore, job: Job, *, with_project: bool = False) -> str:
 
 def model_text(job: Job) -> str:
     """`ChatGPT Pro (gpt-6-pro, verified)`."""
-    provider = PROVIDERS.get(job.selection.provider)
-    asked = f"{provider.name if provider else job.selection.provider} {job.selection.label}"
+    selection, provider = job.selection, job.selection.descriptor
+    values = (
+        option.value(selection[option.name])
+        for option in provider.options
+        if option.name in selection
+    )
+    asked = ", ".join([f"{provider.name} {selection.label}", *(it.label or it.id for it in values)])
     if not job.source:
         return asked
     verdict = "verified" if job.model.verified else "not verified"
     return f"{asked} ({', '.join(filter(None, [job.model.observed, verdict]))})"
+
+
+def uploads_text(job: Job) -> str:
+    """`412 files, 1.9 MB, 1 attachment`."""
+    pack = job.pack and f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}"
+    attached = job.attachments and count(len(job.attachments), "attachment")
+    return ", ".join(part for part in (pack, attached) if part) or "no files"
 
 
 def paused_predecessor(store: JobStore, job: Job) -> str:
@@ -130,7 +146,7 @@ def no_answer(job: Job) -> OracleError:
 
 
 def _pruned(store: JobStore, job: Job) -> Any:
-    if job.pack.initial_bytes != job.pack.bytes:
+    if job.pack and job.pack.initial_bytes != job.pack.bytes:
         with suppress(OSError, OracleError):
             return msgspec.to_builtins(store.folder(job.id).read_manifest().pruned)
     return []

@@ -74,14 +74,14 @@ class Worker:
             elif time.monotonic() - self._last_active >= IDLE_SECONDS:
                 if not self.scheduler.has_work_for_later:
                     return
-                await self.scheduler.close_browser()
+                await self.scheduler.close_runners()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), TICK_SECONDS)
 
     async def _handle(self, method: Callable[..., Awaitable[Any]], request: rpc.Request) -> Any:
         """Serve one request in its caller's environment: display, proxy and pi's folder."""
         params = request.params
-        if self._was_reinstalled() or _as_numbers(params["version"]) > _as_numbers(VERSION):
+        if self._was_reinstalled() or _is_newer(params["version"]):
             self._stop()
         if self.was_stopped or self._is_leaving:
             raise OracleError("worker_leaving", "The worker is making way for another.")
@@ -170,8 +170,12 @@ def _remove_own(path: Path, identity: FileIdentity) -> None:
         path.unlink(missing_ok=True)
 
 
-def _as_numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]
+def _is_newer(version: str) -> bool:
+    if version == VERSION:
+        return False
+    from packaging.version import Version
+
+    return Version(version) > Version(VERSION)
 
 
 if __name__ == "__main__":

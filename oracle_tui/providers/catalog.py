@@ -1,106 +1,102 @@
-"""Who can be asked, under which names. Light enough for every command to import."""
+"""Every provider, found by its folder's `descriptor.py`. Light enough for any command to import."""
 
-import re
-from typing import Literal
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
 
-from msgspec import Struct
-
-from oracle_tui.errors import OracleError
+from oracle_tui.config import ArchiveFormat as ArchiveFormat
+from oracle_tui.providers.descriptor import Option, Provider, Website, look_up
 
 MIB = 1024 * 1024
-ArchiveFormat = Literal["tar.zst", "tar.gz", "zip"]
 
-
-class Provider(Struct, frozen=True):
-    id: str
-    name: str
-    aliases: tuple[str, ...]
-    archive_format: ArchiveFormat
-    archive_limit: int
-
-
-class Preset(Struct, frozen=True):
-    id: str
-    label: str
-    tier: str
-    """The model picker's name for it. Eight presets share five tiers."""
-
-
-PROVIDERS = {
-    provider.id: provider
-    for provider in (
-        Provider("chatgpt", "ChatGPT", ("chat gpt", "openai"), "tar.zst", 250 * MIB),
-        Provider("grok", "Grok", ("xai", "x ai"), "tar.gz", 200 * MIB),
-        Provider("model", "pi model", (), "tar.zst", 250 * MIB),
-    )
+PROVIDERS: dict[str, Provider] = {
+    folder: import_module(f"{__package__}.{folder}.descriptor").PROVIDER
+    for folder in sorted(path.parent.name for path in Path(__file__).parent.glob("*/descriptor.py"))
 }
-SITES = ("chatgpt", "grok")
-ONE_JOB_AT_A_TIME = ("grok",)  # How many it takes side by side is unknown.
-
-PRESETS = {
-    preset.id: preset
-    for preset in (
-        Preset("pro_standard", "Pro - Standard", "Pro"),
-        Preset("pro_extended", "Pro - Extended", "Pro"),
-        Preset("thinking_light", "Thinking - Light", "Medium"),
-        Preset("thinking_standard", "Thinking - Standard", "Medium"),
-        Preset("thinking_extended", "Thinking - Extended", "High"),
-        Preset("thinking_heavy", "Thinking - Heavy", "Extra High"),
-        Preset("instant", "Instant", "Instant"),
-        Preset("instant_auto_switch", "Instant - Auto-switch to Thinking Enabled", "Instant"),
-    )
-}
+SITES: dict[str, Website] = {it.id: it.site for it in PROVIDERS.values() if it.site}
 
 
-class Selection(Struct, frozen=True, omit_defaults=True):
-    """A provider with its one choice: ChatGPT's preset, Grok's mode or pi's `provider/id`."""
+class Selection(dict[str, str]):
+    """A provider and its options for one job: `{"provider": ..., "preset": ..., "tool": ...}`."""
 
-    provider: str
-    preset: str | None = None
-    mode: str | None = None
-    model: str | None = None
+    def __init__(self, provider: str, **options: str) -> None:
+        super().__init__(provider=provider, **options)
+
+    @property
+    def provider(self) -> str:
+        return self["provider"]
+
+    @property
+    def options(self) -> dict[str, str]:
+        return {name: value for name, value in self.items() if name != "provider"}
+
+    @property
+    def given(self) -> dict[str, str]:
+        """Its options for a question that means exactly these: the others are empty."""
+        return {option.name: self.get(option.name, "") for option in self.descriptor.all_options}
+
+    @property
+    def descriptor(self) -> Provider:
+        """A stored job may name a provider that is no longer installed, and must still be shown."""
+        return PROVIDERS.get(self.provider) or Provider(
+            id=self.provider,
+            name=self.provider,
+            choice=Option(next(iter(self.options), ""), ""),
+            runner="",
+        )
 
     @property
     def requested(self) -> str:
-        return self.preset or self.mode or self.model or ""
+        """The value that picks the model: a preset, a mode or a pi model's `provider/id`."""
+        return self.get(self.descriptor.choice.name, "")
 
     @property
     def label(self) -> str:
         """`Pro`, `Heavy` or the model's id."""
-        if self.preset in PRESETS:
-            return PRESETS[self.preset].tier
-        return self.mode.title() if self.mode else self.requested
+        value = self.descriptor.choice.value(self.requested)
+        return value.short or value.label or value.id
+
+    @property
+    def needs_text(self) -> bool:
+        """Whether the pack must go as one Markdown file."""
+        options = self.descriptor.all_options
+        return any(option.value(self.get(option.name, "")).needs_text for option in options)
+
+
+def decode_selection(_: type, stored: object) -> Selection:
+    """msgspec's `dec_hook` for a `Selection`."""
+    if not (isinstance(stored, dict) and all(isinstance(it, str) for it in stored.values())):
+        raise TypeError("Expected an object of strings")
+    return Selection(**stored)
+
+
+def options_by_name() -> Mapping[str, Mapping[str, Option]]:
+    """Each option's name, with the providers that have it."""
+    found: dict[str, dict[str, Option]] = {}
+    for provider in PROVIDERS.values():
+        for option in provider.all_options:
+            found.setdefault(option.name, {})[provider.id] = option
+    return found
+
+
+def describe_option(name: str) -> str:
+    """One line of help for a flag or a tool's parameter."""
+    return "; ".join(
+        f"{PROVIDERS[provider].name}: {option.description}"
+        + (f" ({', '.join(value.id for value in option.values)})" if option.values else "")
+        for provider, option in options_by_name()[name].items()
+    )
+
+
+def site_names() -> str:
+    """`ChatGPT or Grok`."""
+    return " or ".join(PROVIDERS[site].name for site in SITES)
 
 
 def provider_id(name: str) -> str:
-    return _look_up("provider", name, {p.id: p.aliases for p in PROVIDERS.values()})
+    return look_up("provider", name, {it.id: it.aliases for it in PROVIDERS.values()})
 
 
 def site_id(name: str) -> str:
     """Like `provider_id`, among the providers that have a sign-in."""
-    return _look_up("provider", name, {site: PROVIDERS[site].aliases for site in SITES})
-
-
-def preset_id(name: str) -> str:
-    return _look_up("preset", name, {p.id: (p.label,) for p in PRESETS.values()})
-
-
-def grok_mode(name: str) -> str:
-    return _look_up("mode", name, {"heavy": ("grok heavy",)})
-
-
-def _look_up(kind: str, name: str, spellings: dict[str, tuple[str, ...]]) -> str:
-    for canonical, others in spellings.items():
-        if _words(name) in map(_words, (canonical, *others)):
-            return canonical
-    raise OracleError(
-        f"invalid_{kind}",
-        f"There is no {kind} {name!r}.",
-        f"Use one of: {', '.join(spellings)}.",
-        rejectedValue=name,
-        allowedValues=list(spellings),
-    )
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", name.lower())
+    return look_up("provider", name, {site: PROVIDERS[site].aliases for site in SITES})

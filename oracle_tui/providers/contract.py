@@ -67,6 +67,8 @@ class Answer(Struct, frozen=True):
     verified: bool = False
     warnings: tuple[str, ...] = ()
     cost_usd: float | None = None
+    asks_back: bool = False
+    """It is a question to the user, so a follow-up goes on with the same tool."""
 
 
 class Account(Struct, frozen=True, omit_defaults=True):
@@ -86,7 +88,7 @@ class Check(Struct, frozen=True):
 
 
 class JobHandle(Protocol):
-    """One job, as its provider sees it. Each method has reached the disk when it returns."""
+    """One job, as its provider sees it. What it records has reached the disk on return."""
 
     @property
     def id(self) -> str: ...
@@ -106,7 +108,15 @@ class JobHandle(Protocol):
 
     @property
     def archive(self) -> Path:
-        """The pack. Its name carries the job's id; the file is gone once the job completes."""
+        """The pack of a job that has one."""
+
+    @property
+    def pack(self) -> Path | None:
+        """The project as an archive or one Markdown file. Its name carries the job's id."""
+
+    @property
+    def uploads(self) -> list[Path]:
+        """Every file to send: the pack, if there is one, then the attached logs and pictures."""
 
     @property
     def delivery(self) -> Delivery: ...
@@ -116,12 +126,33 @@ class JobHandle(Protocol):
 
     def log(self, line: str) -> None: ...
     def enter(self, step: Step) -> None: ...
+    def show_progress(self, status: str, text: str) -> None:
+        """Show what the model is doing, and its answer so far. Cheap enough for each token."""
+
     def pause_if_exported(self) -> None:
         """Call this just before sending: the user may have taken the job out to send by hand."""
 
     def record(self, delivery: Delivery) -> None: ...
     def keep(self, answer: Answer) -> None:
         """Save the answer, before its files are fetched: no download can then cost it."""
+
+
+class Runner(Protocol):
+    """Runs a provider's jobs. The worker makes one of each class, when a job first needs it."""
+
+    async def warm_up(self) -> None:
+        """Get ready while the client still packs."""
+
+    async def ask(self, handle: JobHandle) -> list[Artifact]:
+        """Take a job from wherever its delivery stands to its kept answer, then save its files."""
+
+    async def stop(self, handle: JobHandle) -> None:
+        """End the generation of a job that was cancelled after it was sent."""
+
+    async def release(self, job_id: str) -> None:
+        """Let go of whatever was kept for a job."""
+
+    async def close(self) -> None: ...
 
 
 class Paused(Exception):

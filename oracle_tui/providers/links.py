@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from oracle_tui.config import Config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.catalog import SITES
+from oracle_tui.providers.settings import address_of
 
 # A provisional id, such as `WEB:123` or `local-chatgpt%3A…`, fits neither.
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -14,7 +15,7 @@ _ID = r"[A-Za-z0-9][A-Za-z0-9-]{7,}"
 _THREAD_PATH = re.compile(rf"((?:/g/[\w-]+)?/(?:c|chat)/({_ID}))/?")
 
 
-class Conversation(NamedTuple):
+class ConversationLink(NamedTuple):
     provider: str
     id: str
     url: str
@@ -22,8 +23,7 @@ class Conversation(NamedTuple):
 
 def site_url(provider: str, config: Config) -> str:
     """The page on which a new conversation starts."""
-    url = {"chatgpt": config.browser.chat_url, "grok": config.browser.grok_url}[provider]
-    return _unredirected(url)
+    return _unredirected(address_of(SITES[provider], config))
 
 
 def origin(url: str) -> str:
@@ -42,14 +42,14 @@ def conversation_id(url: str) -> str | None:
     return match[2] if match else None
 
 
-def parse_conversation(text: str, config: Config, provider: str = "chatgpt") -> Conversation:
+def parse_conversation(text: str, config: Config, provider: str) -> ConversationLink:
     """The conversation named by a link, or by a bare id on `provider`.
 
     Its address is always on the configured site, whichever host the link spelled.
     """
     text = text.strip().strip("<>")
-    if re.fullmatch(_ID, text):
-        return Conversation(provider, text, f"{origin(site_url(provider, config))}/c/{text}")
+    if provider in SITES and re.fullmatch(_ID, text):
+        return ConversationLink(provider, text, f"{origin(site_url(provider, config))}/c/{text}")
     link = _unredirected(text if "://" in text else f"https://{text}")
     try:
         match = _THREAD_PATH.fullmatch(urlsplit(link).path)
@@ -58,14 +58,18 @@ def parse_conversation(text: str, config: Config, provider: str = "chatgpt") -> 
     for settings in (config, Config()):
         for site in SITES:
             if match and origin(link) == origin(site_url(site, settings)):
-                return Conversation(site, match[2], origin(site_url(site, config)) + match[1])
+                return ConversationLink(site, match[2], origin(site_url(site, config)) + match[1])
+    example = SITES.get(provider, next(iter(SITES.values()))).url
     raise OracleError(
         "invalid_chatgpt_conversation_id",
         f"{text!r} is neither a conversation's id nor its link.",
-        "Copy the address of the open conversation; it looks like https://chatgpt.com/c/<id>.",
+        f"Copy the address of the open conversation; it looks like {example}c/<id>.",
         rejectedValue=text,
     )
 
 
 def _unredirected(url: str) -> str:
-    return re.sub(r"(?i)^https://chat\.openai\.com(?=/|$)", "https://chatgpt.com", url)
+    for site in SITES.values():
+        for former in site.former_hosts:
+            url = re.sub(rf"(?i)^https://{re.escape(former)}(?=/|$)", origin(site.url), url)
+    return url

@@ -2,19 +2,26 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, defstruct
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question, resolve
-from oracle_tui.jobs.queue import thread_leaders
+from oracle_tui.jobs.queue import has_to_wait
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_json, job_text
 from oracle_tui.pi.messages import Json
-from oracle_tui.providers.catalog import PRESETS, PROVIDERS, SITES, site_id
+from oracle_tui.providers.catalog import (
+    PROVIDERS,
+    SITES,
+    describe_option,
+    options_by_name,
+    site_id,
+    site_names,
+)
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.text import count
 from oracle_tui.tools import job_reports as reports
@@ -24,26 +31,37 @@ from oracle_tui.tools.submitting import submit_in_subprocess
 
 LONGEST_WAIT = 300
 LISTED_SECRETS = 10
-PRESET_IDS = " ".join(PRESETS)
 
 
-class Site(Parameters):
-    provider: Annotated[str, Meta(description="chatgpt or grok; omit for the default")] = ""
+class OneSite(Parameters):
+    provider: Annotated[str, Meta(description=f"{' or '.join(SITES)}; omit for the default")] = ""
 
 
-class Destination(Site):
+class Destination(Parameters):
+    provider: Annotated[str, Meta(description=f"{', '.join(PROVIDERS)}; omit for the default")] = ""
     follow_up_job_id: Annotated[str, Meta(description="Continue this job's thread")] = ""
     chat_gpt_conversation_id: Annotated[str, Meta(description="Id or URL from the user")] = ""
 
 
-class Submission(Destination, kw_only=True):
+if TYPE_CHECKING:
+    ProviderOptions = Destination
+else:
+    ProviderOptions = defstruct(
+        "ProviderOptions",
+        [
+            (name, Annotated[str, Meta(description=describe_option(name))], "")
+            for name in options_by_name()
+        ],
+        bases=(Destination,),
+    )
+
+
+class NewJob(ProviderOptions, kw_only=True):
     prompt: Annotated[str, Meta(description="Self-contained: the oracle cannot see this chat")]
     files: Annotated[
         list[str],
         Meta(description='Project-relative paths, no globs; ["."] is all. Optional in a follow-up'),
     ] = []  # noqa: RUF012 (msgspec copies it)
-    preset: Annotated[str, Meta(description=f"ChatGPT; omit unless asked: {PRESET_IDS}")] = ""
-    mode: Annotated[str, Meta(description="Grok: heavy")] = ""
 
 
 class OneJob(Parameters):
@@ -90,7 +108,7 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
 
 @tool("Import the sign-in from the user's browser. At most once, after a job needs sign_in.")
 @checks.with_known_codes
-async def oracle_auth(context: Context, params: Site) -> Result:
+async def oracle_auth(context: Context, params: OneSite) -> Result:
     provider = site_id(params.provider or context.config.defaults.provider)
     # The browser may hold another account than the one that the user chose.
     if account := await WorkerClient().check(provider):
@@ -100,12 +118,13 @@ async def oracle_auth(context: Context, params: Site) -> Result:
 
 
 @tool(
-    "Upload project files with a hard question to ChatGPT or Grok. It runs in the background for "
-    "minutes to an hour on scarce quota: use it when the user asks for the oracle. Pending git "
-    "changes are included, secrets left out. On archive_too_large, retry once with fewer files."
+    f"Upload project files with a hard question to {site_names()}. It runs in the background for "
+    "minutes to an hour on scarce quota: use it when the user asks for the oracle, and set only "
+    "the options that they ask for. Pending git changes are included, secrets left out. On "
+    "archive_too_large, retry once with fewer files."
 )
 @checks.with_known_codes
-async def oracle_submit(context: Context, params: Submission) -> Result:
+async def oracle_submit(context: Context, params: NewJob) -> Result:
     session = checks.persisted_session(context)
     checks.check_files(params.files, required=not params.follow_up_job_id.strip())
     question = _question(
@@ -113,8 +132,7 @@ async def oracle_submit(context: Context, params: Submission) -> Result:
         params,
         prompt=params.prompt,
         paths=params.files,
-        preset=params.preset.strip() or None,
-        mode=params.mode.strip() or None,
+        options={name: it for name in options_by_name() if (it := getattr(params, name).strip())},
         session_id=session and session.session_file,
         asker=session and str(session.pid),
     )
@@ -123,14 +141,15 @@ async def oracle_submit(context: Context, params: Submission) -> Result:
     context.progress("Packing…")
     job = await (submit_in_subprocess(question) if session else client.submit(question))
     folder = client.store.folder(job.id)
-    outcome = "queued" if _has_to_wait(context, client.store, job) else "dispatched"
+    slots = context.config.browser.max_concurrent_jobs
+    outcome = "queued" if has_to_wait(job, client.store.jobs(), slots) else "dispatched"
     if session and session.is_attended:
         advice = "Do not poll. End your turn; you will be woken when the job ends."
     else:
         advice = "It runs in the background. Do not submit it again; read it later by its id."
     text = reports.paragraphs(
         f"Oracle job {outcome}: {job.id}",
-        f"{job_text(client.store, job)}\nprompt: {folder.prompt}\narchive: {folder.archive(job)}",
+        f"{job_text(client.store, job)}\nprompt: {folder.prompt}\narchive: {folder.pack(job)}",
         _secrets_note(client.store, job),
         advice,
     )
@@ -205,13 +224,6 @@ def _question(context: Context, params: Destination, **rest: Any) -> Question:
         conversation=params.chat_gpt_conversation_id.strip() or None,
         **rest,
     )
-
-
-def _has_to_wait(context: Context, store: JobStore, job: Job) -> bool:
-    """The worker acknowledges a job a moment before it starts it, so its status cannot tell."""
-    in_turn = [other.id for other in thread_leaders(store.jobs()) if not other.is_settled]
-    slots = context.config.browser.max_concurrent_jobs
-    return job.status == "queued" and job.id not in in_turn[:slots]
 
 
 def _secrets_note(store: JobStore, job: Job) -> str:

@@ -7,7 +7,7 @@ from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_line, job_text
 from oracle_tui.locations import prompt_text
-from oracle_tui.providers.catalog import SITES, site_id
+from oracle_tui.providers.catalog import SITES, site_id, site_names
 from oracle_tui.text import count
 from oracle_tui.tools import job_reports as reports
 from oracle_tui.tools import oracle
@@ -17,7 +17,7 @@ from oracle_tui.tools.oracle_checks import persisted_session
 RECENT_JOBS = 5
 
 
-@command("oracle", "<request> Send it with this project to ChatGPT or Grok, in the background")
+@command("oracle", f"<request> Send it with this project to {site_names()}, in the background")
 async def ask(context: Context, text: str) -> Prompt:
     if not text:
         raise _usage("/oracle <request>")
@@ -35,7 +35,7 @@ async def follow_up(context: Context, text: str) -> Prompt:
     return _dispatch("oracle-followup", text, request=words[1], job=parent.id)
 
 
-@command("oracle-auth", "[chatgpt|grok] Import the sign-in from your browser", *SITES)
+@command("oracle-auth", f"[{'|'.join(SITES)}] Import the sign-in from your browser", *SITES)
 async def sign_in(context: Context, text: str) -> str:
     return await oracle.sign_in(context, site_id(text or context.config.defaults.provider))
 

@@ -11,7 +11,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import Selection
 from tests.support.cli import ORACLE_TUI, cli, configure
 from tests.support.repos import make_repo, write_files
-from tests.support.stored_jobs import answered_job, queued_job
+from tests.support.stored_jobs import answered_job, question, queued_job
 
 CONVERSATION = "0a1b2c3d-1111-2222-3333-444455556666"
 
@@ -24,10 +24,13 @@ CONVERSATION = "0a1b2c3d-1111-2222-3333-444455556666"
         ({"preset": "Pro - Standard"}, Selection("chatgpt", preset="pro_standard")),
         ({"provider": "X.AI", "mode": "Grok-Heavy"}, Selection("grok", mode="heavy")),
         ({"model": "local/small"}, Selection("model", model="local/small")),
+        ({"model": "a/b", "thinking": "LOW"}, Selection("model", model="a/b", thinking="low")),
+        ({"tool": "Web search"}, Selection("chatgpt", preset="pro_extended", tool="search")),
+        ({"provider": "grok", "conversation": CONVERSATION}, Selection("grok", mode="heavy")),
     ],
 )
 def test_names_and_labels_choose_the_model(repo, options, selection):
-    assert resolve(Question(project=repo, **options)).selection == selection
+    assert resolve(question(repo, **options)).selection == selection
 
 
 @pytest.mark.parametrize(

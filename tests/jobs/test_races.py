@@ -18,6 +18,7 @@ from oracle_tui.jobs.run import run_job
 from oracle_tui.jobs.scheduler import Scheduler
 from oracle_tui.jobs.service import Service
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.providers.contract import Answer, Delivery
 from tests.support.stored_jobs import queued_job
 from tests.support.waiting import until
@@ -56,10 +57,10 @@ async def start_worker():
 
     def start():
         schedulers.append(scheduler := Scheduler(lambda: None))
-        scheduler._runner = SlowRunner()
+        runner = scheduler._runners[PROVIDERS["chatgpt"].runner] = SlowRunner()
         scheduler.adopt(JobStore())
         scheduler.advance()
-        return scheduler, Service(scheduler), scheduler.runner
+        return scheduler, Service(scheduler), runner
 
     yield start
     for scheduler in schedulers:

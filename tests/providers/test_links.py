@@ -1,13 +1,15 @@
 """The conversation that a link or an id names."""
 
+import msgspec
 import pytest
 
-from oracle_tui.config import Browser, Config
+from oracle_tui.config import Config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.links import parse_conversation
+from oracle_tui.providers.settings import FullConfig
 
 ID = "0a1b2c3d-0000-4000-8000-000000000000"
-LOCAL = Config(browser=Browser(chat_url="http://127.0.0.1:8000/"))
+LOCAL = msgspec.convert({"browser": {"chatUrl": "http://127.0.0.1:8000/"}}, FullConfig)
 
 
 @pytest.mark.parametrize(
@@ -20,7 +22,7 @@ LOCAL = Config(browser=Browser(chat_url="http://127.0.0.1:8000/"))
     ],
 )
 def test_a_link_names_its_conversation(text, provider, url):
-    assert parse_conversation(text, Config()) == (provider, ID, url)
+    assert parse_conversation(text, Config(), "chatgpt") == (provider, ID, url)
 
 
 @pytest.mark.parametrize(
@@ -33,10 +35,10 @@ def test_a_link_names_its_conversation(text, provider, url):
 )
 def test_other_links_are_refused(text):
     with pytest.raises(OracleError) as refusal:
-        parse_conversation(text, Config())
+        parse_conversation(text, Config(), "chatgpt")
     assert refusal.value.code == "invalid_chatgpt_conversation_id"
 
 
 def test_a_link_never_leads_away_from_the_configured_site():
-    found = parse_conversation(f"https://chatgpt.com/c/{ID}", LOCAL)
+    found = parse_conversation(f"https://chatgpt.com/c/{ID}", LOCAL, "chatgpt")
     assert found.url == f"http://127.0.0.1:8000/c/{ID}"

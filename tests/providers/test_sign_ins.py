@@ -3,12 +3,15 @@
 import json
 import time
 
-from oracle_tui.config import Browser, Config
+import msgspec
+
+from oracle_tui.config import Config
 from oracle_tui.providers import sign_ins, site_data
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.cookies import sign_in_cookies
+from oracle_tui.providers.settings import FullConfig
 
-LOCAL = Config(browser=Browser(chat_url="http://127.0.0.1:8000/"))
+LOCAL = msgspec.convert({"browser": {"chatUrl": "http://127.0.0.1:8000/"}}, FullConfig)
 NAMES = site_data.built_in("chatgpt").cookies
 SESSION = {"name": "__Secure-next-auth.session-token", "value": "t", "domain": ".chatgpt.com"}
 

@@ -81,7 +81,7 @@ async def test_choosing_files_and_model_signing_in_and_following_up(project, sit
         await sees(pilot, "1 needs you", "s sign in")
         [job] = store.jobs()
         assert sent_paths(job) == [".env", "src/a/b.py", "src/app.py", "src/new.py"]
-        assert (job.selection.preset, Draft(project, "new").read()) == ("thinking_light", "")
+        assert (job.selection.requested, Draft(project, "new").read()) == ("thinking_light", "")
 
         site.script("The first answer.", "The second answer.")
         await pilot.press("f", "M")

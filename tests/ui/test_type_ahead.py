@@ -73,7 +73,7 @@ async def test_two_questions_with_their_files_and_models(repo, site):
         await until(lambda: pilot.app.return_code == 0)
     second, first = JobStore().jobs()
     assert (first.title, first.paths) == ("quit dy", ["src"])
-    assert (second.title, second.selection.preset) == ("Dy again", "thinking_light")
+    assert (second.title, second.selection.requested) == ("Dy again", "thinking_light")
 
 
 async def test_escape_before_a_key_is_alt_only_where_that_does_something(repo):

@@ -15,7 +15,7 @@ from oracle_tui.jobs.folder import JobFolder
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.submit import LONGEST_PROMPT, pack_submission, plan_submission
 from oracle_tui.project import find_project
-from oracle_tui.providers.catalog import PRESETS, PROVIDERS
+from oracle_tui.providers.catalog import PROVIDERS, describe_option, options_by_name
 from oracle_tui.temporary import temporary_folder
 
 REDACTIONS_SHOWN = 10
@@ -26,8 +26,14 @@ def configure(parser: ArgumentParser) -> None:
     add("prompt", metavar="PROMPT", help="the question; - reads it from stdin")
     add("paths", metavar="PATH", nargs="*", default=[], help="what to send (default: everything)")
     add("--provider", metavar="NAME", help=", ".join(PROVIDERS))
-    add("--preset", metavar="ID", help=f"for ChatGPT: {', '.join(PRESETS)}")
-    add("--model", metavar="PROVIDER/ID", help="for provider model: one of pi's models")
+    for name, owners in options_by_name().items():
+        option = next(iter(owners.values()))
+        add(
+            option.flag,
+            dest=f"option_{name}",
+            metavar=option.placeholder,
+            help=describe_option(name),
+        )
     add("--follow-up", metavar="JOB", help="continue that job's thread, by default with its paths")
     add("--conversation", metavar="URL", help="continue a conversation from the site")
     add("--base", metavar="REF", help="what the pending changes are compared with")
@@ -41,8 +47,7 @@ def run(args: Namespace) -> int:
         prompt=_prompt(args.prompt),
         paths=absolute_paths(args.paths),
         provider=args.provider,
-        preset=args.preset,
-        model=args.model,
+        options=_options(args),
         follow_up=args.follow_up,
         conversation=args.conversation,
         base=args.base,
@@ -63,6 +68,11 @@ def run(args: Namespace) -> int:
     if not (job.is_settled or args.json):
         tell(f"It runs in the background. `oracle-tui wait {job.short_id}` follows it.")
     return exit_status(job) if args.wait else 0
+
+
+def _options(args: Namespace) -> dict[str, str]:
+    given = {name: getattr(args, f"option_{name}") for name in options_by_name()}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _prompt(argument: str) -> str:
@@ -91,7 +101,7 @@ def _dry_run(args: Namespace, question: Question) -> int:
     with temporary_folder() as scratch, progress_bar() as on_progress:
         archive = scratch / f"context.{submission.archive_format}"
         prompt, manifest = pack_submission(submission, plan, archive, on_progress)
-    destination = f"{PROVIDERS[submission.selection.provider].name} {submission.selection.label}"
+    destination = f"{submission.selection.descriptor.name} {submission.selection.label}"
     document = {**pack_json(manifest), "prompt": prompt, "selection": submission.selection}
     show(
         args, document, f"{pack_text(manifest)}\n\nNothing was sent. It would go to {destination}."

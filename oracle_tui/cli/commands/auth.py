@@ -30,7 +30,7 @@ def run(args: Namespace) -> int:
     if args.profile and (args.login or args.logout or args.cookies_file):
         raise OracleError("usage", "--profile goes with an import from a browser.", "Leave it out.")
     default = load_config().defaults.provider
-    provider = site_id(args.provider or (default if default in SITES else SITES[0]))
+    provider = site_id(args.provider or (default if default in SITES else next(iter(SITES))))
     name, account = PROVIDERS[provider].name, asyncio.run(_sign_in_or_out(args, provider))
     text = f"Signed in to {name} as {account.name}." if account else f"Signed out of {name}."
     show(args, {"provider": provider, "signedIn": bool(account), "account": account}, text)

@@ -11,20 +11,22 @@ from oracle_tui.jobs.store import JobStore
 
 def configure(parser: ArgumentParser) -> None:
     add_job_argument(parser)
-    parser.add_argument("folder", metavar="DIR", type=Path, help="where to put the two files")
+    parser.add_argument("folder", metavar="DIR", type=Path, help="where to put the files")
 
 
 def run(args: Namespace) -> int:
     store = JobStore()
     job = named_job(store, args)
-    prompt, archive = export_job(store, job, args.folder.absolute())
+    prompt, uploads = export_job(store, job, args.folder.absolute())
     where = job.unsent.chat_url or "a new chat"
+    attach = "".join(f" and attach {upload}" for upload in uploads)
     steps = [
-        f"1. In {where}, choose {job.selection.label} and attach {archive}",
+        f"1. In {where}, choose {job.selection.label}{attach}",
         f"2. Paste the text of {prompt} and send it.",
         f"3. Run `oracle-tui finish {job.short_id} --url URL`, or `--file FILE` with the answer.",
     ]
     if job.may_be_sent or job.status == "waiting":
         steps.insert(0, "This question may have been sent already: look on the site first.")
-    show(args, {"id": job.id, "promptPath": prompt, "archivePath": archive}, "\n".join(steps))
+    paths = {"promptPath": prompt, "archivePath": job.pack and uploads[0], "uploadPaths": uploads}
+    show(args, {"id": job.id, **paths}, "\n".join(steps))
     return 0

@@ -1,1 +1,1 @@
-"""Answers a job with one of pi's models, without a browser. Start at `ask`."""
+"""Answers a job with one of pi's models, without a browser. Start at `runner`."""

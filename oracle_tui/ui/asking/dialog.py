@@ -133,7 +133,7 @@ class AskDialog(Dialog[Job]):
         def report(done: int, total: int) -> None:
             loop.call_soon_threadsafe(self._show_progress, done, total)
 
-        chosen = structs.asdict(self._selection)
+        chosen = {"provider": self._selection.provider, "options": self._selection.given}
         question = structs.replace(self._question, prompt=self._prompt.text, **chosen)
         try:
             _require_paths(question)

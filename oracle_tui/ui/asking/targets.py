@@ -5,19 +5,21 @@ from typing import TYPE_CHECKING
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins
-from oracle_tui.providers.catalog import PRESETS, PROVIDERS, SITES, Selection
+from oracle_tui.providers.catalog import PROVIDERS, SITES, Selection
+from oracle_tui.providers.descriptor import Option, Provider
+from oracle_tui.providers.settings import default_of
 from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.dialogs.picker import Choice
 
 if TYPE_CHECKING:
     from oracle_tui.ui.app import OracleApp
 
-ANOTHER_MODEL = Selection("model")
-
 
 def target_name(selection: Selection) -> str:
-    choice = PRESETS[selection.preset].label if selection.preset else selection.label
-    return f"{PROVIDERS[selection.provider].name} · {choice or 'enter a name…'}"
+    """`ChatGPT · Pro - Extended · Deep research`."""
+    provider = selection.descriptor
+    values = (it.value(selection[it.name]) for it in provider.all_options if it.name in selection)
+    return " · ".join([provider.name, *(value.label or value.id for value in values)])
 
 
 def is_signed_out(app: "OracleApp", selection: Selection) -> bool:
@@ -25,25 +27,58 @@ def is_signed_out(app: "OracleApp", selection: Selection) -> bool:
 
 
 async def choose_target(app: "OracleApp", current: Selection, *, in_thread: bool) -> Selection:
-    """A thread can change its preset, never its provider."""
-    models = [current.model, app.config.defaults.model, *await _pi_models(app)]
-    targets = [
-        *(Selection("chatgpt", preset=preset) for preset in PRESETS),
-        Selection("grok", mode="heavy"),
-        *(Selection("model", model=model) for model in dict.fromkeys(models) if model),
-        ANOTHER_MODEL,
-    ]
-    choices = [
-        Choice(target_name(t), t, "signed out" if is_signed_out(app, t) else "", t == current)
-        for t in targets
-        if t.provider == current.provider or not in_thread
-    ]
+    """Let the user change the model, or one of its options. A thread keeps its provider."""
+    choices: list[Choice[Selection | Option]] = []
+    for provider in [current.descriptor] if in_thread else PROVIDERS.values():
+        for target in await _targets(app, provider, current):
+            name = target_name(Selection(provider.id, **_choice_of(target)))
+            note = "signed out" if is_signed_out(app, target) else ""
+            name += "" if target.requested else " · enter a name…"
+            choices.append(Choice(name, target, note, target == current))
+    for option in current.descriptor.options:
+        if not (in_thread and option.is_for_new_threads):
+            value = option.value(current.get(option.name, ""))
+            choices.append(Choice(f"{option.words.capitalize()}…", option, value.label or value.id))
     chosen = await app.choose("Provider and model", choices)
-    if chosen == ANOTHER_MODEL:
-        advice = "Name it as PROVIDER/ID, from `pi --list-models`. It is billed to pi's account."
-        model = await app.ask(LineEntry("A pi model", advice))
-        chosen = Selection("model", model=model) if model else None
-    return chosen or current
+    if isinstance(chosen, Option):
+        return await _with_option(app, current, chosen)
+    if chosen and not chosen.requested:
+        chosen = await _with_option(app, chosen, chosen.descriptor.choice)
+    return chosen if chosen and chosen.requested else current
+
+
+async def _targets(app: "OracleApp", provider: Provider, current: Selection) -> list[Selection]:
+    """One for each of the provider's models. One without a model stands for typing a name."""
+    choice = provider.choice
+    others = {it.name: value for it in provider.options if (value := default_of(it, app.config))}
+    known = [default_of(choice, app.config)]
+    if provider.id == current.provider:
+        others = {name: value for name, value in current.options.items() if name != choice.name}
+        known.insert(0, current.requested)
+    models = [value.id for value in choice.values]
+    if not models:
+        known += [] if provider.site else await _pi_models(app)
+        models = [*dict.fromkeys(filter(None, known)), ""]
+    return [_changed(Selection(provider.id, **others), choice, model) for model in models]
+
+
+async def _with_option(app: "OracleApp", selection: Selection, option: Option) -> Selection:
+    title, now = option.words.capitalize(), selection.get(option.name, "")
+    if option.values:
+        values = [("None", ""), *((it.label or it.id, it.id) for it in option.values)]
+        value = await app.choose(title, [Choice(name, it, "", it == now) for name, it in values])
+    else:
+        value = await app.ask(LineEntry(title, f"Name {option.description}."))
+    return selection if value is None else _changed(selection, option, value.strip())
+
+
+def _changed(selection: Selection, option: Option, value: str) -> Selection:
+    options = {**selection.options, option.name: value}
+    return Selection(selection.provider, **{name: it for name, it in options.items() if it})
+
+
+def _choice_of(selection: Selection) -> dict[str, str]:
+    return {selection.descriptor.choice.name: selection.requested} if selection.requested else {}
 
 
 async def _pi_models(app: "OracleApp") -> list[str]:

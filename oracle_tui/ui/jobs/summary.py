@@ -8,8 +8,8 @@ from textual.widget import Widget
 
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.record import Job
-from oracle_tui.jobs.view import model_text
-from oracle_tui.text import count, dollars, duration, one_line, size
+from oracle_tui.jobs.view import model_text, uploads_text
+from oracle_tui.text import dollars, duration, one_line
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, key_hint, label
 
@@ -49,7 +49,7 @@ def facts(job: Job, altered: int) -> list[Content]:
         parts.append(label(f"{altered:,} changed since {since}", "$text-warning"))
     if job.cost_usd:
         parts.append(label(dollars(job.cost_usd), MUTED))
-    parts.append(label(f"{count(job.pack.files, 'file')}, {size(job.pack.bytes)}", MUTED))
+    parts.append(label(uploads_text(job), MUTED))
     if job.source and job.completed_at and job.submitted_at:
         took = (job.completed_at - job.submitted_at).total_seconds()
         parts.append(label(f"took {duration(took)}", MUTED))

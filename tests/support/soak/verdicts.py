@@ -69,7 +69,7 @@ def temporary_files_left(world):
     ours = [path for pattern in LEFTOVERS for path in world.disk.rglob(pattern)]
     system = [path for path in world.temporary.iterdir() if path.name not in OTHERS_CACHES]
     done = [job for job in world.store.jobs() if job.status == "complete"]
-    packs = [world.store.folder(job.id).archive(job) for job in done]
+    packs = [world.store.folder(job.id).pack(job) for job in done]
     return [str(path) for path in (*ours, *system, *filter(Path.exists, packs))]
 
 
@@ -139,8 +139,10 @@ def _problems_of(world, job):
         yield "its files are not those that the site offered"
     if [attachment.sha256 for attachment in question.attachments] != [job.pack.sha256]:
         yield "the site did not get its pack alone"
-    if job.selection.preset and (question.model, question.effort) != MODELS[job.selection.preset]:
-        yield f"it went to {question.model} instead of {job.selection.preset}"
+    if (preset := job.selection.get("preset")) and (question.model, question.effort) != MODELS[
+        preset
+    ]:
+        yield f"it went to {question.model} instead of {preset}"
     parent = job.follow_up_to_job_id and world.store.get(job.follow_up_to_job_id)
     if parent and parent.delivery.conversation_id != question.conversation_id:
         yield "it was asked outside its thread"

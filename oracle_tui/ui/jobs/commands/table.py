@@ -47,7 +47,7 @@ def _retriable(job: Job) -> bool:
 
 
 def _in_browser(job: Job) -> bool:
-    return job.status in ("waiting", "paused") and job.selection.provider != "model"
+    return job.status in ("waiting", "paused") and job.is_on_site
 
 
 def _in_doubt(job: Job) -> bool:

@@ -16,11 +16,24 @@ from oracle_tui.text import count, duration, one_line, size
 # Tokens are estimated from bytes. If the provider counts more, it refuses, and we send less.
 SHARES_OF_ROOM = (1, 0.6, 0.3)
 THROTTLED_SECONDS = 5
+THINKING = "high"
 
 _BUSY_STATUS = re.compile(r"\b(?:429|503|529)\b")
 
 
-async def ask(handle: JobHandle) -> list[Artifact]:
+class ModelRunner:
+    """Each call has a pi process of its own, so nothing is kept between jobs."""
+
+    async def ask(self, handle: JobHandle) -> list[Artifact]:
+        return await _ask(handle)
+
+    async def warm_up(self) -> None: ...
+    async def stop(self, handle: JobHandle) -> None: ...
+    async def release(self, job_id: str) -> None: ...
+    async def close(self) -> None: ...
+
+
+async def _ask(handle: JobHandle) -> list[Artifact]:
     if handle.delivery.state != "not_sent":
         raise call_failed(handle, "The worker stopped during the model call")
     handle.enter("configuring_model")
@@ -44,13 +57,15 @@ async def ask(handle: JobHandle) -> list[Artifact]:
 
 
 async def _call(pi: Pi, model: Model, request: Request, handle: JobHandle) -> Reply:
-    written: list[str] = []
+    written = ""
 
     def on_delta(kind: str, text: str) -> None:
+        nonlocal written
         if kind == "text":
             if not written:
                 handle.log("The answer has begun")
-            written.append(text)
+            written += text
+        handle.show_progress("Writing" if written else "Thinking", written)
 
     _log_contents(request, model, handle)
     handle.pause_if_exported()
@@ -64,15 +79,17 @@ async def _call(pi: Pi, model: Model, request: Request, handle: JobHandle) -> Re
                 prompt_text("model/system"),
                 [user_message(request.text)],
                 on_delta,
-                thinking_level="high" if model.reasoning else "off",
+                thinking_level=handle.selection.get("thinking", THINKING)
+                if model.reasoning
+                else "off",
                 # Writing to a cache costs extra, and a follow-up comes after it has expired.
                 options={"timeoutMs": timeout_ms, "maxRetries": 0, "cacheRetention": "none"},
             )
     except TimeoutError as error:
         cause = f"{model.name} did not finish within {duration(timeout_ms / 1000)}"
-        raise call_failed(handle, cause, "".join(written)) from error
+        raise call_failed(handle, cause, written) from error
     except OracleError as error:
-        raise call_failed(handle, f"pi gave up: {error.message}", "".join(written)) from error
+        raise call_failed(handle, f"pi gave up: {error.message}", written) from error
 
 
 def _was_too_busy(error: str, reply: Reply) -> bool:
