@@ -36,7 +36,7 @@ def raise_if_blocking(site: Site, notice: str) -> None:
     data = site.tab.data
     if data.says("throttled", notice):
         raise throttled(site)
-    if data.says("blocked", notice) or data.says("gate", notice):
+    if data.says("blocked", notice) or data.says("consent", notice):
         raise needs_attention(site, notice)
 
 

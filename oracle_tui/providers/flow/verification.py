@@ -29,7 +29,7 @@ def verified_answer(job: SiteJob, outcome: Outcome) -> Answer:
         warnings.append(f"Rich content was flattened; see {job.save_in_logs('raw.md', turn.raw)}.")
     if outcome.shown.is_comparison and turn.alternatives:
         warnings.append(f"{site.name} gave two answers; the other is among the job's files.")
-    if job.tab.data.says("detour", f"{outcome.shown.surroundings} {turn.markdown[:600]}"):
+    if job.tab.data.says("other_product", f"{outcome.shown.surroundings} {turn.markdown[:600]}"):
         warnings.append(f"{site.name} may have suggested another product instead of answering.")
 
     verified, doubt = _verify_model(job, outcome)
