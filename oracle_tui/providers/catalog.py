@@ -88,6 +88,12 @@ def describe_option(name: str) -> str:
     )
 
 
+def archive_limit(archive_format: str) -> int:
+    """The bytes allowed to a pack that goes to no provider yet: as if to those that take it."""
+    takers = [it for it in PROVIDERS.values() if it.archive_format == archive_format]
+    return max(it.archive_limit for it in takers or PROVIDERS.values())
+
+
 def site_names() -> str:
     """`ChatGPT or Grok`."""
     return " or ".join(PROVIDERS[site].name for site in SITES)

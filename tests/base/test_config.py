@@ -38,8 +38,9 @@ def test_config_is_read_as_editors_save_it(content):
 
 
 def test_a_blank_file_means_the_defaults():
+    without_a_file = load_config()
     save_user_config("\ufeff\r\n")
-    assert load_config() == Config()
+    assert load_config() == without_a_file
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.queue import needs_worker, next_to_start, thread_leaders
 from oracle_tui.jobs.record import MOVES, Job, ModelReport, Need, PackSummary
-from oracle_tui.providers.catalog import Selection
+from oracle_tui.providers.catalog import Selection, decode_selection
 from oracle_tui.providers.contract import Delivery
 from oracle_tui.text import now
 
@@ -51,7 +51,7 @@ def test_any_history_leaves_a_consistent_record(steps):
         assert (job.completed_at is not None) == job.has_ended
         assert (job.needs is not None) == (job.status == "paused")
     assert len(endings) == len(set(endings)), "each ending wakes pi under its own attempt"
-    assert msgspec.json.decode(msgspec.json.encode(job), type=Job) == job
+    assert msgspec.json.decode(msgspec.json.encode(job), type=Job, dec_hook=decode_selection) == job
 
 
 @given(st.lists(st.tuples(statuses, st.sampled_from("xyz"), deliveries), max_size=12))

@@ -11,7 +11,7 @@ from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.formats import format_of
 from oracle_tui.pack.plan import plan_pack
 from oracle_tui.project import find_project
-from oracle_tui.providers.catalog import PROVIDERS
+from oracle_tui.providers.catalog import archive_limit
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,12 +23,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    # A .tar.gz is what Grok gets, so it has Grok's limit.
-    provider = PROVIDERS["grok" if format_of(args.output) == "tar.gz" else "chatgpt"]
+    limit = archive_limit(format_of(args.output))
     plan = plan_pack(find_project(), absolute_paths(args.paths) or ["."], base=args.base)
     with progress_bar() as on_progress:
         manifest = write_pack(
-            plan, args.output, limit=provider.archive_limit, on_progress=on_progress
+            plan, args.output, limit=limit, on_progress=on_progress
         )
     show(args, pack_json(manifest), f"{args.output}: {pack_text(manifest)}")
     return 0
