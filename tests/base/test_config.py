@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from oracle_tui.config import Config
 from oracle_tui.config_files import ignored_keys, load_config, save_user_setting, user_config_path
 from oracle_tui.errors import OracleError
 from tests.support.cli import configure

@@ -26,8 +26,6 @@ def run(args: Namespace) -> int:
     limit = archive_limit(format_of(args.output))
     plan = plan_pack(find_project(), absolute_paths(args.paths) or ["."], base=args.base)
     with progress_bar() as on_progress:
-        manifest = write_pack(
-            plan, args.output, limit=limit, on_progress=on_progress
-        )
+        manifest = write_pack(plan, args.output, limit=limit, on_progress=on_progress)
     show(args, pack_json(manifest), f"{args.output}: {pack_text(manifest)}")
     return 0

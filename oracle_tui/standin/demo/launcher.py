@@ -7,8 +7,7 @@ from pathlib import Path
 import msgspec
 
 from oracle_tui import locations
-from oracle_tui.config import Config
-from oracle_tui.config_files import state_config_path
+from oracle_tui.config_files import load_config, state_config_path
 from oracle_tui.files import is_locked, locked, private_dir, private_opener, write_atomically
 from oracle_tui.standin.account import EMAIL, Account, new_token
 
@@ -94,7 +93,7 @@ def _write_config() -> None:
 def _sign_in() -> None:
     from oracle_tui.providers import contract, sign_ins
 
-    config = msgspec.convert(_settings(), Config)
+    config = load_config()
     for site in URL_SETTINGS:
         sign_in = sign_ins.SignIn(account=contract.Account(EMAIL), cookies=account(site).cookies())
         sign_ins.save(site, config, sign_in)

@@ -54,9 +54,9 @@ async def export(tab: "JobsTab", job: Job) -> None:
     advice = "The prompt and the pack go into this folder, for you to send by hand."
     if typed := await tab.app.ask(LineEntry("Export", advice, f"~/oracle-{job.short_id}")):
         folder = typed_path(typed, tab.app.project)
-        prompt, archive = await asyncio.to_thread(export_job, tab.inbox.store, job, folder)
+        prompt, uploads = await asyncio.to_thread(export_job, tab.inbox.store, job, folder)
         tab.notify(
-            f"Send {prompt} with {archive.name} attached.\n"
+            f"Send {prompt} with {count(len(uploads), 'file')} from its folder attached.\n"
             f"Then {tab.app.key('jobs.finish')} gives the job its answer.",
             timeout=20,
         )
