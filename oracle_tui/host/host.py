@@ -32,7 +32,10 @@ class Host:
         self.helper = helper
         self.project = find_project(Path(session.cwd))
         self.windows = Windows(pi, session)
-        self.methods: dict[str, Method] = {"attach": self.windows.attach}
+        self.methods: dict[str, Method] = {
+            "attach": self.windows.attach,
+            "focus_pi": self.windows.focus_pi,
+        }
         """What windows and commands can call. Features add to it."""
         self.is_live = asyncio.Event()
         """Set once this session is listed among the live ones."""

@@ -13,7 +13,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pi.hosts import Activity
 from oracle_tui.pi.messages import Json
 from oracle_tui.pi.primitives import Pi, State
-from oracle_tui.pi.terminals import Pane, current_terminal
+from oracle_tui.pi.terminals import Pane, current_pane, current_terminal
 from oracle_tui.project import find_project
 
 PANE_TIMEOUT_SECONDS = 10
@@ -56,7 +56,10 @@ class Windows:
             peer.notify(method, params)
 
     async def show(self, method: str | None = None, params: Json | None = None) -> None:
-        """Open a window or focus the newest, and send it this notification, if any."""
+        """Open a window or focus the newest, and send it this notification, if any.
+
+        The notification's `opened` says whether the window was opened for it.
+        """
         async with self._opening:
             was_open = bool(self.attached)
             if not was_open:
@@ -65,9 +68,18 @@ class Windows:
             return
         window = self.attached[-1]
         if method:
-            window.notify(method, params)
+            window.notify(method, {**(params or {}), "opened": not was_open})
         if was_open:  # Last, since macOS can hold this up with a request for permission.
             await self._focus(self._panes[window])
+
+    async def focus_pi(self, request: rpc.Request) -> bool:
+        """Bring pi's pane to the front. True if the window that asks has to close for that."""
+        if request.peer is self.covering_pi:
+            return True
+        terminal = current_terminal()
+        if terminal and terminal.focus_command(self._panes.get(request.peer, {})):
+            await _succeeds(terminal.focus_command(current_pane(), side="left"))
+        return False
 
     async def _focus(self, pane: Pane) -> None:
         terminal = current_terminal()

@@ -43,12 +43,13 @@ class Terminal:
         }
         return [word for part in self.split for word in values.get(part, [part])]
 
-    def focus_command(self, pane: Pane) -> list[str]:
-        """Empty if `pane` is out of this terminal's reach."""
+    def focus_command(self, pane: Pane, side: str = "right") -> list[str]:
+        """Empty if `pane` is out of reach. Some terminals go by its `side`, not by its id."""
         instance = self.instance_variable
         if self.pane_variable not in pane or pane.get(instance) != os.environ.get(instance):
             return []
-        return [part.replace("{pane}", pane[self.pane_variable]) for part in self.focus]
+        name = pane[self.pane_variable]
+        return [part.replace("{side}", side).replace("{pane}", name) for part in self.focus]
 
 
 def _applescript(application: str, argument: str, *lines: str) -> list[str]:
@@ -70,7 +71,7 @@ TERMINALS = (
         "zellij",
         "ZELLIJ_PANE_ID",
         split=shlex.split("zellij run -d right --close-on-exit --name oracle -- {command}"),
-        focus=shlex.split("zellij action move-focus right"),
+        focus=shlex.split("zellij action move-focus {side}"),
         instance_variable="ZELLIJ_SESSION_NAME",
     ),
     Terminal(
@@ -122,7 +123,7 @@ TERMINALS = (
         ),
         focus=_applescript(
             "Ghostty",
-            "goto_split:right",
+            "goto_split:{side}",
             "set here to focused terminal of selected tab of front window",
             "perform action (item 1 of argv) on here",
         ),

@@ -86,6 +86,11 @@ def key_label(key: str) -> str:
     return "".join("^" if modifier == "ctrl" else f"{modifier}+" for modifier in modifiers) + label
 
 
+def spelled_out(label: str) -> str:
+    """`^y` as `ctrl+y`, where a newcomer must not misread it."""
+    return label.replace("^", "ctrl+")
+
+
 EVERYWHERE = actions(
     "window",
     Action("save_copy", "Y", "Save the last copied text to a file", run="app.save_copy"),
@@ -93,3 +98,6 @@ EVERYWHERE = actions(
     Action("help", "question_mark,f1", "Show the keys that work here", "keys", run="app.help"),
 )
 """Repeated on each screen, since a dialog blocks the keys of the screens beneath it."""
+
+GO_AHEAD = "ctrl+s,ctrl+y"
+"""The keys that do at once what a field's Enter would first ask about."""

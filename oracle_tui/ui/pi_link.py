@@ -2,29 +2,34 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import aclosing, closing, suppress
+from contextlib import aclosing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from textual.app import App
 from textual.signal import Signal
 
 from oracle_tui import rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.pi import hosts
-from oracle_tui.text import time_since
-from oracle_tui.ui.dialogs.confirm import Confirm
-from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.watching import watch_folders
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 RECONNECT_SECONDS = 0.1
 """A host that has closed its link stays listed for a moment."""
 
 
 class PiLink:
-    def __init__(self, app: "OracleApp", session_file: Path | None, pid: int | None) -> None:
+    def __init__(
+        self,
+        app: App[Any],
+        project: Path,
+        session_file: Path | None,
+        pid: int | None,
+        key: Callable[[str], str],
+    ) -> None:
+        """`key` gives the key of an action, for advice."""
+        self.pid = pid
+        """Of the pi to follow. None until there is just one, or the user has chosen."""
         self.session_file = session_file
         """The attached pi's, else the last one's, else the one that `--session` named."""
         self.peer: rpc.Peer | None = None
@@ -33,22 +38,26 @@ class PiLink:
         self.candidates: list[hosts.LiveHost] = []
         """The sessions to choose from, while none is attached."""
         self.handlers: dict[str, Callable[[rpc.Request], Awaitable[Any]]] = {
-            "activity": self._on_activity,
-            "confirm": self._on_confirm,
+            "activity": self._on_activity
         }
         """What the host may call on this window. Entries can be added at any time."""
         self.changed: Signal[None] = Signal(app, "pi")
         """Published when a pi is attached or leaves, and when its activity changes."""
-        self._app = app
-        self._pid = pid
+        self._app, self._project, self._key = app, project, key
         self._named_session = session_file
 
     async def call(self, method: str, params: Any = None) -> Any:
         return await self.require_peer().call(method, params)
 
+    async def focus(self) -> bool:
+        """Bring pi's pane to the front. True if it is this window that hides it."""
+        with suppress(OracleError):
+            return bool(await self.call("focus_pi"))
+        return False
+
     def require_peer(self) -> rpc.Peer:
         if self.peer is None:
-            choose = f"Choose one with {self._app.key('window.choose_pi')}."
+            choose = f"Choose one with {self._key('window.choose_pi')}."
             raise OracleError(
                 "pi_not_attached",
                 "This window is attached to no pi session.",
@@ -59,43 +68,25 @@ class PiLink:
     async def stay_attached(self) -> None:
         """Follow one pi through its changes of session, and find another when it quits."""
         while True:
-            self._pid = self._pid or await self._wait_for_single_pi()
+            self.pid = self.pid or await self._wait_for_single_pi()
             try:
-                host = await hosts.host_of(self._pid)
+                host = await hosts.host_of(self.pid)
             except OracleError:
-                self._pid = None
+                self.pid = None
                 continue
             with suppress(OracleError):
                 await self._attach(host)
             await asyncio.sleep(RECONNECT_SECONDS)
 
-    async def choose(self) -> None:
-        from oracle_tui.pi.primitives import Pi
-
-        choices = []
-        for host in hosts.live_hosts(self._app.project):
-            with suppress(OracleError):
-                with closing(await host.connect()) as peer:
-                    state = await Pi(peer).state()
-                age = time_since(host.started_at)
-                name = f"{state.name or 'Unnamed session'}, opened {age} ago"
-                detail = f"{state.model or ''}  pid {host.pid}"
-                choices.append(Choice(name, host.pid, detail, host.pid == self._pid))
-        if not choices:
-            raise OracleError("pi_not_running", "No pi is running here.", "Start `pi` first.")
-        if (pid := await self._app.choose("Attach to which pi?", choices)) and pid != self._pid:
-            self._pid = pid
-            self._app.attach_to_pi()
-
     async def _wait_for_single_pi(self) -> int:
         async with aclosing(watch_folders(hosts.hosts_dir())) as batches:
             async for _ in batches:
                 had_choice = len(self.candidates) > 1
-                self.candidates = hosts.matching_hosts(self._app.project, self._named_session)
+                self.candidates = hosts.matching_hosts(self._project, self._named_session)
                 if len(self.candidates) == 1:
                     break
                 if self.candidates and not had_choice:
-                    key = self._app.key("window.choose_pi")
+                    key = self._key("window.choose_pi")
                     self._app.notify(f"Several pi sessions are running here. {key} chooses one.")
                 self.changed.publish(None)
         return self.candidates[0].pid
@@ -117,7 +108,3 @@ class PiLink:
     async def _on_activity(self, request: rpc.Request) -> None:
         self.activity = hosts.activity_from(request.params)
         self.changed.publish(None)
-
-    async def _on_confirm(self, request: rpc.Request) -> bool:
-        title, message = request.params["title"], request.params["message"]
-        return bool(await self._app.ask(Confirm(title, message, "yes", unasked=True)))

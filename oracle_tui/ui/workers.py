@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Coroutine
 from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from textual.dom import DOMNode
 from textual.worker import Worker
 
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
+from oracle_tui.ui.window import Window
 
 Node = TypeVar("Node", bound=DOMNode)
 Arguments = ParamSpec("Arguments")
@@ -21,7 +20,7 @@ def background(
 
     @wraps(method)
     def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Worker[None]:
-        app = cast("OracleApp", node.app)
+        app = cast(Window, node.app)
 
         async def attempt() -> None:
             try:
@@ -45,6 +44,6 @@ def foreground(
 
     @wraps(method)
     def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        cast("OracleApp", node.app).type_ahead.wait_for(start_worker(node, *args, **kwargs))
+        cast(Window, node.app).type_ahead.wait_for(start_worker(node, *args, **kwargs))
 
     return start

@@ -54,7 +54,7 @@ async def test_choosing_a_model_consulting_and_handling_notes(repo, model):
         await until(lambda: isinstance(pilot.app.focused, Input))
         pilot.app.focused.value = text
         await pilot.pause()
-        await pilot.press("enter")
+        await pilot.press("ctrl+s")
 
     with RpcPi(repo) as pi:
         async with window(repo, size=(120, 30)) as pilot:
@@ -83,7 +83,7 @@ async def test_choosing_a_model_consulting_and_handling_notes(repo, model):
             await sees(pilot, "waiting")
             await pilot.press("k", "k")
             await sees(pilot, "gets this at its next step", "d dismiss")
-            await pilot.press("d")
+            await pilot.press("d", "ctrl+y")
             await sees(pilot, "you dismissed it")
             (repo / "go").touch()
             await until(lambda: outcomes_in(repo).count("ADVICE dismissed") >= 2)

@@ -31,12 +31,12 @@ async def test_choose_hunks_apply_the_rest_later_and_undo(repo):
         await pilot.press("j", "space")
         await sees(pilot, "2 of 3 changes", "[~] src/app.py", "[ ] import")
         assert app.read_text() == original
-        await pilot.press("enter")
+        await pilot.press("enter", "ctrl+y")
         await sees(pilot, "0 of 3 changes", "undo")
         assert app.read_text() == "def total(items):\n    return math.fsum(items)\n"
-        await pilot.press("space", "enter")
+        await pilot.press("space", "ctrl+s")
         await until(lambda: app.read_text().startswith("import"))
-        await pilot.press("u", "u")
+        await pilot.press("u", "ctrl+y", "u", "ctrl+y")
         await until(lambda: app.read_text() == original)
 
 
@@ -44,7 +44,7 @@ async def test_keys_typed_ahead_wait_for_the_patches(repo):
     answered_job(repo, ANSWER)
     async with window(repo) as pilot:
         await sees(pilot, "a apply")
-        type_at_once(pilot, "a \r")
+        type_at_once(pilot, "a \r\x19")
         await until(lambda: (repo / "README.md").read_text() == "# The shop\n")
     assert "math" not in (repo / "src/app.py").read_text()
 
@@ -65,7 +65,7 @@ async def test_a_conflict_needs_a_yes_or_goes_to_pi(repo):
         await pilot.press("n")
         await sees(pilot, "to pi")
         assert "math" not in (repo / "src/app.py").read_text()
-        await pilot.press("j", "space", "p")
+        await pilot.press("j", "space", "p", "ctrl+y")
         await until(lambda: prompts)
     ((method, text),) = prompts
     assert method == "prompt" and "- README.md: its lines" in text and "response.md" in text

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -42,6 +43,19 @@ def test_imports_point_one_way():
             if f"{name}.".startswith(f"{library}.") and not str(path).startswith(place):
                 wrong.append((str(path), name))
     assert wrong == []
+
+
+def test_the_window_has_no_circle_of_imports():
+    """Imports inside functions, and those for types alone, count too."""
+    modules = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        for path in (PACKAGE / "ui").rglob("*.py")
+    }
+    graph = TopologicalSorter()
+    for path, name in imports():
+        importer = ".".join((PACKAGE.name, *path.with_suffix("").parts))
+        graph.add(importer, *modules & {name, name.rpartition(".")[0]})
+    assert modules & set(graph.static_order()) > {"oracle_tui.ui.app"}
 
 
 @pytest.mark.parametrize("command", ["status", "--help"])

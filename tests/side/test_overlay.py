@@ -14,7 +14,7 @@ from tests.support.window import screen_text, sees, window
 async def submit(pilot, question):
     await until(lambda: hasattr(pilot.app.focused, "value"))
     pilot.app.focused.value = question
-    await pilot.press("enter")
+    await pilot.press("ctrl+s")
 
 
 async def test_asking_unfolding_following_up_and_passing_on(model, repo, monkeypatch):
@@ -43,10 +43,10 @@ async def test_asking_unfolding_following_up_and_passing_on(model, repo, monkeyp
             await submit(pilot, "Make a file.")
             await sees(pilot, "Let the side agent run this?", "touch made")
             assert not (repo / "made").exists()
-            await pilot.press("y")
+            await pilot.press("ctrl+y")
             await sees(pilot, "refused pi's credentials", "Run /login in pi.", "r retry")
             assert (repo / "made").exists()
-            await pilot.press("r")
+            await pilot.press("r", "ctrl+y")
             await sees(pilot, " ok ", "follow up", absent=["r retry"])
 
             await pilot.press("O")
@@ -91,7 +91,7 @@ async def test_scrolling_and_closing_while_it_runs(model, repo):
             await pilot.press("f")
             pilot.app.post_message(events.Paste("Once\nmore."))
             await sees(pilot, "Once more.")
-            await pilot.press("enter")
+            await pilot.press("enter", "ctrl+y")
             await sees(pilot, "answering…", absent=["Count for me.", "Stopped."])
 
             await pilot.press("q")

@@ -75,7 +75,7 @@ async def test_choosing_files_and_model_signing_in_and_following_up(project, sit
         await sees(pilot, "node_modules/ stays out")
         await pilot.press("k", "k", "space")
         await sees(pilot, "Send this secret file?")
-        await pilot.press("y")
+        await pilot.press("ctrl+y")
         await sees(pilot, "1 secret file let in", "4 files")
         await pilot.press("ctrl+s")
         await sees(pilot, "1 needs you", "s sign in")
@@ -91,7 +91,7 @@ async def test_choosing_files_and_model_signing_in_and_following_up(project, sit
         await pilot.press("s", "enter")
         await sees(pilot, "Cookies file")
         pilot.app.post_message(events.Paste(str(cookies_file(site))))
-        await pilot.press("enter")
+        await pilot.press("ctrl+s")
         await sees(pilot, "ChatGPT ✓", "The second answer.")
     assert ".env" not in sent_paths(store.jobs()[0])
     assert len({question.conversation_id for question in site.questions}) == 1

@@ -22,7 +22,7 @@ async def test_typing_does_not_answer_a_question_that_comes_unasked(repo, monkey
             await pilot.press(key)
         assert answers == []
         now += 1.1
-        await pilot.press("y")
+        await pilot.press("ctrl+y")
         await until(lambda: answers == [True])
 
 
@@ -43,7 +43,7 @@ async def test_the_palette_runs_actions_and_a_theme_is_remembered(repo):
     async with window(repo) as pilot:
         await pilot.press("ctrl+p", *"b's id", "enter")
         await until(lambda: pilot.app.clipboard == job.id)
-        await pilot.press("T", *"e-li", "enter")
+        await pilot.press("T", *"e-li", "enter", "ctrl+y")
         await until(lambda: load_config().window.theme == "oracle-light")
     async with window(repo) as pilot:
         assert not pilot.app.current_theme.dark

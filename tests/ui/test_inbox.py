@@ -82,11 +82,11 @@ async def test_deleting_asks_first_and_cleaning_spares_open_and_unread_jobs(repo
         await pilot.press("enter", "n", "d")
         await sees(pilot, "Delete this job?")
         assert len(store.jobs()) == 4
-        await pilot.press("y")
+        await pilot.press("ctrl+y")
         await sees(pilot, "Unread", absent=["Named"])
         await pilot.press("slash", *"old", "enter", "D")
         await sees(pilot, "Delete 1 job")
-        await pilot.press("y")
+        await pilot.press("ctrl+y")
         await until(lambda: {job.id for job in store.jobs()} == {job.id for job in spared})
 
 
@@ -97,12 +97,12 @@ async def test_the_queue_can_be_steered_and_a_job_finished_by_hand(repo, held, h
         await sees(pilot, "start the worker")
         await pilot.press("F")
         await until(lambda: store.get(second.id).queued_at < first.queued_at)
-        await pilot.press("x", "y")
+        await pilot.press("x", "ctrl+y")
         await until(lambda: store.get(second.id).status == "cancelled")
-        await pilot.press("j", "E", "enter")
+        await pilot.press("j", "E", "ctrl+s")
         await until((home / f"oracle-{first.short_id}" / "prompt.md").exists)
         (repo / "a.md").write_bytes("\ufeffBy **hand**.\r\n".encode())
-        await pilot.press("H", *"a.md", "enter")
+        await pilot.press("H", *"a.md", "enter", "ctrl+y")
         await sees(pilot, "By hand.", "supplied by hand")
     assert store.folder(first.id).read_response() == "By **hand**.\n"
 
@@ -115,7 +115,7 @@ async def test_a_doubtful_question_is_sent_again_only_on_the_users_word(repo, he
         await sees(pilot, "1 needs you", "It may have been sent.", "! send again")
         await pilot.press("exclamation_mark", "enter", "escape")
         assert store.get(handle.id) == handle.job
-        await pilot.press("exclamation_mark", "y")
+        await pilot.press("exclamation_mark", "ctrl+y")
         await until(lambda: not store.get(handle.id).may_be_sent)
 
 
@@ -138,10 +138,10 @@ async def test_a_paused_job_names_its_keys_and_goes_on_once_the_need_is_met(repo
         await sees(pilot, "1 needs you", "w show the browser", "E export")
         await pilot.press("w")
         await until(lambda: any("display" in toast for toast in toasts(pilot)))
-        await pilot.press("s", "k", "enter")
+        await pilot.press("s", "k", "ctrl+s")
         await sees(pilot, "No browser profile was found.")
         site.switch(challenge=False)
-        await pilot.press("escape", "R")
+        await pilot.press("escape", "R", "ctrl+y")
         await sees(pilot, "Through at last.", absent=["needs you"])
     assert len(site.questions) == 1
 

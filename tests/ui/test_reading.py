@@ -144,7 +144,7 @@ async def test_a_thread_reads_as_one_conversation_and_a_finding_can_be_kept(repo
         )
         await pilot.press("K")
         await sees(pilot, "Keep which finding?")
-        await pilot.press("down", "enter")
+        await pilot.press("down", "enter", "ctrl+y")
         await until(lambda: "Kept as D-1 in the workbench." in toasts(pilot))
     kept = "".join(path.read_text() for path in (repo / ".ouroboros").rglob("*.md"))
     assert "Add a test" in kept

@@ -46,7 +46,7 @@ def test_over_ssh_a_copy_goes_through_the_terminal_and_a_file_is_offered(repo, h
     press(b"", b"tabbed")
     press(b"y", b"\x1b]52;c;" + base64.b64encode(answer.encode()) + b"\x07")
     press(b"", b"saves it to a file")
-    press(b"Y\r", b"Saved")  # A long path wraps onto the next line.
+    press(b"Y\x13", b"Saved")  # A long path wraps onto the next line.
     assert (home / "oracle-copy.md").read_text() == answer
     press(b"q", b"\x1b[?1049l")
     assert wait_for(lambda: process.poll() is not None) and process.returncode == 0

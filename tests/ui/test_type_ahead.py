@@ -8,7 +8,7 @@ from textual import events
 
 from oracle_tui.jobs import submit
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.ui.jobs import tab
+from oracle_tui.ui.jobs.commands import context
 from oracle_tui.ui.type_ahead import STUCK_SECONDS
 from oracle_tui.ui.workers import foreground
 from tests.support.cli import configure
@@ -16,7 +16,7 @@ from tests.support.stored_jobs import answered_job, queued_job
 from tests.support.waiting import PATIENCE, until
 from tests.support.window import sees, toasts, type_at_once, window
 
-ENTER, ESCAPE, SEND = "\r", "\x1b", "\x13"
+ENTER, ESCAPE, SEND, YES = "\r", "\x1b", "\x13", "\x19"
 
 
 def titles():
@@ -33,11 +33,11 @@ def three_read_jobs(repo):
 @pytest.mark.parametrize(
     ("keys", "left"),
     [
-        ("dydy", ["old question"]),
-        ("dnjdy", ["new question", "old question"]),
-        (f"/middle{ENTER}Dy", ["new question", "old question"]),
-        (f"d{ESCAPE}jy", ["middle question", "new question", "old question"]),
-        ("uDy", ["new question"]),
+        (f"d{YES}d{YES}", ["old question"]),
+        (f"dnjd{YES}", ["new question", "old question"]),
+        (f"/middle{ENTER}D{YES}", ["new question", "old question"]),
+        (f"d{ESCAPE}j{YES}", ["middle question", "new question", "old question"]),
+        (f"uD{YES}", ["new question"]),
     ],
     ids=["twice", "declined", "filtered", "escaped", "marked unread"],
 )
@@ -49,11 +49,11 @@ async def test_deleting(repo, three_read_jobs, keys, left):
 
 
 async def test_cancelling_and_deleting_take_effect_before_quitting(repo, held, monkeypatch):
-    monkeypatch.setattr(tab, "QUICK_REQUEST_SECONDS", PATIENCE)
+    monkeypatch.setattr(context, "QUICK_REQUEST_SECONDS", PATIENCE)
     queued_job(repo, "Kept")
     queued_job(repo, "Unwanted")
     async with window(repo) as pilot:
-        type_at_once(pilot, "xydyq")
+        type_at_once(pilot, f"x{YES}d{YES}q")
         await until(lambda: pilot.app.return_code == 0)
     assert titles() == ["Kept"]
 
@@ -61,7 +61,7 @@ async def test_cancelling_and_deleting_take_effect_before_quitting(repo, held, m
 async def test_reading_acts_on_the_answer_under_the_cursor(repo, three_read_jobs):
     async with window(repo) as pilot:
         await sees(pilot, "new code")
-        type_at_once(pilot, f"j{ENTER}ctquit dx{ENTER}Kadd{ENTER}")
+        type_at_once(pilot, f"j{ENTER}ctquit dx{ENTER}Kadd{ENTER}{YES}")
         await until(lambda: "Kept as D-1 in the workbench." in toasts(pilot))
         assert pilot.app.clipboard == "middle code\n"
     assert "Add middle" in "".join(p.read_text() for p in (repo / ".ouroboros").rglob("*.md"))

@@ -38,7 +38,7 @@ async def test_follows_the_agent_from_an_empty_project_on(repo, bench):
         assert not bench.root.exists()
         await call(repo, "oo_start_work", **PLAN | {"title": "Fix [/x] \x1b[2Jlogin"})
         await sees(pilot, "Fix [/x] login", "Next: debug: Reproduce", "active", "stages 0/2")
-        await pilot.press("g", "space")
+        await pilot.press("g", "ctrl+t")
         await sees(pilot, "✓ debug", "stages 1/2")
         assert "- [x] debug" in bench.read(WORK)
 
@@ -56,7 +56,7 @@ async def test_follows_the_agent_from_an_empty_project_on(repo, bench):
 async def test_keys_typed_in_one_burst_each_act_on_the_result_of_the_last(repo, bench):
     await call(repo, "oo_start_work", **PLAN)
     async with window(repo) as pilot:
-        type_at_once(pilot, "2  j +Use pnpm\rGa")
+        type_at_once(pilot, "2\x14\x14j \x19+Use pnpm\x13Ga\x19")
         await until(lambda: [entry.status for entry in read_discoveries(bench)] == ["accepted"])
     assert [stage.done for stage in read_work(bench).stages] == [False, True]
 
@@ -76,13 +76,13 @@ async def test_starts_blocks_resumes_and_finishes_work(repo, bench):
 
         await pilot.press("f", "b", "l", "enter")
         await sees(pilot, "Summary of the blocked work")
-        await pilot.press("k", "enter")
+        await pilot.press("k", "ctrl+s")
         await sees(pilot, "! blocked", "Unblock: k")
-        await pilot.press("r")
+        await pilot.press("r", "ctrl+y")
         await sees(pilot, "● active")
         await pilot.press("f", "enter")
         await sees(pilot, "2 of 2 success criteria not ticked")
-        await pilot.press("k", "enter")
+        await pilot.press("k", "ctrl+s")
         await sees(pilot, "✓ done", "archives this")
     assert read_work(bench).status == "done"
 
@@ -95,19 +95,19 @@ async def test_approves_memory_and_decides_discoveries(repo, bench):
         await pilot.press("a")
         await sees(pilot, "Update project memory?")
         assert bench.read(PROJECT_MEMORY) == ""
-        await pilot.press("y")
+        await pilot.press("ctrl+y")
         await sees(pilot, "PROJECT.changes.md", absent=["changes to approve"])
         assert bench.read(PROJECT_MEMORY).startswith("# Shop")
 
         await pilot.press("G")
         for key, status in [("a", "accepted"), ("x", "rejected"), ("z", "deferred"), ("u", "open")]:
-            await pilot.press(key)
+            await pilot.press(key, "ctrl+y")
             await sees(pilot, f"D-1 · {status}")
             assert read_discoveries(bench)[0].status == status
 
         propose(bench, "Other\n", "", {})
         await sees(pilot, "changes to approve")
-        await pilot.press("g", "x", "y")
+        await pilot.press("g", "x", "ctrl+y")
         await sees(pilot, absent=["changes to approve"])
         assert bench.read(PROJECT_MEMORY).startswith("# Shop")
 
@@ -122,7 +122,7 @@ async def test_watches_and_stops_a_subagent_and_shows_blocked_commands(repo, ben
                 await sees(pilot, "◐ explorer: Find the lock")
                 await pilot.press("g")
                 await sees(pilot, "read src/app.py", "x stop")
-                await pilot.press("x", "y")
+                await pilot.press("x", "ctrl+y")
                 await until(lambda: process.poll() is not None)
         await sees(pilot, "The session that started it has ended")
 
@@ -136,7 +136,7 @@ async def test_watches_and_stops_a_subagent_and_shows_blocked_commands(repo, ben
     ("keys", "saved"),
     [
         (["m", "ctrl+s"], "!first\n\nsecond\n\nTHIRD\n"),
-        (["w"], f"!{MEMORY}"),
+        (["w ctrl+y"], f"!{MEMORY}"),
         (["d", "ctrl+z", "ctrl+s"], f"!{MEMORY}"),
     ],
 )
@@ -156,7 +156,7 @@ async def test_a_change_on_disk_during_an_edit_offers_both(repo, bench, keys, sa
         await pilot.press("ctrl+s")
         await sees(pilot, "+THIRD", "+!first")
         for key in keys:
-            await pilot.press(key)
+            await pilot.press(*key.split())
             await sees(pilot, absent=["Your changes", "changed on disk"])
         await until(lambda: bench.read(PROJECT_MEMORY) == saved)
     assert bench.read_as_saved(PROJECT_MEMORY) == "\ufeff" + saved.replace("\n", "\r\n")

@@ -23,11 +23,10 @@ from oracle_tui.ui.advisor import entries
 from oracle_tui.ui.advisor.meter import Meter
 from oracle_tui.ui.advisor.note_editor import NoteEditor
 from oracle_tui.ui.dialogs.entry import LineEntry
-from oracle_tui.ui.dialogs.picker import Choice
-from oracle_tui.ui.reading.quiet_view import QuietView
-from oracle_tui.ui.tab import Tab
+from oracle_tui.ui.reading.markdown_view import QuietView
 from oracle_tui.ui.widgets.labels import dotted, hint
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.window import Choice, Tab
 from oracle_tui.ui.workers import background, foreground
 from oracle_tui.watching import watch_folders
 
@@ -104,8 +103,10 @@ class AdvisorTab(Tab):
         if entry := self._list.current:
             self.app.copy(entry.reply, "the reply")
 
-    def action_send(self) -> None:
-        if entry := self._list.current:
+    @foreground
+    async def action_send(self) -> None:
+        entry = self._list.current
+        if entry and await self.app.confirm_if_typed("Send this note?", entry.note, "send it"):
             self._send(entry, entry.note)
 
     @foreground
@@ -116,21 +117,24 @@ class AdvisorTab(Tab):
 
     @foreground
     async def action_dismiss(self) -> None:
-        if entry := self._list.current:
+        entry = self._list.current
+        if entry and await self.app.confirm_if_typed(
+            "Dismiss this note?", entry.note, "dismiss it"
+        ):
             await self.app.pi.call("advisor.dismiss", {"call": entry.call, "text": entry.note})
 
     @foreground
     async def action_mode(self) -> None:
         current = self._meter.status and self._meter.status.mode
         choices = [Choice(mode, mode, does, mode == current) for mode, does in MODES.items()]
-        mode = await self.app.choose("Advisor mode", choices)
+        mode = await self.app.choose("Advisor mode", choices, "switch to it")
         if mode and (mode == "off" or await self._ensure_model()):
             await self.app.pi.call("advisor.mode", {"mode": mode})
 
     @foreground
     async def action_consult(self) -> None:
         advice = "It sees the goal and the agent's latest steps. The agent sees nothing of this."
-        dialog = LineEntry("Ask the advisor", advice)
+        dialog = LineEntry("Ask the advisor", advice, effect="ask it")
         if await self._ensure_model() and (question := await self.app.ask(dialog)):
             self._consult(question)
 
@@ -152,7 +156,7 @@ class AdvisorTab(Tab):
             Choice(model.name, model.name, _price(model), model.name == current)
             for model in most_expensive_first(await self._models())
         ]
-        if name := await self.app.choose("Advisor model", choices):
+        if name := await self.app.choose("Advisor model", choices, "use it"):
             save_user_setting("advisor", "model", name)
             self.notify(f"The advisor is now {name}.", timeout=2)
             self._update_status()

@@ -1,4 +1,4 @@
-"""Choosing which of an answer's patches to apply. Nothing is written until Enter."""
+"""Choosing which of an answer's patches to apply. Nothing is written without a yes."""
 
 import asyncio
 
@@ -12,7 +12,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.text import count, one_line
-from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.actions import GO_AHEAD, Action, actions
 from oracle_tui.ui.apply.rows import Row, draw_row, rows_of, show_diff
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.reading.markdown_view import MarkdownView
@@ -25,7 +25,7 @@ class ApplyScreen(Dialog[None]):
     SHEET = "apply"
     BINDINGS = actions(
         "apply",
-        Action("apply", "enter", "Apply what is ticked", "apply", priority=True),
+        Action("apply", f"enter,{GO_AHEAD}", "Apply what is ticked", "apply", priority=True),
         Action("tick", "space", "Take or leave this file or hunk", "tick"),
         Action("hand_over", "p", "Ask pi to make the changes that conflict", "to pi"),
         Action("undo", "u", "Take back the last apply of this answer", "undo"),
@@ -94,6 +94,8 @@ class ApplyScreen(Dialog[None]):
                 text = "\n".join(["These conflict, and would be left out:", *conflicts])
                 if not await self.app.confirm(f"Apply only the {taken} that fit?", text, "apply"):
                     return
+            elif not await self.app.confirm_if_typed(f"Apply {taken}?", yes="apply"):
+                return
             try:
                 await asyncio.to_thread(self._patches.apply, shown.without_conflicts())
             finally:
@@ -102,6 +104,8 @@ class ApplyScreen(Dialog[None]):
 
     @foreground
     async def action_undo(self) -> None:
+        if not await self.app.confirm_if_typed("Take back the last apply?", yes="undo it"):
+            return
         async with self._lock:
             paths = await asyncio.to_thread(self._patches.undo)
             await self._load()
@@ -110,6 +114,8 @@ class ApplyScreen(Dialog[None]):
     @foreground
     async def action_hand_over(self) -> None:
         text = await asyncio.to_thread(self._patches.request_for_pi, set(self._skipped))
+        if not await self.app.confirm_if_typed("Send this to pi?", text, "send it"):
+            return
         await self.app.pi.call("prompt", {"text": text})
         self.app.notify("Asked pi to make the changes that are missing.")
         self.dismiss(None)

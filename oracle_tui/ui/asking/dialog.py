@@ -122,9 +122,11 @@ class AskDialog(Dialog[Job]):
             printable(self._draft.read()).strip("\n"), (0, 0), self._prompt.document.end
         )
 
-    def action_send(self) -> None:
-        self._set_sending(True)
-        self.app.type_ahead.wait_for(self._send(), stoppable_after=0)
+    @foreground
+    async def action_send(self) -> None:
+        if await self.app.confirm_if_typed("Send this question?", self._prompt.text, "send it"):
+            self._set_sending(True)
+            self.app.type_ahead.wait_for(self._send(), stoppable_after=0)
 
     @background
     async def _send(self) -> None:

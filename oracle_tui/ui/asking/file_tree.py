@@ -1,7 +1,6 @@
 """Choosing the files to send. Only here, and only by a person, can a secret be let in."""
 
 from collections.abc import Callable, Mapping, Sized
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -13,10 +12,8 @@ from oracle_tui.ui.asking.selection import FileSelection, Node
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import checkbox, hint, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import foreground
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 
 class FileTree(LineList[Node]):
@@ -29,7 +26,7 @@ class FileTree(LineList[Node]):
         Action("only_changed", "c", "Send only the changed files", "only changed"),
         Action("everything", "a", "Send everything, or nothing", "all"),
     )
-    app: "OracleApp"
+    app: Window
 
     def __init__(
         self, on_change: Callable[[FileSelection], None], redacted: Mapping[str, Sized]

@@ -1,7 +1,6 @@
 """The providers and models that a question can be sent to."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins
@@ -9,10 +8,7 @@ from oracle_tui.providers.catalog import PROVIDERS, SITES, Selection
 from oracle_tui.providers.descriptor import Option, Provider
 from oracle_tui.providers.settings import default_of
 from oracle_tui.ui.dialogs.entry import LineEntry
-from oracle_tui.ui.dialogs.picker import Choice
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
+from oracle_tui.ui.window import Choice, Window
 
 
 def target_name(selection: Selection) -> str:
@@ -22,11 +18,11 @@ def target_name(selection: Selection) -> str:
     return " · ".join([provider.name, *(value.label or value.id for value in values)])
 
 
-def is_signed_out(app: "OracleApp", selection: Selection) -> bool:
+def is_signed_out(app: Window, selection: Selection) -> bool:
     return selection.provider in SITES and not sign_ins.is_signed_in(selection.provider, app.config)
 
 
-async def choose_target(app: "OracleApp", current: Selection, *, in_thread: bool) -> Selection:
+async def choose_target(app: Window, current: Selection, *, in_thread: bool) -> Selection:
     """Let the user change the model, or one of its options. A thread keeps its provider."""
     choices: list[Choice[Selection | Option]] = []
     for provider in [current.descriptor] if in_thread else PROVIDERS.values():
@@ -47,7 +43,7 @@ async def choose_target(app: "OracleApp", current: Selection, *, in_thread: bool
     return chosen if chosen and chosen.requested else current
 
 
-async def _targets(app: "OracleApp", provider: Provider, current: Selection) -> list[Selection]:
+async def _targets(app: Window, provider: Provider, current: Selection) -> list[Selection]:
     """One for each of the provider's models. One without a model stands for typing a name."""
     choice = provider.choice
     others = {it.name: value for it in provider.options if (value := default_of(it, app.config))}
@@ -62,7 +58,7 @@ async def _targets(app: "OracleApp", provider: Provider, current: Selection) -> 
     return [_changed(Selection(provider.id, **others), choice, model) for model in models]
 
 
-async def _with_option(app: "OracleApp", selection: Selection, option: Option) -> Selection:
+async def _with_option(app: Window, selection: Selection, option: Option) -> Selection:
     title, now = option.words.capitalize(), selection.get(option.name, "")
     if option.values:
         values = [("None", ""), *((it.label or it.id, it.id) for it in option.values)]
@@ -81,7 +77,7 @@ def _choice_of(selection: Selection) -> dict[str, str]:
     return {selection.descriptor.choice.name: selection.requested} if selection.requested else {}
 
 
-async def _pi_models(app: "OracleApp") -> list[str]:
+async def _pi_models(app: Window) -> list[str]:
     from oracle_tui.pi.primitives import Pi
 
     if app.pi.peer:

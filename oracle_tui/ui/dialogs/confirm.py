@@ -1,4 +1,4 @@
-"""A yes-or-no question. Only `y` says yes, so a stray Enter destroys nothing."""
+"""A yes-or-no question. Only a chord says yes, so no typed words can."""
 
 import time
 
@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.actions import Action, actions, spelled_out
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.widgets.labels import hint, label
 
@@ -17,7 +17,7 @@ TYPING_PAUSE_SECONDS = 1
 class Confirm(Dialog[bool]):
     BINDINGS = actions(
         "confirm",
-        Action("yes", "y", "Go ahead"),
+        Action("yes", "ctrl+y,y,enter", "Go ahead"),
         Action("no", "n,q", "Leave it", run="close"),
         Action("down", "j", "A line down", run="scroll(1)"),
         Action("up", "k", "A line up", run="scroll(-1)"),
@@ -32,7 +32,7 @@ class Confirm(Dialog[bool]):
         self._ignores_keys_until = time.monotonic() + TYPING_PAUSE_SECONDS if unasked else 0
 
     def compose(self) -> ComposeResult:
-        yes, no = self.app.key("confirm.yes"), self.app.key("confirm.no")
+        yes, no = spelled_out(self.app.key("confirm.yes")), self.app.key("dialog.close")
         with self.frame:
             yield VerticalScroll(Static(label(self._text)), classes="prose")
             yield Static(hint(f"`{yes}` {self._yes}  `{no}` no"), classes="answers")
@@ -40,11 +40,15 @@ class Confirm(Dialog[bool]):
     def on_key(self, event: events.Key) -> None:
         if time.monotonic() < self._ignores_keys_until:
             event.stop()
-            if event.key not in ("y", "n"):  # Repeating an early answer must work in the end.
+            if event.key not in ("ctrl+y", "n"):  # Repeating an early answer must work in the end.
                 self._ignores_keys_until = time.monotonic() + TYPING_PAUSE_SECONDS
 
     def action_yes(self) -> None:
-        self.dismiss(True)
+        if self.app.is_deliberate:
+            self.dismiss(True)
+        else:
+            key = spelled_out(self.app.key("confirm.yes"))
+            self.frame.border_subtitle = label(f"only {key} says yes", "bold $text-warning")
 
     def action_scroll(self, rows: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)

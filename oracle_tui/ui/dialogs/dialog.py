@@ -1,6 +1,6 @@
 """The frame that every dialog has: a titled box over the dimmed window, and its keys."""
 
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
@@ -10,9 +10,7 @@ from textual.screen import ModalScreen
 from oracle_tui.ui.actions import EVERYWHERE, Action, actions
 from oracle_tui.ui.widgets.key_hints import KeyHints
 from oracle_tui.ui.widgets.labels import label
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
+from oracle_tui.ui.window import Window
 
 Result = TypeVar("Result")
 
@@ -23,7 +21,7 @@ class Dialog(ModalScreen[Result]):
     SHEET: ClassVar[str] = ""
     """Its file in `styles/`, without the ending."""
     BINDINGS = [*actions("dialog", Action("close", "escape", "Close", "close")), *EVERYWHERE]  # noqa: RUF012
-    app: "OracleApp"
+    app: Window
 
     def __init__(self, title: str, *, large: bool = False) -> None:
         super().__init__(classes="-large" if large else "")

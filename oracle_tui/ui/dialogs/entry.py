@@ -1,34 +1,37 @@
 """Ask for one line of text."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
 from oracle_tui.files import private_opener
-from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.actions import GO_AHEAD, Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.widgets.labels import hint
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
+from oracle_tui.ui.window import Window
+from oracle_tui.ui.workers import foreground
 
 
 class LineEntry(Dialog[str]):
-    BINDINGS = actions("entry", Action("submit", "enter", "Use this text", "ok", priority=True))
+    BINDINGS = actions(
+        "entry", Action("submit", f"enter,{GO_AHEAD}", "Use this text", "ok", priority=True)
+    )
 
-    def __init__(self, title: str, advice: str = "", value: str = "") -> None:
+    def __init__(self, title: str, advice: str = "", value: str = "", effect: str = "") -> None:
+        """With an `effect`, such as "export it", the text passes `Window.confirm_if_typed`."""
         super().__init__(title)
-        self._advice, self._value = advice, value
+        self._title, self._advice, self._value, self._effect = title, advice, value, effect
 
     def body(self) -> ComposeResult:
         if self._advice:
             yield Static(hint(self._advice, ""), classes="prose")
         yield Input(self._value, compact=True)
 
-    def action_submit(self) -> None:
-        if text := self.query_one(Input).value.strip():
+    @foreground
+    async def action_submit(self) -> None:
+        text, effect = self.query_one(Input).value.strip(), self._effect
+        if text and (not effect or await self.app.confirm_if_typed(self._title, text, effect)):
             self.dismiss(text)
 
 
@@ -47,8 +50,9 @@ def typed_path(text: str, project: Path) -> Path:
     return project / Path(text.strip("'\"").replace("\\ ", " ")).expanduser()
 
 
-async def save_to_file(app: "OracleApp", text: str) -> None:
-    if not (typed := await app.ask(LineEntry("Save to a file", value="~/oracle-copy.md"))):
+async def save_to_file(app: Window, text: str) -> None:
+    entry = LineEntry("Save to a file", value="~/oracle-copy.md", effect="save it")
+    if not (typed := await app.ask(entry)):
         return
     path = typed_path(typed, app.project)
     if path.exists() and not await app.confirm("Replace this file?", str(path), "replace it"):

@@ -11,10 +11,10 @@ from textual.screen import Screen
 
 from oracle_tui.ui.actions import Action, LiveAction, actions, live_actions
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.themes import FAINT, KEY, MUTED
 from oracle_tui.ui.widgets.labels import heading, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.window import Choice
 
 MOVEMENT = ("list", "scroll", "picker")
 KEYS_WIDTH = 11

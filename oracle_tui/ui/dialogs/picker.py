@@ -1,19 +1,20 @@
 """Choose one of many, filtering the list by typing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input
 
-from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.actions import GO_AHEAD, Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import hint, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.window import Choice
+from oracle_tui.ui.workers import foreground
 
 Value = TypeVar("Value")
 MOST_ROWS = 18
@@ -21,29 +22,19 @@ FRAME_ROWS = 10
 """What the margins, the field and the footer take."""
 
 
-@dataclass(frozen=True, eq=False)
-class Choice(Generic[Value]):
-    text: str
-    value: Value
-    detail: str = ""
-    """Shown dimmed at the end of the row."""
-    current: bool = False
-    """Whether the cursor starts here."""
-
-
 class Picker(Dialog[Value]):
     BINDINGS = actions(
         "picker",
-        Action("choose", "enter", "Choose this row", "choose", priority=True),
+        Action("choose", f"enter,{GO_AHEAD}", "Choose this row", "choose", priority=True),
         Action("down", "down,ctrl+n,tab", "Next row", run="move(1)"),
         Action("up", "up,ctrl+p,shift+tab", "Previous row", run="move(-1)"),
         Action("page_down", "pagedown", "A page down", run="move(10)"),
         Action("page_up", "pageup", "A page up", run="move(-10)"),
     )
 
-    def __init__(self, title: str, choices: Sequence[Choice[Value]]) -> None:
+    def __init__(self, title: str, choices: Sequence[Choice[Value]], effect: str = "") -> None:
         super().__init__(title)
-        self._choices = choices
+        self._title, self._choices, self._effect = title, choices, effect
         self._list: LineList[Choice[Value]] = LineList(_row, empty=hint("Nothing matches."))
         self._list.can_focus = False
         self._field = Input(placeholder="Type to filter", compact=True)
@@ -69,8 +60,11 @@ class Picker(Dialog[Value]):
         ]
         self._list.set_items(matching, matching[0] if matching else None)
 
-    def on_line_list_selected(self, event: LineList.Selected) -> None:
-        self.dismiss(event.item.value)
+    @foreground
+    async def on_line_list_selected(self, event: LineList.Selected) -> None:
+        choice, effect = event.item, self._effect
+        if not effect or await self.app.confirm_if_typed(self._title, choice.text, effect):
+            self.dismiss(choice.value)
 
     def action_move(self, rows: int) -> None:
         self._list.action_move(rows)

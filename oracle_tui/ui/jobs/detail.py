@@ -2,7 +2,6 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -22,10 +21,8 @@ from oracle_tui.ui.jobs.inbox import Inbox
 from oracle_tui.ui.reading.log_view import LogView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
+from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import background, foreground
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 VIEWS = ("answer", "thread", "log", "pack", "files")
 CURSOR_REST_SECONDS = 0.15
@@ -36,7 +33,7 @@ BORDER_CELLS = 9
 
 
 class JobDetail(Vertical):
-    app: "OracleApp"
+    app: Window
 
     def __init__(self, inbox: Inbox) -> None:
         super().__init__(classes="pane detail")

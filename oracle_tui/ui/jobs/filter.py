@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from textual.message import Message
 from textual.widgets import Input
@@ -14,10 +13,8 @@ from oracle_tui.answers.search import Search
 from oracle_tui.jobs.record import Job
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.jobs.inbox import Inbox
+from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import background
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 BURST_SECONDS = 0.03
 """Keys closer together than this make one search."""
@@ -30,7 +27,7 @@ class JobFilter(Input):
         """`matching` has changed."""
 
     BINDINGS = actions("filter", Action("submit", "enter", "Go to the matches", "to the list"))
-    app: "OracleApp"
+    app: Window
 
     def __init__(self, inbox: Inbox) -> None:
         super().__init__(placeholder="Search questions and answers", compact=True)

@@ -10,7 +10,7 @@ from oracle_tui.text import fenced, size
 from oracle_tui.ui import desktop
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.reading.quiet_view import QuietView
+from oracle_tui.ui.reading.markdown_view import QuietView
 from oracle_tui.ui.workers import background, foreground
 
 LARGEST_PREVIEW = 1024 * 1024

@@ -1,38 +1,37 @@
 """The jobs tab: the list, with the detail of the job under the cursor."""
 
 import asyncio
-from collections.abc import Awaitable
-from functools import cached_property
-from typing import TYPE_CHECKING
+from contextlib import aclosing
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.worker import Worker
 
+from oracle_tui.jobs.notify import HEADLINES
+from oracle_tui.jobs.queue import needs_worker
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.watch import changes
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import SITES
+from oracle_tui.text import one_line
 from oracle_tui.ui.actions import Action, actions
-from oracle_tui.ui.jobs.commands.table import COMMANDS
+from oracle_tui.ui.jobs.commands.context import CommandContext, JobChosen, JobsChanged, MarkedUnread
+from oracle_tui.ui.jobs.commands.table import ACTIONS, COMMANDS, ListCommand
 from oracle_tui.ui.jobs.detail import VIEWS, JobDetail
 from oracle_tui.ui.jobs.filter import JobFilter
 from oracle_tui.ui.jobs.inbox import Inbox
 from oracle_tui.ui.jobs.job_list import JobList
 from oracle_tui.ui.jobs.read_marks import ReadMarks
-from oracle_tui.ui.jobs.updates import follow_store
 from oracle_tui.ui.jobs.welcome import Welcome
 from oracle_tui.ui.reading.reader import Reader
-from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.labels import hint, label
 from oracle_tui.ui.widgets.top_line import TopLine
+from oracle_tui.ui.window import Tab
 from oracle_tui.ui.workers import background, foreground
 
-if TYPE_CHECKING:
-    from oracle_tui.jobs.client import WorkerClient
-
-QUICK_REQUEST_SECONDS = 1.5
-NEED_A_JOB = ("log", "step_view", "scroll_detail", "zoom")
+NEED_A_JOB = ("edit", "log", "step_view", "scroll_detail", "zoom")
 
 
 class JobsTab(Tab):
@@ -40,7 +39,8 @@ class JobsTab(Tab):
     BINDINGS = actions(
         "jobs",
         Action("back", "escape", "Back to the list, or clear its search", "back"),
-        *(command.action for command in COMMANDS.values()),
+        *ACTIONS,
+        Action("edit", "e", "Open a reference, link or file"),
         Action("filter", "slash", "Search questions and answers", "search"),
         Action("log", "l", "Switch between the log and the answer", "log"),
         Action("next_view", "right_square_bracket,right", "Next view", "view", "step_view(1)"),
@@ -53,23 +53,19 @@ class JobsTab(Tab):
 
     def __init__(self) -> None:
         super().__init__()
-        self.inbox = Inbox(JobStore(), self.app.project)
+        self._store = JobStore()
+        self.inbox = Inbox(self._store, self.app.project)
         self.job_list = JobList(self.inbox)
         self.job_list.empty = hint("No job matches.")
         self.detail = JobDetail(self.inbox)
-        self.read_marks = ReadMarks(self, self.inbox.store)
+        self.read_marks = ReadMarks(self, self._store)
         self.filter = JobFilter(self.inbox)
         self._list_pane = Vertical(self.filter, self.job_list, classes="pane master")
         self._welcome = Welcome(classes="pane")
         self._welcome.display = False
-        self._has_acted = False
+        self._has_acted = self._is_signed_in = False
+        self._supervising: Worker[None] | None = None
         self.add_class("split")
-
-    @cached_property
-    def client(self) -> "WorkerClient":
-        from oracle_tui.jobs.client import WorkerClient
-
-        return WorkerClient(self.inbox.store)
 
     def compose(self) -> ComposeResult:
         yield from (self._list_pane, self.detail, self._welcome)
@@ -84,13 +80,22 @@ class JobsTab(Tab):
     def enter(self) -> None:
         self.screen.set_focus(self._welcome if self._welcome.display else self.job_list)
 
-    def select(self, job: Job) -> None:
-        """Put the cursor on a job, which may be newer than the list."""
-        self.inbox.update(self.inbox.read([job.id]))
-        if not self.inbox.is_in_scope(job):
+    def on_job_chosen(self, event: JobChosen) -> None:
+        self.inbox.update(self.inbox.read([event.job.id]))
+        if not self.inbox.is_in_scope(event.job):
             self.inbox.shows_all = True
         self._close_filter()
-        self.show_jobs(select=job.id)
+        self.show_jobs(select=event.job.id)
+
+    def on_jobs_changed(self, event: JobsChanged) -> None:
+        self.inbox.update(self.inbox.read(job.id for job in event.jobs))
+        self.show_jobs()
+
+    def on_marked_unread(self, event: MarkedUnread) -> None:
+        self.read_marks.keep_unread(event.job)
+
+    def on_project_changed(self) -> None:
+        self.detail.recheck_files()
 
     def show_jobs(self, select: str | None = None) -> None:
         jobs, matching, counts = self.inbox.listed(), self.filter.matching, self.inbox.counts()
@@ -102,30 +107,19 @@ class JobsTab(Tab):
         else:
             more = "…" if self.filter.is_searching else ""
             self._show_title(f"{len(shown):,} of {len(jobs):,}{more}")
-        top_line = self.screen.query_one(TopLine)
-        top_line.paused, top_line.unread = counts.paused, counts.unread
+        self.post_message(TopLine.JobsCounted(counts.paused, counts.unread))
         self._show_detail(by_user=select is not None)
-
-    def reload(self, *jobs: Job) -> None:
-        """Show a change that was made here at once, ahead of the store's notice of it."""
-        self.inbox.update(self.inbox.read(job.id for job in jobs))
-        self.show_jobs()
-
-    async def ask_worker(self, request: Awaitable[Job]) -> None:
-        """Keys wait for a quick request. A slow one, which needs the browser, goes on behind."""
-        task = asyncio.ensure_future(request)
-        self._show_result(task)
-        await asyncio.wait([task], timeout=QUICK_REQUEST_SECONDS)
 
     def show_sign_ins(self) -> None:
         states = {site: sign_ins.is_signed_in(site, self.app.config) for site in SITES}
-        self.screen.query_one(TopLine).signed_in = states
+        self._is_signed_in = any(states.values())
+        self.post_message(TopLine.SignInsRead(states))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         job = self.job_list.current
         if action == "command":
-            applies = COMMANDS[str(parameters[0])].applies
-            return applies is None or bool(job and applies(job))
+            command = COMMANDS[str(parameters[0])]
+            return isinstance(command, ListCommand) or bool(job and command.applies(job))
         if action == "back":
             return self.detail.has_focus_within or self.filter.display
         if action == "filter":
@@ -170,8 +164,13 @@ class JobsTab(Tab):
     @foreground
     async def action_command(self, name: str) -> None:
         command, job = COMMANDS[name], self.job_list.current
-        if not (command.applies and self._drop_if_gone(job)):
-            await command.run(self, job)
+        if isinstance(command, ListCommand):
+            await command.function(self._command_context())
+        elif job and not self._drop_if_gone(job):
+            await command.function(self._command_context(), job)
+
+    def action_edit(self) -> None:
+        self.detail.edit()
 
     def action_filter(self) -> None:
         self.filter.display = self._list_pane.display = True
@@ -202,12 +201,46 @@ class JobsTab(Tab):
         self.filter.search_again()
 
     @background
-    async def _show_result(self, request: Awaitable[Job]) -> None:
-        self.reload(await request)
-
-    @background
     async def _follow_store(self) -> None:
-        await follow_store(self)
+        """Keep the list in step with the store, and a worker alive while a job needs one."""
+        inbox = self.inbox
+        async with aclosing(changes(self._store)) as batches:
+            async for ids in batches:
+                if not ids or sign_ins.CHANGE_NAME in ids:
+                    self.show_sign_ins()
+                # The first batch is empty: catch up with what happened before the watch began.
+                for job in inbox.update(await asyncio.to_thread(inbox.read, ids or None)):
+                    self._announce(job)
+                    self.filter.search_again()
+                self.show_jobs()
+                self._supervise(is_needed=needs_worker(inbox.jobs.values()))
+
+    def _supervise(self, *, is_needed: bool) -> None:
+        if is_needed and not self._supervising:
+            supervision = self._command_context().client.supervise()
+            self._supervising = self.run_worker(supervision, exit_on_error=False)
+        elif self._supervising and not is_needed:
+            self._supervising.cancel()
+            self._supervising = None
+
+    def _announce(self, job: Job) -> None:
+        """Ring the bell, and show a toast unless the job is in view."""
+        if not (self.app.config.window.notifications and self.inbox.is_in_scope(job)):
+            return
+        self.app.bell()
+        in_view = self.job_list.current if self.display and self.screen.is_active else None
+        if not (in_view and in_view.id == job.id):
+            self.notify(
+                one_line(job.title),
+                title=f"Oracle {HEADLINES[job.status]}",
+                severity="information" if job.status == "complete" else "warning",
+                timeout=8,
+            )
+
+    def _command_context(self) -> CommandContext:
+        listed, current = self.job_list.items, self.job_list.current
+        selection = self.detail.answer.selected_text
+        return CommandContext(self.app, self._store, self.inbox, listed, current, selection, self)
 
     def _show_title(self, *counts: str) -> None:
         title = " · ".join(["All projects" if self.inbox.shows_all else "Jobs", *counts])
@@ -221,7 +254,7 @@ class JobsTab(Tab):
 
     def _drop_if_gone(self, job: Job | None) -> bool:
         """Nothing announces a job whose folder was removed or damaged by hand."""
-        if job is None or job.id not in self.inbox.jobs or self.inbox.store.load(job.id):
+        if job is None or job.id not in self.inbox.jobs or self._store.load(job.id):
             return False
         self.notify(job.title, title="This job was removed or damaged", severity="warning")
         self.inbox.update({job.id: None})
@@ -230,8 +263,7 @@ class JobsTab(Tab):
 
     def _show_welcome(self, is_wanted: bool) -> None:
         if is_wanted:
-            is_signed_in = any(self.screen.query_one(TopLine).signed_in.values())
-            self._welcome.show(is_signed_in=is_signed_in, elsewhere=len(self.inbox.jobs))
+            self._welcome.show(is_signed_in=self._is_signed_in, elsewhere=len(self.inbox.jobs))
         if is_wanted != self._welcome.display:
             self._welcome.display = is_wanted
             self._list_pane.display = self.detail.display = not is_wanted

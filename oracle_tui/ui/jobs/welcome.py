@@ -1,7 +1,5 @@
 """What a project with no jobs shows: the first steps."""
 
-from typing import TYPE_CHECKING
-
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
@@ -9,9 +7,7 @@ from textual.widgets import Static
 
 from oracle_tui.ui.themes import KEY, MUTED
 from oracle_tui.ui.widgets.labels import hint, label
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
+from oracle_tui.ui.window import Window
 
 INTRO = (
     "It packs this project, leaves out the secrets, and asks through your own ChatGPT or Grok "
@@ -24,7 +20,7 @@ DEMO_INTRO = (
 
 
 class Welcome(VerticalScroll):
-    app: "OracleApp"
+    app: Window
 
     def compose(self) -> ComposeResult:
         yield Static()

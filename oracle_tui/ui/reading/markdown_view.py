@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeVar
 
@@ -12,13 +12,13 @@ from textual.message import Message
 
 from oracle_tui.text import one_line, printable
 from oracle_tui.ui import desktop
-from oracle_tui.ui.actions import Action, actions
-from oracle_tui.ui.dialogs.picker import Choice
+from oracle_tui.ui.actions import DECLARED, Action, actions
 from oracle_tui.ui.reading import code
 from oracle_tui.ui.reading.document import Bookmark, Document, Part
 from oracle_tui.ui.reading.lines import Decoration, Line, MentionFinder, PlacedRow
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.reading.source import Source
+from oracle_tui.ui.window import Choice
 from oracle_tui.ui.workers import background, foreground
 
 Value = TypeVar("Value")
@@ -243,3 +243,12 @@ class MarkdownView(Reader):
         if self.is_settled or self.position_of(bookmark) <= self.max_scroll_y:
             self.go_to(bookmark)
             self._document.bookmark = None
+
+
+class QuietView(MarkdownView):
+    """A Markdown view whose keys work but stay out of the footer."""
+
+    BINDINGS = [  # noqa: RUF012
+        replace(DECLARED[f"reader.{name}"], show=False)
+        for name in ("search", "outline", "copy_code", "links")
+    ]

@@ -2,7 +2,6 @@
 
 import re
 from abc import abstractmethod
-from typing import TYPE_CHECKING
 
 from textual.cache import LRUCache
 from textual.content import Span
@@ -14,10 +13,8 @@ from textual.strip import Strip
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.reading.lines import Line, PlacedRow
 from oracle_tui.ui.reading.painting import paint
+from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import foreground
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 MATCH = "on $warning 30%"
 CURRENT_MATCH = "$background on $warning"
@@ -48,7 +45,7 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
             Action("bottom", "G,end", "To the end, following new text"),
         ),
     ]
-    app: "OracleApp"
+    app: Window
 
     def __init__(
         self, *, follow: bool = False, id: str | None = None, classes: str | None = None

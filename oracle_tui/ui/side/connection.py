@@ -2,19 +2,16 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.saved import newest_session, on_saved_session
+from oracle_tui.ui.window import Window
 
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
-
-_saved: "WeakKeyDictionary[OracleApp, _SavedSession]" = WeakKeyDictionary()
+_saved: "WeakKeyDictionary[Window, _SavedSession]" = WeakKeyDictionary()
 
 
-async def connect(app: "OracleApp") -> SideClient:
+async def connect(app: Window) -> SideClient:
     if app.pi.peer or app.pi.candidates:
         return SideClient(app.pi.require_peer())
     path = app.pi.session_file
@@ -28,7 +25,7 @@ async def connect(app: "OracleApp") -> SideClient:
 class _SavedSession:
     """A headless pi. It outlasts the overlay, since it holds the earlier threads."""
 
-    def __init__(self, app: "OracleApp", path: Path) -> None:
+    def __init__(self, app: Window, path: Path) -> None:
         self.client: asyncio.Future[SideClient] = asyncio.Future()
         self._version = (path, path.stat().st_mtime_ns)
         self._worker = app.run_worker(self._hold(app.project, path), group="saved", exclusive=True)

@@ -1,30 +1,26 @@
 """The side agent's overlay: one thread at a time, streamed."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from textual import events
 from textual.app import ComposeResult
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
 from oracle_tui.errors import OracleError
+from oracle_tui.locations import prompt_text
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.transcript import STREAMED, Event, Transcript
-from oracle_tui.text import time_since
-from oracle_tui.ui.actions import Action, actions
+from oracle_tui.text import printable, time_since
+from oracle_tui.ui.actions import GO_AHEAD, Action, actions
 from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.side.connection import connect
-from oracle_tui.ui.side.question_field import QuestionField
-from oracle_tui.ui.side.stop_prompt import StopPrompt
 from oracle_tui.ui.side.thread_view import ThreadView
 from oracle_tui.ui.themes import MUTED
-from oracle_tui.ui.widgets.labels import dotted, label
+from oracle_tui.ui.widgets.labels import dotted, hint, label
+from oracle_tui.ui.window import Choice, Window
 from oracle_tui.ui.workers import background, foreground
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 WELCOME = (
     "Ask a read-only copy of pi's agent. It knows the whole conversation, answers even while pi "
@@ -41,12 +37,15 @@ ACTIVITIES = {
 WAITING = "waiting for the model…"
 
 
-def open_overlay(app: "OracleApp", thread_id: str | None = None) -> None:
+def show_for_ooc(app: Window, thread_id: str | None, *, opened_window: bool) -> None:
     """Show a thread that `/ooc` has started, or ask for a question. A busy overlay stays below."""
     if isinstance(app.screen, SideOverlay) and not app.screen.is_answering:
-        app.screen.open(thread_id)
+        overlay = app.screen
+        overlay.open(thread_id)
     else:
-        app.push_screen(SideOverlay(thread_id))
+        app.push_screen(overlay := SideOverlay(thread_id))
+    overlay.returns_to_pi = True
+    overlay.closes_window |= opened_window
 
 
 class SideOverlay(Dialog[None]):
@@ -69,6 +68,8 @@ class SideOverlay(Dialog[None]):
     def __init__(self, thread_id: str | None = None) -> None:
         super().__init__("", large=True)
         self.is_answering = False
+        self.returns_to_pi = self.closes_window = False
+        """What closing does, to put things back as they were before `/ooc`."""
         self._doing = self._source = ""
         self._first_thread = thread_id
         self._client: SideClient | None = None
@@ -118,6 +119,8 @@ class SideOverlay(Dialog[None]):
         if self._field.has_focus and self._thread:
             self._view.focus()
         elif not self.is_answering or await self.app.ask(StopPrompt()):
+            if self.returns_to_pi:
+                await self.app.back_to_pi(closing=self.closes_window)
             self.dismiss(None)  # That cancels `_follow`, and with it the request.
 
     def action_new(self) -> None:
@@ -149,17 +152,28 @@ class SideOverlay(Dialog[None]):
         if self._thread:
             self.app.copy(self._thread.answer, "the answer")
 
-    def action_to_pi(self) -> None:
+    @foreground
+    async def action_to_pi(self) -> None:
         if self._thread and self.app.pi.peer:
             Pi(self.app.pi.peer).paste_into_editor(self._thread.answer)
             self.notify("The answer is in pi's editor, unsent.", timeout=3)
+            await self.app.back_to_pi(closing=self.closes_window)
 
     @foreground
     async def action_to_oracle(self) -> None:
-        from oracle_tui.ui.side.escalate import ask_oracle
+        from oracle_tui.jobs.client import WorkerClient
+        from oracle_tui.jobs.question import Question
+        from oracle_tui.ui.asking.dialog import AskDialog
 
-        if self._thread:
-            await ask_oracle(self.app, self._thread)
+        if not (thread := self._thread):
+            return
+        prompt = "\n\n".join(dict.fromkeys(thread.questions))
+        if thread.answer:
+            prompt = prompt_text("side/oracle", question=prompt, answer=thread.answer)
+        question = Question(project=self.app.project, prompt=prompt)
+        dialog = AskDialog("Ask the oracle", f"side-{thread.id}", question, WorkerClient())
+        if await self.app.ask(dialog):
+            self.notify("The job is queued; it is on the Jobs tab.")
 
     @foreground
     async def action_threads(self) -> None:
@@ -173,8 +187,10 @@ class SideOverlay(Dialog[None]):
         elif thread_id := await self.app.choose("Side threads", choices):
             self.open(thread_id)
 
-    def _ask(self, question: str) -> None:
-        if not self.is_answering:
+    @foreground
+    async def _ask(self, question: str) -> None:
+        is_wanted = await self.app.confirm_if_typed("Ask the side agent?", question, "ask it")
+        if is_wanted and not self.is_answering:
             self.is_answering = True  # At once, so that a second Enter does not ask again.
             self._follow(self._thread.id if self._thread else None, question)
 
@@ -238,3 +254,39 @@ class SideOverlay(Dialog[None]):
         summary = self._thread.summary if self._thread else []
         self._status.update(label(" · ".join(summary), MUTED))
         self.refresh_bindings()
+
+
+class QuestionField(Input):
+    """The line on which a side question is typed."""
+
+    BINDINGS = actions(
+        "side", Action("ask", f"{GO_AHEAD},enter", "Ask the question", "ask", run="submit")
+    )
+
+    def __init__(self) -> None:
+        super().__init__(compact=True, select_on_focus=False)
+        self.cursor_blink = False
+
+    def on_paste(self, event: events.Paste) -> None:
+        """Keep every line of a pasted traceback, where `Input` would keep only the first."""
+        event.prevent_default()
+        event.stop()
+        self.replace(printable(" ".join(event.text.splitlines())), *self.selection)
+
+
+class StopPrompt(Dialog[bool]):
+    """What closing the overlay asks while an answer is on its way."""
+
+    def __init__(self) -> None:
+        super().__init__("The side agent is still running")
+
+    def compose(self) -> ComposeResult:
+        with self.frame:
+            advice = "`esc` or `q` again aborts it and closes.\nAny other key carries on."
+            yield Static(hint(advice, ""), classes="prose")
+
+    def on_key(self, event: events.Key) -> None:
+        event.stop()
+        event.prevent_default()
+        if self.is_active:
+            self.dismiss(event.key in ("escape", "q"))

@@ -2,7 +2,7 @@
 
 from oracle_tui.side.transcript import Event, Kind
 from oracle_tui.text import one_line
-from oracle_tui.ui.reading.quiet_view import QuietView
+from oracle_tui.ui.reading.markdown_view import QuietView
 from oracle_tui.ui.themes import MUTED
 
 DETAILS = ("thinking", "tool", "failure")

@@ -2,9 +2,10 @@
 
 import asyncio
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from textual.content import Content
+from textual.message import Message
 from textual.reactive import reactive
 from textual.style import Style
 from textual.widget import Widget
@@ -14,10 +15,8 @@ from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.text import one_line
 from oracle_tui.ui.themes import KEY, MUTED
 from oracle_tui.ui.widgets.labels import label, spread
+from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import background
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 DROP_ORDER = (
     "branch",
@@ -40,7 +39,16 @@ class TopLine(Widget):
     paused = reactive(0)
     unread = reactive(0)
     signed_in: reactive[dict[str, bool]] = reactive(dict)
-    app: "OracleApp"
+    app: Window
+
+    @dataclass
+    class JobsCounted(Message):
+        paused: int
+        unread: int
+
+    @dataclass
+    class SignInsRead(Message):
+        states: dict[str, bool]
 
     def __init__(self, tabs: list[str]) -> None:
         super().__init__()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked
 from oracle_tui.text import dollars, fenced
-from oracle_tui.ui.reading.quiet_view import QuietView
+from oracle_tui.ui.reading.markdown_view import QuietView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
 from oracle_tui.ui.workbench.rows import Row

@@ -8,6 +8,7 @@ from oracle_tui.text import fenced
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.workbench.detail import Detail, Note, Page, review_page
+from oracle_tui.ui.workers import foreground
 from oracle_tui.workbench.memory import Review
 from oracle_tui.workbench.merging import diff
 
@@ -28,17 +29,17 @@ class DiffDialog(Dialog[Answer]):
     def on_mount(self) -> None:
         self.query_one(Detail).show_page(self._page)
 
-    def action_answer(self, answer: Answer) -> None:
-        self.dismiss(answer)
-
 
 class Approval(DiffDialog[bool]):
-    BINDINGS = actions(
-        "approval", Action("yes", "y", "Write this change", "approve", run="answer(True)")
-    )
+    BINDINGS = actions("approval", Action("approve", "ctrl+y,y", "Write this change", "approve"))
 
     def __init__(self, review: Review) -> None:
         super().__init__("Update project memory?", review_page(review))
+
+    @foreground
+    async def action_approve(self) -> None:
+        if await self.app.confirm_if_typed("Write this change?", yes="write it"):
+            self.dismiss(True)
 
 
 class Conflict(DiffDialog[Resolution]):
@@ -63,3 +64,9 @@ class Conflict(DiffDialog[Resolution]):
             fenced(diff(base, mine), "diff"),
         ]
         super().__init__(f"{name} changed while you edited it", Page(name, parts))
+
+    @foreground
+    async def action_answer(self, answer: Resolution) -> None:
+        question = "Write your version over the file?"
+        if answer != "mine" or await self.app.confirm_if_typed(question, yes="write it"):
+            self.dismiss(answer)

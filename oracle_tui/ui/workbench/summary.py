@@ -1,24 +1,20 @@
 """The current work at a glance."""
 
-from typing import TYPE_CHECKING
-
 from textual.content import Content
 from textual.widget import Widget
 
 from oracle_tui.text import one_line
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, hint, label
+from oracle_tui.ui.window import Window
 from oracle_tui.ui.workbench.rows import MARKS, Overview
 from oracle_tui.workbench.work import Work, progress
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.app import OracleApp
 
 TITLE = "bold $foreground"
 
 
 class Summary(Widget):
-    app: "OracleApp"
+    app: Window
     overview = Overview()
 
     def show(self, overview: Overview) -> None:

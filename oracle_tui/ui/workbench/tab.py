@@ -13,9 +13,8 @@ from oracle_tui.guard.record import record_path
 from oracle_tui.locations import prompt_text
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.entry import LineEntry
-from oracle_tui.ui.dialogs.picker import Choice
-from oracle_tui.ui.tab import Tab
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.window import Choice, Tab
 from oracle_tui.ui.workbench.detail import Detail, read_page
 from oracle_tui.ui.workbench.diff_dialogs import Approval
 from oracle_tui.ui.workbench.rows import Row, draw, read_overview
@@ -43,7 +42,7 @@ class WorkbenchTab(Tab):
         Action("defer", "z", "Decide on this discovery later", "defer", run="decide('deferred')"),
         Action("reopen", "u", "Undo the decision", "reopen", run="decide('open')"),
         Action("stop", "x", "Stop this subagent", "stop"),
-        Action("tick", "space", "Tick or untick this line", "tick"),
+        Action("tick", "ctrl+t,space", "Tick or untick this line", "tick"),
         Action("edit", "e", "Edit this file here", "edit", priority=True),
         Action("new", "n", "Start new work", "new work"),
         Action("resume", "r", "Make the work active again", "resume"),
@@ -128,7 +127,9 @@ class WorkbenchTab(Tab):
 
     @foreground
     async def action_decide(self, status: str) -> None:
-        if isinstance(entry := self._row.subject, Discovery):
+        if not isinstance(entry := self._row.subject, Discovery):
+            return
+        if await self.app.confirm_if_typed(f"Mark {entry.id} as {status}?", entry.text, "mark it"):
             await self._change(decide, {entry.id: status})
 
     @foreground
@@ -140,8 +141,10 @@ class WorkbenchTab(Tab):
 
     @foreground
     async def action_tick(self) -> None:
-        if isinstance(item := self._row.subject, Item) and self._row.file:
-            await self._change(lifecycle.toggle, self._row.file, item)
+        if not (isinstance(item := self._row.subject, Item) and (name := self._row.file)):
+            return
+        if await self.app.confirm_if_typed("Change this tick?", item.text, "change it"):
+            await self._change(lifecycle.toggle, name, item)
 
     @foreground
     async def action_edit(self) -> None:
@@ -167,14 +170,16 @@ class WorkbenchTab(Tab):
 
     @foreground
     async def action_resume(self) -> None:
-        await self._change(lifecycle.resume_work)
+        if await self.app.confirm_if_typed("Make the work active again?", yes="resume it"):
+            await self._change(lifecycle.resume_work)
 
     @foreground
     async def action_finish(self) -> None:
         choices = [Choice(outcome, outcome) for outcome in get_args(lifecycle.Outcome)]
         if outcome := await self.app.choose("How does the work end?", choices):
             advice = await self._warnings() if outcome == "done" else ""
-            if summary := await self.app.ask(LineEntry(f"Summary of the {outcome} work", advice)):
+            entry = LineEntry(f"Summary of the {outcome} work", advice, effect="end the work")
+            if summary := await self.app.ask(entry):
                 await self._change(lifecycle.finish_work, outcome, summary)
 
     @foreground
@@ -183,12 +188,15 @@ class WorkbenchTab(Tab):
 
     @foreground
     async def action_continue(self) -> None:
-        await self.app.pi.call("prompt", {"text": prompt_text("workbench/continue")})
-        self.notify("Sent to pi.", timeout=2)
+        text = prompt_text("workbench/continue")
+        if await self.app.confirm_if_typed("Tell pi to carry on?", text, "send it"):
+            await self.app.pi.call("prompt", {"text": text})
+            self.notify("Sent to pi.", timeout=2)
 
     @foreground
     async def action_note(self) -> None:
-        if text := await self.app.ask(LineEntry("A lasting fact about this project")):
+        entry = LineEntry("A lasting fact about this project", effect="add it")
+        if text := await self.app.ask(entry):
             await self._change(add_discovery, text)
 
     @foreground

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -18,17 +18,14 @@ from oracle_tui.providers.catalog import PROVIDERS, SITES
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.importing.sources import signed_in_profiles
 from oracle_tui.text import one_line
-from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.actions import GO_AHEAD, Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.dialogs.entry import LineEntry, typed_path
-from oracle_tui.ui.dialogs.picker import Choice
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import heading, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
+from oracle_tui.ui.window import Choice
 from oracle_tui.ui.workers import background, foreground
-
-if TYPE_CHECKING:
-    from oracle_tui.ui.jobs.tab import JobsTab
 
 
 class Method(NamedTuple):
@@ -58,17 +55,11 @@ class Row(NamedTuple):
     note: Content = Content("")
 
 
-async def sign_in(tab: "JobsTab") -> None:
-    job = tab.job_list.current
-    site = job.selection.provider if job and job.needs else tab.app.config.defaults.provider
-    await tab.app.ask(SignInDialog(tab.client, site))
-
-
 class SignInDialog(Dialog[None]):
     SHEET = "sign_in"
     BINDINGS = actions(
         "sign_in",
-        Action("choose", "enter", "Use this method", "choose", priority=True),
+        Action("choose", f"enter,{GO_AHEAD}", "Use this method", "choose", priority=True),
         Action("close", "q", "Close"),
     )
 
@@ -111,25 +102,30 @@ class SignInDialog(Dialog[None]):
     @on(LineList.Selected)
     @foreground
     async def action_choose(self) -> None:
-        if self._is_busy or not (row := self._list.current):
+        if self._is_busy or not ((row := self._list.current) and row.method):
             return
         site, name = row.site, PROVIDERS[row.site].name
         if row.method is SIGN_OUT:
             if await self.app.confirm(f"Sign out of {name}?", SIGN_OUT.advice, "sign out"):
                 self._wait_for(self._client.logout(site), name, "Signing out…")
+        elif row.method is FILE:
+            entry = LineEntry("Cookies file", "The path of the exported file.", effect="import it")
+            if typed := await self.app.ask(entry):
+                request = signing_in.import_cookie_file(site, typed_path(typed, self.app.project))
+                self._wait_for(request, name, f"Asking {name} to confirm the sign-in…")
+        # A sign-in sends the jobs that have been waiting for it.
+        elif not await self.app.confirm_if_typed(
+            f"{row.method.title}?", row.method.advice, "sign in"
+        ):
+            return
         elif row.method is DEMO:
             from oracle_tui.cli.demo import demo_cookies
 
             self._wait_for(self._client.sign_in(site, demo_cookies(site)), name, "Signing in…")
         elif row.method is WINDOW:
             self._wait_for(self._client.login(site), name, signing_in.LOGIN_INSTRUCTION)
-        elif row.method is BROWSER:
+        else:
             await self._import_from_browser(site, name)
-        elif typed := await self.app.ask(
-            LineEntry("Cookies file", "The path of the exported file.")
-        ):
-            request = signing_in.import_cookie_file(site, typed_path(typed, self.app.project))
-            self._wait_for(request, name, f"Asking {name} to confirm the sign-in…")
 
     async def _import_from_browser(self, site: str, name: str) -> None:
         progress = "Importing. Your keychain may ask for permission…"
@@ -139,7 +135,7 @@ class SignInDialog(Dialog[None]):
         choices = [Choice(str(found), found, found.folder.parent.name) for found in profiles]
         if not choices:
             self._wait_for(signing_in.import_sign_in(site), name, progress)
-        elif profile := await self.app.choose("Import from which profile?", choices):
+        elif profile := await self.app.choose("Import from which profile?", choices, "import it"):
             request = signing_in.import_sign_in(site, profile.browser, str(profile.folder))
             self._wait_for(request, name, progress)
 
