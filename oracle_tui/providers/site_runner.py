@@ -11,6 +11,7 @@ from oracle_tui.providers.accounts import AccountManager
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
 from oracle_tui.providers.catalog import SITES
+from oracle_tui.providers.collecting.steps import collect, stop
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
 from oracle_tui.providers.flow import blockers, pauses, site_changed, steps
 from oracle_tui.providers.flow.site_job import SiteJob
@@ -52,7 +53,7 @@ class SiteRunner(AccountManager):
         if handle.delivery.state == "not_sent":
             return
         try:
-            await steps.stop(await self._open_job(handle))
+            await stop(await self._open_job(handle))
         except (Paused, Interrupted, Missing, Unreadable, OracleError, *BROWSER_ERRORS) as error:
             handle.log(f"The answer could not be stopped on the site: {one_line(str(error), 200)}")
 
@@ -94,7 +95,7 @@ class SiteRunner(AccountManager):
             try:
                 await steps.deliver(job)
                 since = self._waiting_since.setdefault(job_id, time.monotonic())
-                return await steps.collect(job, since)
+                return await collect(job, since)
             except Missing as missing:
                 raise await site_changed.pause_for(job, missing, has_display=has_display) from None
         except Paused as unwatched:

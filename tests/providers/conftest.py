@@ -7,14 +7,8 @@ import pytest_asyncio
 
 from oracle_tui.providers.browser import tab
 from oracle_tui.providers.chatgpt import menu
-from oracle_tui.providers.flow import (
-    blockers,
-    loading,
-    record_reader,
-    recovery,
-    turn_watcher,
-    waiting,
-)
+from oracle_tui.providers.collecting import record_reader, recovery, turn_watcher, waiting
+from oracle_tui.providers.flow import blockers, loading
 from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.sandbox import end_processes, sandbox_environment
 from tests.support.site_jobs import InProcessJob, save_sign_in

@@ -9,8 +9,8 @@ import pytest
 
 from oracle_tui.providers.browser import transfers
 from oracle_tui.providers.chatgpt.messages import Message
-from oracle_tui.providers.flow import downloads
-from oracle_tui.providers.flow.artifact_folder import ArtifactFolder
+from oracle_tui.providers.collecting import downloads
+from oracle_tui.providers.collecting.artifact_folder import ArtifactFolder
 from oracle_tui.standin.questions import Answer, Citation, File
 from tests.support.cli import configure
 from tests.support.site_jobs import reached

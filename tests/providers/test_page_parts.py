@@ -11,12 +11,13 @@ from oracle_tui.providers import site_data
 from oracle_tui.providers.browser import requests
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.catalog import Selection
+from oracle_tui.providers.collecting import downloads
+from oracle_tui.providers.collecting.record_reader import RecordReader
+from oracle_tui.providers.collecting.turn_watcher import TurnWatcher
 from oracle_tui.providers.contract import Interrupted, Paused
-from oracle_tui.providers.flow import downloads, loading
+from oracle_tui.providers.flow import loading
 from oracle_tui.providers.flow.blockers import closing_dialogs
 from oracle_tui.providers.flow.composer import Composer
-from oracle_tui.providers.flow.record_reader import RecordReader
-from oracle_tui.providers.flow.turn_watcher import TurnWatcher
 from oracle_tui.providers.site import FileSource
 from oracle_tui.standin.server import Response, json_response, refusal
 from tests.support.waiting import PATIENCE

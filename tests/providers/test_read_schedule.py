@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracle_tui.providers.flow.read_schedule import SLOWEST_SECONDS, ReadSchedule
+from oracle_tui.providers.collecting.read_schedule import SLOWEST_SECONDS, ReadSchedule
 
 
 @given(st.lists(st.tuples(st.floats(0, 5), st.integers(0, 3), st.sampled_from([0, 0, 20]))))

@@ -7,7 +7,8 @@ from contextlib import suppress
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
-from oracle_tui.providers.flow import blockers, page_turn, recovery
+from oracle_tui.providers.collecting import page_turn, recovery
+from oracle_tui.providers.flow import blockers
 from oracle_tui.providers.flow.limits import usage_limit
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.sender import Submission

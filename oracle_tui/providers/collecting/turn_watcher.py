@@ -8,9 +8,10 @@ from typing import NamedTuple
 from msgspec import structs
 
 from oracle_tui.providers.browser.tab import Snapshot
-from oracle_tui.providers.flow import blockers, page_turn
+from oracle_tui.providers.collecting import page_turn
+from oracle_tui.providers.collecting.page_turn import PageTurn
+from oracle_tui.providers.flow import blockers
 from oracle_tui.providers.flow.loading import load_page
-from oracle_tui.providers.flow.page_turn import PageTurn
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import UUID, conversation_id
 from oracle_tui.text import one_line

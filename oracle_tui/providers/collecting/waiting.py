@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import inf
 from typing import Literal
 
-from oracle_tui.providers.flow import turn_watcher, unfinished
-from oracle_tui.providers.flow.page_fallback import answer_from_page
-from oracle_tui.providers.flow.page_turn import PageTurn
-from oracle_tui.providers.flow.record_reader import RecordReader
+from oracle_tui.providers.collecting import turn_watcher, unfinished
+from oracle_tui.providers.collecting.page_fallback import answer_from_page
+from oracle_tui.providers.collecting.page_turn import PageTurn
+from oracle_tui.providers.collecting.record_reader import RecordReader
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Question, Turn
 

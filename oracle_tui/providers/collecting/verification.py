@@ -3,9 +3,9 @@
 import re
 
 from oracle_tui.errors import OracleError
+from oracle_tui.providers.collecting.waiting import Outcome
 from oracle_tui.providers.contract import Answer
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.flow.waiting import Outcome
 
 SOURCE_WARNINGS = {
     "copy": "The site's record could not be read, so the text comes from the page's copy button.",

@@ -3,8 +3,8 @@
 import time
 
 from oracle_tui.providers.browser.requests import Unreadable
-from oracle_tui.providers.flow import recovery
-from oracle_tui.providers.flow.read_schedule import ReadSchedule
+from oracle_tui.providers.collecting import recovery
+from oracle_tui.providers.collecting.read_schedule import ReadSchedule
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Question, Turn
 

@@ -8,8 +8,9 @@ import asyncio
 from contextlib import suppress
 
 from oracle_tui.providers.browser.requests import Unreadable
+from oracle_tui.providers.collecting import page_turn
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow import blockers, page_turn
+from oracle_tui.providers.flow import blockers
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import conversation_id
 from oracle_tui.providers.site import Question, Record

@@ -4,11 +4,11 @@ Only a fresh load proves it whole, since a frozen page looks finished too.
 """
 
 from oracle_tui.providers.browser.tab import Missing
-from oracle_tui.providers.flow import page_turn, turn_watcher, unfinished
-from oracle_tui.providers.flow.page_turn import Copied
-from oracle_tui.providers.flow.record_reader import RecordReader
+from oracle_tui.providers.collecting import page_turn, turn_watcher, unfinished
+from oracle_tui.providers.collecting.page_turn import Copied
+from oracle_tui.providers.collecting.record_reader import RecordReader
+from oracle_tui.providers.collecting.turn_watcher import TurnWatcher
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.flow.turn_watcher import TurnWatcher
 
 MOST_FRUITLESS_RELOADS = 2
 
