@@ -22,7 +22,7 @@ def app(site: str, boot: dict[str, Any]) -> Response:
     modules = [*WEB.glob("*.js"), *WEB.glob(f"{site}/*.js")]
     preloads = (f'<link rel="modulepreload" href="/assets/{m.relative_to(WEB)}">' for m in modules)
     page = Template((WEB / "app.html").read_text(encoding="utf-8")).substitute(
-        site=site,
+        start="rebuilt" if boot["switches"].rebuild else site,
         preloads="".join(preloads),
         boot=msgspec.json.encode(boot).decode().replace("<", r"\u003c"),
     )

@@ -97,6 +97,11 @@ class Site(Backend, ABC):
     def boot(self, signed_in: bool) -> dict[str, Any]:
         """What this site's page needs to start, beside what every page gets."""
 
+    @property
+    def words(self) -> dict[str, str]:
+        """The labels that a rebuild has changed, by their usual English."""
+        return self.switches.rebuild.words if self.switches.rebuild else {}
+
     def cookies(self, chunked: bool = False) -> list[dict[str, Any]]:
         """Those of a signed-in browser."""
         return self.account.cookies(chunked)
@@ -188,8 +193,10 @@ class Site(Backend, ABC):
                 return pages.challenge()
             if self.switches.outage:
                 return pages.static("outage", 503)
+        rebuild = self.switches.rebuild
+        path = rebuild.usual_path(request.path) if rebuild else request.path
         for pattern, handler in self.routes:
-            if match := re.fullmatch(pattern, f"{request.method} {request.path}"):
+            if match := re.fullmatch(pattern, f"{request.method} {path}"):
                 try:
                     return handler(request, *match.groups())
                 except (ValueError, LookupError) as error:
@@ -202,7 +209,11 @@ class Site(Backend, ABC):
             self.page_loads += 1
             history = self.conversation(conversation_id or "") if signed_in else []
             boot = self.boot(signed_in) | {
+                "site": self.name,
                 "signedIn": signed_in,
+                "words": self.words,
+                "moved": self.switches.rebuild.moved if self.switches.rebuild else {},
+                "announcementClosed": "announcement_closed" in self.events,
                 "switches": self.switches,
                 "turns": [self.view(question) for question in history],
                 "sidebar": pages.sidebar(self.conversations() if signed_in else []),

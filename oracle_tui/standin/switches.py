@@ -5,6 +5,8 @@ from typing import Any, Literal, Self
 import msgspec
 from msgspec import Struct
 
+from oracle_tui.standin.rebuilds import Rebuild
+
 Control = Literal[
     "form",
     "editor",
@@ -26,6 +28,7 @@ Control = Literal[
 class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # The page. A switch that decides how it is built takes effect at the next load.
     shell: Literal["new", "old"] = "new"
+    rebuild: Rebuild | None = None
     locale: Literal["en", "de"] = "en"
     renamed: frozenset[Control] = frozenset()
     """These lose their name, id, classes and data attributes, and gain `data-renamed`."""

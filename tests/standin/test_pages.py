@@ -3,11 +3,8 @@
 from typing import get_args
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from oracle_tui.config import Config
-from oracle_tui.providers.browser.flags import NO_TRAFFIC_OF_ITS_OWN
-from oracle_tui.providers.executable import require_browser
 from oracle_tui.standin.questions import Answer, File
 from oracle_tui.standin.switches import Control
 from tests.support.standin import chatgpt_site
@@ -18,24 +15,6 @@ PASTE = """(editor, text) => {
     clipboardData.setData("text/plain", text);
     editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
 }"""
-
-
-@pytest.fixture(scope="module")
-def tab():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=require_browser(Config()), args=NO_TRAFFIC_OF_ITS_OWN
-        )
-        yield browser.new_page()
-
-
-@pytest.fixture
-def page(tab):
-    errors = []
-    tab.on("pageerror", lambda error: errors.append(error))
-    yield tab
-    assert errors == []
 
 
 def open_site(page, site):

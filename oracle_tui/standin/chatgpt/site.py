@@ -145,7 +145,7 @@ class ChatGPT(Site):
         return json_response({"settings": {"last_used_model_config": config}})
 
     def _models(self, request: Request) -> Response:
-        return json_response(models_list(self.switches))
+        return json_response(models_list(self.switches, self.words))
 
     def _history(self, request: Request) -> Response:
         offset, limit = int(request.query.get("offset", 0)), int(request.query.get("limit", 20))

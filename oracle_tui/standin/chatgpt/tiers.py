@@ -34,10 +34,10 @@ def tiers(switches: Switches) -> list[Tier]:
     return [_tier(label, locked=label in upsell) for label in (*offered, *upsell)]
 
 
-def models_list(switches: Switches) -> dict[str, Any]:
+def models_list(switches: Switches, words: dict[str, str]) -> dict[str, Any]:
     presets = [
         {
-            "title": tier.label,
+            "title": words.get(tier.label, tier.label),
             "model_slug": tier.model,
             "thinking_effort": tier.effort,
             "preset_type": "upgrade" if tier.locked else "available",

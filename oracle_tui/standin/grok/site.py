@@ -87,7 +87,8 @@ class Grok(Site):
         return redirect(f"/c/{conversation[0].conversation_id}" if conversation else "/")
 
     def _modes(self, request: Request) -> Response:
-        return json_response({"modes": [{"id": mode.lower(), "title": mode} for mode in MODES]})
+        modes = [{"id": mode.lower(), "title": self.words.get(mode, mode)} for mode in MODES]
+        return json_response({"modes": modes})
 
     def _rate_limits(self, request: Request) -> Response:
         spent = self.switches.heavy == "exhausted" and request.json()["modelName"] == "heavy"

@@ -1,6 +1,6 @@
 // What a message box does on every site: text, uploads, and one slot for Send and Stop.
 
-import { asControl, fill, h, notice, when } from "./dom.js";
+import { asControl, fill, h, hooks, notice, when } from "./dom.js";
 import { Editor } from "./editor.js";
 import { t } from "./labels.js";
 import { passGate, sleep, switches } from "./state.js";
@@ -17,14 +17,15 @@ export class Composer {
   constructor(markup, server, page) {
     Object.assign(this, { markup, server, page });
     this.chips = h("div", { ...markup.chips, class: "ui-row" });
-    this.editor = new Editor(markup.editor, {
+    this.editorEvents = {
       onChange: () => {
         page.onTyping?.();
         this.refresh();
       },
       onEnter: () => this.submit(),
       onPaste: (text) => markup.attachesPastes && this.attachPaste(text),
-    });
+    };
+    this.editor = new Editor(markup.editor, this.editorEvents);
     this.editor.draw(switches.draft);
     this.drawChips();
   }
@@ -42,7 +43,7 @@ export class Composer {
       fill(holder, this.markup.decoy());
       await Promise.all([passGate("hydration"), sleep(HYDRATION_SECONDS)]);
     }
-    fill(holder, asControl("form", form));
+    fill(holder, asControl("form", hooks.composer(this, form)));
   }
 
   fileInput(attributes) {

@@ -3,8 +3,20 @@
 import { t } from "./labels.js";
 import { switches } from "./state.js";
 
+// A rebuild replaces these to change the page as it is drawn.
+export const hooks = {
+  element: (tag, attributes) => [tag, attributes],
+  attribute: (name, value) => [name, value],
+  icon: (button, label) => button,
+  composer: (composer, form) => form,
+};
+
+// The latest element drawn for each control.
+export const controls = {};
+
 // `control` names an element that a driver has to find, so that the switches can break it.
-export function h(tag, { control, ...attributes } = {}, ...children) {
+export function h(usualTag, { control, ...usualAttributes } = {}, ...children) {
+  const [tag, attributes] = hooks.element(usualTag, usualAttributes);
   const element = set(document.createElement(tag), attributes);
   fill(element, children);
   return control ? asControl(control, element) : element;
@@ -12,7 +24,8 @@ export function h(tag, { control, ...attributes } = {}, ...children) {
 
 // Functions become listeners, and null removes an attribute.
 export function set(element, attributes) {
-  for (const [name, value] of Object.entries(attributes)) {
+  for (const attribute of Object.entries(attributes)) {
+    const [name, value] = hooks.attribute(...attribute);
     if (typeof value === "function") element[name] = value;
     else if (value === null || value === undefined) element.removeAttribute(name);
     else element.setAttribute(name, value);
@@ -25,7 +38,7 @@ export const testId = (id) => ({ "data-testid": id });
 export const fill = (element, ...children) =>
   element.replaceChildren(...children.flat(Infinity).filter(Boolean));
 export const iconButton = (label, attributes) =>
-  h("button", { type: "button", "aria-label": t(label), ...attributes });
+  hooks.icon(h("button", { type: "button", "aria-label": t(label), ...attributes }), label);
 export const textButton = (label, attributes) =>
   h("button", { type: "button", ...attributes }, t(label));
 export const copyButton = (label, text, attributes) =>
@@ -37,6 +50,7 @@ export const notice = (...children) => h("div", { role: "alert", class: "ui-aler
 // Gives nothing for a removed control. A renamed one loses all that a selector could match.
 export function asControl(name, element) {
   if (switches.removed.includes(name)) return null;
+  controls[name] = element;
   if (!switches.renamed.includes(name)) return element;
   for (const attribute of element.getAttributeNames()) {
     if (attribute === "id" || attribute.startsWith("data-")) element.removeAttribute(attribute);

@@ -1,6 +1,6 @@
 // The page's words, in the account's language.
 
-import { switches } from "./state.js";
+import { boot, switches } from "./state.js";
 
 const GERMAN = {
   "Add files and more": "Dateien und mehr hinzufügen",
@@ -74,4 +74,5 @@ const GERMAN = {
   Work: "Arbeit",
 };
 
-export const t = (english) => (switches.locale === "de" && GERMAN[english]) || english;
+const words = switches.locale === "de" ? GERMAN : boot.words;
+export const t = (english) => words[english] ?? english;

@@ -2,7 +2,7 @@
 
 import { asControl, fill, h, iconButton, set, testId, textButton, when } from "./dom.js";
 import { t } from "./labels.js";
-import { boot, onSwitches, recordClick, switches } from "./state.js";
+import { boot, moved, onSwitches, recordClick, switches } from "./state.js";
 
 const dismiss = recordClick("dialog_closed");
 const inOldShell = (id) => when(switches.shell === "old", id);
@@ -29,9 +29,11 @@ const DIALOGS = {
 };
 
 export function drawLayout(title, main) {
+  const language = switches.rebuild?.changes.words;
   document.title = title;
-  document.documentElement.lang = switches.locale;
-  const links = boot.sidebar.map(({ id, title }) => h("a", { href: `/c/${id}` }, title));
+  document.documentElement.lang = language?.length === 2 ? language : switches.locale;
+  if (["ar", "he"].includes(language)) document.dir = "rtl";
+  const links = boot.sidebar.map(({ id, title }) => h("a", { href: moved(`/c/${id}`) }, title));
   if (switches.alarming_title)
     links.push(h("a", { href: "/" }, "Cloudflare: too many requests, rate limit"));
   document.body.append(

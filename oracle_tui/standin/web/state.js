@@ -17,21 +17,27 @@ export function onSwitches(listener) {
   listener();
 }
 
+// Where a rebuild has put the endpoint or page that is usually at `path`.
+export const moved = (path) =>
+  path.replace(/^\/[^?]*/, (route) => route.replace(/[^/]+/g, (word) => boot.moved[word] ?? word));
+
 // The header marks a request as the page's own, which the faults on reads spare.
 export function request(path, { method = "GET", json, body, headers } = {}) {
   const type = json ? { "Content-Type": "application/json" } : {};
-  return fetch(path, {
+  return fetch(moved(path), {
     method,
     body: json ? JSON.stringify(json) : body,
     headers: { "X-Page-Build": "1", ...type, ...headers },
   });
 }
 
+export const drain = (pending) => pending.then((response) => response.text()).catch(console.warn);
 export const recordEvent = (event) => request(`/page/events/${event}`, { method: "POST" });
 export const recordClick = (event) => ({ onclick: () => recordEvent(event) });
 export const sleep = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
 export const passGate = (name) => request(`/page/wait/${name}`, { method: "POST" });
-export const openSocket = (path) => new WebSocket(location.origin.replace("http", "ws") + path);
+export const openSocket = (path) =>
+  new WebSocket(location.origin.replace("http", "ws") + moved(path));
 
 function connect() {
   socket = openSocket("/page/live");

@@ -1,7 +1,7 @@
 // The exchanges on the page, and the ways in which a page misreports them.
 
 import { fill, h } from "./dom.js";
-import { boot, passGate, switches, watchTurn } from "./state.js";
+import { boot, moved, passGate, switches, watchTurn } from "./state.js";
 
 const UNANSWERED = {
   phase: "thinking",
@@ -62,7 +62,7 @@ export class Thread {
     this.conversationId = conversationId;
     this.identify(conversationId);
     await passGate("address");
-    history.replaceState(null, "", `/c/${conversationId}`);
+    history.replaceState(null, "", moved(`/c/${conversationId}`));
     this.onChange();
   }
 

@@ -1,7 +1,9 @@
 // The requests that ChatGPT's page makes.
 
 import { h } from "../dom.js";
-import { boot, request, switches } from "../state.js";
+import { boot, drain, request, switches } from "../state.js";
+
+const ACCOUNT_READS = ["models", "settings/user", "conversations?offset=0&limit=28&order=updated"];
 
 export function api(path, options = {}) {
   const headers = {
@@ -58,8 +60,14 @@ export async function send({ messageId, text, model, effort }, attachments, thre
   return messageId;
 }
 
+// The page draws none of this, but the real one asks for it at each load.
+export function readAccount() {
+  const reads = [request("/api/auth/session"), ...ACCOUNT_READS.map((path) => api(path))];
+  reads.forEach(drain);
+}
+
 export const readRecord = (conversationId) =>
-  api(`conversations/${conversationId}?include_has_versions=true&num_turns=10`);
+  drain(api(`conversations/${conversationId}?include_has_versions=true&num_turns=10`));
 
 export function saveChoice({ model, effort }) {
   const query = new URLSearchParams({ model_slug: model, thinking_effort: effort ?? "" });

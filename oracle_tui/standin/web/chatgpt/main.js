@@ -3,13 +3,14 @@
 import { Composer } from "../composer.js";
 import { asControl, fill, h, notice, set, testId, textButton } from "../dom.js";
 import { drawLayout, modal } from "../layout.js";
-import { boot, switches } from "../state.js";
+import { boot, moved, switches } from "../state.js";
 import { Thread } from "../thread.js";
 import * as server from "./api.js";
 import * as newShell from "./new_shell.js";
 import * as oldShell from "./old_shell.js";
 import { Picker } from "./picker.js";
 
+const THREADS = moved("/c/");
 const shell = switches.shell === "new" ? newShell : oldShell;
 const header = h("header", { class: "ui-row" });
 const transcript = h("div", { ...shell.thread, class: "ui-thread" });
@@ -42,7 +43,7 @@ class SignedInPage {
     this.drawMode();
     const form = shell.form(composer, this.picker.element);
     thread.onChange = () => {
-      const addressed = decodeURIComponent(location.pathname.split("/c/")[1] ?? "");
+      const addressed = decodeURIComponent(location.pathname.split(THREADS)[1] ?? "");
       shell.markPlacement?.(holder, form, addressed || null);
       asControl("form", form);
       if (thread.turns.length) this.modeSwitch?.remove();
@@ -54,6 +55,7 @@ class SignedInPage {
     if (switches.session === "login_buttons") header.append(...loginButtons());
     if (switches.session === "chooser")
       main.append(modal([h("h2", {}, "Welcome back"), loginButtons()]));
+    server.readAccount();
     if (thread.conversationId) server.readRecord(thread.conversationId);
     composer.mount(holder, form);
   }
@@ -83,13 +85,13 @@ class SignedInPage {
     const { model: base, effort } = this.picker.tier;
     const model = this.working ? `${base}-wm` : base;
     const question = { messageId: crypto.randomUUID(), text, effort, model };
-    if (!this.thread.conversationId) history.pushState(null, "", `/c/${shell.provisionalId()}`);
+    if (!this.thread.conversationId) history.pushState(null, "", THREADS + shell.provisionalId());
     this.thread.begin(question, attachments, server.send(question, attachments, this.thread));
   }
 }
 
 drawLayout("ChatGPT", main);
-if (location.pathname.includes("/c/") && !boot.turns.length) {
+if (location.pathname.includes(THREADS) && !boot.turns.length) {
   history.replaceState(null, "", "/");
   header.after(notice("Unable to load conversation"));
 }

@@ -131,7 +131,7 @@ export function exchange(turn, index) {
 
 function question(turn, key) {
   const text = h("div", { class: "whitespace-pre-wrap ui-bubble" }, turn.text);
-  const buttons = [iconButton("Share prompt"), iconButton("Edit message")];
+  const buttons = [iconButton("Share prompt", recordClick("share")), iconButton("Edit message")];
   const content = h(
     "div",
     { "data-content-search-unit-key": key },
@@ -198,7 +198,7 @@ function actions(turn) {
     { class: "turn-action-controls" },
     copyButton("Copy", turn.copied, { control: "copy" }),
     h("span", { "aria-haspopup": "menu" }, iconButton("Rate response")),
-    iconButton("Share"),
+    iconButton("Share", recordClick("share")),
     menuButton("Regenerate response", recordClick("regenerate")),
     menuButton("More actions"),
   );

@@ -14,6 +14,7 @@ const { tiers } = boot;
 
 export class Picker {
   version = "6";
+  labels = tiers.map(({ label }) => label);
 
   // `markup` draws the trigger, and names the attributes that differ between the shells.
   constructor(markup) {

@@ -1,6 +1,6 @@
 // The requests that Grok's page makes.
 
-import { openSocket, request, sleep, switches } from "../state.js";
+import { drain, openSocket, request, sleep, switches } from "../state.js";
 
 const CHATS = "/rest/app-chat/conversations";
 const UPLOADS = "/http/upload-file-v2";
@@ -31,6 +31,20 @@ export async function upload(file) {
     reply = await step(`${UPLOADS}/status?uploadId=${reply.uploadId}`);
   }
   return { id: reply.fileMetadataId, name: reply.fileName };
+}
+
+// The page draws none of this, but the real one asks for it at each load.
+export function readAccount() {
+  drain(request("/rest/auth/get-user"));
+  drain(request("/rest/modes", { method: "POST", json: {} }));
+  drain(request(`${CHATS}?pageSize=60`));
+}
+
+export async function readRecord(conversationId) {
+  const chat = `${CHATS}/${conversationId}`;
+  const { responseNodes } = await step(`${chat}/response-node?includeThreads=true`).catch(() => ({}));
+  const json = { responseIds: responseNodes?.map(({ responseId }) => responseId) };
+  if (responseNodes) drain(request(`${chat}/load-responses`, { method: "POST", json }));
 }
 
 // Gives the id that the server made for the question.

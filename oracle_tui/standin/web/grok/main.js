@@ -10,6 +10,7 @@ import * as server from "./api.js";
 import * as shell from "./shell.js";
 
 class ModePicker {
+  labels = boot.modes;
   trigger = iconButton("Model select", { id: "model-select-trigger" });
   menu = new Menu(this.trigger, () =>
     h("div", { control: "menu", role: "menu", class: "ui-menu" }, this.rows()),
@@ -18,6 +19,7 @@ class ModePicker {
   choose(position) {
     if (boot.modes[position] === "Heavy" && switches.heavy === "listed")
       return recordEvent("upsell");
+    this.position = position;
     this.mode = boot.modes[position];
     fill(this.trigger, h("span", {}, t(this.mode)));
   }
@@ -50,6 +52,8 @@ class Page {
     const main = h("main", { class: "ui-main" }, header, thread.element, composer.alerts, holder);
     drawLayout("Grok", main);
     picker.choose(0);
+    if (boot.signedIn) server.readAccount();
+    if (thread.conversationId) server.readRecord(thread.conversationId);
     thread.onChange = () => composer.refresh();
     composer.mount(holder, shell.form(composer, asControl("picker", picker.trigger)));
   }
