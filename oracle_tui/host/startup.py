@@ -53,7 +53,7 @@ def bridge_handlers(resources: AsyncExitStack) -> rpc.Handlers:
 def _new_host(start: rpc.Request) -> Host:
     manifest = msgspec.convert(start.params["manifest"], Manifest)
     session = msgspec.convert(start.params["session"], State)
-    host = Host(Pi(start.peer), session, helper=manifest.helper)
+    host = Host(Pi(start.peer), session, helper=bool(manifest.caller))
     host.methods |= {name: _relay(start.peer, name) for name in PRIMITIVES_FOR_WINDOWS}
     host.methods["prompt"] = lambda request: host.pi.send_user_message(request.params["text"])
     # An earlier host of this session may have left these behind.
@@ -61,7 +61,7 @@ def _new_host(start: rpc.Request) -> Host:
     host.pi.set_status("oracle", None)
 
     # The guard must be there exactly when the bridge asks for it, whatever the config says by now.
-    features = set() if manifest.helper else set(features_on(host.project)) - {"guard"}
+    features = set() if host.helper else set(features_on(host.project)) - {"guard"}
     if manifest.guarded:
         features.add("guard")
     activity.setup(host)

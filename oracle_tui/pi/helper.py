@@ -4,9 +4,10 @@ import asyncio
 import json
 import os
 import shutil
+import signal
 from asyncio import FIRST_COMPLETED
 from asyncio.subprocess import Process
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -16,13 +17,13 @@ import msgspec
 
 from oracle_tui import locations, rpc
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.manifest import BRIDGE, GUARDED_TOOLS, Manifest
-from oracle_tui.pi.messages import Json
+from oracle_tui.pi.manifest import BRIDGE, Manifest
 from oracle_tui.pi.sessions import copy_session
 from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import one_line
 
 START_TIMEOUT_SECONDS = 60
+EXIT_WAIT_SECONDS = 5
 
 
 def pi_command() -> list[str]:
@@ -40,65 +41,85 @@ def pi_command() -> list[str]:
     )
 
 
-def helper_command(*, guard: bool, tools: Sequence[Json], extensions: bool) -> list[str]:
-    """pi with a bridge that offers only `tools` and the guard. Add the mode and the rest.
+@asynccontextmanager
+async def helper_command(
+    manifest: Manifest, handlers: rpc.Handlers, *, extensions: bool
+) -> AsyncIterator[tuple[list[str], asyncio.Future[rpc.Peer]]]:
+    """The start of a command for a pi that calls `handlers`, and its link once it has started.
 
-    `extensions` loads the user's other extensions too, which a model's provider can need.
+    That pi exits when the link closes. `extensions` loads the user's other extensions too.
     """
-    manifest = Manifest(tools=list(tools), guarded=GUARDED_TOOLS if guard else (), helper=True)
-    return _command(manifest, extensions)
-
-
-def _command(manifest: Manifest, extensions: bool) -> list[str]:
-    return [
+    socket = locations.socket_path(f"helper-{os.urandom(6).hex()}")
+    link: asyncio.Future[rpc.Peer] = asyncio.get_running_loop().create_future()
+    # At once, so that it is not left behind if this process is killed.
+    link.add_done_callback(lambda _: socket.unlink(missing_ok=True))
+    manifest = msgspec.structs.replace(manifest, caller=str(socket))
+    command = [
         *pi_command(),
-        *(() if extensions else ("--no-extensions",)),
+        *("--no-mcp", *(() if extensions else ("--no-extensions",))),
         *("--extension", str(BRIDGE / "helper.js")),
         *("--oracle-tui-manifest", msgspec.json.encode(manifest).decode()),
     ]
+    with closing(await rpc.listen(socket, handlers, link.set_result)):
+        try:
+            yield command, link
+        finally:
+            socket.unlink(missing_ok=True)
 
 
 @asynccontextmanager
 async def headless_pi(
-    project: Path, session: Path | None = None, *, extensions: bool = False
+    project: Path,
+    session: Path | None = None,
+    *,
+    extensions: bool = False,
+    manifest: Manifest | None = None,
 ) -> AsyncIterator[rpc.Peer]:
     """A link for `Pi(peer)`, to a pi on a copy of `session` or on none at all."""
-    socket = locations.socket_path(f"helper-{os.urandom(6).hex()}")
-    command = [*_command(Manifest(caller=str(socket)), extensions), "--mode", "rpc"]
-    connected: asyncio.Future[rpc.Peer] = asyncio.get_running_loop().create_future()
     async with AsyncExitStack() as stack:
+        options = ["--no-session"]
         if session:
             copy = copy_session(session, stack.enter_context(temporary_folder()), project)
-            command += ["--session", str(copy)]
-        else:
-            command += ["--no-session"]
-        stack.callback(socket.unlink, missing_ok=True)
-        stack.callback((await rpc.listen(socket, {}, connected.set_result)).close)
-        process = await asyncio.create_subprocess_exec(
-            *command, cwd=project, stdin=PIPE, stdout=DEVNULL, stderr=PIPE, start_new_session=True
+            options = ["--session", str(copy)]
+        command, link = await stack.enter_async_context(
+            helper_command(manifest or Manifest(), {}, extensions=extensions)
         )
-        stack.push_async_callback(_terminate, process)
-        peer = stack.enter_context(closing(await _wait_for_link(process, connected)))
-        socket.unlink()  # At once, so that it is not left behind if this process is killed.
-        yield peer
+        process = await asyncio.create_subprocess_exec(
+            *(*command, "--mode", "rpc", *options),
+            cwd=project,
+            stdin=PIPE,
+            stdout=DEVNULL,
+            stderr=PIPE,
+            start_new_session=True,
+        )
+        stack.push_async_callback(end_helper, process, link)
+        yield await _wait_for_link(process, link)
 
 
-async def _wait_for_link(process: Process, connected: asyncio.Future[rpc.Peer]) -> rpc.Peer:
+async def end_helper(process: Process, link: asyncio.Future[rpc.Peer]) -> None:
+    """Let a pi that we started stop its tools and exit, then end whatever it has left running."""
+    try:
+        if link.done():
+            link.result().close()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(process.wait(), EXIT_WAIT_SECONDS)
+    finally:
+        # macOS refuses to signal a group in which only zombies are left.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    await process.wait()
+
+
+async def _wait_for_link(process: Process, link: asyncio.Future[rpc.Peer]) -> rpc.Peer:
     assert process.stderr
     stderr = asyncio.create_task(process.stderr.read())
-    outcomes: list[asyncio.Future[Any]] = [connected, stderr]
+    outcomes: list[asyncio.Future[Any]] = [link, stderr]
     await asyncio.wait(outcomes, timeout=START_TIMEOUT_SECONDS, return_when=FIRST_COMPLETED)
-    if connected.done():
-        return connected.result()
+    if link.done():
+        return link.result()
     cause = stderr.result().decode(errors="replace") if stderr.done() else ""
     raise OracleError(
         "pi_failed",
         f"pi did not start: {one_line(cause, 300) or 'it gave no reason'}",
         "Check that `pi` runs here, and that it is version 1.1 or later.",
     )
-
-
-async def _terminate(process: Process) -> None:
-    with suppress(ProcessLookupError):
-        process.terminate()
-    await process.wait()

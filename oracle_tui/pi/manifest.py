@@ -31,10 +31,12 @@ class Manifest(Struct, kw_only=True, rename="camel"):
     guarded: tuple[str, ...] = ()
     """pi's tools that wait for the guard's verdict."""
 
-    helper: bool = False
-    """A pi that we started: no wake-ups, no advisor, and never listed as live."""
     caller: str | None = None
-    """With this socket a helper starts no host, and serves the primitives to its caller."""
+    """The socket of whoever started this pi, which then has no wake-ups and no advisor."""
+    borrowed_tools: list[dict[str, Any]] = []
+    """Tools that the caller runs."""
+    borrows_rewriting: bool = False
+    """Whether the caller sees each model request before it is sent."""
 
     sources: dict[str, str] = {}
     """The files that this was made from, with their times of change."""

@@ -49,3 +49,8 @@ def tool_calls(message: Json) -> list[Json]:
 
 def _timestamp() -> int:
     return int(time.time() * 1000)
+
+
+def tool_failure(text: str) -> Json:
+    """What a tool gives when it has failed, or was not run."""
+    return {"content": text_content(text), "isError": True}

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.messages import FAILED_STOPS, Json, text_content, text_of
+from oracle_tui.pi.messages import FAILED_STOPS, Json, text_of, tool_failure
 from oracle_tui.rpc import Peer
 from oracle_tui.text import printable
 
@@ -17,6 +17,7 @@ OnDelta = Callable[[str, str], None]
 
 # These keep a side call off the main agent's server-side thread and its WebSocket.
 STREAM_OPTIONS = {"disableContinuation": True, "transport": "sse"}
+SEARCH_TOOLS = ("grep", "find", "ls")
 DEFAULT_TIMEOUT_MS = 300_000
 NO_TIMEOUT_MS = 2**31 - 1
 
@@ -62,7 +63,34 @@ class Snapshot(_FromPi, frozen=True):
     tools: list[str]
     tail: list[Json]
     """The last assistant message and all after it, without image data."""
+    running: dict[str, Json]
+    """The result so far of each unfinished tool call that has one, by the call's id."""
     model: str | None = None
+
+
+class Allowance(_FromPi, frozen=True):
+    """What the session allows its own agent at this moment."""
+
+    tools: list[Json]
+    """Every tool that the user has not excluded, whether it is active or not."""
+    active: list[str]
+    replaced: list[str]
+    """The tools that other extensions provide, such as a sandboxed `bash`."""
+    gates_tools: bool
+    """Whether another extension checks tool calls or their results."""
+    rewrites_requests: bool
+
+    @property
+    def lendable(self) -> dict[str, Json]:
+        """The tools that another agent may use, by name.
+
+        pi leaves `grep`, `find` and `ls` inactive by default. They add nothing to an unchecked
+        shell, but they would get around rules that were written for `read` and `bash`.
+        """
+        basics = {"read", "bash"}
+        is_unchecked = not self.gates_tools and basics.isdisjoint(self.replaced)
+        implied = SEARCH_TOOLS if is_unchecked and basics.issubset(self.active) else ()
+        return {it["name"]: it for it in self.tools if it["name"] in (*self.active, *implied)}
 
 
 class Reply(_FromPi, frozen=True):
@@ -141,15 +169,31 @@ class Pi:
         options = {"sessionId": str(uuid4()), **(options or {})}
         return await self._stream(request, thinking_level, options, on_delta)
 
-    async def run_tool(self, name: str, arguments: Json) -> Json:
-        """Run `read`, `grep`, `find`, `ls` or `bash`, past every guard: `{content, isError}`."""
+    async def allowance(self) -> Allowance:
+        return msgspec.convert(await self._call("allowance"), Allowance)
+
+    async def run_tool(self, name: str, arguments: Json, *, command_prefix: str = "") -> Json:
+        """Run a tool as the main agent would, but outside the session: `{content, isError}`.
+
+        `command_prefix` is put before a shell command once the extensions have allowed it.
+        """
+        if name not in (await self.allowance()).lendable:
+            return tool_failure(f"{name} is not available: this pi session does not allow it.")
         try:
-            result = await self._call("runTool", name=name, args=arguments)
+            params = {"name": name, "args": arguments, "commandPrefix": command_prefix}
+            return dict(await self._call("runTool", **params))
         except OracleError as error:
             if not self._peer.is_open:
                 raise
-            return {"content": text_content(error.message), "isError": True}
-        return {"content": result["content"], "isError": bool(result.get("isError"))}
+            return tool_failure(error.message)
+
+    async def rewrite_context(self, messages: Sequence[Json]) -> list[Json]:
+        """`messages` as the session's other extensions would let them reach a model."""
+        return list(await self._call("rewriteContext", messages=messages))
+
+    async def rewrite_payload(self, payload: Json) -> Json:
+        """Like `rewrite_context`, for the body of a request in its provider's format."""
+        return dict(await self._call("rewritePayload", payload=payload))
 
     async def send_message(
         self, message: Json, *, trigger_turn: bool = False, only_if_idle: bool = False

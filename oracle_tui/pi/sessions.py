@@ -1,7 +1,6 @@
 """pi's saved sessions. They are only ever read."""
 
 import json
-import mmap
 import os
 import re
 import shutil
@@ -66,21 +65,6 @@ def copy_session(session: Path, folder: Path, project: Path) -> Path:
         file.write(json.dumps(header).encode() + b"\n")
         shutil.copyfileobj(original, file)
     return copy
-
-
-def last_model(session: Path) -> str | None:
-    """The `provider/id` that the session last chose or used. It is read from the end."""
-    with session.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as text:
-        end = len(text)
-        while (start := text.rfind(b"\n", 0, end)) >= 0:
-            with suppress(ValueError, RecursionError):
-                match json.loads(text[start:end]):
-                    case {"type": "model_change", "provider": provider, "modelId": model}:
-                        return f"{provider}/{model}"
-                    case {"message": {"role": "assistant", "provider": provider, "model": model}}:
-                        return f"{provider}/{model}"
-            end = start
-    return None
 
 
 def _started_in(session: Path, project: Path) -> bool:

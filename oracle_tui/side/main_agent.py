@@ -3,7 +3,7 @@
 import time
 from typing import Literal
 
-from oracle_tui.pi.messages import Json, text_content, tool_calls, tool_result
+from oracle_tui.pi.messages import Json, text_content, text_of, tool_calls, tool_result
 from oracle_tui.pi.primitives import Snapshot
 
 DESCRIPTIONS = {
@@ -48,16 +48,22 @@ class MainAgent:
             return []
         answered = {result["toolCallId"] for result in snapshot.tail[1:]}
         calls = tool_calls(snapshot.tail[0])
-        return [self._result(call) for call in calls if call["id"] not in answered]
+        return [
+            self._result(call, snapshot.running.get(call["id"]))
+            for call in calls
+            if call["id"] not in answered
+        ]
 
-    def _result(self, call: Json) -> Json:
+    def _result(self, call: Json, so_far: Json | None) -> Json:
         if end := self._ended.get(call["id"]):
             # pi records a batch of results only when the last one is in.
             texts = [block for block in end["result"]["content"] if block["type"] == "text"]
             return tool_result(call, texts or text_content("[Finished.]"), is_error=end["isError"])
         if call["id"] in self._started:
             seconds = time.monotonic() - self._started[call["id"]]
-            note = f"[This call is still running, after {seconds:.0f} s. There is no result yet.]"
+            output = text_of(so_far) if so_far else ""
+            news = "Its output so far follows." if output else "There is no output yet."
+            note = f"[This call is still running, after {seconds:.0f} s. {news}]\n{output}".strip()
         elif self._state == "busy":
             note = "[This call is waiting for its turn. There is no result yet.]"
         else:

@@ -10,7 +10,7 @@ from oracle_tui import rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.primitives import Pi
-from oracle_tui.pi.sessions import last_model, saved_sessions
+from oracle_tui.pi.sessions import saved_sessions
 from oracle_tui.side.agent import SideAgent
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.main_agent import MainAgent
@@ -29,15 +29,12 @@ def newest_session(project: Path) -> Path:
 
 @asynccontextmanager
 async def on_saved_session(project: Path, session: Path) -> AsyncIterator[SideClient]:
-    """Other extensions have side effects, so they load only if the session's model needs one."""
-    for extensions in (False, True):
-        async with headless_pi(project, session, extensions=extensions) as bridge:
-            state = await Pi(bridge).state()
-            if extensions or last_model(session) in (None, state.model):
-                agent = SideAgent(Pi(bridge), Path(state.cwd), MainAgent("saved"))
-                with closing(await _serve(agent, bridge)) as peer:
-                    yield SideClient(peer)
-                return
+    """The user's extensions load too, since their gates and redactions must hold here as well."""
+    async with headless_pi(project, session, extensions=True) as bridge:
+        state = await Pi(bridge).state()
+        agent = SideAgent(Pi(bridge), Path(state.cwd), MainAgent("saved"))
+        with closing(await _serve(agent, bridge)) as peer:
+            yield SideClient(peer)
 
 
 async def _serve(agent: SideAgent, bridge: rpc.Peer) -> rpc.Peer:

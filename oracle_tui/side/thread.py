@@ -5,7 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from oracle_tui.locations import prompt_text
-from oracle_tui.pi.messages import Json, text_of, tool_calls, tool_result, user_message
+from oracle_tui.pi.messages import (
+    Json,
+    text_of,
+    tool_calls,
+    tool_failure,
+    tool_result,
+    user_message,
+)
 from oracle_tui.pi.primitives import Pi, Reply, Snapshot
 from oracle_tui.rpc import Disconnected
 from oracle_tui.side import toolbox
@@ -101,7 +108,7 @@ class Thread:
         if may_run:
             result = await toolbox.run_call(self._pi, self._cwd, call, approve)
         else:
-            result = toolbox.refusal("Not run: no tool calls are left. Answer with what you have.")
+            result = tool_failure("Not run: no tool calls are left. Answer with what you have.")
         shown = text_of(result)[:LONGEST_SHOWN_RESULT]
         self.emit(Event("failure" if result["isError"] else "result", shown))
         return tool_result(call, result["content"], is_error=result["isError"])

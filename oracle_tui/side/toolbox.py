@@ -4,11 +4,11 @@ import json
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from oracle_tui.pi.messages import Json, text_content
-from oracle_tui.pi.primitives import Pi
+from oracle_tui.pi.messages import Json, tool_failure
+from oracle_tui.pi.primitives import SEARCH_TOOLS, Pi
 from oracle_tui.text import spelled_out
 
-READERS = ("read", "grep", "find", "ls")
+READERS = ("read", *SEARCH_TOOLS)
 USABLE = (*READERS, "bash")
 READ_ONLY_TIMEOUT_SECONDS = 60
 # `git status` would otherwise take the index's lock from under the main agent.
@@ -24,32 +24,29 @@ async def run_call(pi: Pi, cwd: Path, call: Json, approve: Approve) -> Json:
     if name in READERS:
         return await pi.run_tool(name, arguments)
     if name != "bash":
-        return refusal(f"{name} is not available: the side agent is read-only.")
-    return await _run_bash(pi, cwd, arguments, approve)
+        return tool_failure(f"{name} is not available: the side agent is read-only.")
+    return await run_read_only_bash(pi, cwd, arguments, approve)
 
 
-async def _run_bash(pi: Pi, cwd: Path, arguments: Json, approve: Approve) -> Json:
+async def run_read_only_bash(pi: Pi, cwd: Path, arguments: Json, approve: Approve) -> Json:
+    """Run a command that only reads, or one that a person approves."""
     from oracle_tui.guard.judge import judge_command
     from oracle_tui.guard.read_only import why_not_read_only
 
     command = arguments.get("command")
     if not isinstance(command, str):
-        return refusal("bash needs `command`, as a string.")
+        return tool_failure("bash needs `command`, as a string.")
     if (verdict := judge_command(command, cwd)).block:
-        return refusal(f"Blocked by the command guard. {verdict.reason}")
+        return tool_failure(f"Blocked by the command guard. {verdict.reason}")
     doubt = why_not_read_only(command)
     if not doubt:
-        reading = {"command": NO_LOCKS + command, "timeout": READ_ONLY_TIMEOUT_SECONDS}
-        return await pi.run_tool("bash", reading)
+        reading = {"command": command, "timeout": READ_ONLY_TIMEOUT_SECONDS}
+        return await pi.run_tool("bash", reading, command_prefix=NO_LOCKS)
     approved = await approve(spelled_out(command), doubt)
     if approved:
         return await pi.run_tool("bash", arguments)
     cause = "there is nobody to approve it" if approved is None else "the user declined it"
-    return refusal(f"Not run: {cause}. The side agent is read-only, and {doubt}.")
-
-
-def refusal(text: str) -> Json:
-    return {"content": text_content(text), "isError": True}
+    return tool_failure(f"Not run: {cause}. This agent is read-only, and {doubt}.")
 
 
 def describe_arguments(call: Json) -> str:

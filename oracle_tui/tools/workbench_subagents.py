@@ -1,15 +1,20 @@
 """The subagent tool. Its code loads on first use."""
 
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import reduce
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, field
 
 from oracle_tui.errors import OracleError
+from oracle_tui.pi.manifest import GUARDED_TOOLS, Manifest
+from oracle_tui.pi.primitives import Pi
 from oracle_tui.tools.declare import Context, Parameters, Result, tool
 from oracle_tui.tools.workbench_web import oo_fetch, oo_search
 from oracle_tui.workbench.folder import Workbench, display_path
-from oracle_tui.workbench.subagents.roles import Agent, Task
+from oracle_tui.workbench.subagents.roles import INSIDE_SUBAGENT, Agent, Task
 
 if TYPE_CHECKING:
     from oracle_tui.workbench.subagents.runs import Run
@@ -35,21 +40,37 @@ async def oo_subagent(context: Context, params: SubagentParameters) -> Result:
     from oracle_tui.workbench.subagents.child import add_usage
     from oracle_tui.workbench.subagents.delegation import Delegation
 
+    if INSIDE_SUBAGENT in os.environ:
+        raise OracleError("subagent_nested", "A subagent cannot start another.", "Do it yourself.")
     if params.tasks and not (params.task or params.images):
         tasks = params.tasks
     elif params.agent and not params.tasks:
         tasks = [Task(params.agent, params.task, params.images)]
     else:
         raise OracleError("invalid_arguments", "Give either agent and task, or tasks.")
-    bench, web_tools = Workbench(context.project), [oo_search.spec, oo_fetch.spec]
-    delegation = Delegation(bench, context.config, context.pi, web_tools, context.progress)
-    runs = await delegation.run(tasks)
+    async with _lending_pi(context) as pi:
+        delegation = Delegation(Workbench(context.project), context.config, pi, context.progress)
+        runs = await delegation.run(tasks)
     return Result(
         "\n\n---\n\n".join(_report(run, REPORT_BYTES // len(runs)) for run in runs),
         {"results": [_details(run) for run in runs], "costUsd": sum(run.cost_usd for run in runs)},
         is_error=all(run.status != "done" for run in runs),
         usage=reduce(add_usage, (run.usage for run in runs)),
     )
+
+
+@asynccontextmanager
+async def _lending_pi(context: Context) -> AsyncIterator[Pi]:
+    """The session's pi. From the shell or MCP, one with the user's extensions and the guard."""
+    from oracle_tui.pi.helper import headless_pi
+
+    if context.pi:
+        yield context.pi
+        return
+    guarded = GUARDED_TOOLS if context.config.features.guard else ()
+    manifest = Manifest(tools=[oo_search.spec, oo_fetch.spec], guarded=guarded)
+    async with headless_pi(context.project, extensions=True, manifest=manifest) as peer:
+        yield Pi(peer)
 
 
 def _details(run: "Run") -> dict[str, object]:

@@ -141,7 +141,7 @@ async def test_a_forced_system_prompt_outlasts_pis_warming_of_the_cache(model, r
 
 async def test_it_answers_while_the_main_agent_is_busy(model, repo):
     gate = threading.Event()
-    waits = "until [ -e go ]; do sleep 0.05; done"
+    waits = "echo 3 of 7 built | tr 3 4; until [ -e go ]; do sleep 0.05; done"
     both = calls("bash", "Start", command=waits) | {"gate": gate}
     both["tools"].append({"name": "read", "args": {"path": "README.md"}})
     model.script([both])
@@ -151,6 +151,7 @@ async def test_it_answers_while_the_main_agent_is_busy(model, repo):
         await ask_live(pi, "Mid-stream?")
         gate.set()
         pi.wait_event("tool_execution_end", toolName="read")
+        await until(lambda: "4 of 7" in str(pi.find("tool_execution_update")))
         await ask_live(pi, "Mid-tool?")
         (repo / "go").touch()
         pi.wait_event("agent_settled")
@@ -159,7 +160,7 @@ async def test_it_answers_while_the_main_agent_is_busy(model, repo):
     for side in (mid_stream, mid_tool):
         assert side["body"] | {"messages": messages_of(side)[:2]} == first["body"]
     running, finished = (m["content"] for m in messages_of(mid_tool) if m["role"] == "tool")
-    assert "still running" in running and "# Shop" in finished
+    assert "still running" in running and "4 of 7 built" in running and "# Shop" in finished
     assert "Mid-" not in second["raw"] and "still running" not in second["raw"]
 
 

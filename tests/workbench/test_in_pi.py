@@ -189,7 +189,7 @@ async def test_looker_runs_on_the_vision_model(repo, bench, model):
     assert [request["body"]["model"] for request in model.requests] == ["big"]
 
 
-async def test_a_bad_task_starts_nothing(repo, bench, monkeypatch):
+async def test_a_bad_task_starts_nothing(model, repo, bench, monkeypatch):
     good = {"agent": "explorer", "task": "Look"}
     for bad, code in [
         ({"agent": "looker", "task": "Describe"}, "invalid_arguments"),

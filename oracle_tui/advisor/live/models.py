@@ -31,7 +31,7 @@ def as_oracle_model(pi: Pi, model: primitives.Model, *, counts_usage: bool) -> M
         reply = await pi.complete(
             model.name,
             prompt.system,
-            [user_message(prompt.text)],
+            await pi.rewrite_context([user_message(prompt.text)]),
             thinking_level=level,
             options=options | {"cacheRetention": "none"},  # No digest is ever sent twice.
         )

@@ -1,7 +1,6 @@
 // Model calls. A conversation can be megabytes long, so its snapshots stay on this side.
-import { isDeepStrictEqual } from "node:util";
 import * as ai from "@earendil-works/pi-ai";
-import { convertToLlm, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
+import { convertToLlm } from "@earendil-works/pi-coding-agent";
 import { pick, withoutImageData } from "./rpc.js";
 
 export const nameOf = (model) => model && `${model.provider}/${model.id}`;
@@ -19,51 +18,52 @@ function withoutImages(message) {
   return { ...message, content };
 }
 
-export function modelPrimitives(pi, ctx) {
+/** An extension can force a system prompt that is in no message. */
+function withForcedPrompt(messages, content) {
+  const forced = { role: "system", content, toolsAdded: ai.getCurrentTools(messages), timestamp: 0 };
+  return [forced, ...messages.filter((message) => !isSystem(message))];
+}
+
+export function modelPrimitives(pi, ctx, gates) {
   const { sessionManager: session, modelRegistry: registry } = ctx;
   const snapshots = new Map();
-  let sent = {}; // The main agent's last request, as other extensions left it.
-  let shared = [];
-  pi.on("context_with_system", ({ messages }) => {
-    sent = { messages, leaf: session.getLeafId(), model: nameOf(ctx.model) };
-  });
+  const running = new Map(); // The latest output of each unfinished tool call.
+  let sent = {}; // What only the main agent's last request shows.
+  pi.on("turn_start", () => void (sent = {}));
   pi.on("before_provider_request", ({ payload }) => {
-    sent.prompt ??= ctx.getSystemPrompt(); // Cache warming comes here too, after a run has ended.
-    sent.head = pick(payload, ["tools", "system", "instructions"]);
+    if (gates.isAside() || sent.head) return; // Cache warming comes here too, after the run.
+    const head = pick(payload, ["tools", "system", "instructions"]);
+    const [leaf, model] = [session.getLeafId(), nameOf(ctx.model)];
+    sent = { head, leaf, model, prompt: ctx.getSystemPrompt() };
   });
+  pi.on("tool_execution_update", (event) => void running.set(event.toolCallId, event));
+  pi.on("tool_execution_end", (event) => void running.delete(event.toolCallId));
 
-  /** The last request and what the session has gained since, unless that is out of date. */
-  function continuedRequest() {
+  function isSentCurrent() {
     const branch = session.getBranch();
     const position = branch.findLastIndex(({ id }) => id === sent.leaf);
-    const later = branch.slice(position + 1);
-    const isRewritten = later.some(({ type }) => type === "compaction" || type === "context_edit");
-    if (position < 0 || isRewritten || sent.model !== nameOf(ctx.model)) return undefined;
-    let messages = convertToLlm([
-      ...sent.messages,
-      ...later.flatMap(sessionEntryToContextMessages),
-    ]);
-    // An extension can force a system prompt that is in no message.
-    if (sent.prompt && sent.prompt !== ai.getCurrentSystemPrompt(sent.messages)) {
-      const toolsAdded = ai.getCurrentTools(sent.messages);
-      const forced = { role: "system", content: sent.prompt, toolsAdded, timestamp: 0 };
-      messages = [forced, ...messages.filter((message) => !isSystem(message))];
+    const isCompacted = branch.slice(position + 1).some(({ type }) => type === "compaction");
+    return position >= 0 && !isCompacted && sent.model === nameOf(ctx.model);
+  }
+
+  /** The main agent's next request, before other extensions rewrite it. */
+  function nextRequest() {
+    const { messages } = session.buildSessionProjection();
+    if (!messages.some(isSystem)) {
+      // The session gets its system message with the first prompt.
+      const all = pi.getAllTools().map((it) => pick(it, ["name", "description", "parameters"]));
+      const tools = pi.getActiveTools().map((name) => all.find((tool) => tool.name === name));
+      return { messages, tools, systemPrompt: ctx.getSystemPrompt() };
     }
-    return { messages, head: sent.head };
+    if (!isSentCurrent()) return { messages };
+    const isForced = sent.prompt !== ai.getCurrentSystemPrompt(messages);
+    return { messages, head: sent.head, forcedPrompt: isForced && sent.prompt };
   }
 
-  /** What the session alone says. Before the first prompt it holds no system message. */
-  function projectedRequest() {
-    const messages = convertToLlm(session.buildSessionProjection().messages);
-    if (messages.some(isSystem)) return { messages };
-    const all = pi.getAllTools().map((tool) => pick(tool, ["name", "description", "parameters"]));
-    const tools = pi.getActiveTools().map((name) => all.find((tool) => tool.name === name));
-    return { messages, tools, systemPrompt: ctx.getSystemPrompt() };
+  async function outputSoFar({ toolCallId, toolName, args, partialResult }) {
+    const call = { toolCallId, toolName, input: args };
+    return [toolCallId, withoutImageData(await gates.rewriteResult(call, partialResult))];
   }
-
-  /** pi copies the conversation for each request. Unshared, every snapshot would keep a copy. */
-  const share = (messages) =>
-    (shared = messages.map((own, i) => (isDeepStrictEqual(own, shared[i]) ? shared[i] : own)));
 
   const findModel = (name) =>
     name ? registry.getAvailable().find((m) => nameOf(m) === name) : ctx.model;
@@ -80,8 +80,8 @@ export function modelPrimitives(pi, ctx) {
       const onPayload = () => signal.throwIfAborted();
       ai.streamSimple(ctx.model, { messages: [] }, { apiKey: "none", signal, onPayload });
     },
-    snapshot({ id }) {
-      const request = { ...(continuedRequest() ?? projectedRequest()), model: ctx.model };
+    async snapshot({ id }) {
+      const request = { ...nextRequest(), model: ctx.model };
       const { messages, tools = ai.getCurrentTools(messages) } = request;
       const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
       snapshots.set(id, request);
@@ -91,23 +91,28 @@ export function modelPrimitives(pi, ctx) {
         model: nameOf(ctx.model),
         thinkingLevel: pi.getThinkingLevel(),
         tools: tools.map(({ name }) => name),
-        tail: lastReply < 0 ? [] : withoutImageData(messages.slice(lastReply)),
+        tail: lastReply < 0 ? [] : withoutImageData(convertToLlm(messages.slice(lastReply))),
+        running: Object.fromEntries(await Promise.all([...running.values()].map(outputSoFar))),
       };
     },
     release: ({ id }) => snapshots.delete(id),
     async stream({ snapshot, fresh, messages, blockImages, options }, signal, update) {
       const base = fresh ? { ...fresh, model: findModel(fresh.model) } : snapshots.get(snapshot);
-      const { model, head, ...context } = base;
+      const { model, head, forcedPrompt, ...context } = base;
       if (!model) throw new Error(`pi has no model ${fresh?.model ?? "selected"}.`);
-      context.messages = [...(base.messages ?? []), ...messages];
-      if (blockImages) context.messages = context.messages.map(withoutImages);
-      // A virtual model's request can go to a provider whose payloads have another form.
-      const onPayload = (body, to) => (nameOf(to) === nameOf(model) ? { ...body, ...head } : body);
+      messages = [...(base.messages ?? []), ...messages];
+      if (snapshot) messages = await gates.rewriteContext({ messages });
+      if (forcedPrompt) messages = withForcedPrompt(messages, forcedPrompt);
+      context.messages = convertToLlm(messages).map((it) => (blockImages ? withoutImages(it) : it));
+      const onPayload = async (payload, to) => ({
+        ...(snapshot ? await gates.rewritePayload({ payload }) : payload),
+        // A virtual model's request can go to a provider whose payloads have another form.
+        ...(nameOf(to) === nameOf(model) && head),
+      });
       const stream = registry.streamSimple(model, context, { ...options, onPayload, signal });
       for await (const event of stream)
         if ("delta" in event) update(pick(event, ["type", "delta"]));
       const message = await stream.result();
-      if (snapshot) base.messages = share(base.messages);
       const retryable = ai.isRetryableAssistantError(message);
       return { message, retryable, overflowed: ai.isContextOverflow(message, model.contextWindow) };
     },

@@ -34,7 +34,7 @@ export function start(pi, ctx, manifest) {
       // A second try reaches the successor of a host that has just died.
       return await ask(event, eventCtx).catch(() => ask(event, eventCtx));
     } catch (error) {
-      if (error instanceof HostDown && ctx.hasUI && !manifest.helper) {
+      if (error instanceof HostDown && ctx.hasUI) {
         const question = "Go on without the command guard in this session?";
         if (await (goesUnguarded ??= ctx.ui.confirm(question, error.message))) return undefined;
       }

@@ -1,16 +1,17 @@
 // What Python can read from the session, and do to it and to pi's terminal: see primitives.py.
 import { spawn } from "node:child_process";
 import { writeSync } from "node:fs";
-import { validateToolArguments } from "@earendil-works/pi-ai";
-import { createBashTool, createReadOnlyTools } from "@earendil-works/pi-coding-agent";
 import { Text, getKeybindings, isKeyRelease } from "@earendil-works/pi-tui";
+import { gates } from "./gates.js";
 import { modelPrimitives, nameOf } from "./models.js";
 import { ignore, safely, withoutImageData } from "./rpc.js";
 
 export function primitives(pi, ctx) {
   const session = ctx.sessionManager;
+  const sessionGates = gates(pi, ctx);
   return {
-    ...modelPrimitives(pi, ctx),
+    ...sessionGates,
+    ...modelPrimitives(pi, ctx, sessionGates),
     state: () => ({
       pid: process.pid,
       cwd: ctx.cwd,
@@ -26,11 +27,6 @@ export function primitives(pi, ctx) {
     branch: ({ last }) => withoutImageData(session.getBranch().slice(-last)),
     customEntries: ({ customType }) =>
       session.getEntries().flatMap((e) => (e.customType === customType ? [e.details] : [])),
-    runTool({ name, args }, signal) {
-      const tools = [...createReadOnlyTools(ctx.cwd), createBashTool(ctx.cwd)];
-      const tool = tools.find((candidate) => candidate.name === name);
-      return tool.execute(name, validateToolArguments(tool, { name, arguments: args }), signal);
-    },
     // The check and the send share one tick, so no run can start between them.
     send({ method, message, options, onlyIfIdle }) {
       if (onlyIfIdle && !ctx.isIdle()) return false;

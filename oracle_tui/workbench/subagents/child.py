@@ -2,33 +2,34 @@
 
 import asyncio
 import json
-import os
 import signal
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE
 
+from oracle_tui.pi.helper import end_helper
 from oracle_tui.pi.messages import Json, text_of
-from oracle_tui.rpc import LONGEST_LINE
+from oracle_tui.rpc import LONGEST_LINE, Peer
 from oracle_tui.text import one_line, printable
 from oracle_tui.workbench.subagents.runs import Run
 
-INSIDE_SUBAGENT = "ORACLE_TUI_SUBAGENT"
-EXIT_WAIT_SECONDS = 5
 STEP_WIDTH = 120
 ERROR_WIDTH = 500
 TERMINATED = (128 + signal.SIGTERM, -signal.SIGTERM)
 
 
 async def run_child(
-    command: Sequence[str], prompt: str, project: Path, run: Run, on_change: Callable[[], None]
+    command: Sequence[str],
+    link: asyncio.Future[Peer],
+    prompt: str,
+    project: Path,
+    run: Run,
+    on_change: Callable[[], None],
 ) -> None:
     """Run pi and record its events in `run`. The process never outlives this call."""
     process = await asyncio.create_subprocess_exec(
         *command,
         cwd=project,
-        env=os.environ | {INSIDE_SUBAGENT: run.agent},
         stdin=PIPE,
         stdout=PIPE,
         stderr=PIPE,
@@ -57,7 +58,7 @@ async def run_child(
             run.error = "It gave no report."
         run.status = "failed" if run.error else "done"
     finally:
-        await _end(process)
+        await end_helper(process, link)
         errors.cancel()
 
 
@@ -99,17 +100,3 @@ def _apply_reply(run: Run, message: Json) -> None:
         "aborted": "The model call was aborted.",
         "length": "The report was cut off at the model's output limit.",
     }.get(reason, "")
-
-
-async def _end(process: asyncio.subprocess.Process) -> None:
-    """On SIGTERM pi also ends the command that it is running."""
-    if process.returncode is not None:
-        return
-    # macOS refuses to signal a group in which only zombies are left.
-    with suppress(ProcessLookupError, PermissionError):
-        process.terminate()
-        try:
-            await asyncio.wait_for(process.wait(), EXIT_WAIT_SECONDS)
-        except TimeoutError:
-            os.killpg(process.pid, signal.SIGKILL)
-            await process.wait()

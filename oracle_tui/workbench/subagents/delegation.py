@@ -1,7 +1,6 @@
 """Runs tasks on subagents, a few side by side."""
 
 import asyncio
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,61 +9,63 @@ from oracle_tui.config import Config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.helper import helper_command
-from oracle_tui.pi.messages import Json
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.text import duration, without_surrogates
 from oracle_tui.workbench.artifacts import save_artifact
 from oracle_tui.workbench.checkout import changed_files, uncommitted_diff
 from oracle_tui.workbench.folder import Workbench
-from oracle_tui.workbench.subagents.child import INSIDE_SUBAGENT, run_child
+from oracle_tui.workbench.subagents.child import run_child
+from oracle_tui.workbench.subagents.lending import Loan
 from oracle_tui.workbench.subagents.models import image_paths, model_options
 from oracle_tui.workbench.subagents.roles import ROLES, Task
 from oracle_tui.workbench.subagents.runs import Run, recorded, save_run
 from oracle_tui.workbench.text import require_text
 from oracle_tui.workbench.work import current_work_text
 
-PI_OPTIONS = ("--mode", "json", "--no-session", "--no-skills", "--no-prompt-templates", "--no-mcp")
+PI_OPTIONS = ("--mode", "json", "--no-session", "--no-skills", "--no-prompt-templates")
 MOST_FILES_LISTED = 200
 DIFF_BYTES = 60_000
+
+
+@dataclass
+class _Launch:
+    """All that one subagent's pi is started with."""
+
+    loan: Loan
+    options: list[str]
+    prompt: str
 
 
 @dataclass
 class Delegation:
     bench: Workbench
     config: Config
-    pi: Pi | None
-    web_tools: Sequence[Json]
+    pi: Pi
     progress: Callable[[str], None]
 
     async def run(self, tasks: Sequence[Task]) -> list[Run]:
         """All tasks are checked before any starts. One that fails does not stop the others."""
-        if INSIDE_SUBAGENT in os.environ:
-            raise OracleError(
-                "subagent_nested", "A subagent cannot start another.", "Do it yourself."
-            )
-        prepared = [(await self._options(task), await self._prompt(task)) for task in tasks]
+        launches = [await self._prepare(task) for task in tasks]
         runs = [Run(agent=task.agent, task=without_surrogates(task.task)) for task in tasks]
 
         def report_progress() -> None:
             self.progress("\n".join(map(_progress_line, runs)))
 
         async with asyncio.TaskGroup() as group:
-            for task, run, (options, prompt) in zip(tasks, runs, prepared, strict=True):
-                group.create_task(self._run_one(task, run, options, prompt, report_progress))
+            for run, launch in zip(runs, launches, strict=True):
+                group.create_task(self._run_one(run, launch, report_progress))
         return runs
 
-    async def _run_one(
-        self, task: Task, run: Run, options: list[str], prompt: str, on_change: Callable[[], None]
-    ) -> None:
+    async def _run_one(self, run: Run, launch: _Launch, on_change: Callable[[], None]) -> None:
         def changed() -> None:
             save_run(self.bench, run)
             on_change()
 
         async def attempt(*, extensions: bool) -> None:
-            tools = [spec for spec in self.web_tools if spec["name"] in ROLES[task.agent].tools]
-            guard = self.config.features.guard
-            command = helper_command(guard=guard, tools=tools, extensions=extensions)
-            await run_child([*command, *options], prompt, self.bench.project, run, changed)
+            loan, project = launch.loan, self.bench.project
+            starting = helper_command(loan.manifest, loan.handlers, extensions=extensions)
+            async with starting as (pi, link):
+                await run_child([*pi, *launch.options], link, launch.prompt, project, run, changed)
 
         limits = self.config.subagents
         async with _slots(asyncio.get_running_loop(), limits.max_parallel):
@@ -94,19 +95,22 @@ class Delegation:
             except (OracleError, OSError) as error:
                 run.error = f"The report was not saved. {explain(error)}"
 
-    async def _options(self, task: Task) -> list[str]:
+    async def _prepare(self, task: Task) -> _Launch:
         require_text(task=task.task)
         images = image_paths(self.bench.project, task.images)
         if task.agent == "looker" and not images:
             raise OracleError("invalid_arguments", "looker has no images.", "Give their paths.")
+        loan = await Loan.arrange(self.pi, task.agent)
+        for image in images:
+            await loan.check_readable(image)
         role, instructions = ROLES[task.agent], prompt_text(f"agents/{task.agent}")
         options = [*PI_OPTIONS, *await model_options(self.bench, self.pi, sees_images=bool(images))]
-        options += ["--tools", ",".join(role.tools)] if role.tools else ["--no-tools"]
+        options += ["--tools", ",".join(loan.names)] if loan.names else ["--no-tools"]
         if role.sees_project:
             options += ["--append-system-prompt", instructions]
         else:
             options += ["--system-prompt", instructions, "--no-context-files"]
-        return options + [f"@{path}" for path in images]
+        return _Launch(loan, options + [f"@{path}" for path in images], await self._prompt(task))
 
     async def _prompt(self, task: Task) -> str:
         """It never starts with the task itself, which pi could take for a slash command."""

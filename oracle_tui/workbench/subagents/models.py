@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.workbench.folder import CONFIG, Workbench, display_path
 from oracle_tui.workbench.settings import VISION_MODEL, Settings
@@ -29,16 +28,11 @@ def image_paths(project: Path, names: Sequence[str]) -> list[Path]:
     return paths
 
 
-async def model_options(bench: Workbench, pi: Pi | None, *, sees_images: bool) -> list[str]:
+async def model_options(bench: Workbench, pi: Pi, *, sees_images: bool) -> list[str]:
     """pi's options for the session's model, or for the vision model where there are images."""
     if not sees_images:
-        state = await pi.state() if pi else None
-        if not (state and state.model):
-            return []
-        return ["--model", state.model, "--thinking", state.thinking_level]
-    if pi is None:
-        async with headless_pi(bench.project) as peer:
-            return await model_options(bench, Pi(peer), sees_images=True)
+        state = await pi.state()
+        return ["--model", state.model, "--thinking", state.thinking_level] if state.model else []
     # pi itself would send a mistyped id as it is, and drop images that a model cannot take.
     with_vision = [model.name for model in await pi.models() if "image" in model.input]
     wanted = Settings(bench).vision_model or (await pi.state()).model or "The session's model"

@@ -14,6 +14,7 @@ Agent = Literal[
     "adversarial-reviewer",
     "looker",
 ]
+INSIDE_SUBAGENT = "ORACLE_TUI_SUBAGENT"  # Set for a subagent's shell commands.
 READING = ("read", "grep", "find", "ls")
 
 
