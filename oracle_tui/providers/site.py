@@ -58,6 +58,7 @@ class Turn(Struct, frozen=True):
 
     state: State
     markdown: str = ""
+    """The answer, or what there is of it."""
     offers: tuple[FileOffer, ...] = ()
     alternatives: tuple[str, ...] = ()
     """Other finished answers to the same question."""
@@ -71,6 +72,12 @@ class Turn(Struct, frozen=True):
     may_be_whole: bool = False
     """It is idle, but of a kind that gets no mark of its end, such as a lone image."""
     problem: str = ""
+    is_at_limit: bool = False
+    """The problem is an allowance that is used up."""
+    work: Literal["task", "research"] | None = None
+    """What the site says that it does apart from the reply. A research stays so once it ends."""
+    activity: str = ""
+    """What the model is doing, for the user to read."""
     progress: str = ""
     """Changes whenever the turn grows."""
     raw: str | None = None

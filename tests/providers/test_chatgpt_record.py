@@ -1,5 +1,7 @@
 """What ChatGPT's conversation record proves, and the Markdown that comes out of it."""
 
+import json
+
 import msgspec
 import pytest
 from hypothesis import given
@@ -44,7 +46,6 @@ LOOKALIKES = [
     message("assistant", "hmm", kind="thoughts"),
     message("assistant", "print(1)", recipient="python"),
     message("assistant", "Continuing", metadata=HIDDEN),
-    message("assistant", "So far", end_turn=False),
     message("assistant", "new", kind="yet_to_be_invented"),
     message("system", "", metadata=HIDDEN),
     message("tool", "1"),
@@ -150,12 +151,145 @@ def test_text_without_tokens_is_never_changed(text):
     assert text_of(text, content_references=references) == text
 
 
-def test_generated_interface_gives_way_to_plain_text_but_code_does_not():
-    plain = {"fallbackMarkdown": "Plain"}
-    code = "Use `<box>`:\n```jsx\n<Cite ref={1} />\n```"
+SEARCHED = {"ref_id": {"turn_index": 7, "ref_type": "search", "ref_index": 1}}
+RESULTS = [
+    {"state": {"items": [{"ref_id": "turn0search0", "title": "Guide", "url": "https://a.b/g"}]}},
+    {"state": {"refid": "turn0file0", "file_name": "notes.md"}},
+    SEARCHED | {"title": "News", "url": "https://a.b/n?utm_source=chatgpt.com"},
+]
+CHART = {"matched_text": token("genui", "{}"), "data": {"data": [{"n": 1, "ms": 5}, {"n": 2}]}}
+ROWS = "| n | ms |\n| --- | --- |\n| 1 | 5 |\n| 2 |  |"
 
-    assert text_of("<box>Rich</box>", model_dil_v2=plain) == "Plain"
-    assert text_of(code, model_dil_v2=plain) == code
+
+@pytest.mark.parametrize(
+    ("written", "plain", "expected"),
+    [
+        ('a_b. <FileCite ref="turn0file0" from={4}/>', r"a\_b.", "a_b. (notes.md)"),
+        (
+            'So.<New refs={["turn0search0","turn7search1"]}/>',
+            "So.",
+            "So. ([Guide](https://a.b/g), [News](https://a.b/n))",
+        ),
+        ('So. <Cite ref="turn9view9"/>\nMore', "So.", "So.\nMore"),
+        ('See <Go to="https://a.b/" title="this"/>.', "See.", "See [this](https://a.b/)."),
+        ("<box><text>Rich</text></box>", "**Rich**", "**Rich**"),
+        ("<box gap={2}>\n  One\n\n  <b>Two</b>\n</box>", "One", "One\n\nTwo"),
+        ("<box><Chart/></box>", token("genui", "{}"), ROWS),
+        ("A\n\n<Plot data={[{n: 1, ms: 5}, {'n': 2}]}/>", "A", f"A\n\n{ROWS}"),
+        ("A\n\n{#each [{n:1,ms:5},{n:2}] as it}<row/>{/each}", "A", f"A\n\n{ROWS}"),
+        ('A <Quotes ticker="X"/>', "B", "A *[Quotes was left out.]*"),
+        (
+            '<Source language="html">\n<p>\n  `a` {#b}\n</p>\n</Source>',
+            "It",
+            "```html\n<p>\n  `a` {#b}\n</p>\n```",
+        ),
+        ("<Raw>\n<i>a</i>\n</Raw>", "```\n<i>a</i>\n```", "```\n<i>a</i>\n```"),
+        ('`<box/>`\n```jsx\n<Cite ref="turn0file0"/>\n```', "Plain", None),
+        ("A List<String>, a <br/>, and 1 < 2 > 0", r"A List\<String>, a \<br/>", None),
+        ("Write <b>this</b> or <hr/>.", "", None),
+    ],
+)
+def test_a_component_becomes_what_it_carries(written, plain, expected):
+    rendering = {"fallbackMarkdown": plain, "appData": RESULTS}
+    text = text_of(written, model_dil_v2=rendering, content_references=[CHART])
+
+    assert text == (expected or written)
+
+
+PIECES = ["<a>", "</a>", "<B x={", "}", "/>", '"', "`", "```\n", "{#if a}", "\n", " ", "<c/>"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_no_markup_costs_the_words_around_it(markup):
+    text = text_of(f"First {markup}\n\n>> Last", model_dil_v2={"fallbackMarkdown": "Nothing"})
+
+    assert text.startswith("First") and text.rstrip().endswith("Last")
+
+
+def test_old_markers_become_links_except_in_code():
+    text = "So【3†source】, and【4†L1-L2】. `【3†source】`"
+    cited = [{"start_ix": 2, "end_ix": 12, "metadata": {"title": "A", "url": "https://a.b/"}}]
+
+    assert text_of(text, citations=cited) == "So ([A](https://a.b/)), and. `【3†source】`"
+
+
+def call(arguments, **result):
+    return [
+        message("assistant", json.dumps(arguments), recipient="any.tool", end_turn=False),
+        message("tool", "Done", metadata={"canvas": {"textdoc_id": "d"} | result}),
+    ]
+
+
+def test_text_between_tools_and_in_a_canvas_is_a_part_of_the_answer():
+    def edit(pattern, replacement):
+        return {"updates": [{"pattern": pattern, "replacement": replacement}]}
+
+    created = call({"name": "a", "type": "code/python", "content": "x = 1\ny = 2"})
+    first = [QUESTION, message("assistant", "First.", end_turn=False), *created, ANSWER]
+    edits = [*call(edit("x", "lost"), is_failure=True), *call(edit("y = .", r"y = '\n'"))]
+
+    for record in both_forms(*first, QUESTION, *edits, ANSWER):
+        assert record.turn("m0").markdown == "First.\n\n```python\nx = 1\ny = 2\n```\n\nBecause."
+        assert record.turn("m5").markdown == "```python\nx = 1\ny = '\\n'\n```\n\nBecause."
+
+
+@pytest.mark.parametrize(("status", "state"), [(3, "running"), (4, "idle"), (None, "idle")])
+def test_an_unread_conversation_is_not_running(status, state):
+    page = msgspec.convert({"messages": [QUESTION | {"id": "q"}], "async_status": status}, Page)
+
+    assert Conversation.from_pages(page, page.messages).turn("q").state == state
+
+
+RESEARCH = QUESTION | {"metadata": {"system_hints": ["plugin:connector_openai_deep_research"]}}
+STARTED = message("assistant", "I have started.", channel="final")
+PLAN = {
+    "plan": {
+        "plan_id": "p_1",
+        "title": "Locks",
+        "steps": [{"id": "1", "text": "Read"}, {"id": "2", "text": "Write"}],
+    },
+    "step_statuses_by_plan": {"p_1": {"1": "completed", "2": "in_progress"}},
+}
+SOURCES = {
+    "matched_text": token("cite", "t0", "t1"),
+    "items": [{"title": "A", "url": "https://a.b/"}],
+    "safe_urls": ["https://a.b/", "https://c.d/", "https://c.d/?utm_source=chatgpt.com"],
+}
+REPORT = message(
+    "assistant", f"# Locks {token('cite', 't0', 't1')}", metadata={"content_references": [SOURCES]}
+)
+TASKS = "**Locks**\n\n- [x] Read\n- […] Write"
+
+
+@pytest.mark.parametrize("place", ["metadata", "text"])
+@pytest.mark.parametrize(
+    ("status", "state", "text"),
+    [
+        ("waiting_for_user_response_on_plan", "running", TASKS),
+        ("researching", "running", TASKS),
+        ("completed", "ended", "# Locks ([A](https://a.b/), [c.d](https://c.d/))"),
+        ("cancelled", "broken", TASKS),
+        ("rate_limited", "broken", ""),
+    ],
+)
+def test_a_research_is_its_report_and_never_its_acknowledgement(place, status, state, text):
+    widget = json.dumps(PLAN | {"status": status, "report_message": REPORT})
+    tool = {
+        "metadata": message("tool", metadata={"chatgpt_sdk": {"widget_state": widget}}),
+        "text": message("tool", f"The latest state of the widget is: {widget}", metadata=HIDDEN),
+    }[place]
+
+    for record in both_forms(RESEARCH, tool, STARTED):
+        turn = record.turn("m0")
+        assert (turn.state, turn.markdown) == (state, text)
+        assert turn.is_at_limit == (status == "rate_limited")
+
+
+def test_a_research_in_an_unknown_form_is_waited_for_but_its_question_is_not():
+    asks = message("assistant", "Which locks?", channel="final")
+
+    assert both_forms(RESEARCH, message("tool", "{}"), STARTED)[0].turn("m0").state == "running"
+    assert both_forms(RESEARCH, message("tool", "{}"), asks)[0].turn("m0").state == "ended"
 
 
 def test_sandbox_links_are_files_unless_they_are_examples():

@@ -36,6 +36,11 @@ class Message(Struct):
         return "\n\n".join(text for text in texts if text and isinstance(text, str))
 
     @property
+    def body(self) -> str:
+        """Its text, also where it is a tool's call or result."""
+        return self.text or str((self.content or {}).get("text") or "")
+
+    @property
     def images(self) -> list[str]:
         """Pointers such as `sediment://file_…`."""
         return [
@@ -84,7 +89,7 @@ class Message(Struct):
         if self.author.role != "assistant":
             return ""
         if self.meta("is_error"):
-            words = self.text or str((self.content or {}).get("text") or "")
+            words = self.body
             return words if 0 < len(words) < LONGEST_NOTICE else "the site marks it as an error"
         details = self.meta("finish_details")
         ending = details.get("type") if isinstance(details, dict) else None

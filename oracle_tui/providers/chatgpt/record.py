@@ -8,9 +8,12 @@ from typing import Any, Self
 
 from msgspec import Struct, field
 
-from oracle_tui.providers.chatgpt import markdown
+from oracle_tui.providers.chatgpt import canvas, markdown, research
 from oracle_tui.providers.chatgpt.messages import Message
 from oracle_tui.providers.site import Question, State, Turn
+
+WORKING = (3, 7)
+"""Values of `async_status`. 4 is a conversation that has ended and is unread."""
 
 
 class Node(Struct):
@@ -39,7 +42,7 @@ class Page(Struct):
 class Conversation:
     def __init__(self, tree: Tree) -> None:
         self._nodes = tree.mapping
-        self._is_working = bool(tree.async_status)
+        self._is_working = tree.async_status in WORKING
         self.last_node = tree.current_node
         self._children: defaultdict[str | None, list[str]] = defaultdict(list)
         for child, node in self._nodes.items():
@@ -77,13 +80,19 @@ class Conversation:
             if node.message and node.message.id == question_id
         )
         (replies, is_followed), *others = self._branches(start)
+        if researched := research.turn(question, replies):
+            return researched
         said = [message for message in replies if not message.is_hidden]
         answer = _answer(said)
-        offers = markdown.offers(answer, said)
-        text = markdown.of(answer) if answer else ""
+        earlier = self._thread_until(start)
+        text = _text(earlier, replies)
+        offers = markdown.offers(_passages(said), said)
         state, problem = self._state(said, answer, bool(text.strip() or offers), is_followed)
-        other_answers = (_answer(branch) for branch, _ in others)
-        finished = [it for it in other_answers if it and it.is_final and it is not answer]
+        finished = [
+            branch
+            for branch, _ in others
+            if (it := _answer(branch)) and it.is_final and it != answer
+        ]
         is_image = any(message.images for message in said)
         everyone = [question, *replies]
         adjustments = json.dumps([message.meta("model_adjustments") for message in everyone])
@@ -91,7 +100,7 @@ class Conversation:
             state,
             text,
             offers,
-            alternatives=tuple(map(markdown.of, finished)),
+            alternatives=tuple(_text(earlier, branch) for branch in finished),
             has_open_branch=any(_is_open(branch) for branch, _ in others),
             model=_model(everyone, answer),
             effort=_latest(everyone, "thinking_effort", answer),
@@ -99,9 +108,18 @@ class Conversation:
             is_image=is_image,
             may_be_whole=answer.is_unmarked if answer and text else is_image,
             problem=problem,
+            work="task" if self._is_working else None,
             progress=f"{len(replies)} {len(str(replies[-1].content)) if replies else 0}",
-            raw=answer.text if answer and markdown.fallback(answer) else None,
+            raw=answer.text if answer and markdown.has_layout(answer) else None,
         )
+
+    def _thread_until(self, key: str | None) -> list[Message]:
+        """The messages from the start of the conversation to this node."""
+        line: dict[str, Message | None] = {}
+        while key in self._nodes and key not in line:
+            line[key] = self._nodes[key].message
+            key = self._nodes[key].parent
+        return [message for message in reversed(line.values()) if message]
 
     def _state(
         self, said: list[Message], answer: Message | None, has_content: bool, is_followed: bool
@@ -157,6 +175,33 @@ def _answer(messages: list[Message]) -> Message | None:
     answers = [message for message in messages if message.is_answer]
     ranked = sorted(answers, key=lambda it: (it.is_final, bool(it.text.strip() or it.images)))
     return ranked[-1] if ranked else None
+
+
+def _passages(messages: list[Message]) -> list[Message]:
+    """The answer, after what the model told the user between its calls of tools."""
+    if not (answer := _answer(messages)):
+        return []
+    before = (it for it in messages[: messages.index(answer)] if it.is_answer)
+    return [
+        *(it for it in before if it.text not in answer.text and not it.meta("is_error")),
+        answer,
+    ]
+
+
+def _text(earlier: list[Message], replies: list[Message]) -> str:
+    """The passages and canvases of a turn, in their order."""
+    canvases, passages = canvas.written([*earlier, *replies]), _passages(replies)
+    text, was_cut = "", False
+    for message in replies:
+        if message in passages:
+            part = markdown.of(message, [*reversed(replies), *reversed(earlier)])
+        else:
+            part = canvases.get(message.id, "")
+        if part:
+            # "Continue generating" goes on in the middle of a line.
+            text += f"\n\n{part}" if text and not was_cut else part
+            was_cut = "max_tokens" in message.problem
+    return text
 
 
 def _is_open(messages: list[Message]) -> bool:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from oracle_tui.providers.json_search import decode, find
-from oracle_tui.providers.markdown import CODE, link
+from oracle_tui.providers.markdown import WEB_ADDRESS, code_mask, link
 from oracle_tui.providers.site import FileOffer
 
 Card = dict[str, Any]
@@ -18,7 +18,6 @@ TAG = re.compile(
     re.DOTALL,
 )
 CARD_ID = re.compile(r"""\bcard_id=["']([^"']*)""")
-WEB_ADDRESS = re.compile(r"(?i)https?://(?:www\.)?([^/?#\s]+)")
 FILE_SCHEME = "sandbox:"
 
 
@@ -30,9 +29,7 @@ def parse(entries: Iterable[Any]) -> dict[str, Card]:
 
 def markdown(message: str, cards: dict[str, Card]) -> str:
     """Citations become links and other tags go. Code keeps any tag that names no card."""
-    in_code = bytearray(len(message))
-    for code in CODE.finditer(message):
-        in_code[code.start() : code.end()] = b"\1" * len(code[0])
+    in_code = code_mask(message)
 
     def replace(tag: re.Match[str]) -> str:
         named = CARD_ID.search(tag[1] or "")
