@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from oracle_tui.errors import OracleError
+
 
 def private_dir(path: Path) -> Path:
     """Create `path` and any missing parents, for this user alone."""
@@ -93,3 +95,18 @@ def is_locked(path: Path) -> bool:
     finally:
         os.close(descriptor)
     return False
+
+
+def read_input(name: Path | str, limit: int) -> str:
+    """A text file, or stdin for `-`. Reads just past `limit`, so that the excess is refused."""
+    is_stdin = name == "-"
+    source = sys.stdin.fileno() if is_stdin else name
+    try:
+        with open(source, encoding="utf-8-sig", closefd=not is_stdin) as file:
+            return file.read(limit + 1)
+    except UnicodeDecodeError as error:
+        raise OracleError(
+            "input_not_utf8",
+            f"{'The piped text' if is_stdin else name} is not UTF-8.",
+            "Save it as UTF-8, or convert it with `iconv -t UTF-8 -f ENCODING`.",
+        ) from error

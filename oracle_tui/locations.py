@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from oracle_tui import environment
 from oracle_tui.errors import OracleError
 from oracle_tui.files import private_dir
 
@@ -15,7 +16,7 @@ PYTHON = (sys.executable, "-P", "-m")
 
 
 def _from_environment(name: str) -> Path | None:
-    value = os.environ.get(name, "").strip()
+    value = environment.variables().get(name, "").strip()
     return Path(value).expanduser().absolute() if value else None
 
 

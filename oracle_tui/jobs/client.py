@@ -3,14 +3,16 @@
 import asyncio
 import threading
 from collections.abc import Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError, explain
-from oracle_tui.jobs import launcher, link
+from oracle_tui.files import read_input
+from oracle_tui.jobs import connection, launcher
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.queue import needs_worker
 from oracle_tui.jobs.record import Job
@@ -37,17 +39,24 @@ class WorkerClient:
         submission = await asyncio.to_thread(resolve, question, self.store)
         plan = await asyncio.to_thread(plan_submission, submission)
         launcher.lift_hold()
-        warming = asyncio.create_task(self._warm_up(submission.selection.provider))
-        abandoned = threading.Event()
+        abandoned, expected = threading.Event(), threading.Event()
+        providers = {submission.job_id: submission.selection.provider}
+        announcing = asyncio.create_task(
+            connection.request(self.store, "expect", providers=providers)
+        )
+        announcing.add_done_callback(lambda _: expected.set())
         creating = asyncio.create_task(
-            asyncio.to_thread(create_job, submission, plan, self.store, on_progress, abandoned)
+            asyncio.to_thread(
+                create_job, submission, plan, self.store, on_progress, abandoned, expected
+            )
         )
         try:
-            await asyncio.wait([creating, warming])
-            return await self._hand_to_worker(creating.result())
+            await asyncio.wait([creating, announcing])
+            fault = announcing.exception()
+            return await self._hand_to_worker(creating.result(), fault)
         except asyncio.CancelledError:
             abandoned.set()
-            warming.cancel()
+            announcing.cancel()
             await asyncio.gather(creating, return_exceptions=True)
             await self._withdraw(submission.job_id)
             raise
@@ -65,16 +74,19 @@ class WorkerClient:
     async def prioritise(self, job_id: str) -> Job:
         return await self._act("prioritise", job_id)
 
-    async def finish(self, job_id: str, *, url: str | None = None, text: str = "") -> Job:
-        """Give a job the conversation, or the answer, that the user got by hand."""
-        if url is None:
-            if not text.strip() or len(text) > LONGEST_ANSWER or "\0" in text:
-                raise OracleError(
-                    "answer_invalid",
-                    f"The answer must be UTF-8 text of 1 to {LONGEST_ANSWER:,} characters.",
-                    "Save the reply's Markdown to a file, and name that.",
-                )
-            return await self._act("finish_with_text", job_id, text=text)
+    async def finish_with_file(self, job_id: str, path: Path | str) -> Job:
+        """Give a job the answer that the user got by hand. `-` is stdin."""
+        text = await asyncio.to_thread(read_input, path, LONGEST_ANSWER)
+        if not text.strip() or len(text) > LONGEST_ANSWER or "\0" in text:
+            raise OracleError(
+                "answer_invalid",
+                f"The answer must be UTF-8 text of 1 to {LONGEST_ANSWER:,} characters.",
+                "Save the reply's Markdown to a file, and name that.",
+            )
+        return await self._act("finish_with_text", job_id, text=text)
+
+    async def finish_with_url(self, job_id: str, url: str) -> Job:
+        """Have a job collect its answer from the conversation that the user started by hand."""
         from oracle_tui.providers.links import parse_conversation
 
         job = self.store.get(job_id)
@@ -95,24 +107,26 @@ class WorkerClient:
 
     async def sign_in(self, provider: str, cookies: list[dict[str, Any]]) -> Account:
         """Try these cookies. Unless the site confirms them, the previous sign-in stays."""
-        reply = await link.request(self.store, "sign_in", provider=provider, cookies=cookies)
+        reply = await connection.request(self.store, "sign_in", provider=provider, cookies=cookies)
         return msgspec.convert(reply, Account)
 
     async def login(self, provider: str) -> Account:
         """Open a plain browser window in which the user signs in."""
-        return msgspec.convert(await link.request(self.store, "login", provider=provider), Account)
+        return msgspec.convert(
+            await connection.request(self.store, "login", provider=provider), Account
+        )
 
     async def check(self, provider: str) -> Account | None:
         """The account, if the site still accepts the present sign-in."""
-        reply = await link.request(self.store, "check", provider=provider)
+        reply = await connection.request(self.store, "check", provider=provider)
         return msgspec.convert(reply, Account) if reply else None
 
     async def logout(self, provider: str) -> None:
-        await link.request(self.store, "logout", provider=provider)
+        await connection.request(self.store, "logout", provider=provider)
 
     async def examine(self, provider: str) -> list[Check]:
         """Walk the site's controls and endpoints, sending nothing."""
-        reply = await link.request(self.store, "examine", provider=provider)
+        reply = await connection.request(self.store, "examine", provider=provider)
         return msgspec.convert(reply, list[Check])
 
     async def wait(
@@ -147,9 +161,11 @@ class WorkerClient:
                             on_error(explain(error))
                         await asyncio.sleep(RESTART_SECONDS)
 
-    async def _hand_to_worker(self, job: Job) -> Job:
+    async def _hand_to_worker(self, job: Job, earlier_fault: BaseException | None) -> Job:
         try:
-            await link.request(self.store, "wake")
+            if isinstance(earlier_fault, connection.Unresponsive):
+                raise earlier_fault
+            await connection.request(self.store, "wake")
         except (OracleError, OSError) as error:
             cause = explain(error)
             message = f"Job {job.short_id} was saved, but not started. {cause.message}"
@@ -162,21 +178,12 @@ class WorkerClient:
             self.store.delete(job_id)
 
     async def _run_worker_until_it_ends(self) -> None:
-        peer, _ = await link.open_request(self.store, "wake")
-        try:
-            await peer.wait_closed()
-        finally:
-            peer.close()
+        await connection.keep_until_closed(self.store)
         await asyncio.to_thread(self.store.announce_missed)
 
     def _wants_worker(self) -> bool:
         return not launcher.is_held() and needs_worker(self.store.jobs())
 
-    async def _warm_up(self, provider: str) -> None:
-        """Start the browser while the project is being packed."""
-        with suppress(OracleError, OSError):  # The submit itself will meet this, and say so.
-            await link.request(self.store, "warm_up", provider=provider)
-
     async def _act(self, method: str, job_id: str, **arguments: Any) -> Job:
-        await link.request(self.store, method, job_id=job_id, **arguments)
+        await connection.request(self.store, method, job_id=job_id, **arguments)
         return self.store.get(job_id)

@@ -14,6 +14,8 @@ from oracle_tui.jobs.store import JobStore
 if TYPE_CHECKING:
     from subprocess import Popen
 
+MODULE = "oracle_tui.jobs.worker"
+
 
 def lock_path() -> Path:
     """Held by the worker for as long as it lives."""
@@ -56,7 +58,7 @@ def revive(store: JobStore, jobs: Iterable[Job]) -> None:
 def spawn(store: JobStore) -> "Popen[bytes]":
     from oracle_tui.detach import detach
 
-    return detach("oracle_tui.jobs.worker", log_path(), variables=folder_variables(store))
+    return detach(MODULE, log_path(), variables=folder_variables(store))
 
 
 def folder_variables(store: JobStore) -> dict[str, str]:

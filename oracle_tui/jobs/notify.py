@@ -2,10 +2,10 @@
 
 import asyncio
 import html
-import shutil
 import sys
 from subprocess import DEVNULL
 
+from oracle_tui import environment
 from oracle_tui.config import Config
 from oracle_tui.jobs.record import Job
 from oracle_tui.text import one_line
@@ -23,8 +23,10 @@ async def notify(job: Job, config: Config) -> None:
         command = ["osascript", "-e", APPLESCRIPT, title, body]
     else:  # Notification servers read the body as markup.
         command = ["notify-send", "--app-name=oracle-tui", "--", title, html.escape(body, False)]
-    if shutil.which(command[0]):
-        process = await asyncio.create_subprocess_exec(*command, stdout=DEVNULL, stderr=DEVNULL)
+    if environment.which(command[0]):
+        process = await asyncio.create_subprocess_exec(
+            *command, env=environment.variables(), stdout=DEVNULL, stderr=DEVNULL
+        )
         await process.wait()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakValueDictionary
 
+from oracle_tui import environment
 from oracle_tui.config import Browser
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
@@ -42,6 +44,8 @@ class Scheduler:
         self._background: set[asyncio.Task[None]] = set()
         self._job_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._runners: dict[str, Runner] = {}
+        self._environments: dict[str, environment.Variables] = {}
+        """By job. They hold API keys, so they stay in memory."""
         self._is_closing = False
 
     def runner(self, provider: str) -> Runner:
@@ -83,6 +87,10 @@ class Scheduler:
         handle = self.open.get(job_id) or StoredJobHandle(store, store.get(job_id))
         handle.catch_up()
         return handle
+
+    def lend_environment(self, job_id: str) -> None:
+        """Have the job run with the current request's variables, and not with the worker's."""
+        self._environments[job_id] = environment.variables()
 
     def job_lock(self, job_id: str) -> asyncio.Lock:
         """Held by a request that is changing the job. Meanwhile the job does not start."""
@@ -177,6 +185,7 @@ class Scheduler:
             await self.release(handle)
 
     async def _run(self, handle: StoredJobHandle) -> None:
+        environment.use(self._environments.get(handle.id, os.environ))
         try:
             with handle.claim():
                 if not handle.job.is_settled:
@@ -190,6 +199,7 @@ class Scheduler:
             self.open.pop(handle.id, None)
         if handle.job.has_ended or handle.id not in self.open:
             self.open.pop(handle.id, None)
+            self._environments.pop(handle.id, None)
             self.in_background(self.release(handle))
 
     async def _work_on(self, handle: StoredJobHandle) -> None:

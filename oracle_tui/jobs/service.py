@@ -20,7 +20,7 @@ class Service:
         self._scheduler = scheduler
 
     def methods(self) -> dict[str, Callable[..., Awaitable[Any]]]:
-        job_methods = (self.wake, self.warm_up, self.cancel, self.retry, self.prioritise)
+        job_methods = (self.wake, self.expect, self.cancel, self.retry, self.prioritise)
         by_hand = (self.finish_with_text, self.finish_with_url, self.show_browser)
         account = (self.sign_in, self.login, self.logout, self.check, self.examine)
         return {method.__name__: method for method in (*job_methods, *by_hand, *account)}
@@ -28,12 +28,17 @@ class Service:
     async def wake(self, _: JobStore) -> None:
         """Every request makes the worker look for new jobs; this one asks nothing more."""
 
-    async def warm_up(self, _: JobStore, provider: str) -> None:
-        async def get_ready() -> None:
+    async def expect(self, _: JobStore, providers: dict[str, str]) -> None:
+        """Get ready for jobs that are still being packed. `providers` has each one's, by its id."""
+
+        async def warm_up(provider: str) -> None:
             await asyncio.sleep(0)  # Reply first: the imports hold up the loop.
             await self._scheduler.runner(provider).warm_up()
 
-        self._scheduler.in_background(get_ready())
+        for job_id in providers:
+            self._scheduler.lend_environment(job_id)
+        for provider in set(providers.values()):
+            self._scheduler.in_background(warm_up(provider))
 
     async def cancel(self, store: JobStore, job_id: str) -> None:
         await asyncio.shield(self._scheduler.in_background(self._cancel(store, job_id)))
@@ -60,6 +65,7 @@ class Service:
     ) -> None:
         delivery = Delivery("attempted", conversation_id, url, by_hand=True)
         async with self._taken_over(store, job_id) as handle:
+            self._scheduler.lend_environment(job_id)
             self._scheduler.requeue(handle, f"Collecting from {url}", delivery=delivery)
 
     async def show_browser(self, store: JobStore, job_id: str) -> None:
@@ -70,6 +76,7 @@ class Service:
         need = handle.job.needs
         can_be_met_there = need and need.reason not in ("usage_limit", "model_unavailable")
         if can_be_met_there and not self._scheduler.is_watching(handle):
+            self._scheduler.lend_environment(job_id)
             self._scheduler.requeue(handle, "Looking at the page again")
         self._scheduler.in_background(runner.wait_while_shown(job_id))
 
@@ -100,6 +107,7 @@ class Service:
             raise _refusal(handle, "is complete", f"Read it: `oracle-tui read {job.short_id}`.")
         if resend and not (job.needs and job.needs.reason == "unsure_if_sent"):
             raise _refusal(handle, "is in no doubt about whether it was sent", "Retry it plainly.")
+        self._scheduler.lend_environment(job.id)
         if not job.is_settled:
             return
         handle.files.exported.unlink(missing_ok=True)

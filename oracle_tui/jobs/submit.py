@@ -70,10 +70,12 @@ def create_job(
     store: JobStore,
     on_progress: OnPacked | None = None,
     abandoned: Event | None = None,
+    expected: Event | None = None,
 ) -> Job:
     """The new queued job, or the open one that already asks the very same.
 
-    Another thread can set `abandoned` to end the work with nothing queued.
+    Another thread can set `abandoned` to end the work with nothing queued. The job is published
+    only once `expected` is set: the worker must know its environment before it can start it.
     """
 
     def stop_if_abandoned() -> None:
@@ -124,6 +126,8 @@ def create_job(
         )
         summary = _summary(manifest)
         draft.write_log(summary)
+        if expected:
+            expected.wait()
         stop_if_abandoned()
         return store.publish(draft, job.moved("queued", summary))
 

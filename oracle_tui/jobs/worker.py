@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from oracle_tui import locations, rpc
+from oracle_tui import environment, locations, rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked, remove_drafts
 from oracle_tui.jobs import launcher
@@ -46,7 +46,7 @@ class Worker:
         methods = {**Service(self.scheduler).methods(), "stop": self._stop_on_request}
         handlers = {name: partial(self._handle, method) for name, method in methods.items()}
         socket = locations.socket_path("worker")
-        server = await rpc.listen(socket, handlers, self._keep_peer)
+        server = await rpc.listen(socket, {**handlers, "ping": _answer_ping}, self._keep_peer)
         own_socket = _identity(socket)
         for store in stores:
             self.scheduler.adopt(store)
@@ -85,9 +85,7 @@ class Worker:
             self._stop()
         if self.was_stopped or self._is_leaving:
             raise OracleError("worker_leaving", "The worker is making way for another.")
-        state_dir = str(locations.state_dir())
-        os.environ.clear()
-        os.environ.update(params["environment"], PI_ORACLE_STATE_DIR=state_dir)
+        environment.use(params["environment"] | {"PI_ORACLE_STATE_DIR": str(locations.state_dir())})
         store = JobStore(Path(params["jobsDir"]))
         self.scheduler.adopt(store)
         self._requests += 1
@@ -110,6 +108,10 @@ class Worker:
 
     def _keep_peer(self, peer: rpc.Peer) -> None:
         self._peers = {peer, *(other for other in self._peers if other.is_open)}
+
+
+async def _answer_ping(_: rpc.Request) -> None:
+    """A reply proves that the worker's loop turns."""
 
 
 def main() -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import shutil
 import signal
 from asyncio import FIRST_COMPLETED
 from asyncio.subprocess import Process
@@ -15,7 +14,7 @@ from typing import Any
 
 import msgspec
 
-from oracle_tui import locations, rpc
+from oracle_tui import environment, locations, rpc
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.manifest import BRIDGE, Manifest
 from oracle_tui.pi.sessions import copy_session
@@ -29,10 +28,10 @@ EXIT_WAIT_SECONDS = 5
 def pi_command() -> list[str]:
     """The pi that started this process, else the one on the PATH."""
     # A single-file build of pi names a script that exists only inside itself.
-    parts = json.loads(os.environ.get("ORACLE_TUI_PI", "[]"))
+    parts = json.loads(environment.variables().get("ORACLE_TUI_PI", "[]"))
     if existing := [part for part in parts if Path(part).exists()]:
         return existing
-    if found := shutil.which("pi"):
+    if found := environment.which("pi"):
         return [found]
     raise OracleError(
         "pi_missing",
@@ -87,6 +86,7 @@ async def headless_pi(
         process = await asyncio.create_subprocess_exec(
             *(*command, "--mode", "rpc", *options),
             cwd=project,
+            env=environment.variables(),
             stdin=PIPE,
             stdout=DEVNULL,
             stderr=PIPE,

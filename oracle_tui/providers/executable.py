@@ -1,11 +1,11 @@
 """Finds a Chromium-based browser without starting anything."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from oracle_tui import environment
 from oracle_tui.config import Config
 from oracle_tui.errors import OracleError
 
@@ -45,7 +45,7 @@ def require_browser(config: Config) -> Path:
 
 def _candidates() -> Iterator[Path]:
     for command in COMMANDS:
-        if (found := shutil.which(command)) and not _is_snap(Path(found)):
+        if (found := environment.which(command)) and not _is_snap(Path(found)):
             yield Path(found)
     for app in MAC_APPS:
         for folder in (Path("/Applications"), Path.home() / "Applications"):
@@ -62,11 +62,13 @@ def _program_in(mac_app: Path) -> Path:
 
 
 def playwright_folder() -> Path:
-    if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
+    if chosen := environment.variables().get("PLAYWRIGHT_BROWSERS_PATH"):
         return Path(chosen)
     if sys.platform == "darwin":  # Playwright ignores XDG_CACHE_HOME there.
         return Path.home() / "Library/Caches/ms-playwright"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ms-playwright")
+    return Path(
+        environment.variables().get("XDG_CACHE_HOME") or Path.home() / ".cache", "ms-playwright"
+    )
 
 
 def _is_snap(path: Path) -> bool:

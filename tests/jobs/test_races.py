@@ -5,13 +5,12 @@ import errno
 import fcntl
 import shutil
 import sys
-import threading
 
 import psutil
 import pytest
 
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs import client, launcher, link
+from oracle_tui.jobs import client, connection, launcher
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.run import run_job
@@ -129,17 +128,19 @@ async def test_a_running_job_whose_folder_is_removed_frees_its_slot(repo, start_
 
 
 @pytest.mark.parametrize("was_asked_before", [False, True])
-async def test_a_submit_that_is_cancelled_late_takes_back_only_its_own_job(repo, was_asked_before):
+async def test_a_submit_that_is_cancelled_late_takes_back_only_its_own_job(
+    repo, was_asked_before, monkeypatch
+):
     store, question = JobStore(), Question(project=repo, prompt="Why?")
     earlier = [(await client.WorkerClient().submit(question)).id] if was_asked_before else []
-    (worker := await worker_process()).suspend()
-    packed = threading.Event()
-    submitting = asyncio.create_task(
-        client.WorkerClient().submit(question, lambda *_: packed.set())
-    )
-    await until(lambda: packed.is_set() and not any(store.root.glob(".oracle-drafts-*/*")))
-    submitting.cancel()
-    worker.resume()
+
+    async def request(store, method, real=connection.request, **arguments):
+        if method == "wake":
+            submitting.cancel()
+        return await real(store, method, **arguments)
+
+    monkeypatch.setattr(connection, "request", request)
+    submitting = asyncio.create_task(client.WorkerClient().submit(question))
     await asyncio.wait([submitting])
     assert [job.id for job in store.jobs() if not job.has_ended] == store.ids() == earlier
 
@@ -186,19 +187,19 @@ def test_on_macos_the_send_state_goes_past_the_drives_cache(repo, monkeypatch):
 
 
 async def worker_process():
-    await link.request(JobStore(), "wake")
+    await connection.request(JobStore(), "wake")
     return psutil.Process(int(launcher.pid_path().readlink().name))
 
 
 async def test_a_waiter_hears_of_an_end_that_a_killed_worker_never_announced(repo, monkeypatch):
     store, worker, linked = JobStore(), await worker_process(), asyncio.Event()
 
-    async def open_request(*arguments, real=link.open_request):
+    async def open_request(*arguments, real=connection.open_request):
         opened = await real(*arguments)
         linked.set()
         return opened
 
-    monkeypatch.setattr(link, "open_request", open_request)
+    monkeypatch.setattr(connection, "open_request", open_request)
     with StoredJobHandle(store, job := queued_job(repo)).claim():
         waiting = asyncio.create_task(client.WorkerClient(store).wait(job.id))
         await linked.wait()
@@ -223,8 +224,22 @@ async def test_a_waiter_starts_the_worker_once_the_disk_has_room_again(repo, mon
     assert [error.code for error in errors] == ["disk_full"]
 
 
-async def test_a_suspended_worker_is_named_and_not_waited_for_without_end(monkeypatch):
+async def test_a_suspended_worker_is_resumed_by_whoever_needs_it(repo):
+    worker, job = await worker_process(), queued_job(repo)
+    worker.suspend()
+    assert (await client.WorkerClient().cancel(job.id)).status == "cancelled"
+    worker.suspend()
+    await connection.stop_worker(JobStore())
+    assert not launcher.is_running()
+
+
+async def test_a_hung_worker_is_named_and_can_be_stopped(repo, monkeypatch):
     (await worker_process()).suspend()
-    monkeypatch.setattr(link, "TIMEOUT_SECONDS", 1)
-    with pytest.raises(OracleError, match="does not answer"):
-        await link.request(JobStore(), "wake")
+    monkeypatch.setattr(psutil.Process, "resume", lambda _: None)
+    monkeypatch.setattr(connection, "PING_SECONDS", 0.1)
+    monkeypatch.setattr(connection, "STALLED_SECONDS", 1)
+    with pytest.raises(OracleError, match=r"saved, but not started.*does not answer"):
+        await client.WorkerClient().submit(Question(project=repo, prompt="Why?"))
+    await connection.stop_worker(JobStore())
+    assert not launcher.is_running()
+    assert [job.status for job in JobStore().jobs()] == ["queued"]

@@ -8,7 +8,7 @@ import signal
 import psutil
 import pytest
 
-from oracle_tui.jobs import launcher, link
+from oracle_tui.jobs import connection, launcher
 from oracle_tui.jobs.store import JobStore
 from tests.support.cli import cli, cli_json
 from tests.support.repos import write_files
@@ -94,18 +94,18 @@ def test_a_worker_that_cannot_start_fails_the_job_with_the_reason(repo, tmp_path
 
 
 def test_a_newer_client_replaces_the_worker(repo, monkeypatch):
-    asyncio.run(link.request(JobStore(), "wake"))
+    asyncio.run(connection.request(JobStore(), "wake"))
     old = psutil.Process(cli_json("worker", "status")["pid"])
-    monkeypatch.setattr(link, "VERSION", "999.0")
+    monkeypatch.setattr(connection, "VERSION", "999.0rc1")
     # The replacement is of this version too; what counts is that the old one made way.
     monkeypatch.setattr(launcher, "spawn", downgrading(launcher.spawn, monkeypatch))
-    asyncio.run(link.request(JobStore(), "wake"))
+    asyncio.run(connection.request(JobStore(), "wake"))
     assert cli_json("worker", "status")["pid"] not in (None, old.pid)
 
 
 def downgrading(spawn, monkeypatch):
     def spawn_once(store):
-        monkeypatch.setattr(link, "VERSION", "0")
+        monkeypatch.setattr(connection, "VERSION", "0")
         return spawn(store)
 
     return spawn_once

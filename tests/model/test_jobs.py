@@ -1,11 +1,14 @@
 """Provider `model` from the command line, through the worker and real pi."""
 
+import json
+import os
 import threading
 from pathlib import Path
 
 import psutil
 import pytest
 
+from oracle_tui import locations
 from tests.support.cli import cli, cli_json
 from tests.support.pi import pi_installed
 from tests.support.repos import write_files
@@ -81,3 +84,23 @@ def test_a_busy_provider_is_asked_again_and_a_long_prompt_is_shortened(repo, mod
 def test_a_mistyped_model_is_never_called(model):
     job = ask("Why?", "--model", "chat/bgi", status=1)
     assert "chat/big" in job["error"] and model.requests == []
+
+
+def test_each_job_keeps_the_api_key_of_the_shell_that_asked(model):
+    models = locations.agent_dir() / "models.json"
+    document = json.loads(models.read_text())
+    document["providers"]["chat"]["headers"] = {"x-shop-key": "$SHOP_KEY"}
+    models.write_text(json.dumps(document))
+    model.script([{"gate": (gate := threading.Event()), "text": "Fine."}])
+
+    def from_shell(key, *arguments):
+        return cli_json(*arguments, env={**os.environ, "SHOP_KEY": key})
+
+    first = from_shell("first", "ask", "Why?", "--model", "chat/big")
+    second = from_shell("second", "ask", "And?", "--follow-up", first["id"])
+    wait_for(lambda: model.requests)
+    from_shell("third", "cancel", from_shell("third", "ask", "Not signed in")["id"])
+    gate.set()
+    cli("wait", second["id"])
+    keys = [request["headers"]["x-shop-key"] for request in model.requests]
+    assert keys == ["first", "second"]

@@ -3,9 +3,8 @@
 import asyncio
 from argparse import ArgumentParser, Namespace
 
-from oracle_tui.cli.input import read_input
 from oracle_tui.cli.jobs import add_job_argument, named_job, show_job
-from oracle_tui.jobs.client import LONGEST_ANSWER, WorkerClient
+from oracle_tui.jobs.client import WorkerClient
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,6 +17,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     client = WorkerClient()
     job = named_job(client.store, args)
-    text = read_input(args.file, LONGEST_ANSWER) if args.file else ""
-    show_job(args, client.store, asyncio.run(client.finish(job.id, url=args.url, text=text)))
+    if args.url is None:
+        finishing = client.finish_with_file(job.id, args.file)
+    else:
+        finishing = client.finish_with_url(job.id, args.url)
+    show_job(args, client.store, asyncio.run(finishing))
     return 0

@@ -20,7 +20,7 @@ def run(args: Namespace) -> int:
     if args.action == "stop":
         import asyncio
 
-        from oracle_tui.jobs.link import stop_worker
+        from oracle_tui.jobs.connection import stop_worker
 
         asyncio.run(stop_worker(JobStore()))
     pid = _pid()

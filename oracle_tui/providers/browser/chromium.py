@@ -10,6 +10,7 @@ from pathlib import Path
 
 from playwright.async_api import BrowserContext, CDPSession, Page, Playwright
 
+from oracle_tui import environment
 from oracle_tui.config import Config, is_loopback
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
@@ -89,6 +90,7 @@ class Chromium:
                 require_browser(config),
                 *flags.plain_flags(config, sandbox=sandbox),
                 url,
+                env=environment.variables(),
                 stdin=quiet,
                 stdout=quiet,
                 stderr=quiet,
@@ -187,7 +189,11 @@ class Chromium:
             ignore_default_args=True,
             args=flags.driven_flags(config, headed=headed, sandbox=sandbox),
             headless=not headed,
-            env={**os.environ, "TMPDIR": str(scratch), "MAC_CHROMIUM_TMPDIR": str(scratch)},
+            env={
+                **environment.variables(),
+                "TMPDIR": str(scratch),
+                "MAC_CHROMIUM_TMPDIR": str(scratch),
+            },
             artifacts_dir=scratch,
             no_viewport=True,
             reduced_motion="reduce",

@@ -8,7 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-from oracle_tui import locations
+from oracle_tui import environment, locations
 from oracle_tui.config import Config
 from oracle_tui.files import private_dir
 
@@ -58,9 +58,10 @@ def profile_dir() -> Path:
 
 
 def has_display() -> bool:
+    variables = environment.variables()
     if sys.platform == "darwin":
-        return "SSH_CONNECTION" not in os.environ
-    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+        return "SSH_CONNECTION" not in variables
+    return bool(variables.get("DISPLAY") or variables.get("WAYLAND_DISPLAY"))
 
 
 def is_root() -> bool:

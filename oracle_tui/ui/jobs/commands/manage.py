@@ -4,6 +4,7 @@ import asyncio
 
 from oracle_tui.jobs.clean import clean_all, clean_job, plan_cleanup
 from oracle_tui.jobs.record import Job
+from oracle_tui.providers.links import conversation_id
 from oracle_tui.text import count, one_line
 from oracle_tui.ui.dialogs.entry import LineEntry, typed_path
 from oracle_tui.ui.jobs.commands.context import (
@@ -66,20 +67,14 @@ async def export(context: CommandContext, job: Job) -> None:
 
 
 async def finish(context: CommandContext, job: Job) -> None:
-    import aiofiles
-
-    from oracle_tui.jobs.client import LONGEST_ANSWER
-
     advice = "Give the conversation's address, or the path of a file that holds the answer."
     if not (typed := await context.app.ask(LineEntry("Finish by hand", advice, effect="use it"))):
         return
     path = typed_path(typed, context.app.project)
-    if "://" in typed or (typed.lower().startswith(("chatgpt.", "grok.")) and not path.exists()):
-        await context.ask_worker(context.client.finish(job.id, url=typed))
-        return
-    async with aiofiles.open(path, encoding="utf-8-sig", errors="replace") as file:
-        text = await file.read(LONGEST_ANSWER + 1)
-    await context.ask_worker(context.client.finish(job.id, text=text))
+    if "://" in typed or (conversation_id(f"https://{typed}") and not path.exists()):
+        await context.ask_worker(context.client.finish_with_url(job.id, typed))
+    else:
+        await context.ask_worker(context.client.finish_with_file(job.id, path))
 
 
 async def toggle_unread(context: CommandContext, job: Job) -> None:
