@@ -16,7 +16,7 @@ class Search:
 
     def __init__(self, store: JobStore) -> None:
         self._store = store
-        self._lacks: dict[tuple[str, str | None], str] = {}
+        self._lacks: dict[tuple[str, str | None, str], str] = {}
 
     def matching(self, jobs: Iterable[Job], query: str) -> Iterator[Job]:
         """The jobs that hold every word and "quoted phrase", in any case. Lazy, and in order."""
@@ -36,7 +36,7 @@ class Search:
     def _matches(self, job: Job, terms: list[str]) -> bool:
         if len(terms) == 1 and len(terms[0]) >= SHORTEST_ID and job.id.startswith(terms[0]):
             return True
-        version = (job.id, job.source)
+        version = (job.id, job.source, job.title)
         lacked = self._lacks.get(version)
         if lacked and any(lacked in term for term in terms):
             return False
@@ -53,7 +53,7 @@ class Search:
 
     def _text(self, job: Job) -> bytes:
         folder = self._store.folder(job.id)
-        return _read(folder.response) + b"\n" + _read(folder.prompt)
+        return b"\n".join([_read(folder.response), _read(folder.prompt), job.title.encode()])
 
 
 def _terms(query: str) -> list[str]:

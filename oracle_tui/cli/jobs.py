@@ -4,12 +4,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from oracle_tui.cli.output import print_json, print_text, tell
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.record import Job
-from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.store import LAST, JobStore, means_last
 from oracle_tui.jobs.view import job_json, job_text, paused_predecessor
 from oracle_tui.project import find_project
 
@@ -17,15 +18,18 @@ EXIT_STATUS = {"failed": 1, "cancelled": 1, "paused": 3}
 LOG_BATCH_BYTES = 1024 * 1024
 
 
-def add_job_argument(parser: ArgumentParser, *, default: str = "") -> None:
-    """`default` says what is meant when the job is left out; without it, one is required."""
-    meaning = "an id or a unique prefix" + (f" (default: {default})" if default else "")
-    parser.add_argument("job", metavar="JOB", nargs="?" if default else None, help=meaning)
+def add_job_argument(parser: ArgumentParser, *, optional: bool = False) -> None:
+    """An optional job that is left out is the project's newest."""
+    meaning = f"an id, a unique prefix, or {LAST} for this project's newest"
+    left_out: dict[str, Any] = {"nargs": "?", "default": LAST} if optional else {}
+    parser.add_argument(
+        "job", metavar="JOB", help=meaning + " (the default)" * optional, **left_out
+    )
 
 
 def named_job(store: JobStore, args: Namespace) -> Job:
-    """A job that is named needs no project, so the working folder may even be gone."""
-    return store.find(args.job, find_project() if args.job is None else None)
+    """A job that is named by its id needs no project, so the working folder may even be gone."""
+    return store.find(args.job, find_project() if means_last(args.job) else None)
 
 
 def looked_up_job(store: JobStore, args: Namespace) -> Job:

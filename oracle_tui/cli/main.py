@@ -21,6 +21,7 @@ COMMANDS = {
     "wait": "block until a job ends or pauses",
     "cancel": "stop a job",
     "retry": "resume a paused or failed job",
+    "rename": "give a job a title of your own",
     "clean": "delete ended jobs",
     "search": "find jobs by question or answer",
     "apply": "apply the patches in an answer",

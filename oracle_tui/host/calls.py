@@ -34,6 +34,13 @@ async def run_command(host: Host, request: rpc.Request) -> None:
             await host.pi.send_message(custom_message("oracle-command-output", text))
 
 
+async def list_choices(host: Host, request: rpc.Request) -> list[Json]:
+    """What a command's argument can be just now, in the shape of pi's completions."""
+    complete = registry.find(Command, request.params["name"], host.project).complete
+    choices = await asyncio.to_thread(complete, host.project) if complete else {}
+    return [{"value": it, "label": it, "description": text} for it, text in choices.items()]
+
+
 async def _send(host: Host, prompt: Prompt) -> None:
     """If pi is idle, send `prompt.shown` with the full text hidden. Else queue the full text."""
 

@@ -10,7 +10,7 @@ import msgspec
 from oracle_tui import locations, rpc
 from oracle_tui.errors import explain
 from oracle_tui.host import activity
-from oracle_tui.host.calls import run_command, run_tool
+from oracle_tui.host.calls import list_choices, run_command, run_tool
 from oracle_tui.host.host import Host, Method
 from oracle_tui.pi.hosts import LiveHost, listed
 from oracle_tui.pi.manifest import Manifest
@@ -46,6 +46,7 @@ def bridge_handlers(resources: AsyncExitStack) -> rpc.Handlers:
         "event": event,
         "hook": lambda request: host.answer(request.params),
         "tool": lambda request: run_tool(host, request),
+        "choices": lambda request: list_choices(host, request),
         "command": lambda request: run_command(host, request),
     }
 

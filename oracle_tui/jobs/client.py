@@ -15,10 +15,11 @@ from oracle_tui.files import read_input
 from oracle_tui.jobs import connection, launcher
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.queue import needs_worker
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.record import LONGEST_TITLE, Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.watch import changes
 from oracle_tui.providers.contract import Account, Check
+from oracle_tui.text import one_line
 
 LONGEST_ANSWER = 50_000_000
 RESTART_SECONDS = 5
@@ -70,6 +71,11 @@ class WorkerClient:
         """Resume a job. `resend` is the user's word that a doubtful send never arrived."""
         launcher.lift_hold()
         return await self._act("retry", job_id, resend=resend)
+
+    async def rename(self, job_id: str, title: str) -> Job:
+        if not (title := one_line(title, LONGEST_TITLE)):
+            raise OracleError("usage", "The title is empty.", "Give the job a name.")
+        return await self._act("rename", job_id, title=title)
 
     async def prioritise(self, job_id: str) -> Job:
         return await self._act("prioritise", job_id)

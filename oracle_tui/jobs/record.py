@@ -13,6 +13,7 @@ from oracle_tui.text import now
 
 FORMAT_VERSION = 1
 EVENTS_KEPT = 64
+LONGEST_TITLE = 120
 
 Moment = Annotated[datetime, Meta(tz=True)]
 Status = Literal["queued", "waiting", "paused", "complete", "failed", "cancelled"]

@@ -20,7 +20,14 @@ class Service:
         self._scheduler = scheduler
 
     def methods(self) -> dict[str, Callable[..., Awaitable[Any]]]:
-        job_methods = (self.wake, self.expect, self.cancel, self.retry, self.prioritise)
+        job_methods = (
+            self.wake,
+            self.expect,
+            self.cancel,
+            self.retry,
+            self.rename,
+            self.prioritise,
+        )
         by_hand = (self.finish_with_text, self.finish_with_url, self.show_browser)
         account = (self.sign_in, self.login, self.logout, self.check, self.examine)
         return {method.__name__: method for method in (*job_methods, *by_hand, *account)}
@@ -46,6 +53,10 @@ class Service:
     async def retry(self, store: JobStore, job_id: str, resend: bool) -> None:
         async with self._scheduler.job_lock(job_id):  # A cancel may still be using the job's page.
             self._retry(self._scheduler.handle(store, job_id), resend)
+
+    async def rename(self, store: JobStore, job_id: str, title: str) -> None:
+        handle = self._scheduler.handle(store, job_id)
+        handle.save(handle.job.changed(title=title))
 
     async def prioritise(self, store: JobStore, job_id: str) -> None:
         handle = self._scheduler.handle(store, job_id)

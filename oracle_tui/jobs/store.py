@@ -16,6 +16,7 @@ from oracle_tui.jobs.record import FORMAT_VERSION, Job
 from oracle_tui.providers.catalog import decode_selection
 
 PREFIX = "oracle-"
+LAST = "last"
 LARGEST_RECORD = 4 * 1024 * 1024
 UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 
@@ -52,9 +53,9 @@ class JobStore:
         names = os.listdir(self.root) if self.root.is_dir() else []  # noqa: PTH208 (3x faster)
         return [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]
 
-    def find(self, reference: str | None, project: Path | None) -> Job:
-        """The job with this id or unique prefix, in any project; else `project`'s newest."""
-        if reference is None:
+    def find(self, reference: str, project: Path | None) -> Job:
+        """The job with this id or unique prefix, in any project. `last` is `project`'s newest."""
+        if means_last(reference):
             if jobs := self.jobs(project):
                 return jobs[0]
             raise OracleError(
@@ -186,6 +187,10 @@ class JobStore:
         if job.id != job_id:
             raise ValueError("its id is not its folder's")
         return job
+
+
+def means_last(reference: str) -> bool:
+    return reference.strip().lower() == LAST
 
 
 def _encode(job: Job) -> bytes:

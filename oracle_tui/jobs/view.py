@@ -10,8 +10,10 @@ from oracle_tui.jobs import launcher
 from oracle_tui.jobs.folder import ARTIFACT_LIST, ARTIFACTS, LOG, PROMPT, RESPONSE
 from oracle_tui.jobs.queue import positions, thread_leaders
 from oracle_tui.jobs.record import Job
-from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.store import LAST, JobStore
 from oracle_tui.text import count, dollars, duration, now, one_line, size, time_since
+
+MOST_CHOICES = 30
 
 # The record's keys that are part of the public interface.
 PUBLIC = (
@@ -97,6 +99,15 @@ def job_line(store: JobStore, job: Job, *, with_project: bool = False) -> str:
     label = one_line(job.selection.label, 12)
     project = f"  ({job.project.name})" if with_project else ""
     return f"{job.short_id}  {status:<10}{label:<13}{age:>3}  {one_line(job.title, 60)}{project}"
+
+
+def job_choices(jobs: list[Job]) -> dict[str, str]:
+    """The completions of a job argument, each with a description. `jobs` are newest first."""
+    described = {
+        job.short_id: f"{one_line(job.title, 50)} ({job.status}, {time_since(job.created_at)} ago)"
+        for job in jobs[:MOST_CHOICES]
+    }
+    return {LAST: described[jobs[0].short_id], **described} if jobs else {}
 
 
 def model_text(job: Job) -> str:

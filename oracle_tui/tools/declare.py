@@ -133,6 +133,8 @@ class Prompt:
     details: Json = field(default_factory=dict)
 
 
+Complete = Callable[[Path], Mapping[str, str]]
+"""Gives what a command's argument can be now in a project, each with a description."""
 RunCommand = Callable[[Context, str], Awaitable[str | Prompt | None]]
 
 
@@ -144,11 +146,13 @@ class Command:
     description: str
     choices: tuple[str, ...]
     run: RunCommand
+    complete: Complete | None = None
 
     @property
     def spec(self) -> Json:
         choices = [{"value": choice, "label": choice} for choice in self.choices]
-        return {"name": self.name, "description": self.description, "choices": choices}
+        spec = {"name": self.name, "description": self.description, "choices": choices}
+        return {**spec, "hasLiveChoices": self.complete is not None}
 
 
 def tool(description: str, *, in_pi: bool = True) -> Callable[[RunTool], Tool]:
@@ -156,6 +160,8 @@ def tool(description: str, *, in_pi: bool = True) -> Callable[[RunTool], Tool]:
     return lambda run: Tool(run.__name__, description, get_type_hints(run)["params"], run, in_pi)
 
 
-def command(name: str, description: str, *choices: str) -> Callable[[RunCommand], Command]:
-    """Declare a slash command. pi offers `choices` as completions of its argument."""
-    return lambda run: Command(name, description, choices, run)
+def command(
+    name: str, description: str, *choices: str, complete: Complete | None = None
+) -> Callable[[RunCommand], Command]:
+    """Declare a slash command. pi offers `choices` for its argument, and what `complete` gives."""
+    return lambda run: Command(name, description, choices, run, complete)

@@ -25,8 +25,8 @@ def _real_path(path: str) -> Path:
     return Path(path).resolve()
 
 
-def project_job(store: JobStore, reference: str | None, project: Path) -> Job:
-    """The named job, or the newest. Another project's job counts as not found."""
+def project_job(store: JobStore, reference: str, project: Path) -> Job:
+    """The named job. Another project's job counts as not found."""
     job = store.find(reference, project)
     if job.project != project:
         raise OracleError(

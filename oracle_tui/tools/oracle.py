@@ -65,7 +65,7 @@ class NewJob(ProviderOptions, kw_only=True):
 
 
 class OneJob(Parameters):
-    job_id: str
+    job_id: Annotated[str, Meta(description="An id, or last")]
 
 
 class Wait(OneJob):

@@ -1,11 +1,14 @@
 """The oracle's slash commands."""
 
+import re
+from pathlib import Path
+
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.clean import clean_all, clean_job
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question, resolve
-from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import job_line, job_text
+from oracle_tui.jobs.store import LAST, PREFIX, JobStore, means_last
+from oracle_tui.jobs.view import job_choices, job_line, job_text
 from oracle_tui.locations import prompt_text
 from oracle_tui.providers.catalog import SITES, site_id, site_names
 from oracle_tui.text import count
@@ -15,6 +18,17 @@ from oracle_tui.tools.declare import Context, Prompt, command
 from oracle_tui.tools.oracle_checks import persisted_session
 
 RECENT_JOBS = 5
+SHORTEST_ID = 4  # Among words, since "a", "be" and "add" can begin an id too.
+
+
+def _any_job(project: Path) -> dict[str, str]:
+    return job_choices(JobStore().jobs(project))
+
+
+def _open_job(project: Path) -> dict[str, str]:
+    choices = job_choices([job for job in JobStore().jobs(project) if not job.has_ended])
+    choices.pop(LAST, None)  # The project's newest may have ended.
+    return choices
 
 
 @command("oracle", f"<request> Send it with this project to {site_names()}, in the background")
@@ -25,14 +39,21 @@ async def ask(context: Context, text: str) -> Prompt:
     return _dispatch("oracle", text, request=text)
 
 
-@command("oracle-followup", "<job-id> <request> Continue an oracle job's thread")
+@command(
+    "oracle-followup",
+    "[job-id] <request> Continue an oracle job's thread, by default this session's newest",
+    complete=_any_job,
+)
 async def follow_up(context: Context, text: str) -> Prompt:
-    if len(words := text.split(maxsplit=1)) < 2:
-        raise _usage("/oracle-followup <job-id> <request>")
+    first, *rest = text.split(maxsplit=1) or [""]
+    is_named = _names_a_job(first)
+    if not (request := "".join(rest) if is_named else text):
+        raise _usage("/oracle-followup [job-id] <request>")
     persisted_session(context)
-    parent = resolve(Question(project=context.project, follow_up=words[0])).parent
+    reference = first if is_named else _newest_of_session(context)
+    parent = resolve(Question(project=context.project, follow_up=reference)).parent
     assert parent
-    return _dispatch("oracle-followup", text, request=words[1], job=parent.id)
+    return _dispatch("oracle-followup", text, request=request, job=parent.id)
 
 
 @command("oracle-auth", f"[{'|'.join(SITES)}] Import the sign-in from your browser", *SITES)
@@ -40,17 +61,19 @@ async def sign_in(context: Context, text: str) -> str:
     return await oracle.sign_in(context, site_id(text or context.config.defaults.provider))
 
 
-@command("oracle-read", "[job-id] Show an oracle job and the start of its answer")
+@command(
+    "oracle-read", "[job-id] Show an oracle job and the start of its answer", complete=_any_job
+)
 async def read(context: Context, text: str) -> str:
     store = JobStore()
-    job = reports.project_job(store, text or None, context.project)
+    job = reports.project_job(store, text or LAST, context.project)
     answer = reports.answer_of(store, job)
     store.mark(job, "read")
     preview = answer[: reports.PREVIEW_LENGTH].strip()
     return reports.paragraphs(job_text(store, job), preview, reports.cut_notice(answer))
 
 
-@command("oracle-status", "[job-id] Show an oracle job, or the recent ones")
+@command("oracle-status", "[job-id] Show an oracle job, or the recent ones", complete=_any_job)
 async def status(context: Context, text: str) -> str:
     store = JobStore()
     recent = [] if text else store.jobs(context.project)[:RECENT_JOBS]
@@ -61,7 +84,7 @@ async def status(context: Context, text: str) -> str:
     return reports.paragraphs(job_text(store, job), listing and f"Recent jobs:{listing}")
 
 
-@command("oracle-cancel", "<job-id> Cancel an oracle job")
+@command("oracle-cancel", "<job-id> Cancel an oracle job", complete=_open_job)
 async def cancel(context: Context, text: str) -> str:
     if not text:
         raise _usage("/oracle-cancel <job-id>")
@@ -69,7 +92,7 @@ async def cancel(context: Context, text: str) -> str:
     return outcome
 
 
-@command("oracle-clean", "<job-id|all> Delete ended oracle jobs", "all")
+@command("oracle-clean", "<job-id|all> Delete ended oracle jobs", "all", complete=_any_job)
 async def clean(context: Context, text: str) -> str:
     if not text:
         raise _usage("/oracle-clean <job-id|all>")
@@ -81,6 +104,26 @@ async def clean(context: Context, text: str) -> str:
     job = reports.project_job(store, text, context.project)
     clean_job(store, job.id)
     return f"Deleted oracle job {job.id}."
+
+
+def _names_a_job(word: str) -> bool:
+    """Whether a request's first word is a job. A whole short id counts even if it is mistyped."""
+    start = word.lower().removeprefix(PREFIX)
+    if means_last(word) or re.fullmatch("[0-9a-f]{8}[0-9a-f-]*", start):
+        return True
+    return len(start) >= SHORTEST_ID and any(it.startswith(start) for it in JobStore().ids())
+
+
+def _newest_of_session(context: Context) -> str:
+    session_file = context.session.session_file if context.session else None
+    for job in JobStore().jobs(context.project):
+        if reports.asked_by(job, session_file) and job.status not in ("failed", "cancelled"):
+            return job.id
+    raise OracleError(
+        "follow_up_job_not_found",
+        "This session has no oracle job to follow up.",
+        "Name one: `/oracle-followup last <request>` takes the project's newest.",
+    )
 
 
 def _dispatch(name: str, typed: str, **values: str) -> Prompt:

@@ -108,9 +108,10 @@ def test_a_job_without_a_sign_in_pauses_and_can_be_cancelled(model, site, repo):
 
 def test_commands_show_and_clean_this_projects_jobs(model, repo):
     with RpcPi(repo) as pi:
-        for name in ("oracle", "oracle-followup abc", "oracle-cancel", "oracle-clean"):
-            assert pi.command(f"/{name}").startswith(f"Usage: /{name.split()[0]} <")
-        assert "no job 'abc'" in pi.command("/oracle-followup abc More")
+        for name in ("oracle", "oracle-followup last", "oracle-cancel", "oracle-clean"):
+            assert pi.command(f"/{name}").startswith(f"Usage: /{name.split()[0]} ")
+        assert "no job 'abcdef12'" in pi.command("/oracle-followup abcdef12 More")
+        assert "no oracle job to follow up" in pi.command("/oracle-followup add a test")
         assert "no provider 'bard'" in pi.command("/oracle-auth bard")
         assert "no terminal" in pi.command("/oracle-tui")
         assert not model.requests

@@ -21,7 +21,7 @@ _COLOURS = {"+": "32", "-": "31", "@": "36", "=": "1"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_job_argument(parser)
+    add_job_argument(parser, optional=True)
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--check", action="store_true", help="show the patches; change nothing")
     action.add_argument("--undo", action="store_true", help="take back the last apply")

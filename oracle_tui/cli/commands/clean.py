@@ -11,7 +11,7 @@ from oracle_tui.text import one_line
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("job", metavar="JOB|all", help="an id, a unique prefix, or all")
+    parser.add_argument("job", metavar="JOB|all", help="an id, a unique prefix, last, or all")
     parser.add_argument("--dry-run", action="store_true", help="only show what would go")
 
 

@@ -8,7 +8,7 @@ from oracle_tui.jobs.store import JobStore
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_job_argument(parser, default="this project's newest")
+    add_job_argument(parser, optional=True)
     parser.add_argument("-f", "--follow", action="store_true", help="until it ends or pauses")
 
 

@@ -9,7 +9,7 @@ from oracle_tui.jobs.view import job_json, no_answer
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_job_argument(parser, default="this project's newest")
+    add_job_argument(parser, optional=True)
 
 
 def run(args: Namespace) -> int:

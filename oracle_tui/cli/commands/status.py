@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from oracle_tui.cli.jobs import add_job_argument, looked_up_job, show_job
+from oracle_tui.cli.jobs import looked_up_job, show_job
 from oracle_tui.cli.output import print_json, print_text
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.queue import positions
@@ -12,7 +12,7 @@ from oracle_tui.project import find_project
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_job_argument(parser, default="list them")
+    parser.add_argument("job", metavar="JOB", nargs="?", help="an id, a unique prefix, or last")
     parser.add_argument("--all", action="store_true", help="list every project's jobs")
 
 

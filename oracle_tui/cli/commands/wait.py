@@ -7,7 +7,7 @@ from oracle_tui.jobs.store import JobStore
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_job_argument(parser)
+    add_job_argument(parser, optional=True)
 
 
 def run(args: Namespace) -> int:

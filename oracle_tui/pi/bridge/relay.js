@@ -50,11 +50,16 @@ export function start(pi, ctx, manifest) {
       host.call("tool", { name: tool.name, args }, signal, onUpdate);
     pi.registerTool({ ...tool, label: tool.name, execute });
   }
-  for (const { name, description, choices } of manifest.commands) {
+  for (const { name, description, choices, hasLiveChoices } of manifest.commands) {
     pi.registerCommand(name, {
       description,
-      getArgumentCompletions: (typed) =>
-        choices.filter(({ value }) => value.startsWith(typed) && value !== typed),
+      async getArgumentCompletions(typed) {
+        const isAsked = hasLiveChoices && !/\s/.test(typed);
+        const live = isAsked ? await host.call("choices", { name }).catch(() => []) : [];
+        return [...live, ...choices].filter(
+          ({ value }) => value.startsWith(typed) && value !== typed,
+        );
+      },
       handler: (text) =>
         host.call("command", { name, text }).catch(safely((error) => showError(error.message))),
     });
