@@ -8,10 +8,11 @@ from pathlib import Path
 from benchmarks.harness import median_seconds, report, scratch_home
 from oracle_tui import locations
 from oracle_tui.guard.judge import judge_command
+from oracle_tui.guard.rescue import save_work
 from tests.guard.test_commands import table
 from tests.support.cli import configure
 from tests.support.pi import RpcPi, pi_installed
-from tests.support.repos import make_repo
+from tests.support.repos import make_repo, write_files
 
 CALLS = 60
 HARMLESS = "cd . && echo \"$PWD\" | grep -c / > /dev/null 2>&1 || printf '%s\\n' none"
@@ -46,6 +47,24 @@ def alone(repo):
         report(f"a heredoc of {lines:,} lines", (time.perf_counter() - start) * 1000, "ms")
 
 
+def saving_work(home):
+    """What a destructive command waits for, with 20 changed files among so many."""
+    for size in (3_000, 30_000):
+        files = {f"src/{n % 200}/file{n}.py": "total = price * count\n" * 200 for n in range(size)}
+        repo = make_repo(home / "code" / f"files-{size}", files)
+
+        def save(command, repo=repo, changed=tuple(files)[:20]):
+            write_files(repo, dict.fromkeys(changed, f"# {time.time()}\n" * 200))
+            start = time.perf_counter()
+            assert save_work(repo, command, judge_command(command, repo).discards)
+            return (time.perf_counter() - start) * 1000
+
+        for command in ("git reset --hard", "rm -rf src"):
+            milliseconds = statistics.median(save(command) for _ in range(9))
+            goal = {"at_most": 50} if size == 3_000 else {}
+            report(f"saving before `{command}`, {size:,} files", milliseconds, "ms", **goal)
+
+
 def wait_before_a_call(repo, guard):
     """Milliseconds from the start of a bash call until it may run."""
     configure(features={"guard": guard})
@@ -63,6 +82,7 @@ def main():
     with scratch_home() as home:
         repo = make_repo(home / "code" / "shop", {"README.md": "# Shop\n"})
         alone(repo)
+        saving_work(home)
         added = wait_before_a_call(repo, guard=True) - wait_before_a_call(repo, guard=False)
         report("added to a bash call inside pi, median", added, "ms", at_most=2)
 

@@ -32,6 +32,7 @@ COMMANDS = {
     "ooc": "ask the side agent about the pi conversation",
     "advice": "print the advisor's audit trail",
     "guard": "judge a shell command without running it",
+    "rescue": "list or put back the uncommitted work that the guard saved",
     "tool": "call an agent tool",
     "install": "add the bridge to pi",
     "uninstall": "remove the bridge from pi",

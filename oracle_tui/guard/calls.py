@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 FORK_BOMB = "start processes without end (a fork bomb)"
 UNKNOWN_FOLDER = f"/{UNKNOWN}" * 8  # Deep, so that `..` does not lead from here to the root.
+REMOTE_HOME = f"/home/{UNKNOWN}"
 
 
 class Catastrophe(Exception):
@@ -38,8 +39,23 @@ class Effect(NamedTuple):
     recursive: bool = False
 
 
+class Discard(NamedTuple):
+    """Uncommitted work at or below `path` may be lost. That is no reason to block."""
+
+    path: str
+    deletes: bool = True
+    """Whether any file may go. If not, git discards only the changes that it sees."""
+
+
 class Output(NamedTuple):
     text: str
+
+
+class Environment(NamedTuple):
+    """How a launcher changes the variables of what it starts."""
+
+    settings: dict[str, str]
+    inherits: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,6 +66,8 @@ class Call:
     paths: "PathCheck"
     written: dict[str, str]
     """The text of the files that this very command has written."""
+    lookup: Callable[[str], list[str] | None]
+    environment: Environment | None = None
 
     @property
     def name(self) -> str:
@@ -64,9 +82,12 @@ class Call:
             return self.stdin
         return self.written.get(absolute(file, self.cwd), UNKNOWN)
 
-    def running(self, argv: list[str], folder: str | None = None) -> Self:
+    def running(
+        self, argv: list[str], folder: str | None = None, environment: Environment | None = None
+    ) -> Self:
         """The call that this one starts, in `folder` if given."""
-        return replace(self, argv=argv, cwd=absolute(folder or ".", self.cwd))
+        cwd = absolute(folder or ".", self.cwd)
+        return replace(self, argv=argv, cwd=cwd, environment=environment)
 
     def running_shell(self, source: str, folder: str | None = None) -> Self:
         return self.running(["sh", "-c", source], folder)
@@ -80,8 +101,8 @@ class Nested(NamedTuple):
     file: str = ""
 
 
-Outcome = Effect | Output | Call | Nested
-Program = Callable[[Call], Iterable[Outcome]]
+Outcome = Effect | Discard | Output | Call | Nested
+Behaviour = Callable[[Call], Iterable[Outcome]]
 
 
 def absolute(path: str, cwd: str) -> str:

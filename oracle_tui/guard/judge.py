@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from oracle_tui.guard.calls import Catastrophe, Effect, Harm, TooComplex
+from oracle_tui.guard.calls import Catastrophe, Discard, Effect, Harm, TooComplex
 from oracle_tui.guard.markers import shown
 from oracle_tui.guard.path_check import PathCheck
 from oracle_tui.guard.safety import Rule, load_safety
@@ -15,19 +15,24 @@ from oracle_tui.text import one_line, without_surrogates
 
 
 class Verdict(NamedTuple):
-    """`warnings` say what is wrong with safety.json."""
+    """Whether a call is blocked, and why."""
 
     block: bool
     reason: str = ""
     warnings: tuple[str, ...] = ()
+    """What is wrong with safety.json."""
+    discards: frozenset[Discard] = frozenset()
+    """Where the command may destroy uncommitted work."""
 
 
 def judge_command(command: str, cwd: Path) -> Verdict:
     rules, problems = load_safety()
     command = without_surrogates(command)
     spellings = [command]
-    reason = _catastrophe(command, cwd.resolve(), spellings) or _broken_rule(rules, spellings)
-    return Verdict(bool(reason), reason, problems)
+    discards: set[Discard] = set()
+    reason = _catastrophe(command, cwd.resolve(), spellings, discards)
+    reason = reason or _broken_rule(rules, spellings)
+    return Verdict(bool(reason), reason, problems, frozenset(discards))
 
 
 def judge_write(path: str, cwd: Path, *, whole: bool) -> Verdict:
@@ -45,8 +50,11 @@ def judge_write(path: str, cwd: Path, *, whole: bool) -> Verdict:
     return Verdict(False)
 
 
-def _catastrophe(command: str, cwd: Path, spellings: list[str]) -> str:
-    """Why a built-in rule blocks the command. `spellings` gains each call, with quotes resolved."""
+def _catastrophe(command: str, cwd: Path, spellings: list[str], discards: set[Discard]) -> str:
+    """Why a built-in rule blocks the command.
+
+    `spellings` gains each call, with quotes resolved, and `discards` what the calls may discard.
+    """
 
     def on_call(argv: list[str]) -> None:
         spellings.append(shown(" ".join(argv)))
@@ -60,6 +68,7 @@ def _catastrophe(command: str, cwd: Path, spellings: list[str]) -> str:
             return _sentence(catastrophe, subject)
         except (TooComplex, RecursionError):
             return "It is too long or too deeply nested to check. Split it into smaller commands."
+        discards.update(shell.discards)
         if not shell.depends_on_success:
             break
     return ""

@@ -1,4 +1,4 @@
-"""Markers in expanded words, for unknown text and unquoted wildcards.
+"""Markers in expanded words, for unknown text and unquoted wildcards, and matching such words.
 
 As Unicode noncharacters, they travel with the text through variables, pipes and nested shells.
 """
@@ -39,3 +39,24 @@ def matches(name: str, pattern: str) -> bool:
     if name.startswith(".") and not pattern.startswith("."):
         return False
     return fnmatchcase(name, plain(pattern).replace("[^", "[!"))
+
+
+def regex_matches(pattern: str, text: str, *, is_extended: bool, is_whole: bool = False) -> bool:
+    """Match as `grep`, `find` and `[[` do, in linear time. A broken pattern matches nothing."""
+    import re2
+
+    if not is_extended:  # In a basic expression, the backslash is what makes these special.
+        pattern = re.sub(r"(\\?)([(){}|])", _toggle_backslash, pattern)
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        compiled = re2.compile(plain(pattern).encode(errors="replace"), options)
+    except re2.error:
+        return False
+    match = compiled.fullmatch if is_whole else compiled.search
+    return bool(match(text.encode(errors="replace")))
+
+
+def _toggle_backslash(found: re.Match[str]) -> str:
+    backslash, character = found.groups()
+    return character if backslash else f"\\{character}"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from oracle_tui.guard import protected_paths
 from oracle_tui.guard.calls import Catastrophe, Effect, Harm, absolute
-from oracle_tui.guard.markers import ALL_FILES, UNKNOWN, has_wildcard, matches, shown
+from oracle_tui.guard.markers import ALL_FILES, UNKNOWN, has_wildcard, matches, plain, shown
 from oracle_tui.guard.protected_paths import Protected
 
 TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
@@ -40,7 +40,8 @@ class PathCheck:
         if not _MEMORY_NAMES.search(command):
             self._only_if_present.update(_MEMORY_PARTS)
         self._named: set[str] = set()
-        self._root = _tree(self.project, str(Path.home()))
+        self._home = _canonical(str(Path.home()))
+        self._root = _tree(self.project, self._home)
 
     def check(self, effect: Effect, cwd: str) -> None:
         """Raise `Catastrophe` if the effect is one."""
@@ -58,8 +59,13 @@ class PathCheck:
                     raise Catastrophe(f"{effect.harm.value} {damage}")
 
     def note_named(self, paths: list[str]) -> None:
-        """A program that is given a folder's name may create a repository there."""
+        """A program that is given a folder's name may create it, or a repository there."""
         self._named |= {posixpath.basename(p.rstrip("/")).removesuffix(".git") for p in paths}
+
+    def may_exist(self, folder: str) -> bool:
+        """Whether `folder` is there, or may be by now."""
+        is_uncertain = UNKNOWN in folder or posixpath.basename(folder) in self._named
+        return is_uncertain or os.path.lexists(folder)
 
     def inside(self, folder: str) -> list[Protected]:
         """The protected paths directly in `folder`. They stand for its real content."""
@@ -99,12 +105,25 @@ class PathCheck:
             if name.lower() in _IN_ANY_PROJECT and not reached and not self._is_scratch(walked):
                 reached = [(f"{walked}/{name}", _IN_ANY_PROJECT[name.lower()])]
             walked += f"/{name}"
+            if not any(place.harms for _, place in reached) and (found := self._collection(walked)):
+                reached.append((walked, found))
         return reached
+
+    def _collection(self, path: str) -> Protected | None:
+        """Containers mount projects and their build folders, so those count as no disks."""
+        if "\0" in path or f"{path}/".startswith((f"{self.project}/", "/dev/", "/proc/", "/sys/")):
+            return None
+        if self._is_disposable(path) and not path.startswith(self._home):
+            return None
+        in_home = re.match(rf"({re.escape(self._home)}|/(home|Users|mnt/c/Users)/[^/]+)/(.*)", path)
+        return protected_paths.collection_at(plain(path), in_home[3] if in_home else "")
 
     def _is_scratch(self, folder: str) -> bool:
         """Whether a repository in `folder` is new, or a copy that nobody would miss."""
-        if posixpath.basename(folder) in self._named and not os.path.lexists(f"{folder}/.git"):
-            return True
+        is_named = posixpath.basename(folder) in self._named
+        return (is_named and not os.path.lexists(f"{folder}/.git")) or self._is_disposable(folder)
+
+    def _is_disposable(self, folder: str) -> bool:
         if folder.startswith(f"{self.project}/"):
             folder = folder.removeprefix(self.project)
         elif folder.startswith(tuple(f"{temporary}/" for temporary in TEMPORARY)):

@@ -1,5 +1,7 @@
 """The paths that must not be destroyed, as a tree of names."""
 
+import os
+import re
 from dataclasses import dataclass, field
 
 from oracle_tui.guard.calls import Harm
@@ -32,12 +34,28 @@ PERSONAL = """
     .config/* .gnupg/* .local/* .local/share/* .ssh/* Desktop/* Documents/* Library/* Movies/*
     Music/* Pictures/* Videos/*
 """
+PASSWORDS = """
+    .local/share/keyrings/** .local/share/kwalletd/** .password-store/* Library/Keychains/*
+    Library/Keychains/login.keychain Library/Keychains/login.keychain-db
+"""
 HISTORY = f"""
     * HEAD packed-refs modules/* objects/** objects/pack/{ALL_FILES}.pack
     refs/* refs/heads/** refs/tags/*
 """
 APPROVED_MEMORY = "project memory, which changes only through oo_memory_apply, with approval"
 LEDGERS = ("discoveries.md", "PROJECT.backup.md", "PROJECT.changes.md")
+
+_LIBRARY = re.compile(r"\.(photos|photo|ap|music|imovie|tv)library$|\.lrlibrary$", re.IGNORECASE)
+# Where macOS puts every vendor's folder, and where the vendors put theirs, as "OneDrive - Firm".
+_SYNCED = re.compile(
+    r"Library/(CloudStorage|Mobile Documents)(/[^/]+(/(My Drive|Desktop|Documents))?)?"
+    r"|(Dropbox|(One|Google|iCloud|pCloud|Proton|Synology|My) ?Drive|(Next|own)cloud|Box|MEGA)"
+    r"( [-(][^/]*)?",
+    re.IGNORECASE,
+)
+_SYNC_MARKS = (".dropbox", ".stfolder", ".tmp.drivedownload")
+# A disk that is not there now, or is on another machine, is known by its place.
+_MOUNT_POINT = re.compile(r"/(Volumes|mnt|(run/)?media(/[^/]+)?)/[^/]+")
 
 
 @dataclass
@@ -92,7 +110,23 @@ def add_home(place: Protected) -> Protected:
     place.protect("*", "a home folder", DAMAGE)
     place.children[ALL_FILES].what = "the files of a home folder"
     place.protect(PERSONAL, "personal files", LOSS - {Harm.LOCK})
+    place.protect(PASSWORDS, "saved passwords", LOSS - {Harm.LOCK})
     return place
+
+
+def collection_at(path: str, in_home: str) -> Protected | None:
+    """The whole disk, synced folder or library that `path` is, if it is one.
+
+    `in_home` is the same path from the home folder that holds it, or else empty.
+    """
+    place, harms = Protected(), LOSS - {Harm.LOCK}
+    if _LIBRARY.search(path):
+        place.protect("**", "a photo or music library", harms)
+    elif _SYNCED.fullmatch(in_home) or any(os.path.lexists(f"{path}/{m}") for m in _SYNC_MARKS):
+        place.protect("*", "a folder that is synced to the cloud", harms)
+    elif os.path.ismount(path) or (_MOUNT_POINT.fullmatch(path) and not os.path.lexists(path)):
+        place.protect("*", "a whole mounted disk", harms)
+    return place if place.harms else None
 
 
 def history() -> Protected:

@@ -7,8 +7,9 @@ program and option must be known to only read, and no variable is trusted.
 import os
 import re
 
-from oracle_tui.guard.markers import UNKNOWN
-from oracle_tui.guard.readers import UNKNOWN_WORDS, MayWrite, check_program, launched_commands
+from oracle_tui.guard.markers import UNKNOWN, shown
+from oracle_tui.guard.programs.reading import UNKNOWN_WORDS
+from oracle_tui.guard.programs.table import PROGRAMS
 from oracle_tui.guard.syntax import Block, Redirect, Step, parse
 from oracle_tui.guard.words import Array, Substitution, Text, Variable, Word, split_assignments
 
@@ -18,6 +19,10 @@ _HARMLESS_SETTING = re.compile(r"LC_\w+|LANG|TZ|NO_COLOR|COLUMNS|IFS")
 _COMMIT_ID = re.compile(r"git merge-base( \w[\w./@~^-]*)+")
 _GLOB_OR_BRACES = re.compile(r"[*?]|\[.*\]|\{.*(,|\.\.).*\}", re.DOTALL)
 _CONTROL_OR_MARKER = re.compile(r"[^\t\n -~\xa0-\ud7ff]")
+
+
+class MayWrite(Exception):
+    """Why a command may do more than read."""
 
 
 def why_not_read_only(command: str) -> str | None:
@@ -75,10 +80,14 @@ def _check_call(argv: list[str]) -> None:
         case ["read", "-r", *names] | ["read", *names]:
             for name in names:
                 _check_variable(name)
-        case [program, *args]:
-            name = re.sub("^(/usr)?/bin/", "", program)
-            check_program(name, args)
-            for launched in launched_commands(name, args):
+        case [path, *args]:
+            name = re.sub("^(/usr)?/bin/", "", path)
+            program = PROGRAMS.get(name)
+            if not (program and program.reads):
+                raise MayWrite(f"{shown(name)} is not known to only read")
+            if not program.reads(args):
+                raise MayWrite(f"with these arguments, {name} may write or run something")
+            for launched in program.launches(args):
                 _check_call(launched)
 
 

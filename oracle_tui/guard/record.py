@@ -29,10 +29,14 @@ class _Record(msgspec.Struct):
     blocked: list[Blocked] = []
 
 
+def project_key(project: Path) -> str:
+    """A file name that stands for the project."""
+    return sha256(os.fsencode(project)).hexdigest()[:24]
+
+
 def record_path(project: Path) -> Path:
     """The file is replaced at each change, so watch its folder, which this creates."""
-    name = sha256(os.fsencode(project)).hexdigest()[:24]
-    return private_dir(locations.state_dir() / "blocked") / f"{name}.json"
+    return private_dir(locations.state_dir() / "blocked") / f"{project_key(project)}.json"
 
 
 def blocked_commands(project: Path) -> list[Blocked]:

@@ -2,17 +2,18 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Self
 
-from oracle_tui.guard.calls import absolute
-from oracle_tui.guard.markers import UNKNOWN, plain
+from oracle_tui.guard.calls import Environment, absolute
+from oracle_tui.guard.markers import UNKNOWN, plain, regex_matches
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.programs.outputs import printf
-from oracle_tui.guard.programs.regex import regex_matches
 from oracle_tui.guard.syntax import Step
 
 NEWEST_VARIABLES = 50  # Searching all of them at each comparison would take quadratic time.
@@ -30,15 +31,55 @@ class Scope:
 
     cwd: str
     variables: dict[str, list[str]] = field(default_factory=dict)
+    exported: set[str] = field(default_factory=set)
+    hidden_by_locals: dict[str, list[str] | None] | None = None
+    """Inside a function, the values that come back when it returns."""
     functions: dict[str, Step] = field(default_factory=dict)
     aliases: dict[str, str] = field(default_factory=dict)
     arguments: list[str] = field(default_factory=list)
     pushed_folders: tuple[str, ...] = ()
     unset_is_empty: bool = True
     globs_hidden_files: bool = False
+    exports_all: bool = False
+    sees_environment: bool = True
 
     def copy(self) -> Self:
-        return replace(self, variables=dict(self.variables), functions=dict(self.functions))
+        """The scope of a subshell."""
+        return replace(
+            self,
+            variables=dict(self.variables),
+            exported=set(self.exported),
+            hidden_by_locals=None,
+            functions=dict(self.functions),
+        )
+
+    def for_program(self, environment: Environment) -> Self:
+        """The scope of another program, which gets only the variables that were exported."""
+        child = self.copy()
+        for name in self.variables:
+            if not environment.inherits:
+                del child.variables[name]
+            elif not (self.exports_all or name in self.exported or self._is_inherited(name)):
+                child.variables[name] = [_DEFAULTS.get(name, "")]
+        child.sees_environment &= environment.inherits
+        child.variables |= {name: [value] for name, value in environment.settings.items()}
+        child.exported.update(environment.settings)
+        return child
+
+    def make_local(self, name: str) -> None:
+        if self.hidden_by_locals is not None:
+            self.hidden_by_locals.setdefault(name, self.variables.get(name))
+
+    @contextmanager
+    def in_function(self, arguments: list[str]) -> Iterator[None]:
+        outer = self.arguments, self.hidden_by_locals
+        hidden: dict[str, list[str] | None] = {}
+        self.arguments, self.hidden_by_locals = arguments, hidden
+        yield
+        self.arguments, self.hidden_by_locals = outer
+        for name, value in hidden.items():
+            self.variables.pop(name, None)
+            self.variables |= {} if value is None else {name: value}
 
     def lookup(self, name: str) -> list[str] | None:
         if name in self.variables:
@@ -51,7 +92,7 @@ class Scope:
             return [self.cwd if name == "PWD" else str(Path.home())]
         if name in _DEFAULTS:
             return [_DEFAULTS[name]]
-        if name in os.environ and name != "OLDPWD":
+        if self.sees_environment and name in os.environ and name != "OLDPWD":
             return [os.environ[name]]
         is_unknown = not self.unset_is_empty or name == "USER" or _SET_BY_BASH.fullmatch(name)
         return [UNKNOWN] if is_unknown else None
@@ -92,6 +133,9 @@ class Scope:
             case "alias":
                 self.aliases |= dict(arg.split("=", 1) for arg in args if "=" in arg)
 
+    def _is_inherited(self, name: str) -> bool:
+        return name in ("HOME", "PWD") or (self.sees_environment and name in os.environ)
+
     def _test(self, args: list[str]) -> None:
         for left, operator, right in zip(args, args[1:], args[2:], strict=False):
             if operator in ("=", "==", "!="):
@@ -109,6 +153,7 @@ class Scope:
         options = Options(args, "-o", in_order=True)
         if options.has("-u") or "nounset" in args:
             self.unset_is_empty = False
+        self.exports_all |= options.has("-a") or "allexport" in args
         if "--" in args:
             self.arguments = options.operands
 

@@ -8,7 +8,9 @@ from oracle_tui.guard.calls import (
     FORK_BOMB,
     Call,
     Catastrophe,
+    Discard,
     Effect,
+    Environment,
     Harm,
     Nested,
     Output,
@@ -19,7 +21,7 @@ from oracle_tui.guard.expansion import LONGEST_VALUE, Expander
 from oracle_tui.guard.markers import STAR, UNKNOWN, has_wildcard, plain
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.path_check import PathCheck
-from oracle_tui.guard.programs.table import program_named
+from oracle_tui.guard.programs.table import behaviour_of
 from oracle_tui.guard.scope import Scope
 from oracle_tui.guard.syntax import Block, Command, Redirect, Step, parse
 from oracle_tui.guard.words import (
@@ -48,7 +50,9 @@ _WRITES = {
 
 
 class Shell:
-    """Raises `Catastrophe` at the first harmful step. Each method returns what its step prints.
+    """Follows one command. Each method returns what its step prints.
+
+    It raises `Catastrophe` at the first harmful step, and collects `discards` on the way.
 
     With `assume_failure`, a variable that was changed under a condition gets its old value back,
     and an unchecked `cd` to a missing folder has no effect. `depends_on_success` tells whether
@@ -63,6 +67,7 @@ class Shell:
         assume_failure: bool = False,
     ) -> None:
         self.depends_on_success = False
+        self.discards: list[Discard] = []
         self._assume_failure = assume_failure
         self._paths = paths
         self._on_call = on_call
@@ -93,10 +98,20 @@ class Shell:
             self._step(parse(piece).body, before, "")
         return printed
 
-    def _step(self, step: Step, scope: Scope, stdin: str) -> str:
+    def _count_step(self) -> None:
         self._steps += 1
         if self._steps > MOST_STEPS:
             raise TooComplex
+
+    def _check(self, effect: Effect, cwd: str) -> None:
+        self._paths.check(effect, cwd)
+        if effect.path and effect.harm in (Harm.DELETE, Harm.OVERWRITE):
+            path = absolute(effect.path, cwd)
+            if effect.harm is Harm.DELETE or os.path.isfile(path):  # noqa: PTH113 (a Path can raise)
+                self.discards.append(Discard(path))
+
+    def _step(self, step: Step, scope: Scope, stdin: str) -> str:
+        self._count_step()
         stdin, file = self._redirect(step.redirects, scope, stdin)
         if isinstance(step, Command):
             printed = self._command(step.words, scope, stdin)
@@ -185,14 +200,14 @@ class Shell:
                 if operator == "<":
                     stdin = self._written.get(path, UNKNOWN)
                 elif operator in _WRITES and not re.fullmatch(r"\d*-?", target):
-                    self._paths.check(Effect(_WRITES[operator], target), scope.cwd)
+                    self._check(Effect(_WRITES[operator], target), scope.cwd)
                     if descriptor in ("", "1"):
                         file = path
         return stdin, file
 
     def _command(self, words: list[Word], scope: Scope, stdin: str) -> str:
         if words and words[0] in _DECLARATIONS:
-            self._declare(words[1:], scope)
+            self._declare(words, scope)
             return ""
         if words and words[0] in _TESTS:
             scope.forget_tested([p.name for word in words for p in word if isinstance(p, Variable)])
@@ -202,16 +217,29 @@ class Shell:
         inner = scope.copy() if argv and assignments else scope
         for setting in assignments:
             self._assign(setting, inner)
+            if argv:
+                inner.exported.add(setting.name)
         if scope.globs_hidden_files:
             argv += [f"{arg[:-1]}.{STAR}" for arg in argv if arg.endswith(STAR)]
-        call = Call(argv, scope.cwd, stdin, self._paths, self._written)
+        call = Call(argv, scope.cwd, stdin, self._paths, self._written, inner.lookup)
         return self._call(call, scope if argv[:1] in (["read"], ["cd"]) else inner)
 
     def _declare(self, words: list[Word], scope: Scope) -> None:
-        for word in words:
-            if setting := assignment(word):
+        """`export`, `local` and their like."""
+        builtin, flags = self._expander(scope).text(words[0]), ""
+        for word in words[1:]:
+            setting = assignment(word)
+            name = setting.name if setting else self._expander(scope).text(word)
+            if name.startswith("-"):
+                flags += name
+                continue
+            if builtin not in ("export", "readonly") and "g" not in flags:
+                scope.make_local(name)
+            if builtin == "export" or "x" in flags:
+                scope.exported.add(name)
+            if setting:
                 self._assign(setting, scope)
-            elif UNKNOWN in self._expander(scope).text(word):  # As in `export $(cat .env)`.
+            elif UNKNOWN in name:  # As in `export $(cat .env)`.
                 scope.unset_is_empty = False
 
     def _assign(self, setting: Assignment, scope: Scope) -> None:
@@ -249,15 +277,18 @@ class Shell:
 
     def _program(self, call: Call, scope: Scope) -> str:
         printed = []
-        for outcome in program_named(call.name)(call):
+        for outcome in behaviour_of(call.name)(call):
             match outcome:
                 case Effect():
-                    self._paths.check(outcome, call.cwd)
+                    self._check(outcome, call.cwd)
+                case Discard(path, deletes):
+                    self.discards.append(Discard(absolute(path, call.cwd), deletes))
                 case Output(text):
                     printed.append(text)
-                case Call():
-                    self._steps += 1
-                    printed.append(self._call(outcome, scope, finds_functions=call.name == "time"))
+                case Call(environment=environment):
+                    self._count_step()
+                    inner = scope.for_program(environment) if environment else scope
+                    printed.append(self._call(outcome, inner, finds_functions=call.name == "time"))
                 case Nested():
                     printed.append(self._nested(outcome, call, scope))
         self._has_done_work |= call.name not in _PRINTERS
@@ -267,9 +298,8 @@ class Shell:
         return UNKNOWN
 
     def _nested(self, shell: Nested, call: Call, scope: Scope) -> str:
-        inner = scope.copy()
+        inner = scope.for_program(Environment({"0": next(iter(shell.arguments), UNKNOWN)}))
         inner.cwd, inner.arguments = call.cwd, shell.arguments[1:]
-        inner.variables["0"] = shell.arguments[:1] or [UNKNOWN]
         if shell.file:
             return self.run(call.read(shell.file), inner)
         return self.run(shell.source, inner, call.stdin)
@@ -282,9 +312,8 @@ class Shell:
                 raise Catastrophe(FORK_BOMB)
             return UNKNOWN
         self._running[name] = (self._forks, self._branches)
-        outer, scope.arguments = scope.arguments, args
-        printed = self._step(scope.functions[name], scope, stdin)
-        scope.arguments = outer
+        with scope.in_function(args):
+            printed = self._step(scope.functions[name], scope, stdin)
         del self._running[name]
         return printed
 

@@ -29,7 +29,7 @@ def test_rules_add_to_the_built_in_ones_and_apply_at_once(repo):
     save(safety_path(), text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert "destructive SQL" in judge_command("echo DROP  DATABASE shop", repo).reason
     assert judge_command("git 'push'", repo).block
-    assert judge_command("git push --dry-run", repo) == (False, "", ())
+    assert judge_command("git push --dry-run", repo)[:3] == (False, "", ())
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ from contextlib import asynccontextmanager
 import pytest
 from textual.widgets import Input, TextArea
 
+from oracle_tui.guard.judge import judge_command
 from oracle_tui.guard.record import record_block
+from oracle_tui.guard.rescue import save_work
 from oracle_tui.workbench.artifacts import save_artifact
 from oracle_tui.workbench.discoveries import add_discovery, read_discoveries
 from oracle_tui.workbench.drafts import read_draft
@@ -188,3 +190,19 @@ async def test_a_file_with_control_characters_goes_to_the_users_editor(repo, ben
         await sees(pilot, "holds control characters")
         await pilot.press("E")
         await sees(pilot, "Cleaned")
+
+
+async def test_saved_work_appears_and_is_put_back(repo):
+    write_files(repo, {"src/app.py": "mine\n"})
+    async with window(repo) as pilot:
+        await pilot.press("2")
+        await sees(pilot, "PROJECT.md")
+        save_work(repo, "git restore src", judge_command("git restore src", repo).discards)
+        write_files(repo, {"src/app.py": "lost\n"})
+        await sees(pilot, "Work saved before a command")
+        await pilot.press("G")
+        await sees(pilot, "src/app.py", "u put back")
+        await pilot.press("u")
+        await sees(pilot, "Put back 1 file?")
+        await pilot.press("ctrl+y")
+        await until(lambda: (repo / "src/app.py").read_text() == "mine\n")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from oracle_tui.guard.calls import FORK_BOMB, Call, Catastrophe, Effect, Harm, Outcome, Program
+from oracle_tui.guard.calls import FORK_BOMB, Call, Catastrophe, Effect, Harm, Outcome
 from oracle_tui.guard.markers import UNKNOWN
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.programs.files import OnOperands
@@ -92,8 +92,3 @@ def _evaluate(expression: str, variables: dict[str, str]) -> str:
     if re.fullmatch(_HOME, expression):
         return "~"
     return "." if re.fullmatch(_CWD, expression) else variables.get(expression, UNKNOWN)
-
-
-PROGRAMS: dict[str, Program] = dict.fromkeys(
-    ("awk", "bun", "node", "perl", "php", "python", "ruby"), interpreter
-)

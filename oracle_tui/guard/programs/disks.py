@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from oracle_tui.guard.calls import Call, Catastrophe, Outcome, Program, absolute
+from oracle_tui.guard.calls import Call, Catastrophe, Outcome, absolute
 from oracle_tui.guard.markers import shown
 
 _DEVICE = re.compile(r"/dev/(?!loop|null|zero|u?random|z?ram|shm/|fd/|std)")
@@ -37,7 +37,7 @@ _PARTITIONER = DiskTool(
     spares=r"-\w*[ldsJFVx]\w*|--(list.*|dump|json|verify|show-.*|getsz|no-act)",
 )
 
-PROGRAMS: dict[str, Program] = {
+TOOLS = {
     **dict.fromkeys(("mkfs", "mkdosfs", "mkexfatfs", "mkntfs", "mkswap", "blkdiscard"), DiskTool()),
     **dict.fromkeys(("cfdisk", "cgdisk", "fdisk", "gdisk", "sfdisk"), _PARTITIONER),
     **dict.fromkeys(

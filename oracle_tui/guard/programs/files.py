@@ -9,7 +9,16 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import Path
 
-from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, Program, absolute
+from oracle_tui.guard.calls import (
+    REMOTE_HOME,
+    Call,
+    Discard,
+    Effect,
+    Harm,
+    Outcome,
+    Output,
+    absolute,
+)
 from oracle_tui.guard.markers import ALL_FILES, UNKNOWN, has_wildcard, plain
 from oracle_tui.guard.options import Options
 
@@ -82,7 +91,8 @@ def rsync(call: Call) -> Iterator[Outcome]:
         return
     if options.has("--remove-source-files"):
         yield from (Effect(Harm.MOVE, source, recursive=True) for source in sources)
-    target = re.sub(r"^[^/]*:(?=/)", "", target)  # Another host's paths count like ours.
+    if remote := re.fullmatch(r"[^/:]*:(?!:|//)(?:~/?)?(.*)", target):
+        target = posixpath.join(REMOTE_HOME, remote[1])  # Its paths count like ours.
     yield from _overwritten(call, sources, target)
     if not any(name.startswith("--del") for name, _ in options.given):
         return
@@ -91,6 +101,7 @@ def rsync(call: Call) -> Iterator[Outcome]:
         mirror = posixpath.join(target, posixpath.basename(source))
         if has_wildcard(posixpath.basename(source)):
             continue
+        yield Discard(mirror)
         for place in call.paths.inside(absolute(mirror, call.cwd)):
             if not any(fnmatchcase(place.name, plain(pattern).strip("/")) for pattern in spared):
                 yield Effect(Harm.DELETE, f"{mirror}/{place.name}", recursive=True)
@@ -101,7 +112,7 @@ def rclone(call: Call) -> Iterator[Outcome]:
     if verb == "sync" and len(args) > 1:
         yield call.running(["rsync", "--delete", f"{args[0]}/", *args[1:]])
     elif verb == "purge":
-        yield from _DELETES_TREES(call.running([verb, *args]))
+        yield from delete_trees(call.running([verb, *args]))
 
 
 def chmod(call: Call) -> Iterator[Outcome]:
@@ -135,7 +146,7 @@ def chown(call: Call) -> Iterator[Outcome]:
     options = Options(call.args)
     owner, paths = _setting_and_paths(options)
     user = owner.partition(":")[0]
-    homes = [f"/home/{user}", f"/Users/{user}"] if user else []
+    homes = [f"/home/{user}", f"/Users/{user}", REMOTE_HOME] if user else []
     if user in (UNKNOWN, os.environ.get("USER")):
         homes.append(str(Path.home()))
     for path in paths:
@@ -183,7 +194,7 @@ def qemu_img(call: Call) -> Iterator[Outcome]:
     yield from dd(call)
 
 
-def any_other(call: Call) -> Iterator[Outcome]:
+def output_option(call: Call) -> Iterator[Outcome]:
     """Whatever the program, these options name a file that it writes. A bare `-o` need not."""
     args = [part for arg in call.args for part in arg.split("=", 1)]
     for option, path in pairwise(args):
@@ -191,32 +202,9 @@ def any_other(call: Call) -> Iterator[Outcome]:
             yield Effect(Harm.OVERWRITE, path)
 
 
-_DELETES_TREES = OnOperands(Harm.DELETE, always_recursive=True)
+def gio(call: Call) -> Iterator[Outcome]:
+    if call.args[:1] == ["trash"]:
+        yield from delete_trees(call)
 
-PROGRAMS: dict[str, Program] = {
-    **dict.fromkeys(("rm", "srm", "unlink", "wipe"), OnOperands(Harm.DELETE)),
-    **dict.fromkeys(("rimraf", "trash", "trash-put", "del-cli"), _DELETES_TREES),
-    **dict.fromkeys(("cp", "ditto", "install", "ln", "mv"), copy),
-    **dict.fromkeys(("chattr", "chflags", "chgrp"), OnOperands(Harm.PERMISSIONS, own_operands=1)),
-    **dict.fromkeys(("bzip2", "gzip", "xz"), compress),
-    **dict.fromkeys(("ed", "ex", "sponge"), OnOperands(Harm.EDIT)),
-    **dict.fromkeys(("nvim", "vi", "vim"), OnOperands(Harm.EDIT, "-c", only_with="-c -e -s")),
-    "chmod": chmod,
-    "chown": chown,
-    **dict.fromkeys(("curl", "gpg", "pandoc", "partclone", "pv"), ToOption("-o --output")),
-    **dict.fromkeys(("dd", "dc3dd", "dcfldd"), dd),
-    "ddrescue": OnOperands(Harm.OVERWRITE, "-b -r", own_operands=1),
-    "gio": lambda call: _DELETES_TREES(call) if call.args[:1] == ["trash"] else (),
-    "patch": OnOperands(Harm.EDIT, "-p -i -d"),
-    "qemu-img": qemu_img,
-    "rclone": rclone,
-    "rsync": rsync,
-    "sed": OnOperands(Harm.EDIT, "-e -f", only_with="-i -I --in-place"),
-    "setfacl": OnOperands(Harm.PERMISSIONS, "-m -x"),
-    "shred": OnOperands(Harm.OVERWRITE, "-n -s --iterations --size"),
-    "tar": tar,
-    "tee": tee,
-    "truncate": OnOperands(Harm.OVERWRITE, "-s -r --size --reference"),
-    "wget": ToOption("-O --output-document"),
-    "zip": OnOperands(Harm.MOVE, "-x", only_with="-m --move", own_operands=1),
-}
+
+delete_trees = OnOperands(Harm.DELETE, always_recursive=True)

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
-from oracle_tui.guard.calls import Call, Effect, Harm, Outcome, Output, absolute
-from oracle_tui.guard.markers import ALL_FILES, UNKNOWN, plain
+from oracle_tui.guard.calls import Call, Discard, Effect, Harm, Outcome, Output, absolute
+from oracle_tui.guard.markers import ALL_FILES, UNKNOWN, plain, regex_matches
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.path_check import TEMPORARY
 from oracle_tui.guard.programs.launchers import for_each
-from oracle_tui.guard.programs.regex import regex_matches
 
 RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
 _BY_NAME = ("-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename")
@@ -114,12 +113,14 @@ def find(call: Call) -> Iterator[Outcome]:
     if not any(term[0] in (*RUNNERS, *_PRINTERS, "-delete") for term in terms):
         terms = [["("], *terms, [")"], ["-print"]]
     reached = [pair for root in roots or ["."] if root for pair in _walk(call, root, terms)]
+    if ["-delete"] in terms:
+        yield from (Discard(f"{root}/{UNKNOWN}") for root in roots or ["."])
     for term in terms:
         paths = [path for path, other in reached if other is term]
         if term[0] == "-delete":
             yield from (Effect(Harm.DELETE, path) for path in paths)
         elif term[0] in RUNNERS:
-            yield from for_each(call, term[1:], "{}", paths)
+            yield from for_each(call, term[1:], "{}", [*paths, UNKNOWN] if paths else [])
         elif term[0] in _PRINTERS:
             yield Output("".join(f"{path}\n" for path in [*paths, UNKNOWN]))
 

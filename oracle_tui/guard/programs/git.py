@@ -1,13 +1,33 @@
-"""The git commands that delete files, run other commands, or print or create a repository."""
+"""The git commands that discard work, run other commands, or print or create a repository."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from oracle_tui.guard.calls import UNKNOWN_FOLDER, Call, Effect, Harm, Outcome, Output, absolute
+from oracle_tui.guard.calls import (
+    UNKNOWN_FOLDER,
+    Call,
+    Discard,
+    Effect,
+    Harm,
+    Outcome,
+    Output,
+    absolute,
+)
 from oracle_tui.guard.markers import STAR, UNKNOWN, plain
 from oracle_tui.guard.options import Options
+from oracle_tui.guard.programs.reading import git_reads
+
+# These keep uncommitted work, or refuse to run over it. Any other may be an alias that does not.
+_KEEPS_WORK = re.compile(
+    r"(add|archive|bisect|branch|bundle|clone|commit|config|fetch|format-patch|fsck|gc|help|init"
+    r"|lfs|ls-remote|notes|pull|push|reflog|remote|tag|update-index|stash (apply|pop))( .*)?"
+    r"|(am|apply|checkout -b|cherry-pick|merge|mv|rebase|reset|revert|rm|submodule|switch"
+    r"|worktree)(?!.* (-\w*[fR]|--(abort|discard|force|hard|merge|reverse|skip)))( .*)?",
+    re.DOTALL,
+)
 
 
 def git(call: Call) -> Iterator[Outcome]:
@@ -17,6 +37,8 @@ def git(call: Call) -> Iterator[Outcome]:
         return
     verb, *args = general.operands or [""]
     options = Options(args, "-e --exclude")
+    if not (git_reads(general.operands) or _KEEPS_WORK.fullmatch(" ".join(general.operands))):
+        yield _discarded(verb, options)
     match verb, args:
         case "rev-parse", _:
             yield from _rev_parse(call, options)
@@ -31,6 +53,13 @@ def git(call: Call) -> Iterator[Outcome]:
             call.paths.note_named([call.cwd])
         case "rm" | "mv" | "clean", _ if not options.has("-n --dry-run --cached"):
             yield from _removals(call, verb, options)
+
+
+def _discarded(verb: str, options: Options) -> Discard:
+    if verb == "worktree":
+        return Discard(options.operands[-1] if options.operands else UNKNOWN)
+    # A pathspec can be a pattern or start at the top level, so the whole repository counts.
+    return Discard(f"./{UNKNOWN}", deletes=verb == "clean" and options.has("-x -X"))
 
 
 def _rev_parse(call: Call, options: Options) -> Iterator[Output]:

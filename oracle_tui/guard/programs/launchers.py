@@ -1,12 +1,25 @@
 """Programs that run other programs: wrappers, shells and xargs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from oracle_tui.guard.calls import UNKNOWN_FOLDER, Call, Nested, Outcome, Output, Program
+from oracle_tui.guard.calls import (
+    REMOTE_HOME,
+    UNKNOWN_FOLDER,
+    Call,
+    Environment,
+    Nested,
+    Outcome,
+    Output,
+    absolute,
+)
 from oracle_tui.guard.markers import UNKNOWN
 from oracle_tui.guard.options import Options
+
+XARGS_VALUED = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs"
+_BEFORE_SOURCE = re.compile(r"-c|-{0,2}(call|cmd|command|exec|execute|run|shell)")
 
 
 @dataclass(frozen=True)
@@ -19,71 +32,36 @@ class Wrapper:
     shell_source: str = ""
     runs_nothing: str = ""
     joins_for_shell: bool = False
-
-    def options(self, args: list[str]) -> Options:
-        return Options(args, f"{self.valued} {self.folder} {self.shell_source}", in_order=True)
+    clears_environment: bool = False
 
     def __call__(self, call: Call) -> Iterator[Outcome]:
-        options = self.options(call.args)
+        valued = f"{self.valued} {self.folder} {self.shell_source}"
+        options = Options(call.args, valued, in_order=True)
         argv = options.operands[self.own_operands :]
-        if self.own_operands and argv and argv[0].startswith("-"):  # `flock FILE -c ...`
-            options = self.options(argv)
-            argv = options.operands
-        settings = []
+        inherits = options.has("-E --preserve-env") or not self.clears_environment
+        inherits &= not (options.has("-i --ignore-environment") or argv[:1] == ["-"])
+        settings = dict.fromkeys(options.values("--unset"), "")
         while argv and re.match(r"\w+=|-$", argv[0]):
-            settings.append(argv.pop(0))
-        variables = " ".join(word for word in settings if re.fullmatch(r"[\w=/.-]+", word))
-        folder = options.value(self.folder)
+            name, _, settings[name] = argv.pop(0).partition("=")
         if options.has(self.runs_nothing):
             yield Output(" ".join(argv))
-        elif sources := options.values(self.shell_source):
-            yield call.running_shell(" ".join([*sources, *argv]), folder)
-        elif not argv:
-            yield call.running(["sh"] if options.has("-i -s") else [], folder)
-        elif self.joins_for_shell:
-            yield call.running_shell(" ".join(argv), folder)
-        elif variables:  # A shell sets them for the command, as `env` would.
-            yield call.running(["sh", "-c", f'{variables} "$@"', "sh", *argv], folder)
-        else:
-            yield call.running(argv, folder)
+            return
+        if (sources := options.values(self.shell_source)) or (argv and self.joins_for_shell):
+            argv = ["sh", "-c", " ".join([*sources, *argv])]
+        elif not argv and options.has("-i -s"):
+            argv = ["sh"]
+        environment = Environment(settings, inherits) if settings or not inherits else None
+        yield call.running(argv, options.value(self.folder), environment)
 
 
-WRAPPERS = {
-    # Keywords, which the grammar hands over as commands after a syntax error.
-    **dict.fromkeys(("!", "{", "coproc", "do", "elif", "else", "if", "then", "while"), Wrapper()),
-    **dict.fromkeys(("builtin", "busybox", "nohup", "setsid", "toybox", "unbuffer"), Wrapper()),
-    **dict.fromkeys(("arch", "bunx", "chronic", "eatmydata", "fakeroot", "noglob"), Wrapper()),
-    **dict.fromkeys(("lvm", "pnpx", "shx", "unshare", "xcrun"), Wrapper()),
-    **dict.fromkeys(("gosu", "sg", "su-exec"), Wrapper(own_operands=1, shell_source="-c")),
-    **dict.fromkeys(("run0", "wsl"), Wrapper("-d -u --user", folder="-D --cd --chdir")),
-    "caffeinate": Wrapper("-t -w"),
-    "chroot": Wrapper("--userspec", own_operands=1),
-    "chrt": Wrapper(own_operands=1),
-    "command": Wrapper(runs_nothing="-v -V"),
-    "doas": Wrapper("-u -C"),
-    "env": Wrapper("-u --unset -P", folder="-C --chdir", shell_source="-S --split-string"),
-    "exec": Wrapper("-a"),
-    "flock": Wrapper("-w -E --timeout", own_operands=1, shell_source="-c --command"),
-    "ionice": Wrapper("-c -n --class --classdata"),
-    "nice": Wrapper("-n --adjustment"),
-    "nsenter": Wrapper("-t --target"),
-    "npx": Wrapper("-p --package", shell_source="-c --call"),
-    "pkexec": Wrapper("--user"),
-    "runuser": Wrapper("-u --user", shell_source="-c --command"),
-    "screen": Wrapper("-c -S -t -X"),
-    "script": Wrapper(own_operands=1, shell_source="-c --command"),
-    "stdbuf": Wrapper("-i -o -e"),
-    "strace": Wrapper("-e -o -p -s -u"),
-    "sudo": Wrapper(
-        "-u -g -p -C -h -R -T -U --user --group --prompt", folder="-D --chdir", runs_nothing="-l"
-    ),
-    "systemd-run": Wrapper("-p -u --property --unit"),
-    "taskset": Wrapper(own_operands=1),
-    "time": Wrapper("-f -o --format --output"),
-    "timeout": Wrapper("-k -s --kill-after --signal", own_operands=1),
-    "watch": Wrapper("-n --interval", joins_for_shell=True),
-}
-XARGS_VALUED = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs"
+def wrapped_command(call: Call, is_program: Callable[[str], bool]) -> Iterator[Outcome]:
+    """What an unknown program may run: the rest of its arguments, or one that holds a command."""
+    for position, (before, arg) in enumerate(pairwise(call.argv), start=1):
+        if " " in arg and _BEFORE_SOURCE.fullmatch(before):
+            yield call.running_shell(arg)
+        elif is_program(arg) or absolute(arg, call.cwd) in call.written:
+            yield call.running(call.argv[position:])
+            return
 
 
 def shell(call: Call) -> Iterator[Outcome]:
@@ -101,8 +79,11 @@ def shell(call: Call) -> Iterator[Outcome]:
 
 
 def su(call: Call) -> Iterator[Outcome]:
-    source = Options(call.args, "-c -s --command --shell").value("-c --command")
-    yield call.running(["sh"]) if source is None else call.running_shell(source)
+    options = Options(call.args, "-c -s --command --shell")
+    source = options.value("-c --command")
+    is_login = options.has("-l --login") or "-" in options.operands
+    argv = ["sh"] if source is None else ["sh", "-c", source]
+    yield call.running(argv, environment=Environment({}, inherits=not is_login))
 
 
 def ssh(call: Call) -> Iterator[Outcome]:
@@ -110,14 +91,8 @@ def ssh(call: Call) -> Iterator[Outcome]:
     valued = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"
     after_host = Options(call.args, valued, in_order=True).operands[1:]
     argv = Options(after_host, valued, in_order=True).operands
-    yield call.running_shell(" ".join(argv) or "sh", UNKNOWN_FOLDER)
-
-
-def runner(call: Call) -> Iterator[Outcome]:
-    """`uv run`, `pnpm exec` and their like."""
-    if call.args[:1] in (["run"], ["exec"], ["dlx"]):
-        argv = Options(call.args[1:], "-n --name --with", in_order=True).operands
-        yield call.running(argv[1:] if call.name == "direnv" else argv)  # direnv takes a folder.
+    login = Environment({"HOME": REMOTE_HOME}, inherits=False)
+    yield call.running(["sh", "-c", " ".join(argv) or "sh"], REMOTE_HOME, login)
 
 
 def tmux(call: Call) -> Iterator[Outcome]:
@@ -161,19 +136,3 @@ def for_each(call: Call, argv: list[str], placeholder: str, items: list[str]) ->
         return
     for item in items:
         yield call.running([arg.replace(placeholder, item) for arg in argv])
-
-
-PROGRAMS: dict[str, Program] = {
-    **WRAPPERS,
-    **dict.fromkeys(("sh", "ash", "bash", "csh", "dash", "fish", "ksh", "tcsh", "zsh"), shell),
-    **dict.fromkeys(("bundle", "npm", "pipenv", "pnpm", "poetry", "uv", "yarn"), runner),
-    **dict.fromkeys(("conda", "direnv", "mamba", "mise", "pdm", "pixi"), runner),
-    **dict.fromkeys(("at", "batch"), lambda call: [call.running(["sh"])]),
-    "cmake": cmake,
-    "nix-shell": lambda call: map(call.running_shell, Options(call.args, "--run").values("--run")),
-    "parallel": parallel,
-    "ssh": ssh,
-    "su": su,
-    "tmux": tmux,
-    "xargs": xargs,
-}

@@ -3,16 +3,17 @@
 import base64
 import posixpath
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 
-from oracle_tui.guard.calls import Call, Outcome, Output, Program, absolute
-from oracle_tui.guard.markers import UNKNOWN
+from oracle_tui.guard.calls import Call, Outcome, Output, absolute
+from oracle_tui.guard.markers import UNKNOWN, regex_matches
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.programs.files import ToOption
-from oracle_tui.guard.programs.regex import regex_matches
 from oracle_tui.guard.words import unescape
 
 _FORMAT = re.compile(r"%[-\d.]*[a-zA-Z]")
@@ -79,39 +80,51 @@ def decoded(call: Call) -> str:
     return UNKNOWN
 
 
-def _last_operand(call: Call) -> str:
+def last_operand(call: Call) -> str:
     return (Options(call.args).operands or [UNKNOWN])[-1]
 
 
-def _dirname(call: Call) -> str:
-    path = _last_operand(call)
+def dirname(call: Call) -> str:
+    path = last_operand(call)
     return UNKNOWN if path.endswith(UNKNOWN) else posixpath.dirname(path.rstrip("/") or "/") or "."
 
 
-def _prints(printer: Callable[[Call], str], call: Call) -> list[Outcome]:
-    return [Output(printer(call))]
+def basename(call: Call) -> str:
+    return posixpath.basename(last_operand(call).rstrip("/"))
 
 
-_PRINTERS: dict[str, Callable[[Call], str]] = {
-    **dict.fromkeys(("cat", "head", "tac", "tail", "uniq"), passed_on),
-    **dict.fromkeys((":", "cd", "mkdir", "set", "true"), lambda _: ""),
-    **dict.fromkeys(("readlink", "realpath"), lambda call: absolute(_last_operand(call), call.cwd)),
-    "base64": decoded,
-    "dirname": _dirname,
-    "echo": echo,
-    **dict.fromkeys(("egrep", "fgrep", "grep"), grep),
-    "basename": lambda call: posixpath.basename(_last_operand(call).rstrip("/")),
-    "ls": ls,
-    "mktemp": lambda _: f"/tmp/{UNKNOWN}",
-    "printf": lambda call: printf(call.args),
-    "pwd": lambda call: call.cwd,
-    "rev": lambda call: "\n".join(line[::-1] for line in call.stdin.splitlines()),
-    "tr": lambda call: call.stdin if call.args[:1] == ["\\n"] else UNKNOWN,
-    "which": _last_operand,
-}
+def mktemp(call: Call) -> str:
+    """It prints nothing if it fails, so that `"$made"/*` becomes `/*`."""
+    options = Options(call.args, "-p --suffix")
+    template = next(iter(options.operands), "XXX")
+    folder = options.value("-p --tmpdir") or ""
+    if not folder and (options.has("-t --tmpdir") or not options.operands):
+        folder = "".join(call.lookup("TMPDIR") or []) or "/tmp"
+    parent = posixpath.dirname(absolute(posixpath.join(folder, template), call.cwd))
+    # GNU's wants three Xs. That of macOS takes any name.
+    has_bad_name = sys.platform != "darwin" and not re.search(f"XXX[^/]*$|{UNKNOWN}", template)
+    fails = UNKNOWN not in call.cwd and (has_bad_name or not call.paths.may_exist(parent))
+    return "" if fails else f"/tmp/{UNKNOWN}"
 
-PROGRAMS: dict[str, Program] = {
-    **{name: partial(_prints, printer) for name, printer in _PRINTERS.items()},
-    "sort": lambda call: [*ToOption("-o --output")(call), Output(passed_on(call))],
-    "printenv": lambda call: [call.running_shell(f'echo "${name}"') for name in call.args[:1]],
-}
+
+def mkdir(call: Call) -> str:
+    call.paths.note_named([name for path in call.args for name in path.split("/")])
+    return ""
+
+
+def sort(call: Call) -> list[Outcome]:
+    return [*ToOption("-o --output")(call), Output(passed_on(call))]
+
+
+def printenv(call: Call) -> list[Outcome]:
+    return [call.running_shell(f'echo "${name}"') for name in call.args[:1]]
+
+
+@dataclass(frozen=True)
+class Prints:
+    """A program that does nothing but print this."""
+
+    text_for: Callable[[Call], str]
+
+    def __call__(self, call: Call) -> list[Outcome]:
+        return [Output(self.text_for(call))]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked
+from oracle_tui.guard.rescue import Rescue, short_names
 from oracle_tui.text import dollars, fenced
 from oracle_tui.ui.reading.markdown_view import QuietView
 from oracle_tui.ui.themes import MUTED
@@ -89,6 +90,8 @@ def _page(bench: Workbench, row: Row) -> Page:
             reason = Note(entry.reason, bar="$error")
             title = f"Blocked {entry.at.astimezone():%d %b %H:%M:%S}"
             return Page(title, [reason, fenced(entry.command, "bash")])
+        case Rescue() as rescue:
+            return _rescue_page(bench, rescue)
         case OracleError() as error:
             return _problem(error)
     return _file_page(bench, row.file or "")
@@ -102,6 +105,19 @@ def _file_page(bench: Workbench, name: str) -> Page:
         return Page(path.name, [Note(NO_MEMORY if name == PROJECT_MEMORY else "Empty.", MUTED)])
     outline = Outline(text)
     return Page(path.name, [outline.text(outline.body)])
+
+
+def _rescue_page(bench: Workbench, rescue: Rescue) -> Page:
+    lists = {
+        "Saved": rescue.files,
+        "Already deleted": rescue.absent,
+        "Not saved, as too large or unreadable": rescue.left_out,
+    }
+    parts: list[str | Note] = [fenced(rescue.command, "bash")]
+    for title, paths in lists.items():
+        if paths:
+            parts += [Note(title, MUTED), Note("\n".join(short_names(paths, bench.project)))]
+    return Page(f"Rescue {rescue.id} · {rescue.at.astimezone():%d %b %H:%M:%S}", parts)
 
 
 def _run_page(run: Run) -> Page:

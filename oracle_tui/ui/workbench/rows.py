@@ -8,7 +8,8 @@ from textual.content import Content
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked, blocked_commands
-from oracle_tui.text import one_line, time_since
+from oracle_tui.guard.rescue import Rescue, list_rescues
+from oracle_tui.text import count, one_line, time_since
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, heading, label, spread
 from oracle_tui.workbench import folder
@@ -22,6 +23,7 @@ from oracle_tui.workbench.subagents.runs import Run, read_runs
 from oracle_tui.workbench.work import Work, progress, read_work
 
 ENDED_RUNS_SHOWN = 5
+RESCUES_SHOWN = 20
 MEMORY_FILES = (folder.PROJECT_MEMORY, folder.BRAND_SPEC, folder.DISCOVERIES, folder.MEMORY_CHANGES)
 MARKS = {
     "": (" ", ""),
@@ -40,7 +42,7 @@ MARKS = {
 class Row:
     key: str
     text: str
-    subject: Item | Proposal | Run | Discovery | Blocked | OracleError | None = None
+    subject: Item | Proposal | Run | Discovery | Blocked | Rescue | OracleError | None = None
     state: str = ""
     aside: str = ""
     file: str | None = None
@@ -80,6 +82,7 @@ def read_overview(bench: Workbench) -> Overview:
         "Files": _files,
         "Artifacts": _artifacts,
         "Discoveries": _discoveries,
+        "Work saved before a command": _rescues,
         "Blocked commands": _blocked,
     }
     for title, read in groups.items():
@@ -153,6 +156,12 @@ def _discoveries(bench: Workbench) -> Iterator[Row]:
         aside = one_line(entry.id, 8)
         line = entry.last_heading_line
         yield Row(f"discovery:{number}", entry.text, entry, state, aside, folder.DISCOVERIES, line)
+
+
+def _rescues(bench: Workbench) -> Iterator[Row]:
+    for rescue in list_rescues(bench.project, RESCUES_SHOWN):
+        aside = f"{count(len(rescue.files), 'file')} · {time_since(rescue.at)}"
+        yield Row(f"rescue:{rescue.id}", rescue.command, rescue, aside=aside)
 
 
 def _blocked(bench: Workbench) -> Iterator[Row]:

@@ -10,7 +10,9 @@ from textual.containers import Container
 from textual.signal import Signal
 
 from oracle_tui.guard.record import record_path
+from oracle_tui.guard.rescue import Rescue, put_back, rescues_folder
 from oracle_tui.locations import prompt_text
+from oracle_tui.text import count
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.widgets.line_list import LineList
@@ -41,6 +43,7 @@ class WorkbenchTab(Tab):
         Action("reject", "x", "Reject this discovery", "reject", run="decide('rejected')"),
         Action("defer", "z", "Decide on this discovery later", "defer", run="decide('deferred')"),
         Action("reopen", "u", "Undo the decision", "reopen", run="decide('open')"),
+        Action("put_back", "u", "Put this saved work back", "put back"),
         Action("stop", "x", "Stop this subagent", "stop"),
         Action("tick", "ctrl+t,space", "Tick or untick this line", "tick"),
         Action("edit", "e", "Edit this file here", "edit", priority=True),
@@ -98,6 +101,7 @@ class WorkbenchTab(Tab):
         return {
             "approve": isinstance(row.subject, memory.Proposal),
             "decline": isinstance(row.subject, memory.Proposal),
+            "put_back": isinstance(row.subject, Rescue),
             "stop": row.state == "running",
             "tick": isinstance(row.subject, Item),
             "edit": row.file is not None,
@@ -131,6 +135,15 @@ class WorkbenchTab(Tab):
             return
         if await self.app.confirm_if_typed(f"Mark {entry.id} as {status}?", entry.text, "mark it"):
             await self._change(decide, {entry.id: status})
+
+    @foreground
+    async def action_put_back(self) -> None:
+        if not isinstance(rescue := self._row.subject, Rescue):
+            return
+        question = f"Put back {count(len(rescue.files), 'file')}?"
+        if await self.app.confirm(question, "What they replace is saved first.", "put them back"):
+            outcome = await asyncio.to_thread(put_back, self._bench.project, rescue)
+            self.notify(f"Put back {count(len(outcome.restored), 'file')}.")
 
     @foreground
     async def action_stop(self) -> None:
@@ -232,7 +245,8 @@ class WorkbenchTab(Tab):
 
     @background
     async def _watch_files(self) -> None:
-        others = runs_folder(self._bench), record_path(self._bench.project).parent
+        project = self._bench.project
+        others = runs_folder(self._bench), record_path(project).parent, rescues_folder(project)
         async with aclosing(changes(self._bench, *others)) as watch:
             async for _ in watch:
                 self._is_stale.set()
