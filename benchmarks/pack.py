@@ -12,7 +12,7 @@ from random import Random
 from benchmarks.harness import median_seconds, report, scratch_home
 from oracle_tui.providers.catalog import MIB
 from tests.support.cli import ORACLE_TUI
-from tests.support.repos import make_repo, write_files
+from tests.support.repos import git, make_repo, write_files
 
 SOURCE_BYTES = 12 * MIB
 
@@ -57,6 +57,7 @@ def at_the_limit(home):
         file.writelines(random.randbytes(MIB) for _ in range(149))
     for number in range(100):
         write_files(project, {f"data/{number}.bin": random.randbytes(MIB)})
+    git(project, "add", "--intent-to-add", ".")
     start = time.perf_counter()
     size, memory = pack(project, home / "large.tar.zst")
     report(f"pack of {size / MIB:.0f} MiB", time.perf_counter() - start, "s")

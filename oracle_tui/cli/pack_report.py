@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from oracle_tui.pack.manifest import Manifest
-from oracle_tui.pack.plan import SECRET
+from oracle_tui.pack.manifest import SECRET, Manifest
 from oracle_tui.text import count, size, spelled_out
 
 LISTED = 12

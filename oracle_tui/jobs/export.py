@@ -6,9 +6,9 @@ from pathlib import Path
 from oracle_tui.errors import OracleError
 from oracle_tui.files import private_dir, write_atomically
 from oracle_tui.jobs.message import compose_message
-from oracle_tui.jobs.question import uploadable_config
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.pack.bans import uploadable_config
 
 
 def export_job(store: JobStore, job: Job, target: Path) -> tuple[Path, list[Path]]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from oracle_tui.config import ArchiveFormat, Config
-from oracle_tui.config_files import load_config, project_config_path, user_config_path
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.pack.bans import uploadable_config
 from oracle_tui.providers.catalog import PROVIDERS, SITES, Selection, options_by_name, provider_id
 from oracle_tui.providers.contract import Delivery
 from oracle_tui.providers.settings import default_of
@@ -83,21 +83,6 @@ def resolve(question: Question, store: JobStore | None = None) -> Submission:
         parent=parent,
         delivery=delivery,
     )
-
-
-def uploadable_config(project: Path) -> Config:
-    """The project's config, unless it forbids uploads, or a project around it does."""
-    around = [folder for folder in project.parents if not Path.home().is_relative_to(folder)]
-    configured = [folder for folder in (project, *around) if project_config_path(folder).exists()]
-    for folder in (None, *configured):
-        if not load_config(folder).features.oracle:
-            source = project_config_path(folder) if folder else user_config_path()
-            raise OracleError(
-                "oracle_disabled",
-                f"Oracle jobs are switched off for {project}, so it is never uploaded.",
-                f"If that is no longer wanted, remove features.oracle from {source}.",
-            )
-    return load_config(project)
 
 
 def continuing(parent: Job) -> Delivery:

@@ -8,7 +8,8 @@ from itertools import takewhile
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.handle import StoredJobHandle
-from oracle_tui.jobs.question import continuing, uploadable_config
+from oracle_tui.jobs.question import continuing
+from oracle_tui.pack.bans import uploadable_config
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
 from oracle_tui.text import duration
 

@@ -15,8 +15,8 @@ from oracle_tui.files import private_opener
 from oracle_tui.pack.contents import FileChanged, add_file, spooled
 from oracle_tui.pack.diff import write_diff
 from oracle_tui.pack.formats import REGULAR, Member, format_of, writer
-from oracle_tui.pack.generated import build_folder
 from oracle_tui.pack.history import UNTRACKED
+from oracle_tui.pack.ignore_rules import build_folder
 from oracle_tui.pack.manifest import DIFF, README, Manifest, Pruned
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.readme import readme
@@ -127,6 +127,7 @@ def _attempt(
         sha256=file_digest(file, "sha256").hexdigest(),
         changed=plan.changed,
         left_out=plan.left_out,
+        changes_left_out=plan.changes_left_out,
         redacted=redacted,
     )
 

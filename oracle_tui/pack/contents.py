@@ -12,7 +12,8 @@ from typing import IO
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.formats import EXECUTABLE, LINK, REGULAR, Add, Member
 from oracle_tui.pack.manifest import PackedFile, Redaction
-from oracle_tui.pack.plan import Plan, PlannedFile
+from oracle_tui.pack.plan import Plan
+from oracle_tui.pack.screening import PlannedFile
 from oracle_tui.pack.secret_check.redaction import Redactor
 from oracle_tui.providers.catalog import MIB
 

@@ -18,12 +18,18 @@ _SAFE_SETTINGS = ("core.fsmonitor=", "log.showSignature=false")
 # No transport at all, so a partial clone fetches nothing. Unlike a setting, config cannot undo it.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
 _BUFFERED = {"GIT_FLUSH": "0"}  # Or `check-attr` makes a system call for every path.
+_IN_ENGLISH = {"LC_ALL": "C", "LANGUAGE": ""}  # One warning is read.
+_UNREADABLE = re.compile(rb"^warning: could not open directory '(.*)': ", re.MULTILINE)
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 class Git:
     def __init__(self, folder: Path, options: Sequence[str], **environment: str) -> None:
         self.folder = folder
+        self.skipped_filters: set[str] = set()
+        """The filters that the repository's own config defines, which are never run."""
+        self.unreadable: set[str] = set()
+        """The folders that git has failed to look into."""
         self._command = ["git", "--no-optional-locks", *_as_options(_SAFE_SETTINGS), *options]
         # A git hook that calls us exports GIT_DIR and the like, which name some other repository.
         inherited = {
@@ -31,7 +37,7 @@ class Git:
             for name, value in os.environ.items()
             if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
         }
-        self._environment = inherited | _OFFLINE | _BUFFERED | environment
+        self._environment = inherited | _OFFLINE | _BUFFERED | _IN_ENGLISH | environment
 
     def start(self, *arguments: str, stdout: int | IO[bytes]) -> "subprocess.Popen[bytes]":
         try:
@@ -61,13 +67,14 @@ class Git:
                 f"git failed in {self.folder}: {one_line(os.fsdecode(complaint), 300)}",
                 "Check that `git status` works there and that the disk has room.",
             )
+        self.unreadable.update(map(os.fsdecode, _UNREADABLE.findall(complaint)))
         return output
 
-    def output(self, *arguments: str) -> bytes:
-        return self.finish(self.start(*arguments, stdout=subprocess.PIPE))
+    def output(self, *arguments: str, stdin: str = "") -> bytes:
+        return self.finish(self.start(*arguments, stdout=subprocess.PIPE), os.fsencode(stdin))
 
-    def text(self, *arguments: str) -> str:
-        return os.fsdecode(self.output(*arguments)).removesuffix("\n")
+    def text(self, *arguments: str, stdin: str = "") -> str:
+        return os.fsdecode(self.output(*arguments, stdin=stdin)).removesuffix("\n")
 
     def fields(self, verb: str, *arguments: str) -> list[str]:
         """The output of a command that takes `-z`."""
@@ -75,8 +82,8 @@ class Git:
 
     def filters(self, paths: Collection[str]) -> dict[str, str]:
         """The value of each path's `filter` attribute."""
-        process = self.start("check-attr", "-z", "--stdin", "filter", stdout=subprocess.PIPE)
-        fields = os.fsdecode(self.finish(process, os.fsencode("\0".join([*paths, ""])))).split("\0")
+        asked = "\0".join([*paths, ""])
+        fields = self.text("check-attr", "-z", "--stdin", "filter", stdin=asked).split("\0")
         return dict(zip(fields[:-1:3], fields[2::3], strict=True))
 
 
@@ -86,12 +93,15 @@ def repository(folder: Path) -> Git:
     ceiling = {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     listed = Git(folder, options, **ceiling).fields("config", "--show-scope", "--name-only", "-l")
     # Comparing a file runs its filter. The user's own, such as LFS, stay; the repository's do not.
-    own_filters = [
-        f"--config-env={name}=ORACLE_TUI_EMPTY"
+    own = [
+        name
         for scope, name in zip(listed[::2], listed[1::2], strict=True)
         if scope in ("local", "worktree") and name.startswith("filter.")
     ]
-    return Git(folder, [*options, *own_filters], ORACLE_TUI_EMPTY="", **ceiling)
+    options += [f"--config-env={name}=ORACLE_TUI_EMPTY" for name in own]
+    git = Git(folder, options, ORACLE_TUI_EMPTY="", **ceiling)
+    git.skipped_filters = {name.removeprefix("filter.").rpartition(".")[0] for name in own}
+    return git
 
 
 @contextmanager

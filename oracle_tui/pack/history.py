@@ -79,16 +79,21 @@ def _named_base(git: Git, head: str, name: str) -> str:
     return shared or commit
 
 
-def _branch_point(git: Git, branch: str) -> str:
-    """Where a feature branch left the nearest trunk, local or remote."""
+def trunks(git: Git) -> list[str]:
+    """The full names of the main branches, local and remote."""
     patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in TRUNKS]
     listed = git.text(
         "for-each-ref", "--format=%(refname) %(symref)", *patterns, "refs/remotes/*/HEAD"
     )
-    trunks = [line.split()[-1] for line in listed.splitlines()]
-    if not trunks or branch in TRUNKS or branch in (ref.split("/", 3)[-1] for ref in trunks):
+    return sorted({line.split()[-1] for line in listed.splitlines()})
+
+
+def _branch_point(git: Git, branch: str) -> str:
+    """Where a feature branch left the nearest trunk."""
+    refs = [] if branch in TRUNKS else trunks(git)
+    if not refs or branch in (ref.split("/", 3)[-1] for ref in refs):
         return ""
-    return git.text("merge-base", "HEAD", *trunks)
+    return git.text("merge-base", "HEAD", *refs)
 
 
 def tracked_changes(git: Git, base: str) -> dict[str, Change]:

@@ -4,7 +4,12 @@ from msgspec import Struct
 
 README = ".oracle/README.md"
 DIFF = ".oracle/changes.diff"
-ALWAYS_PACKED = (".ouroboros/goal.md", ".ouroboros/work.md")
+WORK_NOTES = (".ouroboros/goal.md", ".ouroboros/work.md")
+PROJECT_NOTES = ".ouroboros/memory/PROJECT.md"
+ALWAYS_PACKED = (*WORK_NOTES, PROJECT_NOTES)
+"""They go with any choice of files, unless they are ignored or the work has ended."""
+SECRET = "secret"
+"""The one reason for leaving a file out that naming the file does not override."""
 
 
 class PackedFile(Struct, frozen=True):
@@ -44,5 +49,7 @@ class Manifest(Struct, frozen=True, rename="camel", kw_only=True):
     changed: list[str] = []
     """The paths in `.oracle/changes.diff`."""
     left_out: list[LeftOut] = []
+    changes_left_out: list[LeftOut] = []
+    """Pending changes that are not in the diff."""
     redacted: list[Redaction] = []
     pruned: list[Pruned] = []

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from oracle_tui.pack.history import History
-from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF
-from oracle_tui.pack.plan import SECRET, Plan
+from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, SECRET
+from oracle_tui.pack.plan import Plan
+from oracle_tui.pack.screening import UNCOMPARED
 from oracle_tui.text import count, printable, size
 
 LONGEST_LIST = 500
@@ -19,11 +20,13 @@ def _lines(plan: Plan) -> Iterator[str]:
     chosen = "the whole project" if "." in plan.paths else ", ".join(plan.paths)
     yield f"# {plan.project.name}\n"
     yield f"This archive holds {chosen}: {count(len(plan.files), 'file')}, {size(plan.bytes)}."
+    if plan.narrowing:
+        yield f"Of that, it has only {', and only '.join(plan.narrowing.describe())}."
     yield "Files are as they were on disk, uncommitted edits included."
     yield "A marker that starts with `[REDACTED:` stands for a secret. The real file has the"
     yield "value, so it is no bug, and a patch must never add such a marker."
     if notes := [file.path for file in plan.files if file.path in ALWAYS_PACKED]:
-        yield f"The current goal and work are described in {' and '.join(notes)}."
+        yield f"The project's own notes on itself and its current work are in {', '.join(notes)}."
     if plan.history:
         yield from _git_facts(plan.history)
     else:
@@ -38,6 +41,8 @@ def _lines(plan: Plan) -> Iterator[str]:
         )
     elif plan.history:
         yield "\n## Status\n\nNothing in this archive has changed since the base."
+    if unsure := [entry.path for entry in plan.changes_left_out if entry.reason == UNCOMPARED]:
+        yield from _listing("Not compared", "These may have edits that the diff lacks.", unsure)
     if plan.history and plan.history.commits:
         yield from _listing("Recent commits", "Newest first.", plan.history.commits)
     if plan.left_out:

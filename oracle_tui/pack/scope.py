@@ -1,28 +1,76 @@
-"""The paths that the user named: checked, and made relative to the project."""
+"""The paths and globs that the user named: checked, and made relative to the project."""
 
 import os
+import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 from oracle_tui.errors import OracleError
+
+_WILDCARD = re.compile(r"[*?]|\[.+\]|\{.*,.*\}")
+
+
+class Glob(NamedTuple):
+    folder: str
+    """Taken as it is, so that it may be called `[id]`. Empty for the project."""
+    pattern: str
+
+    def __str__(self) -> str:
+        return f"{self.folder}/{self.pattern}".lstrip("/")
 
 
 class Scope:
     """Some files and folders of a project. `.` is all of it."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    def __init__(self, paths: Iterable[str], globs: Collection[Glob] = ()) -> None:
         self.paths = frozenset(path.rstrip("/") for path in paths)
+        self.globs = globs
         self._whole = "." in self.paths
-        self._above = {folder for path in self.paths for folder in lineage(path)}
+        starts = (*self.paths, *(glob.folder for glob in globs))
+        self.named_folders = {folder for path in starts for folder in lineage(path)}
+        """The paths, the folders that the globs start in, and all folders around those."""
+        self._matches = cache(_matcher(globs)) if globs else None
 
     def holds(self, path: str) -> bool:
-        return self._whole or bool(self.paths and not self.paths.isdisjoint(lineage(path)))
+        if self._whole or (self.paths and not self.paths.isdisjoint(lineage(path))):
+            return True
+        return self._matches is not None and any(map(self._matches, lineage(path)))
 
     def touches(self, path: str) -> bool:
-        """Whether `path`, or anything inside it, is held."""
-        return self.holds(path) or path.rstrip("/") in self._above
+        """Whether `path`, or anything inside it, may be held."""
+        if self.holds(path) or path.rstrip("/") in self.named_folders:
+            return True
+        reaching = (glob.folder for glob in self.globs if re.search(r"/|\*\*", glob.pattern))
+        return path.endswith("/") and any(f"/{path}".startswith(f"/{f}") for f in reaching)
+
+
+def as_glob(project: Path, path: str) -> Glob | None:
+    """`path` as a glob, unless it has no wildcard or a file has just that name."""
+    if not _WILDCARD.search(path) or os.path.lexists(project / path):
+        return None
+    folder = next((folder for folder in lineage(path) if os.path.lexists(project / folder)), "")
+    return Glob(folder, path.removeprefix(folder).lstrip("/"))
+
+
+def _matcher(globs: Collection[Glob]) -> Callable[[str], bool]:
+    """As in a shell: `*` stays within a folder, and `**` crosses any number."""
+    from wcmatch import glob
+    from wcmatch._wcparse import PatternLimitException
+
+    patterns = [str(Glob(glob.escape(folder), pattern)) for folder, pattern in globs]
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
+    try:
+        return glob.compile(patterns, flags=flags, limit=1000 + len(patterns)).match
+    except PatternLimitException:
+        raise OracleError(
+            "archive_input_invalid",
+            "The braces in a glob stand for more than 1,000 patterns.",
+            "Use `*` in their place.",
+        ) from None
 
 
 def lineage(path: str) -> Iterator[str]:

@@ -77,7 +77,7 @@ class Wait(OneJob):
 
 @tool("Check that an oracle job could be sent. Call it before reading files for one.")
 async def oracle_preflight(context: Context, params: Destination) -> Result:
-    from oracle_tui.pack.private_folders import check_project
+    from oracle_tui.pack.project_folder import check_project
 
     details: Json = {
         "session": {"persisted": False},
@@ -227,7 +227,7 @@ def _question(context: Context, params: Destination, **rest: Any) -> Question:
 
 
 def _secrets_note(store: JobStore, job: Job) -> str:
-    from oracle_tui.pack.plan import SECRET
+    from oracle_tui.pack.manifest import SECRET
 
     manifest = store.folder(job.id).read_manifest()
     found = [f"{entry.path} (left out)" for entry in manifest.left_out if entry.reason == SECRET]

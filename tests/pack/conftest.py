@@ -21,6 +21,10 @@ class Packed(NamedTuple):
         return {entry.path: entry.reason for entry in self.manifest.left_out}
 
     @property
+    def changes_left_out(self):
+        return {entry.path: entry.reason for entry in self.manifest.changes_left_out}
+
+    @property
     def diff(self):
         return self.members[DIFF].decode()
 

@@ -55,7 +55,7 @@ def test_a_trunk_shows_only_pending_changes_unless_a_base_is_named(repo, pack):
 def test_no_commits_yet(tmp_path, pack):
     write_files(tmp_path / "new", {"staged.txt": "s\n", "loose.txt": "l\n", "logo.png": b"\0\1"})
     git(tmp_path / "new", "init", "-q")
-    git(tmp_path / "new", "add", "staged.txt")
+    git(tmp_path / "new", "add", "staged.txt", "logo.png")
     packed = pack(tmp_path / "new")
     assert packed.manifest.changed == ["logo.png", "loose.txt", "staged.txt"]
     assert "Binary files /dev/null and b/logo.png differ" in packed.diff

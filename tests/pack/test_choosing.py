@@ -5,7 +5,8 @@ import tarfile
 import pytest
 
 from oracle_tui.errors import OracleError
-from oracle_tui.pack.plan import SECRET, plan_pack
+from oracle_tui.pack.manifest import ALWAYS_PACKED, SECRET
+from oracle_tui.pack.plan import plan_pack
 from oracle_tui.pack.scope import relative_path
 from tests.support.repos import git, make_repo, write_files
 
@@ -34,11 +35,11 @@ def test_a_named_file_is_packed_even_if_ignored_but_a_named_folder_admits_none(r
 
 def test_gitignore_counts_outside_git_and_nested_repositories_decide_for_themselves(tmp_path, pack):
     folder = tmp_path / "plain"
-    write_files(folder, {".gitignore": "*.log\n", "a.py": "a\n", "a.log": "", "venv/x": ""})
+    write_files(folder, {".gitignore": "*.log\n", "setup.py": "a\n", "a.log": "", "venv/x": ""})
     inner = make_repo(folder / "inner", {"b.py": "b\n", ".gitignore": "private\n"})
     write_files(inner, {"private": "p\n", "b.py": "edited\n"})
     packed = pack(folder)
-    assert packed.files == {".gitignore", "a.py", "inner/b.py", "inner/.gitignore"}
+    assert packed.files == {".gitignore", "setup.py", "inner/b.py", "inner/.gitignore"}
     assert "--- a/inner/b.py" in packed.diff
     assert not (folder / ".git").exists()
 
@@ -110,10 +111,14 @@ def test_a_name_that_is_not_utf8_is_left_out(repo, pack):
     assert set(pack(repo, ".").left_out) == {"caf�"}
 
 
-def test_goal_and_work_ride_along(repo, pack):
-    notes = {f".ouroboros/{name}": "text\n" for name in ("goal.md", "work.md", "other.md")}
-    write_files(repo, {".gitignore": ".ouroboros/\n", **notes})
-    assert pack(repo, "src").files == {"src/app.py", ".ouroboros/goal.md", ".ouroboros/work.md"}
+def test_active_work_and_memory_ride_along_unless_ignored(repo, pack):
+    goal, work, memory = ALWAYS_PACKED
+    write_files(repo, dict.fromkeys([*ALWAYS_PACKED, ".ouroboros/other.md"], "text\n"))
+    assert pack(repo, "src").files == {"src/app.py", goal, work, memory}
+    write_files(repo, {work: "\ufeff---\r\nStatus: Done\r\n---\r\n"})
+    assert pack(repo, "src").files == {"src/app.py", memory}
+    write_files(repo, {".gitignore": ".ouroboros/\n", work: "text\n"})
+    assert pack(repo, "src").files == {"src/app.py"}
 
 
 def test_own_folders_and_output_inside_the_project_change_nothing(repo, pack, monkeypatch):
@@ -129,7 +134,7 @@ def test_own_folders_and_output_inside_the_project_change_nothing(repo, pack, mo
     [
         ([], "archive_input_required"),
         ([" "], "archive_input_blank"),
-        (["src/*.py"], "archive_input_missing"),
+        (["src/*.rs"], "archive_input_missing"),
         (["../elsewhere"], "archive_input_outside_project"),
         (["escape/hosts"], "archive_input_symlink_escape"),
         ([".env"], "archive_empty"),

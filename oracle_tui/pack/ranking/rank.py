@@ -9,8 +9,9 @@ from math import log
 import re2
 
 from oracle_tui.pack.contents import opened
-from oracle_tui.pack.plan import Plan, PlannedFile
+from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.ranking.question import Question
+from oracle_tui.pack.screening import PlannedFile
 from oracle_tui.pack.tokens import count_tokens
 
 

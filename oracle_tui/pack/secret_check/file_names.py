@@ -2,9 +2,10 @@
 
 import re
 
-_SECRET_FOLDERS = frozenset(
-    ("secrets", ".secrets", ".auth", ".ssh", ".gnupg", ".aws", ".azure", ".kube")
-)
+from oracle_tui.pack.file_kinds import is_code
+
+_SECRET_FOLDERS = frozenset((".auth", ".ssh", ".gnupg", ".aws", ".azure", ".kube"))
+_SECRETS_OR_THEIR_CODE = frozenset(("secrets", ".secrets"))
 _SECRET_NAMES = frozenset(
     (
         *(".envrc", ".flaskenv", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass"),
@@ -42,4 +43,5 @@ def is_secret(path: str) -> bool:
         or path.endswith(_SECRET_ENDINGS)
         or bool(_SECRET_FAMILIES.fullmatch(name) and not name.endswith(_TEMPLATE_ENDINGS))
         or not _SECRET_FOLDERS.isdisjoint(folders)
+        or not (_SECRETS_OR_THEIR_CODE.isdisjoint(folders) or is_code(name))
     )

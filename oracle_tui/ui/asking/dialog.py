@@ -12,8 +12,8 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.record import Job
-from oracle_tui.pack.manifest import Redaction
-from oracle_tui.pack.plan import SECRET, Plan, plan_pack
+from oracle_tui.pack.manifest import SECRET, Redaction
+from oracle_tui.pack.plan import Plan, plan_pack
 from oracle_tui.text import count, printable, size
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.asking.draft import Draft

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sized
 from textual.content import Content
 
 from oracle_tui.errors import OracleError
-from oracle_tui.pack.plan import SECRET
+from oracle_tui.pack.manifest import SECRET
 from oracle_tui.text import one_line, size
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.asking.selection import FileSelection, Node

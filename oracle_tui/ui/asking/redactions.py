@@ -11,7 +11,8 @@ from textual.content import Content
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.contents import opened
 from oracle_tui.pack.manifest import Redaction
-from oracle_tui.pack.plan import Plan, PlannedFile
+from oracle_tui.pack.plan import Plan
+from oracle_tui.pack.screening import PlannedFile
 from oracle_tui.pack.secret_check.redaction import Redactor
 from oracle_tui.providers.catalog import MIB
 from oracle_tui.text import count, one_line

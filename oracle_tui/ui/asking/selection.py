@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from oracle_tui.pack.plan import SECRET, Plan
+from oracle_tui.pack.manifest import SECRET
+from oracle_tui.pack.plan import Plan
 
 
 @dataclass(eq=False, slots=True)
