@@ -119,6 +119,7 @@ def checked_out_with_crlf(repo):
 
 def outside_git(repo):
     shutil.rmtree(repo / ".git")
+    write_files(repo, {"Makefile": ""})
 
 
 @pytest.mark.parametrize("state", [uncommitted, committed, checked_out_with_crlf, outside_git])
