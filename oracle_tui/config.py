@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, field
 
 Text = Annotated[str, Meta(min_length=1)]
 Seconds = Annotated[float, Meta(gt=0)]
-ArchiveFormat = Literal["tar.zst", "tar.gz", "zip"]
+ArchiveFormat = Literal["tar.zst", "tar.gz", "zip", "md"]
 ThinkingLevel = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 AdvisorMode = Literal["off", "periodic", "checkpoints", "watchdog"]
 

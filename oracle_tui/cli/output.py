@@ -27,6 +27,30 @@ def print_text(text: str) -> None:
     print(printable(text).removesuffix("\n"), flush=True)
 
 
+def print_verbatim(text: bytes) -> None:
+    """Byte for byte into a pipe or a file. A terminal gets nothing that it would obey."""
+    if sys.stdout.isatty():
+        print_text(text.decode())
+    else:
+        sys.stdout.buffer.write(text)
+        sys.stdout.flush()
+
+
+def copy_text(text: str) -> str:
+    """Put `text` on the clipboard, and say how sure that is."""
+    from oracle_tui.clipboard import copy_locally, copy_through_terminal
+
+    if copy_locally(text):
+        return "It is on the clipboard."
+    if copy_through_terminal(text):
+        return "It was sent to the terminal's clipboard. Some terminals refuse that, or long texts."
+    raise OracleError(
+        "no_clipboard",
+        "There is no clipboard program here, and no terminal.",
+        "Use - in place of --copy, and pipe the text where you need it.",
+    )
+
+
 def tell(text: str) -> None:
     """Progress or advice for the person. The command goes on if nobody reads it any more."""
     try:

@@ -18,20 +18,30 @@ def pack_json(manifest: Manifest) -> dict[str, Any]:
         "leftOut": manifest.left_out,
         "redacted": manifest.redacted,
         "pruned": manifest.pruned,
+        "tokens": manifest.tokens,
+        "changesLeftOut": manifest.changes_left_out,
+        "why": manifest.why,
     }
 
 
 def pack_text(manifest: Manifest) -> str:
     largest = sorted(manifest.files, key=lambda file: -file.bytes)
-    left_out = sorted(manifest.left_out, key=lambda entry: entry.reason != SECRET)
+    unsent = manifest.changes_left_out
+    left_out = sorted(
+        set(manifest.left_out) - set(unsent), key=lambda entry: (entry.reason != SECRET, entry.path)
+    )
     total = size(sum(file.bytes for file in largest))
+    by_size = [(file.path, size(file.bytes)) for file in largest]
     sections = {
-        "Files": [(file.path, size(file.bytes)) for file in largest],
+        "Files, the best first" if manifest.why else "Files": [*manifest.why.items()] or by_size,
         "Changed": [(path, "") for path in manifest.changed],
+        "Pending changes left out": [(entry.path, entry.reason) for entry in unsent],
         "Left out": [(entry.path, entry.reason) for entry in left_out],
         "Redacted": [(f"{entry.path}:{entry.line}", entry.kind) for entry in manifest.redacted],
     }
     summary = f"{count(len(largest), 'file')}, {total}, packed into {size(manifest.bytes)}"
+    if manifest.tokens is not None:
+        summary += f", {count(manifest.tokens, 'token')}"
     tables = (_table(title, rows) for title, rows in sections.items() if rows)
     return "\n\n".join([summary, *tables])
 

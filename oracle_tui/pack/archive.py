@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from hashlib import file_digest
 from io import BufferedRandom
 from pathlib import Path
@@ -14,13 +14,15 @@ from oracle_tui.errors import OracleError
 from oracle_tui.files import private_opener
 from oracle_tui.pack.contents import FileChanged, add_file, spooled
 from oracle_tui.pack.diff import write_diff
-from oracle_tui.pack.formats import REGULAR, Member, format_of, writer
+from oracle_tui.pack.file_kinds import is_binary
+from oracle_tui.pack.formats import REGULAR, Add, Member, format_of, writer
 from oracle_tui.pack.history import UNTRACKED
 from oracle_tui.pack.ignore_rules import build_folder
 from oracle_tui.pack.manifest import DIFF, README, Manifest, Pruned
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.readme import readme
 from oracle_tui.pack.secret_check.redaction import redact_bytes
+from oracle_tui.pack.tokens import TokenTally
 from oracle_tui.providers.catalog import MIB, ArchiveFormat
 from oracle_tui.text import size
 
@@ -37,21 +39,30 @@ class _FarTooLarge(Exception):
 
 
 def write_pack(
-    plan: Plan, output: Path, *, limit: int, on_progress: OnProgress | None = None
+    plan: Plan,
+    output: Path,
+    *,
+    limit: int,
+    on_progress: OnProgress | None = None,
+    count_tokens: bool = False,
 ) -> Manifest:
     """Write `output` whole or not at all. The same tree always gives the same bytes."""
     archive_format = format_of(output)
     output = _checked_output(output)
     if output.is_relative_to(plan.project):
         plan = plan.without([str(output.relative_to(plan.project))], reason=None)
+    if archive_format == "md":
+        binary = [file.path for file in plan.files if is_binary(f"{plan.project}/{file.path}")]
+        plan = plan.without(binary, "not text") if binary else plan
     draft = output.with_name(f".oracle-pack-{os.urandom(4).hex()}.tmp")
     pruned: list[Pruned] = []
     initial_bytes = 0
     try:
         while True:
+            tally = TokenTally() if count_tokens else None
             try:
                 with open(draft, "w+b", opener=private_opener) as file:
-                    manifest = _attempt(plan, file, archive_format, limit, on_progress)
+                    manifest = _attempt(plan, file, archive_format, limit, on_progress, tally)
             except FileChanged as error:
                 plan = _without_vanished(plan, error)
                 continue
@@ -87,6 +98,7 @@ def _attempt(
     archive_format: ArchiveFormat,
     limit: int,
     on_progress: OnProgress | None,
+    tally: TokenTally | None,
 ) -> Manifest | None:
     """Write the archive once; nothing if it was given up as far too large."""
     if plan.bytes > LARGEST_CONTENT:
@@ -106,7 +118,8 @@ def _attempt(
     packed = []
     notes, redacted = redact_bytes(readme(plan).encode(), README)
     try:
-        with writer(file, archive_format) as add:
+        with writer(file, archive_format) as write:
+            add = _counting(write, tally) if tally else write
             add(Member(README, REGULAR, len(notes), [notes]))
             if plan.history or plan.changes:
                 with TemporaryFile() as diff:
@@ -129,7 +142,23 @@ def _attempt(
         left_out=plan.left_out,
         changes_left_out=plan.changes_left_out,
         redacted=redacted,
+        narrowing=plan.narrowing,
+        why=plan.why,
+        tokens=tally.total() if tally else None,
     )
+
+
+def _counting(add: Add, tally: TokenTally) -> Add:
+    """Count each text as it would stand in a Markdown pack, whatever the format."""
+
+    def counted(member: Member) -> Iterator[bytes]:
+        tally.add(f"## {member.path}\n\n```md\n```\n\n".encode())
+        for chunk in member.chunks:
+            if b"\0" not in chunk:
+                tally.add(chunk)
+            yield chunk
+
+    return lambda member: add(Member(member.path, member.mode, member.size, counted(member)))
 
 
 def _without_vanished(plan: Plan, error: FileChanged) -> Plan:

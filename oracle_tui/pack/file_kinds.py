@@ -9,6 +9,9 @@ from functools import cache
 
 OPAQUE = "archive, document or database"
 DATA = "untracked data"
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+BUNDLE_START = "# Project files, packed by oracle-tui"
+"""The first line of a Markdown pack, which is no prose of the project."""
 
 _LARGEST_WRITTEN = 1024 * 1024
 """Source or prose beyond this size was not written by a person."""
@@ -72,6 +75,13 @@ def is_opaque(path: str) -> bool:
     return kind not in _CODE and (kind in _OPAQUE or bool(_OPAQUE_START.match(_start(path, 512))))
 
 
+def is_binary(path: str) -> bool:
+    if is_code(path):
+        return False
+    start = _start(path, 8192)
+    return bool(_OPAQUE_START.match(start)) or (b"\0" in start and start[:2] not in UTF16_MARKS)
+
+
 def is_data(path: str, size: int, tracked_endings: Collection[str]) -> bool:
     """Whether this file is something other than source, a project's settings or prose.
 
@@ -87,7 +97,7 @@ def is_data(path: str, size: int, tracked_endings: Collection[str]) -> bool:
     if kind in _CODE or is_tooling:
         return False
     content = _start(path, _LARGEST_SETTINGS)
-    if b"\0" in content:
+    if b"\0" in content or content.startswith(BUNDLE_START.encode()):
         return True
     return kind != "ipynb" and _holds_records(content.decode("utf-8-sig", "replace"), kind)
 

@@ -1,4 +1,4 @@
-"""Writing and reading the three archive formats. No owner, time or machine shows in them."""
+"""Writing and reading a pack in each format. No owner, time or machine shows in them."""
 
 import os
 import stat
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, BinaryIO, NamedTuple, get_args
 
 from oracle_tui.errors import OracleError
+from oracle_tui.pack import markdown
 from oracle_tui.providers.catalog import MIB, ArchiveFormat
 
 REGULAR = stat.S_IFREG | 0o644
@@ -37,13 +38,15 @@ def format_of(archive: Path) -> ArchiveFormat:
     raise OracleError(
         "invalid_archive_format",
         f"The ending of {archive.name!r} names no archive format.",
-        "Use .tar.zst, .tar.gz or .zip.",
+        "Use .tar.zst, .tar.gz, .zip or .md.",
         rejectedValue=archive.name,
         allowedValues=list(endings),
     )
 
 
 def writer(file: BinaryIO, archive_format: ArchiveFormat) -> AbstractContextManager[Add]:
+    if archive_format == "md":
+        return _markdown_writer(file)
     return _zip_writer(file) if archive_format == "zip" else _tar_writer(file, archive_format)
 
 
@@ -51,6 +54,9 @@ def read_pack(archive: Path) -> Iterator[tuple[str, bytes]]:
     """The path and content of each regular file in a pack, its notes first."""
     archive_format = format_of(archive)
     with archive.open("rb") as file:
+        if archive_format == "md":
+            yield from markdown.sections(file.read())
+            return
         if archive_format == "zip":
             import zipfile
 
@@ -109,6 +115,20 @@ def _tar_writer(file: BinaryIO, archive_format: ArchiveFormat) -> Iterator[Add]:
     with _stream(file, archive_format, "wb") as stream:
         yield add
         stream.write(bytes(2 * tarfile.BLOCKSIZE))
+
+
+@contextmanager
+def _markdown_writer(file: BinaryIO) -> Iterator[Add]:
+    def add(member: Member) -> None:
+        content = b"".join(member.chunks)
+        if member.mode == LINK:
+            target = content.decode(errors="replace")
+            file.write(markdown.remark(member.path, f"A symbolic link to {target!r}."))
+        else:
+            file.write(markdown.section(member.path, content))
+
+    file.write(markdown.OPENING)
+    yield add
 
 
 @contextmanager

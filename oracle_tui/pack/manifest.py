@@ -1,6 +1,8 @@
 """What went into a pack, what stayed out and why. A job keeps it as `pack.json`."""
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+from oracle_tui.pack.narrowing import Narrowing
 
 README = ".oracle/README.md"
 DIFF = ".oracle/changes.diff"
@@ -53,3 +55,8 @@ class Manifest(Struct, frozen=True, rename="camel", kw_only=True):
     """Pending changes that are not in the diff."""
     redacted: list[Redaction] = []
     pruned: list[Pruned] = []
+    narrowing: Narrowing = field(default_factory=Narrowing)
+    why: dict[str, str] = {}
+    """For files that were chosen by the question: what ties each to it. The best come first."""
+    tokens: int | None = None
+    """Of all the text in the pack, if it was counted."""

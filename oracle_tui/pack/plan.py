@@ -28,6 +28,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     changes_left_out: list[LeftOut] = []
     history: History | None
     repositories: dict[str, Git]
+    why: dict[str, str] = {}
+    changed_since_parent: list[str] | None = None
+    """For a follow-up: the files that differ from what the job before it sent."""
 
     @property
     def changed(self) -> list[str]:

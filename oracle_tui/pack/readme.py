@@ -9,6 +9,7 @@ from oracle_tui.pack.screening import UNCOMPARED
 from oracle_tui.text import count, printable, size
 
 LONGEST_LIST = 500
+LONGEST_LIST_ON_A_BUDGET = 10
 
 
 def readme(plan: Plan) -> str:
@@ -18,8 +19,9 @@ def readme(plan: Plan) -> str:
 
 def _lines(plan: Plan) -> Iterator[str]:
     chosen = "the whole project" if "." in plan.paths else ", ".join(plan.paths)
+    longest = LONGEST_LIST_ON_A_BUDGET if plan.narrowing.budget else LONGEST_LIST
     yield f"# {plan.project.name}\n"
-    yield f"This archive holds {chosen}: {count(len(plan.files), 'file')}, {size(plan.bytes)}."
+    yield f"This pack holds {chosen}: {count(len(plan.files), 'file')}, {size(plan.bytes)}."
     if plan.narrowing:
         yield f"Of that, it has only {', and only '.join(plan.narrowing.describe())}."
     yield "Files are as they were on disk, uncommitted edits included."
@@ -31,6 +33,10 @@ def _lines(plan: Plan) -> Iterator[str]:
         yield from _git_facts(plan.history)
     else:
         yield "The project is not a git repository."
+    if plan.changed_since_parent is not None:
+        since = "These files differ from the ones that came with the last question."
+        since = since if plan.changed_since_parent else "No file that was sent has changed."
+        yield from _listing("Since the last question", since, plan.changed_since_parent)
     if plan.changes:
         yield from _listing(
             "Status",
@@ -40,15 +46,16 @@ def _lines(plan: Plan) -> Iterator[str]:
             [f"{change.state} {change.path}" for change in plan.changes],
         )
     elif plan.history:
-        yield "\n## Status\n\nNothing in this archive has changed since the base."
+        yield "\n## Status\n\nNothing in this pack has changed since the base."
     if unsure := [entry.path for entry in plan.changes_left_out if entry.reason == UNCOMPARED]:
         yield from _listing("Not compared", "These may have edits that the diff lacks.", unsure)
     if plan.history and plan.history.commits:
-        yield from _listing("Recent commits", "Newest first.", plan.history.commits)
+        yield from _listing("Recent commits", "Newest first.", plan.history.commits[:longest])
     if plan.left_out:
         secrets_first = sorted(plan.left_out, key=lambda entry: entry.reason != SECRET)
         entries = [f"{entry.path} ({entry.reason})" for entry in secrets_first]
-        yield from _listing("Left out", "These belong to the project, but are not here.", entries)
+        introduction = "These belong to the project, but are not here."
+        yield from _listing("Left out", introduction, entries, longest)
 
 
 def _git_facts(history: History) -> Iterator[str]:
@@ -59,8 +66,10 @@ def _git_facts(history: History) -> Iterator[str]:
         yield "- This is a shallow clone, so the diff may lack commits of the branch."
 
 
-def _listing(title: str, introduction: str, entries: list[str]) -> Iterator[str]:
+def _listing(
+    title: str, introduction: str, entries: list[str], most: int = LONGEST_LIST
+) -> Iterator[str]:
     yield f"\n## {title}\n\n{introduction}\n"
-    yield from ("    " + entry.replace("\n", "\\n") for entry in entries[:LONGEST_LIST])
-    if len(entries) > LONGEST_LIST:
-        yield f"\nAnd {len(entries) - LONGEST_LIST:,} more."
+    yield from ("    " + entry.replace("\n", "\\n") for entry in entries[:most])
+    if len(entries) > most:
+        yield f"\nAnd {len(entries) - most:,} more."

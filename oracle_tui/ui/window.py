@@ -19,6 +19,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from oracle_tui import locations
+from oracle_tui.clipboard import copy_locally
 from oracle_tui.config import Config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.text import printable
@@ -153,7 +154,7 @@ class Window(App[None]):
         self.run_worker(self._copy_locally(text, what))
 
     async def _copy_locally(self, text: str, what: str) -> None:
-        if await asyncio.to_thread(desktop.copy_locally, text):
+        if await asyncio.to_thread(copy_locally, text):
             self.notify(f"Copied {what}.", timeout=2)
         else:
             self.notify(
