@@ -119,6 +119,8 @@ class Backend:
 
         question.answer = answer = question.answer if scripted else self.compose(question)
         self._advance(question, "thinking", 0)
+        if answer.error and not answer.markdown and question.is_research:
+            return self._advance(question, "failed", 0)
         pause(self.switches.thinking_seconds)
         self.gates.thinking.pass_through(abandoned)
         half = max(1, round(self.switches.writing_seconds * PIECES_A_SECOND / 2))
@@ -129,7 +131,7 @@ class Backend:
                 self.gates.midway.pass_through(abandoned)
                 if answer.error:
                     break
-        self._advance(question, "failed" if answer.error else "finished", question.written)
+        return self._advance(question, "failed" if answer.error else "finished", question.written)
 
     def _advance(self, question: Question, phase: Phase, written: int) -> None:
         with self.changed:

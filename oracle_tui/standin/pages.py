@@ -46,6 +46,10 @@ def asset(name: str) -> Response:
     return Response(path.read_bytes(), ASSET_TYPES[path.suffix])
 
 
+def rendered(markdown: str) -> str:
+    return str(_markdown.render(markdown))
+
+
 def title(conversation: list[Question]) -> str:
     return " ".join(conversation[0].text.split()[:6])[:60] or "New chat"
 
@@ -66,14 +70,15 @@ def exchange(question: Question, markdown: str, copied: str, images: list[str]) 
         "answerId": question.answer_id,
         "model": question.model,
         "text": question.text,
+        "tool": question.tool,
         "attachments": [attachment.name for attachment in question.attachments],
         "phase": question.phase,
         "running": question.running,
         "seconds": question.seconds_taken,
         "preamble": answer.preamble,
-        "html": _markdown.render(markdown),
+        "html": rendered(markdown),
         "copied": copied,
-        "rivalHtml": _markdown.render(answer.rival) if question.finished else "",
+        "rivalHtml": rendered(answer.rival) if question.finished else "",
         "files": [file.name for file in question.files],
         "images": images,
         "error": answer.error if question.phase == "failed" else "",

@@ -55,6 +55,8 @@ class Answer(Struct):
     """A second answer, for the user to choose between."""
     error: str = ""
     """The generation breaks halfway, with this notice."""
+    asks_back: bool = False
+    """Deep research replies with this question, and does not begin."""
     resolved_model: str = ""
     """The lesser model that really answered."""
 
@@ -71,12 +73,31 @@ class Question(Struct, kw_only=True):
     effort: str | None = None
     text: str
     attachments: list[Attachment] = []
+    system_hints: list[str] = []
+    project: str | None = None
+    """The name of the ChatGPT project that holds it."""
     answer_id: str = field(default_factory=new_id)
     received_at: float = field(default_factory=time.time)
     finished_at: float | None = None
     phase: Phase = "thinking"
     answer: Answer = field(default_factory=lambda: Answer(""))
     written: int = 0
+
+    @property
+    def tool(self) -> Literal["research", "search"] | None:
+        if any(hint.endswith("deep_research") for hint in self.system_hints):
+            return "research"
+        return "search" if "search" in self.system_hints else None
+
+    @property
+    def is_research(self) -> bool:
+        """If so, `thinking` is the wait on its plan, and `writing` is the research."""
+        return self.tool == "research" and not self.answer.asks_back
+
+    @property
+    def streaming(self) -> bool:
+        """Whether the site says that the turn goes on. Research goes on after its turn."""
+        return self.running and not self.is_research
 
     @property
     def running(self) -> bool:

@@ -94,7 +94,7 @@ class Site(Backend, ABC):
         """What the page needs to draw one exchange."""
 
     @abstractmethod
-    def boot(self, signed_in: bool) -> dict[str, Any]:
+    def boot(self, request: Request, history: list[Question]) -> dict[str, Any]:
         """What this site's page needs to start, beside what every page gets."""
 
     @property
@@ -137,7 +137,9 @@ class Site(Backend, ABC):
         return response
 
     def stop_generating(self, request: Request, conversation_id: str = "") -> Response:
-        self.stop(conversation_id or request.json()["conversation_id"])
+        conversation_id = conversation_id or request.json()["conversation_id"]
+        if any(question.streaming for question in self.conversation(conversation_id)):
+            self.stop(conversation_id)
         return json_response({})
 
     def stored_name(self, name: str) -> str:
@@ -208,7 +210,7 @@ class Site(Backend, ABC):
         with self.changed:
             self.page_loads += 1
             history = self.conversation(conversation_id or "") if signed_in else []
-            boot = self.boot(signed_in) | {
+            boot = self.boot(request, history) | {
                 "site": self.name,
                 "signedIn": signed_in,
                 "words": self.words,

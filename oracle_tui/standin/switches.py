@@ -72,6 +72,16 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     resets_on_upload: bool = False
     heavy: Literal["granted", "listed", "errors", "exhausted"] = "granted"
 
+    # ChatGPT's tools and projects.
+    tools: frozenset[Literal["research", "search"]] = frozenset({"research", "search"})
+    research_spent: bool = False
+    research_status: Literal[7] | None = None
+    """The `async_status` of a conversation with research in it, running or not."""
+    projects: tuple[str, ...] = ("Recipes", "Oracle jobs (old)", "Oracle jobs")
+    project_chats_in_history: bool = False
+    leaves_project: bool = False
+    """A project's page turns into the home page when the question is typed."""
+
     # Uploading and sending.
     upload: Literal["accepted", "rejected", "dropped"] = "accepted"
     """A dropped upload looks fine, but the message arrives without it."""

@@ -176,3 +176,46 @@ def test_a_site_serves_https_under_the_real_name_and_can_be_controlled(tmp_path)
     assert (url.scheme, url.host, healthy.status_code) == ("https", "chatgpt.com", 200)
     assert state["cookies"][0]["domain"] == ".chatgpt.com"
     assert (challenged.status_code, challenged.headers["cf-mitigated"]) == (403, "challenge")
+
+
+RESEARCH = {"system_hints": ["plugin:connector_openai_deep_research"]}
+
+
+def research_state(http, question):
+    record = http.get(f"/backend-api/conversations/{question.conversation_id}").json()
+    [sdk] = [m["metadata"]["chatgpt_sdk"] for m in record["messages"] if m["author"]["name"]]
+    return json.loads(sdk["widget_state"])
+
+
+def test_research_looks_like_a_finished_turn_from_the_start(site, http):
+    site.script(Answer("# Locks\n\nOne writer.[^1]", [Citation("A", "https://example.com/a")]))
+    with site.gates.midway:
+        ask(http, **RESEARCH)
+        site.gates.midway.wait_for_arrival()
+        [question] = site.questions
+        status = http.get(f"/backend-api/conversation/{question.conversation_id}/stream_status")
+        *_, tool, line = main_line(http, question)
+        assert (status.json()["status"], line["end_turn"]) == ("COMPLETE", True)
+        assert "widget_state" not in tool["metadata"]["chatgpt_sdk"]
+        assert research_state(http, question)["status"] == "researching"
+    state = research_state(http, answered(site))
+
+    assert state["report_message"]["content"]["parts"][0].startswith("# Locks")
+    assert state["step_statuses_by_plan"]["plan-1"]["step-3"] == "in_progress"
+
+
+def test_research_with_no_allowance_left(site, http):
+    site.switch(research_spent=True)
+    ask(http, **RESEARCH)
+    assert research_state(http, answered(site)) == {"status": "rate_limited"}
+
+
+def test_the_chats_of_a_project_are_listed_only_there(site, http):
+    listing = http.get("/backend-api/gizmos/snorlax/sidebar?limit=50").json()
+    last = http.get(f"/backend-api/gizmos/snorlax/sidebar?cursor={listing['cursor']}").json()
+    project = last["items"][0]["gizmo"]["gizmo"]["id"]
+    ask(http, conversation_mode={"kind": "gizmo_interaction", "gizmo_id": project})
+
+    [chat] = http.get(f"/backend-api/gizmos/{project}/conversations").json()["items"]
+    assert chat["id"] == site.questions[0].conversation_id
+    assert http.get("/backend-api/conversations").json()["items"] == []

@@ -1,5 +1,6 @@
 """The page really shows its faults, so that a driver which passes has met them."""
 
+import re
 from typing import get_args
 
 import pytest
@@ -121,3 +122,38 @@ def test_every_control_can_be_renamed_and_still_works(page, shell):
 
         assert seen == controls | {None}
         assert site.questions[0].effort == "extended"
+
+
+def choose_tool(page, title):
+    button(page, "Add files and more").click()
+    page.get_by_text(title).click()
+
+
+@pytest.mark.parametrize("shell", ["new", "old"])
+def test_research_outlasts_its_turn_and_is_stopped_in_its_frame(page, shell):
+    with chatgpt_site(shell=shell) as site, site.gates.midway:
+        open_site(page, site)
+        choose_tool(page, "Web search")
+        page.get_by_role("textbox").fill("Why?")
+        expect(page.get_by_role("textbox")).to_have_text("Why?")  # The chip went with the text.
+        choose_tool(page, "Deep research")
+        with site.gates.thinking:
+            page.get_by_role("textbox").press("Enter")
+            card = page.frame_locator('[title="internal://deep-research"]').frame_locator("#root")
+            expect(button(card, "Start")).to_be_visible()
+        expect(page.get_by_text("I have started the research")).to_be_visible()
+        expect(page.get_by_role("textbox")).to_have_text("Deep research")
+        button(card, "Stop research").click()
+        site.wait_until(lambda: site.questions[0].stopped)
+
+        assert (site.questions[0].tool, site.questions[0].text[:4]) == ("research", "Why?")
+
+
+def test_a_chat_begun_on_the_page_of_a_project_belongs_to_it(page):
+    with chatgpt_site() as site:
+        open_site(page, site)
+        page.get_by_role("link", name="Oracle jobs", exact=True).click()
+        page.get_by_role("textbox", name="New chat in Oracle jobs").fill("Why?")
+        page.keyboard.press("Enter")
+        page.wait_for_url(re.compile(r"/g/g-p-\w{32}-oracle-jobs/c/[\da-f-]{36}$"))
+        assert site.questions[0].project == "Oracle jobs"

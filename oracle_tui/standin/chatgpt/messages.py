@@ -21,16 +21,22 @@ def exchange(question: Question, switches: Switches) -> Iterator[Message]:
     yield user_message(question)
     if question.effort:
         thoughts = [{"summary": "Reading the question", "content": "", "finished": True}]
-        yield _assistant(question, "thoughts", {"content_type": "thoughts", "thoughts": thoughts})
+        yield from_assistant(
+            question, "thoughts", {"content_type": "thoughts", "thoughts": thoughts}
+        )
     if answer.preamble:
-        preamble = _assistant(question, "preamble", _text(answer.preamble))
+        preamble = from_assistant(question, "preamble", as_text(answer.preamble))
         preamble["metadata"]["is_thinking_preamble_message"] = True
         yield preamble | {"channel": "commentary"}
     if question.phase == "thinking":
         return
     if question.effort:
         recap = {"content_type": "reasoning_recap", "content": f"Took {question.seconds_taken}s"}
-        yield _assistant(question, "recap", recap) | {"end_turn": question.model.endswith("-pro")}
+        yield from_assistant(question, "recap", recap) | {
+            "end_turn": question.model.endswith("-pro")
+        }
+    if question.tool == "search":
+        yield from _search(question)
     if answer.canvas:
         yield from _canvas(question)
     if question.images:
@@ -39,20 +45,22 @@ def exchange(question: Question, switches: Switches) -> Iterator[Message]:
             return
     yield final_message(question, switches)
     if question.finished and switches.trailing_node:
-        hidden = _assistant(question, "trailing", _text("Is there anything else?"))
+        hidden = from_assistant(question, "trailing", as_text("Is there anything else?"))
         hidden["metadata"]["is_visually_hidden_from_conversation"] = True
         yield hidden | {"end_turn": True, "channel": "final"}
 
 
 def system_message(question: Question) -> Message:
-    opening = _message(question, question.part_id("opening"), "system", _text(""))
+    opening = _message(question, question.part_id("opening"), "system", as_text(""))
     return opening | {"end_turn": True, "metadata": {"is_visually_hidden_from_conversation": True}}
 
 
 def user_message(question: Question) -> Message:
-    message = _message(question, question.message_id, "user", _text(question.text))
+    message = _message(question, question.message_id, "user", as_text(question.text))
     if attachments := [{"id": a.id, "name": a.name, "size": a.size} for a in question.attachments]:
         message["metadata"]["attachments"] = attachments
+    if question.system_hints:
+        message["metadata"]["system_hints"] = question.system_hints
     # The resolved model is not always on the answer's own message.
     message["metadata"]["resolved_model_slug"] = question.answer.resolved_model or question.model
     return message
@@ -61,14 +69,14 @@ def user_message(question: Question) -> Message:
 def final_message(question: Question, switches: Switches) -> Message:
     text = question.answer.cite(markdown(question), citation_token)
     text = text.replace(FILE_CITATION, FILE_TOKEN)
-    message = _assistant(question, "answer", _text(text))
+    message = from_assistant(question, "answer", as_text(text))
     message.update(id=question.answer_id, channel="final")
     metadata = message["metadata"]
     metadata["content_references"] = _references(question, text)
     if question.answer.resolved_model:
         metadata["model_adjustments"] = ["auto:smaller_model:reached_message_cap"]
     if switches.generated_ui:
-        message["content"] = _text(f"<box>\n{text}\n</box>")
+        message["content"] = as_text(f"<box>\n{text}\n</box>")
         uncited = question.answer.cite(markdown(question), lambda *_: "")
         metadata["model_dil_v2"] = {"fallbackMarkdown": uncited}
     elif switches.components and "\ue200" in text:
@@ -84,7 +92,7 @@ def final_message(question: Question, switches: Switches) -> Message:
 
 
 def rival_message(question: Question) -> Message:
-    rival = _assistant(question, "rival", _text(question.answer.rival))
+    rival = from_assistant(question, "rival", as_text(question.answer.rival))
     return rival | {"channel": "final", "end_turn": True}
 
 
@@ -103,7 +111,7 @@ def citation_token(number: int, citation: Citation) -> str:
 
 
 def citation_link(number: int, citation: Citation) -> str:
-    return f"([{citation.title}]({_tracked(citation.url)}))"
+    return f"([{citation.title}]({tracked(citation.url)}))"
 
 
 def cited_file(question: Question) -> str:
@@ -118,7 +126,7 @@ def _spell_as_components(question: Question, message: Message, plain: str) -> No
 
     results = {
         f"c{n}": resolved(
-            "Cite", items=[{"ref_id": f"turn0search{n}", "title": c.title, "url": _tracked(c.url)}]
+            "Cite", items=[{"ref_id": f"turn0search{n}", "title": c.title, "url": tracked(c.url)}]
         )
         for n, c in enumerate(question.answer.citations)
     }
@@ -127,7 +135,7 @@ def _spell_as_components(question: Question, message: Message, plain: str) -> No
     tagged = question.answer.cite(
         markdown(question), lambda n, _: f'<Cite refs={{["turn0search{n}"]}}/>'
     )
-    message["content"] = _text(tagged.replace(FILE_CITATION, '<FileCite ref="turn0file0"/>'))
+    message["content"] = as_text(tagged.replace(FILE_CITATION, '<FileCite ref="turn0file0"/>'))
     message["metadata"]["content_references"] = []
     message["metadata"]["model_dil_v2"] = {
         "fallbackMarkdown": plain,
@@ -135,15 +143,22 @@ def _spell_as_components(question: Question, message: Message, plain: str) -> No
     }
 
 
+def _search(question: Question) -> Iterator[Message]:
+    query = {"content_type": "code", "text": json.dumps({"search_query": [{"q": question.text}]})}
+    yield from_assistant(question, "search", query) | {"recipient": "web.run"}
+    results = _message(question, question.part_id("results"), "tool", as_text(""))
+    yield results | {"author": {"role": "tool", "name": "web.run"}}
+
+
 def _canvas(question: Question) -> Iterator[Message]:
     document = {"name": "review", "type": "document", "content": question.answer.canvas}
-    call = _assistant(question, "canvas", _text(json.dumps(document)))
+    call = from_assistant(question, "canvas", as_text(json.dumps(document)))
     yield call | {"recipient": "canmore.create_textdoc"}
-    created = _message(question, question.part_id("created"), "tool", _text("Created."))
+    created = _message(question, question.part_id("created"), "tool", as_text("Created."))
     yield created | {"author": {"role": "tool", "name": "canmore.create_textdoc"}}
 
 
-def _tracked(url: str) -> str:
+def tracked(url: str) -> str:
     return f"{url}{'&' if '?' in url else '?'}utm_source=chatgpt.com"
 
 
@@ -154,7 +169,7 @@ def _references(question: Question, text: str) -> list[dict[str, Any]]:
         return {"type": kind, "matched_text": matched, "alt": alt, **span, **more}
 
     citations = question.answer.citations
-    sources = [{"title": c.title, "url": _tracked(c.url)} for c in citations]
+    sources = [{"title": c.title, "url": tracked(c.url)} for c in citations]
     references = [
         reference("grouped_webpages", token, citation_link(n, citation), items=[sources[n]])
         for n, citation in enumerate(citations)
@@ -179,15 +194,17 @@ def _images(question: Question) -> Message:
         }
         for image_id, image in question.images.items()
     ]
-    message = _assistant(question, "images", {"content_type": "multimodal_text", "parts": parts})
+    message = from_assistant(
+        question, "images", {"content_type": "multimodal_text", "parts": parts}
+    )
     return message | {"author": {"role": "tool", "name": "image_gen"}, "end_turn": None}
 
 
-def _text(text: str) -> dict[str, Any]:
+def as_text(text: str) -> dict[str, Any]:
     return {"content_type": "text", "parts": [text]}
 
 
-def _assistant(question: Question, part: str, content: dict[str, Any]) -> Message:
+def from_assistant(question: Question, part: str, content: dict[str, Any]) -> Message:
     message = _message(question, question.part_id(part), "assistant", content)
     message["metadata"] |= {"model_slug": question.model, "default_model_slug": "auto"}
     if question.effort:

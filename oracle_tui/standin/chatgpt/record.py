@@ -1,9 +1,11 @@
 """A ChatGPT conversation in the two forms that the API gives: a tree, and pages."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from oracle_tui.standin import pages
-from oracle_tui.standin.chatgpt import messages
+from oracle_tui.standin.chatgpt import messages, research
+from oracle_tui.standin.chatgpt.projects import projects
 from oracle_tui.standin.questions import Question, timestamp
 from oracle_tui.standin.switches import Switches
 
@@ -11,7 +13,9 @@ ROOT = "client-created-root"
 STILL_WORKING, UNREAD = 3, 4
 
 
-def tree(conversation: list[Question], switches: Switches) -> dict[str, Any]:
+def tree(
+    conversation: list[Question], switches: Switches, with_widgets: bool = False
+) -> dict[str, Any]:
     mapping: dict[str, Any] = {ROOT: {"id": ROOT, "message": None, "parent": None, "children": []}}
 
     def add(message: messages.Message, parent: str) -> str:
@@ -22,7 +26,7 @@ def tree(conversation: list[Question], switches: Switches) -> dict[str, Any]:
 
     current = add(messages.system_message(conversation[0]), ROOT)
     for question in conversation:
-        for message in messages.exchange(question, switches):
+        for message in _exchange(question, switches, with_widgets):
             current = add(message, current)
         if question.answer.rival and question.finished:
             add(messages.rival_message(question), question.message_id)
@@ -36,8 +40,8 @@ def page(
     ids = [question.message_id for question in conversation]
     end = ids.index(before) if before else len(ids)
     start = max(0, end - turns)
-    flat = [m for q in conversation[start:end] for m in messages.exchange(q, switches)]
-    *_, current = messages.exchange(conversation[-1], switches)
+    flat = [m for q in conversation[start:end] for m in _exchange(q, switches)]
+    *_, current = _exchange(conversation[-1], switches)
     return _summary(conversation, switches) | {
         "messages": flat,
         "current_node": current["id"],
@@ -48,11 +52,25 @@ def page(
 def listing(conversation: list[Question], switches: Switches) -> dict[str, Any]:
     summary = _summary(conversation, switches)
     times = {key: timestamp(summary[key]) for key in ("create_time", "update_time")}
-    return {"id": summary["conversation_id"], "title": summary["title"], **times}
+    return {
+        "id": summary["conversation_id"],
+        "title": summary["title"],
+        "gizmo_id": summary["gizmo_id"],
+        **times,
+    }
+
+
+def _exchange(
+    question: Question, switches: Switches, with_widgets: bool = True
+) -> Iterator[messages.Message]:
+    if question.is_research:
+        return research.exchange(question, with_widgets)
+    return messages.exchange(question, switches)
 
 
 def _summary(conversation: list[Question], switches: Switches) -> dict[str, Any]:
     last = conversation[-1]
+    status = STILL_WORKING if last.running else UNREAD if switches.unread else None
     return {
         "title": pages.title(conversation),
         "conversation_id": last.conversation_id,
@@ -60,5 +78,6 @@ def _summary(conversation: list[Question], switches: Switches) -> dict[str, Any]
         "update_time": last.updated_at,
         "default_model_slug": "auto",
         "is_archived": False,
-        "async_status": STILL_WORKING if last.running else UNREAD if switches.unread else None,
+        "gizmo_id": next((it.id for it in projects(switches) if it.name == last.project), None),
+        "async_status": switches.research_status if last.is_research else status,
     }

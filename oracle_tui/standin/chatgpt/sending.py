@@ -5,7 +5,8 @@ import time
 from collections.abc import Iterator
 
 from oracle_tui.standin.backend import Backend
-from oracle_tui.standin.chatgpt import messages
+from oracle_tui.standin.chatgpt import messages, research
+from oracle_tui.standin.chatgpt.projects import project_at
 from oracle_tui.standin.questions import Question, new_id
 from oracle_tui.standin.server import Request, Response, refusal
 
@@ -25,6 +26,7 @@ def send(site: Backend, request: Request) -> Response:
     if outcome in REFUSALS:
         return refusal(*REFUSALS[outcome])
     message = body["messages"][0]
+    project = project_at(body.get("conversation_mode", {}).get("gizmo_id", ""), site.switches)
     question = Question(
         conversation_id=body.get("conversation_id") or new_id(),
         message_id=message["id"],
@@ -32,7 +34,11 @@ def send(site: Backend, request: Request) -> Response:
         effort=body.get("thinking_effort"),
         text=message["content"]["parts"][0],
         attachments=site.attachments(a["id"] for a in message["metadata"]["attachments"]),
+        system_hints=body.get("system_hints", []),
+        project=project.name if project else None,
     )
+    if question.is_research and site.switches.research_spent:
+        site.script(research.ALLOWANCE_SPENT)
     site.receive(question)
     time.sleep(site.switches.accept_seconds)
     site.gates.accept.pass_through()
@@ -59,6 +65,12 @@ def _known_frames(site: Backend, question: Question) -> Iterator[str]:
     yield _frame("v1", "delta_encoding")
     yield typed("resume_conversation_token", token=question.part_id("resume"))
     yield typed("input_message", input_message=messages.user_message(question))
+    if question.is_research:
+        yield _frame(
+            {"p": "", "o": "add", "v": {"message": research.acknowledgement(question)}}, "delta"
+        )
+        yield typed("message_stream_complete")
+        return
     if _hands_off(site, question):
         yield typed("stream_handoff", turn_exchange_id=question.part_id("exchange"))
         return
@@ -78,14 +90,14 @@ def _known_frames(site: Backend, question: Question) -> Iterator[str]:
 
 def _pieces(site: Backend, question: Question) -> Iterator[str]:
     yield ""
-    if not _hands_off(site, question):
+    if not (question.is_research or _hands_off(site, question)):
         yield from site.follow(question)
 
 
 def _hands_off(site: Backend, question: Question) -> bool:
     if site.switches.stream != "by_model":
         return site.switches.stream == "handoff"
-    too_many_streams = sum(other.running for other in site.questions) > MOST_OPEN_STREAMS
+    too_many_streams = sum(other.streaming for other in site.questions) > MOST_OPEN_STREAMS
     return too_many_streams or question.model.endswith("-pro")
 
 

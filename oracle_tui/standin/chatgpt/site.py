@@ -8,11 +8,11 @@ from typing import Any
 
 from oracle_tui.standin import pages
 from oracle_tui.standin.account import EMAIL
-from oracle_tui.standin.chatgpt import messages, record, sending
+from oracle_tui.standin.chatgpt import messages, projects, record, research, sending
 from oracle_tui.standin.chatgpt.tiers import models_list, tiers
 from oracle_tui.standin.chatgpt.transfers import CONTENT, Transfers
 from oracle_tui.standin.questions import Question
-from oracle_tui.standin.server import Request, Response, json_response, not_found, refusal
+from oracle_tui.standin.server import Request, Response, json_response, not_found, redirect, refusal
 from oracle_tui.standin.site import Handler, RecordBuilder, Route, Site
 
 USER = {"id": "user-standin", "name": "Demo", "email": EMAIL}
@@ -40,6 +40,8 @@ class ChatGPT(Site):
             (r"GET settings/user", self._settings),
             (r"GET models", self.switchable("models_list", self._models)),
             (r"GET conversations", self.switchable("history", self._history)),
+            (r"GET gizmos/snorlax/sidebar", self._projects),
+            (r"GET gizmos/([\w-]+)/conversations", self.switchable("history", self._project_chats)),
             (r"GET conversation/([^/]+)", partial(self.read_record, self._tree)),
             (r"GET conversations/([^/]+)(?:/messages)?", partial(self.read_record, self._paged)),
             (
@@ -57,15 +59,22 @@ class ChatGPT(Site):
         self.routes += [
             *((route.replace(" ", " /backend-api/"), self._bearer_only(h)) for route, h in api),
             (r"GET /g/[^/]+/c/([^/]+)", self.page),
+            (r"GET /g/([^/]+)/project", self._project_page),
+            *research.frame_routes(self),
             (r"GET /api/auth/session", self._session),
             (r"GET /backend-api/me", self._me),
             (f"GET {CONTENT}", self.signed_in_only(transfers.download)),
             (r"PUT /storage/(\w+)", transfers.upload),
         ]
 
-    def boot(self, signed_in: bool) -> dict[str, Any]:
+    def boot(self, request: Request, history: list[Question]) -> dict[str, Any]:
+        known = projects.projects(self.switches) if self.is_signed_in(request) else []
+        held_in = history[0].project if history else None
+        project = next((it for it in known if it.id in request.path or it.name == held_in), None)
         return {
-            "accessToken": self.account.bearer if signed_in else None,
+            "accessToken": self.account.bearer if self.is_signed_in(request) else None,
+            "projects": known,
+            "project": project,
             "accountId": ACCOUNT_ID,
             "tiers": tiers(self.switches),
             "position": self.position,
@@ -73,6 +82,10 @@ class ChatGPT(Site):
         }
 
     def view(self, question: Question) -> dict[str, Any]:
+        if question.is_research:
+            line = research.ACKNOWLEDGEMENT
+            ended = {"phase": "finished", "running": False, "seconds": 0, "error": "", "files": []}
+            return pages.exchange(question, line, line, []) | ended | {"isResearch": True}
         text, cite = messages.markdown(question), question.answer.cite
         text = text.replace(messages.FILE_CITATION, messages.cited_file(question))
         shown = copied = cite(text, messages.citation_link)
@@ -149,7 +162,8 @@ class ChatGPT(Site):
 
     def _history(self, request: Request) -> Response:
         offset, limit = int(request.query.get("offset", 0)), int(request.query.get("limit", 20))
-        everything = self.conversations()
+        listed = self.switches.project_chats_in_history
+        everything = [found for found in self.conversations() if listed or not found[0].project]
         items = [
             record.listing(found, self.switches) for found in everything[offset : offset + limit]
         ]
@@ -157,8 +171,26 @@ class ChatGPT(Site):
             {"items": items, "total": len(everything), "limit": limit, "offset": offset}
         )
 
+    def _projects(self, request: Request) -> Response:
+        return json_response(projects.sidebar(self.switches, int(request.query.get("cursor", 0))))
+
+    def _project_chats(self, request: Request, project_id: str) -> Response:
+        if not (project := projects.project_at(project_id, self.switches)):
+            return not_found()
+        chats = [found for found in self.conversations() if found[0].project == project.name]
+        items = [record.listing(found, self.switches) for found in chats]
+        return json_response({"items": items, "cursor": None})
+
+    def _project_page(self, request: Request, address: str) -> Response:
+        """A query string breaks it, as an unknown project does."""
+        if request.query or not projects.project_at(address, self.switches):
+            return redirect("/")
+        return self.page(request, None)
+
     def _tree(self, request: Request, conversation: list[Question]) -> object:
-        return "tree" in self.switches.record_forms and record.tree(conversation, self.switches)
+        with_widgets = request.query.get("include_widget_state") == "true"
+        offered = "tree" in self.switches.record_forms
+        return offered and record.tree(conversation, self.switches, with_widgets)
 
     def _paged(self, request: Request, conversation: list[Question]) -> object:
         turns, before = int(request.query.get("num_turns", 10)), request.query.get("before")
@@ -168,4 +200,6 @@ class ChatGPT(Site):
     def _status(self, request: Request, conversation_id: str) -> Response:
         if not (conversation := self.conversation(conversation_id)):
             return not_found()
-        return json_response({"status": "IS_STREAMING" if conversation[-1].running else "COMPLETE"})
+        return json_response(
+            {"status": "IS_STREAMING" if conversation[-1].streaming else "COMPLETE"}
+        )

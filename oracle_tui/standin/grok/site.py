@@ -56,7 +56,7 @@ class Grok(Site):
             (r"GET /signed/([^/]+)", self._download),
         ]
 
-    def boot(self, signed_in: bool) -> dict[str, Any]:
+    def boot(self, request: Request, history: list[Question]) -> dict[str, Any]:
         return {"modes": MODES}
 
     def page(self, request: Request, conversation_id: str | None) -> Response:

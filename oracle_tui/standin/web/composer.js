@@ -96,8 +96,10 @@ export class Composer {
     if (this.state !== "ready" || switches.send === "ignored") return;
     if (this.attachments.some((attachment) => !attachment.id)) return;
     const [text, attachments] = [this.editor.text, this.attachments.splice(0)];
+    const { chip } = this.editor;
     this.editor.draw("");
-    this.page.send(text, attachments);
+    this.editor.chip = chip; // A tool stays on for the next message.
+    this.page.send(text, attachments, chip?.tool);
     this.drawChips();
   }
 

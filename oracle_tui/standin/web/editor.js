@@ -2,6 +2,8 @@
 
 import { h } from "./dom.js";
 
+const CHIP = '[contenteditable="false"]';
+
 export class Editor {
   // `onPaste` returns true when it takes the text for itself.
   constructor(attributes, { onChange, onEnter, onPaste }) {
@@ -36,14 +38,28 @@ export class Editor {
   }
 
   get text() {
-    return [...this.element.childNodes].map((line) => line.textContent).join("\n");
+    const copy = this.element.cloneNode(true);
+    copy.querySelector(CHIP)?.remove();
+    return [...copy.childNodes].map((line) => line.textContent).join("\n");
+  }
+
+  // The chosen tool. It lives in the text, so replacing the text deletes it.
+  get chip() {
+    return this.element.querySelector(CHIP);
+  }
+
+  set chip(chip) {
+    this.chip?.remove();
+    if (chip) this.element.firstChild.prepend(chip);
   }
 
   set text(text) {
+    const { chip } = this;
     this.draw(text);
+    this.chip = chip;
     if (document.activeElement === this.element) {
       const last = this.element.lastChild;
-      getSelection().collapse(last, last.textContent ? 1 : 0);
+      getSelection().collapse(last, last.childNodes.length - (last.querySelector("br") ? 1 : 0));
     }
     this.onChange();
   }
@@ -62,6 +78,7 @@ export class Editor {
       this.tidy();
     } else {
       const replacing = selection.anchorNode === this.element && !selection.isCollapsed;
+      if (replacing) this.chip = null;
       this.text = (replacing ? "" : this.text) + text;
     }
   }

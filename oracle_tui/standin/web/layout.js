@@ -34,6 +34,8 @@ export function drawLayout(title, main) {
   document.documentElement.lang = language?.length === 2 ? language : switches.locale;
   if (["ar", "he"].includes(language)) document.dir = "rtl";
   const links = boot.sidebar.map(({ id, title }) => h("a", { href: moved(`/c/${id}`) }, title));
+  for (const { name, address } of boot.projects ?? [])
+    links.unshift(h("a", { href: moved(`/g/${address}/project`) }, name));
   if (switches.alarming_title)
     links.push(h("a", { href: "/" }, "Cloudflare: too many requests, rate limit"));
   document.body.append(
@@ -64,13 +66,22 @@ function showDialogs() {
   });
 }
 
-export function withUploadMenu(button, input) {
-  const onclick = () => {
-    menu.show(false);
-    input.click();
+// `moreRows()` gives what follows the row for files, each as `{title, detail, choose}`.
+export function withUploadMenu(button, input, moreRows = () => []) {
+  const isList = boot.site === "chatgpt" && switches.shell === "new";
+  const row = ({ title, detail, choose }) => {
+    const onclick = () => {
+      menu.show(false);
+      choose();
+    };
+    const text = [h("span", {}, t(title)), detail && h("span", { class: "ui-faint" }, t(detail))];
+    return isList
+      ? h("button", { type: "button", "data-list-navigation-item": true, onclick }, text)
+      : h("div", { role: "menuitem", tabindex: -1, onclick }, text);
   };
-  const row = () => h("div", { role: "menuitem", tabindex: -1, onclick }, t("Add photos & files"));
-  const menu = new Menu(button, () => h("div", { role: "menu", class: "ui-menu" }, row()));
+  const rows = () => [{ title: "Add photos & files", choose: () => input.click() }, ...moreRows()];
+  const panel = { role: when(!isList, "menu"), class: "ui-menu" };
+  const menu = new Menu(button, () => h("div", panel, rows().map(row)));
   return asControl("plus", button);
 }
 

@@ -25,6 +25,7 @@ const DISPLAYS = {
 
 export class Thread {
   turns = [];
+  folder = "";
 
   // `draw(turn, index)` gives an exchange's elements.
   constructor(element, draw) {
@@ -62,7 +63,7 @@ export class Thread {
     this.conversationId = conversationId;
     this.identify(conversationId);
     await passGate("address");
-    history.replaceState(null, "", moved(`/c/${conversationId}`));
+    history.replaceState(null, "", moved(`${this.folder}/c/${conversationId}`));
     this.onChange();
   }
 
@@ -70,6 +71,7 @@ export class Thread {
     const index = this.turns.length;
     const slot = this.element.appendChild(h("div"));
     const show = (next) => {
+      if (next.isResearch && this.turns[index]?.isResearch) return; // Its frame would reload.
       this.turns[index] = next;
       fill(slot, this.draw(next, index));
       this.element.scrollTop = this.element.scrollHeight;

@@ -3,7 +3,12 @@
 import { h } from "../dom.js";
 import { boot, drain, request, switches } from "../state.js";
 
-const ACCOUNT_READS = ["models", "settings/user", "conversations?offset=0&limit=28&order=updated"];
+const ACCOUNT_READS = [
+  "models",
+  "settings/user",
+  "conversations?offset=0&limit=28&order=updated",
+  "gizmos/snorlax/sidebar?owned_only=true&limit=50",
+];
 
 export function api(path, options = {}) {
   const headers = {
@@ -37,7 +42,7 @@ export async function upload(file) {
   return { id: file_id, name: file_name, size: file.size };
 }
 
-export async function send({ messageId, text, model, effort }, attachments, thread) {
+export async function send({ messageId, text, model, effort, hints }, attachments, thread) {
   const message = {
     id: messageId,
     author: { role: "user" },
@@ -54,6 +59,10 @@ export async function send({ messageId, text, model, effort }, attachments, thre
     parent_message_id: thread.turns.at(-1)?.answerId ?? "client-created-root",
     model,
     thinking_effort: effort ?? undefined,
+    system_hints: hints,
+    conversation_mode: boot.project
+      ? { kind: "gizmo_interaction", gizmo_id: boot.project.id }
+      : { kind: "primary_assistant" },
     supported_encodings: ["v1"],
   });
   response.text().catch(console.warn);
@@ -63,6 +72,7 @@ export async function send({ messageId, text, model, effort }, attachments, thre
 // The page draws none of this, but the real one asks for it at each load.
 export function readAccount() {
   const reads = [request("/api/auth/session"), ...ACCOUNT_READS.map((path) => api(path))];
+  if (boot.project) reads.push(api(`gizmos/${boot.project.id}/conversations?cursor=0`));
   reads.forEach(drain);
 }
 

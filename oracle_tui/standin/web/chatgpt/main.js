@@ -9,6 +9,7 @@ import * as server from "./api.js";
 import * as newShell from "./new_shell.js";
 import * as oldShell from "./old_shell.js";
 import { Picker } from "./picker.js";
+import { putChip, withTool } from "./tools.js";
 
 const THREADS = moved("/c/");
 const shell = switches.shell === "new" ? newShell : oldShell;
@@ -36,11 +37,13 @@ class SignedInPage {
   thread = new Thread(transcript, shell.exchange);
   picker = new Picker(shell.picker);
   composer = new Composer(shell.composer, server, this);
-  working = this.thread.turns[0]?.model.endsWith("-wm") ?? switches.mode === "work";
+  working = this.thread.turns[0]?.model.endsWith("-wm") ?? (switches.mode === "work" && !boot.project);
 
   start() {
     const { thread, composer } = this;
     this.drawMode();
+    if (boot.project) thread.folder = `/g/${boot.project.address}`;
+    if (thread.turns.at(-1)?.tool) putChip(composer.editor, thread.turns.at(-1).tool);
     const form = shell.form(composer, this.picker.element);
     thread.onChange = () => {
       const addressed = decodeURIComponent(location.pathname.split(THREADS)[1] ?? "");
@@ -61,9 +64,12 @@ class SignedInPage {
   }
 
   drawMode() {
-    const name = shell.mode.editorName(this.working);
+    const startsInProject = boot.project && !this.thread.turns.length;
+    const name = startsInProject
+      ? `New chat in ${boot.project.name}`
+      : shell.mode.editorName(this.working);
     asControl("editor", set(this.composer.editor.element, { "aria-label": name }));
-    if (switches.mode === "absent") return;
+    if (switches.mode === "absent" || boot.project) return;
     const button = (label, working) => {
       const onclick = () => {
         this.working = working;
@@ -79,13 +85,17 @@ class SignedInPage {
 
   onTyping() {
     this.prepared ??= server.prepare();
+    if (!switches.leaves_project || this.thread.turns.length) return;
+    [boot.project, this.thread.folder] = [null, ""];
+    history.replaceState(null, "", "/");
   }
 
-  send(text, attachments) {
+  send(text, attachments, tool) {
     const { model: base, effort } = this.picker.tier;
     const model = this.working ? `${base}-wm` : base;
-    const question = { messageId: crypto.randomUUID(), text, effort, model };
-    if (!this.thread.conversationId) history.pushState(null, "", THREADS + shell.provisionalId());
+    const question = { messageId: crypto.randomUUID(), ...withTool(text, tool), effort, model };
+    if (!this.thread.conversationId)
+      history.pushState(null, "", moved(this.thread.folder) + THREADS + shell.provisionalId());
     this.thread.begin(question, attachments, server.send(question, attachments, this.thread));
   }
 }

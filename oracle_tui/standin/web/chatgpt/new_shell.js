@@ -17,6 +17,7 @@ import { recordClick, switches } from "../state.js";
 import { answerBody, chips } from "../turn_parts.js";
 import { download } from "./api.js";
 import { answerNow, hasActions, outcome, progress, replaceFileLinks } from "./shared_parts.js";
+import { toolRows } from "./tools.js";
 
 // Pro really does say "medium".
 const EFFORTS = {
@@ -95,7 +96,7 @@ export function form(composer, pickerElement) {
     h(
       "div",
       { "data-composer-body": "", class: "ui-row" },
-      withUploadMenu(iconButton("Add files and more", plus), files),
+      withUploadMenu(iconButton("Add files and more", plus), files, () => toolRows(composer)),
       asControl("editor", composer.editor.element),
       pickerElement,
       iconButton("Dictate", { "aria-busy": false }),

@@ -14,6 +14,7 @@ import {
   progress,
   replaceFileLinks,
 } from "./shared_parts.js";
+import { toolRows } from "./tools.js";
 
 const COPY = testId("copy-turn-action-button");
 const SUBMIT = { id: "composer-submit-button" };
@@ -71,7 +72,7 @@ export function form(composer, pickerElement) {
     h(
       "div",
       { "data-composer-surface": true, class: "ui-row" },
-      withUploadMenu(iconButton("Add files and more", plus), files),
+      withUploadMenu(iconButton("Add files and more", plus), files, () => toolRows(composer)),
       fallbackEditor({ class: "ui-hidden" }),
       asControl("editor", composer.editor.element),
       pickerElement,

@@ -3,6 +3,7 @@
 import { h, textButton } from "../dom.js";
 import { recordClick } from "../state.js";
 import { hasEnded, images, notices } from "../turn_parts.js";
+import { researchFrame } from "./tools.js";
 
 export const hasActions = (turn) => hasEnded(turn) && turn.html && !turn.rivalHtml;
 export const isPro = (turn) => turn.model.endsWith("-pro");
@@ -14,6 +15,7 @@ export const progress = (attachment) =>
 // All that follows the thinking. `drawAnswer(html)` gives one answer.
 export const outcome = (turn, drawAnswer) => [
   turn.rivalHtml ? vote(turn, drawAnswer) : turn.html && drawAnswer(turn.html),
+  turn.isResearch && researchFrame(turn),
   images(turn),
   notices(turn),
   turn.phase === "stopped" && !turn.html && h("div", { class: "ui-faint" }, "Stopped thinking"),

@@ -122,9 +122,17 @@ export function editorOf(element, { read, write, field = element, sends }, event
     if (events.onPaste(event.clipboardData.getData("text/plain"))) event.preventDefault();
   });
   write(switches.draft);
+  let chip;
   return {
     element,
     draw: write,
+    get chip() {
+      return chip?.isConnected ? chip : null;
+    },
+    set chip(next) {
+      chip?.remove();
+      if ((chip = next)) element.before(set(chip, { onclick: () => chip.remove() }));
+    },
     get text() {
       return read();
     },
