@@ -57,8 +57,9 @@ def show_answer(store: JobStore, job: Job) -> None:
     store.mark(job, "read")
 
 
-def exit_status(job: Job) -> int:
-    return EXIT_STATUS.get(job.status, 0)
+def exit_status(*jobs: Job) -> int:
+    """A pause counts before a failure, since the user can still do something about it."""
+    return max(EXIT_STATUS.get(job.status, 0) for job in jobs)
 
 
 def log_follower(store: JobStore, job: Job, write: Callable[[str], None]) -> Callable[[], None]:
@@ -78,24 +79,37 @@ def log_follower(store: JobStore, job: Job, write: Callable[[str], None]) -> Cal
 
 def wait_showing_log(store: JobStore, job: Job, write: Callable[[str], None] | None = None) -> Job:
     """Wait for the job to end or pause, showing its log on stderr unless `write` takes it."""
+    return wait_for_all(store, [job], write)[0]
+
+
+def wait_for_all(
+    store: JobStore, jobs: list[Job], write: Callable[[str], None] | None = None
+) -> list[Job]:
+    """Like `wait_showing_log`. With several jobs, each line of a log starts with its model."""
     import asyncio
+    from textwrap import indent
 
     from oracle_tui.jobs.client import WorkerClient
 
-    show_log, tell_once = log_follower(store, job, write or tell), cache(tell)
+    def writer(job: Job) -> Callable[[str], None]:
+        prefix = f"{job.selection.full_name}: " if len(jobs) > 1 else ""
+        return lambda lines: (write or tell)(indent(lines, prefix))
 
-    def on_change(current: Job) -> None:
-        show_log()
-        if current.is_runnable and launcher.is_held():
+    logs, tell_once = {job.id: log_follower(store, job, writer(job)) for job in jobs}, cache(tell)
+
+    def on_change(job: Job) -> None:
+        logs[job.id]()
+        if job.is_runnable and launcher.is_held():
             tell_once(f"The worker is stopped; `oracle-tui retry {job.short_id}` starts it.")
-        if predecessor := paused_predecessor(store, current):
+        if predecessor := paused_predecessor(store, job):
             tell_once(f"This job is behind {predecessor}")
 
     def on_error(error: OracleError) -> None:
         tell_once(f"The worker cannot be reached. {error}")
 
     try:
-        return asyncio.run(WorkerClient(store).wait(job.id, on_change, on_error))
+        return asyncio.run(WorkerClient(store).wait_for_all(list(logs), on_change, on_error))
     except KeyboardInterrupt:
-        tell(f"\nThe job goes on. Pick it up with `oracle-tui wait {job.short_id}`.")
+        command = f"oracle-tui wait {jobs[0].short_id}{' --group' if len(jobs) > 1 else ''}"
+        tell(f"\nThe job goes on. Pick it up with `{command}`.")
         raise

@@ -13,7 +13,8 @@ from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.files import read_input
 from oracle_tui.jobs import connection, launcher
-from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.council import resolve_members
+from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.queue import needs_worker
 from oracle_tui.jobs.record import LONGEST_TITLE, Job
 from oracle_tui.jobs.store import JobStore
@@ -34,21 +35,25 @@ class WorkerClient:
     async def submit(
         self, question: Question, on_progress: Callable[[int, int], None] | None = None
     ) -> Job:
-        """Pack and queue. `on_progress` is called from a thread; cancelling queues nothing."""
+        """Pack and queue. Of a council, this gives the first member.
+
+        `on_progress` is called from a thread. Cancelling queues nothing.
+        """
         from oracle_tui.jobs.submit import create_job, plan_submission
 
-        submission = await asyncio.to_thread(resolve, question, self.store)
+        members = await asyncio.to_thread(resolve_members, question, self.store)
+        submission, *others = members
         plan = await asyncio.to_thread(plan_submission, submission)
         launcher.lift_hold()
         abandoned, expected = threading.Event(), threading.Event()
-        providers = {submission.job_id: submission.selection.provider}
+        providers = {member.job_id: member.selection.provider for member in members}
         announcing = asyncio.create_task(
             connection.request(self.store, "expect", providers=providers)
         )
         announcing.add_done_callback(lambda _: expected.set())
         creating = asyncio.create_task(
             asyncio.to_thread(
-                create_job, submission, plan, self.store, on_progress, abandoned, expected
+                create_job, submission, plan, self.store, on_progress, abandoned, expected, others
             )
         )
         try:
@@ -59,7 +64,7 @@ class WorkerClient:
             abandoned.set()
             announcing.cancel()
             await asyncio.gather(creating, return_exceptions=True)
-            await self._withdraw(submission.job_id)
+            await asyncio.gather(*map(self._withdraw, providers))
             raise
 
     async def cancel(self, job_id: str) -> Job:
@@ -142,18 +147,28 @@ class WorkerClient:
         on_error: Callable[[OracleError], None] | None = None,
     ) -> Job:
         """The job, once it has ended or paused. Restarts the worker if it dies meanwhile."""
+        return (await self.wait_for_all([job_id], on_change, on_error))[0]
+
+    async def wait_for_all(
+        self,
+        ids: list[str],
+        on_change: Callable[[Job], None] | None = None,
+        on_error: Callable[[OracleError], None] | None = None,
+    ) -> list[Job]:
+        """Like `wait`, until each of the jobs has ended or paused."""
         supervising = asyncio.create_task(self.supervise(on_error))
         try:
             async with aclosing(changes(self.store)) as batches:
                 async for _ in batches:
-                    job = self.store.get(job_id)
+                    jobs = list(map(self.store.get, ids))
                     if on_change:
-                        on_change(job)
-                    if job.is_settled:
+                        for job in jobs:
+                            on_change(job)
+                    if all(job.is_settled for job in jobs):
                         break
         finally:
             supervising.cancel()
-        return job
+        return jobs
 
     async def supervise(self, on_error: Callable[[OracleError], None] | None = None) -> None:
         """Keep a worker alive whenever a job needs one. Runs until cancelled, whatever fails."""

@@ -27,7 +27,10 @@ class Question(Struct, frozen=True, kw_only=True):
     """By the names in the providers' descriptors, and as typed."""
     follow_up: str | None = None
     conversation: str | None = None
-    second_opinion_on: str | None = None
+    also: Sequence[str] = ()
+    """Further members of a council, as `council.Target` reads them."""
+    joins: str | None = None
+    """The group of an earlier job that asked the same."""
     base: str | None = None
     session_id: str | None = None
     asker: str | None = None

@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, field, structs
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.catalog import Selection
@@ -93,8 +93,8 @@ class Job(Part, frozen=True, kw_only=True):
     fingerprint: str
     """Equal for two submits of the same question."""
     follow_up_to_job_id: str | None = None
-    second_opinion_on: str | None = None
-    """The job that put the same question to another provider."""
+    first_of_group: str | None = field(default=None, name="secondOpinionOn")
+    """For a further member of a council, the id of the first."""
     thread_id: str
     """The id of the thread's first job, or of the conversation that the user named."""
     delivery: Delivery = Delivery()
@@ -128,6 +128,11 @@ class Job(Part, frozen=True, kw_only=True):
         return self.id[:8]
 
     @property
+    def group_id(self) -> str:
+        """Shared by the jobs that put one question to several models."""
+        return self.first_of_group or self.id
+
+    @property
     def is_on_site(self) -> bool:
         """Whether it goes through the browser, to a site that keeps the conversation."""
         return self.selection.descriptor.site is not None
@@ -135,6 +140,10 @@ class Job(Part, frozen=True, kw_only=True):
     @property
     def has_ended(self) -> bool:
         return self.status in ENDED
+
+    @property
+    def has_come_to_nothing(self) -> bool:
+        return self.status in ("failed", "cancelled")
 
     @property
     def is_settled(self) -> bool:

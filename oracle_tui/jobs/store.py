@@ -2,8 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 import msgspec
@@ -49,6 +51,10 @@ class JobStore:
         jobs = [job for job in found if project_id in (None, job.project_id)]
         return sorted(jobs, key=lambda job: job.created_at, reverse=True)
 
+    def group(self, job: Job) -> list[Job]:
+        """The members of the job's council, or just the job."""
+        return groups(self.jobs(job.project)).get(job.group_id, [job])
+
     def ids(self) -> list[str]:
         names = os.listdir(self.root) if self.root.is_dir() else []  # noqa: PTH208 (3x faster)
         return [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]
@@ -57,7 +63,7 @@ class JobStore:
         """The job with this id or unique prefix, in any project. `last` is `project`'s newest."""
         if means_last(reference):
             if jobs := self.jobs(project):
-                return jobs[0]
+                return asked_with(jobs[0], jobs)
             raise OracleError(
                 "job_not_found", "This project has no jobs.", 'Start one: `oracle-tui ask "..."`.'
             )
@@ -98,17 +104,36 @@ class JobStore:
             write_atomically(folder.artifact_list, "[]")
             yield folder
 
-    def publish(self, draft: JobFolder, job: Job) -> Job:
-        """Make the draft a job in one step, unless an open job asks the very same."""
-        write_atomically(draft.record, _encode(job))
-        with locked(draft.path.parent):
-            for other in self.jobs(job.project):
-                if other.fingerprint == job.fingerprint and not other.has_ended:
-                    return other
-            draft.path.rename(self.folder(job.id).path)
+    def publish(self, members: list[tuple[JobFolder, Job]]) -> Job:
+        """Make each draft a job in one step, and give the first.
+
+        If an open job asks the very same as one of them, the others join its group, and what
+        that group has asked already is not asked again.
+        """
+        asked = {job.fingerprint for _, job in members}
+        for draft, job in members:
+            write_atomically(draft.record, _encode(job))
+        first, published = members[0][1], []
+        with locked(self._drafts()):
+            stored = self.jobs(first.project)
+            twin = next((it for it in stored if it.fingerprint in asked and not it.has_ended), None)
+            group = {
+                it.fingerprint: it
+                for it in stored
+                if twin and it.group_id == twin.group_id and not it.has_come_to_nothing
+            }
+            for draft, job in members:
+                if job.fingerprint in group:
+                    continue
+                if twin:
+                    job = job.changed(first_of_group=twin.group_id)
+                    write_atomically(draft.record, _encode(job))
+                draft.path.rename(self.folder(job.id).path)
+                published.append(job)
         sync(self.root)
-        self.announce(job.id)
-        return job
+        for job in published:
+            self.announce(job.id)
+        return group.get(first.fingerprint, first)
 
     def save(self, job: Job) -> None:
         write_atomically(self.folder(job.id).record, _encode(job))
@@ -187,6 +212,24 @@ class JobStore:
         if job.id != job_id:
             raise ValueError("its id is not its folder's")
         return job
+
+
+def groups(jobs: Iterable[Job]) -> dict[str, list[Job]]:
+    """The councils among `jobs` by their ids, each in the order that its members were named."""
+    found = defaultdict(list)
+    for job in jobs:
+        found[job.group_id].append(job)
+    return {
+        group_id: sorted(members, key=lambda job: (job.id != group_id, job.created_at))
+        for group_id, members in found.items()
+        if len(members) > 1
+    }
+
+
+def asked_with(job: Job, jobs: list[Job]) -> Job:
+    """The first of the jobs that one submit made. A council's members are microseconds apart."""
+    close = (it for it in jobs if abs(it.created_at - job.created_at) < timedelta(milliseconds=1))
+    return min((it for it in close if it.group_id == job.group_id), key=lambda it: it.created_at)
 
 
 def means_last(reference: str) -> bool:

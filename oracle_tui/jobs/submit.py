@@ -1,7 +1,9 @@
 """From a submission to a queued job: pack the project and publish the job's folder."""
 
+import shutil
 from asyncio import CancelledError
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from datetime import datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
@@ -10,10 +12,12 @@ from threading import Event
 import msgspec
 
 from oracle_tui.errors import OracleError
-from oracle_tui.files import sync, write_atomically
+from oracle_tui.files import private_dir, sync, write_atomically
+from oracle_tui.jobs.folder import JobFolder
 from oracle_tui.jobs.question import Submission
-from oracle_tui.jobs.record import FORMAT_VERSION, Job, ModelReport, PackSummary
+from oracle_tui.jobs.record import FORMAT_VERSION, LONGEST_TITLE, Job, ModelReport, PackSummary
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.locations import prompt_text
 from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.pack.plan import Plan, plan_pack
@@ -22,6 +26,7 @@ from oracle_tui.pack.uncommitted import keep_uncommitted
 from oracle_tui.text import count, now, one_line, size, without_surrogates
 
 LONGEST_PROMPT = 2_000_000
+NAMED_IN_TITLE = 3
 
 OnPacked = Callable[[int, int], None]
 
@@ -54,11 +59,14 @@ def plan_submission(submission: Submission) -> Plan:
     )
 
 
+def pack_limit(members: list[Submission]) -> int:
+    return min(member.selection.descriptor.archive_limit for member in members)
+
+
 def pack_submission(
-    submission: Submission, plan: Plan, archive: Path, on_progress: OnPacked | None = None
+    submission: Submission, plan: Plan, archive: Path, on_progress: OnPacked, limit: int
 ) -> tuple[str, Manifest]:
     """Write the archive. Gives the prompt without its secrets, and what was packed."""
-    limit = submission.selection.descriptor.archive_limit
     manifest = write_pack(plan, archive, limit=limit, on_progress=on_progress)
     prompt, redacted = redact(check_prompt(submission.question.prompt), "(prompt)")
     return prompt, msgspec.structs.replace(manifest, redacted=[*redacted, *manifest.redacted])
@@ -71,9 +79,11 @@ def create_job(
     on_progress: OnPacked | None = None,
     abandoned: Event | None = None,
     expected: Event | None = None,
+    others: Sequence[Submission] = (),
 ) -> Job:
     """The new queued job, or the open one that already asks the very same.
 
+    `others` are the further members of a council, which get the same pack.
     Another thread can set `abandoned` to end the work with nothing queued. The job is published
     only once `expected` is set: the worker must know its environment before it can start it.
     """
@@ -87,49 +97,116 @@ def create_job(
         if on_progress:
             on_progress(done, total)
 
-    question, job_id = submission.question, submission.job_id
-    with store.draft(job_id) as draft:
-        # After a crash, the question is found on the site by this name.
-        archive = draft.path / f"context-{job_id}.{submission.archive_format}"
-        prompt, manifest = pack_submission(submission, plan, archive, report)
-        sync(archive)
-        keep_uncommitted(plan, manifest, draft.uncommitted)
-        write_atomically(draft.prompt, prompt)
-        write_atomically(draft.manifest, msgspec.json.encode(manifest))
-        thread_id = _thread_id(submission, store)
-        identity = (prompt, manifest.sha256, submission.selection, thread_id, question.session_id)
-        job = Job(
-            format_version=FORMAT_VERSION,
-            id=job_id,
-            title=one_line(prompt, 120),
-            project_id=str(question.project),
-            session_id=question.session_id,
-            asker=question.asker,
-            selection=submission.selection,
-            paths=submission.paths,
-            base=submission.base,
-            pack=PackSummary(
-                name=archive.name,
-                sha256=manifest.sha256,
-                bytes=manifest.bytes,
-                initial_bytes=manifest.initial_bytes,
-                files=len(manifest.files),
-            ),
-            fingerprint=sha256(msgspec.json.encode(identity)).hexdigest(),
-            follow_up_to_job_id=submission.parent.id if submission.parent else None,
-            second_opinion_on=question.second_opinion_on,
-            thread_id=thread_id or job_id,
-            delivery=submission.delivery,
-            created_at=_creation_time(submission.parent),
-            queued_at=now(),
-            model=ModelReport(requested=submission.selection.requested),
-        )
-        summary = _summary(manifest)
-        draft.write_log(summary)
+    members = [submission, *others]
+    limit = pack_limit(members)
+    created_at = _creation_time(members)
+    packed: dict[str, tuple[JobFolder, Job]] = {}
+    drafted: list[tuple[JobFolder, Job]] = []
+    with ExitStack() as drafts:
+        for place, member in enumerate(members):
+            draft = drafts.enter_context(store.draft(member.job_id))
+            if source := packed.get(member.archive_format):
+                job = _shared(*source, draft, member)
+            else:
+                job = _packed(member, plan, draft, limit, report)
+                packed[member.archive_format] = draft, job
+            job = _addressed(job, member, store).changed(
+                paths=submission.paths,
+                base=submission.base,
+                first_of_group=submission.question.joins or (submission.job_id if place else None),
+                created_at=created_at + timedelta(microseconds=place),
+                queued_at=now(),
+            )
+            draft.write_log(job.lifecycle_events[0].message)
+            drafted.append((draft, job))
         if expected:
             expected.wait()
         stop_if_abandoned()
-        return store.publish(draft, job.moved("queued", summary))
+        return store.publish(drafted)
+
+
+def _packed(
+    submission: Submission, plan: Plan, draft: JobFolder, limit: int, on_progress: OnPacked
+) -> Job:
+    """Fill a draft. The job's fingerprint is still that of its content alone."""
+    question = submission.question
+    archive = draft.path / _pack_name(submission)
+    prompt, manifest = pack_submission(submission, plan, archive, on_progress, limit)
+    sync(archive)
+    keep_uncommitted(plan, manifest, draft.uncommitted)
+    write_atomically(draft.prompt, prompt)
+    write_atomically(draft.manifest, msgspec.json.encode(manifest))
+    return Job(
+        format_version=FORMAT_VERSION,
+        id=submission.job_id,
+        title=_title(prompt, plan),
+        project_id=str(question.project),
+        session_id=question.session_id,
+        asker=question.asker,
+        selection=submission.selection,
+        paths=submission.paths,
+        pack=PackSummary(
+            name=archive.name,
+            sha256=manifest.sha256,
+            bytes=manifest.bytes,
+            initial_bytes=manifest.initial_bytes,
+            files=len(manifest.files),
+        ),
+        fingerprint=_digest(prompt, manifest.sha256, question.session_id),
+        thread_id=submission.job_id,
+        created_at=now(),
+        queued_at=now(),
+        model=ModelReport(requested=submission.selection.requested),
+    ).moved("queued", _summary(manifest))
+
+
+def _shared(source: JobFolder, job: Job, draft: JobFolder, member: Submission) -> Job:
+    """Fill a draft with the files of another member's, without packing again."""
+    pack = job.pack and msgspec.structs.replace(job.pack, name=_pack_name(member))
+    for file in source.path.rglob("*"):
+        name = pack.name if pack and file == source.pack(job) else file.relative_to(source.path)
+        if file.is_file() and file != source.log and not (copy := draft.path / name).exists():
+            private_dir(copy.parent)
+            try:
+                copy.hardlink_to(file)
+            except OSError:  # Some file systems have no links.
+                sync(Path(shutil.copy(file, copy)))
+    sync(draft.path)
+    return job.changed(id=member.job_id, pack=pack)
+
+
+def _addressed(job: Job, member: Submission, store: JobStore) -> Job:
+    """The job with its model and its thread."""
+    thread_id = _thread_id(member, store)
+    return job.changed(
+        selection=member.selection,
+        model=ModelReport(requested=member.selection.requested),
+        fingerprint=_digest(job.fingerprint, member.selection, thread_id),
+        follow_up_to_job_id=member.parent.id if member.parent else None,
+        thread_id=thread_id or job.id,
+        delivery=member.delivery,
+    )
+
+
+def _pack_name(submission: Submission) -> str:
+    """After a crash, the question can be found on the site by this name."""
+    return f"context-{submission.job_id}.{submission.archive_format}"
+
+
+def _digest(*parts: object) -> str:
+    return sha256(msgspec.json.encode(parts)).hexdigest()
+
+
+def _title(prompt: str, plan: Plan) -> str:
+    """The start of the question. Reviews all start alike, so they name their branch and files."""
+    first_lines = (text.partition("\n")[0] for text in (prompt, prompt_text("window/review")))
+    asked, review = (line.strip().rstrip(".").casefold() for line in first_lines)
+    if asked != review or not plan.changed:
+        return one_line(prompt, LONGEST_TITLE)
+    names = list(dict.fromkeys(path.rpartition("/")[2] for path in plan.changed))
+    more = f" and {len(names) - NAMED_IN_TITLE:,} more" if len(names) > NAMED_IN_TITLE else ""
+    branch = f" {plan.history.branch}" if plan.history and plan.history.branch else ""
+    return one_line(f"Review{branch}: {', '.join(names[:NAMED_IN_TITLE])}{more}", LONGEST_TITLE)
 
 
 def _thread_id(submission: Submission, store: JobStore) -> str | None:
@@ -142,9 +219,10 @@ def _thread_id(submission: Submission, store: JobStore) -> str | None:
     return next((job.thread_id for job in earlier), conversation)
 
 
-def _creation_time(parent: Job | None) -> datetime:
+def _creation_time(members: list[Submission]) -> datetime:
     """A thread runs in this order, so a follow-up is the later even if the clock was set back."""
-    return max(now(), parent.created_at + timedelta(milliseconds=1)) if parent else now()
+    parents = (member.parent.created_at for member in members if member.parent)
+    return max([now(), *(created_at + timedelta(milliseconds=1) for created_at in parents)])
 
 
 def _summary(manifest: Manifest) -> str:

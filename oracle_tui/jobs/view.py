@@ -10,7 +10,7 @@ from oracle_tui.jobs import launcher
 from oracle_tui.jobs.folder import ARTIFACT_LIST, ARTIFACTS, LOG, PROMPT, RESPONSE
 from oracle_tui.jobs.queue import positions, thread_leaders
 from oracle_tui.jobs.record import Job
-from oracle_tui.jobs.store import LAST, JobStore
+from oracle_tui.jobs.store import LAST, JobStore, asked_with, groups
 from oracle_tui.text import count, dollars, duration, now, one_line, size, time_since
 
 MOST_CHOICES = 30
@@ -24,10 +24,18 @@ PUBLIC = (
 )
 
 
-def job_json(store: JobStore, job: Job, queue: dict[str, int] | None = None) -> dict[str, Any]:
-    """`queue` is `positions` of all jobs, for a caller that reports many."""
-    if queue is None:
-        queue = positions(store.jobs()) if job.status == "queued" else {}
+class Overview:
+    """What only all jobs together can tell: the places in the queue, and the councils."""
+
+    def __init__(self, jobs: list[Job]) -> None:
+        self.queue = positions(jobs)
+        self.groups = groups(jobs)
+
+
+def job_json(store: JobStore, job: Job, overview: Overview | None = None) -> dict[str, Any]:
+    """A caller that reports many jobs passes one `overview` for them all."""
+    overview = overview or Overview(store.jobs())
+    queue, group = overview.queue, overview.groups.get(job.group_id)
     record, folder = msgspec.to_builtins(job), store.location(job.id)
     last_event = record["lifecycleEvents"][-1] if job.lifecycle_events else None
     pack = job.pack
@@ -36,6 +44,7 @@ def job_json(store: JobStore, job: Job, queue: dict[str, int] | None = None) -> 
         **{key: record[key] for key in PUBLIC},
         "unread": store.is_unread(job),
         "queue": {"queued": job.id in queue, "position": queue.get(job.id), "depth": len(queue)},
+        "group": group and [member.id for member in group],
         "activity": progress and progress.status,
         "partial": (progress and progress.text) or None,
         "sendState": job.delivery.state,
@@ -63,7 +72,8 @@ def job_json(store: JobStore, job: Job, queue: dict[str, int] | None = None) -> 
 
 def job_text(store: JobStore, job: Job) -> str:
     folder = store.folder(job.id)
-    queue = positions(store.jobs()) if job.status == "queued" else {}
+    overview = Overview(store.jobs())
+    queue, group = overview.queue, overview.groups.get(job.group_id, [])
     is_held = job.is_runnable and launcher.is_held()
     rows = [
         ("job", job.id),
@@ -77,6 +87,7 @@ def job_text(store: JobStore, job: Job) -> str:
         ("worker", is_held and f"stopped; `oracle-tui retry {job.short_id}` starts it"),
         ("behind", paused_predecessor(store, job)),
         ("model", model_text(job)),
+        *(("also-asked", member_line(other)) for other in group if other.id != job.id),
         ("cost", job.cost_usd is not None and dollars(job.cost_usd)),
         ("pack", uploads_text(job)),
         ("project", job.project_id),
@@ -101,13 +112,19 @@ def job_line(store: JobStore, job: Job, *, with_project: bool = False) -> str:
     return f"{job.short_id}  {status:<10}{label:<13}{age:>3}  {one_line(job.title, 60)}{project}"
 
 
+def member_line(job: Job) -> str:
+    """`3ef0a1b2 Grok Heavy, paused (sign_in)`."""
+    need = f" ({job.needs.reason})" if job.needs else ""
+    return f"{job.short_id} {job.selection.full_name}, {job.status}{need}"
+
+
 def job_choices(jobs: list[Job]) -> dict[str, str]:
     """The completions of a job argument, each with a description. `jobs` are newest first."""
     described = {
         job.short_id: f"{one_line(job.title, 50)} ({job.status}, {time_since(job.created_at)} ago)"
         for job in jobs[:MOST_CHOICES]
     }
-    return {LAST: described[jobs[0].short_id], **described} if jobs else {}
+    return {LAST: described[asked_with(jobs[0], jobs).short_id], **described} if jobs else {}
 
 
 def model_text(job: Job) -> str:

@@ -57,6 +57,11 @@ class Selection(dict[str, str]):
         return value.short or value.label or value.id
 
     @property
+    def full_name(self) -> str:
+        """`ChatGPT Pro`, `Grok Heavy` or the model's id."""
+        return f"{self.descriptor.name} {self.label}" if self.descriptor.site else self.label
+
+    @property
     def needs_text(self) -> bool:
         """Whether the pack must go as one Markdown file."""
         options = self.descriptor.all_options

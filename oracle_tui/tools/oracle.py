@@ -8,6 +8,7 @@ from msgspec import Meta, defstruct
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.council import describe_targets
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.queue import has_to_wait
 from oracle_tui.jobs.record import Job
@@ -62,6 +63,7 @@ class NewJob(ProviderOptions, kw_only=True):
         list[str],
         Meta(description='Project-relative paths, no globs; ["."] is all. Optional in a follow-up'),
     ] = []  # noqa: RUF012 (msgspec copies it)
+    also: Annotated[list[str], Meta(description=f"Ask these too: {describe_targets()}")] = []  # noqa: RUF012
 
 
 class OneJob(Parameters):
@@ -132,6 +134,7 @@ async def oracle_submit(context: Context, params: NewJob) -> Result:
         params,
         prompt=params.prompt,
         paths=params.files,
+        also=[target for target in params.also if target.strip()],
         options={name: it for name in options_by_name() if (it := getattr(params, name).strip())},
         session_id=session and session.session_file,
         asker=session and str(session.pid),
@@ -144,7 +147,8 @@ async def oracle_submit(context: Context, params: NewJob) -> Result:
     slots = context.config.browser.max_concurrent_jobs
     outcome = "queued" if has_to_wait(job, client.store.jobs(), slots) else "dispatched"
     if session and session.is_attended:
-        advice = "Do not poll. End your turn; you will be woken when the job ends."
+        ends = "all have ended" if question.also else "the job ends"
+        advice = f"Do not poll. End your turn; you will be woken when {ends}."
     else:
         advice = "It runs in the background. Do not submit it again; read it later by its id."
     text = reports.paragraphs(

@@ -117,7 +117,7 @@ def _names_a_job(word: str) -> bool:
 def _newest_of_session(context: Context) -> str:
     session_file = context.session.session_file if context.session else None
     for job in JobStore().jobs(context.project):
-        if reports.asked_by(job, session_file) and job.status not in ("failed", "cancelled"):
+        if reports.asked_by(job, session_file) and not job.has_come_to_nothing:
             return job.id
     raise OracleError(
         "follow_up_job_not_found",

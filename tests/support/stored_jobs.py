@@ -2,8 +2,9 @@
 
 import itertools
 
+from oracle_tui.jobs.council import resolve_members
 from oracle_tui.jobs.handle import StoredJobHandle
-from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.submit import create_job, plan_submission
 from oracle_tui.providers.catalog import options_by_name
@@ -20,12 +21,17 @@ def question(project, prompt="", **fields):
 
 def queued_job(project, prompt=None, **options):
     """A really packed job that no worker has been told of."""
-    submission = resolve(question(project, prompt or f"Q{next(_numbers)}", **options))
-    return create_job(submission, plan_submission(submission), JobStore())
+    asked = question(project, prompt or f"Q{next(_numbers)}", **options)
+    submission, *others = resolve_members(asked, JobStore())
+    return create_job(submission, plan_submission(submission), JobStore(), others=others)
 
 
 def answered_job(project, answer="The answer.\n", prompt=None, **options):
-    handle = StoredJobHandle(JobStore(), queued_job(project, prompt, **options))
+    return answered(queued_job(project, prompt, **options), answer)
+
+
+def answered(job, answer="The answer.\n"):
+    handle = StoredJobHandle(JobStore(), job)
     url = f"https://chatgpt.com/c/{handle.job.thread_id}"
     handle.record(Delivery("accepted", handle.job.thread_id, url))
     handle.keep(Answer(answer, "json", "gpt-6-pro", verified=True))

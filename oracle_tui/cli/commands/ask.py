@@ -5,20 +5,24 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from oracle_tui.cli.input import absolute_paths, read_input
-from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_showing_log
-from oracle_tui.cli.output import show, tell
+from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_for_all
+from oracle_tui.cli.output import print_text, show, tell
 from oracle_tui.cli.pack_report import pack_json, pack_text
 from oracle_tui.cli.progress import progress_bar
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.council import describe_targets, resolve_members
 from oracle_tui.jobs.folder import JobFolder
-from oracle_tui.jobs.question import Question, resolve
-from oracle_tui.jobs.submit import LONGEST_PROMPT, pack_submission, plan_submission
+from oracle_tui.jobs.question import Question
+from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.submit import LONGEST_PROMPT, pack_limit, pack_submission, plan_submission
 from oracle_tui.project import find_project
 from oracle_tui.providers.catalog import PROVIDERS, describe_option, options_by_name
 from oracle_tui.temporary import temporary_folder
 
 REDACTIONS_SHOWN = 10
+ALSO_HELP = f"ask this one too: {describe_targets()}; can be repeated"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,6 +38,7 @@ def configure(parser: ArgumentParser) -> None:
             metavar=option.placeholder,
             help=describe_option(name),
         )
+    add("--also", metavar="TARGET", action="append", default=[], help=ALSO_HELP)
     add("--follow-up", metavar="JOB", help="continue that job's thread, by default with its paths")
     add("--conversation", metavar="URL", help="continue a conversation from the site")
     add("--base", metavar="REF", help="what the pending changes are compared with")
@@ -48,6 +53,7 @@ def run(args: Namespace) -> int:
         paths=absolute_paths(args.paths),
         provider=args.provider,
         options=_options(args),
+        also=args.also,
         follow_up=args.follow_up,
         conversation=args.conversation,
         base=args.base,
@@ -59,15 +65,30 @@ def run(args: Namespace) -> int:
         job = asyncio.run(client.submit(question, on_progress))
     _tell_redactions(client.store.folder(job.id))
     if args.wait:
-        tell(f"Job {job.id}")
-        job = wait_showing_log(client.store, job)
-    if job.status == "complete" and args.wait and not args.json:
-        show_answer(client.store, job)
-    else:
-        show_job(args, client.store, job)
+        return _wait_and_show(args, client.store, job)
+    show_job(args, client.store, job)
     if not (job.is_settled or args.json):
-        tell(f"It runs in the background. `oracle-tui wait {job.short_id}` follows it.")
-    return exit_status(job) if args.wait else 0
+        command = f"oracle-tui wait {job.short_id}{' --group' if args.also else ''}"
+        tell(f"It runs in the background. `{command}` follows it.")
+    return 0
+
+
+def _wait_and_show(args: Namespace, store: JobStore, job: Job) -> int:
+    tell(f"Job {job.id}")
+    members = wait_for_all(store, store.group(job) if args.also else [job])
+    if args.json:
+        show_job(args, store, store.get(job.id))
+        return exit_status(*members)
+    for place, member in enumerate(members):
+        if len(members) > 1:
+            print_text(
+                "\n" * bool(place) + f"# {member.selection.full_name} ({member.short_id})\n\n"
+            )
+        if member.status == "complete":
+            show_answer(store, member)
+        else:
+            show_job(args, store, member)
+    return exit_status(*members)
 
 
 def _options(args: Namespace) -> dict[str, str]:
@@ -96,13 +117,17 @@ def _tell_redactions(folder: JobFolder) -> None:
 
 
 def _dry_run(args: Namespace, question: Question) -> int:
-    submission = resolve(question)
+    submission, *_ = members = resolve_members(question, JobStore())
     plan = plan_submission(submission)
     with temporary_folder() as scratch, progress_bar() as on_progress:
         archive = scratch / f"context.{submission.archive_format}"
-        prompt, manifest = pack_submission(submission, plan, archive, on_progress)
-    destination = f"{submission.selection.descriptor.name} {submission.selection.label}"
+        prompt, manifest = pack_submission(
+            submission, plan, archive, on_progress, pack_limit(members)
+        )
+    destination = " and ".join(member.selection.full_name for member in members)
     document = {**pack_json(manifest), "prompt": prompt, "selection": submission.selection}
+    if args.also:
+        document["also"] = [member.selection for member in members[1:]]
     show(
         args, document, f"{pack_text(manifest)}\n\nNothing was sent. It would go to {destination}."
     )

@@ -5,9 +5,8 @@ from argparse import ArgumentParser, Namespace
 from oracle_tui.answers.search import Search
 from oracle_tui.cli.output import print_json, print_text, tell
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.queue import positions
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import job_json, job_line
+from oracle_tui.jobs.view import Overview, job_json, job_line
 from oracle_tui.project import find_project
 
 
@@ -26,9 +25,12 @@ def run(args: Namespace) -> int:
         (j for j in everything if args.all or j.project_id == project_id), query
     )
     if args.json:
-        queue = positions(everything)
+        overview = Overview(everything)
         print_json(
-            [job_json(store, job, queue) | {"excerpt": search.excerpt(job, query)} for job in found]
+            [
+                job_json(store, job, overview) | {"excerpt": search.excerpt(job, query)}
+                for job in found
+            ]
         )
         return 0
     job = None

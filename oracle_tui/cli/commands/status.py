@@ -5,9 +5,8 @@ from argparse import ArgumentParser, Namespace
 from oracle_tui.cli.jobs import looked_up_job, show_job
 from oracle_tui.cli.output import print_json, print_text
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.queue import positions
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import job_json, job_line
+from oracle_tui.jobs.view import Overview, job_json, job_line
 from oracle_tui.project import find_project
 
 
@@ -25,8 +24,8 @@ def run(args: Namespace) -> int:
     launcher.revive(store, everything)
     jobs = [job for job in everything if args.all or job.project_id == project_id]
     if args.json:
-        queue = positions(everything)
-        print_json([job_json(store, job, queue) for job in jobs])
+        overview = Overview(everything)
+        print_json([job_json(store, job, overview) for job in jobs])
         return 0
     lines = [job_line(store, job, with_project=args.all) for job in jobs]
     print_text("\n".join(lines) or 'No jobs yet. Start one: oracle-tui ask "your question"')

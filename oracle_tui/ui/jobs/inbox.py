@@ -75,8 +75,8 @@ class Inbox:
 
     def other_opinion(self, job: Job) -> Job | None:
         """The next job, going round, that put the same question to another provider."""
-        first = job.second_opinion_on or job.id
-        opinions = (o for o in self.jobs.values() if first in (o.id, o.second_opinion_on))
+        first = job.group_id
+        opinions = (o for o in self.jobs.values() if first == o.group_id)
         others = [o for o in opinions if o.id != job.id and o.status != "cancelled"]
         later = [other for other in others if other.created_at >= job.created_at]
         return min(later or others, key=_CREATED_AT, default=None)

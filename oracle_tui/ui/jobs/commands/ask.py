@@ -34,7 +34,7 @@ async def second_opinion(context: CommandContext, job: Job) -> None:
         paths=[path for path in job.paths if (job.project / path).exists()] or job.paths,
         base=job.base,
         provider="grok" if job.selection.provider == "chatgpt" else "chatgpt",
-        second_opinion_on=job.second_opinion_on or job.id,
+        joins=job.group_id,
     )
     await _ask(context, "Second opinion", f"second-{job.id}", question)
 
