@@ -12,6 +12,7 @@ import termios
 import time
 import uuid
 from datetime import timedelta
+from itertools import cycle
 
 import msgspec
 import psutil
@@ -19,6 +20,7 @@ import psutil
 from benchmarks.harness import cpu_seconds, report, scratch_home
 from oracle_tui.jobs.store import JobStore
 from tests.support.cli import ORACLE_TUI
+from tests.support.pi import PI
 from tests.support.repos import make_repo
 from tests.support.stored_jobs import answered_job
 
@@ -115,10 +117,29 @@ def painted(project, text):
     return statistics.median(times)
 
 
+def jumps(project):
+    """To the end of real Markdown: the documents that come with pi and its dependencies."""
+    paths = sorted((PI.resolve().parents[1] / "pi").rglob("*.md"))
+    documents = cycle(path.read_text(errors="replace") for path in paths)
+    for size in (500_000, 5_000_000):
+        text = ""
+        while len(text) < size:  # Of each, up to the last heading in its first 100 KB.
+            text += next(documents)[:100_000].rpartition("\n#")[0] + "\n\n"
+        job = answered_job(project, f"# The start\n\n{text}\n\nThe very end.\n")
+        with Terminal(project) as terminal:
+            terminal.seconds_until("The start", terminal.started)
+            name = f"{size // 1000:,} KB of real Markdown"
+            jump = terminal.press("\rG", "The very end.", pause=0)
+            report(f"to the end of {name}", jump, "s", at_most=0.2)
+            report(f"to the top of {name}", terminal.press("g", "The start"), "s", at_most=0.2)
+        JobStore().delete(job.id)
+
+
 def main():
     with scratch_home() as home:
         project = make_repo(home / "shop", {"src/app.py": "def total(items):\n    pass\n"})
         report("window painted, no jobs", painted(project, "Ask the oracle"), "s", at_most=0.5)
+        jumps(project)
         fill_store(project)
         report("window painted, 2,000 jobs", painted(project, "Question 9"), "s", at_most=0.6)
         with Terminal(project) as terminal:

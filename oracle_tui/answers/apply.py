@@ -90,6 +90,23 @@ class AnswerPatches:
     def can_undo(self) -> bool:
         return bool(self._journal.steps())
 
+    def has_patches(self) -> bool:
+        try:
+            return bool(self._patches)
+        except OracleError as error:
+            return error.code != "no_patches"  # Any other cause is worth showing.
+
+    def applied_summary(self) -> str:
+        """The files that this answer has changed, such as `a.py (2 of 3 changes), b.py`."""
+        if not (applied := self._journal.applied_pieces()):
+            return ""
+        files = []
+        for change in self.preview().changes:
+            done, total = sum(piece.id in applied for piece in change.pieces), len(change.pieces)
+            if done:
+                files.append(change.path + (f" ({done} of {total} changes)" * (done < total)))
+        return ", ".join(files)
+
     def request_for_pi(self, skipped: Collection[str]) -> str:
         """Asks the agent to finish what does not fit."""
         preview = self.preview(skipped)

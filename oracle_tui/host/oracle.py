@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import aclosing
 from pathlib import Path
 
-from oracle_tui import rpc
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.host.host import Host
@@ -14,7 +13,6 @@ from oracle_tui.host.wake_ups import WakeUps
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import PREFIX, JobStore
-from oracle_tui.jobs.view import no_answer
 from oracle_tui.jobs.watch import changes
 from oracle_tui.pi.messages import Json
 from oracle_tui.providers import sign_ins
@@ -41,7 +39,6 @@ class JobFollower:
         self._announced_needs: dict[str, str] = {}
         self._footer = ""
         self._supervising: asyncio.Task[None] | None = None
-        host.methods["oracle.hand_over"] = self._hand_over
         host.on("tool_execution_start", self._on_tool)
 
     async def run(self) -> None:
@@ -116,9 +113,3 @@ class JobFollower:
             case {"toolName": "read", "args": {"path": str(path)}} if path.endswith("/response.md"):
                 if job := self._store.load(Path(path).parent.name.removeprefix(PREFIX)):
                     note_read(self._store, job, self._host.session.session_file)
-
-    async def _hand_over(self, request: rpc.Request) -> None:
-        job = self._store.get(request.params["jobId"])
-        if job.status != "complete":
-            raise no_answer(job)
-        self._wake_ups.hand_over(job)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
-from uuid import uuid4
 
 from oracle_tui.host.host import Host
 from oracle_tui.host.wake_up_text import short_answer, wake_up_text
@@ -21,7 +20,6 @@ from oracle_tui.text import now
 from oracle_tui.tools import job_reports as reports
 
 WAKE_UP = "oracle-job-wakeup"
-HAND_OVER = "oracle-job-handover"
 DELIVERED = "delivered"
 RECHECK_SECONDS = 1  # pi has no event for becoming idle after a compaction.
 
@@ -29,8 +27,6 @@ RECHECK_SECONDS = 1  # pi has no event for becoming idle after a compaction.
 class Key(NamedTuple):
     job_id: str
     attempt: int
-    hand_over: str | None = None
-    """An id of its own for each time that the person hands the answer over."""
 
 
 @dataclass
@@ -62,12 +58,6 @@ class WakeUps:
             pending = Pending(job, job.completed_at or now())
             self._pending.setdefault(Key(job.id, job.attempt), pending)
             self._changed.set()
-
-    def hand_over(self, job: Job) -> None:
-        """Give the agent any job's answer, in place of a wake-up that is still due."""
-        reports.note_read(self._store, job, self._session_file)
-        self._pending[Key(job.id, job.attempt, uuid4().hex)] = Pending(job, now())
-        self._changed.set()
 
     async def run(self) -> None:
         while True:
@@ -102,13 +92,12 @@ class WakeUps:
 
     def _is_ours_to_send(self, key: Key) -> bool:
         pending = self._pending.get(key)
-        return pending is not None and bool(key.hand_over or self.is_recipient(pending.job))
+        return pending is not None and self.is_recipient(pending.job)
 
     async def _in_session(self) -> set[Key]:
         return {
-            Key(details.get("jobId", ""), details.get("attempt", 0), details.get("handOver"))
-            for kind in (WAKE_UP, HAND_OVER)
-            for details in await self._host.pi.custom_entries(kind)
+            Key(details.get("jobId", ""), details.get("attempt", 0))
+            for details in await self._host.pi.custom_entries(WAKE_UP)
             if details
         }
 
@@ -118,7 +107,7 @@ class WakeUps:
             job = self._store.load(key.job_id)
             if key in in_session:
                 self._mark_delivered(self._pending.pop(key).job)
-            elif not job or job.attempt != key.attempt or not (key.hand_over or self._is_due(job)):
+            elif not job or job.attempt != key.attempt or not self._is_due(job):
                 del self._pending[key]
 
     async def _send(self, keys: list[Key]) -> None:
@@ -129,7 +118,7 @@ class WakeUps:
             pending = self._pending[key]
             pending.is_sent = True  # Before the call, so that `_on_settled` can reset it meanwhile.
             was_taken = await self._host.pi.send_message(
-                self._message(key, pending.job),
+                self._message(pending.job),
                 trigger_turn=wakes and key == keys[-1],
                 only_if_idle=True,
             )
@@ -144,10 +133,7 @@ class WakeUps:
         if job.status != "complete" or short_answer(self._store, job):
             self._store.mark(job, "read")
 
-    def _message(self, key: Key, job: Job) -> Json:
+    def _message(self, job: Job) -> Json:
         text = wake_up_text(self._store, job)
         details: Json = {"jobId": job.id, "status": job.status, "attempt": job.attempt}
-        if key.hand_over:
-            text += "\n\nThe user handed you this from the oracle window."
-            return custom_message(HAND_OVER, text, handOver=key.hand_over, **details)
         return custom_message(WAKE_UP, text, **details)

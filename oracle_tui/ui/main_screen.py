@@ -54,6 +54,9 @@ class MainScreen(Screen[None]):
 
     async def on_mount(self) -> None:
         self.app.pi.handlers |= {"side.open": self._on_ooc, "confirm": self._on_pi_asks}
+        for toasts in self.query("ToastRack"):
+            self.move_child(toasts, before=self.query_one(KeyHints))
+        self.app.pi.changed.subscribe(self, lambda _: self.refresh_bindings())
         self.watch(self.app, "app_focus", self._regain_focus, init=False)
         if self._enabled:
             await self.action_show_tab(self._enabled[0])
@@ -72,6 +75,8 @@ class MainScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "show_tab":
             return parameters[0] in self._enabled
+        if action == "choose_pi":
+            return bool(self.app.pi.peer or self.app.pi.candidates)
         return action != "side_agent" or self.app.config.features.ooc
 
     async def action_show_tab(self, name: str) -> None:

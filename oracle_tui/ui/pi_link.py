@@ -57,13 +57,16 @@ class PiLink:
 
     def require_peer(self) -> rpc.Peer:
         if self.peer is None:
-            choose = f"Choose one with {self._key('window.choose_pi')}."
-            raise OracleError(
-                "pi_not_attached",
-                "This window is attached to no pi session.",
-                choose if self.candidates else "Start `pi` here, after `oracle-tui install`.",
-            )
+            raise self.why_unattached()
         return self.peer
+
+    def why_unattached(self) -> OracleError:
+        choose = f"Choose one with {self._key('window.choose_pi')}."
+        return OracleError(
+            "pi_not_attached",
+            "This window is attached to no pi session.",
+            choose if self.candidates else "Start `pi` here, after `oracle-tui install`.",
+        )
 
     async def stay_attached(self) -> None:
         """Follow one pi through its changes of session, and find another when it quits."""

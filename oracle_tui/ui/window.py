@@ -69,6 +69,7 @@ class Window(App[None]):
         self.user_keys: dict[str, str] = {}
         self.pi = PiLink(self, project, session, pi_pid, self.key)
         self.type_ahead = TypeAhead(self)
+        self._has_just_pasted = False
         self.is_deliberate = False
         """Whether the latest input was a click or a key that no typed text contains."""
 
@@ -87,6 +88,10 @@ class Window(App[None]):
                 return
             key = event.key if isinstance(event, events.Key) else ""
             self.is_deliberate = bool(DELIBERATE_KEY.fullmatch(key))
+            goes_to_pi, self._has_just_pasted = self._has_just_pasted and key == "escape", False
+            if goes_to_pi:
+                await self.back_to_pi()
+                return
         await super().on_event(event)
 
     @abstractmethod
@@ -138,8 +143,11 @@ class Window(App[None]):
         markup: bool = False,
     ) -> None:
         """Show a toast. Its text is never markup, whatever a widget passes on."""
-        message, title = printable(message), printable(title)
-        super().notify(message, title=title, severity=severity, timeout=timeout, markup=False)
+        text = printable(f"{title}: {message}" if title else message)
+        for earlier in list(self._notifications):
+            if earlier.severity == "information" or earlier.message == text:
+                self._unnotify(earlier)  # Each toast takes rows from the screen.
+        super().notify(text, severity=severity, timeout=timeout, markup=False)
 
     def show_error(self, error: BaseException) -> None:
         if not isinstance(error, OracleError | OSError):
@@ -170,6 +178,19 @@ class Window(App[None]):
             status = subprocess.call(command, shell=True, cwd=self.project)
         if status in desktop.CANNOT_RUN:
             raise OracleError("editor_missing", "No editor could be run.", "Set $EDITOR to yours.")
+
+    def put_into_pi(self, text: str, what: str, escape_is_handled: bool = False) -> None:
+        """Paste into pi's editor, unsent. If Esc is the next key, it goes there.
+
+        The focus does not move by itself: the rest of a stray sentence would then send the text.
+        """
+        from oracle_tui.pi.primitives import Pi
+
+        pi = Pi(self.pi.require_peer())
+        pi.paste_into_editor(text)
+        pi.paste_into_editor("\n\n")  # Apart, since pi folds a long paste into one marker.
+        self._has_just_pasted = not escape_is_handled
+        self.notify(f"{what} is in pi's editor, unsent. Esc goes there.")
 
     async def back_to_pi(self, *, closing: bool = False) -> None:
         """Give pi's pane the focus. A window that hides pi closes to do so."""

@@ -35,8 +35,16 @@ def test_it_opens_beside_pi_once_and_follows_it(model, tmp_path):
         tmux.wait_text("pi: idle", window)
         answered_job(project, "Use a lock.")
         tmux.wait_text("Use a lock.", window)
+        sent = len(model.requests)
         tmux.press("p", pane=window)
-        tmux.wait_text("Use a lock.", pi)
+        tmux.wait_text("unsent", window)
+        tmux.press("Escape", pane=window)
+        wait_for(lambda: tmux.focused() == pi)
+        assert len(model.requests) == sent
+        tmux.enter("Do that, but skip the tests.")
+        request = wait_for(lambda: model.requests[sent:])[0]["raw"]
+        assert request.index("Nothing from it has been applied.") < request.index("Use a lock.")
+        assert request.index("Use a lock.") < request.index("Do that, but skip the tests.")
         tmux.wait_text("pi: idle", window)
 
         [before] = live_hosts()

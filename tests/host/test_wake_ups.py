@@ -1,7 +1,5 @@
 """Wake-ups on real pi. The test plays the worker, so that a job ends at a chosen moment."""
 
-import asyncio
-import json
 import threading
 from contextlib import suppress
 from itertools import pairwise
@@ -13,14 +11,12 @@ from hypothesis import strategies as st
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.providers.contract import Paused
 from tests.support.pi import PI, RpcPi, calls, entries_of
 from tests.support.pi_jobs import answer, running_job
 from tests.support.repos import make_repo
-from tests.support.stored_jobs import queued_job
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
@@ -191,18 +187,3 @@ def test_esc_loses_no_wake_up_and_restarts_no_agent(model, repo):
         wait_for(lambda: any(next_handle.id in request["raw"] for request in model.requests))
         assert len(wake_ups(host.session_file)) == 2
         assert len(model.requests) == 2
-
-
-async def test_a_window_hands_any_answer_over(model, repo):
-    handle = StoredJobHandle(JobStore(), queued_job(repo))
-    with RpcPi(repo) as pi:
-        pi.prompt("Hello")
-        window = await pi.host.connect()
-        with pytest.raises(OracleError, match="no answer yet"):
-            await window.call("oracle.hand_over", {"jobId": handle.id})
-        handle.enter("awaiting_response")
-        answer(handle)
-        start = len(pi.events)
-        await window.call("oracle.hand_over", {"jobId": handle.id})
-        await asyncio.to_thread(pi.wait_event, "agent_settled", start)
-    assert "Use a lock." in json.dumps(model.requests[-1]["body"]["messages"][-1])

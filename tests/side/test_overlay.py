@@ -73,8 +73,8 @@ async def test_scrolling_and_closing_while_it_runs(model, repo):
             await sees(pilot, "answering…", "line", absent=["Count for me."])
             view = pilot.app.focused
             await pilot.press("g")
-            shown = view.line_count
-            await until(lambda: view.line_count > shown + 10)
+            shown = len(view.lines)
+            await until(lambda: len(view.lines) > shown + 10)
             assert "Count for me." in screen_text(pilot)
             await pilot.press("G")
             await sees(pilot, absent=["Count for me."])
@@ -146,4 +146,19 @@ def test_ooc_in_a_terminal_opens_the_window_beside_a_busy_pi(model, repo):
         tmux.wait_text("to pi")
         tmux.press("p")
         tmux.wait_text("Waiting on you.", pi_pane)
+        tmux.press("Escape")
+        wait_for(lambda: tmux.panes() == [pi_pane])
+
+        # A window that was open before stays open, and gives the focus back.
+        tmux.press("C-c")
+        tmux.enter("/oracle-tui")
+        window_pane = wait_for(lambda: tmux.focused() != pi_pane and tmux.focused())
+        tmux.wait_text("pi: idle")
+        tmux.run("select-pane", "-t", pi_pane)
+        tmux.enter("/ooc")
+        tmux.wait_text("Ask on the side", window_pane)
+        wait_for(lambda: tmux.focused() == window_pane)
+        tmux.press("Escape")
+        wait_for(lambda: tmux.focused() == pi_pane)
+        assert "Side agent" not in tmux.wait_text("Workbench", window_pane)
     assert len(model.requests) == 2

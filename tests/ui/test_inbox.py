@@ -6,7 +6,7 @@ from oracle_tui.errors import explain
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.contract import Answer, Delivery, Paused
-from tests.support.repos import make_repo
+from tests.support.repos import git, make_repo
 from tests.support.site_jobs import save_sign_in
 from tests.support.stored_jobs import answered_job, queued_job
 from tests.support.waiting import until
@@ -21,6 +21,13 @@ async def test_the_first_screen_says_what_to_do_and_gives_way_to_the_first_job(r
         await sees(pilot, "● Is [/this] safe?", "Fine.", absent=["Elsewhere"])
         await pilot.press("A")
         await sees(pilot, "All projects", "blog Elsewhere")
+
+
+async def test_the_top_line_follows_the_branch(repo):
+    async with window(repo, (140, 24)) as pilot:
+        await sees(pilot, "shop · main")
+        git(repo, "switch", "-qc", "fix-login")
+        await sees(pilot, "shop · fix-login")
 
 
 async def test_the_filter_looks_through_questions_and_answers(repo):
@@ -51,7 +58,7 @@ async def test_an_ending_is_told_once_and_stays_unread_until_it_is_opened(repo, 
         assert store.is_unread(handle.job)
         await pilot.press("j", "enter")
         await sees(pilot, "✓ Slow one", "At last.")
-        assert toasts(pilot) == ["Slow one"]
+        assert toasts(pilot) == ["Oracle answered: Slow one"]
         await pilot.press("u", "escape")
         await sees(pilot, "● Slow one")
 

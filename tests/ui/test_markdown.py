@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oracle_tui.ui.reading import source
+from oracle_tui.ui.reading import sections, source
 from oracle_tui.ui.reading.lines import cells, wrap
 from oracle_tui.ui.reading.parser import parser
-from oracle_tui.ui.reading.source import Source
+from oracle_tui.ui.reading.source import sources
 
 BLOCKS = st.sampled_from(
     [
@@ -19,6 +19,9 @@ BLOCKS = st.sampled_from(
         *("Setext\n===", "-", "~~~\nopen", "[x](https://example.com)", "$$\na\n=\nb\n$$"),
     ]
 )
+FENCE_LINES = st.sampled_from(
+    ["```", "````", "~~~", "```py", "  ```", "   ```py", "- ```", "> ```", "  text", "``` a ` b"]
+)
 DOCUMENTS = st.lists(BLOCKS, max_size=12).map("\n\n".join)
 LETTERS = (*"ab 日\t", "e\u0301", "❤\ufe0f", "👩\u200d👩\u200d👧")
 SCRAPS = st.text("ab $#>-*`|1.\n\t[]()\\!<&;日\x1b", max_size=120)
@@ -27,7 +30,12 @@ SCRAPS = st.text("ab $#>-*`|1.\n\t[]()\\!<&;日\x1b", max_size=120)
 def read_all(markdown, pieces=None):
     """The final lines, whether the text came whole or in `pieces` characters at a time."""
     chunks = [markdown[n : n + pieces] for n in range(0, len(markdown), pieces)] if pieces else []
-    text, final = Source("" if pieces else markdown, lambda _: ()), []
+    *earlier, text = sources("" if pieces else markdown, lambda _: ())
+    final = []
+    for section in earlier:
+        while not (read := section.read())[1]:
+            final += read[0]
+        final += read[0]
     for chunk in [*chunks, ""]:
         text.append(chunk)
         while not (read := text.read())[1]:
@@ -105,6 +113,18 @@ def test_windows_and_streaming_change_nothing(markdown, pieces):
         assert drawn(read_all(markdown, pieces)) == whole
 
 
+@given(st.lists(st.tuples(BLOCKS | FENCE_LINES, st.sampled_from(["\n\n", "\n"])), max_size=10))
+@settings(max_examples=300)
+def test_sections_read_as_the_whole_text_would(parts):
+    markdown = "".join(block + gap for block, gap in parts)
+    whole = read_all(markdown)
+    with mock.patch.multiple(sections, SECTION=1, LONGEST_CODE_IN_SECTION=12):
+        in_sections = read_all(markdown)
+    assert list(filter(None, drawn(in_sections))) == list(filter(None, drawn(whole)))
+    codes = ([line.code.text for line in it if line.code] for it in (whole, in_sections))
+    assert next(codes) == next(codes)
+
+
 @given(SCRAPS, st.integers(20, 60))
 def test_any_text_can_be_drawn(markdown, width):
     with mock.patch.multiple(source, WINDOW=8, LARGEST_BLOCK=16):
@@ -136,7 +156,8 @@ def test_any_text_can_be_drawn(markdown, width):
     ],
 )
 def test_one_huge_block_is_read_in_small_parts_and_loses_nothing(opening, piece):
-    text = Source(opening + "".join(map(piece.format, range(4000))), lambda _: ())
+    [text] = sources("", lambda _: ())
+    text.append(opening + "".join(map(piece.format, range(4000))))
     parts = []
     while not (read := text.read())[1]:
         parts.append(read[0])

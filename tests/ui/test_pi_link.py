@@ -8,17 +8,17 @@ from tests.support.waiting import until
 from tests.support.window import sees, window
 
 
-async def test_it_finds_pi_shows_what_it_does_and_hands_it_an_answer(repo):
+async def test_it_finds_pi_shows_what_it_does_and_offers_it_an_answer(repo):
     answered_job(repo, "Take the lock first.")
-    with pi_installed([{"text": "Noted."}]) as model:
+    with pi_installed() as model:
         async with window(repo) as pilot:
             await pilot.press("p")
             await sees(pilot, "no pi", "attached to no pi session")
             with RpcPi(repo) as pi:
                 await sees(pilot, "pi: idle")
                 await pilot.press("p")
-                await until(lambda: model.requests)
-                assert "Take the lock first." in model.requests[0]["raw"]
+                await sees(pilot, "in pi's editor, unsent")
+                assert not model.requests
                 before = pilot.app.pi.session_file
                 await asyncio.to_thread(pi.request, "new_session")
                 await until(lambda: pilot.app.pi.activity and pilot.app.pi.session_file != before)

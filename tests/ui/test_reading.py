@@ -95,6 +95,80 @@ async def test_leaving_a_huge_answer_at_once_never_brings_it_back(repo):
         assert [line.text for line in view.lines] == ["The small one."]
 
 
+async def test_the_end_of_a_huge_answer_shows_without_laying_out_the_rest(repo):
+    parts = (f"## Part {n}\n\n{'Some prose. ' * 40}\n\n```\ncode {n}\n```\n\n" for n in range(4000))
+    answered_job(repo, "".join(parts) + "The end.")
+    async with window(repo) as pilot:
+        await sees(pilot, "Part 0")
+        view = pilot.app.screen.query_one(MarkdownView)
+        await pilot.press("enter", "G")
+        await sees(pilot, "The end.", "code 3999")
+        await pilot.press(*["b"] * 12, *["space"] * 12)
+        await sees(pilot, "The end.")
+        await pilot.press("slash", *"code 2500", "enter")
+        await sees(pilot, "code 2500")
+        await pilot.press("right_curly_bracket")
+        await sees(pilot, "Part 2501", absent=["code 2499"])
+        top = view.line(view.top_line).text
+        await pilot.resize_terminal(70, 30)
+        await until(lambda: view.is_settled)
+        assert view.line(view.top_line).text == top
+        assert len(view.lines) < 1000
+
+
+async def test_each_answer_keeps_its_place_also_when_the_window_closes(repo):
+    for name in ("Old", "New"):
+        answered_job(repo, "".join(f"{name} line {n}.\n\n" for n in range(2000)))
+    async with window(repo) as pilot:
+        await pilot.press("enter", "slash", *"line 1500.", "enter")
+        await sees(pilot, "New line 1500.")
+        await pilot.press("escape", "escape", "j")
+        await sees(pilot, "Old line 0.")
+        await pilot.press("space", "k")
+        await sees(pilot, "New line 1500.")
+        await pilot.press("enter", "G")
+        await sees(pilot, "New line 1999.")
+    async with window(repo) as pilot:
+        await sees(pilot, "New line 1999.")
+        await pilot.press("j")
+        await sees(pilot, "Old line 15.", absent=["Old line 0."])
+
+
+async def test_a_running_job_shows_its_status_and_its_text_so_far(repo, held):
+    handle = StoredJobHandle(JobStore(), queued_job(repo))
+    handle.enter("awaiting_response")
+    async with window(repo) as pilot:
+        handle.show_progress("Reading [b]app.py\n1. Find the lock", "")
+        await sees(pilot, "◐ Reading [b]app.py", "1. Find the lock", "Waiting for the answer")
+        handle.show_progress("", f"# Start\n\n{FILLER}First **ta")
+        await sees(pilot, "◐ Writing", "First **ta", "x cancel", absent=["Waiting for"])
+        handle.show_progress("", f"# Start\n\n{FILLER}First **tail**.")
+        await sees(pilot, "First tail.")
+        handle.show_progress("", "Second thoughts.")
+        await sees(pilot, "Second thoughts.", absent=["Filler"])
+        handle.keep(Answer(f"Whole at last.\n\n{FILLER}", "json"))
+        handle.complete([])
+        await sees(pilot, "Whole at last.", absent=["◐", "Second thoughts."])
+
+
+async def test_a_follow_up_quotes_the_selection_and_leaves_the_answer_in_view(repo):
+    answered_job(repo, "Take the lock.\n\nThen read.\n\nNot this.")
+    async with window(repo, (140, 40)) as pilot:
+        await pilot.press("enter", "v", "j", "j", "f", *"Why?")
+        await until(lambda: getattr(pilot.app.focused, "text", "").endswith("Why?"))
+        assert pilot.app.focused.text == "> Take the lock.\n> \n> Then read.\n\nWhy?"
+        assert "Not&#160;this." in pilot.app.export_screenshot()
+
+
+async def test_a_key_that_cannot_work_is_not_offered_but_says_why(repo):
+    answered_job(repo, "Plain words.")
+    async with window(repo, (160, 30)) as pilot:
+        await pilot.press("enter")
+        await sees(pilot, "y copy", absent=["a apply", "to pi", "outline", "copy code", "e open"])
+        await pilot.press("a")
+        await sees(pilot, "no change to apply", "Plain words.", "y copy")
+
+
 async def test_streaming_follows_the_tail_until_the_user_scrolls_up(repo):
     async with window(repo) as pilot:
         view = MarkdownView(follow=True)

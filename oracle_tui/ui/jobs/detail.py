@@ -1,6 +1,7 @@
 """One job: its answer, thread, log, pack and files, one view at a time."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 
 from textual import events, on
@@ -13,6 +14,7 @@ from textual.widgets import Static
 
 from oracle_tui.answers.references import Reference
 from oracle_tui.errors import OracleError
+from oracle_tui.jobs.folder import Progress
 from oracle_tui.jobs.record import Job
 from oracle_tui.ui.jobs import summary
 from oracle_tui.ui.jobs.answer_view import AnswerView, read_turn, sent_files
@@ -27,6 +29,9 @@ from oracle_tui.ui.workers import background, foreground
 VIEWS = ("answer", "thread", "log", "pack", "files")
 CURSOR_REST_SECONDS = 0.15
 """A job that the cursor merely passes is not compared with the project."""
+PROGRESS_SECONDS = 0.25
+LARGEST_SEARCHED_FOR_PATCHES = 200_000
+"""In bytes. Searching a larger answer unasked would slow the keys down."""
 CURRENT_VIEW = "bold $foreground on $primary 25%"
 BORDER_CELLS = 9
 """What the corners, the padding and the shortest rule take of the top border."""
@@ -39,7 +44,7 @@ class JobDetail(Vertical):
         super().__init__(classes="pane detail")
         self.job: Job | None = None
         self.view = "answer"
-        self.answer = AnswerView(id="answer")
+        self.answer = AnswerView(inbox.store, id="answer")
         self._inbox = inbox
         self._log = LogView(id="log")
         self._pack = FileList(id="pack")
@@ -49,6 +54,11 @@ class JobDetail(Vertical):
         """What the present view was loaded from, so that it is not loaded twice."""
         self._is_view_chosen = False
         self._altered: set[str] = set()
+        self.without_patches: set[str] = set()
+        """The ids of the jobs whose answers are known to hold none."""
+        self._progress: Progress | None = None
+        self._watched: str | None = None
+        """The id of the running job whose progress is being read."""
         self.auto_links = False
 
     @property
@@ -76,8 +86,12 @@ class JobDetail(Vertical):
                 files.clear()
             self._shown = None
         self.job = job
-        if not self._is_view_chosen:
-            self.view = "answer" if job is None or job.source else "log"
+        running = job.id if job and job.status == "waiting" and not job.source else None
+        if running != self._watched:
+            self._watched, self._progress = running, None
+            self.workers.cancel_group(self, "_watch_progress")
+            if running:
+                self._watch_progress(running)
         self._update()
 
     @background
@@ -86,6 +100,13 @@ class JobDetail(Vertical):
         if (job := self.job) and await self._find_altered(job) != self._altered:
             self._shown = None
             self._update()
+
+    @property
+    def can_edit(self) -> bool:
+        """Whether the view in front has anything to open."""
+        if isinstance(pane := self.pane, FileList):
+            return pane.current is not None
+        return pane is self._log or self.answer.check_action("links", ())
 
     def edit(self) -> None:
         if self.pane is self.answer:
@@ -115,6 +136,9 @@ class JobDetail(Vertical):
 
     def _update(self) -> None:
         had_focus = self.has_focus_within
+        partial = self._progress.text if self._progress else ""
+        if not self._is_view_chosen:
+            self.view = "answer" if self.job is None or self.job.source or partial else "log"
         if not (self.job and self.answer.display):
             self.answer.clear()  # Otherwise the last answer stays until the next is read: no flash.
         for pane in (self.answer, self._log, self._pack, self._files):
@@ -129,7 +153,11 @@ class JobDetail(Vertical):
             self._log.show(self._inbox.store.folder(job.id).log)
         jobs = self._inbox.thread(job) if self.view == "thread" else [job]
         wanted = self.view, [_version(shown) for shown in jobs]
-        if wanted != self._shown:
+        if partial and self.view == "answer":
+            self._shown = None
+            self.workers.cancel_group(self, "_load")
+            self.answer.show_partial(job, partial)
+        elif wanted != self._shown:
             self._shown = wanted
             self.workers.cancel_group(self, "_load")
             self.workers.cancel_group(self, "_compare_with_project")
@@ -154,10 +182,23 @@ class JobDetail(Vertical):
     def _update_summary(self) -> None:
         job = self.job
         self._facts.parts = summary.facts(job, len(self._altered)) if job else []
-        notice = summary.notice(job, self.app.key) if job else Content("")
+        notice = summary.notice(job, self.app.key, self._progress) if job else Content("")
         if notice.plain != str(self._notice.content):
             self._notice.update(notice)
         self._notice.display = bool(notice)
+
+    @background
+    async def _watch_progress(self, job_id: str) -> None:
+        """Nothing announces progress, so that it costs nothing while nobody looks."""
+        folder = self._inbox.store.folder(job_id)
+        while True:
+            if self.screen.is_current and self.region:
+                progress = await asyncio.to_thread(folder.read_progress)
+                # It is removed just before the job is saved as ended.
+                if progress and progress != self._progress:
+                    self._progress = progress
+                    self._update()
+            await asyncio.sleep(PROGRESS_SECONDS)
 
     @foreground
     async def _load(self, job: Job, thread: list[Job]) -> None:
@@ -176,6 +217,18 @@ class JobDetail(Vertical):
         await asyncio.sleep(CURSOR_REST_SECONDS)
         self._altered = await self._find_altered(job)
         self._update_summary()
+        if job.status == "complete" and await asyncio.to_thread(self._lacks_patches, job):
+            self.without_patches.add(job.id)
+            self.refresh_bindings()
+
+    def _lacks_patches(self, job: Job) -> bool:
+        from oracle_tui.answers.apply import AnswerPatches
+
+        store = self._inbox.store
+        with suppress(OSError):
+            if store.folder(job.id).response.stat().st_size <= LARGEST_SEARCHED_FOR_PATCHES:
+                return not AnswerPatches(store, job).has_patches()
+        return False
 
     async def _find_altered(self, job: Job) -> set[str]:
         return await asyncio.to_thread(lambda: set(sent_files(self._inbox.store, job).altered()))

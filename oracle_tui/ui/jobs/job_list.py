@@ -1,8 +1,11 @@
 """The list of jobs: a glyph, the question, the model and what is happening."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from itertools import pairwise
+from typing import NamedTuple
 
+from rich.cells import cell_len
 from textual.content import Content
 from textual.timer import Timer
 
@@ -29,10 +32,23 @@ NEEDS = {
     "site_changed": "stuck",
     "unsure_if_sent": "sent?",
 }
-MODEL_WIDTH = 10
-STATE_WIDTH = 9
+WIDEST_NAME = 16
+"""Of a model or a project."""
+STATE_WIDTH = len("120:00")
+MARGINS = len("▌✓ └  |")
+MOST_MEASURED = 200
 IDLE_TICK_SECONDS = 30
-NARROWEST_WITH_MODEL = 44
+NARROWEST_TITLE = 24
+"""The model's column gives way before a title gets narrower."""
+
+
+class Widths(NamedTuple):
+    """Of the columns, which all rows share."""
+
+    project: int
+    title: int
+    model: int
+    state: int
 
 
 class JobList(LineList[Job]):
@@ -42,10 +58,22 @@ class JobList(LineList[Job]):
         self._replies: set[str] = set()
         self._clock: Timer | None = None
         self._tick_seconds = 0
+        self._widths = Widths(0, 0, 0, STATE_WIDTH)
+
+    @property
+    def wanted_width(self) -> int:
+        return MARGINS + sum(width + 2 for width in self._widths if width)
 
     def show(self, jobs: list[Job], select: str | None = None) -> None:
         pairs = pairwise(jobs)
         self._replies = {job.id for above, job in pairs if above.thread_id == job.thread_id}
+        newest, shows_all = jobs[:MOST_MEASURED], self._inbox.shows_all
+        self._widths = Widths(
+            project=_widest(_project(job) for job in newest if shows_all),
+            title=_widest(job.title for job in newest),
+            model=_widest(map(_model, newest)),
+            state=max(STATE_WIDTH, _widest(map(self._state, newest))),
+        )
         self.set_items(jobs, select)
         seconds = 1 if any(job.status == "waiting" for job in jobs) else IDLE_TICK_SECONDS
         if seconds != self._tick_seconds:
@@ -59,18 +87,19 @@ class JobList(LineList[Job]):
         if is_unread and job.status == "complete":
             glyph, colour = "●", "$text-primary"
         left = label(f"{glyph} ", colour)
+        widths = self._widths
+        if widths.project:
+            left += _column(_project(job), widths.project, "$text-accent") + " "
         if job.id in self._replies:
             left += label("└ ", FAINT)
-        elif self._inbox.shows_all:
-            left += label(f"{one_line(job.project.name, 16)} ", "$text-accent")
         title_style = MUTED if job.status == "cancelled" else ""
         left += label(job.title, "bold" if is_unread else title_style)
         state_style = MUTED if job.status == "complete" else colour
-        if width < NARROWEST_WITH_MODEL:
-            return spread(left, label(self._state(job), state_style), width)
-        model = label(one_line(job.selection.label.rpartition("/")[2], MODEL_WIDTH), MUTED)
-        state = label(self._state(job).rjust(STATE_WIDTH), state_style)
-        return spread(left, model + " " + state, width)
+        right = label(self._state(job).rjust(widths.state), state_style)
+        room = width - MARGINS - widths.project - widths.model - widths.state
+        if room >= min(widths.title, NARROWEST_TITLE):
+            right = label(" ") + _column(_model(job), widths.model, MUTED) + " " + right
+        return spread(left, right, width)
 
     def _state(self, job: Job) -> str:
         if job.needs:
@@ -84,6 +113,22 @@ class JobList(LineList[Job]):
             age = (now() - (job.completed_at or job.created_at)).total_seconds()
             return duration(age) if age >= 60 else "now"
         return job.status
+
+
+def _project(job: Job) -> str:
+    return one_line(job.project.name, WIDEST_NAME)
+
+
+def _model(job: Job) -> str:
+    return one_line(job.selection.label.rpartition("/")[2], WIDEST_NAME)
+
+
+def _widest(texts: Iterable[str]) -> int:
+    return max(map(cell_len, texts), default=0)
+
+
+def _column(text: str, width: int, style: str) -> Content:
+    return label(text, style).truncate(width, ellipsis=True, pad=True)
 
 
 def _started(job: Job) -> datetime:

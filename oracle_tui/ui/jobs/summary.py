@@ -7,6 +7,7 @@ from textual.reactive import reactive
 from textual.widget import Widget
 
 from oracle_tui.jobs import launcher
+from oracle_tui.jobs.folder import Progress
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.view import model_text, uploads_text
 from oracle_tui.text import dollars, duration, one_line
@@ -14,6 +15,8 @@ from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, key_hint, label
 
 LONGEST_NOTICE = 600
+LONGEST_STATUS_LINE = 160
+MOST_STATUS_LINES = 8
 BY_HAND = {"export": "export", "finish": "finish"}
 NEXT_STEPS = {
     "sign_in": {"sign_in": "sign in"},
@@ -56,7 +59,7 @@ def facts(job: Job, altered: int) -> list[Content]:
     return parts
 
 
-def notice(job: Job, key: Callable[[str], str]) -> Content:
+def notice(job: Job, key: Callable[[str], str], progress: Progress | None) -> Content:
     """`key` gives the key of an action."""
     steps: dict[str, str] = {}
     if job.needs:
@@ -66,7 +69,17 @@ def notice(job: Job, key: Callable[[str], str]) -> Content:
     elif job.is_runnable and launcher.is_held():
         steps = {"retry": "start the worker, which was stopped"}
     keys = Content("  ").join(key_hint(key(f"jobs.{name}"), words) for name, words in steps.items())
-    return Content("\n").join(filter(None, [*_messages(job), keys]))
+    return Content("\n").join(filter(None, [*_messages(job), _activity(progress), keys]))
+
+
+def _activity(progress: Progress | None) -> Content:
+    """The model's status, in which the first line says what it is doing and the rest is a plan."""
+    if not progress:
+        return Content("")
+    lines = [one_line(line, LONGEST_STATUS_LINE) for line in progress.status.strip().splitlines()]
+    doing, *plan = lines[:MOST_STATUS_LINES] or ["Writing" if progress.text else "Working"]
+    rows = [label(f"◐ {doing}", "$text-secondary"), *(label(f"  {it}", MUTED) for it in plan)]
+    return Content("\n").join(rows)
 
 
 def _messages(job: Job) -> Iterator[Content]:

@@ -16,9 +16,9 @@ from oracle_tui.jobs.watch import changes
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.text import one_line
-from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.actions import Action, actions, key_label
 from oracle_tui.ui.jobs.commands.context import CommandContext, JobChosen, JobsChanged, MarkedUnread
-from oracle_tui.ui.jobs.commands.table import ACTIONS, COMMANDS, ListCommand
+from oracle_tui.ui.jobs.commands.table import ACTIONS, COMMANDS, JobCommand, ListCommand
 from oracle_tui.ui.jobs.detail import VIEWS, JobDetail
 from oracle_tui.ui.jobs.filter import JobFilter
 from oracle_tui.ui.jobs.inbox import Inbox
@@ -28,10 +28,12 @@ from oracle_tui.ui.jobs.welcome import Welcome
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.widgets.labels import hint, label
 from oracle_tui.ui.widgets.top_line import TopLine
-from oracle_tui.ui.window import Tab
+from oracle_tui.ui.window import WIDE, Tab
 from oracle_tui.ui.workers import background, foreground
 
-NEED_A_JOB = ("edit", "log", "step_view", "scroll_detail", "zoom")
+NARROWEST_LIST, WIDEST_LIST = 28, 64
+BORDERS, TITLE_MARGIN = 2, 4
+NEED_A_JOB = ("log", "step_view", "scroll_detail", "zoom")
 
 
 class JobsTab(Tab):
@@ -63,6 +65,7 @@ class JobsTab(Tab):
         self._list_pane = Vertical(self.filter, self.job_list, classes="pane master")
         self._welcome = Welcome(classes="pane")
         self._welcome.display = False
+        self._title = ""
         self._has_acted = self._is_signed_in = False
         self._supervising: Worker[None] | None = None
         self.add_class("split")
@@ -79,6 +82,9 @@ class JobsTab(Tab):
 
     def enter(self) -> None:
         self.screen.set_focus(self._welcome if self._welcome.display else self.job_list)
+
+    def on_resize(self) -> None:
+        self._fit_list()
 
     def on_job_chosen(self, event: JobChosen) -> None:
         self.inbox.update(self.inbox.read([event.job.id]))
@@ -107,6 +113,8 @@ class JobsTab(Tab):
         else:
             more = "…" if self.filter.is_searching else ""
             self._show_title(f"{len(shown):,} of {len(jobs):,}{more}")
+        if matching is None:  # The list would otherwise change its width with each letter typed.
+            self._fit_list()
         self.post_message(TopLine.JobsCounted(counts.paused, counts.unread))
         self._show_detail(by_user=select is not None)
 
@@ -119,7 +127,9 @@ class JobsTab(Tab):
         job = self.job_list.current
         if action == "command":
             command = COMMANDS[str(parameters[0])]
-            return isinstance(command, ListCommand) or bool(job and command.applies(job))
+            return self._applies(command) and not command.obstacle(self._command_context())
+        if action == "edit":
+            return job is not None and self.detail.can_edit
         if action == "back":
             return self.detail.has_focus_within or self.filter.display
         if action == "filter":
@@ -135,6 +145,8 @@ class JobsTab(Tab):
     def on_key(self, event: events.Key) -> None:
         if event.key in ("up", "down") and self.filter.has_focus:
             self.job_list.action_move(1 if event.key == "down" else -1)
+        elif event.key not in self.screen.active_bindings:
+            self._explain_obstacle(key_label(event.key))
 
     def on_descendant_focus(self) -> None:
         if self.detail.has_focus_within:
@@ -237,15 +249,31 @@ class JobsTab(Tab):
                 timeout=8,
             )
 
+    def _applies(self, command: ListCommand | JobCommand) -> bool:
+        job = self.job_list.current
+        return isinstance(command, ListCommand) or bool(job and command.applies(job))
+
+    def _explain_obstacle(self, key: str) -> None:
+        """A key that is not offered still says why, to the user who knows it."""
+        for name, command in COMMANDS.items():
+            is_meant = self.app.key(f"jobs.{name}") == key and self._applies(command)
+            if is_meant and (obstacle := command.obstacle(self._command_context())):
+                self.notify(obstacle)
+
+    def _fit_list(self) -> None:
+        """Beside the detail, the list takes only the width that its rows and title need."""
+        wanted = max(self.job_list.wanted_width, len(self._title) + TITLE_MARGIN, NARROWEST_LIST)
+        is_beside = self.app.size.width >= WIDE
+        self._list_pane.styles.max_width = min(wanted + BORDERS, WIDEST_LIST) if is_beside else None
+
     def _command_context(self) -> CommandContext:
         listed, current = self.job_list.items, self.job_list.current
-        selection = self.detail.answer.selected_text
-        return CommandContext(self.app, self._store, self.inbox, listed, current, selection, self)
+        return CommandContext(self.app, self._store, self.inbox, listed, current, self.detail, self)
 
     def _show_title(self, *counts: str) -> None:
         title = " · ".join(["All projects" if self.inbox.shows_all else "Jobs", *counts])
-        if title != self._list_pane.border_title:
-            self._list_pane.border_title = label(title)
+        if title != self._title:
+            self._title, self._list_pane.border_title = title, label(title)
 
     def _show_detail(self, *, by_user: bool) -> None:
         self.detail.show(self.job_list.current)

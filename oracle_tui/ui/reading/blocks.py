@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from oracle_tui.ui.reading.code import CodeBlock
+from oracle_tui.ui.reading.code import CodeBlock, language_of
 from oracle_tui.ui.reading.cuts import CONTINUED_LINE
 from oracle_tui.ui.reading.inline import Inline
 from oracle_tui.ui.reading.lines import (
@@ -89,7 +89,8 @@ class Blocks:
     def _space_before(self, token: Token) -> None:
         if token.map and (start := token.map[0]) > self._spaced_at:
             self._spaced_at = start
-            if token.level == 0 or not self._source[start - 1].strip(" \t>"):
+            follows_text = self.lines or self._reopened
+            if follows_text and (token.level == 0 or not self._source[start - 1].strip(" \t>")):
                 self.lines.append(Line(margin=self._margin()))
 
     def _block(self, token: Token) -> None:
@@ -131,7 +132,7 @@ class Blocks:
             self._add(line)
 
     def _code(self, token: Token) -> None:
-        language = next(iter(token.info.lower().split()), "")
+        language = language_of(token.info)
         block, first, head = self._resumed or ResumedCode(CodeBlock(language))
         content = token.content.rpartition(CONTINUED_LINE)[2]
         block.replace_from(first, _split_lines(head + content))

@@ -62,6 +62,11 @@ class CodeBlock:
         return self._pages[page][position]
 
 
+def language_of(info: str) -> str:
+    """The language that the words after a code block's opening marks name."""
+    return next(iter(info.lower().split()), "")
+
+
 def load_lexer(language: str) -> None:
     """Slow, since a lexer compiles its patterns: call it in a thread."""
     from pygments.lexers import get_lexer_by_name

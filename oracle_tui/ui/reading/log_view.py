@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from oracle_tui.text import printable
@@ -51,8 +52,13 @@ class LogView(Reader):
         rows = self._rows[top]
         return rows[y] if y < len(rows) else None
 
-    def position_of(self, number: int) -> int:
-        return number
+    def numbers_from(self, start: int, step: int) -> Iterator[int]:
+        count = self.line_count
+        return iter(range(start, count) if step > 0 else range(min(start, count - 1), -1, -1))
+
+    def go_to(self, number: int, context: int = 0) -> None:
+        self.is_following = False
+        self.scroll_to(y=number - context, animate=False, force=True)
 
     async def find_line(self, text: str, start: int, step: int) -> int | None:
         return await asyncio.to_thread(self._file.find, text, start, step) if self._file else None

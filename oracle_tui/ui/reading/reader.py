@@ -1,7 +1,10 @@
 """What reading an answer and reading a log share: scrolling, search, selection and the tail."""
 
 import re
+import sys
 from abc import abstractmethod
+from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from textual.cache import LRUCache
 from textual.content import Span
@@ -60,9 +63,9 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         """The lines at which a selection by keyboard starts and ends."""
         self._strips: LRUCache[tuple[int, int], Strip] = LRUCache(400)
 
-    @property
     @abstractmethod
-    def line_count(self) -> int: ...
+    def numbers_from(self, start: int, step: int) -> Iterator[int]:
+        """The numbers of the lines from `start` to the end, or back to the top. They have gaps."""
 
     @abstractmethod
     def line(self, number: int) -> Line: ...
@@ -72,8 +75,8 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         """The row at `y` on the screen."""
 
     @abstractmethod
-    def position_of(self, number: int) -> int:
-        """The scroll position at which a line is at the top."""
+    def go_to(self, number: int, context: int = 0) -> None:
+        """Stop following, and scroll until a line is `context` rows below the top."""
 
     @abstractmethod
     async def find_line(self, text: str, start: int, step: int) -> int | None:
@@ -89,9 +92,9 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
 
     @property
     def selection(self) -> Selection | None:
-        if self._marked is None or not self.line_count:
+        if self._marked is None:
             return self.text_selection
-        first, last = (min(number, self.line_count - 1) for number in sorted(self._marked))
+        first, last = sorted(self._marked)
         return Selection(Offset(0, first), Offset(len(self.line(last).text), last))
 
     @property
@@ -109,10 +112,6 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
     def repaint(self) -> None:
         self._strips.clear()
         self.refresh()
-
-    def go_to(self, number: int, context: int = 0) -> None:
-        self.is_following = False
-        self.scroll_to(y=self.position_of(number) - context, animate=False, force=True)
 
     def set_height(self, rows: int) -> None:
         """Like assigning `virtual_size`, which would lay out and repaint the whole screen."""
@@ -142,9 +141,10 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
         first = selection.start.y if selection.start else 0
-        last = selection.end.y if selection.end else self.line_count
+        last = selection.end.y if selection.end else sys.maxsize
+        numbers = takewhile(lambda number: number <= last, self.numbers_from(first, 1))
         texts = []
-        for number in range(first, min(last + 1, self.line_count, first + MOST_LINES_COPIED)):
+        for number in islice(numbers, MOST_LINES_COPIED):
             line, (start, end) = self.line(number), selection.get_span(number) or (0, 0)
             if not line.is_caption:
                 texts.append(line.text[start : None if end < 0 else end])
@@ -174,23 +174,27 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         if self._marked is None:
             self.scroll_to(y=self.scroll_y + rows, animate=False)
             return
-        anchor, end = self._marked
-        self._marked = anchor, max(0, min(end + rows, self.line_count - 1))
-        self._reveal(self._marked[1])
+        passed = islice(self.numbers_from(self._marked[1], 1 if rows > 0 else -1), abs(rows) + 1)
+        self._extend_selection([self._marked[1], *passed][-1])
 
     def action_page(self, pages: int) -> None:
         self.action_move(pages * max(1, self.size.height - 2))
 
     def action_top(self) -> None:
-        self.action_move(-self.virtual_size.height)
-        self.is_following = False
+        if self._marked:
+            self._extend_selection(next(self.numbers_from(0, 1), 0))
+        else:
+            self.go_to(0)
 
     def action_bottom(self) -> None:
-        self.action_move(self.virtual_size.height)
-        self.is_following = self._marked is None
+        if self._marked:
+            self._extend_selection(next(self.numbers_from(sys.maxsize, -1), 0))
+        else:
+            self.is_following = True
+            self.keep_following()
 
     def action_select(self) -> None:
-        if not self.line_count:
+        if not self.row_at(0):
             return
         if self._marked:  # A second press starts afresh from the line that it had reached.
             start = self._marked[1]
@@ -229,6 +233,11 @@ class Reader(ScrollView, can_focus=True, inherit_bindings=False):
         else:
             self._reveal(self.match, context=self.size.height // 3)
         self.selection_updated(None)
+
+    def _extend_selection(self, number: int) -> None:
+        if self._marked:
+            self._marked = self._marked[0], number
+            self._reveal(number)
 
     def _reveal(self, number: int, context: int = 0) -> None:
         visible = [found.line_number for y in range(self.size.height) if (found := self.row_at(y))]

@@ -8,7 +8,6 @@ from textual.widgets import Input, Static
 
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
-from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.transcript import STREAMED, Event, Transcript
 from oracle_tui.text import printable, time_since
@@ -152,12 +151,9 @@ class SideOverlay(Dialog[None]):
         if self._thread:
             self.app.copy(self._thread.answer, "the answer")
 
-    @foreground
-    async def action_to_pi(self) -> None:
+    def action_to_pi(self) -> None:
         if self._thread and self.app.pi.peer:
-            Pi(self.app.pi.peer).paste_into_editor(self._thread.answer)
-            self.notify("The answer is in pi's editor, unsent.", timeout=3)
-            await self.app.back_to_pi(closing=self.closes_window)
+            self.app.put_into_pi(self._thread.answer, "The answer", self.returns_to_pi)
 
     @foreground
     async def action_to_oracle(self) -> None:

@@ -1,8 +1,9 @@
 """The first line: the tabs, what needs the user, and the state of pi and the sign-ins."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from textual.content import Content
 from textual.message import Message
@@ -17,6 +18,7 @@ from oracle_tui.ui.themes import KEY, MUTED
 from oracle_tui.ui.widgets.labels import label, spread
 from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import background
+from oracle_tui.watching import watch_folders
 
 DROP_ORDER = (
     "branch",
@@ -56,9 +58,8 @@ class TopLine(Widget):
         self.auto_links = False
 
     def on_mount(self) -> None:
-        self.app.pi.changed.subscribe(self, lambda _: self._on_pi_changed())
-        self.watch(self.app, "app_focus", self._on_app_focus_changed, init=False)
-        self.screen.call_after_refresh(self._read_branch)
+        self.app.pi.changed.subscribe(self, lambda _: self.refresh())
+        self.screen.call_after_refresh(self._follow_branch)
 
     def render(self) -> Content:
         for dropped in range(len(DROP_ORDER) + 1):
@@ -115,22 +116,23 @@ class TopLine(Widget):
             if site == main or not only_main
         )
 
-    def _on_app_focus_changed(self) -> None:
-        self._read_branch()
-
-    def _on_pi_changed(self) -> None:
-        self.refresh()
-        if (activity := self.app.pi.activity) and activity.doing == "idle":
-            self._read_branch()
-
     @background
-    async def _read_branch(self) -> None:
+    async def _follow_branch(self) -> None:
         from oracle_tui.pack.git import repository
 
-        def read() -> str:
-            with suppress(OracleError, OSError):  # Asking a question will report it.
-                return repository(self.app.project).text("branch", "--show-current")
-            return ""
+        def read(*arguments: str) -> str:
+            return repository(self.app.project).text(*arguments)
 
-        if (self.app.project / ".git").exists():
-            self.branch = await asyncio.to_thread(read)
+        def branch() -> str:
+            return read("branch", "--show-current") or read("rev-parse", "--short", "HEAD")
+
+        if not (self.app.project / ".git").exists():
+            return
+        with suppress(OracleError, OSError):  # Asking a question will report it.
+            git_folder = Path(await asyncio.to_thread(read, "rev-parse", "--absolute-git-dir"))
+            # With the reftable format, HEAD itself never changes.
+            folders = [it for it in (git_folder, git_folder / "reftable") if it.is_dir()]
+            async with aclosing(watch_folders(*folders)) as batches:
+                async for paths in batches:
+                    if not paths or {"HEAD", "tables.list"} & {path.name for path in paths}:
+                        self.branch = await asyncio.to_thread(branch)

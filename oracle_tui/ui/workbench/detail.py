@@ -50,7 +50,7 @@ class Detail(QuietView):
         if page == self.page:
             return
         is_same = page.title == self.page.title
-        place = self.top_line if is_same else 0
+        place = self.place if is_same else None
         follows = page.is_live and (self.is_following or not is_same)
         self.page, self.border_title = page, label(page.title)
         self.clear()
@@ -61,7 +61,7 @@ class Detail(QuietView):
             elif part.text:
                 self.note(part.text, part.style, bar=part.bar)
         if place and not follows:
-            self.bookmark(place)
+            self.place = place
 
 
 def read_page(bench: Workbench, row: Row) -> Page:

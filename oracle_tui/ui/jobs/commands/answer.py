@@ -5,12 +5,18 @@ import asyncio
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.view import model_text
+from oracle_tui.locations import prompt_text
 from oracle_tui.text import one_line
 from oracle_tui.ui.jobs.commands.context import (
     CommandContext,
     ProjectChanged,
 )
 from oracle_tui.ui.window import Choice
+
+LONGEST_HANDED_OVER = 50_000
+"""In characters. pi reads a longer answer from its file."""
 
 
 async def apply(context: CommandContext, job: Job) -> None:
@@ -22,9 +28,32 @@ async def apply(context: CommandContext, job: Job) -> None:
 
 
 async def hand_to_pi(context: CommandContext, job: Job) -> None:
-    await context.app.pi.call("oracle.hand_over", {"jobId": job.id})
+    """Put the selection, or else the answer, into pi's editor for the user to add to."""
+    selection = context.selection
+    text = await asyncio.to_thread(_hand_over_text, context.store, job, selection)
+    context.app.put_into_pi(text, "The selection" if selection else "The answer")
     context.store.mark(job, "read")
-    context.app.notify("Handed the answer to pi.", timeout=2)
+
+
+def _hand_over_text(store: JobStore, job: Job, selection: str) -> str:
+    from oracle_tui.answers.apply import AnswerPatches
+    from oracle_tui.tools.job_reports import OUTSIDE_TEXT, as_outside_text
+
+    folder, applied = store.folder(job.id), AnswerPatches(store, job).applied_summary()
+    text = selection or folder.read_response()
+    fits = len(text) <= LONGEST_HANDED_OVER or selection
+    return prompt_text(
+        "window/hand-over",
+        what="a part that I chose from the answer" if selection else "the answer",
+        id=job.id,
+        model=model_text(job),
+        question=one_line(job.title, 200),
+        file=str(folder.response),
+        applied=f"Its changes to these files are applied already: {applied}."
+        if applied
+        else "Nothing from it has been applied.",
+        answer=as_outside_text(text) if fits else f"Read that file. {OUTSIDE_TEXT}",
+    )
 
 
 async def copy(context: CommandContext, job: Job) -> None:

@@ -1,5 +1,9 @@
 """The ways to start a job. Each opens the dialog, so that nothing is sent unseen."""
 
+import textwrap
+
+from msgspec import structs
+
 from oracle_tui import locations
 from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.record import Job
@@ -21,7 +25,9 @@ async def follow_up(context: CommandContext, job: Job) -> None:
         turn for turn in context.inbox.thread(job) if turn.status not in ("failed", "cancelled")
     ]
     question = Question(project=job.project, follow_up=thread[-1].id)
-    await _ask(context, f"Follow up: {one_line(thread[-1].title, 50)}", job.thread_id, question)
+    title, quote = f"Follow up: {one_line(thread[-1].title, 50)}", context.selection.strip("\n")
+    quote = textwrap.indent(f"{quote}\n", "> ", lambda _: True) + "\n" if quote else ""
+    await _ask(context, title, job.thread_id, structs.replace(question, prompt=quote))
 
 
 async def second_opinion(context: CommandContext, job: Job) -> None:
@@ -42,5 +48,7 @@ async def second_opinion(context: CommandContext, job: Job) -> None:
 async def _ask(context: CommandContext, title: str, purpose: str, question: Question) -> None:
     from oracle_tui.ui.asking.dialog import AskDialog
 
-    if job := await context.app.ask(AskDialog(title, purpose, question, context.client)):
+    dialog = AskDialog(title, purpose, question, context.client)
+    dialog.set_class(bool(question.follow_up), "-beneath", update=False)
+    if job := await context.app.ask(dialog):
         context.post(JobChosen(job))

@@ -10,7 +10,9 @@ from textual.widget import Widget
 
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.ui.jobs.detail import JobDetail
 from oracle_tui.ui.jobs.inbox import Inbox
+from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import background
 
@@ -51,9 +53,17 @@ class CommandContext:
     listed: Sequence[Job]
     """The jobs that the list shows, after any search."""
     current: Job | None
-    selection: str
-    """The selected text of the current job, if any."""
+    _detail: JobDetail
     _listener: Widget
+
+    @property
+    def selection(self) -> str:
+        """The text that is selected in the view in front, if any."""
+        return pane.selected_text if isinstance(pane := self._detail.pane, Reader) else ""
+
+    @property
+    def may_have_patches(self) -> bool:
+        return not (self.current and self.current.id in self._detail.without_patches)
 
     @property
     def client(self) -> "WorkerClient":

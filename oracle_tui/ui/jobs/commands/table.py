@@ -9,6 +9,13 @@ from oracle_tui.ui.actions import Action
 from oracle_tui.ui.jobs.commands import answer, ask, manage
 from oracle_tui.ui.jobs.commands.context import CommandContext
 
+Obstacle = Callable[[CommandContext], str]
+"""Says why a command cannot work just now, or gives "". While it does, the key is not offered."""
+
+
+def _none(context: CommandContext) -> str:
+    return ""
+
 
 class ListCommand(NamedTuple):
     """A command that needs no job."""
@@ -17,6 +24,7 @@ class ListCommand(NamedTuple):
     keys: str
     help: str
     footer: str = ""
+    obstacle: Obstacle = _none
 
 
 class JobCommand(NamedTuple):
@@ -27,6 +35,7 @@ class JobCommand(NamedTuple):
     applies: Callable[[Job], bool]
     help: str
     footer: str = ""
+    obstacle: Obstacle = _none
 
 
 def _status(*statuses: str) -> Callable[[Job], bool]:
@@ -57,6 +66,27 @@ def _any(job: Job) -> bool:
     return True
 
 
+def _no_pi(context: CommandContext) -> str:
+    return "" if context.app.pi.peer else str(context.app.pi.why_unattached())
+
+
+def _no_patches(context: CommandContext) -> str:
+    return "" if context.may_have_patches else "This answer holds no change to apply."
+
+
+def _no_workbench(context: CommandContext) -> str:
+    return "" if context.app.config.features.workbench else "The workbench is switched off."
+
+
+def _no_jobs(context: CommandContext) -> str:
+    return "" if context.listed else "No job is listed."
+
+
+def _no_repository(context: CommandContext) -> str:
+    is_repository = (context.app.project / ".git").exists()
+    return "" if is_repository else "This project is not in git, so it has no pending changes."
+
+
 _open = _status("queued", "waiting", "paused")
 _ended = _status("complete", "failed", "cancelled")
 _can_follow_up = _status("queued", "waiting", "paused", "complete")
@@ -64,13 +94,22 @@ _unanswered = _status("queued", "waiting", "paused", "failed", "cancelled")
 
 TABLE: tuple[ListCommand | JobCommand, ...] = (
     ListCommand(ask.new, "n", "Ask a new question", "new"),
-    ListCommand(ask.review, "r", "Have the pending changes reviewed", "review"),
+    ListCommand(ask.review, "r", "Have the pending changes reviewed", "review", _no_repository),
     JobCommand(ask.follow_up, "f", _can_follow_up, "Ask a follow-up in this thread", "follow up"),
     JobCommand(ask.second_opinion, "S", _any, "Ask a second provider, or switch to its answer"),
-    JobCommand(answer.apply, "a", _answered, "Apply the answer's patches", "apply"),
-    JobCommand(answer.hand_to_pi, "p", _answered, "Hand the answer to pi", "to pi"),
+    JobCommand(answer.apply, "a", _answered, "Apply the answer's patches", "apply", _no_patches),
+    JobCommand(
+        answer.hand_to_pi,
+        "p",
+        _answered,
+        "Put the answer into pi's editor, unsent",
+        "to pi",
+        _no_pi,
+    ),
     JobCommand(answer.copy, "y", _answered, "Copy the answer", "copy"),
-    JobCommand(answer.keep, "K", _answered, "Keep a finding as a workbench discovery"),
+    JobCommand(
+        answer.keep, "K", _answered, "Keep a finding as a workbench discovery", "", _no_workbench
+    ),
     JobCommand(answer.copy_link, "", _linked, "Copy the conversation's address"),
     JobCommand(answer.copy_id, "", _any, "Copy the job's id"),
     JobCommand(manage.retry, "R", _retriable, "Retry, without asking twice", "retry"),
@@ -82,7 +121,7 @@ TABLE: tuple[ListCommand | JobCommand, ...] = (
     JobCommand(manage.finish, "H", _unanswered, "Give it an answer got by hand"),
     JobCommand(manage.toggle_unread, "u", _status("complete", "failed"), "Mark as read or unread"),
     JobCommand(manage.delete, "d", _ended, "Delete the job"),
-    ListCommand(manage.clean, "D", "Delete all listed jobs that are read"),
+    ListCommand(manage.clean, "D", "Delete all listed jobs that are read", "", _no_jobs),
     ListCommand(manage.sign_in, "s", "Sign in or out"),
 )
 COMMANDS = {command.function.__name__: command for command in TABLE}
