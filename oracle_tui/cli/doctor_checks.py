@@ -27,6 +27,9 @@ from oracle_tui.version import VERSION
 OLDEST_PI = (1, 1)
 MOST_JOBS_NAMED = 9
 PROGRAM_SECONDS = 60
+MACOS_NOTIFICATIONS = (
+    'if you see none, run `display notification "Hello"` once in Script Editor, and allow it'
+)
 
 Finding = tuple[Literal["ok", "warn", "fail", "skip"], str]
 
@@ -43,6 +46,8 @@ def local_checks(project: Path) -> list[Check]:
         "pi": _pi,
         "pi bridge": lambda: _bridge(project),
     }
+    if sys.platform == "darwin":
+        probes["notifications"] = lambda: ("skip", MACOS_NOTIFICATIONS)
     return [_checked(name, probe) for name, probe in probes.items()]
 
 

@@ -127,7 +127,8 @@ TERMINALS = (
             "set here to focused terminal of selected tab of front window",
             "perform action (item 1 of argv) on here",
         ),
-        required={"TERM_PROGRAM": "ghostty"},
+        # Programs that embed Ghostty, such as cmux, set its other variables too.
+        required={"TERM_PROGRAM": "ghostty", "__CFBundleIdentifier": "com.mitchellh.ghostty"},
         platform="darwin",
     ),
     Terminal(
@@ -135,6 +136,7 @@ TERMINALS = (
         "GHOSTTY_RESOURCES_DIR",
         split=shlex.split("ghostty -e {command}"),
         required={"TERM_PROGRAM": "ghostty"},
+        platform="linux",
     ),
 )
 

@@ -1,11 +1,14 @@
-"""Two corrections to how Textual reads the terminal.
+"""Corrections to how Textual reads the terminal.
 
 It takes an escape inside a paste for key presses, so pasting a coloured log would run commands.
-And it takes Esc with a key right behind it for Alt, so `d`, Esc, `j`, `y` would delete a job.
+It takes Esc with a key right behind it for Alt, so the Esc would be lost.
+It asks for every key as an escape code, which garbles what an input method types.
+And its shortcuts go by the layout's letters, so none works in Russian or Greek.
 """
 
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from textual import events
@@ -31,6 +34,29 @@ ALT_IN_TEXT = {
     "tab": "shift+tab",
 }
 """What these keys do with Alt in a text field, in Textual's names."""
+KEY_REPORT = re.compile(r"\x1b\[(\d+)(?::\d*(?::(\d+))?)?((?:;[\d:]*)*u)")
+"""In kitty's protocol: the key's letter, perhaps that key's letter on a US keyboard, the rest."""
+LAST_LATIN = 0x24F
+US_LETTERS = {
+    letter: us_letter
+    for letters, us_letters in (
+        ("йцукенгшщзфывапролдячсмитьі", "qwertyuiopasdfghjklzxcvbnms"),
+        ("ερτυθιοπασδφγηξκλζχψωβνμ", "ertyuiopasdfghjklzxcvbnm"),
+    )
+    for case in (str.lower, str.upper)
+    for letter, us_letter in zip(case(letters), case(us_letters), strict=True)
+}
+"""For terminals that send only the letter: its key, in the usual Cyrillic and Greek layouts."""
+
+
+def as_shortcut(key: events.Key, screen: Screen[Any]) -> events.Key:
+    """The key as a US keyboard has it, unless it is being typed into a field."""
+    letter = US_LETTERS.get(key.character or "")
+    return events.Key(letter, letter) if letter and not _is_typing(screen) else key
+
+
+def _is_typing(screen: Screen[Any]) -> bool:
+    return bool(screen.focused and screen.focused.check_consume_key("a", "a"))
 
 
 class EscapeAndKey(events.Key):
@@ -44,8 +70,7 @@ class EscapeAndKey(events.Key):
         """Alt only where that does something."""
         key = self.second.key
         with_alt = f"alt+shift+{key.lower()}" if key.isupper() else f"alt+{key}"
-        is_typing = screen.focused and screen.focused.check_consume_key("a", "a")
-        if is_typing and key in ALT_IN_TEXT:
+        if _is_typing(screen) and key in ALT_IN_TEXT:
             return [events.Key(ALT_IN_TEXT[key], None)]
         if with_alt in screen.active_bindings:
             return [events.Key(with_alt, None)]
@@ -77,6 +102,15 @@ class InputParser(XTermParser):
             self._has_open_escape = False
             yield event
 
+    def _sequence_to_key_events(self, sequence: str, alt: bool = False) -> Iterable[events.Key]:
+        if report := KEY_REPORT.fullmatch(sequence):
+            code, us_code, rest = int(report[1]), report[2], report[3]
+            # A Latin layout such as Dvorak keeps its own letters.
+            if code > LAST_LATIN and (us_code or code <= sys.maxunicode):
+                code = int(us_code) if us_code else ord(US_LETTERS.get(chr(code), chr(code)))
+            sequence = f"{ESCAPE}[{code}{rest}"
+        return super()._sequence_to_key_events(sequence, alt)
+
     def _read_keys(self, keys: str) -> Iterator[Message]:
         for index, part in enumerate(ESCAPE_AND_CHARACTER.split(keys)):
             if not part:
@@ -93,5 +127,8 @@ class InputParser(XTermParser):
 
 
 def use_input_parser() -> None:
-    """Textual's driver has no other way to be given a parser."""
+    """Textual's driver has no other way to be given a parser, or the protocol's flags."""
+    # Text then arrives as text, and a chord comes with its key's place on a US keyboard.
+    alternates = linux_driver.KITTY_REPORT_ALTERNATE_KEYS
+    vars(linux_driver).update(KITTY_REPORT_ALL_KEYS=0, KITTY_REPORT_ASSOCIATED_TEXT=alternates)
     linux_driver.XTermParser = InputParser  # type: ignore[attr-defined]

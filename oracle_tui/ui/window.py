@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import os
 import re
 import subprocess
+import sys
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -22,10 +24,11 @@ from oracle_tui import locations
 from oracle_tui.clipboard import copy_locally
 from oracle_tui.config import Config
 from oracle_tui.errors import OracleError, explain
-from oracle_tui.text import printable
+from oracle_tui.text import one_line, printable
 from oracle_tui.ui import desktop
 from oracle_tui.ui.actions import DECLARED, key_label
 from oracle_tui.ui.pi_link import PiLink
+from oracle_tui.ui.terminal_input import as_shortcut
 from oracle_tui.ui.type_ahead import TypeAhead, Typed
 
 Result = TypeVar("Result")
@@ -86,6 +89,8 @@ class Window(App[None]):
         elif isinstance(event, Typed) and not event.is_forwarded:
             if self.type_ahead.holds_back(event):
                 return
+            if isinstance(event, events.Key):
+                event = as_shortcut(event, self.screen)
             key = event.key if isinstance(event, events.Key) else ""
             self.is_deliberate = bool(DELIBERATE_KEY.fullmatch(key))
             goes_to_pi, self._has_just_pasted = self._has_just_pasted and key == "escape", False
@@ -148,6 +153,13 @@ class Window(App[None]):
             if earlier.severity == "information" or earlier.message == text:
                 self._unnotify(earlier)  # Each toast takes rows from the screen.
         super().notify(text, severity=severity, timeout=timeout, markup=False)
+
+    def alert(self, text: str) -> None:
+        """Ring the bell. Where the worker's own notification may not show, have the terminal's."""
+        self.bell()
+        is_needed = sys.platform == "darwin" or "SSH_CONNECTION" in os.environ
+        if is_needed and not self.app_focus and self._driver:
+            self._driver.write(f"\x1b]9;{one_line(text, 200)}\x1b\\")
 
     def show_error(self, error: BaseException) -> None:
         if not isinstance(error, OracleError | OSError):

@@ -11,7 +11,8 @@ from oracle_tui.ui.actions import DECLARED
 from oracle_tui.ui.keymap import declare_all, read_keymap
 from oracle_tui.ui.terminal_input import InputParser
 from tests.support.cli import configure
-from tests.support.window import sees, toasts, window
+from tests.support.waiting import until
+from tests.support.window import sees, toasts, type_at_once, window
 
 
 async def test_a_remapped_key_moves_in_the_footer_the_hints_and_the_help(repo):
@@ -66,6 +67,27 @@ def test_escape_stays_a_key_of_its_own_unless_a_sequence_follows(reads, keys):
     assert [event.key for read in reads for event in parser.feed(read)] == keys
 
 
+@pytest.mark.parametrize(
+    ("report", "key"),
+    [
+        ("1099::115;5u", "ctrl+s"),  # Russian, with the US key.
+        ("1099;5u", "ctrl+s"),  # The same from an older iTerm2.
+        ("1491::115;5u", "ctrl+s"),  # Hebrew.
+        ("111::115;5u", "ctrl+o"),  # Dvorak.
+        ("115:83;6u", "ctrl+shift+s"),
+        ("13;5u", "ctrl+enter"),
+    ],
+)
+def test_a_chord_follows_the_key_in_a_layout_that_is_not_latin(report, key):
+    assert [event.key for event in InputParser().feed(f"\x1b[{report}")] == [key]
+
+
+async def test_other_alphabets_are_shortcuts_outside_a_field_and_text_inside(repo):
+    async with window(repo) as pilot:
+        type_at_once(pilot, "тПочему 为什么登录会失败")
+        await until(lambda: getattr(pilot.app.focused, "text", "") == "Почему 为什么登录会失败")
+
+
 def test_the_manual_lists_the_actions_that_exist():
     declare_all()
     manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text()
@@ -78,5 +100,7 @@ async def test_features_that_are_off_have_no_tab_and_no_key(repo):
     configure(features={"oracle": False, "ooc": False, "workbench": False})
     async with window(repo) as pilot:
         await pilot.press("1", "2", "o")
-        await sees(pilot, "3 Advisor", "? keys", absent=["Jobs", "Workbench", "ooc", "ChatGPT"])
+        await sees(
+            pilot, "3 Advisor", "? keys", absent=["Jobs", "Workbench", "side agent", "ChatGPT"]
+        )
         assert len(pilot.app.screen_stack) == 1

@@ -6,8 +6,11 @@ import pty
 import select
 import subprocess
 
+from oracle_tui.errors import explain
+from oracle_tui.jobs.handle import StoredJobHandle
+from oracle_tui.jobs.store import JobStore
 from tests.support.cli import ORACLE_TUI, cli, cli_json
-from tests.support.stored_jobs import answered_job
+from tests.support.stored_jobs import answered_job, queued_job
 from tests.support.tmux import Tmux
 from tests.support.waiting import PATIENCE, wait_for
 
@@ -28,8 +31,10 @@ def test_a_demo_job_outlives_the_window_that_asked_it(repo):
         assert "Where does it start?" in tmux.wait_text("No model wrote this.")
 
 
-def test_over_ssh_a_copy_goes_through_the_terminal_and_a_file_is_offered(repo, home):
+def test_over_ssh_a_copy_goes_through_the_terminal_and_a_file_is_offered(repo, home, held):
     answer = "Naïve `code`\n\n\ttabbed 日本\n"
+    handle = StoredJobHandle(JobStore(), queued_job(repo, "Late"))
+    handle.move("waiting", "Started")
     answered_job(repo, answer)
     master, slave = pty.openpty()
     environment = os.environ | {"SSH_CONNECTION": "remote", "TERM": "xterm-256color"}
@@ -42,12 +47,17 @@ def test_over_ssh_a_copy_goes_through_the_terminal_and_a_file_is_offered(repo, h
         while then_see not in output:
             assert select.select([master], [], [], PATIENCE)[0], f"{then_see} never showed"
             output += os.read(master, 65536)
+        return output
 
-    press(b"", b"tabbed")
+    # Asking for every key as a code would garble an input method's text.
+    assert b"\x1b[>5u" in press(b"", b"tabbed")
     press(b"y", b"\x1b]52;c;" + base64.b64encode(answer.encode()) + b"\x07")
     press(b"", b"saves it to a file")
     press(b"Y\x13", b"Saved")  # A long path wraps onto the next line.
     assert (home / "oracle-copy.md").read_text() == answer
+    press(b"\x1b[O", b"")  # The focus leaves.
+    handle.fail(explain(TimeoutError()))
+    press(b"", b"\x1b]9;Oracle failed: Late\x1b\\")
     press(b"q", b"\x1b[?1049l")
     assert wait_for(lambda: process.poll() is not None) and process.returncode == 0
     os.close(master)

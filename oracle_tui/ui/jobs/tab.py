@@ -239,7 +239,7 @@ class JobsTab(Tab):
         """Ring the bell, and show a toast unless the job is in view."""
         if not (self.app.config.window.notifications and self.inbox.is_in_scope(job)):
             return
-        self.app.bell()
+        self.app.alert(f"Oracle {HEADLINES[job.status]}: {job.title}")
         in_view = self.job_list.current if self.display and self.screen.is_active else None
         if not (in_view and in_view.id == job.id):
             self.notify(
