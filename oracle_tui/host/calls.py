@@ -15,13 +15,20 @@ AGENT_START_SECONDS = 30
 async def run_tool(host: Host, request: rpc.Request) -> Json:
     context = host.context(lambda text: request.update(Result(text).to_json()))
     result = await registry.call_tool(request.params["name"], context, request.params["args"])
+    if result.card:
+        result.details["card"] = result.card
     return result.to_json()
 
 
 async def run_command(host: Host, request: rpc.Request) -> None:
     command = registry.find(Command, request.params["name"], host.project)
     context = host.context(host.pi.notify)
-    match await command.run(context, request.params["text"].strip()):
+    outcome = await command.run(context, request.params["text"].strip())
+    if isinstance(outcome, Result) and not (outcome.card and host.session.mode == "tui"):
+        outcome = outcome.text
+    match outcome:
+        case Result(card=card) if card:
+            host.pi.show_card(card)
         case Prompt() as prompt if host.session.is_attended:
             await _send(host, prompt)
         case Prompt() as prompt:

@@ -33,7 +33,7 @@ def _manifest(project: Path | None) -> Manifest:
     sources = {str(path): _stamp(path) for path in settings + code}
     features = registry.features_on(project)
     return Manifest(
-        tools=[tool.spec for tool in registry.declared(Tool, features).values() if tool.in_pi],
+        tools=[tool.pi_spec for tool in registry.declared(Tool, features).values() if tool.in_pi],
         commands=[command.spec for command in registry.declared(Command, features).values()],
         resources=registry.resources(features),
         guarded=GUARDED_TOOLS if "guard" in features else (),

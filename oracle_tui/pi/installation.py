@@ -25,8 +25,15 @@ def shared_manifest_path() -> Path:
     return extension_dir() / "manifest.json"
 
 
+def package_manifest_path() -> Path:
+    """The bridge of `pi install` lies outside pi's extensions, so that `pi remove` ends it."""
+    return locations.agent_dir() / "oracle-tui" / "manifest.json"
+
+
 def is_installed() -> bool:
-    return shared_manifest_path().is_file()
+    settings = read_json_object(locations.agent_dir() / "settings.json", "pi_settings_invalid")
+    is_package = package_manifest_path().is_file() and any(_sources(settings.get("packages")))
+    return is_package or shared_manifest_path().is_file()
 
 
 def check_no_clash(project: Path) -> None:

@@ -19,6 +19,8 @@ EVENT_FIELDS = (
     *("type", "aborted", "message", "prompt", "outcome", "toolResults"),
     *("toolCallId", "toolName", "args", "input", "result", "isError"),
 )
+CARD_ENTRY = "oracle-tui-card"
+CARD_MESSAGES = ("oracle-job-wakeup", "oracle-job-handover", "oracle-advisor")
 
 
 class Manifest(Struct, kw_only=True, rename="camel"):
@@ -28,6 +30,8 @@ class Manifest(Struct, kw_only=True, rename="camel"):
     resources: dict[str, list[str]] = {}
     events: tuple[str, ...] = EVENTS
     event_fields: tuple[str, ...] = EVENT_FIELDS
+    card_entry: str = CARD_ENTRY
+    card_messages: tuple[str, ...] = CARD_MESSAGES
     guarded: tuple[str, ...] = ()
     """pi's tools that wait for the guard's verdict."""
 

@@ -1,7 +1,7 @@
 """Making and reading messages in pi's own JSON shapes."""
 
 import time
-from typing import Any
+from typing import Any, TypedDict
 
 Json = dict[str, Any]
 
@@ -25,6 +25,14 @@ def tool_result(call: Json, content: list[Json], *, is_error: bool = False) -> J
         "isError": is_error,
         "timestamp": _timestamp(),
     }
+
+
+class Card(TypedDict, total=False):
+    """What the person sees in pi in place of a text that was written for the model."""
+
+    title: str
+    note: str
+    markdown: str
 
 
 def custom_message(custom_type: str, text: str, *, display: bool = True, **details: Any) -> Json:

@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.messages import FAILED_STOPS, Json, text_of, tool_failure
+from oracle_tui.pi.manifest import CARD_ENTRY
+from oracle_tui.pi.messages import FAILED_STOPS, Card, Json, text_of, tool_failure
 from oracle_tui.rpc import Peer
 from oracle_tui.text import printable
 
@@ -228,6 +229,10 @@ class Pi:
 
     def notify(self, text: str, level: Literal["info", "warning", "error"] = "info") -> None:
         self._notify("ui", method="notify", args=[printable(text), level])
+
+    def show_card(self, card: Card) -> None:
+        """Add to the transcript of pi's terminal what no model is to see."""
+        self._notify("appendEntry", customType=CARD_ENTRY, data=card)
 
     def set_status(self, key: str, text: str | None) -> None:
         """Set or clear one item of pi's footer."""

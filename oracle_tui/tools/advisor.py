@@ -8,7 +8,7 @@ from oracle_tui.advisor.live.advisor import Advisor
 from oracle_tui.advisor.live.standalone import consult_outside_pi
 from oracle_tui.advisor.live.status import MODES
 from oracle_tui.errors import OracleError
-from oracle_tui.tools.declare import Context, Parameters, Result, command, tool
+from oracle_tui.tools.declare import Context, Parameters, Result, Touches, command, tool
 
 
 class ConsultParameters(Parameters):
@@ -17,7 +17,9 @@ class ConsultParameters(Parameters):
 
 @tool(
     "Ask a stronger model, which sees the goal and your recent steps but cannot read files. "
-    "Costly: use it for a hard design decision or when stuck, not for routine steps."
+    "Costly: use it for a hard design decision or when stuck, not for routine steps.",
+    Touches.FOR_GOOD | Touches.INTERNET,
+    "question",
 )
 async def oracle_consult(context: Context, params: ConsultParameters) -> Result:
     if not params.question.strip():

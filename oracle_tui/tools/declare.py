@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
@@ -14,7 +15,7 @@ from oracle_tui.config import Config
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.json_text import to_builtins
-from oracle_tui.pi.messages import Json, text_content
+from oracle_tui.pi.messages import Card, Json, text_content
 from oracle_tui.pi.primitives import Pi, State
 from oracle_tui.tools.schema import json_schema
 
@@ -46,6 +47,8 @@ class Context:
     """Puts a title and a message to a person. None means that there is nobody to ask."""
     show_window: Callable[[str | None, Json | None], Awaitable[None]] = _no_window
     """Opens or focuses the window, then sends it this notification, if any."""
+    wait_seconds: float = 45
+    """How long a tool waits for a job, unless its caller says."""
     services: Mapping[type, Any] = field(default_factory=dict)
 
     @cached_property
@@ -68,6 +71,7 @@ class Result:
     is_error: bool = False
     usage: Json | None = None
     """Model usage in pi's shape, to be counted in its totals."""
+    card: Card | None = None
 
     @classmethod
     def failure(cls, error: OracleError, **details: Any) -> "Result":
@@ -83,12 +87,26 @@ class Result:
 RunTool = Callable[[Context, Any], Awaitable[Result]]
 
 
+class Touches(Flag):
+    """What a tool does beyond reading on this machine. Clients ask the user according to it."""
+
+    NOTHING = 0
+    FILES = auto()
+    """It adds to, or updates, our own files."""
+    INTERNET = auto()
+    FOR_GOOD = auto()
+    """It does what cannot be taken back: it uploads, spends, cancels or edits."""
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
     parameters: type[Parameters]
     run: RunTool
+    touches: Touches
+    headline: str
+    """The parameter that pi shows beside the tool's name."""
     in_pi: bool
     """False for a tool that only the command line and MCP clients need."""
 
@@ -97,6 +115,19 @@ class Tool:
         """All that a model is told."""
         schema = json_schema(self.parameters)
         return {"name": self.name, "description": self.description, "parameters": schema}
+
+    @property
+    def annotations(self) -> dict[str, bool]:
+        """MCP's hints, which pi's permission extensions read as well."""
+        return {
+            "readOnlyHint": not self.touches & (Touches.FILES | Touches.FOR_GOOD),
+            "destructiveHint": Touches.FOR_GOOD in self.touches,
+            "openWorldHint": Touches.INTERNET in self.touches,
+        }
+
+    @property
+    def pi_spec(self) -> Json:
+        return self.spec | {"annotations": self.annotations, "headline": self.headline}
 
     async def call(self, context: Context, arguments: Json) -> Result:
         """Check the arguments and run. Any failure becomes a result that the model can read."""
@@ -135,7 +166,7 @@ class Prompt:
 
 Complete = Callable[[Path], Mapping[str, str]]
 """Gives what a command's argument can be now in a project, each with a description."""
-RunCommand = Callable[[Context, str], Awaitable[str | Prompt | None]]
+RunCommand = Callable[[Context, str], Awaitable[str | Result | Prompt | None]]
 
 
 @dataclass(frozen=True)
@@ -155,9 +186,13 @@ class Command:
         return {**spec, "hasLiveChoices": self.complete is not None}
 
 
-def tool(description: str, *, in_pi: bool = True) -> Callable[[RunTool], Tool]:
+def tool(
+    description: str, touches: Touches, headline: str = "", *, in_pi: bool = True
+) -> Callable[[RunTool], Tool]:
     """Declare `async def name(context: Context, params: SomeParameters) -> Result` as a tool."""
-    return lambda run: Tool(run.__name__, description, get_type_hints(run)["params"], run, in_pi)
+    return lambda run: Tool(
+        run.__name__, description, get_type_hints(run)["params"], run, touches, headline, in_pi
+    )
 
 
 def command(

@@ -8,7 +8,9 @@ from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.text import printable
+from oracle_tui.jobs.view import model_text, uploads_text
+from oracle_tui.pi.messages import Card
+from oracle_tui.text import duration, now, one_line, printable
 
 PREVIEW_LENGTH = 4000
 OUTSIDE_TEXT = (
@@ -41,6 +43,19 @@ def project_job(store: JobStore, reference: str, project: Path) -> Job:
 
 def answer_of(store: JobStore, job: Job) -> str:
     return store.folder(job.id).read_response() if job.source else ""
+
+
+def job_card(job: Job, answer: str = "", *notes: str) -> Card:
+    """A job as the person sees it in pi, with the start of `answer`."""
+    elapsed = duration(((job.completed_at or now()) - job.created_at).total_seconds())
+    about = [job.status, model_text(job), elapsed if job.source else uploads_text(job)]
+    need = job.needs.message if job.needs else ""
+    lines = [" · ".join([*about, job.short_id]), job.error, need]
+    lines += [*job.warnings, *notes]
+    if len(answer) > PREVIEW_LENGTH:
+        answer = f"{answer[:PREVIEW_LENGTH]} …"
+        lines.append("This is the start of the answer. /oracle-tui shows all of it.")
+    return Card(title=one_line(job.title), note="\n".join(filter(None, lines)), markdown=answer)
 
 
 def cut_notice(answer: str) -> str:

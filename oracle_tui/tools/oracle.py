@@ -14,7 +14,7 @@ from oracle_tui.jobs.queue import has_to_wait
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_json, job_text
-from oracle_tui.pi.messages import Json
+from oracle_tui.pi.messages import Card, Json
 from oracle_tui.providers.catalog import (
     PROVIDERS,
     SITES,
@@ -27,10 +27,9 @@ from oracle_tui.providers.executable import require_browser
 from oracle_tui.text import count
 from oracle_tui.tools import job_reports as reports
 from oracle_tui.tools import oracle_checks as checks
-from oracle_tui.tools.declare import Context, Parameters, Result, tool
+from oracle_tui.tools.declare import Context, Parameters, Result, Touches, tool
 from oracle_tui.tools.submitting import submit_in_subprocess
 
-LONGEST_WAIT = 300
 LISTED_SECRETS = 10
 
 
@@ -71,13 +70,14 @@ class OneJob(Parameters):
 
 
 class Wait(OneJob):
-    # Most MCP clients give up on a call after a minute.
     timeout_seconds: Annotated[
-        float, Meta(ge=0, description=f"Default 45, at most {LONGEST_WAIT}")
-    ] = 45
+        Annotated[float, Meta(ge=0)] | None, Meta(description="Omit it to wait as long as possible")
+    ] = None
 
 
-@tool("Check that an oracle job could be sent. Call it before reading files for one.")
+@tool(
+    "Check that an oracle job could be sent. Call it before reading files for one.", Touches.NOTHING
+)
 async def oracle_preflight(context: Context, params: Destination) -> Result:
     from oracle_tui.pack.project_folder import check_project
 
@@ -104,11 +104,16 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
             checks.known_error(error, "oracle_preflight"), ready=False, **details
         )
         return Result(f"The oracle is not ready. {failure.text}", failure.details)
-    text = f"The oracle is ready: {PROVIDERS[provider].name}. Paths start at {context.project}."
-    return Result(text, {"ready": True, **details})
+    ready = f"The oracle is ready: {PROVIDERS[provider].name}."
+    text = f"{ready} Paths start at {context.project}."
+    return Result(text, {"ready": True, **details}, card=Card(note=ready))
 
 
-@tool("Import the sign-in from the user's browser. At most once, after a job needs sign_in.")
+@tool(
+    "Import the sign-in from the user's browser. At most once, after a job needs sign_in.",
+    Touches.FOR_GOOD | Touches.INTERNET,
+    "provider",
+)
 @checks.with_known_codes
 async def oracle_auth(context: Context, params: OneSite) -> Result:
     provider = site_id(params.provider or context.config.defaults.provider)
@@ -123,7 +128,9 @@ async def oracle_auth(context: Context, params: OneSite) -> Result:
     f"Upload project files with a hard question to {site_names()}. It runs in the background for "
     "minutes to an hour on scarce quota: use it when the user asks for the oracle, and set only "
     "the options that they ask for. Pending git changes are included, secrets left out. On "
-    "archive_too_large, retry once with fewer files."
+    "archive_too_large, retry once with fewer files.",
+    Touches.FOR_GOOD | Touches.INTERNET,
+    "prompt",
 )
 @checks.with_known_codes
 async def oracle_submit(context: Context, params: NewJob) -> Result:
@@ -154,36 +161,43 @@ async def oracle_submit(context: Context, params: NewJob) -> Result:
     text = reports.paragraphs(
         f"Oracle job {outcome}: {job.id}",
         f"{job_text(client.store, job)}\nprompt: {folder.prompt}\narchive: {folder.pack(job)}",
-        _secrets_note(client.store, job),
+        secrets := _secrets_note(client.store, job),
         advice,
     )
-    return Result(text, {"job": job_json(client.store, job)})
+    card = Card(note=reports.job_card(job, "", secrets)["note"])  # The call shows the question.
+    return Result(text, {"job": job_json(client.store, job)}, card=card)
 
 
-@tool("An oracle job's status and the start of its answer. Do not poll with it.")
+@tool("An oracle job's status and the start of its answer. Do not poll with it.", Touches.NOTHING)
 @checks.with_known_codes
 async def oracle_read(context: Context, params: OneJob) -> Result:
     store = JobStore()
     return _report(context, store, reports.project_job(store, params.job_id, context.project))
 
 
-@tool("Cancel an oracle job that has not ended.")
+@tool("Cancel an oracle job that has not ended.", Touches.FOR_GOOD)
 @checks.with_known_codes
 async def oracle_cancel(context: Context, params: OneJob) -> Result:
     client = WorkerClient()
     job, text = await cancel_job(client, context, params.job_id)
     if job.status == "cancelled":
         _note_seen(context, client.store, job)
-    return Result(text, {"job": job_json(client.store, job)})
+    return Result(text, {"job": job_json(client.store, job)}, card=reports.job_card(job))
 
 
-@tool("Wait a while for an oracle job, then read it. Call again if it is still open.", in_pi=False)
+@tool(
+    "Wait a while for an oracle job, then read it. Call again if it is still open.",
+    Touches.NOTHING,
+    in_pi=False,
+)
 @checks.with_known_codes
 async def oracle_wait(context: Context, params: Wait) -> Result:
     client = WorkerClient()
     job = reports.project_job(client.store, params.job_id, context.project)
+    seconds = context.wait_seconds if params.timeout_seconds is None else params.timeout_seconds
+    context.progress(f"Waiting for job {job.short_id}…")
     with suppress(TimeoutError):
-        await asyncio.wait_for(client.wait(job.id), min(params.timeout_seconds, LONGEST_WAIT))
+        await asyncio.wait_for(client.wait(job.id), seconds)
     return _report(context, client.store, client.store.get(job.id))
 
 
@@ -212,7 +226,8 @@ def _report(context: Context, store: JobStore, job: Job) -> Result:
         reports.cut_notice(answer),
     )
     _note_seen(context, store, job)
-    return Result(text, {"job": job_json(store, job) | {"responsePreview": preview}})
+    details = {"job": job_json(store, job) | {"responsePreview": preview}}
+    return Result(text, details, card=reports.job_card(job, answer))
 
 
 def _note_seen(context: Context, store: JobStore, job: Job) -> None:

@@ -10,11 +10,12 @@ from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import LAST, PREFIX, JobStore, means_last
 from oracle_tui.jobs.view import job_choices, job_line, job_text
 from oracle_tui.locations import prompt_text
+from oracle_tui.pi.messages import Card
 from oracle_tui.providers.catalog import SITES, site_id, site_names
-from oracle_tui.text import count
+from oracle_tui.text import count, one_line
 from oracle_tui.tools import job_reports as reports
 from oracle_tui.tools import oracle
-from oracle_tui.tools.declare import Context, Prompt, command
+from oracle_tui.tools.declare import Context, Prompt, Result, command
 from oracle_tui.tools.oracle_checks import persisted_session
 
 RECENT_JOBS = 5
@@ -64,36 +65,38 @@ async def sign_in(context: Context, text: str) -> str:
 @command(
     "oracle-read", "[job-id] Show an oracle job and the start of its answer", complete=_any_job
 )
-async def read(context: Context, text: str) -> str:
+async def read(context: Context, text: str) -> Result:
     store = JobStore()
     job = reports.project_job(store, text or LAST, context.project)
     answer = reports.answer_of(store, job)
     store.mark(job, "read")
     preview = answer[: reports.PREVIEW_LENGTH].strip()
-    return reports.paragraphs(job_text(store, job), preview, reports.cut_notice(answer))
+    report = reports.paragraphs(job_text(store, job), preview, reports.cut_notice(answer))
+    return Result(report, card=reports.job_card(job, answer))
 
 
 @command("oracle-status", "[job-id] Show an oracle job, or the recent ones", complete=_any_job)
-async def status(context: Context, text: str) -> str:
+async def status(context: Context, text: str) -> str | Result:
     store = JobStore()
     recent = [] if text else store.jobs(context.project)[:RECENT_JOBS]
     if not (text or recent):
         return "This project has no oracle jobs. Start one with /oracle <request>."
     job = reports.project_job(store, text or recent[0].id, context.project)
     listing = "".join(f"\n{job_line(store, other)}" for other in recent)
-    return reports.paragraphs(job_text(store, job), listing and f"Recent jobs:{listing}")
+    report = reports.paragraphs(job_text(store, job), listing and f"Recent jobs:{listing}")
+    return Result(report, card=reports.job_card(job, "", listing if recent[1:] else ""))
 
 
 @command("oracle-cancel", "<job-id> Cancel an oracle job", complete=_open_job)
-async def cancel(context: Context, text: str) -> str:
+async def cancel(context: Context, text: str) -> Result:
     if not text:
         raise _usage("/oracle-cancel <job-id>")
-    _, outcome = await oracle.cancel_job(WorkerClient(), context, text)
-    return outcome
+    job, outcome = await oracle.cancel_job(WorkerClient(), context, text)
+    return Result(outcome, card=reports.job_card(job))
 
 
 @command("oracle-clean", "<job-id|all> Delete ended oracle jobs", "all", complete=_any_job)
-async def clean(context: Context, text: str) -> str:
+async def clean(context: Context, text: str) -> str | Result:
     if not text:
         raise _usage("/oracle-clean <job-id|all>")
     store = JobStore()
@@ -103,7 +106,9 @@ async def clean(context: Context, text: str) -> str:
         return "\n".join([f"Deleted {count(len(cleanup.deleted), 'oracle job')}.", *kept])
     job = reports.project_job(store, text, context.project)
     clean_job(store, job.id)
-    return f"Deleted oracle job {job.id}."
+    return Result(
+        f"Deleted oracle job {job.id}.", card=Card(note=f"Deleted: {one_line(job.title)}")
+    )
 
 
 def _names_a_job(word: str) -> bool:

@@ -7,7 +7,16 @@ from typing import Any, Literal
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.text import one_line
-from oracle_tui.tools.declare import Command, Context, Parameters, Prompt, Result, command, tool
+from oracle_tui.tools.declare import (
+    Command,
+    Context,
+    Parameters,
+    Prompt,
+    Result,
+    Touches,
+    command,
+    tool,
+)
 from oracle_tui.workbench import lifecycle
 from oracle_tui.workbench.acceptance import acceptance_warnings
 from oracle_tui.workbench.artifacts import artifact_names
@@ -40,7 +49,11 @@ def with_warnings(text: str, warnings: Sequence[str], **details: Any) -> Result:
     return Result(text, details | {"warnings": warnings})
 
 
-@tool("Start recoverable multi-step work in .ouroboros/. Never overwrites unfinished work.")
+@tool(
+    "Start recoverable multi-step work in .ouroboros/. Never overwrites unfinished work.",
+    Touches.FILES,
+    "title",
+)
 async def oo_start_work(context: Context, params: StartParameters) -> Result:
     archived = await asyncio.to_thread(lifecycle.start_work, Workbench(context.project), params)
     text = (
@@ -53,7 +66,7 @@ async def oo_start_work(context: Context, params: StartParameters) -> Result:
     return Result(text, {"status": "active", "archived": archived and display_path(archived)})
 
 
-@tool("Show the current work and its next step. Call it first to start or resume.")
+@tool("Show the current work and its next step. Call it first to start or resume.", Touches.NOTHING)
 async def oo_status(context: Context, params: Parameters) -> Result:
     bench = Workbench(context.project)
     work = read_work(bench)
@@ -65,7 +78,7 @@ async def oo_status(context: Context, params: Parameters) -> Result:
     return Result(f"{_status_text(bench, work)}\n{advice}", {"work": work})
 
 
-@tool("Audit criteria, stages and evidence before finishing. Only warns.")
+@tool("Audit criteria, stages and evidence before finishing. Only warns.", Touches.NOTHING)
 async def oo_acceptance_check(context: Context, params: Parameters) -> Result:
     bench = Workbench(context.project)
     if (work := read_work(bench)) is None:
@@ -77,7 +90,11 @@ async def oo_acceptance_check(context: Context, params: Parameters) -> Result:
     )
 
 
-@tool("End the current work, or mark it blocked. verification: commands run and their results.")
+@tool(
+    "End the current work, or mark it blocked. verification: commands run and their results.",
+    Touches.FILES,
+    "summary",
+)
 async def oo_finish_work(context: Context, params: FinishParameters) -> Result:
     def finish() -> Result:
         bench = Workbench(context.project)
@@ -95,7 +112,11 @@ async def oo_finish_work(context: Context, params: FinishParameters) -> Result:
     return await asyncio.to_thread(finish)
 
 
-@tool("Read or create .ouroboros/config.json (visionModel, search keys). Keys are redacted.")
+@tool(
+    "Read or create .ouroboros/config.json (visionModel, search keys). Keys are redacted.",
+    Touches.FILES,
+    "action",
+)
 async def oo_config(context: Context, params: ConfigParameters) -> Result:
     bench = Workbench(context.project)
     created = params.action == "create" and await asyncio.to_thread(create_settings, bench)

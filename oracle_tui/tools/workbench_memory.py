@@ -8,7 +8,7 @@ from msgspec import Meta, field, to_builtins
 
 from oracle_tui.tasks import cancel_and_wait
 from oracle_tui.text import one_line
-from oracle_tui.tools.declare import Context, Parameters, Result, tool
+from oracle_tui.tools.declare import Context, Parameters, Result, Touches, tool
 from oracle_tui.tools.workbench import with_warnings
 from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Verdict, add_discovery, read_discoveries
@@ -48,7 +48,11 @@ class ApplyParameters(Parameters):
     decisions: list[Decision] = field(default_factory=list)
 
 
-@tool("Record a lasting discovery about the project, for the user to accept into memory later.")
+@tool(
+    "Record a lasting discovery about the project, for the user to accept into memory later.",
+    Touches.FILES,
+    "text",
+)
 async def oo_note(context: Context, params: NoteParameters) -> Result:
     bench = Workbench(context.project)
     entry = await asyncio.to_thread(add_discovery, bench, params.text, params.evidence)
@@ -56,7 +60,11 @@ async def oo_note(context: Context, params: NoteParameters) -> Result:
     return Result(text, {"id": entry.id, "status": entry.status})
 
 
-@tool("Show project memory and undecided discoveries; audit also finds stale entries.")
+@tool(
+    "Show project memory and undecided discoveries; audit also finds stale entries.",
+    Touches.NOTHING,
+    "action",
+)
 async def oo_memory(context: Context, params: MemoryParameters) -> Result:
     def examine() -> Result:
         bench = Workbench(context.project)
@@ -76,7 +84,10 @@ async def oo_memory(context: Context, params: MemoryParameters) -> Result:
 
 
 @tool(
-    "Propose PROJECT.md changes and discovery decisions. Writes only if the user approves the diff."
+    "Propose PROJECT.md changes and discovery decisions. "
+    "Writes only if the user approves the diff.",
+    Touches.FILES,
+    "changelog",
 )
 async def oo_memory_apply(context: Context, params: ApplyParameters) -> Result:
     bench = Workbench(context.project)
@@ -99,7 +110,7 @@ async def oo_memory_apply(context: Context, params: ApplyParameters) -> Result:
     return Result(OUTCOMES[outcome], {"status": outcome, "proposalId": proposal.id})
 
 
-@tool("Before onboarding: memory status, git freshness and candidate docs.")
+@tool("Before onboarding: memory status, git freshness and candidate docs.", Touches.NOTHING)
 async def oo_onboard_preflight(context: Context, params: Parameters) -> Result:
     found = await asyncio.to_thread(preflight, Workbench(context.project))
     return with_warnings(str(found), **to_builtins(found))

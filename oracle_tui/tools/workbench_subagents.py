@@ -11,7 +11,7 @@ from msgspec import Meta, field
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.manifest import GUARDED_TOOLS, Manifest
 from oracle_tui.pi.primitives import Pi
-from oracle_tui.tools.declare import Context, Parameters, Result, tool
+from oracle_tui.tools.declare import Context, Parameters, Result, Touches, tool
 from oracle_tui.tools.workbench_web import oo_fetch, oo_search
 from oracle_tui.workbench.folder import Workbench, display_path
 from oracle_tui.workbench.subagents.roles import INSIDE_SUBAGENT, Agent, Task
@@ -34,7 +34,9 @@ class SubagentParameters(Parameters):
 
 @tool(
     "Delegate to a subagent: give agent and task, or tasks to run side by side. It sees none of "
-    "this conversation. Only implementer can edit or run commands."
+    "this conversation. Only implementer can edit or run commands.",
+    Touches.FOR_GOOD | Touches.INTERNET,
+    "task",
 )
 async def oo_subagent(context: Context, params: SubagentParameters) -> Result:
     from oracle_tui.workbench.subagents.child import add_usage
@@ -68,7 +70,7 @@ async def _lending_pi(context: Context) -> AsyncIterator[Pi]:
         yield context.pi
         return
     guarded = GUARDED_TOOLS if context.config.features.guard else ()
-    manifest = Manifest(tools=[oo_search.spec, oo_fetch.spec], guarded=guarded)
+    manifest = Manifest(tools=[oo_search.pi_spec, oo_fetch.pi_spec], guarded=guarded)
     async with headless_pi(context.project, extensions=True, manifest=manifest) as peer:
         yield Pi(peer)
 

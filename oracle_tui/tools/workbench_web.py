@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, to_builtins
 
-from oracle_tui.tools.declare import Context, Parameters, Result, tool
+from oracle_tui.tools.declare import Context, Parameters, Result, Touches, tool
 from oracle_tui.tools.workbench import with_warnings
 from oracle_tui.workbench.folder import Workbench
 from oracle_tui.workbench.settings import load_settings
@@ -22,7 +22,11 @@ class FetchParameters(Parameters):
     offset: Annotated[int, Meta(ge=0)] = 0
 
 
-@tool("Search the web. Gives titles, URLs and excerpts; use oo_fetch for details.")
+@tool(
+    "Search the web. Gives titles, URLs and excerpts; use oo_fetch for details.",
+    Touches.INTERNET,
+    "query",
+)
 async def oo_search(context: Context, params: SearchParameters) -> Result:
     from oracle_tui.workbench.web.search import search
 
@@ -37,7 +41,11 @@ async def oo_search(context: Context, params: SearchParameters) -> Result:
     return with_warnings("\n\n".join([heading, *entries]), **to_builtins(found))
 
 
-@tool("Read a public web page as Markdown. A long one comes in parts: pass the next offset.")
+@tool(
+    "Read a public web page as Markdown. A long one comes in parts: pass the next offset.",
+    Touches.INTERNET,
+    "url",
+)
 async def oo_fetch(context: Context, params: FetchParameters) -> Result:
     from oracle_tui.workbench.web.fetch import fetch
 

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from oracle_tui.errors import OracleError
-from oracle_tui.locations import agent_dir
-from oracle_tui.pi.installation import check_no_clash, extension_dir
+from oracle_tui.locations import PACKAGE, agent_dir
+from oracle_tui.pi.installation import check_no_clash, extension_dir, is_installed
 from tests.support.cli import cli, cli_json
 from tests.support.pi import RpcPi, pi_installed
 from tests.support.repos import write_files
@@ -25,6 +25,26 @@ def test_install_and_uninstall_repeat_and_touch_nothing_else(repo):
         cli("uninstall")
         assert "was not installed" in cli("uninstall").stdout
         assert contents(agent_dir()) == before
+
+
+def test_pi_installs_the_checkout_as_a_package(repo):
+    def commands():
+        with RpcPi(repo) as pi:
+            names = [command["name"] for command in pi.request("get_commands")["commands"]]
+            assert "oracle" not in names or "no oracle jobs" in pi.command("/oracle-status")
+        return sorted(names)
+
+    with pi_installed(bridge=False):
+        plain = commands()
+        subprocess.run(["pi", "install", PACKAGE.parent], check=True, capture_output=True)
+        as_package = commands()
+        assert "oracle" in as_package and is_installed()
+        cli("install")
+        assert commands() == as_package  # Nothing twice.
+        subprocess.run(["pi", "remove", PACKAGE.parent], check=True, capture_output=True)
+        assert commands() == as_package  # And none of the internal prompts.
+        cli("uninstall")
+        assert commands() == plain and not is_installed()
 
 
 def test_the_command_that_install_suggests_removes_the_clash(repo, tmp_path):

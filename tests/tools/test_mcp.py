@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import subprocess
+import threading
 from pathlib import Path
 from subprocess import PIPE
 
@@ -19,14 +20,37 @@ from tests.support.pi_jobs import answer
 from tests.support.stored_jobs import queued_job
 
 
+def client_of(project, *options):
+    """The server starts far from the project, as some clients start it."""
+    program, *arguments = (*ORACLE_TUI, "mcp", "--project", str(project), *options)
+    server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd="/")
+    return Client(server)
+
+
+async def test_a_call_outlasts_a_client_that_cannot_wait(model, repo):
+    gate = threading.Event()
+    model.script([{"text": "It is in app.py.", "gate": gate}])
+    async with client_of(repo, "--call-timeout", "1") as client:
+        result = await client.call_tool("oo_subagent", {"agent": "explorer", "task": "Look"})
+        waiting = {"id": result.meta["details"]["callId"]}
+        gate.set()
+        while "callId" in result.meta["details"]:
+            result = await client.call_tool("continue_call", waiting)
+        assert "It is in app.py." in result.content[0].text and len(model.requests) == 1
+        assert (await client.call_tool("continue_call", waiting)).is_error
+
+
 async def test_an_mcp_client_lists_calls_and_waits(repo):
     launcher.hold_path().touch()
     handle = StoredJobHandle(JobStore(), queued_job(repo))
     handle.enter("awaiting_response")
-    program, *arguments = (*ORACLE_TUI, "mcp")
-    server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd=repo)
-    async with Client(server) as client:
-        listed = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+    async with client_of(repo) as client:
+        *tools, _ = (await client.list_tools()).tools
+        listed = {tool.name: tool.input_schema for tool in tools}
+        final = {tool.name for tool in tools if tool.annotations.destructive_hint}
+        reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
+        assert {"oracle_submit", "oo_subagent"} < final and "oo_note" not in final | reading
+        assert {"oracle_preflight", "oracle_wait"} < reading
         declared = registry.declared(Tool, registry.MODULES)
         assert listed == {name: tool.spec["parameters"] for name, tool in declared.items()}
 

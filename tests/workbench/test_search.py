@@ -1,4 +1,6 @@
+import asyncio
 import json
+import os
 
 import pytest
 
@@ -107,3 +109,23 @@ async def test_nothing_is_sent_that_cannot_succeed(ask, site):
     with pytest.raises(OracleError, match="invalid characters"):
         await ask(exaApiKey=f"{EXA_KEY}\nmore")
     assert site.requests == []
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+async def test_a_socks_proxy_is_used(ask, site, monkeypatch, scheme):
+    async def relay(reader, writer):
+        await reader.readexactly(3)
+        writer.write(b"\5\0")  # No sign-in is needed.
+        await reader.readexactly(10)
+        writer.write(b"\5\0\0\1" + bytes(6))  # Connected.
+        await reader.readuntil(b"}}")
+        reply = json.dumps(EXA_REPLY).encode()
+        writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
+        writer.close()
+
+    async with await asyncio.start_server(relay, "127.0.0.1", 0) as proxy:
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        found = await ask(exaApiKey=EXA_KEY)
+    assert len(found.results) == 1 and not site.requests

@@ -10,7 +10,7 @@ from oracle_tui.advisor.patterns import Work
 from oracle_tui.advisor.run import Run
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
-from oracle_tui.pi.messages import Json, custom_message
+from oracle_tui.pi.messages import Card, Json, custom_message
 from oracle_tui.pi.primitives import Pi
 
 START_TIMEOUT = 180  # pi may compact the conversation first.
@@ -138,5 +138,6 @@ class Agent:
 
 
 def advisor_message(notes: list[str], wording: str = "note") -> Json:
-    text = prompt_text(f"advisor/{wording}", text="\n\n".join(notes))
-    return custom_message("oracle-advisor", text)
+    advice = "\n\n".join(notes)
+    text = prompt_text(f"advisor/{wording}", text=advice)
+    return custom_message("oracle-advisor", text, card=Card(title="Advisor", markdown=advice))

@@ -1,4 +1,5 @@
 // Registers what the manifest lists, and relays it to the Python host.
+import { registerCards, toolRenderers } from "./cards.js";
 import { HostDown, superviseHost } from "./host.js";
 import { ignore, pick, safely, withoutImageData } from "./rpc.js";
 import { primitives } from "./session.js";
@@ -48,8 +49,9 @@ export function start(pi, ctx, manifest) {
   for (const tool of manifest.tools) {
     const execute = (_id, args, signal, onUpdate) =>
       host.call("tool", { name: tool.name, args }, signal, onUpdate);
-    pi.registerTool({ ...tool, label: tool.name, execute });
+    pi.registerTool({ ...tool, label: tool.name, execute, ...toolRenderers(tool) });
   }
+  registerCards(pi, manifest);
   for (const { name, description, choices, hasLiveChoices } of manifest.commands) {
     pi.registerCommand(name, {
       description,

@@ -33,6 +33,7 @@ export function primitives(pi, ctx) {
       pi[method](message, options);
       return true;
     },
+    appendEntry: ({ customType, data }) => pi.appendEntry(customType, data),
     appendUsage: (record) => pi.appendUsage?.(record), // Since pi 1.8.
     abort() {
       if (ctx.isIdle() || ctx.signal?.aborted) return false;

@@ -16,7 +16,8 @@ def proxy_for(url: httpx.URL) -> str | None:
     proxy = proxies.get(url.scheme) or proxies.get("all")
     if not proxy or proxy_bypass(url.host):
         return None
-    return proxy if "://" in proxy else f"http://{proxy}"
+    # GNOME's settings write `socks://`, which httpx does not know.
+    return proxy.replace("socks://", "socks5://", 1) if "://" in proxy else f"http://{proxy}"
 
 
 def new_client(proxy: str | None) -> httpx.AsyncClient:
