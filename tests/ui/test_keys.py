@@ -19,7 +19,7 @@ async def test_a_remapped_key_moves_in_the_footer_the_hints_and_the_help(repo):
     configure(keys={"jobs.new": "Ctrl-N", "jobs.nwe": "z", "jobs.review": "hyper+r"})
     async with window(repo) as pilot:
         await sees(pilot, "^n new", "^n   Ask a question", "r review")
-        assert [problem.split()[0] for problem in toasts(pilot)] == ["There", "'hyper+r',"]
+        assert [problem.split()[2] for problem in toasts(pilot)] == ["There", "'hyper+r',"]
         await pilot.press("n", "question_mark")
         await sees(pilot, "^n         Ask a new question", "jobs.new")
         await pilot.press("escape", "ctrl+n")
