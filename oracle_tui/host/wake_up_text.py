@@ -30,7 +30,10 @@ def wake_up_text(store: JobStore, job: Job) -> str:
 
 def short_answer(store: JobStore, job: Job) -> str:
     """The answer, if it is short enough to go in the message."""
+    return answer if len(answer := readable_answer(store, job)) <= PREVIEW_LENGTH else ""
+
+
+def readable_answer(store: JobStore, job: Job) -> str:
     with suppress(OSError):  # The wake-up goes all the same, and names the file.
-        if len(answer := answer_of(store, job)) <= PREVIEW_LENGTH:
-            return answer
+        return answer_of(store, job)
     return ""

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from oracle_tui.host.host import Host
-from oracle_tui.host.wake_up_text import short_answer, wake_up_text
+from oracle_tui.host.wake_up_text import readable_answer, short_answer, wake_up_text
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.hosts import live_hosts
@@ -136,4 +136,5 @@ class WakeUps:
     def _message(self, job: Job) -> Json:
         text = wake_up_text(self._store, job)
         details: Json = {"jobId": job.id, "status": job.status, "attempt": job.attempt}
-        return custom_message(WAKE_UP, text, **details)
+        card = reports.job_card(job, readable_answer(self._store, job))
+        return custom_message(WAKE_UP, text, card=card, **details)

@@ -20,7 +20,7 @@ EVENT_FIELDS = (
     *("toolCallId", "toolName", "args", "input", "result", "isError"),
 )
 CARD_ENTRY = "oracle-tui-card"
-CARD_MESSAGES = ("oracle-job-wakeup", "oracle-job-handover", "oracle-advisor")
+CARD_MESSAGES = ("oracle-job-wakeup", "oracle-advisor")
 
 
 class Manifest(Struct, kw_only=True, rename="camel"):

@@ -206,7 +206,7 @@ def test_in_a_terminal_a_stop_restarts_the_agent_but_esc_is_final(repo, model):
         tool = hung_tool(repo)
         first.set()
         screen = tmux.wait_text("Now with a timeout.")
-        assert "interrupted you" in screen and not tool.is_running()
+        assert "interrupted the agent" in screen and not tool.is_running()
 
         tmux.enter("Try again.")
         tool = hung_tool(repo)

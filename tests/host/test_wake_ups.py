@@ -187,3 +187,20 @@ def test_esc_loses_no_wake_up_and_restarts_no_agent(model, repo):
         wait_for(lambda: any(next_handle.id in request["raw"] for request in model.requests))
         assert len(wake_ups(host.session_file)) == 2
         assert len(model.requests) == 2
+
+
+def test_the_person_sees_cards_and_the_model_the_whole_text(model, repo):
+    with Tmux(repo, PI, rows=120) as tmux:
+        tmux.wait_text("oracle: ")
+        tmux.enter("Hello")
+        tmux.wait_text("ok")
+        handle = running_job(repo, wait_for(live_hosts)[0])
+        model.script([calls("oracle_read", "is complete", jobId="last"), {"text": "All read."}])
+        answer(handle, "Use a **lock**.\x1b]0;title\x07\n\n" + "- A step\n" * 30)
+        tmux.wait_text("All read.")
+        tmux.enter("/oracle-read")
+        screen = wait_for(lambda: (it := tmux.screen()).count("Use a lock.") == 3 and it)
+    assert screen.count("more lines") == 2 and handle.job.short_id in screen
+    for clutter in (handle.id, "response.md", "oracle-job-wakeup", "outside text"):
+        assert clutter not in screen
+    assert f"Oracle job {handle.id} is complete." in model.requests[-1]["raw"]

@@ -140,4 +140,5 @@ class Agent:
 def advisor_message(notes: list[str], wording: str = "note") -> Json:
     advice = "\n\n".join(notes)
     text = prompt_text(f"advisor/{wording}", text=advice)
-    return custom_message("oracle-advisor", text, card=Card(title="Advisor", markdown=advice))
+    title = "The advisor interrupted the agent" if wording == "restart" else "Note from the advisor"
+    return custom_message("oracle-advisor", text, card=Card(title=title, markdown=advice))
