@@ -6,13 +6,13 @@ its absolute path. Nothing is written to the repository.
 
 import json
 import os
+import re
 import shutil
 import stat
 import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
@@ -32,6 +32,7 @@ MOST_BYTES = 100 * 2**20
 MOST_BYTES_IN_ALL = 2**30
 KEPT_FOR = timedelta(days=14)
 _BLOCK_BYTES = 4096  # What a small file takes on disk.
+_MAY_RUN_ON = re.compile(r"(?<![&|<>])&(?![&>])|\b(at|batch|coproc|screen|setsid|tmux)\s")
 
 
 class Rescue(msgspec.Struct, rename="camel", kw_only=True):
@@ -49,8 +50,6 @@ class Rescue(msgspec.Struct, rename="camel", kw_only=True):
     deleted_places: list[str] = []
     """Where the command may have deleted committed files as well."""
     bytes: int = 0
-    stamp: str = ""
-    """Equal for two rescues of the same versions of the same files."""
 
 
 def short_names(paths: Iterable[str], project: Path) -> list[str]:
@@ -69,12 +68,32 @@ def rescues_folder(project: Path) -> Path:
 
 
 def save_work(project: Path, command: str, discards: Iterable[Discard]) -> Rescue | None:
-    """Save what `command` puts at risk, unless that is nothing or the newest rescue holds it."""
+    """Save what `command` puts at risk, if that is anything."""
     places = places_at_risk(discards, project)
     # Only so many are looked at, so that a huge folder does not hold the command up.
     paths = sorted(islice(uncommitted_files(places, project), 2 * MOST_FILES))
     deleted = [str(place) for place, deletes in places.items() if deletes]
     return _save(project, command, dict.fromkeys(paths), deleted)
+
+
+def keep_what_was_lost(project: Path, rescue: Rescue) -> Rescue | None:
+    """Once the command has ended, drop the copies of the files that it left alone."""
+    if _MAY_RUN_ON.search(rescue.command) or len(rescue.command) >= LONGEST_COMMAND:
+        return rescue
+    folder = rescues_folder(project) / rescue.id
+    spared = {
+        name for name in rescue.files if not _differ(Path(name), _copy_of(Path(name), folder))
+    }
+    rescue.files = [name for name in rescue.files if name not in spared]
+    if not rescue.files:
+        shutil.rmtree(folder)
+        return None
+    for name in spared:
+        copy = _copy_of(Path(name), folder)
+        rescue.bytes -= max(copy.lstat().st_size, _BLOCK_BYTES)
+        copy.unlink()
+    _write(rescue, folder)
+    return rescue
 
 
 def list_rescues(project: Path, most: int | None = None) -> list[Rescue]:
@@ -141,11 +160,6 @@ def _save(
             rescue.absent.append(str(path))
     if not (present or (always and rescue.absent)):
         return None
-    rescue.stamp = _stamp(present, rescue)
-    newest = list_rescues(project, 1)
-    if not always and newest and newest[0].stamp == rescue.stamp:
-        os.utime(rescues_folder(project) / newest[0].id)  # It is kept as long as a new one.
-        return None
     folder = private_dir(rescues_folder(project) / rescue.id)
     for path, status in sorted(present.items(), key=lambda item: item[1].st_size):
         size = max(status.st_size, _BLOCK_BYTES)
@@ -156,14 +170,13 @@ def _save(
         else:
             rescue.left_out.append(str(path))
     rescue.files.sort()
-    write_atomically(folder / "rescue.json", to_json(rescue))
-    os.utime(folder)  # Tells the window, which watches only the folder above.
+    _write(rescue, folder)
     return rescue
 
 
-def _stamp(present: dict[Path, os.stat_result], rescue: Rescue) -> str:
-    versions = [(path, it.st_size, it.st_ctime_ns) for path, it in present.items()]
-    return sha256(ascii([versions, rescue.absent, rescue.deleted_places]).encode()).hexdigest()
+def _write(rescue: Rescue, folder: Path) -> None:
+    write_atomically(folder / "rescue.json", to_json(rescue))
+    os.utime(folder)  # Tells the window, which watches only the folder above.
 
 
 def _try_to_copy(path: Path, status: os.stat_result, folder: Path) -> bool:

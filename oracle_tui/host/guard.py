@@ -6,11 +6,18 @@ from pathlib import Path
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.judge import Verdict, judge_command, judge_write
 from oracle_tui.guard.record import record_block
+from oracle_tui.guard.rescue import (
+    Rescue,
+    keep_what_was_lost,
+    prune_rescues,
+    save_work,
+    short_names,
+)
 from oracle_tui.guard.safety import load_safety
 from oracle_tui.host.host import Host
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.messages import Json
-from oracle_tui.text import count
+from oracle_tui.text import count, one_line
 
 
 def setup(host: Host) -> None:
@@ -23,23 +30,30 @@ def setup(host: Host) -> None:
             host.pi.notify("\n".join([*problems, "The built-in rules still hold."]), "warning")
         reported = problems
 
-    async def rescue(command: str, verdict: Verdict) -> None:
-        """A failure is reported, and never holds the command up."""
-        from oracle_tui.guard.rescue import prune_rescues, save_work
+    rescues: dict[str, Rescue] = {}
 
+    async def save(call_id: str, command: str, verdict: Verdict) -> None:
+        """A failure is reported, and never holds the command up."""
         try:
-            saved = await asyncio.to_thread(save_work, host.project, command, verdict.discards)
+            rescue = await asyncio.to_thread(save_work, host.project, command, verdict.discards)
         except (OracleError, OSError) as error:
             host.pi.notify(f"Uncommitted work was not saved. {explain(error)}", "warning")
             return
-        if not saved:
-            return
-        news = f"Saved {count(len(saved.files), 'uncommitted file')}: oracle-tui rescue {saved.id}"
-        if saved.left_out:
-            host.pi.notify(f"{news}\nToo large or unreadable: {len(saved.left_out):,}", "warning")
-        else:
-            host.pi.notify(news)
-        asyncio.get_running_loop().run_in_executor(None, prune_rescues)
+        if rescue and rescue.left_out:
+            names = one_line(", ".join(short_names(rescue.left_out, host.project)))
+            host.pi.notify(f"Too large or unreadable, so not saved first: {names}", "warning")
+        if rescue:
+            rescues[call_id] = rescue
+            host.spawn(asyncio.to_thread(prune_rescues))
+
+    async def tell_of_loss(rescue: Rescue) -> None:
+        if kept := await asyncio.to_thread(keep_what_was_lost, host.project, rescue):
+            files = count(len(kept.files), "uncommitted file")
+            host.pi.notify(f"Saved {files} first. To put back: oracle-tui rescue {kept.id}")
+
+    def on_end(event: Json) -> None:
+        if rescue := rescues.pop(event["toolCallId"], None):
+            host.spawn(tell_of_loss(rescue))
 
     async def check(event: Json) -> Json | None:
         tool = event["toolName"]
@@ -52,7 +66,7 @@ def setup(host: Host) -> None:
             verdict = judge_write(subject, cwd, whole=tool == "write")
         if not verdict.block:
             if verdict.discards:
-                await rescue(subject, verdict)
+                await save(event["toolCallId"], subject, verdict)
             return None
         try:
             await asyncio.to_thread(record_block, host.project, tool, subject, verdict.reason)
@@ -61,4 +75,5 @@ def setup(host: Host) -> None:
         return {"block": True, "reason": prompt_text("guard-blocked", reason=verdict.reason)}
 
     host.hook("tool_call", check)
+    host.on("tool_execution_end", on_end)
     report(load_safety().problems)

@@ -11,6 +11,7 @@ from oracle_tui.guard.judge import judge_command
 from tests.support.cli import cli_json
 from tests.support.pi import RpcPi
 from tests.support.repos import git, make_repo, write_files
+from tests.support.waiting import wait_for
 
 WORK = {"src/app.py": "changed\n", "src/new.py": "new\n", "notes.txt": "mine\n", ".env": "A=1\n"}
 SOURCE = ["src/app.py", "src/new.py"]
@@ -68,12 +69,15 @@ def test_what_a_command_puts_at_risk_is_saved(repo, command, files):
     assert saved(repo, command) == files
 
 
-def test_saving_leaves_the_repository_alone_and_is_not_repeated(repo):
+def test_saving_leaves_the_repository_alone_and_keeps_only_what_was_lost(repo):
     before = contents(repo)
-    assert save(repo, "git reset --hard") and not save(repo, "git checkout .")
+    harmless, harmful, late = (save(repo, f"git checkout {it}") for it in ("main", ".", ". &"))
     assert contents(repo) == before
-    write_files(repo, {"notes.txt": "more of mine\n"})
-    assert save(repo, "git reset --hard") and len(rescue.list_rescues(repo)) == 2
+    assert rescue.keep_what_was_lost(repo, harmless) is None
+    assert len(rescue.keep_what_was_lost(repo, late).files) == 3
+    write_files(repo, {"src/app.py": "committed\n"})
+    assert rescue.keep_what_was_lost(repo, harmful).files == [str(repo / "src/app.py")]
+    assert rescue.list_rescues(repo) == [harmful, late]
 
 
 def test_a_deleted_folder_comes_back_whole(repo):
@@ -137,6 +141,6 @@ def test_pi_saves_the_work_before_its_agent_discards_it(model, repo):
     with RpcPi(repo) as pi:
         pi.call_tool(model, "bash", command="git restore src/app.py")
         assert (repo / "src/app.py").read_text() == "committed\n"
-        assert "oracle-tui rescue" in pi.notices()[-1]
+        wait_for(lambda: "Saved 1 uncommitted file" in str(pi.notices()))
     cli_json("rescue", "last", cwd=repo)
     assert git(repo, "diff", "--name-only").split() == ["src/app.py", "src/old.py"]
