@@ -139,6 +139,7 @@ class StoredJobHandle:
         model = ModelReport(
             requested=self.selection.requested,
             observed=answer.observed_model,
+            effort=answer.effort,
             verified=answer.verified,
         )
         self.save(

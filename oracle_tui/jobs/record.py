@@ -43,6 +43,7 @@ class Need(Part, frozen=True, omit_defaults=True):
 class ModelReport(Part, frozen=True):
     requested: str
     observed: str | None = None
+    effort: str | None = None
     verified: bool = False
 
 

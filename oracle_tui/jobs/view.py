@@ -139,7 +139,8 @@ def model_text(job: Job) -> str:
     if not job.source:
         return asked
     verdict = "verified" if job.model.verified else "not verified"
-    return f"{asked} ({', '.join(filter(None, [job.model.observed, verdict]))})"
+    effort = job.model.effort and f"{job.model.effort} effort"
+    return f"{asked} ({', '.join(filter(None, [job.model.observed, effort, verdict]))})"
 
 
 def uploads_text(job: Job) -> str:

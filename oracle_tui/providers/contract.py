@@ -62,11 +62,13 @@ class Answer(Struct, frozen=True):
     """A turn that is proven to have ended."""
 
     markdown: str
-    source: Literal["json", "copy", "dom", "manual", "model"]
+    source: Literal["json", "stream", "copy", "dom", "manual", "model"]
     observed_model: str | None = None
     verified: bool = False
     warnings: tuple[str, ...] = ()
     cost_usd: float | None = None
+    effort: str | None = None
+    """The reasoning effort that the site recorded."""
     asks_back: bool = False
     """It is a question to the user, so a follow-up goes on with the same tool."""
 

@@ -24,6 +24,11 @@ def outside_code(
     return pattern.sub(lambda found: found[0] if in_code[found.start()] else replace(found), text)
 
 
+def has_open_fence(text: str) -> bool:
+    """Whether the text ends inside a code block."""
+    return code_mask(f"{text}\n.")[-1] == 1
+
+
 def code_mask(text: str) -> bytearray:
     """For each character, whether it is code."""
     mask = bytearray(len(text))

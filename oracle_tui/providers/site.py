@@ -7,12 +7,14 @@ from importlib import import_module
 from typing import Any, ClassVar, Literal, Protocol
 
 from msgspec import Struct
+from playwright.async_api import Page
 
 from oracle_tui.providers import links
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import PROVIDERS, Selection
 from oracle_tui.providers.contract import Account
+from oracle_tui.providers.read_budget import ReadBudget
 from oracle_tui.providers.sender import Sender, Submission
 
 State = Literal["running", "idle", "ended", "broken"]
@@ -84,6 +86,20 @@ class Turn(Struct, frozen=True):
     """The answer as the site holds it, where `markdown` had to lose something."""
 
 
+class Streamed(Struct, frozen=True):
+    """What the page's own stream has carried of the reply. A page that was reloaded has none."""
+
+    text: str = ""
+    activity: str = ""
+    has_ended: bool = False
+    """The stream has. The answer may go on without it."""
+    is_whole: bool = False
+    """It said that the answer came to its natural end."""
+    failure: str = ""
+    turn: Turn | None = None
+    """The whole reply, where the stream spells it as the record does."""
+
+
 class Record(Protocol):
     """A conversation as the site stores it."""
 
@@ -102,8 +118,10 @@ class Site(ABC):
     login_path: ClassVar[str] = "/"
     file_hosts: ClassVar[tuple[str, ...]] = ()
     """Domains, other than the site's, from which an answer's files may be fetched."""
-    silent_seconds: ClassVar[float] = float("inf")
-    """A `idle` turn is given up after this, where the record always lists work under way."""
+    silent_seconds: ClassVar[float | None] = None
+    """An `idle` turn is given up after this, where the record always lists work under way."""
+    seconds_per_read: ClassVar[float] = 1
+    """How fast the site gives back the reads of conversations that an account has spent."""
 
     sender: Sender
     """Set by each site's constructor."""
@@ -112,6 +130,8 @@ class Site(ABC):
         self.tab = tab
         self.name = PROVIDERS[self.provider].name
         self._tasks: set[asyncio.Task[Any]] = set()
+        self.reads = ReadBudget(tab.learned, self.seconds_per_read)
+        tab.page.on("domcontentloaded", self._count_load)
 
     @property
     def submission(self) -> Submission:
@@ -126,10 +146,30 @@ class Site(ABC):
         """Whether a model, by the site's name for it, is the one asked for. None: it may be."""
 
     @abstractmethod
+    async def fetch_record(
+        self, conversation_id: str, is_enough: Callable[[Record], bool]
+    ) -> Record:
+        """The conversation. Where it comes in pages, older ones are added until `is_enough`."""
+
     async def read(
         self, conversation_id: str, is_enough: Callable[[Record], bool] = lambda _: True
     ) -> Record:
-        """The conversation. Where it comes in pages, older ones are added until `is_enough`."""
+        """Like `fetch_record`, but once the site has told one job to wait, they all do."""
+        if seconds := self.reads.seconds_until_allowed:
+            raise Unreadable("too many requests", 429, seconds)
+        try:
+            return await self.fetch_record(conversation_id, is_enough)
+        except Unreadable as error:
+            if error.status == 429:
+                self.reads.note_refusal(error.retry_after)
+            raise
+
+    async def loaded(self, conversation_id: str) -> Record | None:
+        """The conversation as the page fetched it for itself, which costs no further read."""
+        return None
+
+    def streamed(self, question_id: str | None) -> Streamed:
+        return Streamed()
 
     @abstractmethod
     async def history(self) -> list[str]:
@@ -172,6 +212,10 @@ class Site(ABC):
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+    def _count_load(self, page: Page) -> None:
+        if links.conversation_id(page.url):
+            self.reads.spend()
 
     async def close(self) -> None:
         for task in self._tasks:

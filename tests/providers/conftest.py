@@ -7,7 +7,7 @@ import pytest_asyncio
 
 from oracle_tui.providers.browser import tab
 from oracle_tui.providers.chatgpt import menu
-from oracle_tui.providers.collecting import record_reader, recovery, turn_watcher, waiting
+from oracle_tui.providers.collecting import recovery, verdict
 from oracle_tui.providers.flow import blockers, loading
 from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.sandbox import end_processes, sandbox_environment
@@ -54,6 +54,12 @@ async def make_job(runner, repo):
 
 
 @pytest.fixture
+def no_record(monkeypatch):
+    """The switch `read_status` then fails the page's own reads too."""
+    monkeypatch.setattr("oracle_tui.standin.site.PAGE_HEADER", "X-None")
+
+
+@pytest.fixture
 def short_waits(monkeypatch):
     """Shortens the waits after which something counts as absent. For tests in which it is."""
     monkeypatch.setattr(tab, "CONTROL_SECONDS", 4)
@@ -62,8 +68,7 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(loading, "CHALLENGE_SECONDS", 0.5)
     monkeypatch.setattr(blockers, "THROTTLE_SECONDS", 0.1)
     monkeypatch.setattr(recovery, "LOOKS_AFTER_SECONDS", (0,))
-    monkeypatch.setattr(record_reader, "UNREADABLE_SECONDS", 0.3)
-    monkeypatch.setattr(turn_watcher, "STEADY_SECONDS", 0.6)
-    monkeypatch.setattr(turn_watcher, "STALLED_SECONDS", 4)
-    monkeypatch.setattr(waiting, "SETTLED_SECONDS", 0.3)
-    monkeypatch.setattr(waiting, "DOUBTFUL_SECONDS", 2)
+    monkeypatch.setattr(verdict, "STEADY_SECONDS", 0.6)
+    monkeypatch.setattr(verdict, "STALLED_SECONDS", 4)
+    monkeypatch.setattr(verdict, "SETTLED_SECONDS", 0.3)
+    monkeypatch.setattr(verdict, "DOUBTFUL_SECONDS", 2)

@@ -5,12 +5,16 @@ import errno
 import hashlib
 import os
 
+import msgspec
 import pytest
 
+from oracle_tui.jobs.folder import Progress
 from oracle_tui.providers.browser import transfers
 from oracle_tui.providers.chatgpt.messages import Message
 from oracle_tui.providers.collecting import downloads
 from oracle_tui.providers.collecting.artifact_folder import ArtifactFolder
+from oracle_tui.providers.collecting.observation import Observation
+from oracle_tui.providers.collecting.verdict import judge
 from oracle_tui.standin.questions import Answer, Citation, File
 from tests.support.cli import configure
 from tests.support.site_jobs import reached
@@ -29,6 +33,10 @@ def quick_looks():
     configure(worker={"pollMs": 300})
 
 
+def progress(job):
+    return job.files.read_progress() or Progress("", "")
+
+
 @pytest.mark.parametrize("display", ["quiet", "frozen", "stale_stop", "interrupted", "absent"])
 async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, make_job, display):
     site.switch(display=display, trailing_node=True, stream="handoff")
@@ -37,9 +45,9 @@ async def test_a_misleading_page_neither_cuts_nor_hides_the_answer(site, make_jo
     site.gates.midway.hold()
     async with job.running() as task:
         await reached(site.gates.midway)
-        reads = site.record_reads
-        await until(lambda: site.record_reads > reads + 1)
+        await until(lambda: display == "absent" or "Line 9:" in progress(job).text)
         assert not job.files.response.exists()
+        assert site.record_reads == 0
         site.gates.midway.release()
         await task
 
@@ -184,7 +192,7 @@ async def test_a_broken_generation_fails_with_the_sites_words(
     ],
 )
 async def test_the_page_stands_in_for_an_unreadable_record(
-    site, make_job, request, switches, source
+    site, make_job, request, no_record, switches, source
 ):
     if source != "json":
         request.getfixturevalue("short_waits")
@@ -196,17 +204,83 @@ async def test_the_page_stands_in_for_an_unreadable_record(
     assert (job.job.source, job.job.model.verified) == (source, source == "json")
 
 
-async def test_a_frozen_page_is_not_believed_without_a_record(site, make_job, short_waits):
+async def test_a_frozen_page_is_not_believed_without_a_record(
+    site, make_job, short_waits, no_record
+):
     site.switch(read_status=403, display="frozen")
     site.script(LONG)
+    job = make_job()
     site.gates.midway.hold()
-    async with make_job().running() as task:
-        await reached(site.gates.midway)
-        await until(lambda: site.page_loads > 1)
+    async with job.running() as task:
+        await until(lambda: progress(job).text)
         site.gates.midway.release()
-        job = await task
+        await task
 
-    assert job.response == LONG
+    assert (job.response, job.job.source) == (LONG, "copy")
+
+
+@pytest.mark.parametrize("outcome", ["answer_broken", "site_changed"])
+async def test_a_stopped_answer_is_never_complete(site, make_job, short_waits, request, outcome):
+    """The page's own copy of the record tells of the stop. Without it, the text is in doubt."""
+    if outcome == "site_changed":
+        request.getfixturevalue("no_record")
+    site.switch(read_status=500)
+    site.script("the lock leaks when a read fails and " * 9 + "so on.")
+    job = make_job()
+    with site.gates.midway:
+        async with job.running() as task:
+            await until(lambda: progress(job).text)
+            site.stop(site.questions[0].conversation_id)
+            await task
+
+    assert (job.outcome, job.files.response.exists()) == (outcome, False)
+    assert (job.folder / "logs" / "partial.md").read_text().startswith("the lock leaks")
+
+
+async def test_a_spent_read_allowance_keeps_the_open_page(site, make_job):
+    site.switch(read_burst=0, read_refill_seconds=600)
+    site.script(CODE)
+    job = await make_job().run()
+
+    assert (job.response, job.job.source) == (CODE, "copy")
+    assert (site.page_loads, site.reads_refused) == (1, 1)
+
+
+async def test_a_dead_turn_fails_in_any_language(site, make_job, short_waits):
+    site.switch(dead_turns=True, retry_button=False, unread=True)
+    site.script(Answer(LONG, error="Ajattelu epäonnistui"))
+    job = await make_job().run()
+
+    assert (job.outcome, "Ajattelu epäonnistui" in job.job.error) == ("answer_broken", True)
+    saved = (job.folder / "logs" / "observation.json").read_bytes()
+    assert judge(msgspec.json.decode(saved, type=Observation)).step == "broken"
+
+
+async def test_the_stream_shows_the_text_that_the_page_does_not(site, make_job):
+    site.switch(display="absent", stream="inline")
+    site.script(LONG)
+    job = make_job()
+    site.gates.thinking.hold()
+    with site.gates.midway:
+        async with job.running():
+            await until(lambda: progress(job).status.startswith("Thinking"))
+            site.gates.thinking.release()
+            await until(lambda: "Line 9:" in progress(job).text)
+
+            assert LONG.startswith(progress(job).text)
+            assert site.record_reads == 0
+
+
+async def test_the_effort_that_the_site_recorded_is_reported(site, make_job):
+    site.script("Usual.", Answer("Less.", metadata={"thinking_effort": "min"}))
+    usual, less = [(await make_job(preset="pro_extended").run()).job for _ in range(2)]
+
+    assert (usual.model.effort, less.model.effort, less.model.verified) == (
+        "standard",
+        "min",
+        False,
+    )
+    assert "gpt-6-pro at min effort answered" in less.warnings[0]
 
 
 async def test_a_late_job_fails_and_a_retry_collects_it(site, make_job):

@@ -260,7 +260,9 @@ async def test_no_answer_counts_without_the_pack(site, ask, upload, code):
     ("switches", "source"),
     [({"locale": "de"}, "copy"), ({"shell": "old", "removed": ["copy"]}, "dom")],
 )
-async def test_the_page_stands_in_for_the_record(site, ask, short_waits, switches, source):
+async def test_the_page_stands_in_for_the_record(
+    site, ask, short_waits, no_record, switches, source
+):
     site.switch(read_status=403, **switches)
     site.script(Answer("**Sure**:\n\n```\nx = 1\n```", preamble="Pondering"))
     job = await ask().run()

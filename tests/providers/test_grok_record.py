@@ -12,7 +12,7 @@ from oracle_tui.providers import site_data
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.cookies import sign_in_cookies
 from oracle_tui.providers.grok import cards, images
-from oracle_tui.providers.grok.record import Contents, Conversation, Outline
+from oracle_tui.providers.grok.record import Conversation
 from oracle_tui.providers.grok.site import Grok
 
 THREAD = "0a1b2c3d-0000-4000-8000-000000000001"
@@ -51,7 +51,10 @@ def conversation(*replies, inflight=(), **question):
         for n, reply in enumerate(replies)
     ]
     nodes = [{"responseId": it["responseId"]} for it in (asked, *answers)]
-    return Conversation.parse(Outline(nodes, list(inflight)), Contents([asked, *answers]))
+    return Conversation.parse(
+        {"responseNodes": nodes, "inflightResponses": list(inflight)},
+        {"responses": [asked, *answers]},
+    )
 
 
 @given(st.lists(st.tuples(words, st.booleans())), words)
@@ -169,11 +172,13 @@ def test_an_odd_record_is_unreadable_or_proves_no_empty_answer(reply):
 
 def exchange(sent, received):
     page = SimpleNamespace(on=lambda *_: None)
-    site = Grok(SimpleNamespace(page=page, data=site_data.built_in("grok"), wake=lambda: None))
+    site = Grok(
+        SimpleNamespace(page=page, learned=None, data=site_data.built_in("grok"), wake=lambda: None)
+    )
     for event in sent:
-        site._traffic.sent(json.dumps({"event": event}))
+        site.sender._traffic.sent(json.dumps({"event": event}))
     for event in received:
-        site._traffic.received(json.dumps({"event": event}))
+        site.sender._traffic.received(json.dumps({"event": event}))
     return site.submission
 
 

@@ -1,19 +1,15 @@
 """Parts of the flow on pages that the stand-in does not draw."""
 
 import asyncio
-from uuid import uuid4
 
 import pytest
 import pytest_asyncio
 
 from oracle_tui.errors import OracleError
-from oracle_tui.providers import site_data
 from oracle_tui.providers.browser import requests
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.collecting import downloads
-from oracle_tui.providers.collecting.record_reader import RecordReader
-from oracle_tui.providers.collecting.turn_watcher import TurnWatcher
 from oracle_tui.providers.contract import Interrupted, Paused
 from oracle_tui.providers.flow import loading
 from oracle_tui.providers.flow.blockers import closing_dialogs
@@ -133,28 +129,6 @@ async def test_a_failed_processing_step_is_named_rather_than_its_status():
     assert Reply(200, events).reason == "file.processing.error"
 
 
-async def test_a_record_that_may_not_be_read_for_long_is_not_waited_for(site, make_job, runner):
-    job = await runner._open_job(make_job())
-    reader = RecordReader(job)
-    reader.error = Unreadable("Too many requests", 429, retry_after=5)
-    assert not reader.is_lost
-    reader.error = Unreadable("Too many requests", 429, retry_after=600)
-    assert reader.is_lost
-
-
-async def test_a_messages_id_is_not_taken_for_the_conversations(site, make_job, runner):
-    job = await runner._open_job(make_job())
-    await job.tab.page.set_content(
-        f"""<div data-user-message-bubble>{job.handle.archive.name}</div>
-        <div data-chatgpt-selection-conversation-id="local-chatgpt:{uuid4()}"
-             data-chatgpt-selection-message-id="{uuid4()}">An answer</div>"""
-    )
-    watcher = TurnWatcher(job)
-    await watcher.until(lambda: True)
-
-    assert (watcher.shown.found, job.handle.delivery.conversation_id) == (True, None)
-
-
 @pytest.mark.parametrize(
     ("html", "message"),
     [
@@ -250,21 +224,6 @@ async def test_the_usage_limit_is_known_in_any_language(chatgpt):
 
     with pytest.raises(Paused, match="allowance is used up"):
         await chatgpt.sender.choose(Selection("chatgpt", preset="pro_standard"), None)
-
-
-async def test_a_suggested_follow_up_is_no_notice(site, make_job, runner):
-    job = await runner._open_job(make_job())
-    job.tab.data = site_data.built_in("grok")
-    await job.tab.page.set_content(
-        f"""<div id="response-q"><p data-testid="user-message">{job.handle.archive.name}</p></div>
-        <div id="response-a">
-          <div data-testid="assistant-message"><p class="response-content-markdown">Yes.</p></div>
-          <button aria-label="Copy"></button><button>Explain the rate limit</button></div>"""
-    )
-    watcher = TurnWatcher(job)
-    await watcher.until(lambda: True)
-
-    assert watcher.looks_finished
 
 
 async def test_a_file_host_gets_no_token_and_a_stranger_no_request(site, chatgpt, monkeypatch):

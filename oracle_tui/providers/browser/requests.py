@@ -68,6 +68,11 @@ class Reply(msgspec.Struct, frozen=True):
         return self.headers.get("cf-mitigated") == "challenge"
 
     @property
+    def may_have_moved(self) -> bool:
+        """Whether an address that is out of date could have got this reply."""
+        return 0 < self.status < 500 and self.status not in (401, 429) and not self.is_challenge
+
+    @property
     def retry_after(self) -> float:
         value = self.headers.get("retry-after", "").strip()
         with suppress(ValueError, TypeError):

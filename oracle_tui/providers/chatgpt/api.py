@@ -1,79 +1,124 @@
 """ChatGPT's own endpoints, called from inside its page with the page's own token."""
 
-import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
-from msgspec import Struct
+import msgspec
 
-from oracle_tui.providers.browser.requests import Reply, Unreadable, fetch
+from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Tab
+from oracle_tui.providers.chatgpt.messages import Json
 from oracle_tui.providers.chatgpt.record import Conversation, Page, Tree
 from oracle_tui.providers.contract import Account
+from oracle_tui.providers.endpoints import THREAD, Endpoint, Endpoints
+from oracle_tui.providers.json_search import decode, find, objects, parts
+from oracle_tui.providers.read_budget import ReadBudget
 from oracle_tui.providers.site import Record
 
 T = TypeVar("T")
-SESSION = "/api/auth/session"
+BASE = "/backend-api"
 MOST_PAGES = 50
-PAGE_SESSION_SECONDS = 10
+STATUSES = {"IS_STREAMING": True, "COMPLETE": False}
 
 
-class Session(Struct, rename="camel"):
-    """A signed-out visitor gets one too, empty."""
+def _holding(key: str, kind: type) -> Callable[[Any], Json | None]:
+    """Finds the object that holds the messages, however the site has wrapped it."""
 
-    user: dict[str, Any] | None = None
-    access_token: str | None = None
-    account: dict[str, Any] | None = None
-    error: Any = None
+    def outermost(document: Any) -> Json | None:
+        return next((it for it in objects(document) if type(it.get(key)) is kind), None)
 
-    def __repr__(self) -> str:
-        return "Session()"
+    return outermost
+
+
+def _status(document: Any) -> str | None:
+    return next((it for it in parts(document) if isinstance(it, str) and it in STATUSES), None)
+
+
+def _listed(document: Any) -> list[str]:
+    """The ids in a list of conversations."""
+    items = (it for it in objects(document) if "title" in it and isinstance(it.get("id"), str))
+    return [it["id"] for it in items if any("time" in key for key in it) or len(it["id"]) == 36]
+
+
+SESSION = Endpoint("session", "/api/auth/session", lambda it: find(it, str, "access_token"))
+# Without this query, the tree leaves out a research.
+TREE = Endpoint(
+    "tree",
+    f"{BASE}/conversation/{THREAD}?include_visually_hidden_messages=true&include_widget_state=true",
+    _holding("mapping", dict),
+)
+PAGES = Endpoint(
+    "pages",
+    f"{BASE}/conversations/{THREAD}?include_has_versions=true&num_turns=10",
+    _holding("messages", list),
+)
+STATUS = Endpoint("status", f"{BASE}/conversation/{THREAD}/stream_status", _status)
+HISTORY = Endpoint(
+    "history",
+    f"{BASE}/conversations?offset=0&limit=20&order=updated",
+    lambda it: _listed(it) or (isinstance(it, dict) and it.get("items") == [] and "total" in it),
+)
+ENDPOINTS = (SESSION, TREE, PAGES, STATUS, HISTORY)
 
 
 class Api:
-    def __init__(self, tab: Tab) -> None:
-        self._tab = tab
-        self._session = Session()
+    def __init__(self, tab: Tab, reads: ReadBudget) -> None:
+        self.endpoints = Endpoints(tab, ENDPOINTS)
+        self._reads = reads
+        self._session: Any = None
+        self._page_session: Reply | None = None
         self._prefers_pages = False
-        self.page_session: asyncio.Task[Reply] | None = None
-        """The page's own session request. A second one could race it for a rotating token."""
-        self.workspace: str | None = None
 
     @property
     def plan(self) -> str | None:
-        plan = (self._session.account or {}).get("planType")
-        return str(plan) if plan else None
+        return find(self._session, str, "plan_type")
 
     @property
     def headers(self) -> dict[str, str]:
-        headers = {"Authorization": f"Bearer {self._session.access_token}"}
-        workspace = self.workspace or (self._session.account or {}).get("id")
-        return headers | ({"ChatGPT-Account-Id": str(workspace)} if workspace else {})
+        """The session's token, else the one that the page itself sends."""
+        own, token = self.endpoints.page_headers, find(self._session, str, "access_token")
+        account = find(find(self._session, dict, "account"), str, "id")
+        headers = {
+            "Authorization": f"Bearer {token}" if token else own.get("authorization"),
+            "ChatGPT-Account-Id": own.get("chatgpt-account-id", account),
+        }
+        return {name: value for name, value in headers.items() if value}
 
     async def account(self) -> Account | None:
-        own, self.page_session = self.page_session, None
-        if own:
-            await asyncio.wait([own], timeout=PAGE_SESSION_SECONDS)
-        reply = own.result() if own and own.done() else Reply(0)
-        if "accessToken" not in reply.text:
-            reply = await fetch(self._tab, SESSION)
-        session = Session() if reply.status == 401 else reply.parse(Session)
-        if not (session.user and session.access_token) or session.error:
+        """A signed-out visitor gets a session too, an empty one."""
+        # A second request could race the page's own for a rotating token.
+        reply = await self.endpoints.page_reply(SESSION)
+        if reply and reply is not self._page_session and SESSION.fits(decode(reply.text)):
+            self._page_session = reply
+        else:
+            reply = await self.endpoints.fetch(SESSION)
+        session = {} if reply.status == 401 else reply.parse(dict[str, Any])
+        user = find(session, dict, "user")
+        if not (user and SESSION.fits(session)) or session.get("error"):
             return None
         self._session = session
-        name = session.user.get("email") or session.user.get("name") or "your account"
-        return Account(str(name), self.plan)
+        return Account(find(user, str, "email", "name") or "your account", self.plan)
 
     async def get(self, path: str, shape: type[T], **query: str | int) -> T:
-        path = f"/backend-api/{path}?{urlencode(query, quote_via=quote)}".rstrip("?")
-        if self._session.access_token:
-            reply = await fetch(self._tab, path, headers=self.headers)
-            if reply.status != 401:
-                return reply.parse(shape)
-        if not await self.account():
-            raise Unreadable("the site has signed out", 401)
-        return (await fetch(self._tab, path, headers=self.headers)).parse(shape)
+        path = f"{BASE}/{path}?{urlencode(query, quote_via=quote)}".rstrip("?")
+        reply = await self._signed(lambda: self.endpoints.fetch_beside(path, self.headers))
+        return reply.parse(shape)
+
+    async def history(self) -> list[str]:
+        document = await self._fetch(HISTORY)
+        if not HISTORY.fits(document):
+            raise Unreadable("an unfamiliar history", 200)
+        return _listed(document)
+
+    async def project_history(self, project: str) -> list[str]:
+        return _listed(await self.get(f"gizmos/{project}/conversations", object, cursor=0))
+
+    async def is_generating(self, thread: str) -> bool | None:
+        with suppress(Unreadable):
+            return STATUSES.get(_status(await self._fetch(STATUS, thread)) or "")
+        return None
 
     async def conversation(self, thread: str, is_enough: Callable[[Record], bool]) -> Conversation:
         """In whichever of its two forms the site gives; the one that worked is tried first."""
@@ -93,18 +138,57 @@ class Api:
         finally:
             second.close()
 
+    async def loaded(self, thread: str) -> Conversation | None:
+        for form in (PAGES, TREE):
+            with suppress(Unreadable):
+                return parse_record(await self.endpoints.page_document(form, thread))
+        return None
+
     async def _tree(self, thread: str) -> Conversation:
-        return Conversation(await self.get(f"conversation/{thread}", Tree))
+        return parse_record(await self._read(self._fetch(TREE, thread)))
 
     async def _pages(self, thread: str, is_enough: Callable[[Record], bool]) -> Conversation:
-        path = f"conversations/{thread}"
-        newest = page = await self.get(path, Page, include_has_versions="true", num_turns=10)
+        newest = page = _converted(PAGES, await self._read(self._fetch(PAGES, thread)), Page)
         messages = page.messages
         for _ in range(MOST_PAGES):
             conversation = Conversation.from_pages(newest, messages)
             cursor = page.page_info.has_previous_page and page.page_info.start_cursor
             if not cursor or (conversation.questions() and is_enough(conversation)):
                 break
-            page = await self.get(f"{path}/messages", Page, before=cursor)
+            older = self.get(f"conversations/{thread}/messages", object, before=cursor)
+            page = _converted(PAGES, await self._read(older), Page)
             messages = page.messages + messages
         return conversation
+
+    async def _read(self, request: Awaitable[object]) -> object:
+        self._reads.spend()
+        return await request
+
+    async def _fetch(self, endpoint: Endpoint, thread: str = "") -> object:
+        def request() -> Awaitable[Reply]:
+            return self.endpoints.fetch(endpoint, thread, headers=self.headers)
+
+        return (await self._signed(request)).parse(object)
+
+    async def _signed(self, request: Callable[[], Awaitable[Reply]]) -> Reply:
+        """Make a request, and once more with a new token if the site refuses this one."""
+        if "Authorization" in self.headers and (reply := await request()).status != 401:
+            return reply
+        if not await self.account():
+            raise Unreadable("the site has signed out", 401)
+        return await request()
+
+
+def parse_record(document: object) -> Conversation:
+    """A conversation in either form."""
+    if TREE.fits(document):
+        return Conversation(_converted(TREE, document, Tree))
+    page = _converted(PAGES, document, Page)
+    return Conversation.from_pages(page, page.messages)
+
+
+def _converted(form: Endpoint, document: object, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(form.fits(document), shape)
+    except msgspec.ValidationError as error:
+        raise Unreadable(f"an unfamiliar record ({error})", 200) from error

@@ -1,43 +1,36 @@
 """ChatGPT, as the shared job flow sees it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
-import msgspec
-from playwright.async_api import Request
+from playwright.async_api import Page
 
-from oracle_tui.providers.browser.requests import Reply, Unreadable
+from oracle_tui.providers.browser.streams import follow_streams
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.chatgpt import markdown, tiers
-from oracle_tui.providers.chatgpt.api import SESSION, Api
+from oracle_tui.providers.chatgpt.api import Api
 from oracle_tui.providers.chatgpt.sender import ChatGptSender
+from oracle_tui.providers.chatgpt.stream import EventStream
 from oracle_tui.providers.contract import Account
-from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Turn
-
-
-class Identified(msgspec.Struct):
-    id: str
-
-
-class History(msgspec.Struct):
-    items: list[Identified]
+from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Streamed, Turn
 
 
 class ChatGpt(Site):
     provider = "chatgpt"
     login_path = "/auth/login"
     file_hosts = ("oaiusercontent.com",)
+    seconds_per_read = 60
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._api = Api(tab)
+        self._api = Api(tab, self.reads)
+        self._stream = EventStream()
         self.sender = ChatGptSender(self, self._api)
-        tab.page.on("request", self._on_request)
+        tab.page.once("domcontentloaded", self._follow_streams)
 
     async def account(self) -> Account | None:
         return await self._api.account()
@@ -45,20 +38,22 @@ class ChatGpt(Site):
     def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool:
         return tiers.is_requested(selection, model, effort)
 
-    async def read(
-        self, conversation_id: str, is_enough: Callable[[Record], bool] = lambda _: True
+    async def fetch_record(
+        self, conversation_id: str, is_enough: Callable[[Record], bool]
     ) -> Record:
         return await self._api.conversation(conversation_id, is_enough)
 
+    async def loaded(self, conversation_id: str) -> Record | None:
+        return await self._api.loaded(conversation_id)
+
+    def streamed(self, question_id: str | None) -> Streamed:
+        return self._stream.streamed(question_id)
+
     async def history(self) -> list[str]:
-        history = await self._api.get("conversations", History, offset=0, limit=20, order="updated")
-        return [item.id for item in history.items]
+        return await self._api.history()
 
     async def is_generating(self, conversation_id: str) -> bool | None:
-        with suppress(Unreadable):
-            reply = await self._api.get(f"conversation/{conversation_id}/stream_status", dict)
-            return {"IS_STREAMING": True, "COMPLETE": False}.get(str(reply.get("status")))
-        return None
+        return await self._api.is_generating(conversation_id)
 
     async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource:
         scheme, _, place = offer.reference.partition(":")
@@ -79,13 +74,8 @@ class ChatGpt(Site):
     def from_page(self, text: str, message_id: str) -> Turn:
         return Turn("ended", markdown.from_clipboard(text), markdown.linked_files(text, message_id))
 
-    def _on_request(self, request: Request) -> None:
-        if not request.url.startswith(f"{self.tab.origin}/"):
-            return
-        path = urlsplit(request.url).path
-        self._api.workspace = request.headers.get("chatgpt-account-id", self._api.workspace)
-        if path == SESSION:
-            self._api.page_session = self.in_background(Reply.to(request))
+    def _follow_streams(self, _: Page) -> None:
+        self.in_background(follow_streams(self.tab, self._stream.feed))
 
 
 SITE = ChatGpt

@@ -1,38 +1,14 @@
 """The job's own turn as the page draws it. `page_turn.js` does the work inside the page."""
 
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 
+from oracle_tui.providers.collecting.observation import Copied, PageTurn
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.site import Turn
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-
-
-class PageTurn(msgspec.Struct, frozen=True, rename="camel"):
-    found: bool = False
-    is_latest: bool = True
-    length: int = 0
-    tail: str = ""
-    has_actions: bool = False
-    has_retry: bool = False
-    is_comparison: bool = False
-    alert: str = ""
-    surroundings: str = ""
-    """The turn's text, less what the user and the model wrote."""
-    answer_id: str | None = None
-    model: str | None = None
-
-    @property
-    def fingerprint(self) -> tuple[int, str]:
-        return self.length, self.tail
-
-
-class Copied(NamedTuple):
-    turn: Turn
-    source: Literal["copy", "dom"]
 
 
 async def read(job: SiteJob) -> PageTurn:

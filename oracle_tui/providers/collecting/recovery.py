@@ -80,7 +80,7 @@ def find_question(job: SiteJob, record: Record) -> Question | None:
     by_id = [it for it in questions if it.id == delivery.message_id]
     by_pack = [it for it in questions if job.short_id in (it.attachments or "")]
     # A record may not name attachments, but the question names its own. Later ones only quote it.
-    names = (job.handle.archive.name, job.long_question)
+    names = (*(it.name for it in job.handle.uploads if job.short_id in it.name), job.long_question)
     by_mention = [it for it in questions[::-1] if any(name in it.text for name in names)]
     has_grown = not delivery.parent_id or delivery.parent_id != record.last_node
     by_hand = questions if delivery.by_hand and has_grown and not delivery.message_id else []

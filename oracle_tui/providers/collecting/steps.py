@@ -5,8 +5,7 @@ import asyncio
 from msgspec import structs
 
 from oracle_tui.providers.collecting import downloads, page_turn, recovery
-from oracle_tui.providers.collecting.unfinished import PARTIAL
-from oracle_tui.providers.collecting.verification import verified_answer
+from oracle_tui.providers.collecting.results import PARTIAL, verified_answer
 from oracle_tui.providers.collecting.waiting import AnswerWaiter
 from oracle_tui.providers.contract import Artifact
 from oracle_tui.providers.flow import blockers

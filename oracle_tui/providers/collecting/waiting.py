@@ -1,139 +1,173 @@
-"""Waits for the answer. The page says when to look; the site's record says what is true."""
+"""Waits for the answer: observes the turn, and takes each step that `verdict.judge` asks for."""
 
 import time
-from dataclasses import dataclass
 from math import inf
-from typing import Literal
 
-from oracle_tui.providers.collecting import turn_watcher, unfinished
-from oracle_tui.providers.collecting.page_fallback import answer_from_page
-from oracle_tui.providers.collecting.page_turn import PageTurn
-from oracle_tui.providers.collecting.record_reader import RecordReader
+import msgspec
+
+from oracle_tui.providers.browser.requests import Unreadable
+from oracle_tui.providers.collecting import page_turn, recovery, results
+from oracle_tui.providers.collecting.observation import Observation
+from oracle_tui.providers.collecting.results import Outcome
+from oracle_tui.providers.collecting.turn_watcher import CONTROLS, TurnWatcher
+from oracle_tui.providers.collecting.verdict import Step, judge
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.site import Question, Turn
+from oracle_tui.providers.site import Question, Record, Turn
 
-# The first gap between reads of the record, on a page without Stop.
-FINISHED_READ_SECONDS = 0.2
-UNCLEAR_READ_SECONDS = 1.5
-
-# For how long nothing may change before the job acts.
-SETTLED_SECONDS = 4.0  # On an error, or on an answer that has no mark of its end.
-DOUBTFUL_SECONDS = 45.0  # On a notice in unknown words.
-SILENT_SECONDS = 900.0  # On a turn without work, answer or notice.
-WORKING_FACTOR = 4
-"""Waits are this many times longer while the site seems to be at work."""
-
-
-@dataclass
-class Outcome:
-    turn: Turn
-    source: Literal["json", "copy", "dom"]
-    question: Question | None
-    shown: PageTurn
+CONVERSATIONS_SEARCHED = 5
+WRITING_LOOK_SECONDS = 1.0
+CHARACTERS_A_SECOND = 8000
+"""The text so far is taken from the page no faster than this, which keeps its cost low."""
 
 
 class AnswerWaiter:
     def __init__(self, job: SiteJob, deadline: float) -> None:
         self._job = job
-        self._deadline = deadline
-        self._poll = job.handle.config.worker.poll_ms / 1000
-        self._page = turn_watcher.TurnWatcher(job)
-        self._record = RecordReader(job)
+        self._started = time.monotonic()
+        self._seen = Observation(
+            deadline=deadline - self._started,
+            poll_seconds=job.handle.config.worker.poll_ms / 1000,
+            silent_seconds=job.site.silent_seconds,
+            wants_report=job.handle.selection.get("tool") == "research",
+        )
+        self._page = TurnWatcher(job, self._seen.page, self._now)
+        self._question: Question | None = None
+        self._last_turn: Turn | None = None
+        self._ruled_out: set[str] = set()
+        self._next_step_at = 0.0
+        self._page_text = ""
+        self._page_text_at = -inf
 
     async def outcome(self) -> Outcome:
-        job, page, record = self._job, self._page, self._record
-        watch = job.tab.watch(*turn_watcher.CONTROLS, seconds=inf, every=self._seconds_to_next_look)
+        await self._take_loaded_record()
+        watch = self._job.tab.watch(*CONTROLS, seconds=inf, every=self._seconds_to_next_look)
         async for snapshot in watch:
-            await page.observe(snapshot)
-            self._update_schedule()
-            is_overdue = time.monotonic() >= self._deadline
-            is_due = is_overdue or time.monotonic() >= record.schedule.due
-            if is_due and (outcome := await self._outcome_from_record()):
-                return outcome
-            if copied := await answer_from_page(job, page, record):
-                return Outcome(copied.turn, copied.source, None, page.shown)
-            if is_overdue:
-                break
-        raise unfinished.timed_out(job)
+            await self._page.observe(snapshot)
+            step, self._next_step_at = judge(self._observation())
+            if self._next_step_at <= self._now():
+                if outcome := await self._take(step):
+                    return outcome
+                self._next_step_at = judge(self._observation()).at
+            await self._show_progress()
+        raise AssertionError("an endless watch has ended")
+
+    def _now(self) -> float:
+        return time.monotonic() - self._started
 
     def _seconds_to_next_look(self) -> float:
         """A change among the controls wakes the job by itself. Only text needs polling."""
-        page = self._page
-        poll = self._poll if page.shown.length else self._poll * WORKING_FACTOR
-        if self._record.error and (page.has_ending or page.notice):
-            poll = min(poll, turn_watcher.SAME_TEXT_SECONDS)
-        return min(poll, min(self._record.schedule.due, self._deadline) - time.monotonic())
+        seen, now = self._seen, self._now()
+        is_writing = seen.page.turn.length and now - seen.page.changed_at < seen.poll_seconds
+        poll = min(seen.poll_seconds, WRITING_LOOK_SECONDS if is_writing else inf)
+        return min(poll, self._next_step_at - now)
 
-    def _update_schedule(self) -> None:
-        page, job = self._page, self._job
-        is_stalled = page.is_busy and page.shown.length > 0 and page.quiet_seconds >= self._poll / 2
-        signs = (not page.is_busy, page.has_ending, is_stalled, job.site.submission.stream_ended)
-        first_gap = self._poll if page.is_busy else min(self._poll, UNCLEAR_READ_SECONDS)
-        self._record.schedule.observe(
-            (signs, page.shown.alert, job.handle.delivery.conversation_id),
-            time.monotonic(),
-            first_gap=FINISHED_READ_SECONDS if page.has_ending else first_gap,
-            may_have_ended=any(signs),
+    def _observation(self) -> Observation:
+        seen, site, now = self._seen, self._job.site, self._now()
+        streamed, sent = site.streamed(self._job.handle.delivery.message_id), site.submission
+        seen.stream = msgspec.structs.replace(
+            streamed, has_ended=sent.stream_ended, failure=sent.failure or streamed.failure
         )
+        seen.has_conversation = bool(self._job.handle.delivery.conversation_id)
+        allowed, spare = site.reads.seconds_until_allowed, site.reads.seconds_until_spare
+        seen.record.allowed_at, seen.record.spare_at = (
+            allowed and now + allowed,
+            spare and now + spare,
+        )
+        seen.note_signs(now)
+        return seen
 
-    async def _outcome_from_record(self) -> Outcome | None:
-        job, page = self._job, self._page
-        if not (found := await self._record.read()):
-            return None
-        question, turn = found
-        if turn.state == "broken" or (job.site.submission.failure and turn.state != "running"):
-            await page.until(lambda: page.notice, SETTLED_SECONDS / 2)
-            problem = turn.problem if turn.state == "broken" else ""
-            raise await unfinished.broken_off(job, page.notice_text, problem)
-        if await self._has_ended(turn) or await self._has_ended_quietly(turn):
-            return Outcome(turn, "json", question, page.shown)
+    async def _take(self, step: Step) -> Outcome | None:
+        job, seen = self._job, self._seen
+        shown = seen.page.turn
+        match step:
+            case "take_record" if seen.record.turn:
+                return Outcome(seen.record.turn, "json", self._question, shown)
+            case "take_stream" if seen.stream.turn:
+                return Outcome(seen.stream.turn, "stream", None, shown)
+            case "take_page" if copied := seen.page.copied:
+                return Outcome(copied.turn, copied.source, None, shown)
+            case "read":
+                await self._read()
+            case "ask_status":
+                await self._ask_status()
+            case "reload":
+                await self._reload()
+            case "copy":
+                seen.page.copied = await page_turn.copy(job, shown)
+            case _:
+                job.save_in_logs("observation.json", msgspec.json.encode(seen))
+                raise await results.failure(job, step, seen, await self._text_so_far())
         return None
 
-    async def _has_ended(self, turn: Turn) -> bool:
-        """Whether the record shows the turn's end, or else the page and the site agree on it."""
-        page = self._page
-        if turn.state == "ended":
-            if turn.alternatives or turn.has_open_branch:
-                # Only the page tells a second answer on offer from a discarded one.
-                await page.until(lambda: page.has_ending, SETTLED_SECONDS)
-            return not (turn.has_open_branch and page.shown.is_comparison)
-        if page.is_busy or not self._may_be_whole(turn):
-            return False
-        is_generating = await self._record.is_generating()
-        if turn.markdown:
-            return not is_generating
-        # Text can still follow an image, so a missing Stop is not enough.
-        is_over = page.has_ending if is_generating is None else not is_generating
-        return is_over and await self._record.still_shows(turn)
+    async def _read(self) -> None:
+        job, seen, started = self._job, self._seen.record, self._now()
+        try:
+            record = await recovery.search(job, self._ruled_out, most=CONVERSATIONS_SEARCHED)
+            if not self._note_record(record):
+                raise Unreadable("it does not hold the question", 404)
+        except Unreadable as error:
+            if not seen.failures:
+                job.handle.log(f"The site's record cannot be read yet: {error}")
+            if not seen.failures or (error.status == 429) != (seen.fault_status == 429):
+                seen.changed_at, seen.failures = self._now(), 0
+            seen.turn, seen.fault, seen.fault_status = None, str(error) or "no reason", error.status
+            seen.failures += 1
+        seen.read_at = started
 
-    async def _has_ended_quietly(self, turn: Turn) -> bool:
-        """Judge a turn that has gone quiet. A fresh page shows Stop if it is still running."""
-        page, record, notice = self._page, self._record, self._page.notice_text
-        quiet = min(page.quiet_seconds, record.quiet_seconds)
-        if quiet < self._quiet_seconds_needed(turn) or await record.is_generating():
-            return False
-        await page.reload()
-        if page.looks_running or not await record.still_shows(turn):
-            return False
-        if turn.state == "ended" or self._may_be_whole(turn):
-            return True
-        raise await unfinished.broken_off(self._job, notice, turn.problem)
+    async def _take_loaded_record(self) -> bool:
+        thread = self._job.handle.delivery.conversation_id
+        return bool(thread and self._note_record(await self._job.site.loaded(thread)))
 
-    def _quiet_seconds_needed(self, turn: Turn) -> float:
-        page, is_idle = self._page, turn.state == "idle"
-        if page.is_busy:  # Stop can linger after the end.
-            return turn_watcher.STALLED_SECONDS if is_idle and turn.may_be_whole else inf
-        if turn.state == "ended" or self._may_be_whole(turn) or page.shows_error:
-            seconds = SETTLED_SECONDS
-        elif page.notice:
-            seconds = DOUBTFUL_SECONDS
-        else:
-            seconds = SILENT_SECONDS if is_idle else inf
-        if turn.state == "running" or turn.has_open_branch:
-            seconds *= WORKING_FACTOR
-        return min(seconds, self._job.site.silent_seconds) if is_idle else seconds
+    def _note_record(self, record: Record | None) -> bool:
+        """Whether it holds the question."""
+        if not (record and (question := recovery.find_question(self._job, record))):
+            return False
+        seen, turn = self._seen.record, record.turn(question.id)
+        if turn != self._last_turn:
+            seen.changed_at = self._now()
+        seen.turn, seen.fault, seen.fault_status, seen.failures = turn, "", 0, 0
+        self._question, self._last_turn = question, turn
+        return True
 
-    def _may_be_whole(self, turn: Turn) -> bool:
-        """The record has no mark of the turn's end, and the page has nothing against one."""
-        agrees = self._page.looks_finished if turn.markdown else not self._page.notice
-        return turn.state == "idle" and turn.may_be_whole and agrees
+    async def _ask_status(self) -> None:
+        job, seen, started = self._job, self._seen.status, self._now()
+        is_generating = await job.site.is_generating(job.handle.delivery.conversation_id or "")
+        if is_generating != seen.is_generating:
+            seen.is_generating, seen.changed_at = is_generating, started
+        seen.asked_at = started
+
+    async def _reload(self) -> None:
+        seen = self._seen
+        self._page_text = await self._text_so_far()
+        await self._page.reload()
+        if not await self._take_loaded_record():
+            await self._read()
+        seen.record.read_at = self._now()
+        if not (seen.record.turn and seen.record.turn.state == "ended"):
+            await self._page.settle()
+            if seen.record.fault:
+                await self._take_loaded_record()
+
+    async def _show_progress(self) -> None:
+        """It uses only what the job has anyway, and so costs no read."""
+        seen, now = self._seen, self._now()
+        shown, turn = seen.page.turn, seen.record.turn
+        if turn and turn.work == "research":
+            self._job.handle.show_progress(turn.activity, turn.markdown)
+            return
+        is_new = shown.length and seen.page.changed_at > self._page_text_at
+        is_due = now - self._page_text_at >= shown.length / CHARACTERS_A_SECOND
+        if is_new and is_due and not (seen.stream.text and not seen.stream.has_ended):
+            self._page_text, self._page_text_at = await page_turn.rebuilt_text(self._job), now
+        text = "" if seen.wants_report else max(seen.stream.text, self._page_text, key=len)
+        activity = "Writing" if text else seen.stream.activity or shown.activity or "Thinking"
+        if seen.record.fault_status == 429:
+            activity = f"Waiting until {self._job.site.name} lets the conversation be read"
+        self._job.handle.show_progress(activity, text)
+
+    async def _text_so_far(self) -> str:
+        seen = self._seen
+        if turn := seen.record.turn or (seen.page.copied and seen.page.copied.turn):
+            return turn.markdown
+        on_page = await page_turn.rebuilt_text(self._job) if seen.page.turn.length else ""
+        return on_page or seen.stream.text or self._page_text

@@ -29,8 +29,6 @@ class SiteJob:
     is_stuck: bool = False
     """The page did not allow that step, and was left as it stood for the user."""
     picked: str | None = None
-    partial_text: str = ""
-    """What has been seen of the answer so far."""
     closed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:

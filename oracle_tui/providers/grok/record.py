@@ -1,7 +1,7 @@
 """A Grok conversation, and what it proves about one turn."""
 
 import json
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import msgspec
 from msgspec import Struct
@@ -16,17 +16,6 @@ Json = dict[str, Any]
 
 PASSING_ERROR = "STREAM_ERROR_SEVERITY_NORMAL"
 """One of the model's tools failed, and the answer went on."""
-
-
-class Outline(Struct, rename="camel"):
-    """An answer may be only in flight, or a node as well."""
-
-    response_nodes: list[Json]
-    inflight_responses: list[Any] | None = None
-
-
-class Contents(Struct):
-    responses: list[Json]
 
 
 class Message(Struct, rename="camel"):
@@ -68,18 +57,22 @@ class Conversation:
         self.last_node = next(reversed(self._messages), None)
 
     @classmethod
-    def parse(cls, outline: Outline, contents: Contents) -> Self:
-        if outline.response_nodes and not any("message" in it for it in contents.responses):
+    def parse(cls, outline: object, contents: object) -> Self:
+        """An answer may be only among the outline's responses in flight, or a node as well."""
+        nodes, responses = find(outline, list, "response_nodes"), find(contents, list, "responses")
+        if nodes is None or responses is None:
+            raise Unreadable("an unfamiliar record", 200)
+        if nodes and not any(isinstance(it, dict) and "message" in it for it in responses):
             raise Unreadable("its messages have no text", 200)
         merged: dict[str, Json] = {}
-        for part in (*outline.response_nodes, *contents.responses):
+        for part in (it for it in (*nodes, *responses) if isinstance(it, dict)):
             known = {key: value for key, value in part.items() if value not in ("", None)}
             merged.setdefault(str(part.get("responseId")), {}).update(known)
         try:
             messages = msgspec.convert(list(merged.values()), list[Message])
         except msgspec.ValidationError as error:
             raise Unreadable(f"an unfamiliar record ({error})", 200) from error
-        return cls(messages, outline.inflight_responses or [])
+        return cls(messages, find(outline, list, "inflight_responses") or [])
 
     def questions(self) -> list[Question]:
         return [Question(it.response_id, it.attachments, it.message) for it in self._by("human")]
@@ -102,7 +95,8 @@ class Conversation:
         # `model` is often one name for every mode, and the mode is then among the metadata.
         named = str(reply.model or "")
         model = named if mode_in(named) else reply.requested_mode or question.requested_mode
-        return Turn(state, text, offers, model=model or named or None, problem=problem)
+        work: Literal["task"] | None = "task" if state == "running" else None
+        return Turn(state, text, offers, model=model or named or None, problem=problem, work=work)
 
     def _state(self, question: Message, reply: Message, *, has_content: bool) -> tuple[State, str]:
         if self._awaited & {question.response_id, None}:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec import structs
+
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Account
@@ -9,7 +11,8 @@ from oracle_tui.providers.grok import cards, images
 from oracle_tui.providers.grok.api import Api
 from oracle_tui.providers.grok.modes import mode_in
 from oracle_tui.providers.grok.sender import GrokSender, wait_out_terms
-from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Turn
+from oracle_tui.providers.grok.stream import FrameStream
+from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Streamed, Turn
 
 
 class Grok(Site):
@@ -20,6 +23,8 @@ class Grok(Site):
         super().__init__(tab)
         self._api = Api(tab)
         self.sender = GrokSender(self, self._api)
+        self._stream = FrameStream()
+        tab.page.on("websocket", lambda socket: socket.on("framereceived", self._stream.feed))
 
     async def account(self) -> Account | None:
         await wait_out_terms(self.tab)
@@ -29,10 +34,17 @@ class Grok(Site):
         mode = mode_in(model)
         return mode == selection.requested if mode else None
 
-    async def read(
-        self, conversation_id: str, is_enough: Callable[[Record], bool] = lambda _: True
+    async def fetch_record(
+        self, conversation_id: str, is_enough: Callable[[Record], bool]
     ) -> Record:
         return await self._api.conversation(conversation_id)
+
+    async def loaded(self, conversation_id: str) -> Record | None:
+        return await self._api.loaded(conversation_id)
+
+    def streamed(self, question_id: str | None) -> Streamed:
+        streamed = self._stream.streamed()
+        return structs.replace(streamed, text=cards.markdown(streamed.text, {}))
 
     async def history(self) -> list[str]:
         return await self._api.history()
