@@ -5,6 +5,8 @@ import { h } from "./dom.js";
 const CHIP = '[contenteditable="false"]';
 
 export class Editor {
+  static LINE = "P";
+
   // `onPaste` returns true when it takes the text for itself.
   constructor(attributes, { onChange, onEnter, onPaste }) {
     this.onChange = onChange;
@@ -30,7 +32,7 @@ export class Editor {
       const lines = [...this.element.childNodes];
       const isTidy =
         this.text &&
-        lines.every((line) => line.nodeName === "P" && !line.textContent.includes("\n"));
+        lines.every((line) => line.nodeName === this.constructor.LINE && !line.textContent.includes("\n"));
       if (isTidy) onChange();
       else this.tidy();
     };
@@ -86,7 +88,7 @@ export class Editor {
   draw(text) {
     this.element.replaceChildren();
     for (const line of text.split(/\r\n?|\n/)) {
-      this.element.append(h("p", {}, line || h("br", { class: "ProseMirror-trailingBreak" })));
+      this.element.append(h(this.constructor.LINE, {}, line || h("br", { class: "ProseMirror-trailingBreak" })));
     }
   }
 }

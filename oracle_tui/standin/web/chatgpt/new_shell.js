@@ -72,7 +72,7 @@ export const composer = {
       h("span", {}, attachment.name),
       progress(attachment),
       attachment.pasted && textButton("Show in text field", unpaste),
-      iconButton(`${t("Remove")} ${attachment.name}`, remove),
+      iconButton("Remove", { "aria-label": `${t("Remove")} ${attachment.name}`, ...remove }),
     ),
   send(state, attributes) {
     if (state === "empty") return iconButton("Start Voice");

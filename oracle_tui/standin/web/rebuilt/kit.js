@@ -8,8 +8,8 @@ const isGrok = boot.site === "grok";
 const ICONS = [
   [/^(Send|Submit)/, "M12 20V5M5 11l7-7 7 7", "➤"],
   [/^Stop/, "M7 7h10v10H7z", "■"],
-  [/^Add files/, "M12 5v14M5 12h14", "＋"],
-  [/^Attach/, "M17 8v8a5 5 0 01-10 0V7a3 3 0 016 0v9a1 1 0 01-2 0V8", "＋"],
+  [/^Add files/, "M12 5v14M5 12h14", "+"],
+  [/^Attach/, "M17 8v8a5 5 0 01-10 0V7a3 3 0 016 0v9a1 1 0 01-2 0V8", "+"],
   [/^(Remove|Close)/, "M6 6l12 12M18 6L6 18", "✕"],
   [/^Dictate/, "M9 6a3 3 0 016 0v5a3 3 0 01-6 0zM6 11a6 6 0 0012 0M12 17v4", "♪"],
   [/^(Start Voice|Read aloud)/, "M5 10v4M10 5v14M14 8v8M19 10v4", "♫"],
