@@ -5,7 +5,6 @@ The work describes itself through a `Run`, and an `Oracle` is a model with a bud
 """
 
 from oracle_tui.advisor.budget import Budget, Price
-from oracle_tui.advisor.events import Event
 from oracle_tui.advisor.oracle import Model, Oracle, Prompt, Reply
 from oracle_tui.advisor.patterns import (
     coder_with_oracle,
@@ -16,6 +15,7 @@ from oracle_tui.advisor.patterns import (
 from oracle_tui.advisor.race import Decision, Stopped, race_with_oracle
 from oracle_tui.advisor.run import Run
 from oracle_tui.advisor.steps import Edit, Step
+from oracle_tui.advisor.trail import Event
 
 __all__ = [
     "Budget",

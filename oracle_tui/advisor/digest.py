@@ -1,4 +1,7 @@
-"""What the oracle is shown of a run: bounded however long the run is, and free of secrets."""
+"""The two texts of a check: the digest that the oracle is shown, and the verdict in its reply."""
+
+import re
+from typing import Literal, NamedTuple
 
 from oracle_tui.advisor.excerpts import excerpt
 from oracle_tui.advisor.run import Run
@@ -6,10 +9,17 @@ from oracle_tui.advisor.run import Run
 DIGEST_CHARACTERS = 24_000
 DETAILED_STEPS = 6
 RECALLED_NOTES = 5
+# The word must stand alone or before a separator: "Stop is not needed" stops nobody.
+_OPENING = re.compile(
+    r"""[\s#>*_`\[]* (?:verdict[*_:\s]+)?    # Markdown and a label
+    (ok|advice|stop) [*_`\]]* [ \t]*
+    (?: [:.!][*_`]*(?=\s|\Z) | [:–—] | -\s | \r?\n | \Z )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def digest(run: Run, size: int = DIGEST_CHARACTERS) -> str:
-    """The state, the latest notes, and as many recent steps as fit into `size` characters."""
+    """The state, the latest notes and the recent steps, in `size` characters, without secrets."""
     notes = [
         f"- ({note.state}) {excerpt(note.text, size // 50)}"
         for note in run.notes.in_state("used", "dismissed")[-RECALLED_NOTES:]
@@ -33,3 +43,22 @@ def _section(name: str, text: str) -> str:
     # The same length as the tag, which keeps quoted text from closing its section.
     text = text.replace(f"</{name}>", f"(/{name})")
     return f"<{name}>\n{text}\n</{name}>\n\n" if text else ""
+
+
+class CheckResult(NamedTuple):
+    word: Literal["OK", "ADVICE", "STOP"]
+    note: str = ""
+
+
+def read_verdict(reply: str) -> CheckResult | None:
+    """The reply's verdict, or None if it fits none."""
+    if not (opening := _OPENING.match(reply)):
+        return None
+    note = reply[opening.end() :].strip()
+    match opening[1].upper():
+        case "OK":
+            return CheckResult("OK")
+        case "STOP":
+            return CheckResult("STOP", note or "The advisor gave no reason. Try another approach.")
+        case _:
+            return CheckResult("ADVICE", note) if note else None

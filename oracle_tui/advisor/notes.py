@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from oracle_tui.advisor.events import Event
+from oracle_tui.advisor.trail import Event
 
 Skip = Literal["outdated", "repeated", "dismissed"]
 State = Literal["held", "waiting", "chosen", "used"] | Skip
@@ -16,7 +16,7 @@ COMPARED_WORDS = 300
 
 
 @dataclass(eq=False)
-class Note:
+class Advice:
     call: str
     text: str
     is_stop: bool = False
@@ -27,17 +27,17 @@ class Note:
 class Notes:
     def __init__(self, emit: Callable[..., None], history: Iterable[Event] = ()) -> None:
         self._emit = emit
-        self._notes: dict[str, Note] = {}
+        self._notes: dict[str, Advice] = {}
         for event in history:
             if event.event == "incorporating_advice":
-                self._notes[event.call] = Note(event.call, event.text, state="used")
+                self._notes[event.call] = Advice(event.call, event.text, state="used")
             elif event.event == "advice_skipped" and event.reason == "dismissed":
-                self._notes[event.call] = Note(event.call, event.text, state="dismissed")
+                self._notes[event.call] = Advice(event.call, event.text, state="dismissed")
 
-    def in_state(self, *states: State) -> list[Note]:
+    def in_state(self, *states: State) -> list[Advice]:
         return [note for note in self._notes.values() if note.state in states]
 
-    def admit(self, note: Note, *, is_outdated: bool) -> bool:
+    def admit(self, note: Advice, *, is_outdated: bool) -> bool:
         """Log a new note, and tell whether it is worth acting on."""
         verdict = "STOP" if note.is_stop else "ADVICE"
         self._emit("oracle_advice", call=note.call, text=note.text, verdict=verdict)
@@ -51,35 +51,35 @@ class Notes:
         self._notes[note.call] = note
         return note.state == "held"
 
-    def choose(self, call: str, text: str) -> Note:
+    def choose(self, call: str, text: str) -> Advice:
         """Take the note of `call` out of the queue, with the user's own `text`."""
-        note = self._notes.setdefault(call, Note(call, text))
+        note = self._notes.setdefault(call, Advice(call, text))
         note.text, note.state = text, "chosen"
         return note
 
-    def queue(self, note: Note) -> None:
+    def queue(self, note: Advice) -> None:
         self._set(note, "waiting")
 
-    def take(self) -> list[Note]:
+    def take(self) -> list[Advice]:
         waiting = self.in_state("waiting")
         for note in waiting:
             self.use(note)
         return waiting
 
-    def use(self, note: Note) -> None:
+    def use(self, note: Advice) -> None:
         self._set(note, "used")
         self._emit("incorporating_advice", call=note.call, text=note.text)
 
-    def skip(self, note: Note, reason: Skip) -> None:
+    def skip(self, note: Advice, reason: Skip) -> None:
         self._set(note, reason)
         self._emit("advice_skipped", call=note.call, text=note.text, reason=reason)
 
-    def _set(self, note: Note, state: State) -> None:
+    def _set(self, note: Advice, state: State) -> None:
         note.state = state
         self._notes[note.call] = note
 
 
-def _is_among(note: Note, others: list[Note]) -> bool:
+def _is_among(note: Advice, others: list[Advice]) -> bool:
     words = _words(note.text)
     return any(
         SequenceMatcher(a=_words(other.text), b=words, autojunk=False).ratio() >= REPEAT_SIMILARITY

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from oracle_tui.advisor.budget import Budget, Price
-from oracle_tui.advisor.digest import DIGEST_CHARACTERS, digest
+from oracle_tui.advisor.digest import DIGEST_CHARACTERS, digest, read_verdict
 from oracle_tui.advisor.excerpts import excerpt
-from oracle_tui.advisor.notes import Note
+from oracle_tui.advisor.notes import Advice
 from oracle_tui.advisor.run import Run
-from oracle_tui.advisor.verdict import read_verdict
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.locations import prompt_text
 from oracle_tui.text import duration, one_line, printable
@@ -51,14 +50,14 @@ class Oracle:
         """Why the latest call failed or was refused."""
         self._one_at_a_time = asyncio.Lock()
 
-    async def consult(self, run: Run, question: str, reason: str) -> Note:
+    async def consult(self, run: Run, question: str, reason: str) -> Advice:
         """A free-text answer. Any failure is an `OracleError`."""
         async with self._one_at_a_time:
             call, reply = await self._call(run, "consult", question, reason, CONSULTATION_TOKENS)
             run.emit("oracle_response", call=call, text=reply.text, cost_usd=reply.cost_usd)
-        return Note(call, reply.text)
+        return Advice(call, reply.text)
 
-    async def check(self, run: Run, reason: str) -> Note | None:
+    async def check(self, run: Run, reason: str) -> Advice | None:
         """Check any new activity. Returns a note worth acting on; a failure is only logged."""
         async with self._one_at_a_time:
             if not run.has_new_activity:
@@ -78,7 +77,7 @@ class Oracle:
             self._fail(run, call, _no_verdict(reply))
         if not verdict or verdict.word == "OK":
             return None
-        note = Note(call, verdict.note, is_stop=verdict.word == "STOP")
+        note = Advice(call, verdict.note, is_stop=verdict.word == "STOP")
         return note if run.notes.admit(note, is_outdated=run.task_number != task_number) else None
 
     async def _call(

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from oracle_tui.advisor.notes import Note
+from oracle_tui.advisor.notes import Advice
 from oracle_tui.advisor.oracle import Oracle
 from oracle_tui.advisor.patterns import Result, Work
 from oracle_tui.advisor.run import Run
@@ -88,7 +88,7 @@ async def _race(
 
 async def _watchdog(
     oracle: Oracle, run: Run, interval: float, on_stop: OnStop
-) -> tuple[Note, Decision]:
+) -> tuple[Advice, Decision]:
     """Returns only when the work is to be cancelled."""
     back_off = 1
     while True:
@@ -111,5 +111,5 @@ async def _watchdog(
         run.notes.skip(note, "dismissed")
 
 
-def _log_intervention(run: Run, warning: Note, decision: Decision) -> None:
+def _log_intervention(run: Run, warning: Advice, decision: Decision) -> None:
     run.emit("oracle_intervention", call=warning.call, text=warning.text, reason=decision)

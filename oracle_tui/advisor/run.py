@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from oracle_tui.advisor.changes import Changes
-from oracle_tui.advisor.events import Event, EventName
 from oracle_tui.advisor.excerpts import KEPT_CHARACTERS, clip
 from oracle_tui.advisor.loop_detector import LoopDetector
-from oracle_tui.advisor.notes import Note, Notes
+from oracle_tui.advisor.notes import Advice, Notes
 from oracle_tui.advisor.steps import Edit, Step
+from oracle_tui.advisor.trail import Event, EventName
+from oracle_tui.tasks import Changes
 from oracle_tui.text import duration, now
 
 TRACE_LENGTH = 60
@@ -42,7 +42,7 @@ class Run:
         """Whether anything has happened that the oracle has not been shown."""
         self.warning_sign: str | None = None
         """Why the next check should not wait."""
-        self.stopped_by: Note | None = None
+        self.stopped_by: Advice | None = None
         """The watchdog's STOP, while the work is being cancelled for it."""
         self.before_step: Callable[[], Awaitable[None]] | None = None
         self._on_event = on_event

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from oracle_tui.advisor.events import Event
+from oracle_tui.advisor.trail import Event
 
 INTERVENTIONS = {"restart": "restarted", "stop": "stopped", "continue": "overruled"}
 MILESTONES = {"mode_changed": "Mode: ", "checkpoint": "Checkpoint: "}
 
 
 @dataclass
-class Entry:
+class TimelineEntry:
     at: datetime
     session: str
     call: str
@@ -36,12 +36,12 @@ class Entry:
         return self.problem or self.note or self.question
 
 
-def timeline(events: Iterable[Event]) -> list[Entry]:
-    entries: list[Entry] = []
-    calls: dict[str, Entry] = {}
+def timeline(events: Iterable[Event]) -> list[TimelineEntry]:
+    entries: list[TimelineEntry] = []
+    calls: dict[str, TimelineEntry] = {}
     for event in events:
         if not (entry := calls.get(event.call)):
-            entry = Entry(event.at, event.session, event.call, event.reason)
+            entry = TimelineEntry(event.at, event.session, event.call, event.reason)
             entries.append(entry)
             if event.call:
                 calls[event.call] = entry
@@ -49,7 +49,7 @@ def timeline(events: Iterable[Event]) -> list[Entry]:
     return entries
 
 
-def _apply(entry: Entry, event: Event) -> None:
+def _apply(entry: TimelineEntry, event: Event) -> None:
     entry.cost_usd += event.cost_usd
     match event.event:
         case "oracle_consultation":

@@ -1,21 +1,53 @@
-"""The audit trail on disk: a folder for each project, and in it a JSONL file for each session."""
+"""The audit trail: a folder for each project, and in it a JSONL file of events for each session."""
 
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
+from typing import Literal
 from urllib.parse import quote
 
 import msgspec
+from msgspec import Struct
 
-from oracle_tui.advisor.events import Event
 from oracle_tui.files import private_dir, private_opener
 from oracle_tui.locations import state_dir
 
+EventName = Literal[
+    "oracle_consultation",
+    "oracle_response",
+    "oracle_error",
+    "oracle_cancelled",
+    "oracle_advice",
+    "incorporating_advice",
+    "advice_skipped",
+    "oracle_intervention",
+    "cap_reached",
+    "time_limit",
+    "checkpoint",
+    "mode_changed",
+]
 FORMAT = 1
 
-_decode = msgspec.json.Decoder(Event).decode
+
+class Event(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """The events about one model call share its `call` id."""
+
+    at: datetime
+    event: EventName
+    call: str = ""
+    text: str = ""
+    """The question, reply, note, error, checkpoint or mode."""
+    reason: str = ""
+    """Why a call was made or a note skipped, or what an intervention did."""
+    model: str = ""
+    evidence: str = ""
+    """All that the model was shown besides the question."""
+    verdict: str = ""
+    cost_usd: float = 0
+    session: str = ""
 
 
 def trail_dir(project: Path) -> Path:
@@ -40,7 +72,7 @@ def read_events(path: Path) -> Iterator[Event]:
     with suppress(FileNotFoundError), path.open("rb") as file:
         for line in file:
             with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                yield _decode(line)
+                yield msgspec.json.decode(line, type=Event)
 
 
 def project_events(project: Path, sessions: int | None = None) -> list[Event]:

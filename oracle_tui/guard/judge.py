@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from oracle_tui.guard.calls import Catastrophe, Discard, Effect, Harm, TooComplex
 from oracle_tui.guard.markers import shown
 from oracle_tui.guard.path_check import PathCheck
-from oracle_tui.guard.safety import Rule, load_safety
-from oracle_tui.guard.scope import Scope
+from oracle_tui.guard.safety import SafetyRule, load_safety
+from oracle_tui.guard.scope import ShellScope
 from oracle_tui.guard.shell import Shell
 from oracle_tui.project import find_project
 from oracle_tui.text import one_line, without_surrogates
@@ -62,7 +62,7 @@ def _catastrophe(command: str, cwd: Path, spellings: list[str], discards: set[Di
     for assume_failure in (False, True):
         shell = Shell(PathCheck(find_project(cwd), command), on_call, assume_failure=assume_failure)
         try:
-            shell.run_to_exit(command, Scope(str(cwd)))
+            shell.run_to_exit(command, ShellScope(str(cwd)))
         except Catastrophe as catastrophe:
             subject = "If a `cd` or a test fails, it" if assume_failure else "It"
             return _sentence(catastrophe, subject)
@@ -74,7 +74,7 @@ def _catastrophe(command: str, cwd: Path, spellings: list[str], discards: set[Di
     return ""
 
 
-def _broken_rule(rules: tuple[Rule, ...], spellings: list[str]) -> str:
+def _broken_rule(rules: tuple[SafetyRule, ...], spellings: list[str]) -> str:
     for rule in rules:
         if any(map(rule.search, spellings)):
             return f"A rule in safety.json forbids it: {rule.reason.rstrip('.')}."

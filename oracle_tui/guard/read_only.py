@@ -10,7 +10,7 @@ import re
 from oracle_tui.guard.markers import UNKNOWN, shown
 from oracle_tui.guard.programs.reading import UNKNOWN_WORDS
 from oracle_tui.guard.programs.table import PROGRAMS
-from oracle_tui.guard.syntax import Block, Redirect, Step, parse
+from oracle_tui.guard.syntax import Compound, Redirect, Step, parse
 from oracle_tui.guard.words import Array, Substitution, Text, Variable, Word, split_assignments
 
 LONGEST_COMMAND = 20_000
@@ -48,13 +48,13 @@ def _check_source(source: str) -> None:
 def _check_step(step: Step) -> None:
     for redirect in step.redirects:
         _check_redirect(redirect)
-    if isinstance(step, Block):
+    if isinstance(step, Compound):
         _check_block(step)
     else:
         _check_command(step.words)
 
 
-def _check_block(block: Block) -> None:
+def _check_block(block: Compound) -> None:
     if block.kind in ("function", "background"):
         raise MayWrite("it defines a function or leaves something running")
     if block.name:

@@ -24,7 +24,7 @@ class Blocked(msgspec.Struct, frozen=True):
     reason: str
 
 
-class _Record(msgspec.Struct):
+class _BlockedFile(msgspec.Struct):
     version: int = 1
     blocked: list[Blocked] = []
 
@@ -42,7 +42,7 @@ def record_path(project: Path) -> Path:
 def blocked_commands(project: Path) -> list[Blocked]:
     """Newest first."""
     try:
-        return msgspec.json.decode(record_path(project).read_bytes(), type=_Record).blocked
+        return msgspec.json.decode(record_path(project).read_bytes(), type=_BlockedFile).blocked
     except (FileNotFoundError, msgspec.DecodeError):
         return []
 
@@ -52,4 +52,4 @@ def record_block(project: Path, tool: str, command: str, reason: str) -> None:
     entry = Blocked(now(), tool, printable(command[:LONGEST_COMMAND]), printable(reason))
     with locked(path.parent):
         kept = [entry, *blocked_commands(project)][:MOST_KEPT]
-        write_atomically(path, msgspec.json.encode(_Record(blocked=kept)))
+        write_atomically(path, msgspec.json.encode(_BlockedFile(blocked=kept)))

@@ -12,7 +12,7 @@ from oracle_tui.errors import OracleError
 RULES_KEY = "extraBlockPatterns"
 
 
-class Rule(NamedTuple):
+class SafetyRule(NamedTuple):
     search: Callable[[str], object]
     reason: str
 
@@ -20,7 +20,7 @@ class Rule(NamedTuple):
 class Safety(NamedTuple):
     """The rules that work, and what is wrong with the rest of the file."""
 
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[SafetyRule, ...] = ()
     problems: tuple[str, ...] = ()
 
 
@@ -60,7 +60,7 @@ def _read(path: Path, _version: tuple[int, ...]) -> Safety:
     return Safety(tuple(rules), tuple(problems))
 
 
-def _rule(entry: Any) -> Rule:
+def _rule(entry: Any) -> SafetyRule:
     import re2
 
     fields = {fold_key(key): item for key, item in entry.items()} if isinstance(entry, dict) else {}
@@ -78,5 +78,5 @@ def _rule(entry: Any) -> Rule:
         linear = re2.compile(pattern.encode(), options)
     except re2.error:
         # RE2 cannot be made to hang, but it has no lookarounds.
-        return Rule(re.compile(pattern, re.IGNORECASE).search, reason)
-    return Rule(lambda text: linear.search(text.encode(errors="replace")), reason)
+        return SafetyRule(re.compile(pattern, re.IGNORECASE).search, reason)
+    return SafetyRule(lambda text: linear.search(text.encode(errors="replace")), reason)

@@ -23,7 +23,7 @@ _SET_BY_BASH = re.compile(r"\W.*|_|BASH.*|E?UID|PPID|S?RANDOM|SECONDS|HOSTNAME|O
 
 
 @dataclass
-class Scope:
+class ShellScope:
     """pi runs each command in a new shell, so a variable set nowhere in sight is empty.
 
     A sourced file or `set -u` switches `unset_is_empty` off.

@@ -22,8 +22,8 @@ from oracle_tui.guard.markers import STAR, UNKNOWN, has_wildcard, plain
 from oracle_tui.guard.options import Options
 from oracle_tui.guard.path_check import PathCheck
 from oracle_tui.guard.programs.table import behaviour_of
-from oracle_tui.guard.scope import Scope
-from oracle_tui.guard.syntax import Block, Command, Redirect, Step, parse
+from oracle_tui.guard.scope import ShellScope
+from oracle_tui.guard.syntax import Compound, Redirect, SimpleCommand, Step, parse
 from oracle_tui.guard.words import (
     Array,
     Assignment,
@@ -40,7 +40,7 @@ MOST_STEPS = 50_000
 _DECLARATIONS = [(Text(name),) for name in ("declare", "export", "local", "readonly", "typeset")]
 _TESTS = [(Text(name),) for name in ("[", "[[", "test")]
 _PRINTERS = ("cat", "echo", "ls", "printf", "pwd")
-_ALWAYS_TRUE = [Command([(Text(name),)]) for name in ("true", ":")]
+_ALWAYS_TRUE = [SimpleCommand([(Text(name),)]) for name in ("true", ":")]
 # A known text that names a shell as its interpreter, or names none.
 _SHELL_SCRIPT = re.compile(rf"#!.*sh\b|(?!#!|{UNKNOWN}$)")
 _WRITES = {
@@ -72,7 +72,7 @@ class Shell:
         self._paths = paths
         self._on_call = on_call
         self._written: dict[str, str] = {}
-        self._traps: list[tuple[str, Scope]] = []
+        self._traps: list[tuple[str, ShellScope]] = []
         self._steps = self._parsed_characters = 0
         self._has_done_work = False
         """Whether anything has run that could have made a folder."""
@@ -81,12 +81,12 @@ class Shell:
         self._running: dict[str, tuple[int, int]] = {}
         """Those two counts as each function that is now running began."""
 
-    def run_to_exit(self, source: str, scope: Scope) -> None:
+    def run_to_exit(self, source: str, scope: ShellScope) -> None:
         self.run(source, scope)
         while self._traps:
             self.run(*self._traps.pop())
 
-    def run(self, source: str, scope: Scope, stdin: str = "") -> str:
+    def run(self, source: str, scope: ShellScope, stdin: str = "") -> str:
         self._parsed_characters += len(source)
         if self._parsed_characters > LONGEST_VALUE:
             raise TooComplex
@@ -110,10 +110,10 @@ class Shell:
             if effect.harm is Harm.DELETE or os.path.isfile(path):  # noqa: PTH113 (a Path can raise)
                 self.discards.append(Discard(path))
 
-    def _step(self, step: Step, scope: Scope, stdin: str) -> str:
+    def _step(self, step: Step, scope: ShellScope, stdin: str) -> str:
         self._count_step()
         stdin, file = self._redirect(step.redirects, scope, stdin)
-        if isinstance(step, Command):
+        if isinstance(step, SimpleCommand):
             printed = self._command(step.words, scope, stdin)
         else:
             printed = self._block(step, scope, stdin)
@@ -124,7 +124,7 @@ class Shell:
         self._written[file] = self._written.get(file, "") + printed
         return ""
 
-    def _block(self, block: Block, scope: Scope, stdin: str) -> str:
+    def _block(self, block: Compound, scope: ShellScope, stdin: str) -> str:
         match block.kind:
             case "function":
                 scope.functions[block.name] = block.steps[0]
@@ -143,14 +143,14 @@ class Shell:
                     scope.forget_compared(subject, pattern)
         return self._sequence(block, scope, stdin)
 
-    def _forked(self, block: Block, scope: Scope, stdin: str) -> str:
+    def _forked(self, block: Compound, scope: ShellScope, stdin: str) -> str:
         self._forks += 1
         for step in block.steps:
             stdin = self._step(step, scope.copy(), stdin)
         self._forks -= 1
         return stdin
 
-    def _for(self, loop: Block, scope: Scope, stdin: str) -> str:
+    def _for(self, loop: Compound, scope: ShellScope, stdin: str) -> str:
         patterns = self._expander(scope).arguments(loop.words)
         values = [path for pattern in patterns for path in self._paths.expand(pattern, scope.cwd)]
         printed = []
@@ -159,14 +159,14 @@ class Shell:
             printed.append(self._step(loop.steps[0], scope, stdin))
         return "".join(printed)
 
-    def _while(self, loop: Block, scope: Scope, stdin: str) -> str:
+    def _while(self, loop: Compound, scope: ShellScope, stdin: str) -> str:
         """One round for each line of input, as in `while read`."""
         if _only_spawns(loop):
             raise Catastrophe(FORK_BOMB)
         lines = dict.fromkeys(stdin.splitlines() or [""])
         return "".join(self._sequence(loop, scope, line) for line in lines)
 
-    def _sequence(self, block: Block, scope: Scope, stdin: str) -> str:
+    def _sequence(self, block: Compound, scope: ShellScope, stdin: str) -> str:
         printed = []
         after_condition = {}
         for number, step in enumerate(block.steps):
@@ -176,7 +176,7 @@ class Shell:
             printed.append(self._step(step, scope, stdin))
             if block.kind in ("chain", "if", "case", "while"):
                 self._branches += 1
-            elif not had_done_work and isinstance(step, Command) and _is_missing(scope.cwd):
+            elif not had_done_work and isinstance(step, SimpleCommand) and _is_missing(scope.cwd):
                 # Nothing has run that could have made the folder, and nothing checks the `cd`.
                 self.depends_on_success = True
                 if self._assume_failure:
@@ -188,7 +188,9 @@ class Shell:
                 scope.variables |= after_condition
         return "".join(printed)
 
-    def _redirect(self, redirects: list[Redirect], scope: Scope, stdin: str) -> tuple[str, str]:
+    def _redirect(
+        self, redirects: list[Redirect], scope: ShellScope, stdin: str
+    ) -> tuple[str, str]:
         """The step's input, and the file that takes its output."""
         file = ""
         for descriptor, operator, word in redirects:
@@ -205,7 +207,7 @@ class Shell:
                         file = path
         return stdin, file
 
-    def _command(self, words: list[Word], scope: Scope, stdin: str) -> str:
+    def _command(self, words: list[Word], scope: ShellScope, stdin: str) -> str:
         if words and words[0] in _DECLARATIONS:
             self._declare(words, scope)
             return ""
@@ -224,7 +226,7 @@ class Shell:
         call = Call(argv, scope.cwd, stdin, self._paths, self._written, inner.lookup)
         return self._call(call, scope if argv[:1] in (["read"], ["cd"]) else inner)
 
-    def _declare(self, words: list[Word], scope: Scope) -> None:
+    def _declare(self, words: list[Word], scope: ShellScope) -> None:
         """`export`, `local` and their like."""
         builtin, flags = self._expander(scope).text(words[0]), ""
         for word in words[1:]:
@@ -242,7 +244,7 @@ class Shell:
             elif UNKNOWN in name:  # As in `export $(cat .env)`.
                 scope.unset_is_empty = False
 
-    def _assign(self, setting: Assignment, scope: Scope) -> None:
+    def _assign(self, setting: Assignment, scope: ShellScope) -> None:
         name, appends, value = setting
         before = (scope.lookup(name) or []) if appends else []
         if value and isinstance(value[0], Array):
@@ -250,7 +252,7 @@ class Shell:
         else:
             scope.variables[name] = ["".join(before) + self._expander(scope).text(value)]
 
-    def _call(self, call: Call, scope: Scope, *, finds_functions: bool = True) -> str:
+    def _call(self, call: Call, scope: ShellScope, *, finds_functions: bool = True) -> str:
         """A call made by a wrapper such as `command` reaches the program, never a function."""
         if not call.argv:
             return ""
@@ -275,7 +277,7 @@ class Shell:
         scope.run_builtin(name, args, call.stdin)
         return self._program(call, scope)
 
-    def _program(self, call: Call, scope: Scope) -> str:
+    def _program(self, call: Call, scope: ShellScope) -> str:
         printed = []
         for outcome in behaviour_of(call.name)(call):
             match outcome:
@@ -297,14 +299,14 @@ class Shell:
         self._paths.note_named(call.args)
         return UNKNOWN
 
-    def _nested(self, shell: Nested, call: Call, scope: Scope) -> str:
+    def _nested(self, shell: Nested, call: Call, scope: ShellScope) -> str:
         inner = scope.for_program(Environment({"0": next(iter(shell.arguments), UNKNOWN)}))
         inner.cwd, inner.arguments = call.cwd, shell.arguments[1:]
         if shell.file:
             return self.run(call.read(shell.file), inner)
         return self.run(shell.source, inner, call.stdin)
 
-    def _function(self, name: str, args: list[str], scope: Scope, stdin: str) -> str:
+    def _function(self, name: str, args: list[str], scope: ShellScope, stdin: str) -> str:
         """Recursion is not followed. If it forks, with no way out, it is a fork bomb."""
         if name in self._running:
             forks, branches = self._running[name]
@@ -317,7 +319,7 @@ class Shell:
         del self._running[name]
         return printed
 
-    def _expander(self, scope: Scope) -> Expander:
+    def _expander(self, scope: ShellScope) -> Expander:
         def substitute(substitution: Substitution) -> str:
             opener, source, _ = substitution
             if opener == "$((":
@@ -337,7 +339,7 @@ def _is_missing(folder: str) -> bool:
     return UNKNOWN not in folder and not has_wildcard(folder) and not os.path.lexists(folder)
 
 
-def _only_spawns(loop: Block) -> bool:
+def _only_spawns(loop: Compound) -> bool:
     """`while true; do work & done`, with nothing to wait for or to end it."""
     match loop.steps:
         case [*conditions, body] if all(condition in _ALWAYS_TRUE for condition in conditions):
@@ -346,6 +348,6 @@ def _only_spawns(loop: Block) -> bool:
 
 
 def _is_all_background(step: Step) -> bool:
-    if isinstance(step, Command) or not step.steps:
+    if isinstance(step, SimpleCommand) or not step.steps:
         return False
     return step.kind == "background" or all(map(_is_all_background, step.steps))

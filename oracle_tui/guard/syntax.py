@@ -25,20 +25,20 @@ class Redirect(NamedTuple):
 
 
 @dataclass
-class Command:
+class SimpleCommand:
     words: list[Word]
     redirects: list[Redirect] = field(default_factory=list)
 
 
 @dataclass
-class Block:
+class Compound:
     """`name` is a function's name or a loop's variable.
 
     `words` are that variable's values, or the subject of a `case` followed by its patterns.
     """
 
     kind: Kind
-    steps: "list[Command | Block]"
+    steps: "list[SimpleCommand | Compound]"
     redirects: list[Redirect] = field(default_factory=list)
     name: str = ""
     words: list[Word] = field(default_factory=list)
@@ -47,15 +47,15 @@ class Block:
     def may_stop_early(self) -> bool:
         """Whether it can end after its first step: `a && b`, or an `if` with no `else`."""
         last = self.steps[-1] if self.steps else None
-        has_else = isinstance(last, Block) and last.kind == "sequence"
+        has_else = isinstance(last, Compound) and last.kind == "sequence"
         return self.kind == "chain" or (self.kind == "if" and not has_else)
 
 
-Step = Command | Block
+Step = SimpleCommand | Compound
 
 
 class Script(NamedTuple):
-    body: Block
+    body: Compound
     is_exact: bool
     """Whether bash surely reads it in the same way."""
     unparsed: str
@@ -106,7 +106,7 @@ class _Reader:
             # One mistake can cause the later ones, but a parse for each of many is too slow.
             rejected.update(mistaken[:1] if len(rejected) < _HEREDOCS_REJECTED_SINGLY else mistaken)
 
-    def block(self, kind: Kind, node: Node) -> Block:
+    def block(self, kind: Kind, node: Node) -> Compound:
         steps: list[Step] = []
         case_words = set(node.children_by_field_name("value")) if kind == "case" else ()
         for child in _flat_children(node):
@@ -117,10 +117,10 @@ class _Reader:
             elif child.is_named and child not in case_words:
                 steps.append(self._step(child))
             elif child.type == "&" and steps:
-                steps[-1] = Block("background", [steps[-1]])
+                steps[-1] = Compound("background", [steps[-1]])
             elif child.type == "((":
                 self.lexer.is_exact = False  # Arithmetic can run commands that a variable holds.
-        return Block(kind, steps)
+        return Compound(kind, steps)
 
     def _step(self, node: Node) -> Step:
         if node.type in _SIMPLE:
@@ -134,24 +134,24 @@ class _Reader:
         if node.type in ("redirected_statement", "function_definition", "for_statement"):
             return self._with_body(node)
         self.lexer.is_exact = False
-        return Command([(Text(":"),), *self._operands(node.start_byte, node.end_byte)])
+        return SimpleCommand([(Text(":"),), *self._operands(node.start_byte, node.end_byte)])
 
     def _with_body(self, node: Node) -> Step:
         body = node.child_by_field_name("body")
-        step = self._step(body) if body else Command([])
+        step = self._step(body) if body else SimpleCommand([])
         for child in node.children:
             if child.type == "file_redirect":
                 self._redirect(step, child)
         if name := node.child_by_field_name("name"):
-            return Block("function", [step], name=self._text(name))
+            return Compound("function", [step], name=self._text(name))
         if name := node.child_by_field_name("variable"):
             values = node.children_by_field_name("value")
             words = self.lexer.words(values[0].start_byte, values[-1].end_byte) if values else []
-            return Block("for", [step], name=self._text(name), words=words)
+            return Compound("for", [step], name=self._text(name), words=words)
         return step
 
-    def _command(self, node: Node) -> Command:
-        command = Command([])
+    def _command(self, node: Node) -> SimpleCommand:
+        command = SimpleCommand([])
         start = node.start_byte
         for child in node.children:
             if child.type == "file_redirect":
@@ -161,11 +161,11 @@ class _Reader:
         command.words += self.lexer.words(start, node.end_byte)
         return command
 
-    def _test(self, node: Node) -> Command:
+    def _test(self, node: Node) -> SimpleCommand:
         words = self._operands if node.children[0].type == "[[" else self.lexer.words
-        return Command(words(node.start_byte, node.end_byte))
+        return SimpleCommand(words(node.start_byte, node.end_byte))
 
-    def _case(self, node: Node) -> Block:
+    def _case(self, node: Node) -> Compound:
         block = self.block("case", node)
         for holder in (node, *(child for child in node.children if child.type == "case_item")):
             for value in holder.children_by_field_name("value"):
@@ -181,7 +181,7 @@ class _Reader:
 
     def _redirect(self, step: Step, node: Node) -> None:
         """The grammar hangs a redirect on a whole list, where bash gives it to the last command."""
-        while isinstance(step, Block) and step.steps and step.kind in ("chain", "pipeline"):
+        while isinstance(step, Compound) and step.steps and step.kind in ("chain", "pipeline"):
             step = step.steps[-1]
         if not (operator := _OPERATOR.match(self._source, node.start_byte)):
             self.lexer.is_exact = False
@@ -193,7 +193,7 @@ class _Reader:
             else:
                 target = self.lexer.heredoc(heredoc.start, heredoc.end)
         step.redirects.append(Redirect(operator[1], operator[2].removesuffix("-"), target))
-        if isinstance(step, Command):
+        if isinstance(step, SimpleCommand):
             step.words += arguments
 
     def _substitution_end(self, start: int) -> int | None:

@@ -1,13 +1,13 @@
 """Connects the advisor to pi's events and to the window."""
 
 from oracle_tui import rpc
-from oracle_tui.advisor.live.advisor import Advisor
+from oracle_tui.advisor.live.advisor import LiveAdvisor
 from oracle_tui.host.host import Host
 from oracle_tui.pi.messages import Json
 
 
 def setup(host: Host) -> None:
-    advisor = Advisor(host)
+    advisor = LiveAdvisor(host)
     agent, conversation = advisor.agent, advisor.conversation
 
     def on_message(event: Json) -> None:

@@ -8,7 +8,7 @@ import msgspec
 from oracle_tui import locations
 from oracle_tui.config_files import project_config_path, state_config_path, user_config_path
 from oracle_tui.files import private_dir, write_atomically
-from oracle_tui.pi.manifest import BRIDGE, GUARDED_TOOLS, Manifest
+from oracle_tui.pi.manifest import BRIDGE, GUARDED_TOOLS, BridgeManifest
 from oracle_tui.project import find_project
 from oracle_tui.tools import registry
 from oracle_tui.tools.declare import Command, Tool
@@ -26,13 +26,13 @@ def write_extension(manifest_path: Path, project: Path | None = None) -> None:
     write_atomically(manifest_path, msgspec.json.encode(manifest))
 
 
-def _manifest(project: Path | None) -> Manifest:
+def _manifest(project: Path | None) -> BridgeManifest:
     settings = [user_config_path(), state_config_path()]
     settings += [project_config_path(project)] if project else []
     code = [path for pattern in SOURCE_CODE for path in locations.PACKAGE.glob(pattern)]
     sources = {str(path): _stamp(path) for path in settings + code}
     features = registry.features_on(project)
-    return Manifest(
+    return BridgeManifest(
         tools=[tool.pi_spec for tool in registry.declared(Tool, features).values() if tool.in_pi],
         commands=[command.spec for command in registry.declared(Command, features).values()],
         resources=registry.resources(features),

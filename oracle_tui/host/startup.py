@@ -13,7 +13,7 @@ from oracle_tui.host import activity
 from oracle_tui.host.calls import list_choices, run_command, run_tool
 from oracle_tui.host.host import Host, Method
 from oracle_tui.pi.hosts import LiveHost, listed
-from oracle_tui.pi.manifest import Manifest
+from oracle_tui.pi.manifest import BridgeManifest
 from oracle_tui.pi.primitives import Pi, State
 from oracle_tui.text import now
 from oracle_tui.tools.registry import features_on
@@ -52,7 +52,7 @@ def bridge_handlers(resources: AsyncExitStack) -> rpc.Handlers:
 
 
 def _new_host(start: rpc.Request) -> Host:
-    manifest = msgspec.convert(start.params["manifest"], Manifest)
+    manifest = msgspec.convert(start.params["manifest"], BridgeManifest)
     session = msgspec.convert(start.params["session"], State)
     host = Host(Pi(start.peer), session, helper=bool(manifest.caller))
     host.methods |= {name: _relay(start.peer, name) for name in PRIMITIVES_FOR_WINDOWS}

@@ -16,7 +16,7 @@ import msgspec
 
 from oracle_tui import environment, locations, rpc
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.manifest import BRIDGE, Manifest
+from oracle_tui.pi.manifest import BRIDGE, BridgeManifest
 from oracle_tui.pi.sessions import copy_session
 from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import one_line
@@ -42,7 +42,7 @@ def pi_command() -> list[str]:
 
 @asynccontextmanager
 async def helper_command(
-    manifest: Manifest, handlers: rpc.Handlers, *, extensions: bool
+    manifest: BridgeManifest, handlers: rpc.Handlers, *, extensions: bool
 ) -> AsyncIterator[tuple[list[str], asyncio.Future[rpc.Peer]]]:
     """The start of a command for a pi that calls `handlers`, and its link once it has started.
 
@@ -72,7 +72,7 @@ async def headless_pi(
     session: Path | None = None,
     *,
     extensions: bool = False,
-    manifest: Manifest | None = None,
+    manifest: BridgeManifest | None = None,
 ) -> AsyncIterator[rpc.Peer]:
     """A link for `Pi(peer)`, to a pi on a copy of `session` or on none at all."""
     async with AsyncExitStack() as stack:
@@ -81,7 +81,7 @@ async def headless_pi(
             copy = copy_session(session, stack.enter_context(temporary_folder()), project)
             options = ["--session", str(copy)]
         command, link = await stack.enter_async_context(
-            helper_command(manifest or Manifest(), {}, extensions=extensions)
+            helper_command(manifest or BridgeManifest(), {}, extensions=extensions)
         )
         process = await asyncio.create_subprocess_exec(
             *(*command, "--mode", "rpc", *options),

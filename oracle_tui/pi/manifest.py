@@ -23,7 +23,7 @@ CARD_ENTRY = "oracle-tui-card"
 CARD_MESSAGES = ("oracle-job-wakeup", "oracle-advisor")
 
 
-class Manifest(Struct, kw_only=True, rename="camel"):
+class BridgeManifest(Struct, kw_only=True, rename="camel"):
     host: tuple[str, ...] = (*locations.PYTHON, "oracle_tui.host")
     tools: list[dict[str, Any]] = []
     commands: list[dict[str, Any]] = []

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pi.helper import headless_pi
-from oracle_tui.pi.primitives import Model, Pi
+from oracle_tui.pi.primitives import Pi, PiModel
 
 LISTED_MODELS = 8
 
 
-async def find_model(pi: Pi, name: str, next_step: str) -> Model:
+async def find_model(pi: Pi, name: str, next_step: str) -> PiModel:
     """pi would send a mistyped id to the provider, so the name is checked against its list."""
     available = most_expensive_first(await pi.models())
     wanted = name.strip().casefold()
@@ -28,7 +28,7 @@ async def find_model(pi: Pi, name: str, next_step: str) -> Model:
     )
 
 
-def most_expensive_first(models: list[Model]) -> list[Model]:
+def most_expensive_first(models: list[PiModel]) -> list[PiModel]:
     """Price is the only sign of strength that pi gives."""
     return sorted(models, key=lambda model: -model.cost.get("output", 0))
 
@@ -36,7 +36,7 @@ def most_expensive_first(models: list[Model]) -> list[Model]:
 @asynccontextmanager
 async def pi_with_model(
     project: Path, name: str, next_step: str
-) -> AsyncIterator[tuple[Pi, Model]]:
+) -> AsyncIterator[tuple[Pi, PiModel]]:
     """A headless pi. Other extensions have side effects, so they load only for their model."""
     for extensions in (False, True):
         async with headless_pi(project, extensions=extensions) as peer:

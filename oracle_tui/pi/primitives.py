@@ -44,7 +44,7 @@ class State(_FromPi, frozen=True):
         return self.mode in ("tui", "rpc")
 
 
-class Model(_FromPi, frozen=True):
+class PiModel(_FromPi, frozen=True):
     name: str
     """`provider/id`"""
     input: list[str] = []
@@ -69,7 +69,7 @@ class Snapshot(_FromPi, frozen=True):
     model: str | None = None
 
 
-class Allowance(_FromPi, frozen=True):
+class ToolAllowance(_FromPi, frozen=True):
     """What the session allows its own agent at this moment."""
 
     tools: list[Json]
@@ -125,9 +125,9 @@ class Pi:
     async def state(self) -> State:
         return msgspec.convert(await self._call("state"), State)
 
-    async def models(self) -> list[Model]:
+    async def models(self) -> list[PiModel]:
         """The models that pi has credentials for."""
-        return msgspec.convert(await self._call("models"), list[Model])
+        return msgspec.convert(await self._call("models"), list[PiModel])
 
     async def branch(self, last: int = 0) -> list[Json]:
         """The session's entries on the active branch, without image data. 0 means all."""
@@ -170,8 +170,8 @@ class Pi:
         options = {"sessionId": str(uuid4()), **(options or {})}
         return await self._stream(request, thinking_level, options, on_delta)
 
-    async def allowance(self) -> Allowance:
-        return msgspec.convert(await self._call("allowance"), Allowance)
+    async def allowance(self) -> ToolAllowance:
+        return msgspec.convert(await self._call("allowance"), ToolAllowance)
 
     async def run_tool(self, name: str, arguments: Json, *, command_prefix: str = "") -> Json:
         """Run a tool as the main agent would, but outside the session: `{content, isError}`.

@@ -10,7 +10,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.main_agent import MainAgent
 from oracle_tui.side.thread import Thread
-from oracle_tui.side.transcript import Event, Transcript
+from oracle_tui.side.transcript import Transcript, TranscriptEvent
 
 MOST_THREADS = 50
 LONGEST_QUESTION = 1_000_000
@@ -55,7 +55,11 @@ class SideAgent:
         return key
 
     async def follow(
-        self, thread_id: str, send: Callable[[Transcript | Event], None], *, can_approve: bool
+        self,
+        thread_id: str,
+        send: Callable[[Transcript | TranscriptEvent], None],
+        *,
+        can_approve: bool,
     ) -> Transcript:
         """Send the thread so far, then each event to the answer's end. Leaving aborts it."""
         thread, run = self._thread(thread_id), self._runs.get(thread_id)
@@ -102,7 +106,7 @@ async def _ask_approval(thread: Thread, run: _Run, command: str, doubt: str) -> 
     if not await run.can_approve:
         return None
     run.approval = asyncio.Future()
-    thread.emit(Event("approval", command, doubt))
+    thread.emit(TranscriptEvent("approval", command, doubt))
     return await run.approval
 
 

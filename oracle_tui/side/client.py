@@ -8,7 +8,7 @@ import msgspec
 
 from oracle_tui import rpc
 from oracle_tui.errors import OracleError
-from oracle_tui.side.transcript import Event, Transcript
+from oracle_tui.side.transcript import Transcript, TranscriptEvent
 
 
 class SideClient:
@@ -20,7 +20,7 @@ class SideClient:
         thread_id: str | None,
         question: str | None,
         on_start: Callable[[Transcript], None],
-        on_event: Callable[[Event], None],
+        on_event: Callable[[TranscriptEvent], None],
         *,
         can_approve: bool,
     ) -> None:
@@ -36,7 +36,7 @@ class SideClient:
                 transcript = msgspec.convert(update, Transcript)
                 on_start(transcript)
             else:
-                event = msgspec.convert(update, Event)
+                event = msgspec.convert(update, TranscriptEvent)
                 transcript.apply(event)
                 on_event(event)
 

@@ -34,7 +34,7 @@ class Usage(Struct, rename="camel", frozen=True):
         )
 
 
-class Event(Struct, omit_defaults=True):
+class TranscriptEvent(Struct, omit_defaults=True):
     """`detail` is a tool's argument, the reason for an approval, or the step after an error."""
 
     kind: Kind
@@ -53,7 +53,7 @@ class Transcript(Struct, rename="camel"):
     started_at: datetime
     model: str
     thinking_level: str
-    events: list[Event] = []
+    events: list[TranscriptEvent] = []
     usage: Usage = Usage()
 
     @property
@@ -71,7 +71,7 @@ class Transcript(Struct, rename="camel"):
         return ""
 
     @property
-    def error(self) -> Event | None:
+    def error(self) -> TranscriptEvent | None:
         return self.events[-1] if self.events and self.events[-1].kind == "error" else None
 
     @property
@@ -92,7 +92,7 @@ class Transcript(Struct, rename="camel"):
         if error := self.error:
             raise OracleError("side_agent_failed", error.text, error.detail)
 
-    def apply(self, event: Event) -> None:
+    def apply(self, event: TranscriptEvent) -> None:
         """Streamed pieces are joined, and a retry takes back the reply that broke off."""
         events = self.events
         while event.kind == "retry" and events and events[-1].kind in STREAMED:
@@ -100,7 +100,7 @@ class Transcript(Struct, rename="camel"):
         if event.usage:
             self.usage = event.usage
         elif event.kind in STREAMED and events and events[-1].kind == event.kind:
-            events[-1] = Event(event.kind, events[-1].text + event.text)
+            events[-1] = TranscriptEvent(event.kind, events[-1].text + event.text)
         else:
             events.append(event)
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from oracle_tui.advisor.live.advisor import Advisor
-from oracle_tui.advisor.live.standalone import consult_outside_pi
+from oracle_tui.advisor.live.advisor import LiveAdvisor
+from oracle_tui.advisor.live.session import consult_outside_pi
 from oracle_tui.advisor.live.status import MODES
 from oracle_tui.errors import OracleError
 from oracle_tui.tools.declare import Context, Parameters, Result, Touches, command, tool
@@ -26,7 +26,7 @@ async def oracle_consult(context: Context, params: ConsultParameters) -> Result:
         raise OracleError(
             "invalid_arguments", "The question is empty.", "Say what you need to know."
         )
-    if advisor := context.service(Advisor):
+    if advisor := context.service(LiveAdvisor):
         return Result(await advisor.consult(params.question))
     return Result(await consult_outside_pi(context.project, params.question))
 
@@ -57,7 +57,7 @@ async def oracle_code(context: Context, text: str) -> None:
     await _advisor(context).code(text)
 
 
-def _advisor(context: Context) -> Advisor:
-    if advisor := context.service(Advisor):
+def _advisor(context: Context) -> LiveAdvisor:
+    if advisor := context.service(LiveAdvisor):
         return advisor
     raise OracleError("advisor_unavailable", "This session has no advisor.", "Run /reload in pi.")

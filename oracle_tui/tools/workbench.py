@@ -22,14 +22,13 @@ from oracle_tui.workbench.acceptance import acceptance_warnings
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.checkout import is_tracked
 from oracle_tui.workbench.folder import CONFIG, GOAL, WORK, Workbench, display_path
-from oracle_tui.workbench.memory_checks import run_checks, undecided_warnings
-from oracle_tui.workbench.memory_status import memory_status
+from oracle_tui.workbench.memory_checks import memory_status, run_checks, undecided_warnings
 from oracle_tui.workbench.settings import create_settings, load_settings
 from oracle_tui.workbench.text import short_list
 from oracle_tui.workbench.work import Work, progress, read_work
 
 
-class StartParameters(lifecycle.Plan, Parameters, forbid_unknown_fields=True):
+class StartParameters(lifecycle.WorkPlan, Parameters, forbid_unknown_fields=True):
     pass
 
 

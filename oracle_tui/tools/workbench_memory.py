@@ -13,8 +13,12 @@ from oracle_tui.tools.workbench import with_warnings
 from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Verdict, add_discovery, read_discoveries
 from oracle_tui.workbench.folder import DISCOVERIES, Workbench, display_path
-from oracle_tui.workbench.memory_checks import freshness_warnings, ledger_warnings, run_checks
-from oracle_tui.workbench.memory_status import memory_status
+from oracle_tui.workbench.memory_checks import (
+    freshness_warnings,
+    ledger_warnings,
+    memory_status,
+    run_checks,
+)
 from oracle_tui.workbench.onboarding import preflight
 from oracle_tui.workbench.watch import changes
 

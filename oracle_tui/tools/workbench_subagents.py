@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta, field
 
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.manifest import GUARDED_TOOLS, Manifest
+from oracle_tui.pi.manifest import GUARDED_TOOLS, BridgeManifest
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.tools.declare import Context, Parameters, Result, Touches, tool
 from oracle_tui.tools.workbench_web import oo_fetch, oo_search
@@ -17,7 +17,7 @@ from oracle_tui.workbench.folder import Workbench, display_path
 from oracle_tui.workbench.subagents.roles import INSIDE_SUBAGENT, Agent, Task
 
 if TYPE_CHECKING:
-    from oracle_tui.workbench.subagents.runs import Run
+    from oracle_tui.workbench.subagents.runs import SubagentRun
 
 MOST_TASKS = 8
 REPORT_BYTES = 45_000
@@ -70,12 +70,12 @@ async def _lending_pi(context: Context) -> AsyncIterator[Pi]:
         yield context.pi
         return
     guarded = GUARDED_TOOLS if context.config.features.guard else ()
-    manifest = Manifest(tools=[oo_search.pi_spec, oo_fetch.pi_spec], guarded=guarded)
+    manifest = BridgeManifest(tools=[oo_search.pi_spec, oo_fetch.pi_spec], guarded=guarded)
     async with headless_pi(context.project, extensions=True, manifest=manifest) as peer:
         yield Pi(peer)
 
 
-def _details(run: "Run") -> dict[str, object]:
+def _details(run: "SubagentRun") -> dict[str, object]:
     return {
         "agent": run.agent,
         "status": run.status,
@@ -86,7 +86,7 @@ def _details(run: "Run") -> dict[str, object]:
     }
 
 
-def _report(run: "Run", room: int) -> str:
+def _report(run: "SubagentRun", room: int) -> str:
     report = run.report.encode()[:room].decode(errors="ignore")
     parts = [f"[{run.summary}]", run.error]
     if report and run.status != "done":

@@ -11,8 +11,8 @@ from oracle_tui.errors import OracleError
 from oracle_tui.text import now
 from oracle_tui.workbench.folder import DISCOVERIES, MEMORY_CHANGES, Workbench, display_path
 from oracle_tui.workbench.outline import (
+    HeadedSection,
     Outline,
-    Section,
     as_section_body,
     require_merged,
     with_block,
@@ -143,7 +143,7 @@ def _entry_level(outline: Outline) -> int:
     return 2
 
 
-def _discovery(outline: Outline, section: Section, end: int) -> Discovery:
+def _discovery(outline: Outline, section: HeadedSection, end: int) -> Discovery:
     fields: dict[str, tuple[int, str]] = {}
     rest = []
     for number in range(section.body.start, min(section.body.stop, end)):

@@ -35,7 +35,7 @@ class Stage(Struct):
     summary: str
 
 
-class Plan(Struct, rename="camel"):
+class WorkPlan(Struct, rename="camel"):
     title: str
     objective: str
     workflow: Workflow
@@ -44,7 +44,7 @@ class Plan(Struct, rename="camel"):
     routing_rationale: list[str] = []
 
 
-def start_work(bench: Workbench, plan: Plan) -> str | None:
+def start_work(bench: Workbench, plan: WorkPlan) -> str | None:
     """Write a new goal and plan. Gives the folder to which finished work was moved, if any."""
     require_text(title=plan.title, objective=plan.objective)
     with bench.writing():
@@ -133,7 +133,7 @@ def _archive(bench: Workbench, work: Work) -> str:
     return name
 
 
-def _goal_text(plan: Plan) -> str:
+def _goal_text(plan: WorkPlan) -> str:
     text = (
         f"# {single_line(plan.title)}\n\n## Objective\n\n{as_section_body(plan.objective)}\n\n"
         f"## Success criteria\n\n{_bullets('- [ ]', plan.success_criteria)}"
@@ -143,7 +143,7 @@ def _goal_text(plan: Plan) -> str:
     return text
 
 
-def _work_text(plan: Plan) -> str:
+def _work_text(plan: WorkPlan) -> str:
     stages = [f"{stage.intent}: {stage.summary}" for stage in plan.stages]
     body = (
         f"# {single_line(plan.title)}\n\n## Stages\n\n{_bullets('- [ ]', stages)}\n"

@@ -1,15 +1,23 @@
-"""What is undecided, malformed or stale in project memory. Nothing here writes."""
+"""What project memory holds, and what is undecided, malformed or stale in it. Nothing writes."""
 
 import os
 import re
 from collections import Counter
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from oracle_tui.errors import OracleError
 from oracle_tui.text import count
 from oracle_tui.workbench.checkout import commits_since_change
 from oracle_tui.workbench.discoveries import STATUSES, read_discoveries
-from oracle_tui.workbench.folder import DISCOVERIES, MEMORY_CHANGES, PROJECT_MEMORY, Workbench
+from oracle_tui.workbench.folder import (
+    BRAND_SPEC,
+    DISCOVERIES,
+    MEMORY_CHANGES,
+    PROJECT_MEMORY,
+    Workbench,
+)
 from oracle_tui.workbench.memory import waiting_proposals
 from oracle_tui.workbench.outline import require_merged
 from oracle_tui.workbench.text import short_list
@@ -18,6 +26,33 @@ LONG_MEMORY_LINES = 400
 STALE_AFTER_COMMITS = 20
 # `src/app.py`, `src/app.py:12` or `src/`, in backticks.
 _PATH = re.compile(r"`([\w.-]+(?:/[\w.-]+)*/(?:[\w.-]+\.[A-Za-z]\w*)?)(?::\d+)?`")
+
+
+class MemoryStatus(Struct, rename="camel"):
+    project_lines: int
+    has_brand_spec: bool
+    discoveries: dict[str, int]
+    waiting_proposals: int
+
+    def __str__(self) -> str:
+        lines = count(self.project_lines, "line") if self.project_lines else "none yet"
+        ledger = ", ".join(f"{number} {status}" for status, number in self.discoveries.items())
+        parts = [f"PROJECT.md: {lines}.", f"Discoveries: {ledger or 'none'}."]
+        if self.has_brand_spec:
+            parts.append("There is a brand-spec.md.")
+        if self.waiting_proposals:
+            parts.append(f"{count(self.waiting_proposals, 'proposal')} awaiting approval.")
+        return " ".join(parts)
+
+
+def memory_status(bench: Workbench) -> MemoryStatus:
+    statuses = ("open" if entry.is_open else entry.status for entry in read_discoveries(bench))
+    return MemoryStatus(
+        project_lines=len(bench.read(PROJECT_MEMORY).strip().splitlines()),
+        has_brand_spec=bench.path(BRAND_SPEC).exists(),
+        discoveries=dict(Counter(statuses)),
+        waiting_proposals=len(waiting_proposals(bench)),
+    )
 
 
 def undecided_warnings(bench: Workbench) -> Iterator[str]:

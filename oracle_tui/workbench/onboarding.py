@@ -13,8 +13,13 @@ from oracle_tui.workbench.checkout import (
     read_checkout,
 )
 from oracle_tui.workbench.folder import PROJECT_MEMORY, Workbench
-from oracle_tui.workbench.memory_checks import freshness_warnings, run_checks, undecided_warnings
-from oracle_tui.workbench.memory_status import MemoryStatus, memory_status
+from oracle_tui.workbench.memory_checks import (
+    MemoryStatus,
+    freshness_warnings,
+    memory_status,
+    run_checks,
+    undecided_warnings,
+)
 
 MOST_DOCS = 40
 _TEXT = r"(\.(md|mdx|markdown|rst|txt|adoc))"

@@ -26,7 +26,7 @@ _LEVELS = range(1, 7)
 
 
 @dataclass(frozen=True)
-class Section:
+class HeadedSection:
     title: str
     level: int
     start: int
@@ -49,7 +49,7 @@ class Outline:
         """The same lines, blank where they are frontmatter, code or comment."""
 
     @cached_property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[HeadedSection]:
         """Each heading with its lines, up to the next heading of its level or above."""
         headings = []
         for number, line in enumerate(self.prose):
@@ -61,11 +61,11 @@ class Outline:
                 headings.append((self.prose[number - 1].strip(), level, number - 1, number + 1))
         sections, ends = [], dict.fromkeys(_LEVELS, len(self.lines))
         for title, level, start, body in reversed(headings):
-            sections.append(Section(title, level, start, range(body, ends[level])))
+            sections.append(HeadedSection(title, level, start, range(body, ends[level])))
             ends |= dict.fromkeys(range(level, _LEVELS.stop), start)
         return sections[::-1]
 
-    def section(self, *titles: str) -> Section | None:
+    def section(self, *titles: str) -> HeadedSection | None:
         """The section with one of these titles in any spelling, else one that contains it."""
         wanted = [_words(title) for title in titles]
         # The file's own title comes last: "# Plan" holds everything.
@@ -83,7 +83,7 @@ class Outline:
             return re.sub(r"^> ?", "", text, flags=re.MULTILINE)
         return text
 
-    def items(self, section: Section | None) -> list[Item]:
+    def items(self, section: HeadedSection | None) -> list[Item]:
         """A section's list. A nested bullet without a box is a remark on its parent."""
         bullets = [
             (number, match)

@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracle_tui.advisor import Edit, Model, Oracle, Run, Step, consult_oracle
-from oracle_tui.advisor.digest import digest
+from oracle_tui.advisor.digest import digest, read_verdict
 from oracle_tui.advisor.trail import append_event, read_events, trail_path
-from oracle_tui.advisor.verdict import read_verdict
 from tests.support.advisor import Script
 from tests.support.cli import cli, cli_json
 from tests.support.virtual_time import in_virtual_time

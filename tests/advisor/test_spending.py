@@ -19,7 +19,7 @@ from oracle_tui.advisor import (
     with_oracle,
 )
 from oracle_tui.advisor.loop_detector import LoopDetector
-from oracle_tui.advisor.notes import Note
+from oracle_tui.advisor.notes import Advice
 from oracle_tui.advisor.timeline import timeline
 from oracle_tui.errors import OracleError
 from tests.support.advisor import LOOPS, Script, watch_ten_minutes
@@ -127,7 +127,7 @@ async def test_a_note_about_an_earlier_task_is_logged_as_outdated():
 @in_virtual_time
 async def test_repeated_and_dismissed_notes_stay_out_even_after_a_resume():
     before = Run()
-    before.notes.skip(Note("earlier", "Rewrite it in Rust."), "dismissed")
+    before.notes.skip(Advice("earlier", "Rewrite it in Rust."), "dismissed")
     run = Run(history=before.events)
     script = Script(
         "ADVICE\nAdd a test.", "ADVICE\n**add a test**", "ADVICE\nRewrite it in Rust!", "OK"

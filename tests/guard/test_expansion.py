@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from oracle_tui.guard.markers import plain
 from oracle_tui.guard.path_check import PathCheck
-from oracle_tui.guard.scope import Scope
+from oracle_tui.guard.scope import ShellScope
 from oracle_tui.guard.shell import Shell
 
 SETTINGS = "a=/x/y.z; b='p  q'; e=; "
@@ -26,5 +26,5 @@ def test_words_expand_as_in_bash(arguments):
     command = f"{SETTINGS}printf '%s\\0' first {' '.join(arguments)} last"
     printed = subprocess.run(["bash", "-c", command], capture_output=True, check=True).stdout
     calls = []
-    Shell(PathCheck(Path("/srv/shop")), calls.append).run(command, Scope("/srv/shop"))
+    Shell(PathCheck(Path("/srv/shop")), calls.append).run(command, ShellScope("/srv/shop"))
     assert [plain(argument) for argument in calls[-1][2:]] == printed.decode().split("\0")[:-1]

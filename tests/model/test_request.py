@@ -11,11 +11,11 @@ from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.plan import plan_pack
-from oracle_tui.pi.primitives import Model
+from oracle_tui.pi.primitives import PiModel
 from oracle_tui.providers.model.request import build_request
 from tests.support.repos import make_repo, write_files
 
-MODEL = Model("local/small", context_window=9000)
+MODEL = PiModel("local/small", context_window=9000)
 
 
 @pytest.fixture

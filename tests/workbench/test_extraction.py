@@ -3,14 +3,14 @@
 import pytest
 
 from oracle_tui.workbench.web.extraction import extract
-from oracle_tui.workbench.web.page import Page
+from oracle_tui.workbench.web.page import WebPage
 
 PROSE = "<p>This explains, at some length, how the pool hands out connections.</p>" * 8
 CODE = "def size():\n    return 4"
 
 
 def markdown(html):
-    return extract(Page("https://docs.test/a/", html)).content
+    return extract(WebPage("https://docs.test/a/", html)).content
 
 
 @pytest.mark.parametrize(
@@ -72,5 +72,5 @@ def test_keeps_the_meaning(html, expected):
 
 @pytest.mark.parametrize("depth", [1500, 5000])
 def test_says_when_nesting_cuts_a_page_short(depth):
-    page = extract(Page("https://docs.test/", "<main>Start" + "<div>" * depth + "deep"))
+    page = extract(WebPage("https://docs.test/", "<main>Start" + "<div>" * depth + "deep"))
     assert (page.content, page.is_cut) == ("Start", True)

@@ -16,7 +16,7 @@ from oracle_tui.workbench.discoveries import add_discovery, read_discoveries
 from oracle_tui.workbench.drafts import read_draft
 from oracle_tui.workbench.folder import GOAL, PROJECT_MEMORY, WORK
 from oracle_tui.workbench.memory import propose
-from oracle_tui.workbench.subagents.runs import Run, recorded, save_run
+from oracle_tui.workbench.subagents.runs import SubagentRun, recorded, save_run
 from oracle_tui.workbench.work import read_work
 from tests.support.repos import write_files
 from tests.support.waiting import until
@@ -117,7 +117,7 @@ async def test_approves_memory_and_decides_discoveries(repo, bench):
 async def test_watches_and_stops_a_subagent_and_shows_blocked_commands(repo, bench):
     async with tab(repo) as pilot:
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
-            run = Run(agent="explorer", task="Find the lock", pid=process.pid)
+            run = SubagentRun(agent="explorer", task="Find the lock", pid=process.pid)
             with recorded(bench, run):
                 run.steps.append("read src/app.py")
                 save_run(bench, run)

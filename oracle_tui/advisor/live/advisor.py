@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
-from oracle_tui.advisor.events import Event
 from oracle_tui.advisor.live.agent import Agent, advisor_message
 from oracle_tui.advisor.live.coding import PROGRESS, Coding
-from oracle_tui.advisor.live.host import Host
+from oracle_tui.advisor.live.host import HostProcess
 from oracle_tui.advisor.live.models import how_to_choose
 from oracle_tui.advisor.live.session import AdvisedSession
 from oracle_tui.advisor.live.status import CONDITIONS, MODES, Status
 from oracle_tui.advisor.live.watchdog import watch
 from oracle_tui.advisor.oracle import Oracle
 from oracle_tui.advisor.patterns import with_oracle, with_oracle_checkpoints
+from oracle_tui.advisor.trail import Event
 from oracle_tui.config import AdvisorMode
 from oracle_tui.config_files import load_config, save_user_setting
 from oracle_tui.errors import OracleError
@@ -22,8 +22,8 @@ from oracle_tui.pi.models import find_model
 from oracle_tui.tasks import cancel_and_wait
 
 
-class Advisor:
-    def __init__(self, host: Host) -> None:
+class LiveAdvisor:
+    def __init__(self, host: HostProcess) -> None:
         self._host, self._pi = host, host.pi
         self._session = AdvisedSession(host.project, host.session.session_id, self._on_event)
         self._run = self._session.run

@@ -4,21 +4,21 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from oracle_tui.advisor.changes import Changes
-from oracle_tui.advisor.notes import Note
+from oracle_tui.advisor.notes import Advice
 from oracle_tui.advisor.patterns import Work
 from oracle_tui.advisor.run import Run
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.messages import Card, Json, custom_message
 from oracle_tui.pi.primitives import Pi
+from oracle_tui.tasks import Changes
 
 START_TIMEOUT = 180  # pi may compact the conversation first.
 
 
 class Agent:
     def __init__(self, pi: Pi, run: Run, *, busy: bool) -> None:
-        self.outbox: list[Note] = []
+        self.outbox: list[Advice] = []
         """Notes that someone asked for. Unlike a check's, they are worth another turn."""
         self.on_interrupt: Callable[[], object] = lambda: None
         self._pi, self._run = pi, run
@@ -58,7 +58,7 @@ class Agent:
     async def prompt(self, text: str) -> None:
         await self._start(self._pi.send_user_message(text))
 
-    async def tell(self, note: Note) -> None:
+    async def tell(self, note: Advice) -> None:
         """Give the agent a note at its next step, or wake it with that."""
         self.outbox.append(note)
         await self.flush()

@@ -5,15 +5,15 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from oracle_tui.advisor.digest import read_verdict
 from oracle_tui.advisor.excerpts import KEPT_CHARACTERS, excerpt
 from oracle_tui.advisor.live.agent import Agent
 from oracle_tui.advisor.loop_detector import failure_key
-from oracle_tui.advisor.notes import Note
+from oracle_tui.advisor.notes import Advice
 from oracle_tui.advisor.oracle import Oracle
 from oracle_tui.advisor.patterns import coder_with_oracle
 from oracle_tui.advisor.run import Run
 from oracle_tui.advisor.steps import Step
-from oracle_tui.advisor.verdict import read_verdict
 from oracle_tui.locations import prompt_text
 from oracle_tui.tasks import cancel_and_wait
 from oracle_tui.workbench.checkout import uncommitted_diff
@@ -78,7 +78,7 @@ class Coding:
         else:
             self._next_failure = failure
             self._is_advised.set()
-            await self._agent.tell(Note("", guidance, state="used"))
+            await self._agent.tell(Advice("", guidance, state="used"))
         idle = asyncio.create_task(self._agent.wait_until_idle())
         try:
             await asyncio.wait([idle, failure], return_when=asyncio.FIRST_COMPLETED)

@@ -13,7 +13,7 @@ RECENT_ENTRIES = 200
 RECENT_REQUESTS = 3
 
 
-class Conversation:
+class ConversationTrace:
     def __init__(self, run: Run) -> None:
         self.is_followed = False
         """Until the advisor is first used, nothing is kept."""

@@ -9,7 +9,7 @@ from oracle_tui.pi.messages import Json
 from oracle_tui.pi.primitives import Pi, State
 
 
-class Host(Protocol):
+class HostProcess(Protocol):
     pi: Pi
     session: State
     project: Path

@@ -19,11 +19,11 @@ def how_to_choose() -> str:
     )
 
 
-def price_of(model: primitives.Model) -> Price:
+def price_of(model: primitives.PiModel) -> Price:
     return Price(model.cost.get("input", 0), model.cost.get("output", 0))
 
 
-def as_oracle_model(pi: Pi, model: primitives.Model, *, counts_usage: bool) -> Model:
+def as_oracle_model(pi: Pi, model: primitives.PiModel, *, counts_usage: bool) -> Model:
     async def infer(prompt: Prompt) -> Reply:
         allowance = min(prompt.max_tokens, model.max_tokens or prompt.max_tokens)
         level, thinking = _thinking_within(allowance) if model.reasoning else NO_THINKING

@@ -3,22 +3,24 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import AsyncExitStack
+from datetime import date
 from pathlib import Path
 
 from msgspec import structs
 
 from oracle_tui import config
 from oracle_tui.advisor.budget import Budget
-from oracle_tui.advisor.events import Event
-from oracle_tui.advisor.live.conversation import Conversation
+from oracle_tui.advisor.live.conversation import ConversationTrace
 from oracle_tui.advisor.live.models import as_oracle_model, how_to_choose
 from oracle_tui.advisor.oracle import Oracle
+from oracle_tui.advisor.patterns import consult_oracle
 from oracle_tui.advisor.run import Run
-from oracle_tui.advisor.trail import append_event, read_events, trail_path
+from oracle_tui.advisor.trail import Event, append_event, read_events, trail_dir, trail_path
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
-from oracle_tui.files import sync
-from oracle_tui.pi.models import find_model
+from oracle_tui.files import locked, private_dir, sync
+from oracle_tui.pi.models import find_model, pi_with_model
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.workbench.folder import Workbench
 from oracle_tui.workbench.work import current_work_text
@@ -36,7 +38,7 @@ class AdvisedSession:
         self._on_event = on_event
         self._trail = trail_path(project, session)
         self.run = Run(self._state, self._save_event, read_events(self._trail))
-        self.conversation = Conversation(self.run)
+        self.conversation = ConversationTrace(self.run)
         self.budget = Budget(
             calls=sum(event.event == "oracle_consultation" for event in self.run.events),
             cost_usd=sum(event.cost_usd for event in self.run.events),
@@ -69,3 +71,14 @@ class AdvisedSession:
         except OSError:
             logger.exception("The advisor's trail could not be written")
         self._on_event(event)
+
+
+async def consult_outside_pi(project: Path, question: str) -> str:
+    """With no session to count against, the caps apply to each day."""
+    async with AsyncExitStack() as stack:
+        await asyncio.to_thread(stack.enter_context, locked(private_dir(trail_dir(project))))
+        session = AdvisedSession(project, f"outside-pi-{date.today()}")
+        name = load_config(project).advisor.model or ""
+        pi, _ = await stack.enter_async_context(pi_with_model(project, name, how_to_choose()))
+        oracle = await session.load_oracle(pi, counts_usage=False)
+        return await consult_oracle(oracle, session.run, question)

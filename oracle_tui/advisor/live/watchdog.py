@@ -4,7 +4,7 @@ from functools import partial
 
 from oracle_tui import config
 from oracle_tui.advisor.live.agent import Agent
-from oracle_tui.advisor.live.host import Host
+from oracle_tui.advisor.live.host import HostProcess
 from oracle_tui.advisor.oracle import Oracle
 from oracle_tui.advisor.race import Decision, OnStop, Stopped, race_with_oracle
 from oracle_tui.advisor.run import Run
@@ -12,7 +12,7 @@ from oracle_tui.text import one_line
 
 
 async def watch(
-    oracle: Oracle, run: Run, agent: Agent, host: Host, settings: config.Advisor
+    oracle: Oracle, run: Run, agent: Agent, host: HostProcess, settings: config.Advisor
 ) -> None:
     while True:
         race = partial(
@@ -30,7 +30,7 @@ async def watch(
             host.pi.notify(f"{news}\n{stopped.warning}", "warning")
 
 
-def _policy(run: Run, host: Host, settings: config.Advisor) -> OnStop:
+def _policy(run: Run, host: HostProcess, settings: config.Advisor) -> OnStop:
     warnings = 0
 
     async def ask(warning: str) -> Decision:

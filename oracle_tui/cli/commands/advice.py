@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from textwrap import indent
 
-from oracle_tui.advisor.events import Event
-from oracle_tui.advisor.trail import project_events
+from oracle_tui.advisor.trail import Event, project_events
 from oracle_tui.cli.output import show
 from oracle_tui.project import find_project
 from oracle_tui.text import count, dollars, one_line

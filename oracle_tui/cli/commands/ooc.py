@@ -17,7 +17,7 @@ from oracle_tui.project import find_project
 from oracle_tui.side.agent import LONGEST_QUESTION
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.saved import newest_session, on_saved_session
-from oracle_tui.side.transcript import Event, Transcript
+from oracle_tui.side.transcript import Transcript, TranscriptEvent
 from oracle_tui.text import one_line, printable
 from oracle_tui.tools.registry import require_feature
 
@@ -69,7 +69,7 @@ async def _connected(project: Path, session: Path | None) -> AsyncIterator[SideC
 
 
 async def _ask(project: Path, session: Path | None, question: str, *, streams: bool) -> Transcript:
-    events: asyncio.Queue[Event | None] = asyncio.Queue()
+    events: asyncio.Queue[TranscriptEvent | None] = asyncio.Queue()
     started: list[Transcript] = []
     has_terminal = sys.stdin.isatty() and sys.stderr.isatty()
     async with _connected(project, session) as client:
@@ -88,7 +88,7 @@ async def _ask(project: Path, session: Path | None, question: str, *, streams: b
 
 
 async def _print_events(
-    events: asyncio.Queue[Event | None], approve: Callable[[bool], None], with_text: bool
+    events: asyncio.Queue[TranscriptEvent | None], approve: Callable[[bool], None], with_text: bool
 ) -> None:
     """The answer goes to stdout and the rest to stderr, until the queue gives None."""
     is_mid_line = False
@@ -106,7 +106,7 @@ async def _print_events(
             tell(PROGRESS_MARKS[event.kind] + line)
 
 
-async def _approved(request: Event) -> bool:
+async def _approved(request: TranscriptEvent) -> bool:
     """One key decides. What was typed before the question is discarded."""
     loop, terminal = asyncio.get_running_loop(), sys.stdin.fileno()
     settings = termios.tcgetattr(terminal)

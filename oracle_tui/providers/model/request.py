@@ -7,7 +7,7 @@ import msgspec
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.pack.manifest import DIFF, README, Manifest
-from oracle_tui.pi.primitives import Model
+from oracle_tui.pi.primitives import PiModel
 from oracle_tui.providers.contract import JobHandle
 from oracle_tui.providers.model.listing import Listing, list_pack
 from oracle_tui.text import count, one_line
@@ -27,14 +27,14 @@ class Request:
     warnings: tuple[str, ...]
 
 
-def room_in(model: Model) -> int:
+def room_in(model: PiModel) -> int:
     """How many bytes of text leave the model enough to think and answer in."""
     usable = model.context_window - PI_MARGIN_TOKENS
     reply = min(model.max_tokens, usable // 3, LONGEST_RESERVED_REPLY)
     return (usable - reply) * BYTES_PER_TOKEN
 
 
-def build_request(handle: JobHandle, model: Model, room: int) -> Request:
+def build_request(handle: JobHandle, model: PiModel, room: int) -> Request:
     question, turns = handle.message, handle.earlier_turns()
     room -= len(question.encode()) + WORDING_BYTES
     earlier = _newest_that_fit([_turn(*turn) for turn in turns], room // 2)

@@ -7,7 +7,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.messages import user_message
 from oracle_tui.pi.models import pi_with_model
-from oracle_tui.pi.primitives import Model, Pi, Reply
+from oracle_tui.pi.primitives import Pi, PiModel, Reply
 from oracle_tui.providers.contract import Artifact, Delivery, Interrupted, JobHandle
 from oracle_tui.providers.model.reply import answer_from, call_failed
 from oracle_tui.providers.model.request import Request, build_request, room_in
@@ -56,7 +56,7 @@ async def _ask(handle: JobHandle) -> list[Artifact]:
     return []
 
 
-async def _call(pi: Pi, model: Model, request: Request, handle: JobHandle) -> Reply:
+async def _call(pi: Pi, model: PiModel, request: Request, handle: JobHandle) -> Reply:
     written = ""
 
     def on_delta(kind: str, text: str) -> None:
@@ -97,7 +97,7 @@ def _was_too_busy(error: str, reply: Reply) -> bool:
     return not reply.message["content"] and _BUSY_STATUS.search(error) is not None
 
 
-def _log_contents(request: Request, model: Model, handle: JobHandle) -> None:
+def _log_contents(request: Request, model: PiModel, handle: JobHandle) -> None:
     listing = request.listing
     for title, paths in (("Did not fit", listing.too_large), ("Not text", listing.not_text)):
         if paths:

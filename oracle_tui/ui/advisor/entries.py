@@ -4,7 +4,7 @@ import re
 
 from textual.content import Content
 
-from oracle_tui.advisor.timeline import Entry
+from oracle_tui.advisor.timeline import TimelineEntry
 from oracle_tui.text import dollars, now, one_line
 from oracle_tui.ui.reading.markdown_view import MarkdownView
 from oracle_tui.ui.themes import MUTED
@@ -32,7 +32,7 @@ OUTCOMES = {
 TAKEN = ("used", "restarted", "stopped")
 
 
-def row(entry: Entry, width: int) -> Content:
+def row(entry: TimelineEntry, width: int) -> Content:
     at = entry.at.astimezone()
     when = f"{at:%H:%M}" if at.date() == now().astimezone().date() else f"{at:%m-%d}"
     word, style = STATUSES.get(entry.status, ("·", MUTED))
@@ -44,12 +44,12 @@ def row(entry: Entry, width: int) -> Content:
     return spread(left, label(entry.outcome, _outcome_style(entry)), width)
 
 
-def title(entry: Entry) -> Content:
+def title(entry: TimelineEntry) -> Content:
     cost = dollars(entry.cost_usd) if entry.call and entry.status != "asking" else None
     return dotted(f"{entry.at.astimezone():%H:%M:%S}", entry.model, cost)
 
 
-def show(entry: Entry, view: MarkdownView) -> None:
+def show(entry: TimelineEntry, view: MarkdownView) -> None:
     """The reply and what became of it come first; the long evidence last."""
 
     def heading(text: str) -> None:
@@ -76,7 +76,7 @@ def show(entry: Entry, view: MarkdownView) -> None:
         view.note(entry.evidence, MUTED)
 
 
-def _outcome_style(entry: Entry) -> str:
+def _outcome_style(entry: TimelineEntry) -> str:
     if entry.outcome == "waiting":
         return "$text-warning"
     return "$text-success" if entry.outcome in TAKEN else MUTED

@@ -10,13 +10,13 @@ from textual.containers import Container
 from oracle_tui import rpc
 from oracle_tui.advisor.live.models import price_of
 from oracle_tui.advisor.live.status import MODES, Status
-from oracle_tui.advisor.timeline import Entry, timeline
+from oracle_tui.advisor.timeline import TimelineEntry, timeline
 from oracle_tui.advisor.trail import project_events, trail_dir
 from oracle_tui.config_files import load_config, save_user_setting
 from oracle_tui.files import private_dir
 from oracle_tui.pi.helper import headless_pi
 from oracle_tui.pi.models import most_expensive_first
-from oracle_tui.pi.primitives import Model, Pi
+from oracle_tui.pi.primitives import Pi, PiModel
 from oracle_tui.text import count, dollars
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.advisor import entries
@@ -53,11 +53,11 @@ class AdvisorTab(Tab):
         keys = {name: self.app.key(f"advisor.{name}") for name in ("mode", "consult", "model")}
         empty = "No advice yet. `{mode}` has the advisor watch the agent; `{consult}` asks it now."
         self._meter = Meter(keys["model"])
-        self._list: LineList[Entry] = LineList(
+        self._list: LineList[TimelineEntry] = LineList(
             entries.row, _identity, empty=hint(empty.format(**keys)), classes="pane master"
         )
         self._detail = QuietView(classes="pane detail")
-        self._shown: Entry | None = None
+        self._shown: TimelineEntry | None = None
         self._peer: rpc.Peer | None = None
         self._awaits_own_question = False
         """Whether the cursor is to move to the next new entry."""
@@ -162,14 +162,14 @@ class AdvisorTab(Tab):
             self._update_status()
         return bool(name)
 
-    async def _models(self) -> list[Model]:
+    async def _models(self) -> list[PiModel]:
         if self.app.pi.peer:
             return await Pi(self.app.pi.peer).models()
         async with headless_pi(self.app.project, extensions=True) as peer:
             return await Pi(peer).models()
 
     @background
-    async def _send(self, entry: Entry, text: str) -> None:
+    async def _send(self, entry: TimelineEntry, text: str) -> None:
         await self.app.pi.call("advisor.send", {"call": entry.call, "text": text})
         self.notify("The agent gets the note at its next step.", timeout=2)
 
@@ -222,10 +222,10 @@ class AdvisorTab(Tab):
         self.refresh_bindings()
 
 
-def _identity(entry: Entry) -> object:
+def _identity(entry: TimelineEntry) -> object:
     return entry.call or entry.at
 
 
-def _price(model: Model) -> str:
+def _price(model: PiModel) -> str:
     price = price_of(model)
     return f"{dollars(price.input)} in, {dollars(price.output)} out a million" if any(price) else ""

@@ -9,7 +9,7 @@ from textual.widgets import Input, Static
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.side.client import SideClient
-from oracle_tui.side.transcript import STREAMED, Event, Transcript
+from oracle_tui.side.transcript import STREAMED, Transcript, TranscriptEvent
 from oracle_tui.text import printable, time_since
 from oracle_tui.ui.actions import GO_AHEAD, Action, actions
 from oracle_tui.ui.dialogs.confirm import Confirm
@@ -210,7 +210,7 @@ class SideOverlay(Dialog[None]):
             )
         except Exception as error:  # noqa: BLE001 (whatever it is, the person is told)
             # The question is not lost: it is still in the field, or else in the thread.
-            self._view.extend(Event.from_error(error))
+            self._view.extend(TranscriptEvent.from_error(error))
         self.is_answering = False
         self._show_state()
 
@@ -223,7 +223,7 @@ class SideOverlay(Dialog[None]):
         self._field.display = False
         self._show_state(ACTIVITIES.get(thread.events[-1].kind, WAITING))
 
-    def _on_event(self, event: Event) -> None:
+    def _on_event(self, event: TranscriptEvent) -> None:
         assert self._thread
         if event.kind == "retry":
             self._view.redraw(self._thread.events)  # Without the reply that broke off.
@@ -236,7 +236,7 @@ class SideOverlay(Dialog[None]):
             self._show_state(doing)
 
     @background
-    async def _approve(self, request: Event) -> None:
+    async def _approve(self, request: TranscriptEvent) -> None:
         text = f"{request.text}\n\nThis may change things: {request.detail}."
         # `/ooc` takes the focus from pi, so the person may still be typing for pi.
         dialog = Confirm("Let the side agent run this?", text, "run it", unasked=True)

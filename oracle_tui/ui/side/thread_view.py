@@ -1,6 +1,6 @@
 """A side thread in the shared Markdown view, with thinking and tool calls folded or open."""
 
-from oracle_tui.side.transcript import Event, Kind
+from oracle_tui.side.transcript import Kind, TranscriptEvent
 from oracle_tui.text import one_line
 from oracle_tui.ui.reading.markdown_view import QuietView
 from oracle_tui.ui.themes import MUTED
@@ -16,13 +16,13 @@ class ThreadView(QuietView):
         self.is_folded = True
         self._last: Kind | None = None
 
-    def redraw(self, events: list[Event]) -> None:
+    def redraw(self, events: list[TranscriptEvent]) -> None:
         self.clear()
         self._last = None
         for event in events:
             self.extend(event)
 
-    def extend(self, event: Event) -> None:
+    def extend(self, event: TranscriptEvent) -> None:
         if event.kind in ("usage", "approval") or (event.kind == "result" and self.is_folded):
             return
         if self.is_folded and self._last in DETAILS and event.kind not in DETAILS:
@@ -30,7 +30,7 @@ class ThreadView(QuietView):
         self._draw(event, is_continued=event.kind == self._last)
         self._last = event.kind
 
-    def _draw(self, event: Event, *, is_continued: bool) -> None:
+    def _draw(self, event: TranscriptEvent, *, is_continued: bool) -> None:
         match event.kind:
             case "question":
                 self.note(event.text, "bold", bar="$accent", heading=1)

@@ -15,7 +15,7 @@ from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Discovery
 from oracle_tui.workbench.folder import PROJECT_MEMORY, Workbench
 from oracle_tui.workbench.outline import Outline
-from oracle_tui.workbench.subagents.runs import Run
+from oracle_tui.workbench.subagents.runs import SubagentRun
 
 NO_MEMORY = (
     "No project memory yet. In pi, /oo-onboard studies this project and proposes it, "
@@ -84,7 +84,7 @@ def _page(bench: Workbench, row: Row) -> Page:
         case Discovery() as entry:
             evidence = Note(f"Evidence: {entry.evidence}" if entry.evidence else "", MUTED)
             return Page(f"{entry.id} · {entry.status}", [entry.text, evidence])
-        case Run() as run:
+        case SubagentRun() as run:
             return _run_page(run)
         case Blocked() as entry:
             reason = Note(entry.reason, bar="$error")
@@ -120,7 +120,7 @@ def _rescue_page(bench: Workbench, rescue: Rescue) -> Page:
     return Page(f"Rescue {rescue.id} · {rescue.at.astimezone():%d %b %H:%M:%S}", parts)
 
 
-def _run_page(run: Run) -> Page:
+def _run_page(run: SubagentRun) -> Page:
     is_live = run.status == "running"
     spent = f"{dollars(run.cost_usd)} so far" if is_live else run.summary
     task, steps = Note(run.task, bar="$accent"), Note("\n".join(run.steps), MUTED)

@@ -14,7 +14,7 @@ from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import hint, label
 from oracle_tui.ui.workers import foreground
 from oracle_tui.workbench.folder import Workbench
-from oracle_tui.workbench.lifecycle import Intent, Plan, Stage, Workflow, start_work
+from oracle_tui.workbench.lifecycle import Intent, Stage, Workflow, WorkPlan, start_work
 
 INTENTS: tuple[str, ...] = get_args(Intent)
 USUAL_STAGES = (
@@ -66,7 +66,7 @@ class NewWork(Dialog[bool]):
         stages = [_stage(line) for line in self._stages.text.splitlines() if line.strip()]
         if not stages:
             raise OracleError("invalid_arguments", "There is no stage.", "Give at least one.")
-        plan = Plan(
+        plan = WorkPlan(
             title=self._title.value,
             objective=self._objective.text.strip() or self._title.value,
             workflow=self._workflow,

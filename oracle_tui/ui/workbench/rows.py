@@ -19,7 +19,7 @@ from oracle_tui.workbench.drafts import read_draft
 from oracle_tui.workbench.folder import GOAL, WORK, Workbench
 from oracle_tui.workbench.memory import Proposal, waiting_proposals
 from oracle_tui.workbench.outline import Item
-from oracle_tui.workbench.subagents.runs import Run, read_runs
+from oracle_tui.workbench.subagents.runs import SubagentRun, read_runs
 from oracle_tui.workbench.work import Work, progress, read_work
 
 ENDED_RUNS_SHOWN = 5
@@ -42,7 +42,9 @@ MARKS = {
 class Row:
     key: str
     text: str
-    subject: Item | Proposal | Run | Discovery | Blocked | Rescue | OracleError | None = None
+    subject: Item | Proposal | SubagentRun | Discovery | Blocked | Rescue | OracleError | None = (
+        None
+    )
     state: str = ""
     aside: str = ""
     file: str | None = None

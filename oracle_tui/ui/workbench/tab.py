@@ -27,7 +27,7 @@ from oracle_tui.workbench.acceptance import acceptance_warnings
 from oracle_tui.workbench.discoveries import Discovery, add_discovery, decide
 from oracle_tui.workbench.folder import Workbench
 from oracle_tui.workbench.outline import Item
-from oracle_tui.workbench.subagents.runs import Run, runs_folder, stop_run
+from oracle_tui.workbench.subagents.runs import SubagentRun, runs_folder, stop_run
 from oracle_tui.workbench.watch import changes
 
 Arguments = ParamSpec("Arguments")
@@ -147,7 +147,7 @@ class WorkbenchTab(Tab):
 
     @foreground
     async def action_stop(self) -> None:
-        if not isinstance(run := self._row.subject, Run):
+        if not isinstance(run := self._row.subject, SubagentRun):
             return
         if await self.app.confirm(f"Stop {run.agent}?", run.task, "stop it"):
             await self._change(stop_run, run)

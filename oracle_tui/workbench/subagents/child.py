@@ -11,7 +11,7 @@ from oracle_tui.pi.helper import end_helper
 from oracle_tui.pi.messages import Json, text_of
 from oracle_tui.rpc import LONGEST_LINE, Peer
 from oracle_tui.text import one_line, printable
-from oracle_tui.workbench.subagents.runs import Run
+from oracle_tui.workbench.subagents.runs import SubagentRun
 
 STEP_WIDTH = 120
 ERROR_WIDTH = 500
@@ -23,7 +23,7 @@ async def run_child(
     link: asyncio.Future[Peer],
     prompt: str,
     project: Path,
-    run: Run,
+    run: SubagentRun,
     on_change: Callable[[], None],
 ) -> None:
     """Run pi and record its events in `run`. The process never outlives this call."""
@@ -73,7 +73,7 @@ def add_usage(total: Json, usage: Json) -> Json:
     return added
 
 
-def _apply_event(run: Run, event: Json) -> bool:
+def _apply_event(run: SubagentRun, event: Json) -> bool:
     """Whether the event changed the run."""
     match event:
         case {"type": "tool_execution_start", "toolName": name, "args": dict(arguments)}:
@@ -88,7 +88,7 @@ def _apply_event(run: Run, event: Json) -> bool:
     return True
 
 
-def _apply_reply(run: Run, message: Json) -> None:
+def _apply_reply(run: SubagentRun, message: Json) -> None:
     """pi exits 0 even when its model call failed, so only the reply tells of that."""
     run.usage = add_usage(run.usage, message["usage"])
     run.model = f"{message['provider']}/{message['model']}"

@@ -18,7 +18,7 @@ from oracle_tui.workbench.subagents.child import run_child
 from oracle_tui.workbench.subagents.lending import Loan
 from oracle_tui.workbench.subagents.models import image_paths, model_options
 from oracle_tui.workbench.subagents.roles import ROLES, Task
-from oracle_tui.workbench.subagents.runs import Run, recorded, save_run
+from oracle_tui.workbench.subagents.runs import SubagentRun, recorded, save_run
 from oracle_tui.workbench.text import require_text
 from oracle_tui.workbench.work import current_work_text
 
@@ -43,10 +43,10 @@ class Delegation:
     pi: Pi
     progress: Callable[[str], None]
 
-    async def run(self, tasks: Sequence[Task]) -> list[Run]:
+    async def run(self, tasks: Sequence[Task]) -> list[SubagentRun]:
         """All tasks are checked before any starts. One that fails does not stop the others."""
         launches = [await self._prepare(task) for task in tasks]
-        runs = [Run(agent=task.agent, task=without_surrogates(task.task)) for task in tasks]
+        runs = [SubagentRun(agent=task.agent, task=without_surrogates(task.task)) for task in tasks]
 
         def report_progress() -> None:
             self.progress("\n".join(map(_progress_line, runs)))
@@ -56,7 +56,9 @@ class Delegation:
                 group.create_task(self._run_one(run, launch, report_progress))
         return runs
 
-    async def _run_one(self, run: Run, launch: _Launch, on_change: Callable[[], None]) -> None:
+    async def _run_one(
+        self, run: SubagentRun, launch: _Launch, on_change: Callable[[], None]
+    ) -> None:
         def changed() -> None:
             save_run(self.bench, run)
             on_change()
@@ -87,7 +89,7 @@ class Delegation:
                 await asyncio.to_thread(self._keep_report, run)
         on_change()
 
-    def _keep_report(self, run: Run) -> None:
+    def _keep_report(self, run: SubagentRun) -> None:
         """A report that cannot be filed still reaches the agent."""
         if run.status == "done":
             try:
@@ -131,6 +133,6 @@ def _slots(loop: asyncio.AbstractEventLoop, limit: int) -> asyncio.Semaphore:
     return asyncio.Semaphore(limit)
 
 
-def _progress_line(run: Run) -> str:
+def _progress_line(run: SubagentRun) -> str:
     doing = f"\n  {run.steps[-1]}" if run.steps and run.status == "running" else ""
     return run.summary + doing

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from oracle_tui import rpc
 from oracle_tui.errors import OracleError
-from oracle_tui.pi.manifest import Manifest
+from oracle_tui.pi.manifest import BridgeManifest
 from oracle_tui.pi.messages import Json, text_of
 from oracle_tui.pi.primitives import Pi
 from oracle_tui.side.toolbox import run_read_only_bash
@@ -19,7 +19,7 @@ class Loan:
     """The tools that one subagent borrows."""
 
     pi: Pi
-    manifest: Manifest
+    manifest: BridgeManifest
     has_read_only_shell: bool
 
     @classmethod
@@ -38,7 +38,9 @@ class Loan:
                 f"This pi session allows none of {agent}'s tools: {', '.join(role.tools)}.",
                 "Do without it.",
             )
-        manifest = Manifest(borrowed_tools=tools, borrows_rewriting=allowance.rewrites_requests)
+        manifest = BridgeManifest(
+            borrowed_tools=tools, borrows_rewriting=allowance.rewrites_requests
+        )
         return cls(pi, manifest, has_read_only_shell)
 
     @property

@@ -17,7 +17,7 @@ from oracle_tui.workbench.folder import Workbench
 RUNS_KEPT = 20
 
 
-class Run(msgspec.Struct, rename="camel", kw_only=True):
+class SubagentRun(msgspec.Struct, rename="camel", kw_only=True):
     version: int = 1
     id: str = msgspec.field(default_factory=lambda: f"{now():%Y%m%d%H%M%S%f}-{os.urandom(2).hex()}")
     agent: str
@@ -53,12 +53,12 @@ def runs_folder(bench: Workbench) -> Path:
     return private_dir(bench.state_dir / "runs")
 
 
-def save_run(bench: Workbench, run: Run) -> None:
+def save_run(bench: Workbench, run: SubagentRun) -> None:
     write_atomically(runs_folder(bench) / f"{run.id}.json", msgspec.json.encode(run))
 
 
 @contextmanager
-def recorded(bench: Workbench, run: Run) -> Iterator[None]:
+def recorded(bench: Workbench, run: SubagentRun) -> Iterator[None]:
     """List `run` as alive for as long as this lasts, and then keep how it ended."""
     for old in read_runs(bench)[RUNS_KEPT:]:
         if old.status != "running":
@@ -73,14 +73,14 @@ def recorded(bench: Workbench, run: Run) -> Iterator[None]:
             _lock(bench, run).unlink()
 
 
-def read_runs(bench: Workbench) -> list[Run]:
+def read_runs(bench: Workbench) -> list[SubagentRun]:
     """Newest first."""
     runs = []
     for path in sorted(runs_folder(bench).glob("*.json"), reverse=True):
         # The lock comes first: a run that ends saves its record before it lets go.
         is_alive = is_locked(path.with_suffix(".lock"))
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            run = msgspec.json.decode(path.read_bytes(), type=Run)
+            run = msgspec.json.decode(path.read_bytes(), type=SubagentRun)
             if run.status == "running" and not is_alive:
                 run.status, run.error = "failed", "The session that started it has ended."
                 run.ended_at = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
@@ -88,12 +88,12 @@ def read_runs(bench: Workbench) -> list[Run]:
     return runs
 
 
-def stop_run(bench: Workbench, run: Run) -> None:
+def stop_run(bench: Workbench, run: SubagentRun) -> None:
     """While the lock is held, the pid is still that of the run's own pi."""
     if run.pid and is_locked(_lock(bench, run)):
         with suppress(ProcessLookupError):
             os.kill(run.pid, signal.SIGTERM)
 
 
-def _lock(bench: Workbench, run: Run) -> Path:
+def _lock(bench: Workbench, run: SubagentRun) -> Path:
     return runs_folder(bench) / f"{run.id}.lock"

@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 from oracle_tui.errors import OracleError
 from oracle_tui.workbench.web.addresses import checked_addresses, is_public, web_url
 from oracle_tui.workbench.web.client import new_client, proxy_for
-from oracle_tui.workbench.web.page import LARGEST_PAGE, Page
+from oracle_tui.workbench.web.page import LARGEST_PAGE, WebPage
 
 MOST_REDIRECTS = 5
 TIME_LIMIT = 30
@@ -22,7 +22,7 @@ TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh")
 
 
 class Download(NamedTuple):
-    page: Page
+    page: WebPage
     is_html: bool
 
 
@@ -72,7 +72,7 @@ async def _get(url: httpx.URL, target: httpx.URL, proxy: str | None) -> Download
         body = await _limited_body(url, response)
     _, text = html_to_unicode(content_type, body[:LARGEST_PAGE])
     is_html = media_type in HTML_TYPES if media_type else text.lstrip().startswith("<")
-    return Download(Page(str(url), text, is_cut=len(body) > LARGEST_PAGE), is_html)
+    return Download(WebPage(str(url), text, is_cut=len(body) > LARGEST_PAGE), is_html)
 
 
 async def _limited_body(url: httpx.URL, response: httpx.Response) -> bytes:

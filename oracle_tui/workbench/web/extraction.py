@@ -12,7 +12,7 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring, tostring
 
-from oracle_tui.workbench.web.page import LARGEST_PAGE, Page
+from oracle_tui.workbench.web.page import LARGEST_PAGE, WebPage
 
 LIMITS = {resource.RLIMIT_CPU: 20, resource.RLIMIT_AS: 1024**3, resource.RLIMIT_CORE: 0}
 CLUTTER = (
@@ -32,7 +32,7 @@ LEAST_SHARE = 0.3
 BULK_OF_PROSE = 0.8
 
 
-def extract(page: Page) -> Page:
+def extract(page: WebPage) -> WebPage:
     parser = HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     # lxml refuses a document without any element.
     tree = document_fromstring(f"{page.content}<br>".encode(), parser)
@@ -54,7 +54,7 @@ def extract(page: Page) -> Page:
     markdown = (converted.content or "").strip()
     is_too_deep = bool(parser.error_log.filter_from_fatals() or converted.warnings)
     is_cut = page.is_cut or is_too_deep or len(markdown) > LARGEST_PAGE
-    return Page(page.url, markdown[:LARGEST_PAGE], title, is_cut)
+    return WebPage(page.url, markdown[:LARGEST_PAGE], title, is_cut)
 
 
 def _simplify(tree: HtmlElement) -> None:
@@ -123,5 +123,5 @@ if __name__ == "__main__":
     for kind, most in LIMITS.items():
         with suppress(ValueError):  # The limit is lower already, or macOS does not offer it.
             resource.setrlimit(kind, (most, most))
-    html = msgspec.json.decode(sys.stdin.buffer.read(), type=Page)
+    html = msgspec.json.decode(sys.stdin.buffer.read(), type=WebPage)
     sys.stdout.buffer.write(msgspec.json.encode(extract(html)))

@@ -12,7 +12,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.locations import PYTHON
 from oracle_tui.text import one_line, printable
 from oracle_tui.workbench.web.download import download
-from oracle_tui.workbench.web.page import Page
+from oracle_tui.workbench.web.page import WebPage
 
 # pi wants a tool's result within 50 KB and 2,000 lines, and a character can take four bytes.
 PART_CHARACTERS = 20_000
@@ -23,8 +23,8 @@ CUT_NOTICE = "[Some of the page is missing: it is too long, or nested too deeply
 
 
 @dataclass(frozen=True)
-class Part:
-    page: Page
+class PagePart:
+    page: WebPage
     offset: int
     end: int
 
@@ -44,10 +44,10 @@ class Part:
         return "\n\n".join(parts)
 
 
-_recent: dict[str, Page] = {}
+_recent: dict[str, WebPage] = {}
 
 
-async def fetch(url: str, offset: int, web: Web) -> Part:
+async def fetch(url: str, offset: int, web: Web) -> PagePart:
     """Later parts come from the same download as the first, so that offsets stay true."""
     page = _recent.pop(url, None)
     if page is None or offset == 0:
@@ -61,10 +61,10 @@ async def fetch(url: str, offset: int, web: Web) -> Part:
             f"The page has only {len(page.content):,} characters.",
             "Give a smaller offset.",
         )
-    return Part(page, offset, _part_end(page.content, offset))
+    return PagePart(page, offset, _part_end(page.content, offset))
 
 
-async def _read(url: str, web: Web) -> Page:
+async def _read(url: str, web: Web) -> WebPage:
     page, is_html = await download(url, web.allow_hosts)
     is_binary = "\0" in page.content[:1000]
     if is_html and not is_binary:
@@ -76,10 +76,10 @@ async def _read(url: str, web: Web) -> Page:
             f"{page.url} has no readable text; it may need JavaScript or a sign-in.",
             "Try another source.",
         )
-    return Page(page.url, content, printable(page.title), page.is_cut)
+    return WebPage(page.url, content, printable(page.title), page.is_cut)
 
 
-async def _as_markdown(page: Page) -> Page:
+async def _as_markdown(page: WebPage) -> WebPage:
     process = await asyncio.create_subprocess_exec(
         *PYTHON, f"{__package__}.extraction", stdin=PIPE, stdout=PIPE, stderr=PIPE
     )
@@ -89,7 +89,7 @@ async def _as_markdown(page: Page) -> Page:
         with suppress(ProcessLookupError):
             process.kill()
     if not process.returncode:
-        return msgspec.json.decode(output, type=Page)
+        return msgspec.json.decode(output, type=WebPage)
     if process.returncode < 0:  # Its limits end it with a signal.
         cause = "it takes too much time or memory"
     else:

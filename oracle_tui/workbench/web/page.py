@@ -5,7 +5,7 @@ from msgspec import Struct
 LARGEST_PAGE = 5 * 1024 * 1024
 
 
-class Page(Struct, frozen=True):
+class WebPage(Struct, frozen=True):
     url: str
     content: str
     title: str = ""

@@ -29,7 +29,7 @@ NEXT_STEPS = {
 
 
 @dataclass(frozen=True)
-class Service:
+class SearchService:
     name: str
     key_name: str
     base_url: Callable[[Web], str]
@@ -38,7 +38,7 @@ class Service:
 
 
 SERVICES = {
-    "exa": Service(
+    "exa": SearchService(
         name="Exa",
         key_name="exaApiKey",
         base_url=lambda web: web.exa_url,
@@ -50,7 +50,7 @@ SERVICES = {
             "contents": {"highlights": {"maxCharacters": EXCERPT_LENGTH}},
         },
     ),
-    "tavily": Service(
+    "tavily": SearchService(
         name="Tavily",
         key_name="tavilyApiKey",
         base_url=lambda web: web.tavily_url,
@@ -82,7 +82,7 @@ class Hit(msgspec.Struct):
     excerpt: str
 
 
-class Found(msgspec.Struct):
+class SearchResults(msgspec.Struct):
     provider: str
     results: list[Hit]
     warnings: list[str]
@@ -90,7 +90,7 @@ class Found(msgspec.Struct):
 
 async def search(
     query: str, limit: int, provider: Literal["exa", "tavily"] | None, settings: Settings, web: Web
-) -> Found:
+) -> SearchResults:
     """Ask the named service; with none named, each one that has a key, until one answers."""
     require_text(query=query)
     query = without_surrogates(query.strip())
@@ -103,7 +103,7 @@ async def search(
             except OracleError as error:
                 failures.append(error)
             else:
-                return Found(name, hits, [failure.message for failure in failures])
+                return SearchResults(name, hits, [failure.message for failure in failures])
     if failures:
         message = " ".join(failure.message for failure in failures)
         raise OracleError(failures[0].code, message, failures[0].next_step)
@@ -116,7 +116,7 @@ async def search(
     )
 
 
-async def _ask(service: Service, key: str, query: str, limit: int, web: Web) -> list[Hit]:
+async def _ask(service: SearchService, key: str, query: str, limit: int, web: Web) -> list[Hit]:
     def failed(what: str, status: int = 0) -> OracleError:
         message = f"{service.name} {one_line(what.replace(key, '[redacted]'), 400).rstrip('.')}."
         return OracleError("search_failed", message, NEXT_STEPS.get(status, "Try again later."))
