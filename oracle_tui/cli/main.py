@@ -24,6 +24,7 @@ COMMANDS = {
     "rename": "give a job a title of your own",
     "clean": "delete ended jobs",
     "search": "find jobs by question or answer",
+    "compare": "print where a council's answers agree and differ",
     "apply": "apply the patches in an answer",
     "auth": "sign in to ChatGPT or Grok",
     "doctor": "check the set-up, without sending anything",

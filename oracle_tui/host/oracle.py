@@ -59,6 +59,7 @@ class JobFollower:
             self._wake_ups.add_if_due(job)
             self._announce_need(job)
             self._count_cost(job)
+        self._wake_ups.release(self._current.values())
         self._supervise(any(job.is_runnable for job in self._current.values()))
         if (footer := self._summary()) != self._footer:
             self._footer = footer

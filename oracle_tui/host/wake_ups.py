@@ -5,13 +5,15 @@ is idle, and counts as delivered only when the session holds it.
 """
 
 import asyncio
+from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from oracle_tui.host.host import Host
-from oracle_tui.host.wake_up_text import readable_answer, short_answer, wake_up_text
+from oracle_tui.host.wake_up_text import short_answer, wake_up_card, wake_up_text
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.hosts import live_hosts
@@ -33,6 +35,8 @@ class Key(NamedTuple):
 class Pending:
     job: Job
     due_since: datetime
+    is_held: bool = False
+    """Whether it had to wait for other members of its council."""
     is_sent: bool = False
 
 
@@ -41,6 +45,7 @@ class WakeUps:
         self._host = host
         self._store = store
         self._session_file = host.session.session_file
+        self._ended: dict[Key, Pending] = {}
         self._pending: dict[Key, Pending] = {}
         self._changed = asyncio.Event()
         self._stopped_at: datetime | None = None
@@ -55,9 +60,27 @@ class WakeUps:
 
     def add_if_due(self, job: Job) -> None:
         if self._is_due(job):
-            pending = Pending(job, job.completed_at or now())
-            self._pending.setdefault(Key(job.id, job.attempt), pending)
-            self._changed.set()
+            self._ended.setdefault(
+                Key(job.id, job.attempt), Pending(job, job.completed_at or now())
+            )
+
+    def release(self, jobs: Collection[Job]) -> None:
+        """Queue what has ended, unless its council is still at work. `jobs` hold all open ones."""
+        paused = {job.thread_id for job in jobs if job.needs}
+        at_work = {
+            job.group_id
+            for job in jobs
+            if not job.has_ended
+            and job.thread_id not in paused
+            and reports.asked_by(job, self._session_file)
+        }
+        for key, pending in list(self._ended.items()):
+            if pending.job.group_id in at_work:
+                pending.is_held = True
+            else:
+                pending.due_since = now() if pending.is_held else pending.due_since
+                self._pending.setdefault(key, self._ended.pop(key))
+                self._changed.set()
 
     async def run(self) -> None:
         while True:
@@ -96,9 +119,10 @@ class WakeUps:
 
     async def _in_session(self) -> set[Key]:
         return {
-            Key(details.get("jobId", ""), details.get("attempt", 0))
+            Key(told.get("jobId", ""), told.get("attempt", 0))
             for details in await self._host.pi.custom_entries(WAKE_UP)
             if details
+            for told in (details, *details.get("others", ()))
         }
 
     def _drop_finished(self, in_session: set[Key]) -> None:
@@ -114,18 +138,22 @@ class WakeUps:
         """All of them start one turn, unless they fell due before the person stopped the agent."""
         stopped_at = self._stopped_at
         wakes = any(not stopped_at or self._pending[key].due_since > stopped_at for key in keys)
+        by_group = defaultdict(list)
         for key in keys:
-            pending = self._pending[key]
-            pending.is_sent = True  # Before the call, so that `_on_settled` can reset it meanwhile.
+            by_group[self._pending[key].job.group_id].append(self._pending[key])
+        for number, members in enumerate(by_group.values(), 1):
+            for pending in members:
+                pending.is_sent = True  # Before the call, so that `_on_settled` can reset it.
             was_taken = await self._host.pi.send_message(
-                self._message(pending.job),
-                trigger_turn=wakes and key == keys[-1],
+                self._message([pending.job for pending in members]),
+                trigger_turn=wakes and number == len(by_group),
                 only_if_idle=True,
             )
             if was_taken:
                 self._changed.set()
             else:
-                pending.is_sent = False
+                for pending in members:
+                    pending.is_sent = False
 
     def _mark_delivered(self, job: Job) -> None:
         if reports.asked_by(job, self._session_file):
@@ -133,8 +161,10 @@ class WakeUps:
         if job.status != "complete" or short_answer(self._store, job):
             self._store.mark(job, "read")
 
-    def _message(self, job: Job) -> Json:
-        text = wake_up_text(self._store, job)
-        details: Json = {"jobId": job.id, "status": job.status, "attempt": job.attempt}
-        card = reports.job_card(job, readable_answer(self._store, job))
+    def _message(self, jobs: list[Job]) -> Json:
+        """One message for a job, or for the members of a council that have ended."""
+        jobs = sorted(jobs, key=lambda job: job.created_at)
+        first, *others = ({"jobId": j.id, "status": j.status, "attempt": j.attempt} for j in jobs)
+        details: Json = {**first, "others": others} if others else first
+        text, card = wake_up_text(self._store, jobs), wake_up_card(self._store, jobs)
         return custom_message(WAKE_UP, text, card=card, **details)

@@ -69,6 +69,10 @@ class OneJob(Parameters):
     job_id: Annotated[str, Meta(description="An id, or last")]
 
 
+class Compare(OneJob):
+    model: Annotated[str, Meta(description="PROVIDER/ID of a pi model, if the user names one")] = ""
+
+
 class Wait(OneJob):
     timeout_seconds: Annotated[
         Annotated[float, Meta(ge=0)] | None, Meta(description="Omit it to wait as long as possible")
@@ -199,6 +203,21 @@ async def oracle_wait(context: Context, params: Wait) -> Result:
     with suppress(TimeoutError):
         await asyncio.wait_for(client.wait(job.id), seconds)
     return _report(context, client.store, client.store.get(job.id))
+
+
+@tool(
+    "Where the answers of a job's council agree and differ. A pi model is paid for that.",
+    Touches.FOR_GOOD | Touches.INTERNET,
+    in_pi=False,
+)
+@checks.with_known_codes
+async def oracle_compare(context: Context, params: Compare) -> Result:
+    from oracle_tui.council.comparison import council_report
+
+    store = JobStore()
+    job = reports.project_job(store, params.job_id, context.project)
+    text, details = await council_report(store, job, params.model.strip() or None)
+    return Result(reports.as_outside_text(text), details)
 
 
 async def sign_in(context: Context, provider: str) -> str:

@@ -87,6 +87,18 @@ async def status(context: Context, text: str) -> str | Result:
     return Result(report, card=reports.job_card(job, "", listing if recent[1:] else ""))
 
 
+@command("oracle-compare", "[job-id] [PROVIDER/ID] Compare a council's answers", complete=_any_job)
+async def compare(context: Context, text: str) -> Result:
+    from oracle_tui.council.comparison import council_report
+
+    store, words = JobStore(), text.split()
+    model = next((word for word in words if "/" in word), None)
+    reference = next((word for word in words if word != model), LAST)
+    job = reports.project_job(store, reference, context.project)
+    report, _ = await council_report(store, job, model)
+    return Result(report, card=Card(title=one_line(job.title), markdown=report))
+
+
 @command("oracle-cancel", "<job-id> Cancel an oracle job", complete=_open_job)
 async def cancel(context: Context, text: str) -> Result:
     if not text:

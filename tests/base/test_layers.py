@@ -11,7 +11,7 @@ from oracle_tui.locations import PACKAGE
 
 LAYERS = (
     {"pack", "providers", "pi"},
-    {"jobs", "answers", "side", "advisor", "workbench", "guard"},
+    {"jobs", "answers", "council", "side", "advisor", "workbench", "guard"},
     {"tools"},
     {"cli", "host", "ui", "__main__"},
 )

@@ -11,12 +11,14 @@ from hypothesis import strategies as st
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
+from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.providers.contract import Paused
 from tests.support.pi import PI, RpcPi, calls, entries_of
 from tests.support.pi_jobs import answer, running_job
 from tests.support.repos import make_repo
+from tests.support.stored_jobs import queued_job
 from tests.support.tmux import Tmux
 from tests.support.waiting import wait_for
 
@@ -204,3 +206,27 @@ def test_the_person_sees_cards_and_the_model_the_whole_text(model, repo):
     for clutter in (handle.id, "response.md", "oracle-job-wakeup", "outside text"):
         assert clutter not in screen
     assert f"Oracle job {handle.id} is complete." in model.requests[-1]["raw"]
+
+
+def test_a_council_wakes_once_when_each_member_has_ended_or_paused(model, repo):
+    store = JobStore()
+    with RpcPi(repo) as pi:
+        pi.prompt("Hello")
+        asked = queued_job(repo, session_id=pi.host.session_file, also=["grok", "model:a/b"])
+        first, second, third = (StoredJobHandle(store, job) for job in store.group(asked))
+        for handle in (first, second, third):
+            handle.enter("awaiting_response")
+        answer(first, "See src/app.py:2.")
+        answer(third, "The fault is at app.py:1.")
+        wait_for(lambda: pi.footer() == "oracle: 1 running · 2 unread")
+
+        text = woken_by(pi, first, lambda: second.pause(Paused("sign_in", "Sign in to Grok.")))
+        assert text.startswith(f"Oracle job {first.id} is complete.\n")
+        assert f"Oracle job {third.id} is complete." in text and "Heavy, paused (sign_in)" in text
+        assert "`src/app.py:1-2` named by A, C" in text
+        assert len(wake_ups(pi.session_file)) == 1
+        wait_for(lambda: store.has_mark(third.job, "delivered"))
+
+        second.move("queued", "Signed in")
+        assert first.id not in woken_by(pi, second, lambda: answer(second))
+        assert (len(wake_ups(pi.session_file)), len(model.requests)) == (2, 3)

@@ -108,7 +108,7 @@ def test_every_schema_keeps_to_what_all_providers_take():
                 check(inner)
 
     tools = registry.declared(Tool, registry.MODULES)
-    assert len(tools) == 19
+    assert len(tools) == 20
     for tool in tools.values():
         check(tool.spec["parameters"])
 

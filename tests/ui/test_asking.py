@@ -106,17 +106,15 @@ async def test_secrets_inside_files_are_named_before_sending(repo):
         await sees(pilot, "2 files", absent=["redacted"])
 
 
-async def test_a_second_opinion_repeats_the_question_and_then_switches(project, site):
+async def test_a_second_opinion_repeats_the_question_and_makes_a_council(project, site):
     answered_job(project, "ChatGPT says no.", "Is it safe?", paths=["src"])
     with grok_site():
         async with window(project) as pilot:
             await pilot.press("S")
             await sees(pilot, "Grok · Heavy", "Is it safe?", "3 files")
             await pilot.press("ctrl+s")
-            await sees(pilot, "Grok Heavy ·", absent=["ChatGPT says no."])
+            await sees(pilot, "+ Grok Heavy", "Grok Heavy ·", absent=["ChatGPT says no."])
             await pilot.press("S")
-            await sees(pilot, "ChatGPT says no.")
-            await pilot.press("S")
-            await sees(pilot, "Grok Heavy ·")
+            await sees(pilot, "A: ChatGPT Pro", "ChatGPT says no.", "B: Grok Heavy")
     second, first = JobStore().jobs()
     assert (second.title, second.paths) == (first.title, ["src"])

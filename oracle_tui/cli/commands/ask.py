@@ -4,6 +4,8 @@ import asyncio
 import os
 from argparse import ArgumentParser, Namespace
 
+from msgspec import structs
+
 from oracle_tui.cli.input import absolute_paths, read_input
 from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_for_all
 from oracle_tui.cli.output import print_text, show, tell
@@ -40,6 +42,7 @@ def configure(parser: ArgumentParser) -> None:
         )
     add("--also", metavar="TARGET", action="append", default=[], help=ALSO_HELP)
     add("--follow-up", metavar="JOB", help="continue that job's thread, by default with its paths")
+    add("--with-others", action="store_true", help="in a follow-up, quote the rest of its council")
     add("--conversation", metavar="URL", help="continue a conversation from the site")
     add("--base", metavar="REF", help="what the pending changes are compared with")
     add("--dry-run", action="store_true", help="show what would be sent, and send nothing")
@@ -58,6 +61,8 @@ def run(args: Namespace) -> int:
         conversation=args.conversation,
         base=args.base,
     )
+    if args.with_others:
+        question = _with_other_answers(question)
     if args.dry_run:
         return _dry_run(args, question)
     client = WorkerClient()
@@ -89,6 +94,17 @@ def _wait_and_show(args: Namespace, store: JobStore, job: Job) -> int:
         else:
             show_job(args, store, member)
     return exit_status(*members)
+
+
+def _with_other_answers(question: Question) -> Question:
+    from oracle_tui.council.opinions import with_other_answers
+
+    if question.follow_up is None or question.also:
+        message = "--with-others goes with a follow-up to one member of a council."
+        raise OracleError("usage", message, "Name it with --follow-up JOB, and leave out --also.")
+    store = JobStore()
+    member = store.find(question.follow_up, question.project)
+    return structs.replace(question, prompt=with_other_answers(store, member, question.prompt))
 
 
 def _options(args: Namespace) -> dict[str, str]:

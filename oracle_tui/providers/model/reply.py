@@ -20,7 +20,7 @@ def answer_from(reply: Reply, request: Request, model: PiModel, handle: JobHandl
     usage = reply.message["usage"]
     tokens_read = usage["input"] + usage["cacheRead"] + usage["cacheWrite"]
     handle.log(f"{tokens_read:,} tokens in, {usage['output']:,} out, ${reply.cost_usd:.4f}")
-    if cause := _why_unfinished(reply):
+    if cause := why_unfinished(reply):
         raise call_failed(handle, f"{model.name} {cause}", reply.text)
 
     provider, _, requested = model.name.partition("/")
@@ -47,7 +47,7 @@ def call_failed(handle: JobHandle, cause: str, partial: str = "") -> OracleError
     return OracleError("model_call_failed", f"{cause.rstrip('.')}.", next_step)
 
 
-def _why_unfinished(reply: Reply) -> str | None:
+def why_unfinished(reply: Reply) -> str | None:
     if reply.error:
         return f"failed: {one_line(reply.error, 400)}"
     if (reason := reply.message["stopReason"]) != "stop":

@@ -6,6 +6,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import PROVIDERS, SITES, Selection
 from oracle_tui.providers.descriptor import Option, Provider
+from oracle_tui.providers.model.descriptor import PROVIDER as PI_MODELS
 from oracle_tui.providers.settings import default_of
 from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.window import Choice, Window
@@ -41,6 +42,33 @@ async def choose_target(app: Window, current: Selection, *, in_thread: bool) -> 
     if chosen and not chosen.requested:
         chosen = await _with_option(app, chosen, chosen.descriptor.choice)
     return chosen if chosen and chosen.requested else current
+
+
+async def choose_others(app: Window, first: Selection, others: list[Selection]) -> list[Selection]:
+    """Let the user add one further member to a council, or take one out."""
+    offered = [it for provider in PROVIDERS.values() for it in await _targets(app, provider, first)]
+    choices = [Choice(target_name(it), it, "take out") for it in others]
+    for target in offered:
+        if target != first and target not in others:
+            name = target_name(target) + ("" if target.requested else " · enter a name…")
+            choices.append(Choice(name, target, "signed out" if is_signed_out(app, target) else ""))
+    chosen = await app.choose("Also ask", choices)
+    if chosen in others:
+        return [other for other in others if other != chosen]
+    if chosen and not chosen.requested:
+        chosen = await _with_option(app, chosen, chosen.descriptor.choice)
+    return [*others, chosen] if chosen and chosen.requested else others
+
+
+async def choose_pi_model(app: Window, title: str, effect: str) -> str | None:
+    """One of pi's models, for a call that costs money."""
+    default = default_of(PI_MODELS.choice, app.config)
+    if names := await _pi_models(app):
+        return await app.choose(
+            title, [Choice(it, it, current=it == default) for it in names], effect
+        )
+    advice = f"Name {PI_MODELS.choice.description}. It is billed to pi's account."
+    return await app.ask(LineEntry(title, advice, default, effect=effect))
 
 
 async def _targets(app: Window, provider: Provider, current: Selection) -> list[Selection]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from oracle_tui.jobs.notify import is_news
 from oracle_tui.jobs.queue import positions
 from oracle_tui.jobs.record import Job
-from oracle_tui.jobs.store import JobStore
+from oracle_tui.jobs.store import JobStore, groups
 
 Loaded = dict[str, tuple[Job, bool] | None]
 """By id: the job and whether it is unread, or None for one that is gone."""
@@ -62,24 +62,24 @@ class Inbox:
         return self.shows_all or job.project_id == self._project_id
 
     def listed(self) -> list[Job]:
-        """The latest thread first, and each thread in the order that it was asked."""
+        """The latest thread first, each in the order that it was asked, and a council as one."""
         threads = defaultdict(list)
         for job in sorted(self._in_scope(), key=_CREATED_AT):
             threads[job.thread_id].append(job)
-        latest_first = sorted(threads.values(), key=lambda jobs: jobs[-1].created_at, reverse=True)
-        return [job for thread in latest_first for job in thread]
+        councils: defaultdict[str, list[Job]] = defaultdict(list)
+        for thread in threads.values():
+            councils[thread[0].group_id] += thread
+        latest_first = sorted(
+            councils.values(), key=lambda jobs: max(map(_CREATED_AT, jobs)), reverse=True
+        )
+        return [job for jobs in latest_first for job in jobs]
 
     def thread(self, job: Job) -> list[Job]:
         jobs = (other for other in self.jobs.values() if other.thread_id == job.thread_id)
         return sorted(jobs, key=_CREATED_AT)
 
-    def other_opinion(self, job: Job) -> Job | None:
-        """The next job, going round, that put the same question to another provider."""
-        first = job.group_id
-        opinions = (o for o in self.jobs.values() if first == o.group_id)
-        others = [o for o in opinions if o.id != job.id and o.status != "cancelled"]
-        later = [other for other in others if other.created_at >= job.created_at]
-        return min(later or others, key=_CREATED_AT, default=None)
+    def group(self, job: Job) -> list[Job]:
+        return groups(self.jobs.values()).get(job.group_id, [job])
 
     def counts(self) -> Counts:
         jobs = self._in_scope()

@@ -56,6 +56,7 @@ class JobList(LineList[Job]):
         super().__init__(self._row, lambda job: job.id)
         self._inbox = inbox
         self._replies: set[str] = set()
+        self._further_members: set[str] = set()
         self._clock: Timer | None = None
         self._tick_seconds = 0
         self._widths = Widths(0, 0, 0, STATE_WIDTH)
@@ -67,10 +68,12 @@ class JobList(LineList[Job]):
     def show(self, jobs: list[Job], select: str | None = None) -> None:
         pairs = pairwise(jobs)
         self._replies = {job.id for above, job in pairs if above.thread_id == job.thread_id}
+        shown = {job.id for job in jobs}
+        self._further_members = {job.id for job in jobs if job.first_of_group in shown}
         newest, shows_all = jobs[:MOST_MEASURED], self._inbox.shows_all
         self._widths = Widths(
             project=_widest(_project(job) for job in newest if shows_all),
-            title=_widest(job.title for job in newest),
+            title=_widest(map(self._title, newest)),
             model=_widest(map(_model, newest)),
             state=max(STATE_WIDTH, _widest(map(self._state, newest))),
         )
@@ -92,14 +95,21 @@ class JobList(LineList[Job]):
             left += _column(_project(job), widths.project, "$text-accent") + " "
         if job.id in self._replies:
             left += label("└ ", FAINT)
+        elif job.id in self._further_members:
+            left += label("+ ", FAINT)
         title_style = MUTED if job.status == "cancelled" else ""
-        left += label(job.title, "bold" if is_unread else title_style)
+        left += label(self._title(job), "bold" if is_unread else title_style)
         state_style = MUTED if job.status == "complete" else colour
         right = label(self._state(job).rjust(widths.state), state_style)
         room = width - MARGINS - widths.project - widths.model - widths.state
         if room >= min(widths.title, NARROWEST_TITLE):
             right = label(" ") + _column(_model(job), widths.model, MUTED) + " " + right
         return spread(left, right, width)
+
+    def _title(self, job: Job) -> str:
+        """A council's question stands once, on its first member."""
+        is_repeat = job.id in self._further_members and job.id not in self._replies
+        return one_line(job.selection.full_name) if is_repeat else job.title
 
     def _state(self, job: Job) -> str:
         if job.needs:

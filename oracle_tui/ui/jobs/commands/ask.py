@@ -7,6 +7,7 @@ from msgspec import structs
 from oracle_tui import locations
 from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.record import Job
+from oracle_tui.providers.catalog import SITES
 from oracle_tui.text import one_line
 from oracle_tui.ui.jobs.commands.context import CommandContext, JobChosen
 
@@ -31,18 +32,36 @@ async def follow_up(context: CommandContext, job: Job) -> None:
 
 
 async def second_opinion(context: CommandContext, job: Job) -> None:
-    if other := context.inbox.other_opinion(job):
-        context.post(JobChosen(other))
-        return
-    question = Question(
+    """Make a council of a job, or open the one that it is in."""
+    from oracle_tui.council.opinions import with_other_answers
+    from oracle_tui.ui.jobs.council_screen import CouncilScreen, Wish
+
+    members = context.inbox.group(job)
+    wish: Wish | None = Wish("add_member", job)
+    if len(members) > 1:
+        wish = await context.app.ask(CouncilScreen(context.store, members, job))
+    match wish:
+        case Wish("go_to", member):
+            context.post(JobChosen(member))
+        case Wish("add_member", member):
+            await _ask(context, "Ask another model", f"second-{job.id}", _again(context, members))
+        case Wish("put_others", member):
+            prompt = with_other_answers(context.store, member)
+            question = Question(project=member.project, follow_up=member.id, prompt=prompt)
+            await _ask(context, "Put the other answers to it", f"others-{member.id}", question)
+
+
+def _again(context: CommandContext, members: list[Job]) -> Question:
+    """The same question, at first for a site that has not had it."""
+    job, asked = members[0], {member.selection.provider for member in members}
+    return Question(
         project=job.project,
         prompt=context.store.folder(job.id).read_prompt(),
         paths=[path for path in job.paths if (job.project / path).exists()] or job.paths,
         base=job.base,
-        provider="grok" if job.selection.provider == "chatgpt" else "chatgpt",
+        provider=next((site for site in SITES if site not in asked), None),
         joins=job.group_id,
     )
-    await _ask(context, "Second opinion", f"second-{job.id}", question)
 
 
 async def _ask(context: CommandContext, title: str, purpose: str, question: Question) -> None:

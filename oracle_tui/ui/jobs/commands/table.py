@@ -96,7 +96,7 @@ TABLE: tuple[ListCommand | JobCommand, ...] = (
     ListCommand(ask.new, "n", "Ask a new question", "new"),
     ListCommand(ask.review, "r", "Have the pending changes reviewed", "review", _no_repository),
     JobCommand(ask.follow_up, "f", _can_follow_up, "Ask a follow-up in this thread", "follow up"),
-    JobCommand(ask.second_opinion, "S", _any, "Ask a second provider, or switch to its answer"),
+    JobCommand(ask.second_opinion, "S", _any, "Ask another model too, or compare the answers"),
     JobCommand(answer.apply, "a", _answered, "Apply the answer's patches", "apply", _no_patches),
     JobCommand(
         answer.hand_to_pi,
