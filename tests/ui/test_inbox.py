@@ -106,6 +106,8 @@ async def test_the_queue_can_be_steered_and_a_job_finished_by_hand(repo, held, h
         await until(lambda: store.get(second.id).queued_at < first.queued_at)
         await pilot.press("x", "ctrl+y")
         await until(lambda: store.get(second.id).status == "cancelled")
+        await pilot.press("N", *"Later", "ctrl+s")
+        await sees(pilot, "– Later")
         await pilot.press("j", "E", "ctrl+s")
         await until((home / f"oracle-{first.short_id}" / "prompt.md").exists)
         (repo / "a.md").write_bytes("\ufeffBy **hand**.\r\n".encode())

@@ -87,6 +87,11 @@ async def toggle_unread(context: CommandContext, job: Job) -> None:
     context.post(JobsChanged([job]))
 
 
+async def rename(context: CommandContext, job: Job) -> None:
+    if title := await context.app.ask(LineEntry("Rename the job", "", job.title, "rename it")):
+        await context.ask_worker(context.client.rename(job.id, title))
+
+
 async def delete(context: CommandContext, job: Job) -> None:
     store = context.store
     await asyncio.to_thread(clean_job, store, job.id, dry_run=True)

@@ -120,6 +120,7 @@ TABLE: tuple[ListCommand | JobCommand, ...] = (
     JobCommand(manage.export, "E", _unanswered, "Export it, to send by hand"),
     JobCommand(manage.finish, "H", _unanswered, "Give it an answer got by hand"),
     JobCommand(manage.toggle_unread, "u", _status("complete", "failed"), "Mark as read or unread"),
+    JobCommand(manage.rename, "N,f2", _any, "Rename the job"),
     JobCommand(manage.delete, "d", _ended, "Delete the job"),
     ListCommand(manage.clean, "D", "Delete all listed jobs that are read", "", _no_jobs),
     ListCommand(manage.sign_in, "s", "Sign in or out"),
