@@ -15,6 +15,7 @@ COMMANDS = {
     "window": "open the window for this project (the default)",
     "ask": "pack the project and send it with a question",
     "pack": "write the archive that ask would send",
+    "files": "rank the files that a question needs",
     "status": "show one job, or list this project's",
     "read": "print a job's answer",
     "logs": "print a job's log",

@@ -24,7 +24,7 @@ def _endings(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_CODE = _endings("""
+CODE_ENDINGS = _endings("""
     adb ads asm astro bash bat bzl c cc cjs clj cljc cljs cmake cmd coffee cpp cr cs cshtml css cts
     cu cue cxx d dart el elm erb erl ex exs f f90 fish fs fsx gd gleam glsl go gradle graphql groovy
     h haml hh hlsl hpp hrl hs hxx java jl js jsx kt kts lean less lisp lua m mjs mk ml mli mm mts
@@ -66,13 +66,15 @@ def ending(path: str) -> str:
 
 
 def is_code(path: str) -> bool:
-    return ending(path) in _CODE
+    return ending(path) in CODE_ENDINGS
 
 
 def is_opaque(path: str) -> bool:
     """Whether this file is a container or compressed, so that no scan can see what it holds."""
     kind = ending(path)
-    return kind not in _CODE and (kind in _OPAQUE or bool(_OPAQUE_START.match(_start(path, 512))))
+    return kind not in CODE_ENDINGS and (
+        kind in _OPAQUE or bool(_OPAQUE_START.match(_start(path, 512)))
+    )
 
 
 def is_binary(path: str) -> bool:
@@ -89,12 +91,12 @@ def is_data(path: str, size: int, tracked_endings: Collection[str]) -> bool:
     """
     kind, name = ending(path), path.rpartition("/")[2]
     is_tooling = name in _known_names() or name.partition(".")[0] in _known_names()
-    is_written = kind in _CODE or kind in _PROSE or kind == "ipynb" or is_tooling
+    is_written = kind in CODE_ENDINGS or kind in _PROSE or kind == "ipynb" or is_tooling
     if kind in _DATA or size > (_LARGEST_WRITTEN if is_written else _LARGEST_SETTINGS):
         return True
     if not (is_written or not kind or kind in tracked_endings or kind in _text_endings()):
         return True
-    if kind in _CODE or is_tooling:
+    if kind in CODE_ENDINGS or is_tooling:
         return False
     content = _start(path, _LARGEST_SETTINGS)
     if b"\0" in content or content.startswith(BUNDLE_START.encode()):

@@ -1,18 +1,52 @@
 """Putting a project's files in order of how much they matter to a question."""
 
-import posixpath
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import log
-
-import re2
+from pathlib import Path
 
 from oracle_tui.pack.contents import opened
 from oracle_tui.pack.plan import Plan
+from oracle_tui.pack.ranking import outline
+from oracle_tui.pack.ranking.clues import Clue, Clues, Found
+from oracle_tui.pack.ranking.commits import Commit, Past, changed_with, latest_commits, pasts_of
+from oracle_tui.pack.ranking.paths import Role, find_mentions, folded, is_code, module_of, role_of
 from oracle_tui.pack.ranking.question import Question
+from oracle_tui.pack.ranking.search import LONGEST_READ, Search
 from oracle_tui.pack.screening import PlannedFile
-from oracle_tui.pack.tokens import count_tokens
+from oracle_tui.pack.tokens import TokenTally
+
+# Fitted to bug reports and their fixes (see benchmarks/ranking.py), then rounded. What a user
+# names outright weighs more than in the fit.
+_WEIGHTS = {
+    Clue.PROSE: 1.1,
+    Clue.TITLE: 0.5,
+    Clue.NAMES: 0.9,
+    Clue.RAREST: 1.1,
+    Clue.PASSAGE: 1.5,
+    Clue.QUOTED: 0.8,
+    Clue.DEFINED_NAME: 0.9,
+    Clue.DEFINED_TERMS: 1.5,
+    Clue.PATH_TERMS: 1.1,
+    Clue.MODULE: 1.4,
+    Clue.MODULE_TERMS: 0.6,
+    Clue.NAMED: 2.5,
+    Clue.FRAME: 1.5,
+    Clue.COMMIT: 0.9,
+    Clue.RECENT: 0.6,
+}
+_ROLE_PENALTY = {Role.SOURCE: 0, Role.EXAMPLE: 1, Role.TEST: 3, Role.OTHER: 3, Role.GENERATED: 6}
+_PENDING_BONUS = 2.0
+
+_FEWEST_READ, _MOST_READ = 30, 200
+_MOST_BYTES_READ = 5 * 1024 * 1024
+
+# The best files draw their relatives up by this share of the distance between them.
+_LEADERS = 3
+_TEST_PULL, _IMPORT_PULL, _HISTORY_PULL = 0.5, 0.2, 0.6
+_MOST_NAMESAKES = 4
 
 
 @dataclass
@@ -26,36 +60,125 @@ class RankedFile:
     @cached_property
     def tokens(self) -> int:
         """Counted on first use, so that a long ranking costs only as much as is looked at."""
-        return count_tokens(_read(self._plan, self._file))
+        tally = TokenTally()
+        with opened(self._plan, self._file) as (_, chunks):
+            for chunk in chunks:
+                tally.add(chunk)
+        return tally.total()
 
 
 def rank_files(plan: Plan, question: str) -> list[RankedFile]:
     """Every file of `plan`, the best first."""
-    asked = Question(question)
-    terms = list(asked.terms)
-    patterns = re2.Set.SearchSet()
-    for term in terms:
-        patterns.Add(f"(?i){term}".encode())
-    patterns.Compile()
-    found = {file.path: patterns.Match(_read(plan, file)) or [] for file in plan.files}
-    spread = Counter(index for indexes in found.values() for index in indexes)
-    worth = {i: asked.terms[terms[i]] * log(1 + len(found) / n) for i, n in spread.items()}
-    changed = set(plan.changed)
-
-    def judge(file: PlannedFile) -> tuple[float, RankedFile]:
-        best = sorted(found[file.path], key=worth.__getitem__, reverse=True)
-        score = sum(worth[i] * (3 if terms[i] in file.path.lower() else 1) for i in best)
-        score /= log(file.bytes + 1000)
-        reason = f"mentions {', '.join(terms[i] for i in best[:3])}" if best else ""
-        if file.path in changed:
-            score, reason = score * 2, "has pending changes"
-        if {file.path, posixpath.basename(file.path)} & asked.paths:
-            score, reason = score + 1000, "named in the question"
-        return score, RankedFile(file.path, reason, plan, file)
-
-    return [file for _, file in sorted(map(judge, plan.files), key=lambda pair: -pair[0])]
+    files = {file.path: file for file in plan.files}
+    sizes = {path: file.bytes for path, file in files.items()}
+    reasons = rank_paths(plan.project, sizes, question, plan.changed)
+    return [RankedFile(path, reason, plan, files[path]) for path, reason in reasons.items()]
 
 
-def _read(plan: Plan, file: PlannedFile) -> bytes:
-    with opened(plan, file) as (_, chunks):
-        return b"".join(chunks)
+def rank_paths(
+    project: Path, sizes: Mapping[str, int], text: str, changed: Collection[str]
+) -> dict[str, str]:
+    """The paths in `sizes`, the best first, each with its reason."""
+    if not sizes:
+        return {}
+    question = Question(text)
+    with ThreadPoolExecutor(1) as pool:
+        history = pool.submit(latest_commits, project)
+        search = Search(project, sizes, question)
+        mentions = find_mentions(question.text, sizes)
+    commits, pending = history.result(), sizes.keys() & changed
+    pasts = pasts_of(commits, search)
+    order = _rough_order(search, sizes, pasts, mentions.named, pending)
+    clues = Clues(question, search, mentions, pasts).measure(_shortlist(order, sizes))
+    verdicts = {
+        path: _weigh(path, found, path in pending)
+        for path, found in clues.items()
+        if path in pending or any(told for _, _, told in found)
+    }
+    _draw_up_relatives(verdicts, search, commits)
+    reasons = {path: verdicts[path][1] for path in sorted(verdicts, key=lambda p: -verdicts[p][0])}
+    rest = {path: _rough_reason(search, path, pending) for path in order if path not in reasons}
+    return reasons | dict(sorted(rest.items(), key=lambda item: not item[1]))
+
+
+def _rough_order(
+    search: Search,
+    sizes: Mapping[str, int],
+    pasts: Mapping[str, Past],
+    named: Collection[str],
+    pending: Collection[str],
+) -> list[str]:
+    """By what the first pass knows. Among equals the smallest lead, since more of them fit."""
+
+    def promise(path: str) -> tuple[bool, float, float, int]:
+        worth = search.worth_of(search.in_text[path]) / (1 + sizes[path] / 20_000) ** 0.2
+        worth += search.path_worth[path] + (pasts[path].likeness if path in pasts else 0)
+        worth *= 2 if path in pending else 1
+        penalty = _ROLE_PENALTY[role_of(path)]
+        is_sure = path in named or (path in pending and len(pending) <= _FEWEST_READ)
+        return not is_sure, -worth / (1 + penalty / 2.5), penalty, sizes[path]
+
+    return sorted(sizes, key=promise)
+
+
+def _rough_reason(search: Search, path: str, pending: Collection[str]) -> str:
+    if path in pending:
+        return "has pending changes"
+    if keys := search.in_text[path]:
+        return f"mentions {search.describe([max(keys, key=search.worth.__getitem__)])}"
+    return f"its path has {search.describe(keys)}" if (keys := search.in_path[path]) else ""
+
+
+def _shortlist(order: list[str], sizes: Mapping[str, int]) -> list[str]:
+    room = _MOST_BYTES_READ
+    for count, path in enumerate(order[:_MOST_READ]):
+        room -= min(sizes[path], LONGEST_READ)
+        if room < 0 and count >= _FEWEST_READ:
+            return order[:count]
+    return order[:_MOST_READ]
+
+
+def _weigh(path: str, found: list[Found], is_pending: bool) -> tuple[float, str]:
+    """A file's score, and its weightiest reason."""
+    parts = [(_WEIGHTS[clue] * strength, told) for clue, strength, told in found]
+    if is_pending:
+        parts.append((_PENDING_BONUS, "has pending changes"))
+    named = sum(strength for clue, strength, _ in found if clue is Clue.NAMED)
+    penalty = _ROLE_PENALTY[role_of(path)] * (1 - named)
+    return sum(points for points, _ in parts) - penalty, max(part for part in parts if part[1])[1]
+
+
+def _draw_up_relatives(
+    verdicts: dict[str, tuple[float, str]], search: Search, commits: list[Commit]
+) -> None:
+    own = dict(verdicts)
+    lowest = min((score for score, _ in own.values()), default=0)
+    modules = defaultdict(list)
+    for path in search.in_text:
+        modules[folded(module_of(path))].append(path)
+    for leader in sorted(own, key=lambda path: -own[path][0])[:_LEADERS]:
+        for path, pull, tie in _relatives(leader, modules, search, commits):
+            score, reason = own.get(path, (lowest, ""))
+            gain = pull * (own[leader][0] - score)
+            if gain > 0 and score + gain > verdicts.get(path, (lowest, ""))[0]:
+                verdicts[path] = score + gain, reason if reason and gain < 1 else f"{tie} {leader}"
+
+
+def _relatives(
+    leader: str, modules: Mapping[str, list[str]], search: Search, commits: list[Commit]
+) -> Iterator[tuple[str, float, str]]:
+    def with_name(name: str, *roles: Role) -> list[str]:
+        paths = [path for path in modules.get(folded(name), ()) if role_of(path) in roles]
+        paths = [path for path in paths if is_code(path)]
+        return paths if len(paths) <= _MOST_NAMESAKES else []
+
+    if role_of(leader) is Role.TEST:
+        yield from ((p, _TEST_PULL, "tested by") for p in with_name(module_of(leader), Role.SOURCE))
+    else:
+        yield from ((p, _TEST_PULL, "tests") for p in with_name(module_of(leader), Role.TEST))
+    for name in sorted(outline.imports(search.read(leader))):
+        paths = with_name(name, Role.SOURCE)
+        yield from ((path, _IMPORT_PULL / len(paths), "imported by") for path in paths)
+    for path, share in changed_with(leader, commits).items():
+        if path in search.in_text and role_of(path) in (Role.SOURCE, Role.TEST):
+            yield path, _HISTORY_PULL * share, "often changes with"
