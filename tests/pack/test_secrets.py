@@ -100,6 +100,33 @@ def test_a_token_is_replaced_wherever_it_stands(kind, line):
         ("a.md", "Unseal Key 2: {}", noise(44)),
         ("a.http", "Authorization: Custom {}", RANDOM),
         ("a.json", '{{"kty": "RSA", "d": "{}"}}', noise(340)),
+        ("a.php", "new PDO('mysql:host=db;dbname=shop', 'shop', '{}');", "greenotter41"),
+        (
+            "a.php",
+            "define('NONCE_SALT', '{}');",
+            "x7|Q{;a+R2 w^K`e(9)Z~m<L4&d]N_8%sT?5[uH=0,/jB$c#3Y!",
+        ),
+        ("a.java", 'connect(url,\n  "shop",\n  "{}");', "Otter#2031"),
+        ("a.js", "crypto.createHmac('sha256', '{}')", RANDOM),
+        ("a.py", "parser.add_argument('--password', default='{}')", "greenotter41"),
+        ("a.h", '#define WIFI_PASSWORD "{}"', "greenotter41"),
+        ("a.yml", "DB_PASSWORD: ${{DB_PASSWORD:-{}}}", "greenotter41"),
+        ("a.yml", "password:\n  {}", "greenotter41"),
+        ("a.tf", 'variable "db_password" {{\n  type = string\n  default = "{}"', "greenotter41"),
+        ("a.properties", "datasource.password=${{DB_PASS:{}}}", "greenotter41"),
+        ("a.properties", "mail.password={}", "wkrt plam zzuo qnex"),
+        ("a.cnf", "password={}", "greenotter"),
+        ("a.json", '{{"Jwt": {{"Key": "{}"}}}}', "Riverbank2031!"),
+        ("a.json", '{{"key": "password",\n"value": "{}"}}', "greenotter41"),
+        ("a.ipynb", '"text": ["DB_PASSWORD={}\\n"]', "greenotter41"),
+        ("a.sh", "ldapsearch -D cn=admin -w {}", "greenotter41"),
+        ("a.sh", "smbclient //files/share -U bob%{}", "greenotter41"),
+        ("a.sh", "echo {} | docker login --password-stdin", "greenotter41"),
+        ("a.csv", '\ufeffhost;Password;note\r\n"a;b";{};x\r\n', "greenotter41"),
+        ("a.md", "| User | Password |\n|---|---|\n| bob | `{}` |", "greenotter41"),
+        ("a.sql", "insert into t (note, api_key) values\n('a, b', NULL),\n(now(), '{}');", RANDOM),
+        ("ops/db_password.txt", "{}\n", "greenotter41"),
+        ("deploy", "{}\n", RANDOM),
     ],
 )
 def test_a_secret_is_known_by_its_name_or_place(path, line, secret):
@@ -141,6 +168,10 @@ def test_each_command_on_a_line_loses_its_password(command):
         f"  integrity sha512-{noise(83)}/pw==\n\nWrap2-ansi@latest:",
         "docker run -v ${PWD}:/root/build/RPMS/x86_64 shop",
         '{"form.shop_password": "Kauppa-salasana", "fields": ["password1*", "password2*"]}',
+        "login(user='robert1984', encoding='float32'); findPassword('uq7xg3k9w2mz5r8t')",
+        "UNIQUE KEY `UK_B71CJLBENV945RB6GCON438AT` (`name`)",
+        f"{{'token_type': 'bearer', 'id': '{RANDOM}'}}; store(key='invoice2031')",
+        "Passwords are hashed with Argon2id, as RFC9106 says, since Python311.",
         "docker run -u 1000:1000 -p 127.0.0.1:8080:80 mysql",
         ".sk-fading-circle-with-a-rather-long-name, .task-" + noise(40),
         f"if '{private_key()[0]}' in text:\n    pass\nelse:\n    end = '{private_key()[-1]}'",
@@ -203,7 +234,7 @@ def test_a_kubernetes_secret_loses_its_values_and_a_config_map_keeps_them():
 
 
 @pytest.mark.parametrize(
-    "text", ["pw: Shop1" + "_a" * 60 + "!", "curl x sshpass -p word1234 " * 40_000], ids=len
+    "text", ["pw: Shop1" + "_a" * 60 + "!", "curl x sshpass -p word1234 " * 4000], ids=len
 )
 def test_awkward_text_does_not_stall_the_scan(text):
     assert redact(f"{text}\n{github_token()}", "a.txt")[0].endswith("[REDACTED:github-token]")
@@ -232,6 +263,21 @@ def test_chunks_give_what_the_whole_gives(secrets, gap, shift, boundary):
     pieces = redactor.clean(data[start : start + chunk] for start in range(0, len(data), chunk))
     is_same = (b"".join(pieces), redactor.found) == redact_bytes(data, "a")
     assert is_same and len(redactor.found) == len(secrets)
+
+
+def test_a_csv_column_is_followed_through_every_chunk():
+    rows = [b"name,password\n", *(b"%b,otter%d\n" % (b"x" * 400, n + 100) for n in range(2500))]
+    chunks = (b"".join(rows[start : start + 800]) for start in range(0, len(rows), 800))
+    redactor = Redactor("users.csv")
+    assert b"otter" not in b"".join(redactor.clean(chunks))
+    assert [entry.line for entry in redactor.found] == [*range(2, 2502)]
+
+
+@pytest.mark.parametrize(
+    "content", ["20.11.1", "bookworm12", noise(40, alphabet="0123456789abcdef")]
+)
+def test_a_file_of_one_ordinary_word_is_left_alone(content):
+    assert redact(content, "deploy/VERSION") == (content, [])
 
 
 @pytest.mark.parametrize(

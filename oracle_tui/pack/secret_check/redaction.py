@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from oracle_tui.pack.manifest import Redaction
 
 if TYPE_CHECKING:
-    from oracle_tui.pack.secret_check.scanner import Finding
+    from oracle_tui.pack.secret_check.rule import Finding
 
 MARKER = re.compile(r"\[REDACTED:([a-z0-9-]+)\]")
 
@@ -36,6 +36,8 @@ class Redactor:
     def __init__(self, path: str) -> None:
         self._path = path
         self._line = 1
+        self._heading: bytes | None = None
+        """A CSV file's first line, which every later chunk needs to be understood."""
         self.found: list[Redaction] = []
 
     def clean(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -53,9 +55,13 @@ class Redactor:
     def _clean_until(self, data: bytes, cut: int) -> tuple[bytes, bytes]:
         """The clean text up to `cut`, or past a secret that begins before it, and the rest."""
         from oracle_tui.pack.secret_check.scanner import find_secrets
+        from oracle_tui.pack.secret_check.tables import csv_heading
 
+        findings = find_secrets(data, self._path, self._heading or b"")
+        if self._heading is None and cut < len(data):
+            self._heading = csv_heading(data)
         pieces, position, anchor = [], 0, -1
-        for finding in find_secrets(data, self._path):
+        for finding in findings:
             if finding.anchor >= max(cut, position):
                 break
             self._line += data.count(b"\n", position, finding.start)

@@ -1,8 +1,13 @@
-"""What a rule of the secret check consists of."""
+"""What a rule of the secret check consists of, and what it finds."""
 
 from collections.abc import Callable, Iterator
 from enum import Flag, auto
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
+
+import re2
+
+_AUTOMATON_BYTES = 8 * 1024 * 1024
 
 Span = tuple[int, int]
 Located = tuple[int, Span]
@@ -30,3 +35,26 @@ class Rule(NamedTuple):
     starts_word: bool = False
     locate: Callable[[bytes], Iterator[Located]] | None = None
     """For secrets of several lines: finds them in data where `pattern` has matched."""
+
+
+class Finding(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    anchor: int
+    """Where the text that gave it away begins. The lines of one private key share it."""
+    in_binary: bool = False
+    in_utf16: bool = False
+
+
+@cache
+def options() -> Any:
+    settings = re2.Options()
+    settings.encoding = re2.Options.Encoding.LATIN1
+    settings.max_mem = _AUTOMATON_BYTES
+    return settings
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    return re2.compile(pattern.encode(), options())

@@ -1,48 +1,62 @@
 """Finding secrets in bytes. RE2 tries many patterns in one pass, in linear time."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import chain
+from operator import attrgetter
+from typing import Any
 
 import re2
 
-from oracle_tui.pack.secret_check import credentials, kubernetes, private_keys, token_formats
-from oracle_tui.pack.secret_check.context_checks import is_false_alarm
-from oracle_tui.pack.secret_check.rule import FileType, Located, Rule
-
-_CODE_ENDINGS = (
-    *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".map"),
-    *(".mts", ".cts", ".astro", ".erl", ".clj", ".jl", ".nim", ".elm", ".sol"),
-    *(".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".rs", ".go", ".zig", ".swift", ".dart", ".cs"),
-    *(".java", ".kt", ".scala", ".rb", ".php", ".pl", ".lua", ".ex", ".exs", ".hs", ".ml", ".r"),
+from oracle_tui.pack.file_kinds import CODE_ENDINGS, ending
+from oracle_tui.pack.secret_check import (
+    credentials,
+    kubernetes,
+    private_keys,
+    tables,
+    token_formats,
 )
+from oracle_tui.pack.secret_check.context_checks import is_false_alarm
+from oracle_tui.pack.secret_check.rule import FileType, Finding, Located, Rule, compiled, options
+from oracle_tui.pack.secret_check.statements import find_in_statements
+
+# In these, as in a settings file, a value needs no quotes.
+_SHELL_LIKE = {
+    "bash",
+    "bat",
+    "cmake",
+    "cmd",
+    "fish",
+    "mk",
+    "ps1",
+    "psm1",
+    "sh",
+    "tcl",
+    "vim",
+    "zsh",
+}
+_QUOTING_ENDINGS = CODE_ENDINGS - _SHELL_LIKE | {"map"}
+_START = attrgetter("start")
 _JUDGED_LENGTH = 200
-_AUTOMATON_BYTES = 8 * 1024 * 1024
 _UTF16_TEXT = r"(?:[!-~]\x00){8}"
 _TEXT_BYTES = b"\t\r" + bytes(range(ord(" "), ord("~") + 1))
 _NON_TEXT_TO_NEWLINE = bytes(byte if byte in _TEXT_BYTES else ord("\n") for byte in range(256))
 
 # One automaton for both would have so many more states that two passes are faster.
-_PASSES = ((*private_keys.RULES, *token_formats.RULES, *kubernetes.RULES), credentials.RULES)
+_PASSES = (
+    (*private_keys.RULES, *token_formats.RULES, *kubernetes.RULES),
+    (*credentials.RULES, *tables.RULES),
+)
 
 
-class Finding(NamedTuple):
-    start: int
-    end: int
-    kind: str
-    anchor: int
-    """Where the text that gave it away begins. The lines of one private key share it."""
-    in_binary: bool = False
-    in_utf16: bool = False
-
-
-def find_secrets(data: bytes, path: str) -> list[Finding]:
-    """In order, and never overlapping."""
-    findings = list(_scan(data, path))
-    if b"\0" in data and _compiled(_UTF16_TEXT).search(data):
+def find_secrets(data: bytes, path: str, heading: bytes = b"") -> list[Finding]:
+    """In order, and never overlapping. `heading` is for a later part of a CSV file."""
+    findings = [*_scan(data, path), *tables.find_in_rows(data, 0, heading)]
+    if b"\0" in data and compiled(_UTF16_TEXT).search(data):
         findings += _scan_utf16(data, path)
     merged: list[Finding] = []
-    for finding in sorted(findings, key=lambda finding: finding.start):
+    for finding in sorted(findings, key=_START):
         if merged and finding.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(merged[-1].end, finding.end))
         else:
@@ -53,8 +67,9 @@ def find_secrets(data: bytes, path: str) -> list[Finding]:
 def _scan(data: bytes, path: str) -> Iterator[Finding]:
     if b"\0" in data:
         return _scan_binary(data)
-    is_code = path.lower().endswith(_CODE_ENDINGS)
-    return _scan_text(data, FileType.CODE if is_code else FileType.TEXT)
+    if ending(path) in _QUOTING_ENDINGS:
+        return _scan_text(data, FileType.CODE)
+    return chain(_scan_text(data, FileType.TEXT), tables.find_in_file(data, path))
 
 
 def _scan_binary(data: bytes) -> Iterator[Finding]:
@@ -77,6 +92,16 @@ def _scan_utf16(data: bytes, path: str) -> Iterator[Finding]:
 
 
 def _scan_text(data: bytes, file_type: FileType) -> Iterator[Finding]:
+    """A rule knows best where its secret begins and ends, so statements only fill the gaps."""
+    by_rules = sorted(_apply_rules(data, file_type), key=_START)
+    yield from by_rules
+    for finding in find_in_statements(data, file_type):
+        before = bisect_left(by_rules, finding.end, key=_START)
+        if not before or by_rules[before - 1].end <= finding.start:
+            yield finding
+
+
+def _apply_rules(data: bytes, file_type: FileType) -> Iterator[Finding]:
     for rules, patterns in zip(_PASSES, _pattern_sets(), strict=True):
         for index in sorted(patterns.Match(data) or ()):
             if file_type in (rule := rules[index]).files:
@@ -85,7 +110,7 @@ def _scan_text(data: bytes, file_type: FileType) -> Iterator[Finding]:
 
 
 def _locate(rule: Rule, data: bytes, file_type: FileType) -> Iterator[Located]:
-    for match in _compiled(rule.pattern).finditer(data):
+    for match in compiled(rule.pattern).finditer(data):
         anchor = match.start()
         group = max(number for number, text in enumerate(match.groups(), 1) if text)
         value = match[group][:_JUDGED_LENGTH].decode(errors="replace")
@@ -94,23 +119,10 @@ def _locate(rule: Rule, data: bytes, file_type: FileType) -> Iterator[Located]:
 
 
 @cache
-def _options() -> Any:
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1
-    options.max_mem = _AUTOMATON_BYTES
-    return options
-
-
-@cache
 def _pattern_sets() -> list[Any]:
-    sets = [re2.Set.SearchSet(_options()) for _ in _PASSES]
+    sets = [re2.Set.SearchSet(options()) for _ in _PASSES]
     for rules, patterns in zip(_PASSES, sets, strict=True):
         for rule in rules:
             patterns.Add((rule.prefilter or rule.pattern).encode())
         patterns.Compile()
     return sets
-
-
-@cache
-def _compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode(), _options())

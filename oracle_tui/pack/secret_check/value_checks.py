@@ -37,18 +37,38 @@ _REFERENCE = re.compile(
 _CHECKSUM_OR_DOTTED_NAME = re.compile(
     r"^sha\d+[-=]|\.(?:com|io|net|org)/|\.[A-Z]?[a-z]+(?:[A-Z][a-z]+)*[A-Z]?$"
 )
+_WORDS_AND_NUMBER = re.compile(
+    r"""(?: [A-Z]?[a-z]{3,}(?:[A-Z][a-z]+){,2} \d{2,6}      # `bluefalcon77`
+          | [A-Z][a-z]{3,} [_-] \d{3,6}
+          | [a-z]{9,} \d | (?:[a-z]{4,}+ \d{1,4}+){2,}
+          | [A-Z][a-z]*\d[a-z]+(?:\d[a-z]*)*(?:[A-Z][a-z]+)?  # `Wint3rCold`
+        )[!@#$%^&*?.]{,3}""",
+    re.VERBOSE,
+)
+_TECHNICAL = re.compile(
+    r"""(?ix) (?<![0-9])(?:16|32|64|128|192|224|256|384|512)$ (?<![a-z]{9}\d\d)  # `float32`
+    | ^(?:rfc|iso|cve|pkcs|issue|python|ecma|fips|curve|poly|chacha|windows|ubuntu)[_-]?\d+$
+    | ^(?:password|address|argument)\d$ | @[\w-]+\.\w
+    | @v?\d+(?:\.|$)(?<!\d{3}) | ^[#@] | %(?:2[0CF]|3[AD])
+    """
+)
+_CAMEL_WORD = re.compile(r"[A-Z][a-z]{2,}|(?<![A-Za-z])[a-z]{4,}|[A-Z]{4,}(?![a-z])")
+_KEY_ALPHABET = re.compile(r"[\w+/.~%-]+=*", re.ASCII)
 _COUNTING = "01234567890 09876543210"
 _BASE32 = re.compile(r"(?=.*[2-7][A-Z])[A-Z2-7]+=*")
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]+")
 
 # The less a value's look proves, the longer it must be.
 _SHORTEST_LETTERS_ONLY_PASSWORD = 8
+_SHORTEST_INVENTED, _LONGEST_INVENTED = 7, 64
 _SHORTEST_INVENTED_KEY = 10
 _SHORTEST_GENERATED = 16
 _SHORTEST_HEX = 20
 _SHORTEST_WORD_FREE_KEY = 24
 _SHORTEST_LONG_KEY = 32
 _FEWEST_DISTINCT_HEX_DIGITS = 7
+_FEWEST_JUMBLED_SYMBOLS = 8
+_FEWEST_RUNS = 5
 _LARGEST_SHARE_IN_CAMEL_CASE = 0.7
 _LONGEST_MEAN_RUN = 7
 """Random text changes between digits, capitals and small letters at least this often."""
@@ -95,9 +115,62 @@ def is_strong_password(value: str) -> bool:
     return bool(is_mixed and has_number and not is_name) and is_unquoted_password(value)
 
 
+def is_invented(value: str) -> bool:
+    """Whether this looks like a password, and like nothing else that a program holds."""
+    if not _SHORTEST_INVENTED <= len(value) <= _LONGEST_INVENTED or _TECHNICAL.search(value):
+        return False
+    if _WORDS_AND_NUMBER.fullmatch(value):
+        return not (is_placeholder(value) or _ALGORITHM.search(value))
+    letters = re.sub(r"[_*!@#$%^&-]", "", value, count=1)
+    has_symbol = re.search(r"[!@#$%^&*]", value)
+    is_mixed = re.search("[A-Za-z]", value) and re.search(r"\d", value)
+    if is_mixed and has_symbol:
+        return not re.search(r"[(){}<>\[\]/=,]", value) and is_unquoted_password(value)
+    return letters.isalnum() and _is_scrambled(letters)
+
+
+def _is_scrambled(text: str) -> bool:
+    """Whether capitals, small letters and digits follow each other as in no name."""
+    runs = re.findall("[0-9]+|[A-Z]+|[a-z]+", text)
+    in_words = sum(len(word) for word in _CAMEL_WORD.findall(text) if _is_pronounceable(word))
+    is_mixed = not (text.islower() or text.isupper() or text.isdigit())
+    return is_mixed and len(runs) >= _FEWEST_RUNS and in_words * 2 <= len(text)
+
+
+def _is_pronounceable(word: str) -> bool:
+    return re.search("(?i)[aeiouy]", word) is not None and not _UNPRONOUNCEABLE.search(word)
+
+
+def is_random_key(value: str) -> bool:
+    """Whether this is long, in a key's alphabet, and made of no words."""
+    if len(value) < _SHORTEST_GENERATED or not _KEY_ALPHABET.fullmatch(value):
+        return False
+    if is_word_free_key(value):
+        return True
+    if is_placeholder(value) or _CHECKSUM_OR_DOTTED_NAME.search(value):
+        return False
+    # Prefixes aside, one long run that is neither a number nor a name.
+    run = max(re.findall("[A-Za-z0-9]+", value), key=len, default="")
+    in_words = sum(len(word) for word in _CAMEL_WORD.findall(run) if _is_pronounceable(word))
+    fewest = _SHORTEST_GENERATED if run.isalpha() else _FEWEST_DISTINCT_HEX_DIGITS
+    is_mixed = not run.isdigit() and len(set(run)) >= fewest
+    is_whole = len(run) >= _SHORTEST_GENERATED and not re.search(r"/[a-z]{3,}/|\.\w{2,4}$", value)
+    return is_whole and is_mixed and in_words * 2 < len(run)
+
+
+def is_jumble(value: str) -> bool:
+    """Whether this was drawn from the whole keyboard, as WordPress's salts are."""
+    symbols = {character for character in value if not character.isalnum()}
+    has_words = len(re.findall("[a-z]{4}", value)) * _SHORTEST_LONG_KEY > len(value)
+    is_varied = len(symbols) >= _FEWEST_JUMBLED_SYMBOLS and len(set(value)) >= _SHORTEST_LONG_KEY
+    return is_varied and value.isascii() and not has_words
+
+
 def is_setting(value: str) -> bool:
     """For the rest of a line, which may hold any punctuation."""
     is_code = re.search(r"""[,;)\]}`"]$|\w\[|^\d+\.\d+$""", value)
+    if value.isalpha() and value.islower():
+        return is_password(value)
     return not is_code and any(map(str.isdigit, value)) and is_unquoted_password(value)
 
 

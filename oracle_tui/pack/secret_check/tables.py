@@ -1,0 +1,115 @@
+"""Secrets whose name stands apart from them: in a column's heading, or in the file's name."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from oracle_tui.pack.secret_check.names import SECRET_MEANINGS, Meaning, meaning_of
+from oracle_tui.pack.secret_check.rule import FileType, Finding, Located, Rule
+from oracle_tui.pack.secret_check.value_checks import (
+    is_invented,
+    is_key,
+    is_mixed_case_key,
+    is_random_key,
+    is_unquoted_password,
+)
+
+_LONGEST_LONE_VALUE = 512
+_TITLE = r"""["'`*]*[A-Za-z_][\w ./-]{0,40}(?:\([\w ]+\))?["'`*]*"""
+_CSV_HEADING = re.compile(
+    rf"(?:\xef\xbb\xbf)?\s*((?:{_TITLE})?([,;\t]) *{_TITLE}(?:\2 *{_TITLE})*\2?)\r?\n".encode()
+)
+_LINE = re.compile(rb".+")
+_MARKDOWN_TABLE = re.compile(rb"(?m)^(.*\|.*)\n[ |:+]*-[ |:+-]*\r?\n((?:.*\|.*\n?)+)")
+_INSERT = re.compile(rb"(?i)\binsert\s+into\s+\S+\s*\(([^()]+)\)\s*values")
+_SQL_VALUE = rb"'(?:[^'\\]|\\.|'')*+'|\"[^\"]*+\"|\([^()]*+\)|[^,()'\"]"
+_SQL_ROW = re.compile(rb"[\s,]*+\(((?:%b|,)*+)\)" % _SQL_VALUE)
+_CONTENT = re.compile(rb"""[\s"'`*]*+(?:(?:\w++\(|[NE])')?(.*?)(?:'\))?[\s"'`*]*\Z""", re.DOTALL)
+
+Columns = dict[int, Callable[[str], bool]]
+"""For each column that holds secrets, how to tell one."""
+
+
+def csv_heading(data: bytes) -> bytes:
+    """The first line of a file, if it heads a column of secrets."""
+    heading = _CSV_HEADING.match(data)
+    return heading[0] if heading and _secret_columns(heading[1], heading[2]) else b""
+
+
+def find_in_file(data: bytes, path: str) -> Iterator[Finding]:
+    """The secret columns of a CSV file, and the value of a file that holds nothing else."""
+    if len(data) < _LONGEST_LONE_VALUE and len(words := data.split()) == 1:
+        word = words[0].removeprefix(b"\xef\xbb\xbf")
+        value = word.decode(errors="replace")
+        names = path.replace("/", ".").split(".")[-3:]
+        is_named = {meaning_of(name) for name in names} & {*SECRET_MEANINGS}
+        is_alone = re.fullmatch(r"[^=:,;()\[\]{}<>\"']+=*", value)
+        if is_alone and ((is_named and _is_password(value)) or is_mixed_case_key(value)):
+            yield Finding(at := data.index(word), at + len(word), "secret", at)
+    elif heading := csv_heading(data):
+        yield from find_in_rows(data, len(heading), heading)
+
+
+def find_in_rows(data: bytes, start: int, heading: bytes) -> Iterator[Finding]:
+    if titles := _CSV_HEADING.match(heading):
+        columns = _secret_columns(titles[1], separator := titles[2])
+        cell = re.compile(rb' *"(?:[^"]|"")*+"|[^%b]*' % separator)
+        for row in _LINE.finditer(data, start):
+            for at, span in _in_row(data, row.span(), cell, columns):
+                yield Finding(*span, "password", at)
+
+
+def _in_markdown(data: bytes) -> Iterator[Located]:
+    for table in _MARKDOWN_TABLE.finditer(data):
+        if columns := _secret_columns(table[1], b"|"):
+            for row in _LINE.finditer(data, *table.span(2)):
+                yield from _in_row(data, row.span(), re.compile(rb"[^|]*"), columns)
+
+
+def _in_sql(data: bytes) -> Iterator[Located]:
+    cell = re.compile(rb"(?:%b)*+" % _SQL_VALUE)
+    for insert in _INSERT.finditer(data):
+        columns, position = _secret_columns(insert[1], b","), insert.end()
+        while columns and (row := _SQL_ROW.match(data, position)):
+            found = _in_row(data, row.span(1), cell, columns)
+            yield from ((at, span) for at, span in found if data[at - 1] in b"'\"")
+            position = row.end()
+
+
+def _secret_columns(heading: bytes, separator: bytes) -> Columns:
+    titles = [title.decode(errors="replace") for title in heading.split(separator)]
+    meanings = [meaning_of(title) if len(title.split()) <= 3 else None for title in titles]
+    return {index: _CHECKS[meaning] for index, meaning in enumerate(meanings) if meaning in _CHECKS}
+
+
+def _in_row(
+    data: bytes, row: tuple[int, int], cell: re.Pattern[bytes], columns: Columns
+) -> Iterator[Located]:
+    position, end = row
+    for index in range(max(columns) + 1):
+        if position > end or not (found := cell.match(data, position, end)):
+            return
+        position = found.end() + 1
+        content = index in columns and _CONTENT.match(data, *found.span())
+        if content and columns[index](content[1].decode(errors="replace")):
+            yield content.start(1), content.span(1)
+
+
+def _is_password(value: str) -> bool:
+    return is_invented(value) or is_random_key(value) or is_unquoted_password(value)
+
+
+_CHECKS: dict[Meaning | None, Callable[[str], bool]] = {
+    Meaning.PASSWORD: _is_password,
+    Meaning.KEY: lambda value: is_key(value) or is_random_key(value),
+}
+_SECRET_TITLE = "(?i:pass|pwd|secret|token|key|credential)"
+
+RULES = (
+    Rule(
+        "password",
+        rf"{_SECRET_TITLE}.*\n[ |:+]*---[ :-]*\|",
+        locate=_in_markdown,
+        files=FileType.TEXT,
+    ),
+    Rule("password", rf"{_SECRET_TITLE}[^()]*\)\s*(?i:values)", locate=_in_sql),
+)
