@@ -95,7 +95,8 @@ class Clues:
         }
 
     def _read(self, path: str) -> Reading:
-        text = self._search.read(path)
+        # A module seldom spells its own name, though the files that import it do.
+        text = b"%b\n%b" % (os.fsencode(module_of(path)), self._search.read(path))
         starts = range(0, len(text), _PASSAGE)
         passages = [self._search.keys_in(text[at : at + _PASSAGE + _LONGEST_NAME]) for at in starts]
         worths = map(self._search.worth_of, passages)
