@@ -9,7 +9,7 @@ from textual.screen import Screen
 
 from oracle_tui.ui import themes
 from oracle_tui.ui.dialogs.confirm import Confirm
-from oracle_tui.ui.dialogs.picker import Picker
+from oracle_tui.ui.dialogs.picker import ChoiceDialog
 from oracle_tui.ui.main_screen import MainScreen
 from oracle_tui.ui.terminal_input import use_input_parser
 from oracle_tui.ui.window import ERROR_SECONDS, STYLES, WIDE, Choice, Result, Window
@@ -69,7 +69,7 @@ class OracleApp(Window):
     async def choose(
         self, title: str, choices: Sequence[Choice[Result]], effect: str = ""
     ) -> Result | None:
-        return await self.ask(Picker(title, choices, effect))
+        return await self.ask(ChoiceDialog(title, choices, effect))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "save_copy" or bool(self.clipboard)

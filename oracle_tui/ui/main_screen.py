@@ -16,7 +16,7 @@ from oracle_tui.ui.actions import EVERYWHERE, Action, actions
 from oracle_tui.ui.dialogs.confirm import Confirm
 from oracle_tui.ui.widgets.key_hints import KeyHints
 from oracle_tui.ui.widgets.top_line import TopLine
-from oracle_tui.ui.window import Choice, Tab, Window
+from oracle_tui.ui.window import Choice, MainTab, Window
 from oracle_tui.ui.workers import background, foreground
 
 TABS = {"jobs": "oracle", "workbench": "workbench", "advisor": "advisor"}
@@ -42,7 +42,7 @@ class MainScreen(Screen[None]):
 
     def __init__(self, classes: str) -> None:
         super().__init__(classes=classes)
-        self._tabs: dict[str, Tab] = {}
+        self._tabs: dict[str, MainTab] = {}
         features = self.app.config.features
         self._enabled = [name for name, feature in TABS.items() if getattr(features, feature)]
         self._top_line = TopLine(self._enabled)
@@ -153,7 +153,7 @@ class MainScreen(Screen[None]):
         return bool(await self.app.ask(Confirm(title, message, "yes", unasked=True)))
 
 
-def _new_tab(name: str) -> Tab:
+def _new_tab(name: str) -> MainTab:
     """Each tab is imported when it is first shown, to keep start-up short."""
     if name == "workbench":
         from oracle_tui.ui.workbench.tab import WorkbenchTab

@@ -25,7 +25,7 @@ MOST_ROUNDS = 10
 """Of waiting for messages that cause others. A streaming view never runs out of them."""
 
 
-class Work(NamedTuple):
+class BlockingWork(NamedTuple):
     worker: Worker[None]
     screen: Screen[Any]
     stoppable_after: float
@@ -37,7 +37,7 @@ class TypeAhead:
         self._waiting: deque[Typed] = deque()
         self._released: Typed | None = None
         self._task: asyncio.Task[None] | None = None
-        self._work: list[Work] = []
+        self._work: list[BlockingWork] = []
 
     @property
     def is_idle(self) -> bool:
@@ -49,7 +49,7 @@ class TypeAhead:
         If the next key is Esc, it cancels the worker after `stoppable_after` seconds.
         """
         self._work = [work for work in self._work if not work.worker.is_finished]
-        self._work.append(Work(worker, worker.node.screen, stoppable_after))
+        self._work.append(BlockingWork(worker, worker.node.screen, stoppable_after))
 
     def holds_back(self, key: Typed) -> bool:
         """Whether `key` must wait. If so, it is posted again in its turn."""
@@ -101,7 +101,7 @@ class TypeAhead:
                     work.worker.cancel()
             await asyncio.sleep(POLL_SECONDS)
 
-    def _blocking_work(self) -> list[Work]:
+    def _blocking_work(self) -> list[BlockingWork]:
         running = (w for w in self._work if not (w.worker.is_finished or w.worker.is_cancelled))
         return [work for work in running if work.screen in self._top_screen()]
 

@@ -211,7 +211,7 @@ class Window(App[None]):
             self.exit()
 
 
-class Tab(Widget):
+class MainTab(Widget):
     """Imported and mounted when first shown; it then stays mounted, hidden behind the others."""
 
     SHEET: ClassVar[str] = ""

@@ -30,7 +30,7 @@ async def test_the_help_wraps_and_no_terminal_is_too_small(repo):
     answered_job(repo)
     async with window(repo, (60, 24)) as pilot:
         await pilot.press("question_mark")
-        await sees(pilot, "or switch to its", "            answer", absent=["…"])
+        await sees(pilot, "or compare the", "            answers", absent=["…"])
         await pilot.press("escape", "n")
         for width in (7, 4, 1):
             await pilot.resize_terminal(width, 12)

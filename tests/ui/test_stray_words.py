@@ -27,7 +27,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.contract import Delivery, Paused
 from oracle_tui.ui.actions import DECLARED
 from oracle_tui.ui.dialogs.confirm import Confirm
-from oracle_tui.ui.dialogs.picker import Picker
+from oracle_tui.ui.dialogs.picker import ChoiceDialog
 from oracle_tui.ui.keymap import declare_all
 from oracle_tui.ui.main_screen import TABS
 from oracle_tui.ui.terminal_input import InputParser
@@ -166,7 +166,9 @@ class Walk:
                 break
             if len(self.app.screen_stack) == 1:
                 break
-            if isinstance(self.app.screen, Picker) or not isinstance(self.app.focused, FIELDS):
+            if isinstance(self.app.screen, ChoiceDialog) or not isinstance(
+                self.app.focused, FIELDS
+            ):
                 await self.press("enter")
             else:
                 await self.type_words(2)

@@ -1,14 +1,19 @@
-"""How a timeline entry looks: as a row, and in full."""
+"""A timeline entry as a row and in full, and the dialog that rewords its note."""
 
 import re
 
+from textual.app import ComposeResult
 from textual.content import Content
+from textual.widgets import TextArea
 
 from oracle_tui.advisor.timeline import TimelineEntry
 from oracle_tui.text import dollars, now, one_line
+from oracle_tui.ui.actions import Action, actions
+from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.reading.markdown_view import MarkdownView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, label, spread
+from oracle_tui.ui.workers import foreground
 
 STATUSES = {
     "asking": ("◐ asking", "$text-primary"),
@@ -80,3 +85,29 @@ def _outcome_style(entry: TimelineEntry) -> str:
     if entry.outcome == "waiting":
         return "$text-warning"
     return "$text-success" if entry.outcome in TAKEN else MUTED
+
+
+class NoteEditor(Dialog[str]):
+    SHEET = "advisor"
+    BINDINGS = actions("note", Action("send", "ctrl+s", "Send this note to the agent", "send"))
+
+    def __init__(self, text: str) -> None:
+        super().__init__("Edit the note")
+        self._original = text
+        self._field = TextArea(text, compact=True, highlight_cursor_line=False)
+
+    def body(self) -> ComposeResult:
+        yield self._field
+
+    def on_mount(self) -> None:
+        self._field.move_cursor(self._field.document.end)
+
+    def action_send(self) -> None:
+        if text := self._field.text.strip():
+            self.dismiss(text)
+
+    @foreground
+    async def action_close(self) -> None:
+        is_unchanged = self._field.text == self._original
+        if is_unchanged or await self.app.confirm("Discard your changes?", yes="discard them"):
+            self.dismiss(None)

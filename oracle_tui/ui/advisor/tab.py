@@ -20,13 +20,13 @@ from oracle_tui.pi.primitives import Pi, PiModel
 from oracle_tui.text import count, dollars
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.advisor import entries
+from oracle_tui.ui.advisor.entries import NoteEditor
 from oracle_tui.ui.advisor.meter import Meter
-from oracle_tui.ui.advisor.note_editor import NoteEditor
 from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.reading.markdown_view import QuietView
 from oracle_tui.ui.widgets.labels import dotted, hint
 from oracle_tui.ui.widgets.line_list import LineList
-from oracle_tui.ui.window import Choice, Tab
+from oracle_tui.ui.window import Choice, MainTab
 from oracle_tui.ui.workers import background, foreground
 from oracle_tui.watching import watch_folders
 
@@ -34,7 +34,7 @@ SHOWN_SESSIONS = 10
 CODING_POLL_SECONDS = 1
 
 
-class AdvisorTab(Tab):
+class AdvisorTab(MainTab):
     SHEET = "advisor"
     BINDINGS = actions(
         "advisor",

@@ -22,7 +22,7 @@ FRAME_WIDTH = 5
 NARROWEST_WITH_IDS = 80
 
 
-class Row(NamedTuple):
+class HelpRow(NamedTuple):
     text: Content
     action: LiveAction | None = None
     is_heading: bool = False
@@ -42,7 +42,7 @@ class Help(Dialog[None]):
     def __init__(self, screen: Screen[Any]) -> None:
         super().__init__("Keys", large=True)
         self._actions = _by_area(screen)
-        self._list = LineList[Row](
+        self._list = LineList[HelpRow](
             _draw, lambda row: row.key, selectable=lambda row: bool(row.action)
         )
 
@@ -54,15 +54,15 @@ class Help(Dialog[None]):
 
     def on_resize(self) -> None:
         room = max(KEYS_WIDTH, self.app.size.width - KEYS_WIDTH - FRAME_WIDTH)
-        rows: list[Row] = []
+        rows: list[HelpRow] = []
         for area, group in groupby(self._actions, lambda action: action.area):
-            rows.append(Row(label(area.replace("_", " ").capitalize()), is_heading=True))
+            rows.append(HelpRow(label(area.replace("_", " ").capitalize()), is_heading=True))
             for action in group:
                 keys = label(" ".join(action.keys[:2]), KEY) or label("palette", MUTED)
                 keys = keys.pad_right(max(1, KEYS_WIDTH - len(keys)))
                 first, *rest = textwrap.wrap(action.active.tooltip, room) or [""]
-                rows.append(Row(keys + label(first), action))
-                rows += [Row(label(" " * KEYS_WIDTH + line)) for line in rest]
+                rows.append(HelpRow(keys + label(first), action))
+                rows += [HelpRow(label(" " * KEYS_WIDTH + line)) for line in rest]
         self._list.set_items(rows)
 
     @on(LineList.Selected)
@@ -86,7 +86,7 @@ def _by_area(screen: Screen[Any]) -> list[LiveAction]:
     return sorted(available, key=lambda action: (action.area in MOVEMENT, areas.index(action.area)))
 
 
-def _draw(row: Row, width: int) -> Content:
+def _draw(row: HelpRow, width: int) -> Content:
     if row.is_heading:
         return heading(row.text.plain, label(""), width)
     action_id = label(row.key or "", FAINT)

@@ -22,7 +22,7 @@ FRAME_ROWS = 10
 """What the margins, the field and the footer take."""
 
 
-class Picker(Dialog[Value]):
+class ChoiceDialog(Dialog[Value]):
     BINDINGS = actions(
         "picker",
         Action("choose", f"enter,{GO_AHEAD}", "Choose this row", "choose", priority=True),

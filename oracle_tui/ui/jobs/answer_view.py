@@ -24,7 +24,7 @@ MARKS = {
 }
 
 
-class Turn(NamedTuple):
+class ThreadTurn(NamedTuple):
     job: Job
     question: str
     answer: list[Source | CodeSource]
@@ -39,7 +39,7 @@ def sent_files(store: JobStore, job: Job) -> SentFiles:
     return SentFiles(job.project, manifest, job.created_at)
 
 
-def read_turn(store: JobStore, job: Job) -> Turn:
+def read_turn(store: JobStore, job: Job) -> ThreadTurn:
     """It blocks, for as long as a huge answer takes to read and split."""
     folder, files = store.folder(job.id), sent_files(store, job)
 
@@ -52,7 +52,7 @@ def read_turn(store: JobStore, job: Job) -> Turn:
         answer = folder.read_response() if job.source else ""
     except OSError as error:
         question, answer = job.title, str(explain(error))
-    return Turn(job, question, list(sources(answer, mentions)) if answer else [])
+    return ThreadTurn(job, question, list(sources(answer, mentions)) if answer else [])
 
 
 class AnswerView(MarkdownView):
@@ -68,7 +68,9 @@ class AnswerView(MarkdownView):
         self._place_file: Path | None = None
         self._saved_place = Place()
 
-    def show_turns(self, turns: Sequence[Turn], current: Job, *, with_questions: bool) -> None:
+    def show_turns(
+        self, turns: Sequence[ThreadTurn], current: Job, *, with_questions: bool
+    ) -> None:
         """The same job shown again keeps its place; a thread opens at `current`'s turn."""
         place = None
         if self._showing == (current.id, with_questions) and self._partial is None:
@@ -115,7 +117,7 @@ class AnswerView(MarkdownView):
     def on_unmount(self) -> None:
         self.save_place()
 
-    def _add_turn(self, turn: Turn, *, with_question: bool) -> None:
+    def _add_turn(self, turn: ThreadTurn, *, with_question: bool) -> None:
         if with_question:
             self.note(turn.question, "bold", bar="$accent", heading=1)
         if turn.answer:

@@ -43,7 +43,7 @@ class Wish(NamedTuple):
     job: Job
 
 
-class Citation(NamedTuple):
+class AnswerCitation(NamedTuple):
     letter: str
     line: int
 
@@ -130,7 +130,7 @@ class CouncilScreen(Dialog[Wish]):
     @foreground
     async def on_markdown_view_mention_opened(self, event: MarkdownView.MentionOpened) -> None:
         match event.target:
-            case Citation(letter, line) if self._council:
+            case AnswerCitation(letter, line) if self._council:
                 self._bring_forward(place := ord(letter) - ord("A"))
                 # An answer is drawn without its markup, so the line is found by its plain words.
                 words = re.findall(r"\w[\w ,.']*\w", self._council.cited_line(letter, line) or "")
@@ -236,7 +236,8 @@ class CouncilScreen(Dialog[Wish]):
             found = [Mention(a, b, it, *MARKS[it.state]) for a, b, it in files.references(text)]
             cited = (it for it in CITATION.finditer(text) if council.cited_line(it[1], int(it[2])))
             found += [
-                Mention(*it.span(), Citation(it[1], int(it[2])), "$text-accent") for it in cited
+                Mention(*it.span(), AnswerCitation(it[1], int(it[2])), "$text-accent")
+                for it in cited
             ]
             return sorted(found, key=lambda mention: mention.start)
 

@@ -127,10 +127,10 @@ class JobDetail(Vertical):
     def on_line_list_selected(self, event: FileList.Selected) -> None:
         event.stop()
         if self.job and event.item.path:
-            from oracle_tui.ui.jobs.preview import Preview
+            from oracle_tui.ui.jobs.preview import FilePreview
 
             if event.line_list is self._files:
-                self.app.push_screen(Preview(Path(event.item.path)))
+                self.app.push_screen(FilePreview(Path(event.item.path)))
             else:
                 self._edit(self.job.project / event.item.path, event.item.line)
 

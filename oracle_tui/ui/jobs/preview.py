@@ -16,7 +16,7 @@ from oracle_tui.ui.workers import background, foreground
 LARGEST_PREVIEW = 1024 * 1024
 
 
-class Preview(Dialog[None]):
+class FilePreview(Dialog[None]):
     BINDINGS = actions(
         "preview",
         Action("edit", "e", "Open the file in $EDITOR", "edit", priority=True),

@@ -28,7 +28,7 @@ from oracle_tui.ui.jobs.welcome import Welcome
 from oracle_tui.ui.reading.reader import Reader
 from oracle_tui.ui.widgets.labels import hint, label
 from oracle_tui.ui.widgets.top_line import TopLine
-from oracle_tui.ui.window import WIDE, Tab
+from oracle_tui.ui.window import WIDE, MainTab
 from oracle_tui.ui.workers import background, foreground
 
 NARROWEST_LIST, WIDEST_LIST = 28, 64
@@ -36,7 +36,7 @@ BORDERS, TITLE_MARGIN = 2, 4
 NEED_A_JOB = ("log", "step_view", "scroll_detail", "zoom")
 
 
-class JobsTab(Tab):
+class JobsTab(MainTab):
     SHEET = "jobs"
     BINDINGS = actions(
         "jobs",

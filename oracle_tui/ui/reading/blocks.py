@@ -15,7 +15,7 @@ from oracle_tui.ui.reading.lines import (
     Line,
     Margin,
     MentionFinder,
-    Rule,
+    RuleLine,
     Table,
     TableRow,
 )
@@ -112,7 +112,7 @@ class Blocks:
             case "fence" | "code_block":
                 self._code(token)
             case "hr":
-                self._add(Rule())
+                self._add(RuleLine())
 
     def _open_item(self, *, is_new: bool) -> None:
         if (number := self._numbers[-1]) is None:

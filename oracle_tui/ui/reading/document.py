@@ -15,6 +15,8 @@ SECTION_LINES = 1 << 32
 CHARACTERS_PER_ROW = 40
 """For guessing the height of what has not been laid out."""
 LINES_PER_STEP = 200
+FEATURES = ("heading", "code", "links")
+"""The fields of a `Line` that some keys need."""
 
 
 class Place(NamedTuple):
@@ -25,7 +27,7 @@ class Place(NamedTuple):
     """How far below that line's first row."""
 
 
-class Section:
+class DocumentSection:
     def __init__(self, content: Source | CodeSource | list[Line]) -> None:
         self.source = None if isinstance(content, list) else content
         self.lines = content if isinstance(content, list) else []
@@ -67,11 +69,11 @@ class Section:
 
 class Document:
     def __init__(self, width: int) -> None:
-        self.sections: list[Section] = []
+        self.sections: list[DocumentSection] = []
         self.width = width
         self.characters = 0
         self.holds: set[str] = set()
-        """Which of `heading`, `code` and `links` the lines laid out so far have."""
+        """Which of `FEATURES` the lines laid out so far have."""
         self._heights: list[int] = []
         self._known_tops: list[int] | None = None
         self._rows: LRUCache[int, list[Row]] = LRUCache(200)
@@ -86,7 +88,7 @@ class Document:
         return len(self.sections) * SECTION_LINES
 
     def add(self, content: Source | CodeSource | list[Line]) -> None:
-        self.sections.append(section := Section(content))
+        self.sections.append(section := DocumentSection(content))
         self.characters += section.source.unread if section.source else 0
         self._heights.append(section.height)
         self._known_tops = None
@@ -98,7 +100,7 @@ class Document:
 
     def advance(self, index: int) -> None:
         for line in self.sections[index].advance(self.width):
-            self.holds.update(name for name in ("heading", "code", "links") if getattr(line, name))
+            self.holds.update(name for name in FEATURES if getattr(line, name))
         self._heights[index], self._known_tops = self.sections[index].height, None
         self._rows.clear()
 

@@ -96,7 +96,7 @@ class Line:
 
 
 @dataclass(slots=True)
-class Rule(Line):
+class RuleLine(Line):
     def wrap(self, room: int) -> list[Row]:
         return [[Decoration("─" * room, RULE)]]
 
@@ -158,7 +158,7 @@ class TableRow(Line):
     def _stacked(self, room: int) -> list[Row]:
         """Each cell on rows of its own, after its column's name."""
         if self.is_header and len(self.table.cells) > 1:
-            return Rule().wrap(room)
+            return RuleLine().wrap(room)
         names = [""] * len(self.cells) if self.is_header else self.table.cells[0]
         indent = min(max(map(cells, names)) + 2, room // 2)
         rows: list[Row] = []
@@ -167,7 +167,7 @@ class TableRow(Line):
             for part in wrap(self.text, cell.start, cell.stop, room - indent):
                 rows.append([Decoration(lead, MUTED), part])
                 lead = " " * indent
-        return rows + Rule().wrap(room)
+        return rows + RuleLine().wrap(room)
 
 
 def cells(text: str) -> int:

@@ -10,7 +10,7 @@ from oracle_tui.text import dollars, fenced
 from oracle_tui.ui.reading.markdown_view import QuietView
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
-from oracle_tui.ui.workbench.rows import Row
+from oracle_tui.ui.workbench.rows import WorkbenchRow
 from oracle_tui.workbench import memory
 from oracle_tui.workbench.discoveries import Discovery
 from oracle_tui.workbench.folder import PROJECT_MEMORY, Workbench
@@ -23,7 +23,7 @@ NO_MEMORY = (
 )
 
 
-class Note(NamedTuple):
+class PageNote(NamedTuple):
     """Text to show as it is, where a plain string is Markdown."""
 
     text: str
@@ -31,9 +31,9 @@ class Note(NamedTuple):
     bar: str = ""
 
 
-class Page(NamedTuple):
+class DetailPage(NamedTuple):
     title: str
-    parts: list[str | Note]
+    parts: list[str | PageNote]
     is_live: bool = False
 
     @property
@@ -43,9 +43,9 @@ class Page(NamedTuple):
 
 
 class Detail(QuietView):
-    page = Page("", [])
+    page = DetailPage("", [])
 
-    def show_page(self, page: Page) -> None:
+    def show_page(self, page: DetailPage) -> None:
         """A new version of the same page keeps the reader's place."""
         if page == self.page:
             return
@@ -64,32 +64,32 @@ class Detail(QuietView):
             self.place = place
 
 
-def read_page(bench: Workbench, row: Row) -> Page:
+def read_page(bench: Workbench, row: WorkbenchRow) -> DetailPage:
     try:
         return _page(bench, row)
     except (OracleError, OSError) as error:
         return _problem(explain(error))
 
 
-def review_page(review: memory.Review) -> Page:
-    remarks = Note("\n".join(review.remarks), bar="$accent")
+def review_page(review: memory.Review) -> DetailPage:
+    remarks = PageNote("\n".join(review.remarks), bar="$accent")
     diff = [fenced(review.diff, "diff")] if review.diff else []
-    return Page("Proposed change to memory", [remarks, *diff])
+    return DetailPage("Proposed change to memory", [remarks, *diff])
 
 
-def _page(bench: Workbench, row: Row) -> Page:
+def _page(bench: Workbench, row: WorkbenchRow) -> DetailPage:
     match row.subject:
         case memory.Proposal() as proposal:
             return review_page(memory.review(bench, proposal))
         case Discovery() as entry:
-            evidence = Note(f"Evidence: {entry.evidence}" if entry.evidence else "", MUTED)
-            return Page(f"{entry.id} · {entry.status}", [entry.text, evidence])
+            evidence = PageNote(f"Evidence: {entry.evidence}" if entry.evidence else "", MUTED)
+            return DetailPage(f"{entry.id} · {entry.status}", [entry.text, evidence])
         case SubagentRun() as run:
             return _run_page(run)
         case Blocked() as entry:
-            reason = Note(entry.reason, bar="$error")
+            reason = PageNote(entry.reason, bar="$error")
             title = f"Blocked {entry.at.astimezone():%d %b %H:%M:%S}"
-            return Page(title, [reason, fenced(entry.command, "bash")])
+            return DetailPage(title, [reason, fenced(entry.command, "bash")])
         case Rescue() as rescue:
             return _rescue_page(bench, rescue)
         case OracleError() as error:
@@ -97,42 +97,49 @@ def _page(bench: Workbench, row: Row) -> Page:
     return _file_page(bench, row.file or "")
 
 
-def _file_page(bench: Workbench, name: str) -> Page:
+def _file_page(bench: Workbench, name: str) -> DetailPage:
     path, text = PurePath(name), bench.read(name)
     if not name.lower().endswith(".md"):
-        return Page(path.name, [fenced(text, path.suffix[1:])])
+        return DetailPage(path.name, [fenced(text, path.suffix[1:])])
     if not text.strip():
-        return Page(path.name, [Note(NO_MEMORY if name == PROJECT_MEMORY else "Empty.", MUTED)])
+        return DetailPage(
+            path.name, [PageNote(NO_MEMORY if name == PROJECT_MEMORY else "Empty.", MUTED)]
+        )
     outline = Outline(text)
-    return Page(path.name, [outline.text(outline.body)])
+    return DetailPage(path.name, [outline.text(outline.body)])
 
 
-def _rescue_page(bench: Workbench, rescue: Rescue) -> Page:
+def _rescue_page(bench: Workbench, rescue: Rescue) -> DetailPage:
     lists = {
         "Saved": rescue.files,
         "Already deleted": rescue.absent,
         "Not saved, as too large or unreadable": rescue.left_out,
     }
-    parts: list[str | Note] = [fenced(rescue.command, "bash")]
+    parts: list[str | PageNote] = [fenced(rescue.command, "bash")]
     for title, paths in lists.items():
         if paths:
-            parts += [Note(title, MUTED), Note("\n".join(short_names(paths, bench.project)))]
-    return Page(f"Rescue {rescue.id} · {rescue.at.astimezone():%d %b %H:%M:%S}", parts)
+            parts += [
+                PageNote(title, MUTED),
+                PageNote("\n".join(short_names(paths, bench.project))),
+            ]
+    return DetailPage(f"Rescue {rescue.id} · {rescue.at.astimezone():%d %b %H:%M:%S}", parts)
 
 
-def _run_page(run: SubagentRun) -> Page:
+def _run_page(run: SubagentRun) -> DetailPage:
     is_live = run.status == "running"
     spent = f"{dollars(run.cost_usd)} so far" if is_live else run.summary
-    task, steps = Note(run.task, bar="$accent"), Note("\n".join(run.steps), MUTED)
+    task, steps = PageNote(run.task, bar="$accent"), PageNote("\n".join(run.steps), MUTED)
     state = [
-        Note(" · ".join(filter(None, [spent, run.model])), MUTED),
-        Note(run.error, "$text-error"),
+        PageNote(" · ".join(filter(None, [spent, run.model])), MUTED),
+        PageNote(run.error, "$text-error"),
     ]
-    parts: list[str | Note] = (
+    parts: list[str | PageNote] = (
         [task, steps, *state] if is_live else [task, *state, run.report, steps]
     )
-    return Page(f"{run.agent} · {run.started_at.astimezone():%H:%M:%S}", parts, is_live)
+    return DetailPage(f"{run.agent} · {run.started_at.astimezone():%H:%M:%S}", parts, is_live)
 
 
-def _problem(error: OracleError) -> Page:
-    return Page("Problem", [Note(error.message, "$text-error"), Note(error.next_step)])
+def _problem(error: OracleError) -> DetailPage:
+    return DetailPage(
+        "Problem", [PageNote(error.message, "$text-error"), PageNote(error.next_step)]
+    )

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from oracle_tui.text import fenced
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.workbench.detail import Detail, Note, Page, review_page
+from oracle_tui.ui.workbench.detail import Detail, DetailPage, PageNote, review_page
 from oracle_tui.ui.workers import foreground
 from oracle_tui.workbench.memory import Review
 from oracle_tui.workbench.merging import diff
@@ -19,7 +19,7 @@ Resolution = Literal["merge", "mine", "theirs"]
 class DiffDialog(Dialog[Answer]):
     SHEET = "workbench"
 
-    def __init__(self, title: str, page: Page) -> None:
+    def __init__(self, title: str, page: DetailPage) -> None:
         super().__init__(title, large=True)
         self._page = page
 
@@ -42,7 +42,7 @@ class Approval(DiffDialog[bool]):
             self.dismiss(True)
 
 
-class Conflict(DiffDialog[Resolution]):
+class EditConflict(DiffDialog[Resolution]):
     BINDINGS = actions(
         "conflict",
         Action("merge", "m", "Combine both in the editor", "merge", run="answer('merge')"),
@@ -57,13 +57,13 @@ class Conflict(DiffDialog[Resolution]):
     )
 
     def __init__(self, name: str, base: str, mine: str, theirs: str) -> None:
-        parts: list[str | Note] = [
-            Note("Changed on disk", "bold"),
+        parts: list[str | PageNote] = [
+            PageNote("Changed on disk", "bold"),
             fenced(diff(base, theirs), "diff"),
-            Note("Your changes", "bold"),
+            PageNote("Your changes", "bold"),
             fenced(diff(base, mine), "diff"),
         ]
-        super().__init__(f"{name} changed while you edited it", Page(name, parts))
+        super().__init__(f"{name} changed while you edited it", DetailPage(name, parts))
 
     @foreground
     async def action_answer(self, answer: Resolution) -> None:

@@ -14,7 +14,7 @@ from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
-from oracle_tui.ui.workbench.diff_dialogs import Conflict
+from oracle_tui.ui.workbench.diff_dialogs import EditConflict
 from oracle_tui.ui.workers import background, foreground
 from oracle_tui.workbench.drafts import Draft, keep_draft, read_draft
 from oracle_tui.workbench.folder import Workbench, display_path
@@ -114,7 +114,9 @@ class Editor(Dialog[None]):
     async def _resolve_conflict(self, text: str) -> bool:
         """Ask what to do about a change on disk. True means to write `text` over it."""
         theirs = self._on_disk = self._read()
-        choice = await self.app.ask(Conflict(PurePath(self._file).name, self._base, text, theirs))
+        choice = await self.app.ask(
+            EditConflict(PurePath(self._file).name, self._base, text, theirs)
+        )
         if choice == "theirs":
             self._load(theirs)
         elif choice == "merge":

@@ -16,11 +16,10 @@ from oracle_tui.text import count
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.widgets.line_list import LineList
-from oracle_tui.ui.window import Choice, Tab
+from oracle_tui.ui.window import Choice, MainTab
 from oracle_tui.ui.workbench.detail import Detail, read_page
 from oracle_tui.ui.workbench.diff_dialogs import Approval
-from oracle_tui.ui.workbench.rows import Row, draw, read_overview
-from oracle_tui.ui.workbench.summary import Summary
+from oracle_tui.ui.workbench.rows import Summary, WorkbenchRow, draw, read_overview
 from oracle_tui.ui.workers import background, foreground
 from oracle_tui.workbench import lifecycle, memory
 from oracle_tui.workbench.acceptance import acceptance_warnings
@@ -33,7 +32,7 @@ from oracle_tui.workbench.watch import changes
 Arguments = ParamSpec("Arguments")
 
 
-class WorkbenchTab(Tab):
+class WorkbenchTab(MainTab):
     SHEET = "workbench"
     BINDINGS = actions(
         "workbench",
@@ -226,8 +225,8 @@ class WorkbenchTab(Tab):
         self._list.focus()
 
     @property
-    def _row(self) -> Row:
-        return self._list.current or Row("", "")
+    def _row(self) -> WorkbenchRow:
+        return self._list.current or WorkbenchRow("", "")
 
     async def _change(
         self,
