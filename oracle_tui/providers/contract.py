@@ -35,6 +35,8 @@ class Delivery(Struct, frozen=True, rename="camel", omit_defaults=True):
     chat_url: str | None = None
     parent_id: str | None = None
     """The thread's last node just before a follow-up was sent."""
+    project_id: str | None = None
+    """The site's project in which a new conversation is started."""
     message_id: str | None = None
     picked: str | None = None
     """What the model picker showed when the question was sent."""

@@ -15,7 +15,8 @@ from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import PROVIDERS, Selection
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.read_budget import ReadBudget
-from oracle_tui.providers.sender import Sender, Submission
+from oracle_tui.providers.sending.sender import Sender
+from oracle_tui.providers.sending.states import Sending
 
 State = Literal["running", "idle", "ended", "broken"]
 """`idle`: no answer yet, and no sign of work either."""
@@ -134,8 +135,8 @@ class Site(ABC):
         tab.page.on("domcontentloaded", self._count_load)
 
     @property
-    def submission(self) -> Submission:
-        return self.sender.submission
+    def sending(self) -> Sending:
+        return self.sender.sending
 
     @abstractmethod
     async def account(self) -> Account | None:

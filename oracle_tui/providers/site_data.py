@@ -11,6 +11,15 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.catalog import site_id
 
 INVALID = "oracle_selectors_invalid"
+FOUND_BY_MEANING = (
+    *("editor", "pressable", "file_input", "attachment", "attachment_remove", "uploading"),
+    *("upload_notice", "stop", "stop_slot", "dialog", "alert", "login"),
+)
+"""The controls that `browser/meaning.js` finds where no selector does."""
+CHOSEN_BY_MEANING = ("send", "picker", "dialog_close")
+"""These are chosen among all that can be pressed. A selector's match is tried first."""
+IGNORED = re.compile("picker_.*|mode|tooltip|throttle_dialog")
+"""Users' files may name these parts, which need no selector."""
 
 
 class CookieNames(msgspec.Struct, frozen=True):
@@ -44,7 +53,13 @@ def built_in(provider: str) -> SiteData:
         tomllib.loads(path.read_text(encoding="utf-8"))
         for path in (here / "site.toml", here / provider / "site.toml")
     )
-    return msgspec.convert({part: shared.get(part, {}) | own[part] for part in own}, SiteData)
+    parts = {part: shared.get(part, {}) | own.get(part, {}) for part in SiteData.__struct_fields__}
+    data = msgspec.convert(parts, SiteData)
+    for control in FOUND_BY_MEANING:
+        data.controls.setdefault(control, []).append(f"@{control}")
+    for control in CHOSEN_BY_MEANING:
+        data.controls.setdefault(control, [])
+    return data
 
 
 def load(provider: str) -> SiteData:
@@ -52,6 +67,8 @@ def load(provider: str) -> SiteData:
     data = built_in(provider)
     for name, selectors in _overrides(provider).items():
         control = re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", name.strip()).lower()
+        if IGNORED.fullmatch(control):
+            continue
         if control not in data.controls:
             raise _invalid(f"there is no control {name!r}; use {', '.join(sorted(data.controls))}")
         listed = [selectors] if isinstance(selectors, str) else selectors

@@ -8,13 +8,18 @@ from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins, site_data
 from oracle_tui.providers.accounts import AccountManager
+from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.providers.collecting.steps import collect, stop
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
-from oracle_tui.providers.flow import blockers, pauses, site_changed, steps
+from oracle_tui.providers.flow import blockers, pauses
 from oracle_tui.providers.flow.site_job import SiteJob
+from oracle_tui.providers.learned import Learned
+from oracle_tui.providers.links import host, site_url
+from oracle_tui.providers.sending import by_hand, own_choice
+from oracle_tui.providers.sending.steps import deliver
 from oracle_tui.text import one_line
 
 SHOWN_SECONDS = 1800
@@ -25,6 +30,7 @@ class SiteRunner(AccountManager):
         super().__init__()
         self._jobs: dict[str, SiteJob] = {}
         self._waiting_since: dict[str, float] = {}
+        self._putting_back: dict[str, asyncio.Task[None]] = {}
 
     async def warm_up(self) -> None:
         """Start the browser while the client still packs. A job reports any failure."""
@@ -49,7 +55,7 @@ class SiteRunner(AccountManager):
     async def stop(self, handle: JobHandle) -> None:
         """End the generation of a cancelled job. A failure is logged: the job stays cancelled."""
         if job := self._jobs.get(handle.id):
-            job.record_submission()
+            job.sending.save()
         if handle.delivery.state == "not_sent":
             return
         try:
@@ -85,6 +91,8 @@ class SiteRunner(AccountManager):
                 await asyncio.wait_for(job.closed.wait(), SHOWN_SECONDS)
 
     async def close(self) -> None:
+        for task in self._putting_back.values():
+            task.cancel()
         await self._browser.close()
         for job_id in list(self._jobs):
             await self.release(job_id)
@@ -93,17 +101,35 @@ class SiteRunner(AccountManager):
         job_id, has_display = job.handle.id, self._browser.has_display
         try:
             try:
-                await steps.deliver(job)
+                try:
+                    await deliver(job)
+                finally:
+                    self._put_choice_back_soon(job.site.provider)
                 since = self._waiting_since.setdefault(job_id, time.monotonic())
                 return await collect(job, since)
             except Missing as missing:
-                raise await site_changed.pause_for(job, missing, has_display=has_display) from None
+                raise await by_hand.pause_for(job, missing, has_display=has_display) from None
         except Paused as unwatched:
             self._waiting_since.pop(job_id, None)
             pause = pauses.with_watch(job, unwatched, has_display=has_display)
             if not (pause.until or job.shown_at):
                 await self._close_window(job_id)
             raise pause from None
+
+    def _put_choice_back_soon(self, provider: str) -> None:
+        """Of jobs that follow each other closely, only the last one has to do it."""
+
+        async def put_back() -> None:
+            await asyncio.sleep(tabs.REACTION_SECONDS)
+            with suppress(Paused, Interrupted, OracleError):
+                async with self._send_locks[provider]:
+                    if own_choice.pending(Learned(host(site_url(provider, load_config())))):
+                        async with self._window(provider) as site:
+                            await own_choice.put_back(site.sender)
+
+        if earlier := self._putting_back.get(provider):
+            earlier.cancel()
+        self._putting_back[provider] = asyncio.create_task(put_back())
 
     async def _open_job(self, handle: JobHandle) -> SiteJob:
         """The job's window: the one that was kept for it, else a new one."""

@@ -6,9 +6,7 @@ import pytest
 import pytest_asyncio
 
 from oracle_tui.providers.browser import tab
-from oracle_tui.providers.chatgpt import menu
 from oracle_tui.providers.collecting import recovery, verdict
-from oracle_tui.providers.flow import blockers, loading
 from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.sandbox import end_processes, sandbox_environment
 from tests.support.site_jobs import InProcessJob, save_sign_in
@@ -63,10 +61,6 @@ def no_record(monkeypatch):
 def short_waits(monkeypatch):
     """Shortens the waits after which something counts as absent. For tests in which it is."""
     monkeypatch.setattr(tab, "CONTROL_SECONDS", 4)
-    monkeypatch.setattr(menu, "REACTION_SECONDS", 1.5)
-    monkeypatch.setattr(menu, "OPENING_TRIES", 2)
-    monkeypatch.setattr(loading, "CHALLENGE_SECONDS", 0.5)
-    monkeypatch.setattr(blockers, "THROTTLE_SECONDS", 0.1)
     monkeypatch.setattr(recovery, "LOOKS_AFTER_SECONDS", (0,))
     monkeypatch.setattr(verdict, "STEADY_SECONDS", 0.6)
     monkeypatch.setattr(verdict, "STALLED_SECONDS", 4)

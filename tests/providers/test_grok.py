@@ -7,8 +7,6 @@ from datetime import timedelta
 import pytest
 
 from oracle_tui.providers.browser.chromium import Chromium
-from oracle_tui.providers.flow import acceptance, uploads
-from oracle_tui.providers.grok import picker
 from oracle_tui.providers.grok.site import Grok
 from oracle_tui.standin.grok import record, sending
 from oracle_tui.standin.questions import Answer, Citation, File
@@ -43,7 +41,6 @@ def ask(make_job):
 
 @pytest.fixture
 def short_grok_waits(short_waits, monkeypatch):
-    monkeypatch.setattr(picker, "REACTION_SECONDS", 1.5)
     monkeypatch.setattr(Grok, "silent_seconds", 0.5)
 
 
@@ -178,7 +175,6 @@ async def test_a_spent_allowance_waits_for_its_reset(site, ask):
 
 
 async def test_a_limit_met_only_on_sending_pauses_the_job_unsent(site, ask, monkeypatch):
-    monkeypatch.setattr(acceptance, "LATE_STORE_SECONDS", 0)
     site.switch(send="lost")
     spent = {"type": "error", "error": {"kind": "usage_limit_reached"}}
     monkeypatch.setattr(sending, "_events", lambda *_: [spent])
@@ -234,8 +230,7 @@ async def test_a_turn_that_ends_without_a_word_is_given_up(site, ask, short_grok
     assert (job.outcome, "wrote nothing" in job.job.error) == ("answer_broken", True)
 
 
-async def test_an_upload_is_waited_out_though_send_looks_ready(site, ask, monkeypatch):
-    monkeypatch.setattr(uploads, "CONFLICT_SECONDS", 0)
+async def test_an_upload_is_waited_out_though_send_looks_ready(site, ask):
     site.switch(upload_seconds=2)
     job = ask()
     async with job.running() as task:
@@ -325,18 +320,11 @@ async def test_a_gate_is_left_to_the_user(site, ask, short_waits, monkeypatch, g
     assert (await job.run()).outcome == "complete"
 
 
-@pytest.mark.parametrize("control", ["send", "picker", "answer"])
-async def test_a_renamed_control_ends_complete_or_paused_unsent(
-    site, ask, short_grok_waits, control
-):
-    site.switch(renamed=[control])
+async def test_renamed_controls_are_found_by_meaning(site, ask):
+    site.switch(renamed=["form", "editor", "file_input", "send", "picker", "menu", "answer"])
     job = await ask().run()
 
-    if control in ("send", "picker"):
-        assert (job.outcome, site.questions) == ("site_changed", [])
-        assert f"`{control}`" in job.paused.message
-    else:
-        assert [job.response] == [question.answer.markdown for question in site.questions]
+    assert [(job.response, "heavy")] == [(it.answer.markdown, it.model) for it in site.questions]
 
 
 async def test_doctor_walks_the_site_without_sending(site, ask, runner):

@@ -10,10 +10,12 @@ from markdown_it import MarkdownIt
 
 from oracle_tui.providers import site_data
 from oracle_tui.providers.browser.requests import Unreadable
+from oracle_tui.providers.contract import Delivery
 from oracle_tui.providers.cookies import sign_in_cookies
 from oracle_tui.providers.grok import cards, images
+from oracle_tui.providers.grok.frames import Frames
 from oracle_tui.providers.grok.record import Conversation
-from oracle_tui.providers.grok.site import Grok
+from oracle_tui.providers.sending.states import Sending, SendRequest, delivery_in
 
 THREAD = "0a1b2c3d-0000-4000-8000-000000000001"
 KEYS = [
@@ -170,48 +172,36 @@ def test_an_odd_record_is_unreadable_or_proves_no_empty_answer(reply):
     assert turn.state != "ended" or turn.markdown or turn.offers
 
 
-def exchange(sent, received):
-    page = SimpleNamespace(on=lambda *_: None)
-    site = Grok(
-        SimpleNamespace(page=page, learned=None, data=site_data.built_in("grok"), wake=lambda: None)
-    )
-    for event in sent:
-        site.sender._traffic.sent(json.dumps({"event": event}))
+def exchange(received):
+    """A send that has left, after these frames have come back."""
+    sending = Sending()
+    sending.leave(SendRequest())
+    tab = SimpleNamespace(data=site_data.built_in("grok"))
+    frames = Frames(SimpleNamespace(sending=sending, tab=tab, likely_conversation=None))
     for event in received:
-        site.sender._traffic.received(json.dumps({"event": event}))
-    return site.submission
+        frames.receive(json.dumps({"event": event}))
+    return sending
 
 
-ASKING = [{"type": "session.create", "session": {"model": "heavy"}}, {"type": "response.create"}]
 CREATED = {"type": "response.created", "response": {"conversationId": THREAD}}
 FAILED = {"type": "response.done", "response": {"status_details": {"reason": "stream_error"}}}
 
 
-def test_frames_show_the_mode_the_thread_and_a_failure():
+def test_frames_show_the_thread_and_a_failure():
     spent = {"type": "response.grok.output", "stream_error": {"kind": "usage_limit_reached"}}
-    submission = exchange(ASKING, [CREATED, spent, FAILED])
+    sending = exchange([CREATED, spent, FAILED])
 
-    assert (submission.model, submission.conversation_id) == ("heavy", THREAD)
-    assert (submission.accepted, submission.failure) == (True, "usage_limit_reached")
-    assert exchange(ASKING, [FAILED]).refusal.status == 400
-    late_limit = exchange(ASKING, [CREATED, {"type": "error", "message": "Weekly limit reached"}])
+    assert (sending.state.conversation_id, sending.failure) == (THREAD, "usage_limit_reached")
+    assert exchange([FAILED]).refusal.status == 400
+    late_limit = exchange([CREATED, {"type": "error", "message": "Weekly limit reached"}])
     assert (late_limit.failure, late_limit.refusal) == ("Weekly limit reached", None)
     done = {"type": "response.done", "status": "completed", "output": [{"error": "A tool's"}]}
-    assert exchange(ASKING, [CREATED, done]).failure == ""
-
-
-@given(st.lists(documents), st.lists(documents))
-def test_no_frame_counts_before_a_question_is_sent(sent, received):
-    submission = exchange(sent, [*received, CREATED, FAILED])
-
-    assert not (submission.seen or submission.accepted or submission.failure)
+    assert exchange([CREATED, done]).failure == ""
 
 
 @given(st.lists(documents))
 def test_odd_frames_never_name_a_thread(received):
-    submission = exchange(ASKING, received)
-
-    assert (submission.seen, submission.conversation_id) == (True, None)
+    assert delivery_in(exchange(received).state, Delivery()).conversation_id is None
 
 
 def test_images_come_only_from_the_sites_own_hosts():

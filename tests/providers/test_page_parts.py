@@ -6,14 +6,15 @@ import pytest
 import pytest_asyncio
 
 from oracle_tui.errors import OracleError
-from oracle_tui.providers.browser import requests
+from oracle_tui.providers.browser import requests, tab
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.collecting import downloads
 from oracle_tui.providers.contract import Interrupted, Paused
 from oracle_tui.providers.flow import loading
 from oracle_tui.providers.flow.blockers import closing_dialogs
-from oracle_tui.providers.flow.composer import Composer
+from oracle_tui.providers.sending.attaching import Attacher
+from oracle_tui.providers.sending.composer import Composer
 from oracle_tui.providers.site import FileSource
 from oracle_tui.standin.server import Response, json_response, refusal
 from tests.support.waiting import PATIENCE
@@ -36,7 +37,7 @@ async def test_a_plain_editor_takes_the_text_without_an_enter_key(chatgpt):
            </form>"""
     )
 
-    assert await Composer(chatgpt).write(TEXT)
+    assert await Composer(chatgpt.tab).write(TEXT)
     written = await chatgpt.tab.page.locator("p").all_text_contents()
     assert ("\n".join(written), await chatgpt.tab.page.title()) == (TEXT, "")
 
@@ -48,7 +49,7 @@ async def test_an_editor_that_joins_lines_is_found_out(chatgpt):
            </form>"""
     )
 
-    assert not await Composer(chatgpt).write("one\ntwo")
+    assert not await Composer(chatgpt.tab).write("one\ntwo")
 
 
 async def test_an_editor_that_reads_pasted_html_gets_every_line_as_text(chatgpt):
@@ -57,7 +58,7 @@ async def test_an_editor_that_reads_pasted_html_gets_every_line_as_text(chatgpt)
              this.innerHTML = event.clipboardData.getData('text/html')"></div></form>"""
     )
 
-    assert await Composer(chatgpt).write("a <b>\n\n  c")
+    assert await Composer(chatgpt.tab).write("a <b>\n\n  c")
     assert await chatgpt.tab.page.locator("p").all_text_contents() == ["a <b>", "", "  c"]
 
 
@@ -66,7 +67,7 @@ async def test_a_paste_that_became_an_attachment_is_not_repeated(chatgpt):
         """<title></title><form><div contenteditable="true"
              onpaste="event.preventDefault(); document.title += 'attached'"></div></form>"""
     )
-    composer = Composer(chatgpt)
+    composer = Composer(chatgpt.tab)
 
     assert await composer.write("One") and await composer.write("Two")
     assert await chatgpt.tab.page.title() == "attached"
@@ -75,14 +76,15 @@ async def test_a_paste_that_became_an_attachment_is_not_repeated(chatgpt):
 async def test_a_failed_upload_is_read_from_a_toast(chatgpt, tmp_path):
     (pack := tmp_path / "pack.zip").touch()
     await chatgpt.tab.page.set_content(
-        """<form><input type="file" onchange="toast.textContent = 'Upload failed: too big'"></form>
+        """<form><input type="file" onchange="toast.append('Upload failed: pack.zip too big')">
+        </form>
         <div id="toast" class="Toaster"></div>"""
     )
-    composer = Composer(chatgpt)
-    await composer.attach([pack])
+    uploads = chatgpt.sender.uploads
+    await Attacher(chatgpt.tab, uploads).attach([pack])
 
     with pytest.raises(OracleError, match="too big"):
-        await composer.uploads.finished()
+        await uploads.finished(lambda _: True)
 
 
 async def test_an_input_for_one_file_gets_them_in_turn(chatgpt, tmp_path):
@@ -90,11 +92,11 @@ async def test_an_input_for_one_file_gets_them_in_turn(chatgpt, tmp_path):
     for file in files:
         file.touch()
     await chatgpt.tab.page.set_content(
-        '<form><input type="file" onchange="document.title += this.files[0].name"></form>'
+        '<p id=names></p><input type=file onchange="names.append(this.files[0].name)">'
     )
-    await Composer(chatgpt).attach(files)
+    await Attacher(chatgpt.tab, chatgpt.sender.uploads).attach(files)
 
-    assert await chatgpt.tab.page.title() == "ab"
+    assert await chatgpt.tab.page.inner_text("p") == "ab"
 
 
 async def test_a_refusal_that_the_page_leaves_unread_still_ends(site, chatgpt, monkeypatch):
@@ -143,7 +145,7 @@ async def test_a_failed_processing_step_is_named_rather_than_its_status():
     ids=["outage", "outage in the app", "blocked", "chooser"],
 )
 async def test_an_error_page_is_known_by_its_words(site, chatgpt, monkeypatch, html, message):
-    monkeypatch.setattr(loading, "UNRECOGNISED_SECONDS", 0.2)
+    monkeypatch.setattr(tab, "REACTION_SECONDS", 0.1)
     site.routes.insert(0, ("GET /", lambda _: Response(html.encode(), "text/html")))
 
     with pytest.raises((Interrupted, Paused), match=message):
@@ -155,22 +157,23 @@ async def test_a_spare_composer_is_not_written_in(chatgpt, hiding):
     editor = '<div contenteditable="true"></div>'
     await chatgpt.tab.page.set_content(f"<form {hiding}>x{editor}</form><form>{editor}</form>")
 
-    assert await Composer(chatgpt).write("Mine")
+    assert await Composer(chatgpt.tab).write("Mine")
     assert await chatgpt.tab.page.locator("div").all_text_contents() == ["", "Mine"]
 
 
 async def test_a_click_waits_out_a_dialog_and_lands_once(chatgpt):
     await chatgpt.tab.page.set_content(
         """<title></title>
-        <button data-testid="send-button" onclick="document.title += 'sent'">Send</button>
+        <form><textarea></textarea>
+          <button type="button" onclick="document.title += 'stopped'">■</button></form>
         <div role="dialog" style="position: fixed; inset: 0">
           <button onclick="document.title += 'accepted'">Loslegen</button>
           <button aria-label="Zumachen" onclick="this.parentNode.remove()">×</button></div>"""
     )
     with closing_dialogs(chatgpt):
-        await chatgpt.tab.click("send")
+        await chatgpt.tab.click("stop")
 
-    assert await chatgpt.tab.page.title() == "sent"
+    assert await chatgpt.tab.page.title() == "stopped"
 
 
 MENU = """
@@ -184,7 +187,8 @@ MENU = """
     for (const [label, inner] of Object.entries(level)) {
       const row = Object.assign(document.createElement("div"), { textContent: label });
       row.role = inner ? "menuitem" : "menuitemradio";
-      row.ariaChecked = label === document.title;
+      if (inner) row.ariaHasPopup = 'menu';
+      else row.ariaChecked = label === document.title;
       row.onclick = () => (inner ? draw(inner) : open(!(document.title = label)));
       menu.append(row);
     }
@@ -205,21 +209,19 @@ MENU = """
 async def test_rows_are_found_in_submenus_and_by_position(chatgpt, levels, label):
     await chatgpt.tab.page.set_content(MENU.replace("LEVELS", levels))
 
-    assert (
-        await chatgpt.sender.choose(Selection("chatgpt", preset="thinking_extended"), None) == label
-    )
-    assert await chatgpt.tab.page.title() == label
+    choice = await chatgpt.sender.choose(Selection("chatgpt", preset="thinking_extended"), None)
+    assert choice.label == await chatgpt.tab.page.title() == label
 
 
 async def test_the_usage_limit_is_known_in_any_language(chatgpt):
     await chatgpt.tab.page.set_content(
-        """<button data-codex-intelligence-trigger aria-expanded="true">Hitri</button>
-        <div role="menu">
-          <div role="menuitem" data-reasoning-slider aria-disabled="true">
+        """<button aria-haspopup="menu" onclick="menu.hidden = false">Hitri</button>
+        <div role="menu" id="menu" hidden>
+          <div role="menuitem" aria-disabled="true">
             <span role="slider" aria-valuemin="0" aria-valuemax="1" aria-valuenow="0"></span></div>
           <div role="menuitemradio" aria-disabled="true">Srednje</div></div>
         <p role="tooltip">18:00</p>
-        <script>onkeydown = () => document.querySelector("button").ariaExpanded = false</script>"""
+        <script>onkeydown = () => (menu.hidden = true)</script>"""
     )
 
     with pytest.raises(Paused, match="allowance is used up"):

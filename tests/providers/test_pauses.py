@@ -7,7 +7,7 @@ import pytest
 
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
-from oracle_tui.providers import sign_ins, site_data
+from oracle_tui.providers import sign_ins
 from oracle_tui.providers.browser.chromium import Chromium
 from oracle_tui.providers.site_data import overrides_path
 from tests.support.site_jobs import reached
@@ -112,80 +112,28 @@ async def test_a_blocked_account_stops_the_job(site, make_job):
     assert "Suspicious activity" in job.job.needs.message
 
 
-STEP_OF = {"send": "pressing Send", "picker": "choosing the model", "slider": "choosing the model"}
-CONTROLS = "form editor plus file_input chip send stop mode picker menu slider turn answer copy"
-
-
-@pytest.mark.parametrize("control", CONTROLS.split())
-async def test_a_renamed_control_never_leads_astray(site, make_job, short_waits, control):
-    site.switch(renamed=[control], mode="work")
+async def test_renamed_controls_lead_nobody_astray(site, make_job):
+    controls = "form editor plus file_input chip send stop mode picker menu slider turn answer copy"
+    site.switch(renamed=controls.split(), mode="work")
     job = await make_job().run()
 
-    if job.outcome == "site_changed":
-        assert STEP_OF[control] in job.job.needs.message
-        assert (job.folder / "logs" / "site_changed.png").read_bytes().startswith(b"\x89PNG")
-        assert "textbox" in (job.folder / "logs" / "site_changed.snapshot.txt").read_text()
-        assert not site.questions
-    else:
-        [question] = site.questions
-        assert (job.response, question.model) == (question.answer.markdown, "gpt-6-pro")
-    assert not site.events
+    [question] = site.questions
+    assert (job.response, question.model, site.events) == (
+        question.answer.markdown,
+        "gpt-6-pro",
+        [],
+    )
 
 
-async def test_the_user_can_press_send_for_the_job(site, make_job, short_waits, with_display):
-    site.switch(renamed=["send"])
-    job = await make_job().run()
-    resumed = asyncio.create_task(job.paused.until())
-    await job.page.click("[data-renamed=send]")
-
-    assert await resumed
-    assert job.delivery.state != "not_sent"
-    assert [(await job.run()).response] == [it.answer.markdown for it in site.questions]
-
-
-async def test_the_user_can_choose_the_model_for_the_job(site, make_job, short_waits, with_display):
-    site.switch(renamed=["picker"])
-    job = await make_job(preset="thinking_extended").run()
-    assert (await job.run()).outcome == "site_changed", "an untouched page proves no choice"
-
-    await job.page.click("[data-renamed=picker]")
-    await job.page.press("[data-reasoning-slider]", "ArrowRight")
-    await job.page.keyboard.press("Escape")
-    await job.run()
-
-    assert (job.outcome, job.job.model.verified) == ("complete", True)
-    assert [question.effort for question in site.questions] == ["extended"]
-
-
-async def test_the_user_can_attach_the_pack_for_the_job(
-    site, make_job, short_waits, with_display, monkeypatch
-):
-    site.switch(renamed=["file_input"])
-    data = site_data.load("chatgpt")
-    data.controls["file_input"] = ["input.gone"]
-    monkeypatch.setattr(site_data, "load", lambda _: data)
-    job = await make_job().run()
-    assert str(job.archive) in job.job.needs.message
-    resumed = asyncio.create_task(job.paused.until())
-    await job.page.set_input_files("[data-renamed=file_input]", job.archive)
-
-    assert await resumed
-    assert (await job.run()).outcome == "complete"
-    assert len(site.questions[0].attachments) == 1
-
-
-async def test_an_override_repairs_a_selector(site, make_job):
-    site.switch(renamed=["send"])
+async def test_a_mistake_in_an_override_is_named(site, make_job):
     overrides_path().write_text(json.dumps({"chatgpt": {"send": "button!oops"}}))
     job = await make_job().run()
-    assert job.outcome == "oracle_selectors_invalid"
+
+    assert (job.outcome, site.questions) == ("oracle_selectors_invalid", [])
     assert "button!oops" in job.job.error
 
-    overrides_path().write_text(json.dumps({"ChatGPT": {"Send": ["[data-renamed=send]"]}}))
-    assert (await job.run()).outcome == "complete"
 
-
-async def test_an_answer_that_nothing_proves_is_not_taken(site, make_job, short_waits):
+async def test_an_answer_that_nothing_proves_is_not_taken(site, make_job, short_waits, no_record):
     site.switch(read_status=403, renamed=["answer"])
     job = await make_job().run()
 

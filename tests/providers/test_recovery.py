@@ -46,9 +46,8 @@ async def test_a_question_stored_despite_an_error_is_collected(site, make_job):
     assert [job.response] == [question.answer.markdown for question in site.questions]
 
 
-@pytest.mark.parametrize("send", ["lost", "ignored"])
-async def test_a_question_without_a_trace_is_left_to_the_user(site, make_job, short_waits, send):
-    site.switch(send=send)
+async def test_a_question_without_a_trace_is_left_to_the_user(site, make_job, short_waits):
+    site.switch(send="lost")
     job = await make_job().run()
     assert job.outcome == "unsure_if_sent"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from oracle_tui.providers.browser import tab
-from oracle_tui.providers.flow import sending, uploads
+from oracle_tui.providers.sending import steps
 from oracle_tui.standin.questions import Answer
 from oracle_tui.standin.server import refusal
 from tests.support.site_jobs import reached
@@ -84,8 +84,7 @@ async def test_a_long_question_goes_whole_as_a_file(site, make_job):
     assert Path(file.path).read_text() == job.message
 
 
-async def test_it_waits_for_the_real_editor_and_for_a_slow_upload(site, make_job, monkeypatch):
-    monkeypatch.setattr(uploads, "UNPROVEN_SECONDS", 0)
+async def test_it_waits_for_the_real_editor_and_for_a_slow_upload(site, make_job):
     site.switch(late_hydration=True, chip="none")
     site.gates.hydration.hold()
     site.gates.upload.hold()
@@ -178,7 +177,7 @@ async def test_a_follow_up_joins_the_lasting_conversation(site, make_job):
 async def test_a_follow_up_waits_for_an_answer_that_the_page_does_not_show(
     site, make_job, monkeypatch
 ):
-    monkeypatch.setattr(sending, "EARLIER_ANSWER_SECONDS", 0.1)
+    monkeypatch.setattr(steps, "EARLIER_ANSWER_SECONDS", 0.1)
     site.switch(renamed=["stop"])
     with site.gates.midway:
         async with (first := make_job()).running():

@@ -126,7 +126,7 @@ class Chromium:
                 self._signed_in_by_hand = None
             else:
                 await cookies.restore()
-        tab = Tab(page, url, data, cookies, headed=running.headed)
+        tab = Tab(page, url, data, cookies)
         tab.before_close = self._keep_a_window
         return tab
 

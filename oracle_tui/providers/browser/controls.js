@@ -1,18 +1,56 @@
-// Finds a site's controls in the page. Also registered as Playwright's `control=` selector engine.
+// Describes, watches and presses a page's elements. With `meaning.js`, it is the `page` that
+// `Tab.run` hands to a script.
 ({
+  // Walking the page, through its open shadow roots.
+
+  parent: (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null,
+
+  ancestors(element) {
+    const found = [];
+    for (let it = element; it; it = this.parent(it)) found.push(it);
+    return found;
+  },
+
+  closest(element, css) {
+    return this.ancestors(element).find((it) => it.matches(css)) ?? null;
+  },
+
+  holds(outer, inner) {
+    return Boolean(outer && inner) && (outer.contains(inner) || this.ancestors(inner).includes(outer));
+  },
+
+  all(css, root = document) {
+    const hosts = this.cached("hosts", root, () => [root, ...root.querySelectorAll("*")].filter((it) => it.shadowRoot));
+    return [...root.querySelectorAll(css), ...hosts.flatMap((it) => this.all(css, it.shadowRoot))];
+  },
+
+  // Keeps a result until the running script ends or waits, since the page cannot change meanwhile.
+  cached(kind, subject, compute) {
+    if (!this.cache) queueMicrotask(() => (this.cache = null));
+    const results = ((this.cache ??= {})[kind] ??= new Map());
+    if (!results.has(subject)) results.set(subject, compute());
+    return results.get(subject);
+  },
+
   isShown(element) {
     if (!element.checkVisibility({ visibilityProperty: true })) return false;
-    if (element.closest('[inert], form[aria-hidden="true"]')) return false;
+    if (this.closest(element, '[inert], form[aria-hidden="true"]')) return false;
     // A spare composer may be folded up or parked off the page.
     const box = element.closest("form")?.getClientRects()[0];
     return !box || (box.width * box.height > 1 && box.right + scrollX > 0 && box.bottom + scrollY > 0);
   },
 
+  // Finding. A selector is CSS, `A >> B`, `A /words/`, or `@name` for a finder of `meaning.js`.
+
   match(selector, root) {
+    if (selector.startsWith("@")) {
+      const found = this.cached("finder", selector, () => this.finders[selector.slice(1)].call(this));
+      return found.filter((it) => root === document || this.holds(root, it));
+    }
     const [, css, words] = /^(.*?)(?: \/(.*)\/)?$/s.exec(selector);
     const [outer, inner] = css.split(" >> ");
-    const shown = [...root.querySelectorAll(outer)].filter(this.isShown);
-    const found = inner ? new Set(shown.flatMap((it) => [...it.querySelectorAll(inner)])) : shown;
+    const shown = this.all(outer, root).filter(this.isShown, this);
+    const found = inner ? new Set(shown.flatMap((it) => this.all(inner, it))) : shown;
     return [...found].filter((it) => !words || new RegExp(words, "i").test(this.text(it)));
   },
 
@@ -25,29 +63,107 @@
     return [];
   },
 
-  // What a person would read in it, without the parts that `skip` picks.
-  text(element, skip = () => false) {
-    const words = (node) => {
-      if (node.nodeType === Node.TEXT_NODE) return node.data;
-      const isSilent = node.matches?.('[aria-hidden="true"], [hidden], script, style') ?? true;
-      return isSilent || skip(node) ? "" : [...node.childNodes].map(words).join(" ");
-    };
-    return [...element.childNodes].map(words).join(" ").replace(/\s+/g, " ").trim();
+  control(name) {
+    return this.find(this.known.controls[name]);
   },
+
+  // A number that stands for an element for as long as it is in the page.
+  key(element) {
+    const memory = this.memory;
+    memory.keys ??= new WeakMap();
+    memory.elements ??= [];
+    if (!memory.keys.has(element)) memory.keys.set(element, memory.elements.push(new WeakRef(element)));
+    return memory.keys.get(element);
+  },
+
+  element(key) {
+    const element = this.memory.elements?.[key - 1]?.deref();
+    return element?.isConnected ? element : null;
+  },
+
+  // Describing.
+
+  // The text nodes that a person would read in it, without the parts that `skip` picks.
+  textNodes(element, skip = () => false) {
+    const within = (node) => {
+      if (node.nodeType === Node.TEXT_NODE) return node.data.trim() ? [node] : [];
+      const isSilent = node.matches?.('[aria-hidden="true"], [hidden], script, style, svg') ?? true;
+      return isSilent || skip(node) ? [] : children(node).flatMap(within);
+    };
+    const children = (node) =>
+      node.assignedNodes?.({ flatten: true }) ?? [...(node.shadowRoot ?? node).childNodes];
+    return children(element).flatMap(within);
+  },
+
+  text(element, skip) {
+    return this.textNodes(element, skip).map((it) => it.data).join(" ").replace(/\s+/g, " ").trim();
+  },
+
+  // Its first line, without the hints that follow in another style.
+  title(element) {
+    const lines = this.textNodes(element).map((node) => {
+      const range = new Range();
+      range.selectNode(node);
+      const { color, fontSize, opacity } = getComputedStyle(this.parent(node));
+      return { text: node.data, top: range.getBoundingClientRect().top, style: color + fontSize + opacity };
+    });
+    const first = lines.find((it) => /\p{L}{2}|\p{Lo}/u.test(it.text)) ?? lines[0];
+    const alike = lines.filter((it) => it.style === first.style && Math.abs(it.top - first.top) < 4);
+    return alike.map((it) => it.text).join(" ").replace(/\s+/g, " ").trim();
+  },
+
+  referred(element, attribute) {
+    const ids = element.getAttribute(attribute)?.split(" ") ?? [];
+    return ids.map((id) => element.getRootNode().getElementById?.(id)?.textContent ?? "").join(" ").trim();
+  },
+
+  // What it is called, apart from its text.
+  name(element) {
+    const own = (it) => ["aria-label", "title", "placeholder", "alt"].map((name) => it.getAttribute(name)).find(Boolean);
+    const icon = element.querySelector("svg > title")?.textContent ?? own(element.querySelector("img, svg") ?? element);
+    return own(element) || this.referred(element, "aria-labelledby") || icon || "";
+  },
+
+  // The words in its ids and in its icon's markup. Programmers write these, so they are English.
+  hints(element) {
+    const icons = [...element.querySelectorAll("svg, use, img, i, [class*=icon]")].slice(0, 4);
+    const ids = [...element.attributes].filter(({ name }) => /^(id|name|value|data-)/.test(name));
+    const looks = icons.flatMap((it) => ["class", "href", "data-icon"].map((name) => it.getAttribute(name) ?? ""));
+    const words = [...ids.map(({ name, value }) => `${name} ${value}`), ...looks].join(" ");
+    return words.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^a-z]+/gi, " ").slice(0, 300);
+  },
+
+  // A description that outlasts a load of the page, by which a proven control is remembered.
+  mark(element) {
+    const icon = element.querySelector("svg");
+    const drawing = [...(icon?.innerHTML.replace(/ (id|class)="[^"]*"/g, "") ?? "")];
+    const checksum = drawing.reduce((sum, it) => (sum * 31 + it.codePointAt(0)) % 1e6, 0);
+    const facts = ["role", "type", "accept", "aria-haspopup"].map((it) => element.getAttribute(it));
+    return [element.localName, ...facts, this.name(element), checksum].filter(Boolean).join("|");
+  },
+
+  isEnabled: (element) =>
+    !(element.control ?? element).matches(
+      ':disabled, [aria-disabled="true"], [data-disabled]:not([data-disabled="false"]), [inert] *',
+    ),
 
   describe(element) {
     const attributes = [...element.attributes].filter(({ name }) => /^(aria|data)-/.test(name));
-    const notes = (element.getAttribute("aria-describedby") ?? "").split(" ");
     return {
       text: this.text(element).slice(0, 400),
-      description: notes.map((id) => document.getElementById(id)?.textContent ?? "").join(" "),
       attributes: Object.fromEntries(attributes.map(({ name, value }) => [name, value])),
-      enabled: !element.matches(':disabled, [aria-disabled="true"], [role^="menuitem"][data-disabled], [inert] *'),
+      enabled: this.isEnabled(element),
     };
   },
 
+  // Watching.
+
   look(controls) {
-    const describeAll = ([name, selectors]) => [name, this.find(selectors).map(this.describe, this)];
+    this.cache = null;
+    const describeAll = ([name, selectors]) => {
+      const describe = this.known.describedFully.includes(name) ? this.describeFully : this.describe;
+      return [name, this.find(selectors).map(describe, this)];
+    };
     return JSON.stringify(Object.fromEntries(Object.entries(controls).map(describeAll)));
   },
 
@@ -57,25 +173,62 @@
     if (now !== before || seconds <= 0) return now;
     return new Promise((resolve) => {
       let pending;
+      const listening = new AbortController();
       const check = (isLast) => {
         pending = undefined;
         const now = this.look(controls);
         if (now === before && !isLast) return;
         observer.disconnect();
+        listening.abort();
         clearTimeout(deadline);
         resolve(now);
       };
-      const observer = new MutationObserver(() => (pending ??= setTimeout(check, pause)));
+      const checkSoon = () => (pending ??= setTimeout(check, pause));
+      const observer = new MutationObserver(checkSoon);
       const deadline = setTimeout(check, seconds * 1000, true);
-      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+      for (const root of [document, ...this.all("*").flatMap((it) => it.shadowRoot ?? [])])
+        observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+      // These change what shows without changing the markup.
+      for (const type of ["input", "toggle", "transitionend", "animationend"])
+        addEventListener(type, checkSoon, { capture: true, signal: listening.signal });
     });
   },
 
-  queryAll(root, selectors) {
-    return this.find(JSON.parse(selectors));
+  // Pressing. In a real window, the mouse would raise it and take the user's keyboard.
+
+  // Sends the events of a click, at a fraction of the element's width.
+  press(element, across = 0.5) {
+    element.scrollIntoView({ block: "nearest" });
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const place = { clientX: x + width * across, clientY: y + height / 2 };
+    const top = element.getRootNode().elementFromPoint(place.clientX, place.clientY);
+    const isPart = element.contains(top) && !element.contains(top.closest("button, a")?.parentNode);
+    const target = isPart ? top : element;
+    const options = { ...place, bubbles: true, cancelable: true, composed: true, view: window };
+    const pointer = { pointerType: "mouse", pointerId: 1, isPrimary: true, detail: 1 };
+    for (const type of ["pointermove", "mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+      const buttons = Number(type.endsWith("down"));
+      target.dispatchEvent(new PointerEvent(type, { ...options, ...pointer, buttons }));
+    }
   },
 
-  query(root, selectors) {
-    return this.queryAll(root, selectors)[0] ?? null;
+  hover(element) {
+    for (const type of ["pointerover", "pointerenter", "pointermove", "mouseover", "mouseenter"])
+      element.dispatchEvent(new PointerEvent(type, { bubbles: !type.endsWith("enter"), pointerType: "mouse" }));
+  },
+
+  // Gives the focus to it, or to the nearest thing around it that takes keys. The next key is lost
+  // if something else, such as a new dialog's button, has taken the focus by then.
+  aim(element, reach = 6) {
+    const hasFocus = (it) => (it.focus(), it.getRootNode().activeElement === it);
+    const target = this.ancestors(element).slice(0, reach).find(hasFocus);
+    if (!target) return false;
+    const guard = (event) => {
+      if (this.holds(target, event.composedPath()[0])) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    addEventListener("keydown", guard, { capture: true, once: true });
+    return true;
   },
 })

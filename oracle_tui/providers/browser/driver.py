@@ -9,7 +9,6 @@ from typing import Any
 from playwright.async_api import Error, Playwright, async_playwright
 
 from oracle_tui import locations
-from oracle_tui.providers.browser.tab import CONTROLS_SCRIPT
 
 PRELOAD = Path(__file__).with_name("driver_preload.cjs")
 CLOSED_MESSAGES = ("browser has been closed", "Connection closed while reading from the driver")
@@ -34,7 +33,6 @@ async def start_driver() -> Playwright:
         for name in tuning:
             os.environ.pop(name, None)
         os.environ.update(usual)
-    await playwright.selectors.register("control", CONTROLS_SCRIPT)
     return playwright
 
 

@@ -1,55 +1,59 @@
-"""One window on a site, seen through the site's named controls."""
+"""One window on a site, seen through named controls."""
 
 import asyncio
-import json
 import re
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from playwright.async_api import Error, Locator, Page
-from playwright.async_api import TimeoutError as ActionTimeout
+from playwright.async_api import ElementHandle, Error, Page
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import site_data
 from oracle_tui.providers.browser.cookie_sync import CookieSync
+from oracle_tui.providers.browser.elements import Element as Element
+from oracle_tui.providers.browser.elements import Remembered
+from oracle_tui.providers.browser.elements import Snapshot as Snapshot
 from oracle_tui.providers.learned import Learned
 from oracle_tui.providers.links import host, origin
 from oracle_tui.text import one_line
 
-CONTROLS_SCRIPT = Path(__file__).with_name("controls.js").read_text(encoding="utf-8")
+# The waits of loading and sending. Each ends as soon as the awaited thing happens.
+MOMENT_SECONDS = 0.1
+"""A page that has been still for this long has finished drawing."""
+REACTION_SECONDS = 1.5
+"""A press or a key that shows nothing in this time has done nothing."""
+CONTROL_SECONDS = 15.0
+"""A control that does not appear in this time is missing."""
+HANG_SECONDS = 60.0
+"""A load, a request or a script that takes this long has hung."""
+
 BROWSER_ERRORS = (Error, TimeoutError)
 """What a call raises when the page or the browser has died or hangs."""
+OBSTACLES = ("dialog", "alert")
+DESCRIBED_FULLY = ("pressable", "file_input", "dialog", *site_data.CHOSEN_BY_MEANING)
 
-CONTROL_SECONDS = 15.0
-"""Seconds for a control to appear before the page counts as changed."""
-HANG_SECONDS = 90
-# How long after a change to the page its controls are compared. A streaming page changes nonstop.
-WAITING_DEBOUNCE_MS = 100
-ACTING_DEBOUNCE_MS = 5
-OBSTACLES = ("dialog", "throttle_dialog", "alert")
+ObstacleHandler = Callable[[Snapshot], Awaitable[None]]
 
-
-class Element(msgspec.Struct, frozen=True):
-    text: str
-    description: str
-    attributes: dict[str, str]
-    enabled: bool
-
-    @property
-    def label(self) -> str:
-        return self.attributes.get("aria-label") or self.text
-
-    def has(self, *states: str) -> bool:
-        """Whether any of these attributes, such as `aria-checked`, is true."""
-        return any(self.attributes.get(state) == "true" for state in states)
-
-
-Snapshot = dict[str, list[Element]]
-"""The matches of each control, at one moment."""
+_PAGE = 'window[Symbol.for("oracle-tui")]'
+_ABSENT = "the helpers are not in this page"
+_HELPERS = ", ".join(
+    f"...\n{Path(__file__).with_name(name).read_text(encoding='utf-8')}"
+    for name in ("controls.js", "meaning.js")
+)
+# A plain button is pressed with a real key. The second way swaps the two.
+_AIM_OR_POINT = """(page, { key, secondWay }) => {
+  const element = page.element(key);
+  if (!element) return null;
+  const isPlain = element.matches("button:not([aria-haspopup])");
+  if (isPlain !== secondWay && page.aim(element, 1)) return isPlain ? "Space" : "Enter";
+  element.focus();
+  page.press(element);
+  return "";
+}"""
 
 
 class Missing(Exception):
@@ -61,7 +65,7 @@ class Missing(Exception):
 
 class Tab:
     def __init__(
-        self, page: Page, home: str, data: site_data.SiteData, cookies: CookieSync, *, headed: bool
+        self, page: Page, home: str, data: site_data.SiteData, cookies: CookieSync
     ) -> None:
         self.page = page
         self.home = home
@@ -69,10 +73,10 @@ class Tab:
         self.data = data
         self.cookies = cookies
         self.learned = Learned(host(home))
-        self.headed = headed
-        self.on_obstacle: Callable[[Snapshot], Awaitable[None]] | None = None
-        """Called whenever one of `OBSTACLES` is seen while watching or clicking."""
         self.before_close: Callable[[], Awaitable[None]] | None = None
+        self._proven = self.learned.get("controls", dict[str, list[Remembered]]) or {}
+        self._on_obstacle: ObstacleHandler | None = None
+        self._told: object = None
         self._woken = asyncio.Event()
         page.on("framenavigated", lambda _: self.wake())
 
@@ -84,13 +88,33 @@ class Tab:
         """Make `watch` yield now: something has happened that no control shows."""
         self._woken.set()
 
+    def says(self, kind: str, element: Element) -> bool:
+        """Whether the element's name, first line or icon has words of this kind."""
+        return any(self.data.says(kind, it) for it in (element.name, element.title, element.hints))
+
+    def is_harmful(self, element: Element) -> bool:
+        """Whether it seems to buy, agree, share or delete."""
+        return self.says("harmful", element)
+
+    def remember(self, control: str, *elements: Remembered) -> None:
+        """Note what has just done a control's work, so that later jobs try it first."""
+        if self._proven.get(control, []) != list(elements):
+            stored = self.learned.get("controls", dict[str, list[Remembered]]) or {}
+            self._proven = stored | {control: list(elements)}
+            self.learned.put("controls", self._proven)
+
+    def recalls(self, control: str, element: Element, *, any_text: bool = False) -> bool:
+        known = self._proven.get(control, [])
+        return any(
+            it.mark == element.mark and (any_text or it.text == element.text) for it in known
+        )
+
     async def run(self, script: str, argument: Any = None, seconds: float = 0) -> Any:
-        """Call a function in the page with the helpers of `controls.js`, then `argument`."""
-        call = f"argument => ({script})({CONTROLS_SCRIPT}, argument)"
+        """Call a function in the page with the page's helpers, then `argument`."""
         async with asyncio.timeout(seconds + HANG_SECONDS):
             while True:
                 try:
-                    return await self.page.evaluate(call, argument)
+                    return await self._evaluate(script, argument)
                 except Error as error:
                     if re.search("not a valid selector|Invalid regular expression", error.message):
                         raise _bad_selector(error) from error
@@ -111,52 +135,66 @@ class Tab:
             every: Says how long to go without yielding when nothing changes.
         """
         deadline = time.monotonic() + (seconds or CONTROL_SECONDS)
-        names = (*controls, *OBSTACLES) if self.on_obstacle else controls
+        names = (*controls, *OBSTACLES) if self._on_obstacle else controls
         seen, wait = None, 0.0
         while True:
             is_last = time.monotonic() >= deadline
             seen = await self._changed(names, seen, wait)
-            snapshot = _decode(seen)
-            await self._handle_obstacles(snapshot)
-            yield snapshot
+            if await self._handle_obstacles(_decode(seen)):
+                seen = await self._changed(names, None, 0)
+            yield _decode(seen)
             if is_last:
                 return
             wait = min(deadline - time.monotonic(), every() if every else HANG_SECONDS)
 
     async def expect(self, control: str) -> Element:
-        """Wait until exactly one such control shows and is enabled."""
+        """Wait until such a control shows and is enabled."""
         found: list[Element] = []
         async for snapshot in self.watch(control):
-            found = snapshot[control]
-            if len(found) == 1 and found[0].enabled:
+            if (found := snapshot[control]) and found[0].enabled:
                 return found[0]
-        if not found:
-            raise Missing(control)
-        raise Missing(control, "stayed disabled" if len(found) == 1 else "has several matches")
+        raise Missing(control, "stayed disabled" if found else "was not found")
 
-    async def expect_uncovered(self, control: str) -> None:
-        """Like `expect`, and nothing lies over it."""
-        await self.expect(control)
-        async for _ in self.watch(control, every=lambda: 0.25):
-            if await self.run(_IS_ON_TOP, self.data.controls[control]):
+    async def press(self, element: Element, *, second_way: bool = False) -> bool:
+        """Press it once, the same way headed and headless. False if it has left the page."""
+        key = await self.run(_AIM_OR_POINT, {"key": element.key, "secondWay": second_way})
+        if key:
+            await self.page.keyboard.press(key)
+        return key is not None
+
+    async def click(self, control: str, index: int = 0) -> None:
+        """Wait for a control, clearing any dialog out of the way, and press it once."""
+        async for _ in self.watch(control):
+            if (element := await self.current(control, index)) and await self.press(element):
                 return
-        raise Missing(control, "is covered")
+        raise Missing(control, "could not be pressed")
 
-    def locator(self, control: str) -> Locator:
-        return self.page.locator(f"control={json.dumps(self.data.controls[control])}")
+    async def type_key(self, element: Element, key: str) -> None:
+        """Press a key in the element, or nowhere."""
+        aim = "(page, key) => Boolean(page.element(key)) && page.aim(page.element(key))"
+        if await self.run(aim, element.key):
+            await self.page.keyboard.press(key)
 
-    async def click(self, control: str, index: int = 0, seconds: float = 0) -> None:
-        """Click at most once. A dialog that gets in the way meanwhile is handled."""
-        clicking = asyncio.ensure_future(self._click(control, index, seconds or CONTROL_SECONDS))
+    async def current(self, control: str, index: int = 0) -> Element | None:
+        """One match of any control, with what it takes to press it or to remember it."""
+        describe = """(page, [control, index]) => {
+          const it = page.control(control).at(index);
+          return it ? { ...page.describe(it), key: page.key(it), mark: page.mark(it) } : null;
+        }"""
+        return msgspec.convert(await self.run(describe, [control, index]), Element | None)
+
+    async def handle(self, element: Element) -> ElementHandle | None:
+        found = await self.page.evaluate_handle(f"key => {_PAGE}?.element(key)", element.key)
+        return found.as_element()
+
+    @contextmanager
+    def on_obstacles(self, handler: ObstacleHandler | None) -> Iterator[None]:
+        """Within the block, `watch` calls the handler whenever it sees one of `OBSTACLES`."""
+        outer, self._on_obstacle = self._on_obstacle, handler
         try:
-            while not (await asyncio.wait([clicking], timeout=0.5))[0]:
-                await self._handle_obstacles(await self.look(*OBSTACLES))
-        except Exception:
-            await asyncio.wait([clicking])  # Or it could land on whatever page comes next.
-            raise
+            yield
         finally:
-            clicking.cancel()
-        clicking.result()
+            self._on_obstacle = outer
 
     async def bring_forward(self) -> None:
         session = await self.page.context.new_cdp_session(self.page)
@@ -173,31 +211,38 @@ class Tab:
                 await self.before_close()
             await asyncio.wait_for(self.page.close(), CONTROL_SECONDS)
 
-    async def _click(self, control: str, index: int, seconds: float) -> None:
-        target, timeout = self.locator(control).nth(index), seconds * 1000
-        try:
-            # In a real window a mouse button would raise it and take the user's keyboard.
-            if not self.headed and await target.is_visible():
-                await target.click(timeout=timeout, no_wait_after=True)
-            elif await target.evaluate(_POINT_UNLESS_PLAIN_BUTTON, timeout=timeout):
-                await target.press("Space", timeout=timeout)
-        except ActionTimeout as error:
-            raise Missing(control, "could not be clicked") from error
+    async def _evaluate(self, script: str, argument: Any) -> Any:
+        """The helpers are sent once for each document, and again when what they know changes."""
+        if self._told == (self.data, self._proven):
+            call = f'it => {_PAGE} ? ({script})({_PAGE}, it) : "{_ABSENT}"'
+            if (result := await self.page.evaluate(call, argument)) != _ABSENT:
+                return result
+        self._told = self.data, self._proven
+        known = {
+            "controls": self.data.controls,
+            "words": self.data.words,
+            "proven": self._proven,
+            "describedFully": DESCRIBED_FULLY,
+        }
+        helpers = f"{{ {_HELPERS}, known: JSON.parse(known), memory: {_PAGE}?.memory ?? {{}} }}"
+        call = f"([known, it]) => ({script})({_PAGE} = {helpers}, it)"
+        return await self.page.evaluate(call, [msgspec.json.encode(known).decode(), argument])
 
-    async def _handle_obstacles(self, snapshot: Snapshot) -> None:
-        if (handler := self.on_obstacle) and any(snapshot[name] for name in OBSTACLES):
-            self.on_obstacle = None  # It may click and watch too.
-            try:
-                await handler(snapshot)
-            finally:
-                self.on_obstacle = handler
+    async def _handle_obstacles(self, snapshot: Snapshot) -> bool:
+        handler = self._on_obstacle
+        if not handler or not any(snapshot.get(name) for name in OBSTACLES):
+            return False
+        with self.on_obstacles(None):  # It may press and watch too.
+            await handler(snapshot)
+        return True
 
     async def _changed(self, controls: tuple[str, ...], before: str | None, wait: float) -> str:
         selectors = {name: self.data.controls[name] for name in controls}
 
         def ask(seconds: float) -> Awaitable[str]:
-            is_waiting = seconds > 1 and not self.on_obstacle
-            pause = WAITING_DEBOUNCE_MS if is_waiting else ACTING_DEBOUNCE_MS
+            # A streaming page changes nonstop, so a long wait compares its controls less often.
+            is_waiting = seconds > REACTION_SECONDS and not self._on_obstacle
+            pause = MOMENT_SECONDS * 1000 if is_waiting else 5
             options = {"controls": selectors, "before": before, "pause": pause, "seconds": seconds}
             return self.run("(page, options) => page.watch(options)", options, seconds)
 
@@ -217,20 +262,6 @@ class Tab:
 
 
 _decode = msgspec.json.Decoder(Snapshot).decode
-
-_IS_ON_TOP = """(page, selectors) => page.find(selectors).some((element) => {
-  element.scrollIntoView({ block: "nearest" });
-  const { x, y, width, height } = element.getBoundingClientRect();
-  const top = document.elementFromPoint(x + width / 2, y + height / 2);
-  return width * height === 0 || element.contains(top);
-})"""
-_POINT_UNLESS_PLAIN_BUTTON = """element => {
-  element.focus();
-  if (element.matches("button:focus:not([aria-haspopup])")) return true;
-  const options = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" };
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
-    element.dispatchEvent(new PointerEvent(type, options));
-}"""
 
 
 def _bad_selector(error: Error) -> OracleError:

@@ -35,7 +35,7 @@ class ChatGpt(Site):
     async def account(self) -> Account | None:
         return await self._api.account()
 
-    def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool:
+    def is_requested(self, selection: Selection, model: str, effort: str | None) -> bool | None:
         return tiers.is_requested(selection, model, effort)
 
     async def fetch_record(

@@ -3,8 +3,9 @@
 import re
 
 from oracle_tui.providers.catalog import Selection
+from oracle_tui.providers.sending.tier_names import OTHER
 
-# In the slider's order. A label that is not listed here is judged by its position.
+# In the slider's order. Other names come from the site's list of models, or go by their position.
 NAMES = {
     "Instant": ("Instant", "Sofort", "极速", "最速"),
     "Medium": ("Medium", "Mittel", "中", "中程度", "Thinking", "Thinking Standard"),
@@ -14,30 +15,45 @@ NAMES = {
 }
 TIERS = tuple(NAMES)
 EFFORTS = {"Medium": ("standard", "min"), "High": ("extended",), "Extra High": ("max", "xhigh")}
+THINKING = "a thinking model at an unknown effort"
 
 _TIER_BY_NAME = {name.casefold(): tier for tier, names in NAMES.items() for name in names}
 _NAME = re.compile(rf"(?<!\w)({'|'.join(sorted(_TIER_BY_NAME, key=len, reverse=True))})(?!\w)")
 
 
-def tier_of(label: str) -> str | None:
-    """The tier that a label such as `5.6 Sol Extra High, 4 of 5.` names."""
+def tier_of(label: str, selection: Selection | None = None) -> str | None:
+    """The tier that a label such as `5.6 Sol Extra High` names.
+
+    Where Pro comes in two efforts, only the one that `selection` asks for counts as Pro.
+    """
     words = " ".join(re.findall(r"\w+", label.casefold().replace("thinking effort", "")))
-    if words in ("standard", "extended"):
-        return "Pro"  # A row of its submenu.
     tiers = _NAME.findall(words)
     specific = [name for name in tiers if name != "thinking"] or tiers  # As in `Thinking, High`.
-    return _TIER_BY_NAME[specific[0]] if specific else None
+    tier = _TIER_BY_NAME[specific[0]] if specific else None
+    efforts = re.findall("standard|extended", words)
+    if tier == "Pro" and efforts and selection and not selection.requested.endswith(efforts[0]):
+        return OTHER
+    return tier
 
 
-def is_requested(selection: Selection, model: str, effort: str | None) -> bool:
-    """Judged by the slug's class, since versions come and go."""
+def tier_serving(model: str, effort: str | None) -> str | None:
+    """The tier of a model's slug, by its class, since versions come and go. None if unknown."""
     words = set(re.split(r"[^a-z0-9]+", model.lower()))
     if words & {"mini", "nano", "wm"}:
-        return False
-    if selection.label == "Pro":
-        return "pro" in words
-    if selection.label == "Instant":
-        may_think = selection.requested == "instant_auto_switch"
-        return "pro" not in words and (may_think or "thinking" not in words)
-    is_known_effort = any(effort in efforts for efforts in EFFORTS.values())
-    return "thinking" in words and (effort in EFFORTS[selection.label] or not is_known_effort)
+        return OTHER
+    if "pro" in words:
+        return "Pro"
+    if "thinking" in words:
+        return next((tier for tier, efforts in EFFORTS.items() if effort in efforts), THINKING)
+    is_plain = re.fullmatch(r"auto|gpt[\d.-]+o?", model.lower())
+    return "Instant" if "instant" in words or is_plain else None
+
+
+def is_requested(selection: Selection, model: str, effort: str | None) -> bool | None:
+    """Whether a slug with its effort is the tier that was asked for. None if it may be."""
+    tier = tier_serving(model, effort)
+    if tier in (THINKING, *EFFORTS) and selection.requested == "instant_auto_switch":
+        return True
+    if tier == THINKING and selection.label in EFFORTS:
+        return None if effort else True
+    return tier == selection.label if tier else None

@@ -1,32 +1,39 @@
 """ChatGPT's Work mode is another product, on another quota. A job never asks there."""
 
-from contextlib import suppress
+from itertools import groupby
 
-from oracle_tui.providers.browser.tab import Missing, Snapshot, Tab
-
-CONTROLS = ("mode", "editor")
-
-
-def is_on(tab: Tab, snapshot: Snapshot) -> bool:
-    is_named = any(tab.data.says("work", editor.label) for editor in snapshot["editor"])
-    chat = _chat_button(tab, snapshot)
-    is_pressed = chat is not None and snapshot["mode"][1 - chat].has("aria-pressed", "aria-checked")
-    return is_named or is_pressed
+from oracle_tui.providers.browser.tab import Element, Tab
+from oracle_tui.providers.sending import menus
 
 
-async def leave(tab: Tab) -> None:
-    async for snapshot in tab.watch(*CONTROLS, every=lambda: 0.5):
-        if not is_on(tab, snapshot):
+def is_work_model(model: str | None) -> bool:
+    return bool(model and model.endswith("-wm"))
+
+
+async def leave(tab: Tab, *, is_proven_on: bool) -> None:
+    """Switch to Chat where the switch's words are known, or a stopped request was for Work."""
+    for second_way in (False, True):
+        snapshot = await anext(tab.watch("pressable"))
+        if not (chat := _chat_button(tab, snapshot["pressable"], is_proven_on)):
             return
-        if (chat := _chat_button(tab, snapshot)) is not None:
-            with suppress(Missing):  # A dialog may be in the way for a moment.
-                await tab.click("mode", chat, seconds=2)
-    raise Missing("mode", "did not switch from Work to Chat")
+        await tab.press(chat, second_way=second_way)
+        if is_proven_on:
+            tab.remember("chat", chat.remembered)
+        now = await menus.wait_until(tab, lambda it: not _chat_button(tab, it, False))
+        if not _chat_button(tab, now, False):
+            return
 
 
-def _chat_button(tab: Tab, snapshot: Snapshot) -> int | None:
-    """The switch is a pair of buttons. In an unknown language Chat is taken to come first."""
-    labels = [button.text for button in snapshot["mode"]]
-    if len(labels) != 2 or not all(labels):
-        return None
-    return int(labels[1] == "Chat" or tab.data.says("work", labels[0]))
+def _chat_button(tab: Tab, elements: list[Element], is_proven_on: bool) -> Element | None:
+    """The half of a two-way switch that is off, if that half is Chat."""
+    halves = [it for it in elements if it.chosen is not None and it.text]
+    pairs = [list(group) for _, group in groupby(halves, lambda it: it.group)]
+    switches = [sorted(it, key=lambda half: bool(half.chosen)) for it in pairs if len(it) == 2]
+    switches = [
+        it for it in switches if it[1].chosen and not (it[0].chosen or tab.is_harmful(it[0]))
+    ]
+    for off, on in switches:
+        is_named = tab.data.says("work", on.text) or tab.data.says("chat", off.text)
+        if is_named or (tab.recalls("chat", off) and not is_proven_on):
+            return off
+    return switches[0][0] if switches and is_proven_on else None

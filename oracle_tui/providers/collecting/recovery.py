@@ -32,7 +32,7 @@ async def recover(job: SiteJob) -> None:
                 raise blockers.throttled(job.site, error.retry_after) from error
             job.handle.log(f"The history cannot be read: {error}")
             # Without a record only the page can tell, unless it drew a question that failed.
-            if not job.site.submission.seen and await shows_question(job):
+            if not job.sending.request and await shows_question(job):
                 job.record(state="accepted")
                 return
     name, short_id = job.site.name, job.short_id

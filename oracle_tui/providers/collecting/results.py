@@ -102,7 +102,7 @@ async def failure(job: SiteJob, step: Step, seen: Observation, text: str) -> Pau
 
 def _reasons(job: SiteJob, seen: Observation) -> list[str]:
     """Why the answer broke off, by the page, the record and the stream: the most telling first."""
-    page, refusal = seen.page, job.site.submission.refusal
+    page, refusal = seen.page, job.sending.refusal
     words = one_line(page.turn.surroundings[-120:], 120)
     reasons = (
         page.notice and page.notice.text,

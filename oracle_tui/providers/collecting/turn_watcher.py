@@ -31,7 +31,7 @@ class TurnWatcher:
 
     async def observe(self, snapshot: Snapshot) -> None:
         job, seen, data = self._job, self._seen, self._job.tab.data
-        job.record_submission()
+        job.sending.save()
         turn = await page_turn.read(job)
         is_busy = bool(snapshot["stop"]) and turn.is_latest
         # A ticking "Thinking 12s" is no progress.

@@ -63,7 +63,7 @@ class AnswerWaiter:
 
     def _observation(self) -> Observation:
         seen, site, now = self._seen, self._job.site, self._now()
-        streamed, sent = site.streamed(self._job.handle.delivery.message_id), site.submission
+        streamed, sent = site.streamed(self._job.handle.delivery.message_id), site.sending
         seen.stream = msgspec.structs.replace(
             streamed, has_ended=sent.stream_ended, failure=sent.failure or streamed.failure
         )

@@ -1,17 +1,14 @@
 """What can keep a job from using a page: a sign-out, a human check, throttling or a dialog."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 
-from oracle_tui.providers.browser.tab import Missing, Snapshot, Tab
+from oracle_tui.providers.browser import tab as tabs
+from oracle_tui.providers.browser.tab import Snapshot
 from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.providers.contract import Interrupted, Paused
+from oracle_tui.providers.flow import dialogs
 from oracle_tui.providers.site import Site
 from oracle_tui.text import one_line
-
-THROTTLE_SECONDS = 15.0
-DIALOG_CLOSE_SECONDS = 2.0
 
 
 def signed_out(provider: str) -> Paused:
@@ -28,7 +25,9 @@ def needs_attention(site: Site, words: str) -> Paused:
 
 
 def throttled(site: Site, retry_after: float = 0) -> Interrupted:
-    return Interrupted(f"{site.name} is throttling this account", retry_after or THROTTLE_SECONDS)
+    return Interrupted(
+        f"{site.name} is throttling this account", retry_after or tabs.CONTROL_SECONDS
+    )
 
 
 def raise_if_blocking(site: Site, notice: str) -> None:
@@ -40,15 +39,11 @@ def raise_if_blocking(site: Site, notice: str) -> None:
         raise needs_attention(site, notice)
 
 
-@contextmanager
-def closing_dialogs(site: Site) -> Iterator[None]:
+def closing_dialogs(site: Site) -> AbstractContextManager[None]:
     """Within the block, close each announcement that appears, and stop at any other dialog."""
-    tab = site.tab
-    next_try: dict[str, float] = {}
+    tab, left_open = site.tab, set[str]()
 
     async def handle(snapshot: Snapshot) -> None:
-        if snapshot["throttle_dialog"]:
-            raise throttled(site)
         for alert in snapshot["alert"]:
             if tab.data.says("blocked", alert.text):
                 raise needs_attention(site, alert.text)
@@ -56,21 +51,9 @@ def closing_dialogs(site: Site) -> Iterator[None]:
         raise_if_blocking(site, text)
         if tab.data.says("account_chooser", text):
             raise signed_out(site.provider)
-        if snapshot["dialog"] and time.monotonic() >= next_try.get(text, 0):
-            next_try[text] = time.monotonic() + DIALOG_CLOSE_SECONDS
-            await _close_dialog(tab)
+        if snapshot["dialog"] and text not in left_open and not await dialogs.dismiss(tab):
+            if any(dialog.is_modal for dialog in snapshot["dialog"]):
+                raise needs_attention(site, text or "a dialog covers the page")
+            left_open.add(text)  # The keyboard still reaches what lies under a banner.
 
-    tab.on_obstacle = handle
-    try:
-        yield
-    finally:
-        tab.on_obstacle = None
-
-
-async def _close_dialog(tab: Tab) -> None:
-    """Never by one of its other buttons: those accept, upgrade or vote."""
-    if (await tab.look("dialog_close"))["dialog_close"]:
-        with suppress(Missing):
-            await tab.click("dialog_close", seconds=DIALOG_CLOSE_SECONDS)
-    else:
-        await tab.page.keyboard.press("Escape")
+    return tab.on_obstacles(handle)

@@ -10,7 +10,9 @@ from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Missing
 from oracle_tui.providers.contract import Check, Interrupted, Paused
 from oracle_tui.providers.flow import blockers, loading
-from oracle_tui.providers.flow.composer import Composer
+from oracle_tui.providers.sending.attaching import Attacher
+from oracle_tui.providers.sending.composer import Composer
+from oracle_tui.providers.sending.send_button import SendButton
 from oracle_tui.providers.site import Site
 
 THREAD_CONTROLS = ("turn", "question", "answer", "answer_body", "answer_actions", "copy")
@@ -27,8 +29,10 @@ class SiteDoctor:
         if not await self._check("sign-in", self._sign_in):
             return self._checks
         with blockers.closing_dialogs(self._site):
-            has_editor = await self._check("editor", lambda: self._control("editor"))
-            await self._check("file_input", lambda: self._control("file_input"))
+            has_editor = await self._check("editor", self._editor)
+            await self._check(
+                "file_input", Attacher(self._tab, self._site.sender.uploads).likeliest_way
+            )
             await self._check("picker", self._picker)
             if has_editor:
                 await self._check("send", self._send)
@@ -58,29 +62,28 @@ class SiteDoctor:
         account = await loading.load_page(self._site, self._tab.home) or await self._site.account()
         return f"signed in, on the {account.plan} plan" if account and account.plan else "signed in"
 
-    async def _control(self, control: str) -> str:
-        await self._tab.expect(control)
-        selector: str = await self._tab.run(
-            "(page, selectors) => selectors.find((it) => page.find([it]).length)",
-            self._tab.data.controls[control],
-        )
-        return selector
+    async def _editor(self) -> str:
+        await self._tab.expect("editor")
+        return "found"
 
     async def _picker(self) -> str:
         return ", ".join(await self._site.sender.choices())
 
     async def _send(self) -> str:
         """Send shows only beside some text. A draft of the user's serves, and is left alone."""
-        composer = Composer(self._site)
-        if not await composer.holds(""):
-            return await self._control("send")
+        composer, button = Composer(self._tab), SendButton(self._tab)
+        is_empty = await composer.holds("")
         try:
-            if not await composer.write("."):
-                raise Missing("editor", "did not take any text")
-            return await self._control("send")
+            if is_empty:
+                await button.note_idle()
+                if not await composer.write("."):
+                    raise Missing("editor", "did not take any text")
+            way = button.ways(await self._tab.look("pressable", "send"))[0]
+            return "a button" if way.button else f"no clear button; {way.key} will be tried"
         finally:
             with suppress(Missing):
-                await composer.erase()
+                if is_empty:
+                    await composer.erase()
 
     async def _history(self) -> str:
         self._thread = next(iter(await self._site.recent()), None)

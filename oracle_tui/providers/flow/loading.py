@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from playwright.async_api import Error
 
+from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Snapshot, Tab
 from oracle_tui.providers.contract import Account, Interrupted
@@ -12,13 +13,8 @@ from oracle_tui.providers.flow import blockers
 from oracle_tui.providers.links import conversation_id
 from oracle_tui.providers.site import Site
 
-LOAD_SECONDS = 60
-CHALLENGE_SECONDS = 12.0
-"""A human check often passes by itself within this time."""
-UNRECOGNISED_SECONDS = 3.0
-"""A page that shows no app after this long may be an error page, or one for guests."""
 UNRECOGNISED_LOOKS = 4
-"""After this many such waits on a loaded page, each step looks for its own control."""
+"""A loaded page that shows no app is looked at this often. Then each step seeks its own control."""
 PAGE_STATE = ("title", "challenge", "login", "editor", "question", "alert", "dialog")
 ERROR_PAGES = ("outage", "throttled", "blocked", "account_chooser")
 
@@ -59,7 +55,9 @@ def is_challenge(tab: Tab, snapshot: Snapshot) -> bool:
 
 async def _navigate(site: Site, url: str) -> Reply:
     try:
-        response = await site.tab.page.goto(url, wait_until="commit", timeout=LOAD_SECONDS * 1000)
+        response = await site.tab.page.goto(
+            url, wait_until="commit", timeout=tabs.HANG_SECONDS * 1000
+        )
     except Error as error:
         if "net::" not in error.message:
             raise
@@ -74,9 +72,9 @@ async def _navigate(site: Site, url: str) -> Reply:
 async def _wait_for_app(site: Site, reply: Reply) -> Snapshot:
     """The page once it shows the app, or shows why it does not."""
     tab = site.tab
-    deadline, complete_looks = time.monotonic() + LOAD_SECONDS, 0
+    deadline, complete_looks = time.monotonic() + tabs.HANG_SECONDS, 0
     while complete_looks < UNRECOGNISED_LOOKS and time.monotonic() < deadline:
-        async for snapshot in tab.watch(*PAGE_STATE, seconds=UNRECOGNISED_SECONDS):
+        async for snapshot in tab.watch(*PAGE_STATE, seconds=2 * tabs.REACTION_SECONDS):
             if reply.is_challenge or is_challenge(tab, snapshot):
                 return await _wait_out_challenge(site)
             is_known = _is_app(snapshot) or snapshot["dialog"] or _outage(tab, reply, snapshot)
@@ -93,7 +91,8 @@ async def _wait_for_app(site: Site, reply: Reply) -> Snapshot:
 
 
 async def _wait_out_challenge(site: Site) -> Snapshot:
-    async for snapshot in site.tab.watch(*PAGE_STATE, seconds=CHALLENGE_SECONDS):
+    """A human check often passes by itself."""
+    async for snapshot in site.tab.watch(*PAGE_STATE):
         if _is_app(snapshot):
             return snapshot
     raise blockers.human_check(site)

@@ -10,15 +10,14 @@ from math import inf
 from urllib.parse import urlsplit
 
 from oracle_tui.errors import OracleError
+from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Unreadable, fetch
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow import loading, site_changed
+from oracle_tui.providers.flow import loading
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.sender import Submission
-
-FIRST_PROBE_SECONDS = 2.0
-SLOWEST_PROBE_SECONDS = 30.0
+from oracle_tui.providers.sending import by_hand
+from oracle_tui.providers.sending.states import Accepted
 
 Condition = Callable[[SiteJob], Awaitable[None]]
 """Returns once a paused job's need is met."""
@@ -29,8 +28,6 @@ def with_watch(job: SiteJob, pause: Paused, *, has_display: bool) -> Paused:
     conditions: dict[str, Condition] = {"challenge": _check_passed}
     if has_display:
         conditions |= {"sign_in": _signed_in, "site_changed": _step_taken, "unsure_if_sent": _sent}
-    if pause.reason == "unsure_if_sent":  # From here on, only a new send of this pack counts.
-        job.site.sender.submission, job.composer.files = Submission(), []
     message = pause.message
     if pause.reason == "challenge" and has_display:
         message += " Open the job's browser window and deal with it; the job then goes on."
@@ -65,21 +62,23 @@ async def _wait_until_met(job: SiteJob, condition: Condition) -> bool:
 
 async def _check_passed(job: SiteJob) -> None:
     """The page has become the app, or the site has stopped asking. The check is never touched."""
-    tab, gap = job.tab, FIRST_PROBE_SECONDS
-    was_stopped = job.step != "send"  # A refused question leaves a page that looks fine.
+    tab, gap = job.tab, tabs.REACTION_SECONDS
+    was_stopped = job.sending.step != "send"  # A refused question leaves a page that looks fine.
     probe_at = time.monotonic() + gap
-    watch = tab.watch(*loading.PAGE_STATE, seconds=inf, every=lambda: FIRST_PROBE_SECONDS)
+    if (await tab.look("dialog"))["dialog"]:
+        await by_hand.note_touches(job, "dialog")
+    watch = tab.watch(*loading.PAGE_STATE, seconds=inf, every=lambda: tabs.REACTION_SECONDS)
     async for snapshot in watch:
         is_blocked = any(tab.data.says("blocked", alert.text) for alert in snapshot["alert"])
         is_app = snapshot["editor"] or snapshot["login"]
         if not is_app or is_blocked or snapshot["dialog"]:
             was_stopped = True
-        elif was_stopped or job.site.submission.seen:
+        elif was_stopped or job.sending.request:
             return
         if loading.is_challenge(tab, snapshot) and time.monotonic() >= probe_at:
             if await _loads_without_check(job):
                 return
-            gap = min(gap * 1.5, SLOWEST_PROBE_SECONDS)
+            gap = min(gap * 1.5, tabs.HANG_SECONDS / 2)
             probe_at = time.monotonic() + gap
 
 
@@ -104,17 +103,17 @@ async def _signed_in(job: SiteJob) -> None:
 
 async def _step_taken(job: SiteJob) -> None:
     """The user has pressed Send, or attached the files that the job could not."""
-    uploads = job.composer.uploads
-    needs_files = job.step == "attach" and not uploads.has_begun
+    sending, uploads = job.sending, job.site.sender.uploads
+    is_unsent, needs_files = sending.is_unsent, sending.step == "attach" and not uploads.begun
     async for snapshot in job.tab.watch("attachment", seconds=inf):
-        if job.step and job.record_submission():
+        if is_unsent and not sending.is_unsent:
             return
-        has_files = uploads.has_begun or snapshot["attachment"]
-        if needs_files and has_files and await site_changed.was_touched(job):
+        has_files = uploads.begun or snapshot["attachment"]
+        if needs_files and has_files and await by_hand.was_touched(job):
             return
 
 
 async def _sent(job: SiteJob) -> None:
     async for _ in job.tab.watch(seconds=inf):
-        if job.site.submission.accepted and job.record_submission():
+        if isinstance(job.sending.state, Accepted):
             return

@@ -3,17 +3,16 @@
 import asyncio
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import structs
 
 from oracle_tui.files import write_atomically
+from oracle_tui.locations import prompt_text
 from oracle_tui.providers.contract import JobHandle
-from oracle_tui.providers.flow.composer import Composer
-from oracle_tui.providers.sender import Submission
+from oracle_tui.providers.sending.composer import Composer
+from oracle_tui.providers.sending.states import SendState, delivery_in
 from oracle_tui.providers.site import Site
-
-SendStep = Literal["thread", "model", "attach", "write", "send"]
 
 
 @dataclass
@@ -24,16 +23,13 @@ class SiteJob:
     """Held from page load to acceptance: jobs share a rotating token and one model choice."""
     shown_at: float | None = None
     """When the user last had the window brought forward."""
-    step: SendStep | None = None
-    """The step of sending that is under way."""
-    is_stuck: bool = False
-    """The page did not allow that step, and was left as it stood for the user."""
-    picked: str | None = None
     closed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:
         self.tab = self.site.tab
-        self.composer = Composer(self.site)
+        self.composer = Composer(self.tab)
+        self.sending = self.site.sending
+        self.sending.store = self._store
         self.tab.page.on("close", lambda _: self.closed.set())
 
     @property
@@ -45,6 +41,11 @@ class SiteJob:
     def long_question(self) -> str:
         """The name of the file in which a long question is sent."""
         return f"question-{self.short_id}.md"
+
+    @property
+    def long_question_text(self) -> str:
+        """What stands in the editor when the question goes as that file."""
+        return prompt_text("job/long-question", name=self.long_question)
 
     @property
     def address(self) -> str:
@@ -65,27 +66,11 @@ class SiteJob:
         if delivery != self.handle.delivery:
             self.handle.record(delivery)
 
-    def record_submission(self) -> bool:
-        """Save what the page has sent, whoever pressed Send. Whether it was this question."""
-        submission, delivery = self.site.submission, self.handle.delivery
-        if not submission.seen:
-            return False
-        if not (self.composer.files or self.short_id in submission.body):
-            self.site.sender.submission = Submission()  # The user's own chat in the job's window.
-            return False
-        is_accepted = submission.accepted or delivery.state == "accepted"
-        self.record(
-            state="accepted" if is_accepted else "attempted",
-            message_id=delivery.message_id or submission.message_id,
-            conversation_id=delivery.conversation_id or submission.conversation_id,
-            picked=delivery.picked or self.picked,
-            sent_model=submission.model,
-            sent_effort=submission.effort,
-        )
-        return True
-
     def save_in_logs(self, name: str, content: str | bytes) -> Path:
         path = self.handle.folder / "logs" / name
         data = content.encode(errors="replace") if isinstance(content, str) else content
         write_atomically(path, data)
         return path
+
+    def _store(self, state: SendState) -> None:
+        self.record(**structs.asdict(delivery_in(state, self.handle.delivery)))

@@ -55,8 +55,9 @@ class Allowance(NamedTuple):
         return self.left <= 0 and self.total != 0
 
 
-class Listing(NamedTuple):
-    title: str | None
+class ListedMode(NamedTuple):
+    id: str
+    title: str
     """The mode's name in the page's language."""
     needs_upgrade: bool
 
@@ -115,12 +116,17 @@ class Api:
         left, total, window, wait = (find(reply, int, key) for key in keys)
         return None if left is None else Allowance(left, total, window, wait)
 
-    async def listing(self, mode: str) -> Listing:
+    async def modes(self) -> list[ListedMode]:
         locale = await self._tab.run("() => document.documentElement.lang")
         reply = await self._post_optional(MODES, {"locale": locale or "en"})
-        entries = find(reply, list, "modes") or []
-        entry = next((it for it in entries if find(it, str, "id", "mode_id") == mode), None)
-        return Listing(find(entry, str, "title"), find(entry, dict, "requires_upgrade") is not None)
+        return [
+            ListedMode(
+                find(it, str, "id", "mode_id") or "",
+                find(it, str, "title") or "",
+                find(it, dict, "requires_upgrade") is not None,
+            )
+            for it in find(reply, list, "modes") or []
+        ]
 
     async def _post_optional(self, endpoint: Endpoint, body: dict[str, str]) -> object:
         with suppress(Unreadable, TimeoutError):

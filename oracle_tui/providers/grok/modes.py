@@ -2,7 +2,8 @@
 
 import re
 
-MODES = ("heavy", "expert", "fast", "auto", "build")
+MODES = ("auto", "fast", "expert", "heavy", "build")
+"""In the picker's usual order."""
 
 
 def mode_in(name: str) -> str | None:

@@ -1,17 +1,22 @@
-"""Chooses Grok's mode, within the account's plan and allowance."""
+"""What is particular to sending on Grok: its modes, its allowance, its terms and its socket."""
 
 import asyncio
+import re
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from oracle_tui.providers.browser.tab import Missing, Tab
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow import loading
 from oracle_tui.providers.flow.limits import UNKNOWN_WAIT, usage_limit
-from oracle_tui.providers.grok.api import Allowance, Api
-from oracle_tui.providers.grok.picker import Picker
-from oracle_tui.providers.grok.traffic import Traffic
-from oracle_tui.providers.sender import Sender
+from oracle_tui.providers.grok import frames
+from oracle_tui.providers.grok.api import CHATS, Allowance, Api
+from oracle_tui.providers.grok.modes import MODES, mode_in
+from oracle_tui.providers.json_search import decode
+from oracle_tui.providers.sending.picker import Choice
+from oracle_tui.providers.sending.sender import Sender
+from oracle_tui.providers.sending.states import Withheld
+from oracle_tui.providers.sending.tier_names import OTHER, ListedTier
 from oracle_tui.providers.site import Record, Site
 from oracle_tui.text import duration
 
@@ -19,54 +24,66 @@ TERMS_PATH = "/tos-gate"
 
 
 class GrokSender(Sender):
-    chips_show_progress = False
+    tiers = tuple(it.title() for it in MODES)
+    send_path = rf"{CHATS}/(new|[^/]+/responses)"
 
     def __init__(self, site: Site, api: Api) -> None:
         super().__init__(site)
         self._api = api
-        self._picker = Picker(self.tab)
-        self._traffic = Traffic(self)
-        self._titles: list[str] = []
+        self._frames = frames.Frames(self)
+        self._listed: list[ListedTier] = []
 
-    async def choose(self, selection: Selection, record: Record | None) -> str:
-        mode, label = selection.requested, selection.label
-        listing, allowance = await asyncio.gather(
-            self._api.listing(mode), self._api.allowance(mode)
+    def tier_named(self, label: str, selection: Selection | None) -> str | None:
+        """Only the first word counts: a row's hint may name another mode."""
+        first = re.match(r"(?i)\W*(?:(?:grok|mode|model)\b[\W\d]*)*([a-z]+)\b", label)
+        return mode.title() if first and (mode := mode_in(first[1])) else None
+
+    async def listed_tiers(self) -> list[ListedTier]:
+        self._listed = self._listed or [
+            ListedTier(it.title, (mode_in(it.id) or "").title() or OTHER, it.needs_upgrade)
+            for it in await self._api.modes()
+        ]
+        return self._listed
+
+    async def choose(
+        self, selection: Selection, record: Record | None, withheld: Sequence[Withheld] = ()
+    ) -> Choice:
+        self._listed = []
+        names, allowance = await asyncio.gather(
+            self.tier_names(), self._api.allowance(selection.requested)
         )
-        if allowance and allowance.is_spent and not listing.needs_upgrade:
-            raise _spent(label, allowance)
-        self._titles = [listing.title] if listing.title else []
-        if self._traffic.mode and not self.site.is_requested(selection, self._traffic.mode, None):
-            self._traffic.mode = None  # The page need not name the new mode in words that we know.
+        if allowance and allowance.is_spent and not names.is_locked(selection.label):
+            raise _spent(selection.label, allowance)
         try:
-            is_set = not listing.needs_upgrade and await self._picker.choose([label, *self._titles])
+            return await super().choose(selection, record, withheld)
         except Missing:
             await wait_out_terms(self.tab)  # A page that had started can still be led there.
             raise
-        if not is_set:
-            raise Paused(
-                "model_unavailable",
-                f"Grok does not grant {label} to this account. Nothing was sent: cancel the job and"
-                f" ask another provider, or retry once your plan includes {label}.",
-            )
-        return label
-
-    async def shows(self, selection: Selection) -> bool:
-        return await self._picker.shows([selection.label, *self._titles])
 
     async def choices(self) -> list[str]:
-        rows = await self._picker.choices()
-        if (await self._api.listing("heavy")).needs_upgrade:
+        rows = await super().choices()
+        if (await self.tier_names()).is_locked("Heavy"):
             return [*rows, "but this plan lacks Heavy"]
         allowance = await self._api.allowance("heavy")
         return [*rows, f"{allowance.left} Heavy questions left" if allowance else "limits unknown"]
+
+    def failure_in(self, reply: str) -> str:
+        return frames.failure_in_lines(reply)
+
+    def on_question_frame(self, frame: str) -> None:
+        self._frames = frames.Frames(self)
+        # A new conversation often takes its session's id.
+        self.likely_conversation = frames.uuid_in(decode(frame), "session_id")
+
+    def on_reply_frame(self, frame: str | bytes) -> None:
+        self._frames.receive(frame)
 
 
 async def wait_out_terms(tab: Tab) -> None:
     """The terms page is sometimes a passing hop. Where it stays, only the user may agree."""
     if not _is_at_terms(tab):
         return
-    async for _ in tab.watch(seconds=loading.CHALLENGE_SECONDS):
+    async for _ in tab.watch():
         if not _is_at_terms(tab):
             return
     raise Paused("challenge", "Grok asks you to accept its terms.")

@@ -11,42 +11,41 @@ from oracle_tui.providers.collecting import page_turn, recovery
 from oracle_tui.providers.flow import blockers
 from oracle_tui.providers.flow.limits import usage_limit
 from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.sender import Submission
+from oracle_tui.providers.sending.states import Accepted, Refused, Withheld
 from oracle_tui.providers.site import Site
 
-CONTROLS = ("stop", "question", "editor", "answer_actions")
-UNSEEN_REQUEST_SECONDS = 2
-UNACKNOWLEDGED_SECONDS = 3
-BRIEF_REFUSAL_SECONDS = 60
-LATE_STORE_SECONDS = 2
+CONTROLS = ("stop", "editor")
 INCONCLUSIVE_STATUSES = (408, 409, 499)
 
 
 async def await_acceptance(job: SiteJob) -> None:
-    """Leave the delivery accepted, or attempted when nothing shows what became of it."""
+    """Leave the delivery accepted or withheld, or attempted if nothing shows what became of it."""
     if await _is_accepted(job):
-        job.record(state="accepted")
-    job.step = None
+        job.sending.accept()
+    job.sending.save()
     if job.handle.delivery.state == "accepted":
         job.handle.log(f"{job.site.name} has the question")
 
 
 async def _is_accepted(job: SiteJob) -> bool:
-    started, search_after = time.monotonic(), UNACKNOWLEDGED_SECONDS
-    watch = job.tab.watch(*CONTROLS, seconds=4 * tabs.CONTROL_SECONDS, every=lambda: 1)
+    sending, started = job.sending, time.monotonic()
+    search_after = tabs.REACTION_SECONDS
+    if isinstance(sending.state, Accepted):
+        return True
+    watch = job.tab.watch(*CONTROLS, seconds=tabs.HANG_SECONDS, every=lambda: search_after / 4)
     async for snapshot in watch:
-        job.record_submission()
-        submission, waited = job.site.submission, time.monotonic() - started
-        if submission.refusal:
-            await _raise_if_not_stored(job, submission.refusal)
+        state, waited = sending.state, time.monotonic() - started
+        if isinstance(state, Accepted | Withheld):
+            return isinstance(state, Accepted)
+        if isinstance(state, Refused):
+            await _raise_if_not_stored(job, state)
             return False
-        if submission.accepted:
-            return True
-        if not submission.seen:
+        if not sending.request:
             # A page draws the question before the site has it, so a request outranks this.
             shown = await page_turn.read(job)
             has_left = shown.found or (snapshot["stop"] and await job.composer.holds(""))
-            if shown.length or (has_left and waited > UNSEEN_REQUEST_SECONDS):
+            has_waited = waited > tabs.REACTION_SECONDS and not job.site.sender.traffic.in_flight
+            if not sending.request and (shown.length or (has_left and has_waited)):
                 return True
             if waited > tabs.CONTROL_SECONDS:
                 return False
@@ -63,18 +62,17 @@ async def _is_stored(job: SiteJob, most: int) -> bool:
     return False
 
 
-async def _raise_if_not_stored(job: SiteJob, reply: Reply) -> None:
+async def _raise_if_not_stored(job: SiteJob, refused: Refused) -> None:
     """Only a 4xx proves that nothing was stored. Anything else is left to `recovery`."""
-    site = job.site
+    site, reply = job.site, refused.reply
     job.handle.log(f"{site.name} answered the question with: {reply.reason}")
     if not 400 <= reply.status < 500 or reply.status in INCONCLUSIVE_STATUSES:
         return
-    if site.submission.failure:  # An error in a stream can come after the question was stored.
-        await asyncio.sleep(LATE_STORE_SECONDS)
-    if await _is_stored(job, most=3):
+    if refused.is_in_stream:  # An error in a stream can come after the question was stored.
+        await asyncio.sleep(tabs.REACTION_SECONDS)
+    if await _is_stored(job, most=3) or job.sending.state is not refused:
         return
-    site.sender.submission = Submission()
-    job.record(state="not_sent", message_id=None, sent_model=None, sent_effort=None)
+    job.sending.refusal_stored_nothing()
     if reply.status == 401:
         site.tab.cookies.mark_rejected()
     raise _refusal(site, reply)
@@ -90,7 +88,7 @@ def _refusal(site: Site, reply: Reply) -> Exception:
         return blockers.needs_attention(site, reply.reason)
     # A limit in unknown words must not become a loop of silent uploads.
     is_limit = data.says("limit", reply.text)
-    is_brief = data.says("throttled", reply.text) or 0 < reply.retry_after <= BRIEF_REFUSAL_SECONDS
+    is_brief = data.says("throttled", reply.text) or 0 < reply.retry_after <= tabs.HANG_SECONDS
     if reply.status == 429 and is_brief and not is_limit:
         return blockers.throttled(site, reply.retry_after)
     if reply.status == 429 or (reply.status == 403 and is_limit):
