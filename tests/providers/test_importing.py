@@ -28,6 +28,7 @@ from tests.support.standin import chatgpt_site
 SESSION = "__Secure-next-auth.session-token"
 MAC = "Library/Application Support"
 SAFARI = "Library/Containers/com.apple.Safari/Data/Library/Cookies/Cookies.binarycookies"
+INSERT_IN_FIREFOX = "INSERT INTO moz_cookies (value, expiry, originAttributes) VALUES (?, ?, ?)"
 
 
 @pytest.fixture
@@ -74,8 +75,7 @@ def firefox_store(path, *rows):
         CREATE TABLE moz_cookies (value, expiry, originAttributes, name DEFAULT '{SESSION}',
             host DEFAULT '.chatgpt.com', path DEFAULT '/', isSecure DEFAULT 1, isHttpOnly)"""
     )
-    insert = "INSERT INTO moz_cookies (value, expiry, originAttributes) VALUES (?, ?, ?)"
-    database.executemany(insert, rows)
+    database.executemany(INSERT_IN_FIREFOX, rows)
     return closing(database)
 
 
@@ -163,6 +163,31 @@ def test_firefox_gives_the_sign_in_of_its_ordinary_tabs(home):
     rows = [("mine", 4e12, ""), ("boxed", 4e12, "^userContextId=2")]
     with firefox_store(home / ".mozilla/firefox/ab12.default-release/cookies.sqlite", *rows):
         assert imported("firefox", "default-release") == {SESSION: "mine"}
+
+
+def test_a_sign_in_that_is_only_in_a_container_is_found(home):
+    folder = home / ".mozilla/firefox/ab12.default"
+    rows = [("work", 4e12, "^userContextId=2"), ("framed", 4e12, "^partitionKey=(https,a.org)")]
+    names = [{"userContextId": 2, "l10nId": "user-context-work"}, {"userContextId": 7, "name": "X"}]
+    with firefox_store(folder / "cookies.sqlite", *rows) as store:
+        write_files(folder, {"containers.json": json.dumps({"identities": names})})
+        assert imported() == {SESSION: "work"}
+        store.execute(
+            INSERT_IN_FIREFOX, ("x", 4e12, "^firstPartyDomain=chatgpt.com&userContextId=7")
+        )
+        with pytest.raises(OracleError, match=r"default::Work\), Firefox \(default::X\)"):
+            imported()
+        assert imported(profile="default::x") == {SESSION: "x"}
+
+
+def test_profiles_are_found_under_a_moved_config_home_and_by_any_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
+    with (
+        chromium_store(tmp_path / "settings/chromium/Default/Cookies", "moved"),
+        firefox_store(tmp_path / "portable/cookies.sqlite", ("portable", 4e12, "")),
+    ):
+        assert imported() == {SESSION: "moved"}
+        assert imported(profile=str(tmp_path / "portable")) == {SESSION: "portable"}
 
 
 def test_an_expiry_in_milliseconds_can_have_passed(home):

@@ -9,19 +9,21 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.cookies import SignInFilter
 from oracle_tui.providers.importing.cookie_file import read_cookie_file
 from oracle_tui.providers.importing.profiles import (
+    CONTAINER_MARK,
     SAFARI_ADVICE,
     Profile,
     browser_name,
     find_profiles,
+    profile_at,
 )
-from oracle_tui.providers.importing.stores import holds_sign_in, read_sign_in
+from oracle_tui.providers.importing.stores import read_sign_in, signed_in_jars
 from oracle_tui.providers.sign_ins import Cookie
 
 
 def signed_in_profiles(provider: str) -> list[Profile]:
     """The profiles that hold a sign-in for the site, for a person to choose from."""
     site = SignInFilter.of(provider, load_config())
-    return [profile for profile in find_profiles() if holds_sign_in(profile, site)]
+    return [jar for profile in find_profiles() for jar in signed_in_jars(profile, site)]
 
 
 def cookies_from_browser(
@@ -62,15 +64,26 @@ def _configured(site: SignInFilter, auth: Auth) -> Profile:
 
 
 def _signed_in(site: SignInFilter, browser: str | None, name: str | None) -> list[Profile]:
-    """At least one profile. A sole match is not looked into, so that reading it gives the cause."""
+    """At least one profile. A sole match is always given, so that reading it gives the cause."""
+    name, _, container = (name or "").partition(CONTAINER_MARK)
     known = find_profiles(browser)
     named = [profile for profile in known if not name or profile.is_called(name)]
+    if not named and name and (elsewhere := profile_at(Path(name).absolute(), browser)):
+        named = [elsewhere]
     if not named:
         raise _not_found(browser, name, known)
-    holders = named if len(named) == 1 else [one for one in named if holds_sign_in(one, site)]
-    if not holders:
-        raise _not_signed_in(f"None of {_listed(named)} is signed in to {site.host}.")
-    return holders
+    holders = [jar for one in named for jar in _meant(signed_in_jars(one, site), container)]
+    if holders or (len(named) == 1 and not container):
+        return holders or named
+    where = f" in a container called {container!r}" if container else ""
+    raise _not_signed_in(f"None of {_listed(named)} is signed in to {site.host}{where}.")
+
+
+def _meant(jars: list[Profile], container: str) -> list[Profile]:
+    """The container that was named; else the ordinary tabs; else any container."""
+    if container:
+        return [jar for jar in jars if jar.container_name.lower() == container.strip().lower()]
+    return [jar for jar in jars if not jar.container] or jars
 
 
 def _only(profiles: list[Profile]) -> Profile:

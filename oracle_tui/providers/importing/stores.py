@@ -1,9 +1,11 @@
 """Reads one site's sign-in from a browser's cookie store, and changes nothing there."""
 
 import os
+import re
 import shutil
 import sqlite3
 import struct
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
@@ -29,15 +31,21 @@ READ_ERRORS = (
 )
 
 
-def holds_sign_in(profile: Profile, site: SignInFilter) -> bool:
-    """Decrypts nothing, so the keychain asks about no browser but the chosen one."""
+def signed_in_jars(profile: Profile, site: SignInFilter) -> list[Profile]:
+    """The profile if its ordinary tabs are signed in, then each of its containers that is.
+
+    Decrypts nothing, so the keychain asks about no browser but the chosen one.
+    """
     try:
         if profile.browser == "Safari":
-            return bool(_read_safari(profile, site))
-        with _sign_in_rows(profile, site) as (_, rows):
-            return bool(rows)
+            return [profile] if _read_safari(profile, site) else []
+        with _private_copy(profile) as (_, database):
+            jars = _rows_by_container(database, profile)
+        return [
+            profile._replace(container=n) for n in sorted(jars) if site.select(jars[n].values())
+        ]
     except READ_ERRORS:
-        return False
+        return []
 
 
 def read_sign_in(profile: Profile, site: SignInFilter) -> list[Cookie]:
@@ -62,9 +70,10 @@ def _read_safari(profile: Profile, site: SignInFilter) -> list[Cookie]:
 
 
 def _read_database(profile: Profile, site: SignInFilter) -> list[Cookie]:
-    with _sign_in_rows(profile, site) as (copy, rows):
-        if not rows:
+    with _private_copy(profile) as (copy, database):
+        if not (rows := _keep_only_sign_in(database, profile, site)):
             return []
+        database.close()
         cookies = _from_jar(_decrypt(profile, copy))
     # browser-cookie3 drops SameSite, and hands back nothing for a cipher that it does not know.
     same_site = {_key(row): row["sameSite"] for row in rows}
@@ -74,38 +83,48 @@ def _read_database(profile: Profile, site: SignInFilter) -> list[Cookie]:
 
 
 @contextmanager
-def _sign_in_rows(profile: Profile, site: SignInFilter) -> Iterator[tuple[Path, list[Cookie]]]:
-    """A private copy of the store with only the sign-in's rows, and those rows less their values.
-
-    The copy includes the write-ahead log, where a fresh login may be all that there is of it.
-    """
+def _private_copy(profile: Profile) -> Iterator[tuple[Path, sqlite3.Connection]]:
+    """A copy of the store with its write-ahead log, which may be all there is of a fresh login."""
     with temporary_folder() as folder:
         copy = folder / "cookies"
         shutil.copyfile(profile.cookie_file, copy)
         for suffix in ("-wal", "-journal"):
             with suppress(FileNotFoundError):
                 shutil.copyfile(f"{profile.cookie_file}{suffix}", f"{copy}{suffix}")
-        table = "moz_cookies" if profile.browser == "Firefox" else "cookies"
-        yield copy, _delete_other_rows(copy, table, site)
+        with closing(sqlite3.connect(copy, isolation_level=None)) as database:
+            database.row_factory = sqlite3.Row
+            database.text_factory = lambda text: text.decode(errors="replace")
+            yield copy, database
 
 
-def _delete_other_rows(store: Path, table: str, site: SignInFilter) -> list[Cookie]:
+def _keep_only_sign_in(
+    database: sqlite3.Connection, profile: Profile, site: SignInFilter
+) -> list[Cookie]:
     """Gives the rows that stay. One foreign row that cannot be decrypted would fail them all."""
-    with closing(sqlite3.connect(store, isolation_level=None)) as database:
-        database.row_factory = sqlite3.Row
-        database.text_factory = lambda text: text.decode(errors="replace")
-        everything = map(dict, database.execute(f"SELECT rowid AS number, * FROM {table}"))
-        rows = {row["number"]: _from_row(row) for row in everything if not _is_partitioned(row)}
-        kept = site.select(rows.values())
-        keys = set(map(_key, kept))
-        numbers = ",".join(str(number) for number, row in rows.items() if _key(row) in keys)
-        database.execute(f"DELETE FROM {table} WHERE rowid NOT IN ({numbers})")
+    rows = _rows_by_container(database, profile)[profile.container]
+    kept = site.select(rows.values())
+    keys = set(map(_key, kept))
+    numbers = ",".join(str(number) for number, row in rows.items() if _key(row) in keys)
+    database.execute(f"DELETE FROM {_table(profile)} WHERE rowid NOT IN ({numbers})")
     return kept
 
 
-def _is_partitioned(row: dict[str, Any]) -> bool:
-    """Whether the cookie is for an embedded frame or a Firefox container, not an ordinary tab."""
-    return bool(row.get("top_frame_site_key") or row.get("originAttributes"))
+def _rows_by_container(
+    database: sqlite3.Connection, profile: Profile
+) -> dict[int, dict[int, Cookie]]:
+    """Each container's rows by their number, without those of frames embedded in other sites."""
+    jars: dict[int, dict[int, Cookie]] = defaultdict(dict)
+    for row in map(dict, database.execute(f"SELECT rowid AS number, * FROM {_table(profile)}")):
+        origin = dict(re.findall(r"(\w+)=([^&]*)", row.get("originAttributes") or ""))
+        first_party = origin.get("firstPartyDomain", "")
+        is_embedded = row.get("top_frame_site_key") or "partitionKey" in origin
+        if not is_embedded and row.get("host", "").endswith(first_party):
+            jars[int(origin.get("userContextId", 0))][row["number"]] = _from_row(row)
+    return jars
+
+
+def _table(profile: Profile) -> str:
+    return "moz_cookies" if profile.browser == "Firefox" else "cookies"
 
 
 def _from_row(row: dict[str, Any]) -> Cookie:

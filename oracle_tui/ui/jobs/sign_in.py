@@ -136,7 +136,7 @@ class SignInDialog(Dialog[None]):
         if not choices:
             self._wait_for(signing_in.import_sign_in(site), name, progress)
         elif profile := await self.app.choose("Import from which profile?", choices, "import it"):
-            request = signing_in.import_sign_in(site, profile.browser, str(profile.folder))
+            request = signing_in.import_sign_in(site, profile.browser, profile.full_name)
             self._wait_for(request, name, progress)
 
     @background
