@@ -43,7 +43,7 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     mode: Literal["chat", "work", "absent"] = "chat"
     bare_code_blocks: bool = False
     """After a reload, ChatGPT's code blocks have no `<pre>`."""
-    november: bool = False
+    november: bool = True
     """Grok's markup since November 2026: another footer, Send and Stop, and a reasoning slot."""
 
     # Access.
@@ -52,7 +52,7 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     workspace: bool = False
     """The API then wants `ChatGPT-Account-Id`."""
     challenge: bool = False
-    challenge_loops: bool = False
+    challenge_loops: bool = True
     """The check then passes by itself in a browser that no program drives, and only there."""
     outage: bool = False
     dialog: Literal["throttle", "announcement", "suspicious", "age"] | None = None
@@ -111,18 +111,18 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     writing_seconds: float = 0
     display: Literal["live", "frozen", "stale_stop", "interrupted", "quiet", "absent"] = "live"
     """How the page that sent the question misreports its progress. A reload shows the truth."""
-    dead_turns: bool = False
+    dead_turns: bool = True
     """A generation that breaks stays `in_progress` in ChatGPT's record for good."""
     retry_button: bool = True
 
     # The record.
-    read_burst: int | None = None
+    read_burst: int | None = 150
     """ChatGPT allows this many reads at once, its page's own among them. None is no limit."""
     read_refill_seconds: float = 60
     """After the burst, it allows one more read this often."""
-    unread: bool = False
+    unread: bool = True
     """An ended conversation has the `async_status` 4 in place of none."""
-    components: bool = False
+    components: bool = True
     """Citations are `<Cite>` and `<FileCite>` tags in place of private-use tokens."""
     record_forms: frozenset[Literal["tree", "paged"]] = frozenset({"tree", "paged"})
     read_status: Literal[200, 401, 403, 404, 429, 500] = 200

@@ -52,6 +52,7 @@ def test_the_site_records_what_it_received(site, http):
 
 
 def test_the_record_holds_every_look_alike_of_the_answer(site, http):
+    site.switch(components=False)
     site.switch(trailing_node=True)
     cited = [Citation("Docs", "https://example.com/a")]
     site.script(Answer("See [^1].\n```\nx\n```", cited, preamble="Soon.", resolved_model="mini"))

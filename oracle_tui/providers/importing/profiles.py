@@ -96,7 +96,7 @@ def find_profiles(browser: str | None = None) -> list[Profile]:
 
 def data_folders(browser: str) -> list[Path]:
     """The folders that hold a browser's profiles, one for each of its editions."""
-    homes = [Path(home) for name in CONFIG_HOMES if (home := environment.variables().get(name))]
+    homes = [Path(path) for name in CONFIG_HOMES if (path := environment.variables().get(name))]
     folders: list[Path] = []
     for pattern in BROWSERS[browser]:
         folders += sorted(Path.home().glob(pattern))

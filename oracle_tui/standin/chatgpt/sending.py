@@ -83,6 +83,8 @@ def _known_frames(site: Backend, question: Question) -> Iterator[str]:
         yield _frame({"p": "/message/content/parts/0", "o": "append", "v": text}, "delta")
     ending = messages.final_message(question, site.switches)
     patch = [{"p": f"/message/{k}", "o": "replace", "v": ending[k]} for k in ("status", "end_turn")]
+    ended = {key: it for key, it in ending["metadata"].items() if key == "finish_details"}
+    patch.append({"p": "/message/metadata", "o": "append", "v": ended})
     yield _frame({"p": "", "o": "patch", "v": patch}, "delta")
     yield typed("server_ste_metadata", metadata={"model_slug": question.model})
     yield typed("message_stream_complete")

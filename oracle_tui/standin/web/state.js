@@ -35,7 +35,7 @@ export const drain = (pending) => pending.then((response) => response.text()).ca
 export const recordEvent = (event) => request(`/page/events/${event}`, { method: "POST" });
 export const recordClick = (event) => ({ onclick: () => recordEvent(event) });
 export const sleep = (seconds) => new Promise((done) => setTimeout(done, 1000 * seconds));
-export const passGate = (name) => request(`/page/wait/${name}`, { method: "POST" });
+export const passGate = (name) => drain(request(`/page/wait/${name}`, { method: "POST" }));
 export const openSocket = (path) =>
   new WebSocket(location.origin.replace("http", "ws") + moved(path));
 
