@@ -54,6 +54,14 @@ def size(byte_count: float) -> str:
     return f"{byte_count:.1f} GiB"
 
 
+def rounded(number: int) -> str:
+    """`950`, `1.2k`, `48k`, `3.1M`."""
+    if number < 1000:
+        return str(number)
+    value, unit = (number / 1000, "k") if number < 999_500 else (number / 1e6, "M")
+    return f"{value:.{int(value < 9.95)}f}".removesuffix(".0") + unit
+
+
 def duration(seconds: float) -> str:
     """`42s`, `14m`, `3h`, `2d`."""
     for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):

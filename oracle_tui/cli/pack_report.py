@@ -1,5 +1,6 @@
 """What a pack holds, for `pack` and `ask --dry-run`."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from oracle_tui.pack.manifest import SECRET, Manifest
@@ -24,7 +25,8 @@ def pack_json(manifest: Manifest) -> dict[str, Any]:
     }
 
 
-def pack_text(manifest: Manifest) -> str:
+def pack_text(manifest: Manifest, attached: Mapping[str, int] | None = None) -> str:
+    """`attached` has the size of each attachment by its name."""
     largest = sorted(manifest.files, key=lambda file: -file.bytes)
     unsent = manifest.changes_left_out
     left_out = sorted(
@@ -34,22 +36,35 @@ def pack_text(manifest: Manifest) -> str:
     by_size = [(file.path, size(file.bytes)) for file in largest]
     sections = {
         "Files, the best first" if manifest.why else "Files": [*manifest.why.items()] or by_size,
+        "Attached": [(name, size(length)) for name, length in (attached or {}).items()],
         "Changed": [(path, "") for path in manifest.changed],
         "Pending changes left out": [(entry.path, entry.reason) for entry in unsent],
         "Left out": [(entry.path, entry.reason) for entry in left_out],
         "Redacted": [(f"{entry.path}:{entry.line}", entry.kind) for entry in manifest.redacted],
     }
     summary = f"{count(len(largest), 'file')}, {total}, packed into {size(manifest.bytes)}"
+    if not manifest.bytes:
+        summary = "No pack"
     if manifest.tokens is not None:
         summary += f", {count(manifest.tokens, 'token')}"
     tables = (_table(title, rows) for title, rows in sections.items() if rows)
     return "\n\n".join([summary, *tables])
 
 
-def _table(title: str, rows: list[tuple[str, str]]) -> str:
+def warnings_of(manifest: Manifest) -> Iterator[str]:
+    """What the user must know of a pack that is on its way."""
+    for secret in manifest.redacted[:LISTED]:
+        yield f"Redacted {secret.kind} at {secret.path}:{secret.line}"
+    if len(manifest.redacted) > LISTED:
+        yield f"Redacted {len(manifest.redacted) - LISTED:,} more; the job's pack.json lists them."
+    if unsent := [(entry.path, entry.reason) for entry in manifest.changes_left_out]:
+        yield _table("Pending changes left out", unsent, "the job's pack.json")
+
+
+def _table(title: str, rows: list[tuple[str, str]], whole: str = "--json") -> str:
     shown = [(spelled_out(name).replace("\n", "\\n"), note) for name, note in rows[:LISTED]]
     width = min(max(len(name) for name, _ in shown), WIDEST_COLUMN)
     lines = [f"  {name:<{width}}  {note}".rstrip() for name, note in shown]
     if len(rows) > LISTED:
-        lines.append(f"  and {len(rows) - LISTED:,} more (--json lists all)")
+        lines.append(f"  and {len(rows) - LISTED:,} more ({whole} lists all)")
     return "\n".join([title, *lines])

@@ -39,11 +39,12 @@ class WorkerClient:
 
         `on_progress` is called from a thread. Cancelling queues nothing.
         """
-        from oracle_tui.jobs.submit import create_job, plan_submission
+        from oracle_tui.jobs.contents import plan_submission
+        from oracle_tui.jobs.submit import create_job
 
         members = await asyncio.to_thread(resolve_members, question, self.store)
         submission, *others = members
-        plan = await asyncio.to_thread(plan_submission, submission)
+        contents = await asyncio.to_thread(plan_submission, submission)
         launcher.lift_hold()
         abandoned, expected = threading.Event(), threading.Event()
         providers = {member.job_id: member.selection.provider for member in members}
@@ -53,7 +54,14 @@ class WorkerClient:
         announcing.add_done_callback(lambda _: expected.set())
         creating = asyncio.create_task(
             asyncio.to_thread(
-                create_job, submission, plan, self.store, on_progress, abandoned, expected, others
+                create_job,
+                submission,
+                contents,
+                self.store,
+                on_progress,
+                abandoned,
+                expected,
+                others,
             )
         )
         try:
@@ -88,6 +96,9 @@ class WorkerClient:
     async def finish_with_file(self, job_id: str, path: Path | str) -> Job:
         """Give a job the answer that the user got by hand. `-` is stdin."""
         text = await asyncio.to_thread(read_input, path, LONGEST_ANSWER)
+        return await self.finish_with_text(job_id, text)
+
+    async def finish_with_text(self, job_id: str, text: str) -> Job:
         if not text.strip() or len(text) > LONGEST_ANSWER or "\0" in text:
             raise OracleError(
                 "answer_invalid",

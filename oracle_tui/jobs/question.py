@@ -4,13 +4,15 @@ import uuid
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field, structs
 
 from oracle_tui.config import ArchiveFormat, Config
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.bans import uploadable_config
+from oracle_tui.pack.narrowing import Narrowing
+from oracle_tui.pack.scope import as_glob
 from oracle_tui.providers.catalog import PROVIDERS, SITES, Selection, options_by_name, provider_id
 from oracle_tui.providers.contract import Delivery
 from oracle_tui.providers.settings import default_of
@@ -22,6 +24,11 @@ class Question(Struct, frozen=True, kw_only=True):
     prompt: str = ""
     paths: Sequence[str] = ()
     """Relative to the project. None means all of it, or for a follow-up what its parent sent."""
+    narrowing: Narrowing = field(default_factory=Narrowing)
+    no_files: bool = False
+    attachments: Sequence[str] = ()
+    by_hand: bool = False
+    """The user sends it, so the job only waits for its answer."""
     provider: str | None = None
     options: Mapping[str, str] = {}
     """By the names in the providers' descriptors, and as typed."""
@@ -32,6 +39,7 @@ class Question(Struct, frozen=True, kw_only=True):
     joins: str | None = None
     """The group of an earlier job that asked the same."""
     base: str | None = None
+    """A follow-up has its parent's, unless this is empty."""
     session_id: str | None = None
     asker: str | None = None
     allow_secrets: Collection[str] = ()
@@ -45,6 +53,8 @@ class Submission(Struct, frozen=True, kw_only=True):
     job_id: str
     selection: Selection
     paths: list[str]
+    """With none, no pack is sent."""
+    narrowing: Narrowing
     base: str | None
     archive_format: ArchiveFormat
     parent: Job | None
@@ -76,13 +86,17 @@ def resolve(question: Question, store: JobStore | None = None) -> Submission:
         )
         delivery = Delivery(conversation_id=conversation_id, chat_url=url)
     selection = _selection(question, config, thread_provider, parent)
+    paths, narrowing = _files(question, parent, store or JobStore())
+    base = parent.base if parent and question.base is None else question.base
+    usual_format = config.archive.format or selection.descriptor.archive_format
     return Submission(
         question=question,
         job_id=str(uuid.uuid4()),
         selection=selection,
-        paths=list(question.paths) or (_paths_again(parent) if parent else ["."]),
-        base=question.base or (parent.base if parent else None),
-        archive_format=config.archive.format or selection.descriptor.archive_format,
+        paths=paths,
+        narrowing=narrowing,
+        base=base or None,
+        archive_format="md" if selection.needs_text else usual_format,
         parent=parent,
         delivery=delivery,
     )
@@ -111,7 +125,13 @@ def continuing(parent: Job) -> Delivery:
 
 def _check_names(question: Question) -> None:
     """The job's record is JSON, which cannot hold other bytes."""
-    for name in (str(question.project), *question.paths, question.base, *question.options.values()):
+    for name in (
+        str(question.project),
+        *question.paths,
+        *question.narrowing.describe(),
+        question.base,
+        *question.options.values(),
+    ):
         if name and without_surrogates(name) != name:
             raise OracleError("name_not_utf8", f"The name {name!r} is not UTF-8.", "Rename it.")
 
@@ -130,9 +150,38 @@ def _parent(reference: str, project: Path, store: JobStore) -> Job:
     return parent
 
 
-def _paths_again(parent: Job) -> list[str]:
-    """Never more than the parent sent. If all of that is gone, packing says so."""
-    return [path for path in parent.paths if (parent.project / path).exists()] or parent.paths
+def _files(question: Question, parent: Job | None, store: JobStore) -> tuple[list[str], Narrowing]:
+    """The paths and their narrowing: as they are given, or else as the parent had them."""
+    own = question.narrowing
+    if question.no_files:
+        if question.paths or own:
+            raise OracleError(
+                "usage", "Files were chosen, and also none.", "Leave out one or the other."
+            )
+        return [], own
+    if question.paths or not parent:
+        return list(question.paths) or ["."], own
+    paths, earlier = files_again(parent, store)
+    exclude = (*earlier.exclude, *own.exclude)
+    if own.grep or own.changed or own.budget:  # A new choice, within what the parent named.
+        paths = still_there(parent.project, parent.paths) or ["."]
+        return paths, structs.replace(own, exclude=exclude)
+    return paths, structs.replace(earlier, exclude=exclude)
+
+
+def files_again(job: Job, store: JobStore) -> tuple[list[str], Narrowing]:
+    """The choice of files that `job` had. One made by its question becomes a list of them."""
+    folder = store.folder(job.id)
+    manifest = folder.read_manifest() if folder.manifest.exists() else None
+    narrowing = manifest.narrowing if manifest else Narrowing()
+    paths = [file.path for file in manifest.files] if manifest and narrowing.budget else job.paths
+    return still_there(job.project, paths), structs.replace(narrowing, budget=None)
+
+
+def still_there(project: Path, paths: list[str]) -> list[str]:
+    """Those that exist, and the globs. If all are gone, they stay, so that packing says so."""
+    kept = [path for path in paths if (project / path).exists() or as_glob(project, path)]
+    return kept or paths
 
 
 def _provider(question: Question, config: Config, thread_provider: str | None) -> str:

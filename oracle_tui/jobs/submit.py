@@ -11,70 +11,37 @@ from threading import Event
 
 import msgspec
 
-from oracle_tui.errors import OracleError
 from oracle_tui.files import private_dir, sync, write_atomically
+from oracle_tui.jobs.contents import Contents
 from oracle_tui.jobs.folder import JobFolder
 from oracle_tui.jobs.question import Submission
-from oracle_tui.jobs.record import FORMAT_VERSION, LONGEST_TITLE, Job, ModelReport, PackSummary
+from oracle_tui.jobs.record import (
+    FORMAT_VERSION,
+    LONGEST_TITLE,
+    Attachment,
+    Job,
+    ModelReport,
+    PackSummary,
+)
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.locations import prompt_text
-from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.manifest import Manifest
-from oracle_tui.pack.plan import Plan, plan_pack
-from oracle_tui.pack.secret_check.redaction import redact
+from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.uncommitted import keep_uncommitted
-from oracle_tui.text import count, now, one_line, size, without_surrogates
+from oracle_tui.text import count, now, one_line, size
 
-LONGEST_PROMPT = 2_000_000
 NAMED_IN_TITLE = 3
 
 OnPacked = Callable[[int, int], None]
-
-
-def check_prompt(prompt: str) -> str:
-    """The prompt as it is kept: without a BOM, Windows line ends or blank lines around it."""
-    if len(prompt) > LONGEST_PROMPT:
-        raise OracleError(
-            "prompt_too_long",
-            f"The prompt is longer than {LONGEST_PROMPT:,} characters.",
-            "Put the bulk in a file of the project, and refer to it.",
-        )
-    text = without_surrogates(prompt).removeprefix("\ufeff").replace("\r\n", "\n")
-    if not text.strip():
-        raise OracleError("prompt_required", "The prompt is empty.", "Say what you want to know.")
-    if "\0" in text:
-        raise OracleError("prompt_not_text", "The prompt is not UTF-8 text.", "Save it as UTF-8.")
-    return text.lstrip("\n").rstrip()
-
-
-def plan_submission(submission: Submission) -> Plan:
-    """Check the prompt and the paths, and choose the files."""
-    question = submission.question
-    check_prompt(question.prompt)
-    return plan_pack(
-        question.project,
-        submission.paths,
-        base=submission.base,
-        allow_secrets=question.allow_secrets,
-    )
 
 
 def pack_limit(members: list[Submission]) -> int:
     return min(member.selection.descriptor.archive_limit for member in members)
 
 
-def pack_submission(
-    submission: Submission, plan: Plan, archive: Path, on_progress: OnPacked, limit: int
-) -> tuple[str, Manifest]:
-    """Write the archive. Gives the prompt without its secrets, and what was packed."""
-    manifest = write_pack(plan, archive, limit=limit, on_progress=on_progress)
-    prompt, redacted = redact(check_prompt(submission.question.prompt), "(prompt)")
-    return prompt, msgspec.structs.replace(manifest, redacted=[*redacted, *manifest.redacted])
-
-
 def create_job(
     submission: Submission,
-    plan: Plan,
+    contents: Contents,
     store: JobStore,
     on_progress: OnPacked | None = None,
     abandoned: Event | None = None,
@@ -108,7 +75,7 @@ def create_job(
             if source := packed.get(member.archive_format):
                 job = _shared(*source, draft, member)
             else:
-                job = _packed(member, plan, draft, limit, report)
+                job = _packed(member, contents, draft, limit, report)
                 packed[member.archive_format] = draft, job
             job = _addressed(job, member, store).changed(
                 paths=submission.paths,
@@ -126,38 +93,50 @@ def create_job(
 
 
 def _packed(
-    submission: Submission, plan: Plan, draft: JobFolder, limit: int, on_progress: OnPacked
+    submission: Submission, contents: Contents, draft: JobFolder, limit: int, on_progress: OnPacked
 ) -> Job:
     """Fill a draft. The job's fingerprint is still that of its content alone."""
     question = submission.question
     archive = draft.path / _pack_name(submission)
-    prompt, manifest = pack_submission(submission, plan, archive, on_progress, limit)
-    sync(archive)
-    keep_uncommitted(plan, manifest, draft.uncommitted)
-    write_atomically(draft.prompt, prompt)
-    write_atomically(draft.manifest, msgspec.json.encode(manifest))
-    return Job(
-        format_version=FORMAT_VERSION,
-        id=submission.job_id,
-        title=_title(prompt, plan),
-        project_id=str(question.project),
-        session_id=question.session_id,
-        asker=question.asker,
-        selection=submission.selection,
-        paths=submission.paths,
-        pack=PackSummary(
+    prompt, manifest = contents.prompt, contents.write(archive, limit, on_progress)
+    pack = None
+    if contents.plan:
+        sync(archive)
+        keep_uncommitted(contents.plan, manifest, draft.uncommitted)
+        pack = PackSummary(
             name=archive.name,
             sha256=manifest.sha256,
             bytes=manifest.bytes,
             initial_bytes=manifest.initial_bytes,
             files=len(manifest.files),
-        ),
-        fingerprint=_digest(prompt, manifest.sha256, question.session_id),
+        )
+    for file in contents.attached:
+        write_atomically(private_dir(draft.attachments) / file.name, file.content)
+    attachments = tuple(
+        Attachment(file.name, sha256(file.content).hexdigest(), len(file.content))
+        for file in contents.attached
+    )
+    if question.by_hand:
+        draft.exported.touch(0o600)
+    write_atomically(draft.prompt, prompt)
+    write_atomically(draft.manifest, msgspec.json.encode(manifest))
+    return Job(
+        format_version=FORMAT_VERSION,
+        id=submission.job_id,
+        title=_title(prompt, contents.plan),
+        project_id=str(question.project),
+        session_id=question.session_id,
+        asker=question.asker,
+        selection=submission.selection,
+        paths=submission.paths,
+        pack=pack,
+        attachments=attachments,
+        fingerprint=_digest(prompt, manifest.sha256, attachments, question.session_id),
         thread_id=submission.job_id,
         created_at=now(),
         queued_at=now(),
         model=ModelReport(requested=submission.selection.requested),
-    ).moved("queued", _summary(manifest))
+    ).moved("queued", _summary(contents, manifest))
 
 
 def _shared(source: JobFolder, job: Job, draft: JobFolder, member: Submission) -> Job:
@@ -197,11 +176,11 @@ def _digest(*parts: object) -> str:
     return sha256(msgspec.json.encode(parts)).hexdigest()
 
 
-def _title(prompt: str, plan: Plan) -> str:
+def _title(prompt: str, plan: Plan | None) -> str:
     """The start of the question. Reviews all start alike, so they name their branch and files."""
     first_lines = (text.partition("\n")[0] for text in (prompt, prompt_text("window/review")))
     asked, review = (line.strip().rstrip(".").casefold() for line in first_lines)
-    if asked != review or not plan.changed:
+    if asked != review or not (plan and plan.changed):
         return one_line(prompt, LONGEST_TITLE)
     names = list(dict.fromkeys(path.rpartition("/")[2] for path in plan.changed))
     more = f" and {len(names) - NAMED_IN_TITLE:,} more" if len(names) > NAMED_IN_TITLE else ""
@@ -225,8 +204,12 @@ def _creation_time(members: list[Submission]) -> datetime:
     return max([now(), *(created_at + timedelta(milliseconds=1) for created_at in parents)])
 
 
-def _summary(manifest: Manifest) -> str:
+def _summary(contents: Contents, manifest: Manifest) -> str:
     parts = [f"Packed {count(len(manifest.files), 'file')}, {size(manifest.bytes)}"]
+    if not contents.plan:
+        parts = ["No pack"]
+    if contents.attached:
+        parts.append(f"{count(len(contents.attached), 'file')} attached")
     if manifest.left_out:
         parts.append(f"{len(manifest.left_out):,} left out")
     if manifest.redacted:

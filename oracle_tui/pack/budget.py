@@ -31,7 +31,7 @@ def within_budget(plan: Plan, question: str, budget: int) -> Plan:
     while best := _best_that_fit(candidates, sizes, room):
         chosen = plan.only({*deleted, *(file.path for file in best)}.__contains__)
         spent = sum(map(_cost, best))
-        excess = spent + _notes_cost(chosen) - budget
+        excess = spent + notes_tokens(chosen) - budget
         if excess <= 0:
             return structs.replace(chosen, why={file.path: file.reason for file in best})
         # A changed file takes its part of the diff with it, so less than the excess may do.
@@ -62,7 +62,8 @@ def _cost(file: RankedFile) -> int:
     return file.tokens + count_tokens(file.path) + _HEADING_TOKENS
 
 
-def _notes_cost(plan: Plan) -> int:
+def notes_tokens(plan: Plan) -> int:
+    """What the README and the diff add to the files."""
     with TemporaryFile() as diff:
         write_diff(plan, diff, lambda _: None)
         diff.seek(0)

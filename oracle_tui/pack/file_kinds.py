@@ -78,10 +78,12 @@ def is_opaque(path: str) -> bool:
 
 
 def is_binary(path: str) -> bool:
-    if is_code(path):
-        return False
-    start = _start(path, 8192)
-    return bool(_OPAQUE_START.match(start)) or (b"\0" in start and start[:2] not in UTF16_MARKS)
+    return not (is_code(path) or is_text(_start(path, 8192)))
+
+
+def is_text(content: bytes) -> bool:
+    is_utf16 = content.startswith(UTF16_MARKS)
+    return not _OPAQUE_START.match(content) and (is_utf16 or b"\0" not in content)
 
 
 def is_data(path: str, size: int, tracked_endings: Collection[str]) -> bool:

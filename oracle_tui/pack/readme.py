@@ -6,7 +6,7 @@ from oracle_tui.pack.history import History
 from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, SECRET
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.screening import UNCOMPARED
-from oracle_tui.text import count, printable, size
+from oracle_tui.text import count, one_line, printable, size
 
 LONGEST_LIST = 500
 LONGEST_LIST_ON_A_BUDGET = 10
@@ -18,12 +18,12 @@ def readme(plan: Plan) -> str:
 
 
 def _lines(plan: Plan) -> Iterator[str]:
-    chosen = "the whole project" if "." in plan.paths else ", ".join(plan.paths)
+    chosen = "the whole project" if "." in plan.paths else one_line(", ".join(plan.paths), 500)
     longest = LONGEST_LIST_ON_A_BUDGET if plan.narrowing.budget else LONGEST_LIST
     yield f"# {plan.project.name}\n"
-    yield f"This pack holds {chosen}: {count(len(plan.files), 'file')}, {size(plan.bytes)}."
+    yield f"This pack holds {count(len(plan.files), 'file')}, {size(plan.bytes)}, from {chosen}."
     if plan.narrowing:
-        yield f"Of that, it has only {', and only '.join(plan.narrowing.describe())}."
+        yield f"It has only {', and only '.join(plan.narrowing.describe())}."
     yield "Files are as they were on disk, uncommitted edits included."
     yield "A marker that starts with `[REDACTED:` stands for a secret. The real file has the"
     yield "value, so it is no bug, and a patch must never add such a marker."

@@ -14,6 +14,7 @@ from oracle_tui.jobs.queue import has_to_wait
 from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_json, job_text
+from oracle_tui.pack.narrowing import Narrowing
 from oracle_tui.pi.messages import Card, Json
 from oracle_tui.providers.catalog import (
     PROVIDERS,
@@ -30,7 +31,7 @@ from oracle_tui.tools import oracle_checks as checks
 from oracle_tui.tools.declare import Context, Parameters, Result, Touches, tool
 from oracle_tui.tools.submitting import submit_in_subprocess
 
-LISTED_SECRETS = 10
+MOST_LISTED = 10
 
 
 class OneSite(Parameters):
@@ -60,8 +61,13 @@ class NewJob(ProviderOptions, kw_only=True):
     prompt: Annotated[str, Meta(description="Self-contained: the oracle cannot see this chat")]
     files: Annotated[
         list[str],
-        Meta(description='Project-relative paths, no globs; ["."] is all. Optional in a follow-up'),
+        Meta(description='Paths or globs; !glob excludes; ["."] is all. Optional in a follow-up'),
     ] = []  # noqa: RUF012 (msgspec copies it)
+    grep: Annotated[str, Meta(description="Only files matching this regex")] = ""
+    changed: Annotated[bool, Meta(description="Only changed files")] = False
+    budget: Annotated[int, Meta(description="Only the most relevant, up to so many tokens")] = 0
+    no_files: bool = False
+    attach: Annotated[list[str], Meta(description="Logs or pictures, also from /tmp")] = []  # noqa: RUF012
     also: Annotated[list[str], Meta(description=f"Ask these too: {describe_targets()}")] = []  # noqa: RUF012
 
 
@@ -139,12 +145,11 @@ async def oracle_auth(context: Context, params: OneSite) -> Result:
 @checks.with_known_codes
 async def oracle_submit(context: Context, params: NewJob) -> Result:
     session = checks.persisted_session(context)
-    checks.check_files(params.files, required=not params.follow_up_job_id.strip())
     question = _question(
         context,
         params,
         prompt=params.prompt,
-        paths=params.files,
+        **await asyncio.to_thread(_files, context, params),
         also=[target for target in params.also if target.strip()],
         options={name: it for name in options_by_name() if (it := getattr(params, name).strip())},
         session_id=session and session.session_file,
@@ -165,10 +170,10 @@ async def oracle_submit(context: Context, params: NewJob) -> Result:
     text = reports.paragraphs(
         f"Oracle job {outcome}: {job.id}",
         f"{job_text(client.store, job)}\nprompt: {folder.prompt}\narchive: {folder.pack(job)}",
-        secrets := _secrets_note(client.store, job),
+        left_out := _left_out_note(client.store, job),
         advice,
     )
-    card = Card(note=reports.job_card(job, "", secrets)["note"])  # The call shows the question.
+    card = Card(note=reports.job_card(job, "", left_out)["note"])  # The call shows the question.
     return Result(text, {"job": job_json(client.store, job)}, card=card)
 
 
@@ -264,11 +269,44 @@ def _question(context: Context, params: Destination, **rest: Any) -> Question:
     )
 
 
-def _secrets_note(store: JobStore, job: Job) -> str:
+def _files(context: Context, params: NewJob) -> dict[str, Any]:
+    """The fields of a question that say what goes with it."""
+    from oracle_tui.pack.attachments import check_agent_may_attach
+
+    negated = [it for it in params.files if it[:1] == "!" and not (context.project / it).exists()]
+    paths = [path for path in params.files if path not in negated]
+    attachments = [path for path in params.attach if path.strip()]
+    narrowing = Narrowing(
+        exclude=tuple(pattern[1:] for pattern in negated),
+        grep=(params.grep,) if params.grep else (),
+        changed=params.changed,
+        budget=max(params.budget, 0) or None,
+    )
+    is_implied = (
+        params.follow_up_job_id.strip() or params.grep or params.changed or narrowing.budget
+    )
+    no_files = params.no_files or bool(attachments and not (params.files or is_implied))
+    checks.check_files(paths, required=not (is_implied or no_files))
+    for path in attachments:
+        check_agent_may_attach(context.project, path)
+    return {
+        "paths": paths,
+        "narrowing": narrowing,
+        "no_files": no_files,
+        "attachments": attachments,
+    }
+
+
+def _left_out_note(store: JobStore, job: Job) -> str:
     from oracle_tui.pack.manifest import SECRET
 
     manifest = store.folder(job.id).read_manifest()
     found = [f"{entry.path} (left out)" for entry in manifest.left_out if entry.reason == SECRET]
     found += [f"{entry.path}:{entry.line} ({entry.kind}, redacted)" for entry in manifest.redacted]
-    listed = ", ".join(found[:LISTED_SECRETS])
-    return f"Not sent, {count(len(found), 'secret')}: {listed}" if found else ""
+    changes = [f"{entry.path} ({entry.reason})" for entry in manifest.changes_left_out]
+    return reports.paragraphs(_not_sent(found, "secret"), _not_sent(changes, "pending change"))
+
+
+def _not_sent(entries: list[str], noun: str) -> str:
+    listed = ", ".join(entries[:MOST_LISTED])
+    return f"Not sent, {count(len(entries), noun)}: {listed}" if entries else ""

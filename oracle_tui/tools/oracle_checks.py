@@ -14,7 +14,7 @@ from oracle_tui.tools.declare import Context, Result, RunTool
 # pi-oracle has a code for each of these, and `<tool>_failed` for all the rest.
 KNOWN_CODES = (
     *("persisted_session_", "oracle_", "auth_seed_", "browser_executable_", "jobs_dir_"),
-    *("archive_input_", "archive_too_large", "follow_up_job_", "job_not_found"),
+    *("archive_input_", "attachment_", "archive_too_large", "follow_up_job_", "job_not_found"),
     *("invalid_preset", "invalid_chatgpt_"),
 )
 

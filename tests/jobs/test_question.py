@@ -6,6 +6,7 @@ import pytest
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import submit
+from oracle_tui.jobs.contents import plan_submission
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import Selection
@@ -79,9 +80,7 @@ def test_giving_up_while_the_finished_pack_is_flushed_queues_nothing(repo, monke
     submission, abandoned = resolve(Question(project=repo, prompt="Why?")), Event()
     monkeypatch.setattr(submit, "sync", lambda _: abandoned.set())
     with pytest.raises(CancelledError):
-        submit.create_job(
-            submission, submit.plan_submission(submission), JobStore(), None, abandoned
-        )
+        submit.create_job(submission, plan_submission(submission), JobStore(), None, abandoned)
     assert JobStore().ids() == []
 
 

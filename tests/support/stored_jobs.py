@@ -2,11 +2,12 @@
 
 import itertools
 
+from oracle_tui.jobs.contents import plan_submission
 from oracle_tui.jobs.council import resolve_members
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.submit import create_job, plan_submission
+from oracle_tui.jobs.submit import create_job
 from oracle_tui.providers.catalog import options_by_name
 from oracle_tui.providers.contract import Answer, Delivery
 

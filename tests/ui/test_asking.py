@@ -7,8 +7,8 @@ from textual import events
 
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.plan import plan_pack
-from oracle_tui.ui.asking.draft import Draft
-from oracle_tui.ui.asking.selection import FileSelection
+from oracle_tui.ui.asking.picks import Picks
+from oracle_tui.ui.drafts import question_draft
 from tests.support.repos import write_files
 from tests.support.standin import cookies_file, grok_site
 from tests.support.stored_jobs import answered_job
@@ -30,7 +30,7 @@ def sent_paths(job):
 @given(st.lists(st.integers(0, 99), max_size=6))
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_the_packer_sends_exactly_what_is_ticked(project, toggles):
-    picks = FileSelection(whole := plan_pack(project, ["."]))
+    picks = Picks(whole := plan_pack(project, ["."]), {})
     picks.show(whole)
     nodes = [
         n for leaf in picks.root.leaves() if leaf.path[-1] != "/" for n in leaf.with_ancestors()
@@ -49,13 +49,14 @@ async def test_a_typed_question_is_never_lost(project, editor):
             pilot.app.post_message(events.Key("space" if key == " " else key, key))
         await sees(pilot, "New job", "│ d x")
         await pilot.press("enter", "y", "tab", "a")
-        await sees(pilot, "No file is ticked.")
+        await sees(pilot, "No file is ticked")
         await pilot.press("ctrl+s")
-        await until(lambda: Draft(project, "new").read() == "d x\ny")
+        await sees(pilot, "Send this with no files?")
+        await until(lambda: question_draft(project, "new").read() == "d x\ny")
     assert JobStore().jobs() == []
     async with window(project) as pilot:
         await pilot.press("n")
-        await sees(pilot, "│ d x", "your unsent draft")
+        await sees(pilot, "│ d x", "your unsent draft", "No file is ticked")
         await pilot.press("ctrl+g")
         await sees(pilot, "yEdited.")
         await pilot.press("escape", "r")
@@ -81,7 +82,10 @@ async def test_choosing_files_and_model_signing_in_and_following_up(project, sit
         await sees(pilot, "1 needs you", "s sign in")
         [job] = store.jobs()
         assert sent_paths(job) == [".env", "src/a/b.py", "src/app.py", "src/new.py"]
-        assert (job.selection.requested, Draft(project, "new").read()) == ("thinking_light", "")
+        assert (job.selection.requested, question_draft(project, "new").read()) == (
+            "thinking_light",
+            "",
+        )
 
         site.script("The first answer.", "The second answer.")
         await pilot.press("f", "M")

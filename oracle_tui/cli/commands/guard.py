@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from oracle_tui.cli.input import read_input
 from oracle_tui.cli.output import show, tell
+from oracle_tui.files import read_input
 from oracle_tui.guard.expansion import LONGEST_VALUE
 from oracle_tui.guard.judge import judge_command
 

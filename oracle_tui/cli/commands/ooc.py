@@ -10,8 +10,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
-from oracle_tui.cli.input import read_input
 from oracle_tui.cli.output import print_json, tell
+from oracle_tui.files import read_input
 from oracle_tui.pi.hosts import matching_hosts
 from oracle_tui.project import find_project
 from oracle_tui.side.agent import LONGEST_QUESTION

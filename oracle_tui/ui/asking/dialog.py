@@ -1,101 +1,109 @@
 """The new-job dialog: the question, the model, and exactly what will be sent."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from msgspec import structs
+import msgspec
+from msgspec import Struct, structs
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import Static, TextArea
+from textual.widgets import Static
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.client import WorkerClient
-from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.contents import changed_since
+from oracle_tui.jobs.export import bundle_job
+from oracle_tui.jobs.question import Question, resolve, still_there
 from oracle_tui.jobs.record import Job
-from oracle_tui.pack.manifest import SECRET, Redaction
-from oracle_tui.pack.plan import Plan, plan_pack
-from oracle_tui.text import count, printable, size
+from oracle_tui.text import printable
 from oracle_tui.ui.actions import Action, actions
-from oracle_tui.ui.asking.draft import Draft
-from oracle_tui.ui.asking.file_tree import FileTree
-from oracle_tui.ui.asking.redactions import RedactionScan, describe
-from oracle_tui.ui.asking.selection import FileSelection
+from oracle_tui.ui.asking.attaching import Attachments
+from oracle_tui.ui.asking.file_chooser import ChosenFiles, FileChooser
+from oracle_tui.ui.asking.question_box import QuestionBox
+from oracle_tui.ui.asking.status import status_lines
 from oracle_tui.ui.asking.targets import choose_target, is_signed_out, target_name
 from oracle_tui.ui.dialogs.dialog import Dialog
+from oracle_tui.ui.drafts import Draft, question_draft
 from oracle_tui.ui.themes import MUTED
-from oracle_tui.ui.widgets.labels import dotted, hint, key_hint, label
+from oracle_tui.ui.widgets.labels import hint, key_hint, label
 from oracle_tui.ui.workers import background, foreground
 
 BAR_WIDTH = 20
 
 
+class UnsentFiles(Struct, frozen=True):
+    """Kept beside the question's draft. A secret must be let in anew."""
+
+    chosen: ChosenFiles
+    attachments: list[str]
+
+
 class AskDialog(Dialog[Job]):
-    """Dismissed with the queued job. Closing it in any other way keeps the draft."""
+    """Dismissed with the queued job. Closing it in any other way keeps the draft and the files."""
 
     SHEET = "ask"
-    AUTO_FOCUS = "TextArea"
+    AUTO_FOCUS = "QuestionBox"
     BINDINGS = actions(
         "ask",
         Action("send", "ctrl+s,ctrl+enter,f2", "Pack the files and send", "send", priority=True),
         Action("switch", "tab", "Between question and files", "files", "app.focus_next"),
-        Action("target", "ctrl+t,f3", "Choose the provider and model", "model", priority=True),
+        Action(
+            "auto", "ctrl+r,f5", "Tick the files that the question needs", "auto", priority=True
+        ),
+        Action("attach", "ctrl+o,f6", "Attach a log or a picture", "attach", priority=True),
+        Action("target", "ctrl+t,f3", "Choose the provider and model", priority=True),
         Action("edit", "ctrl+g,f4", "Write the question in $EDITOR", "editor", priority=True),
+        Action("copy", "ctrl+l,f7", "Copy it all, to send by hand", "by hand", priority=True),
     )
 
-    def __init__(self, title: str, purpose: str, question: Question, client: WorkerClient) -> None:
-        """`purpose` names the draft. `question` holds what is known so far."""
+    def __init__(
+        self, title: str, purpose: str, question: Question, client: WorkerClient, quote: str = ""
+    ) -> None:
+        """`purpose` names the draft. `question` holds what is known so far.
+
+        `quote` is added to the end of the question's text.
+        """
         super().__init__(title, large=True)
         resolved = resolve(question, client.store)
-        self._question = structs.replace(question, paths=resolved.paths, base=resolved.base)
-        self._selection = resolved.selection
-        self._client = client
-        self._draft = Draft(question.project, purpose)
+        self._question, self._client = question, client
+        self._selection, self._parent_job = resolved.selection, resolved.parent
         self._is_review = purpose == "review"
         self._is_sending = False
-        self._prompt = TextArea(
-            printable(self._draft.read() or question.prompt),
-            placeholder="What do you want to know?",
-            highlight_cursor_line=False,
-            classes="pane",
-        )
-        self._prompt.cursor_blink = False
-        self._redactions = RedactionScan()
-        self._has_failed = False
-        self._is_tree_loaded = asyncio.Event()
-        self._tree = FileTree(self._on_files_changed, self._redactions.by_path)
+        self._failure: OracleError | None = None
+        self._draft = question_draft(question.project, purpose)
+        self._files_draft = Draft(self._draft.path.with_suffix(".json"))
+        chosen = ChosenFiles(paths=resolved.paths, narrowing=resolved.narrowing, base=resolved.base)
+        self._default_files = UnsentFiles(chosen, list(question.attachments))
+        self._start = self._kept = self._unsent_files()
+        self._chooser = FileChooser(question.project, self._start.chosen, self._on_files_changed)
+        self._attachments = Attachments(question.project)
+        text = self._draft.read() or question.prompt
+        self._is_restored = text != question.prompt or self._start != self._default_files
+        if quote.strip() not in text:
+            text = f"{text.rstrip()}\n\n{quote}".lstrip("\n")
+        self._prompt = QuestionBox(printable(text), self._chooser.known_paths, self._chooser.tick)
         self._target, self._status = Static(id="target"), Static(id="status")
 
     def body(self) -> ComposeResult:
-        yield from (self._target, self._prompt, self._tree, self._status)
+        yield from (self._target, self._prompt, self._prompt.offers, self._chooser, self._status)
 
     def on_mount(self) -> None:
         self._prompt.border_title = label("Question")
         self._prompt.move_cursor(self._prompt.document.end)
-        if self._prompt.text != self._question.prompt:
+        if self._is_restored:
             self._prompt.border_subtitle = label("your unsent draft")
-        self._tree.border_title = label("Files")
         self._show_target()
-        self._load_plan()
-
-    @foreground
-    async def on_descendant_focus(self) -> None:
-        """A key meant to leave a file out must not find the tree empty."""
-        if self._tree.has_focus:
-            await self._is_tree_loaded.wait()
+        self._restore_attachments()
+        self._follow_loading()
 
     def on_text_area_changed(self) -> None:
         self._prompt.border_subtitle = ""
         text = self._prompt.text
         self._draft.save(text if text.strip() != self._question.prompt else "")
 
-    def _on_files_changed(self, files: FileSelection) -> None:
-        changes = {"paths": files.paths(), "allow_secrets": files.secrets()}
-        self._question = structs.replace(self._question, **changes)
-        self.workers.cancel_group(self, "_load_plan")
-        self._load_plan()
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (self._is_sending and action in ("send", "target", "edit"))
+        waits = ("send", "auto", "attach", "target", "edit", "copy")
+        return not (self._is_sending and action in waits)
 
     @foreground
     async def action_close(self) -> None:
@@ -106,6 +114,15 @@ class AskDialog(Dialog[Job]):
             if not await self.app.confirm("Lose the question?", cause, "close anyway"):
                 return
         self.dismiss(None)
+
+    @foreground
+    async def action_auto(self) -> None:
+        await self._chooser.choose_for(self._prompt.text)
+
+    @foreground
+    async def action_attach(self) -> None:
+        await self._attachments.edit(self.app)
+        self._on_files_changed()
 
     @foreground
     async def action_target(self) -> None:
@@ -124,68 +141,108 @@ class AskDialog(Dialog[Job]):
 
     @foreground
     async def action_send(self) -> None:
-        if await self.app.confirm_if_typed("Send this question?", self._prompt.text, "send it"):
-            self._set_sending(True)
-            self.app.type_ahead.wait_for(self._send(), stoppable_after=0)
+        text, is_new = self._prompt.text, self._parent_job is None
+        if text.strip() and is_new and not (self._chooser.chosen.paths or self._attachments.paths):
+            is_wanted = await self.app.confirm("Send this with no files?", text, "send it")
+        else:
+            is_wanted = await self.app.confirm_if_typed("Send this question?", text, "send it")
+        if is_wanted:
+            self._start_sending(by_hand=False)
+
+    def action_copy(self) -> None:
+        self._start_sending(by_hand=True)
+
+    def _start_sending(self, *, by_hand: bool) -> None:
+        self._failure = None
+        self._set_sending(True)
+        self.app.type_ahead.wait_for(self._send(by_hand), stoppable_after=0)
 
     @background
-    async def _send(self) -> None:
+    async def _send(self, by_hand: bool) -> None:
         loop = asyncio.get_running_loop()
 
         def report(done: int, total: int) -> None:
             loop.call_soon_threadsafe(self._show_progress, done, total)
 
-        chosen = {"provider": self._selection.provider, "options": self._selection.given}
-        question = structs.replace(self._question, prompt=self._prompt.text, **chosen)
         try:
-            _require_paths(question)
-            job = await self._client.submit(question, report)
+            job = await self._client.submit(self._as_question(by_hand), report)
         except (OracleError, OSError) as error:
-            if not (job_id := explain(error).details.get("jobId")):
-                self._show_failure(error)
+            self._failure = explain(error)
+            if not (job_id := self._failure.details.get("jobId")):
                 return
             job = self._client.store.get(job_id)  # It exists, and says itself what went wrong.
         finally:
             self._set_sending(False)
+        if by_hand:
+            bundle = await asyncio.to_thread(bundle_job, self._client.store, job)
+            self.app.copy(bundle.text, "the question and its files")
+            self.app.notify(bundle.next_steps(self.app.key("jobs.finish")), timeout=20)
         self._draft.save("")
+        self._files_draft.save("")
         self.dismiss(job)
 
-    @background
-    async def _load_plan(self) -> None:
-        """Ask the packer itself, so that what is shown is what would be sent."""
-        try:
-            await self._show_files(self._question)
-        except (OracleError, OSError) as error:
-            self._tree.empty = Content("")
-            self._tree.border_title = label("Files")
-            self._tree.refresh()
-            self._show_failure(error)
-            self._is_tree_loaded.set()
+    def _as_question(self, by_hand: bool) -> Question:
+        chosen = self._chooser.chosen
+        return structs.replace(
+            self._question,
+            prompt=self._prompt.text,
+            provider=self._selection.provider,
+            options=self._selection.given,
+            paths=chosen.paths,
+            no_files=not chosen.paths,
+            narrowing=chosen.narrowing,
+            base=chosen.base or "",
+            attachments=self._attachments.paths,
+            allow_secrets=[*chosen.secrets, *self._attachments.secrets],
+            by_hand=by_hand,
+        )
 
-    async def _show_files(self, question: Question) -> None:
-        if files := self._tree.files:
-            plan = await _plan(question)
-            files.show(plan)
-        else:
-            whole = await _plan(structs.replace(question, paths=["."]))
-            files = await asyncio.to_thread(FileSelection, whole)
+    def _unsent_files(self) -> UnsentFiles:
+        try:
+            kept = msgspec.json.decode(self._files_draft.read(), type=UnsentFiles)
+        except msgspec.DecodeError:
+            return self._default_files
+        paths = still_there(self._question.project, kept.chosen.paths)
+        return structs.replace(kept, chosen=structs.replace(kept.chosen, paths=paths))
+
+    @foreground
+    async def _restore_attachments(self) -> None:
+        for path in self._start.attachments:
             try:
-                plan = whole if question.paths == ["."] else await _plan(question)
-            except OracleError:  # A follow-up's paths may be gone. Others can then be picked.
-                self._tree.show(files)
-                raise
-            await asyncio.to_thread(files.show, plan)
-        self._tree.show(files)
-        self._show_plan(plan)
-        self._is_tree_loaded.set()
-        if redacted := await self._redactions.of(plan):
-            self._tree.refresh()
-            if not (self._is_sending or self._has_failed):
-                self._show_plan(plan, redacted)
+                await self._attachments.add([path])
+            except (OracleError, OSError) as error:
+                self.app.show_error(error)
+        self._start = structs.replace(self._start, attachments=[])
+        self._on_files_changed()
+
+    @background
+    async def _follow_loading(self) -> None:
+        await self._chooser.is_loaded.wait()
+        self._prompt.update_offers()
+        if self._parent_job:
+            with suppress(OracleError, OSError):
+                paths = await asyncio.to_thread(changed_since, self._client.store, self._parent_job)
+                if paths is not None:
+                    self._chooser.show_changed_since(paths)
+
+    def _on_files_changed(self) -> None:
+        chosen = self._chooser.chosen
+        paths = [path for path in chosen.paths if path not in chosen.secrets]
+        attached = [*self._start.attachments, *self._attachments.paths]
+        files = UnsentFiles(
+            structs.replace(chosen, paths=paths, secrets=[]),
+            [path for path in attached if path not in self._attachments.secrets],
+        )
+        if files != self._kept:
+            self._kept, self._failure = files, None
+            is_default = files == self._default_files
+            self._files_draft.save("" if is_default else msgspec.json.encode(files).decode())
+        self._show_status()
 
     def _set_sending(self, is_sending: bool) -> None:
-        self._is_sending = self._prompt.read_only = self._tree.disabled = is_sending
+        self._is_sending = self._prompt.read_only = self._chooser.disabled = is_sending
         self.refresh_bindings()
+        self._show_status()
 
     def _show_target(self) -> None:
         line = label("To ", MUTED) + label(target_name(self._selection), "bold")
@@ -194,50 +251,17 @@ class AskDialog(Dialog[Job]):
             line += label("\nYou are signed out: the job will wait for you.", "$text-warning")
         self._target.update(line)
 
-    def _show_plan(self, plan: Plan, redacted: Sequence[Redaction] = ()) -> None:
-        self._has_failed = False
-        self._tree.border_title = label(f"{count(len(plan.files), 'file')}, {size(plan.bytes)}")
-        lines = dotted(*self._plan_facts(plan)), describe(redacted)
-        self._status.update(Content("\n").join(filter(None, lines)))
+    def _show_status(self) -> None:
+        if self._is_sending:
+            return
+        lines = status_lines(self._chooser, self._attachments.redacted, self._is_review)
+        if self._failure:
+            lines = [label(str(self._failure), "$text-error")]
+        self._status.update(Content("\n").join(filter(None, [self._attachments.line(), *lines])))
         self.call_after_refresh(self._prompt.scroll_cursor_visible)  # The status may have grown.
-
-    def _plan_facts(self, plan: Plan) -> Iterator[Content]:
-        if plan.changes:
-            yield label(f"± {count(len(plan.changes), 'pending change')}", "$text-warning")
-        elif self._is_review:
-            yield label("No pending changes to review", "$text-warning")
-        else:
-            yield label("No pending changes", MUTED)
-        if let_in := len(self._question.allow_secrets):
-            yield label(f"{count(let_in, 'secret file')} let in", "bold $text-error")
-        if secrets := sum(entry.reason == SECRET for entry in plan.left_out):
-            yield label(f"{count(secrets, 'secret')} kept out", MUTED)
-        if others := len(plan.left_out) - secrets:
-            yield label(f"{others:,} left out", MUTED)
 
     def _show_progress(self, done: int, total: int) -> None:
         if self._is_sending:
             filled = min(BAR_WIDTH, BAR_WIDTH * done // max(1, total))
             bar = label("━" * filled, "$primary") + label("━" * (BAR_WIDTH - filled), "$panel")
             self._status.update(bar + hint(f" Packing; `{self.app.key('dialog.close')}` stops"))
-
-    def _show_failure(self, error: Exception) -> None:
-        self._has_failed = True
-        self._status.update(label(str(explain(error)), "$text-error"))
-
-
-async def _plan(question: Question) -> Plan:
-    _require_paths(question)
-    return await asyncio.to_thread(
-        plan_pack,
-        question.project,
-        question.paths,
-        base=question.base,
-        allow_secrets=question.allow_secrets,
-    )
-
-
-def _require_paths(question: Question) -> None:
-    """To the packer, naming no path means the whole project."""
-    if not question.paths:
-        raise OracleError("archive_input_required", "No file is ticked.", "Space ticks one.")

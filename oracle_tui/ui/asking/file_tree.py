@@ -1,48 +1,66 @@
-"""Choosing the files to send. Only here, and only by a person, can a secret be let in."""
+"""The list of files to tick. Only here, and only by a person, can a secret be let in."""
 
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Mapping, Sequence
 
 from textual.content import Content
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.manifest import SECRET
-from oracle_tui.text import one_line, size
+from oracle_tui.text import one_line, rounded, size
 from oracle_tui.ui.actions import Action, actions
-from oracle_tui.ui.asking.selection import FileSelection, Node
+from oracle_tui.ui.asking.file_scan import FileScan
+from oracle_tui.ui.asking.picks import FileNode, Picks
+from oracle_tui.ui.asking.question_box import path_label
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import checkbox, hint, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
 from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import foreground
 
+SECRET_WARNING = (
+    "A file of this name usually holds secrets, and an upload cannot be taken back. Keys in known "
+    "formats are still replaced; anything else is sent as it is."
+)
 
-class FileTree(LineList[Node]):
+
+class FileTree(LineList[FileNode]):
+    """The project as a tree, or a flat list of some of its files."""
+
     BINDINGS = actions(
         "files",
         Action("toggle_pick", "space", "Send this, or leave it out", "tick"),
-        Action("expand", "l,right", "Open the folder", "open"),
+        Action("expand", "l,right", "Open the folder"),
         Action("collapse", "h,left", "Close the folder"),
-        Action("only", "o", "Send only this", "only this"),
-        Action("only_changed", "c", "Send only the changed files", "only changed"),
-        Action("everything", "a", "Send everything, or nothing", "all"),
+        Action("only", "o", "Send only this", "only"),
+        Action("everything", "a", "Send all that is listed, or none of it", "all"),
+        Action("only_changed", "c", "Send only the files with pending changes", "changed"),
     )
     app: Window
 
-    def __init__(
-        self, on_change: Callable[[FileSelection], None], redacted: Mapping[str, Sized]
-    ) -> None:
+    def __init__(self, on_change: Callable[[], None], scan: FileScan) -> None:
         """`on_change` is called, not posted: the very next key may be the one that sends."""
-        super().__init__(self._row, empty=hint("Looking at the project…"), classes="pane")
-        self.files: FileSelection | None = None
+        super().__init__(self._row, empty=hint("Looking at the project…"))
+        self.picks: Picks | None = None
+        self.remarks: Mapping[str, str] = {}
+        """A few words to show beside some paths."""
+        self._listed: Sequence[FileNode] | None = None
         self._on_change = on_change
-        self._redacted = redacted
+        self._scan = scan
 
-    def show(self, files: FileSelection) -> None:
-        self.files = files
-        self.set_items(list(files.root.visible()))
+    @property
+    def is_flat(self) -> bool:
+        return self._listed is not None
+
+    def show_tree(self) -> None:
+        self._listed = None
+        self.set_items(list(self.picks.root.visible()) if self.picks else [])
+
+    def show_list(self, nodes: Sequence[FileNode]) -> None:
+        self._listed = nodes
+        self.set_items(nodes, next(iter(nodes), None))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.files is not None
+        return self.picks is not None
 
     def on_line_list_selected(self, event: LineList.Selected) -> None:
         if event.item.children is None:
@@ -60,28 +78,32 @@ class FileTree(LineList[Node]):
 
     @foreground
     async def action_toggle_pick(self) -> None:
-        if self.files and (node := self.current) and await self._may_pick(node):
-            self.files.toggle(node)
-            self._changed(self.files)
+        if self.picks and (node := self.current) and await self._may_pick(node):
+            self.picks.toggle(node)
+            self._on_change()
 
     @foreground
     async def action_only(self) -> None:
-        if self.files and (node := self.current) and await self._may_pick(node):
-            self.files.clear()
-            self.files.toggle(node)
-            self._changed(self.files)
+        if self.picks and (node := self.current) and await self._may_pick(node):
+            self.picks.pick_only(())
+            self.picks.toggle(node)
+            self._on_change()
 
     def action_only_changed(self) -> None:
-        if self.files:
-            self.files.pick_changed()
-            self._changed(self.files)
+        if self.picks:
+            self.picks.pick_only(
+                {leaf.path for leaf in self.picks.root.leaves() if leaf.is_changed}
+            )
+            self._on_change()
 
     def action_everything(self) -> None:
-        if self.files:
-            self.files.toggle(self.files.root)
-            self._changed(self.files)
+        if self.picks:
+            self.picks.toggle_all(
+                [*self.picks.root.leaves()] if self._listed is None else self._listed
+            )
+            self._on_change()
 
-    async def _may_pick(self, node: Node) -> bool:
+    async def _may_pick(self, node: FileNode) -> bool:
         if node.path.endswith("/"):
             raise OracleError(
                 "folder_left_out",
@@ -90,39 +112,37 @@ class FileTree(LineList[Node]):
             )
         if node.picked or node.reason != SECRET:
             return True
-        warning = (
-            f"{node.path}\n\nA file of this name usually holds secrets, and an upload cannot be "
-            "taken back. Keys in known formats are still replaced; anything else is sent as it is."
-        )
+        warning = f"{node.path}\n\n{SECRET_WARNING}"
         return await self.app.confirm("Send this secret file?", warning, "send it with this job")
 
-    def _set_open(self, node: Node, is_open: bool) -> None:
-        if self.files and node.children is not None:
-            node.is_open = is_open or node is self.files.root
-            self.set_items(list(self.files.root.visible()), node)
+    def _set_open(self, node: FileNode, is_open: bool) -> None:
+        if self.picks and node.children is not None and not self.is_flat:
+            node.is_open = is_open or node is self.picks.root
+            self.set_items(list(self.picks.root.visible()), node)
 
-    def _changed(self, files: FileSelection) -> None:
-        self.refresh()
-        self._on_change(files)
+    def _row(self, node: FileNode, width: int) -> Content:
+        note = _amount(node)
+        if node.picked and (secrets := self._scan.redacted.get(node.path)):
+            note = label(f"{len(secrets):,} redacted ", "$text-warning") + note
+        elif remark := self.remarks.get(node.path):
+            room = max(width // 3, width - len(node.name) - 18)
+            note = label(f"{one_line(remark, min(room, width // 2))} ", "$text-accent") + note
+        note = note.truncate(width * 2 // 3, ellipsis=True)
+        style, mark = "" if node.picked else MUTED, label(" ±" * node.is_changed, "$text-warning")
+        if self.is_flat:
+            name = path_label(node.path, width - note.cell_length - mark.cell_length - 5, style)
+        else:
+            name = _indented_name(node, style)
+        return spread(checkbox(_mark(node)) + name + mark, note, width)
 
-    def _row(self, node: Node, width: int) -> Content:
-        left = checkbox(_mark(node)) + _name(node)
-        if node.is_changed:
-            left += label(" ±", "$text-warning")
-        note = _note(node)
-        if node.picked and (secrets := self._redacted.get(node.path)):
-            note = label(f"{len(secrets):,} redacted  ", "$text-warning") + note
-        return spread(left, note.truncate(width // 2, ellipsis=True), width)
 
-
-def _mark(node: Node) -> str:
+def _mark(node: FileNode) -> str:
     if not node.picked:
         return " "
     return "~" if node.default_picked < node.default else "✓"
 
 
-def _name(node: Node) -> Content:
-    style = "" if node.picked else MUTED
+def _indented_name(node: FileNode, style: str) -> Content:
     if node.parent is None:
         return label("The whole project", style)
     arrow, name = " ", one_line(node.name, 200)
@@ -132,11 +152,16 @@ def _name(node: Node) -> Content:
     return label(f"{'  ' * (node.depth - 1)}{arrow} ", MUTED) + label(name, style)
 
 
-def _note(node: Node) -> Content:
-    if node.reason == SECRET and node.picked:
-        return label("SECRET, sent", "bold $text-error")
+def _amount(node: FileNode) -> Content:
+    """The tokens of what is ticked here, or else of what ticking would add."""
     if node.reason == SECRET:
-        return label(SECRET, "$text-warning")
-    if node.children is not None:
-        return label(size(node.picked_bytes) if node.picked else "", MUTED)
-    return label(size(node.bytes) if node.picked or not node.reason else node.reason, MUTED)
+        return (
+            label("SECRET, sent", "bold $text-error")
+            if node.picked
+            else label(SECRET, "$text-warning")
+        )
+    if node.reason and not node.picked:
+        return label(node.reason, MUTED)
+    tokens = node.picked_tokens if node.picked else node.tokens
+    amount = size(node.bytes) if node.bytes and not tokens else rounded(tokens)
+    return label(amount.rjust(5), MUTED)

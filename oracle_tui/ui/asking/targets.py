@@ -1,8 +1,12 @@
-"""The providers and models that a question can be sent to."""
+"""The menus of the dialog: whom a question goes to, and what its changes are compared with."""
 
+import asyncio
 from contextlib import suppress
+from pathlib import Path
 
 from oracle_tui.errors import OracleError
+from oracle_tui.pack.git import repository
+from oracle_tui.pack.history import find_commit
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.catalog import PROVIDERS, SITES, Selection
 from oracle_tui.providers.descriptor import Option, Provider
@@ -10,6 +14,8 @@ from oracle_tui.providers.model.descriptor import PROVIDER as PI_MODELS
 from oracle_tui.providers.settings import default_of
 from oracle_tui.ui.dialogs.entry import LineEntry
 from oracle_tui.ui.window import Choice, Window
+
+REF_FOLDERS = ("refs/heads", "refs/remotes", "refs/tags")
 
 
 def target_name(selection: Selection) -> str:
@@ -112,3 +118,24 @@ async def _pi_models(app: Window) -> list[str]:
         with suppress(OracleError):
             return [model.name for model in await Pi(app.pi.peer).models()]
     return []
+
+
+async def choose_base(app: Window, project: Path, current: str | None) -> str | None:
+    """A branch, a tag or a commit. None stands for the usual base."""
+    git = await asyncio.to_thread(repository, project)
+    listing = ("--sort=-creatordate", "--count=200", "--format=%(refname:short) %(subject)")
+    refs = await asyncio.to_thread(git.text, "for-each-ref", *listing, *REF_FOLDERS)
+    choices = [
+        Choice("The usual base", "", "where this branch left the trunk", not current),
+        Choice("HEAD", "HEAD", "only what is uncommitted", current == "HEAD"),
+        Choice("HEAD~1", "HEAD~1", "the last commit too", current == "HEAD~1"),
+        Choice("Another commit…", " "),
+    ]
+    for name, _, subject in (line.partition(" ") for line in refs.splitlines()):
+        choices.append(Choice(name, name, subject[:40], name == current))
+    chosen = await app.choose("Compare the changes with", choices)
+    if chosen == " ":
+        chosen = await app.ask(LineEntry("Compare the changes with", "A commit, such as HEAD~3."))
+    if chosen and not await asyncio.to_thread(find_commit, git, chosen):
+        raise OracleError("invalid_base", f"There is no commit or branch {chosen!r}.")
+    return current if chosen is None else chosen or None

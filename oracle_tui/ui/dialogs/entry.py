@@ -1,9 +1,10 @@
-"""Ask for one line of text."""
+"""Ask for a line of text, or for a pasted one."""
 
+import os
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.widgets import Input, Static
+from textual.widgets import Input, Static, TextArea
 
 from oracle_tui.files import private_opener
 from oracle_tui.ui.actions import GO_AHEAD, Action, actions
@@ -35,6 +36,38 @@ class LineEntry(Dialog[str]):
             self.dismiss(text)
 
 
+class TextEntry(Dialog[str]):
+    """A box to paste into. Enter accepts only a single word, such as an address, and asks first."""
+
+    BINDINGS = actions(
+        "box",
+        Action("submit", GO_AHEAD, "Use this text", "use it", priority=True),
+        Action("submit_word", "enter", "Use this address or path", priority=True),
+    )
+
+    def __init__(self, title: str, advice: str) -> None:
+        super().__init__(title, large=True)
+        self._title, self._advice = title, advice
+        self._box = TextArea(highlight_cursor_line=False, classes="pane")
+        self._box.cursor_blink = False
+
+    def body(self) -> ComposeResult:
+        yield Static(hint(self._advice, ""), classes="prose")
+        yield self._box
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "submit_word" or len(self._box.text.split(maxsplit=1)) == 1
+
+    def action_submit(self) -> None:
+        if self._box.text.strip():
+            self.dismiss(self._box.text)
+
+    @foreground
+    async def action_submit_word(self) -> None:
+        if await self.app.confirm_if_typed(self._title, self._box.text, "use it"):
+            self.action_submit()
+
+
 class SearchBar(LineEntry):
     """An entry on the last line, which leaves the text in view."""
 
@@ -47,7 +80,7 @@ class SearchBar(LineEntry):
 
 def typed_path(text: str, project: Path) -> Path:
     """A path as people type it, or as a terminal quotes a dropped file."""
-    return project / Path(text.strip("'\"").replace("\\ ", " ")).expanduser()
+    return project / os.path.expanduser(text.strip("'\"").replace("\\ ", " "))  # noqa: PTH111
 
 
 async def save_to_file(app: Window, text: str) -> None:

@@ -2,10 +2,8 @@
 
 import textwrap
 
-from msgspec import structs
-
 from oracle_tui import locations
-from oracle_tui.jobs.question import Question
+from oracle_tui.jobs.question import Question, files_again
 from oracle_tui.jobs.record import Job
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.text import one_line
@@ -28,7 +26,7 @@ async def follow_up(context: CommandContext, job: Job) -> None:
     question = Question(project=job.project, follow_up=thread[-1].id)
     title, quote = f"Follow up: {one_line(thread[-1].title, 50)}", context.selection.strip("\n")
     quote = textwrap.indent(f"{quote}\n", "> ", lambda _: True) + "\n" if quote else ""
-    await _ask(context, title, job.thread_id, structs.replace(question, prompt=quote))
+    await _ask(context, title, job.thread_id, question, quote)
 
 
 async def second_opinion(context: CommandContext, job: Job) -> None:
@@ -54,20 +52,25 @@ async def second_opinion(context: CommandContext, job: Job) -> None:
 def _again(context: CommandContext, members: list[Job]) -> Question:
     """The same question, at first for a site that has not had it."""
     job, asked = members[0], {member.selection.provider for member in members}
+    paths, narrowing = files_again(job, context.store)
     return Question(
         project=job.project,
         prompt=context.store.folder(job.id).read_prompt(),
-        paths=[path for path in job.paths if (job.project / path).exists()] or job.paths,
+        paths=paths,
+        narrowing=narrowing,
+        no_files=not paths,
         base=job.base,
         provider=next((site for site in SITES if site not in asked), None),
         joins=job.group_id,
     )
 
 
-async def _ask(context: CommandContext, title: str, purpose: str, question: Question) -> None:
+async def _ask(
+    context: CommandContext, title: str, purpose: str, question: Question, quote: str = ""
+) -> None:
     from oracle_tui.ui.asking.dialog import AskDialog
 
-    dialog = AskDialog(title, purpose, question, context.client)
+    dialog = AskDialog(title, purpose, question, context.client, quote)
     dialog.set_class(bool(question.follow_up), "-beneath", update=False)
     if job := await context.app.ask(dialog):
         context.post(JobChosen(job))

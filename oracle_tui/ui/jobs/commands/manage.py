@@ -1,12 +1,15 @@
 """Cancelling, retrying, exporting, finishing by hand and deleting jobs, and signing in."""
 
 import asyncio
+import os
+import re
 
+from oracle_tui.errors import OracleError
 from oracle_tui.jobs.clean import clean_all, clean_job, plan_cleanup
 from oracle_tui.jobs.record import Job
 from oracle_tui.providers.links import conversation_id
 from oracle_tui.text import count, one_line
-from oracle_tui.ui.dialogs.entry import LineEntry, typed_path
+from oracle_tui.ui.dialogs.entry import LineEntry, TextEntry, typed_path
 from oracle_tui.ui.jobs.commands.context import (
     CommandContext,
     JobsChanged,
@@ -14,6 +17,7 @@ from oracle_tui.ui.jobs.commands.context import (
 )
 
 MOST_LISTED = 200
+LONGEST_PATH = 4096
 
 
 async def cancel(context: CommandContext, job: Job) -> None:
@@ -66,15 +70,31 @@ async def export(context: CommandContext, job: Job) -> None:
         )
 
 
+async def copy_bundle(context: CommandContext, job: Job) -> None:
+    from oracle_tui.jobs.export import bundle_job
+
+    effect = "The job then waits for you to send it by hand."
+    if await context.app.confirm_if_typed("Copy the question and its files?", effect, "copy them"):
+        bundle = await asyncio.to_thread(bundle_job, context.store, job)
+        context.app.copy(bundle.text, "the question and its files")
+        context.app.notify(bundle.next_steps(context.app.key("jobs.finish")), timeout=20)
+
+
 async def finish(context: CommandContext, job: Job) -> None:
-    advice = "Give the conversation's address, or the path of a file that holds the answer."
-    if not (typed := await context.app.ask(LineEntry("Finish by hand", advice, effect="use it"))):
+    advice = "Paste the answer. Or give the conversation's address, or the path of a file."
+    if not (typed := await context.app.ask(TextEntry("Finish by hand", advice))):
         return
-    path = typed_path(typed, context.app.project)
-    if "://" in typed or (conversation_id(f"https://{typed}") and not path.exists()):
-        await context.ask_worker(context.client.finish_with_url(job.id, typed))
+    line, client = typed.strip(), context.client
+    is_one_line = "\n" not in line and len(line) < LONGEST_PATH
+    path = typed_path(line, context.app.project) if is_one_line else None
+    if path and os.path.isfile(path):  # noqa: PTH113 (Path's raises for a long name)
+        await context.ask_worker(client.finish_with_file(job.id, path))
+    elif path and " " not in line and ("://" in line or conversation_id(f"https://{line}")):
+        await context.ask_worker(client.finish_with_url(job.id, line))
+    elif path and re.fullmatch(r"\S*(/\S*|\.md|\.txt)|['\"]?~?/.*", line):
+        raise OracleError("answer_invalid", f"There is no file {path}.", "Check the spelling.")
     else:
-        await context.ask_worker(context.client.finish_with_file(job.id, path))
+        await context.ask_worker(client.finish_with_text(job.id, typed))
 
 
 async def toggle_unread(context: CommandContext, job: Job) -> None:

@@ -118,6 +118,7 @@ TABLE: tuple[ListCommand | JobCommand, ...] = (
     JobCommand(manage.show_browser, "w", _in_browser, "Show the job's browser window"),
     JobCommand(manage.send_again, "exclamation_mark", _in_doubt, "Send the question again"),
     JobCommand(manage.export, "E", _unanswered, "Export it, to send by hand"),
+    JobCommand(manage.copy_bundle, "C", _unanswered, "Copy it as one text, to send by hand"),
     JobCommand(manage.finish, "H", _unanswered, "Give it an answer got by hand"),
     JobCommand(manage.toggle_unread, "u", _status("complete", "failed"), "Mark as read or unread"),
     JobCommand(manage.rename, "N,f2", _any, "Rename the job"),

@@ -1,4 +1,4 @@
-"""A question that is being typed, kept on disk until it has become a job."""
+"""Text that was typed in the window, kept outside the repo until it is sent or saved."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from hashlib import sha256
@@ -12,9 +12,8 @@ _writer = ThreadPoolExecutor(max_workers=1)
 
 
 class Draft:
-    def __init__(self, project: Path, purpose: str) -> None:
-        name = sha256(f"{project}\0{purpose}".encode(errors="replace")).hexdigest()[:16]
-        self.path = locations.state_dir() / "drafts" / f"{name}.md"
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self._waiting: Future[None] | None = None
 
     def read(self) -> str:
@@ -42,3 +41,8 @@ class Draft:
             write_atomically(self.path, text)
         else:
             self.path.unlink(missing_ok=True)
+
+
+def question_draft(project: Path, purpose: str) -> Draft:
+    name = sha256(f"{project}\0{purpose}".encode(errors="replace")).hexdigest()[:16]
+    return Draft(locations.state_dir() / "drafts" / f"{name}.md")
