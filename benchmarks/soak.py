@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.harness import scratch_home
+from oracle_tui.jobs.store import groups
 from tests.support.soak import verdicts
 from tests.support.soak.disk import enter_own_mounts
 from tests.support.soak.run import soak
@@ -40,6 +41,8 @@ def print_counts(world):
     kinds = {
         "jobs": Counter(job.status for job in world.store.jobs()),
         "questions": Counter(question.phase for question in world.questions),
+        "research": Counter(it.phase for it in world.questions if it.tool),
+        "councils": Counter(f"of {len(it)}" for it in groups(world.store.jobs()).values()),
     }
     for (kind, what), count in sorted(world.tally.items()):
         kinds.setdefault(kind, Counter())[what] = count

@@ -77,6 +77,7 @@ class Features(Section):
 
 class Advisor(Section):
     model: Text | None = None
+    thinking: ThinkingLevel | None = None
     mode: AdvisorMode = "off"
     interval_seconds: Seconds = 30
     every_turns: Annotated[int, Meta(ge=1)] = 5

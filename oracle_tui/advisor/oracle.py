@@ -39,6 +39,8 @@ class Model:
     infer: Callable[[Prompt], Awaitable[Reply]]
     price: Price = field(default_factory=Price)
     context_tokens: int = 200_000
+    extra_tokens: int = 0
+    """What it needs beyond the usual length of a reply, to think as hard as the user chose."""
 
 
 class Oracle:
@@ -92,7 +94,7 @@ class Oracle:
         except Exception as error:
             raise self._fail(run, "", explain(error)) from error
         system, text = prompt_text(f"advisor/{role}"), f"{evidence}\n\n{question}".strip()
-        prompt = Prompt(system, text, self._admit(run, system + text, tokens))
+        prompt = Prompt(system, text, self._admit(run, system + text, tokens + model.extra_tokens))
         run.emit(
             "oracle_consultation",
             call=call,

@@ -91,10 +91,11 @@ WORK = {
 
 
 def test_consulting_outside_pi_is_capped_too(model):
-    configure(advisor={"maxCalls": 1})
+    configure(advisor={"maxCalls": 1, "thinking": "high"})
     model.script([advisor_says("Use a queue.")])
     call = ("tool", "oracle_consult", '{"question": "Lock or queue?"}')
     assert cli_json(*call)["content"][0]["text"] == "Use a queue."
+    assert model.requests[0]["body"]["reasoning_effort"] == "high"
     assert cli_json(*call, status=1)["details"]["error"]["code"] == "advisor_cap_reached"
 
 

@@ -12,6 +12,7 @@ from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.providers.contract import Answer, Delivery
 from oracle_tui.standin import questions
 from tests.support.soak import verdicts
+from tests.support.soak.users import FOR_A_COUNCIL
 from tests.support.soak.world import PLANTED, soak_world
 from tests.support.stored_jobs import queued_job
 
@@ -20,7 +21,7 @@ def test_a_short_soak_breaches_nothing():
     command = [sys.executable, "-m", "benchmarks.soak", "--jobs", "4", "--seed", "1"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "(4 complete)" in done.stdout and "\nkills " in done.stdout
+    assert "(5 complete)" in done.stdout and "\nkills " in done.stdout
 
 
 @pytest.fixture
@@ -58,7 +59,7 @@ def upload(world, text):
 
 def test_each_check_can_fail(world):
     [question], [session], site = world.questions, world.sessions, world.sites["chatgpt"]
-    wake_up = session.read_text()
+    wake_up, [asked] = session.read_text(), world.store.jobs()
 
     def breached(check):
         return "\n".join(check(world))
@@ -80,6 +81,14 @@ def test_each_check_can_fail(world):
     for count in (0, 2):
         session.write_text(wake_up * count)
         assert f"{count} wake-ups instead of 1" in breached(verdicts.missed_or_doubled_wake_ups)
+
+    queued_job(world.project, f"Question{FOR_A_COUNCIL}")
+    assert "1 members" in breached(verdicts.split_councils)
+    council = queued_job(world.project, f"Another{FOR_A_COUNCIL}", also=["grok"])
+    session.write_text(
+        "".join(wake_up.replace(asked.id, it.id) for it in world.store.group(council))
+    )
+    assert "2 wake-ups for one council" in breached(verdicts.split_councils)
 
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE):
         assert "cat" in breached(verdicts.processes_left)

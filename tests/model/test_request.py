@@ -34,7 +34,9 @@ def handle(tmp_path):
     manifest = write_pack(plan_pack(repo, ["."]), archive, limit=10**9)
     (tmp_path / "pack.json").write_bytes(msgspec.json.encode(manifest))
     question = "Does it match guide.md?"
-    return SimpleNamespace(folder=tmp_path, archive=archive, message=question, earlier_turns=list)
+    return SimpleNamespace(
+        folder=tmp_path, pack=archive, uploads=[archive], message=question, earlier_turns=list
+    )
 
 
 def test_changed_files_come_first_then_named_ones_then_their_neighbours(handle):

@@ -13,6 +13,7 @@ A script is a list of rules. The first rule that fits answers; with no fit the r
     status      answer with this HTTP error instead; `text` is the error message
     thinking    reasoning text, streamed before the reply (chat completions only)
     gate        a threading.Event to wait for before the first byte
+    end_gate    the same, before the stream closes
     delay       seconds to wait before the first byte
     word_delay  seconds to wait after each streamed event
     cut         true: drop the connection before the stream's closing events
@@ -178,6 +179,8 @@ class _Handler(BaseHTTPRequestHandler):
             label = f"event: {event['type']}\n" if named else ""
             self.wfile.write(f"{label}data: {json.dumps(event)}\n\n".encode())
             time.sleep(rule.get("word_delay", 0))
+        if "end_gate" in rule:
+            rule["end_gate"].wait()
         if not named and not rule.get("cut"):
             self.wfile.write(b"data: [DONE]\n\n")
 

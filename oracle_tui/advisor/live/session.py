@@ -49,7 +49,7 @@ class AdvisedSession:
         settings = load_config(self._project).advisor
         self.budget.max_calls, self.budget.max_cost_usd = settings.max_calls, settings.max_cost_usd
         found = await find_model(pi, settings.model or "", how_to_choose())
-        model = as_oracle_model(pi, found, counts_usage=counts_usage)
+        model = as_oracle_model(pi, found, settings.thinking, counts_usage=counts_usage)
         self.oracle = self.oracle or Oracle(model, self.budget)
         self.oracle.model, self.oracle.timeout = model, settings.timeout_seconds
         if settings != self._settings:

@@ -1,12 +1,16 @@
 """One job as a single message within a model's context window, and what had to stay out."""
 
+import mimetypes
+from base64 import b64encode
 from dataclasses import dataclass
+from pathlib import Path
 
 import msgspec
 
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.pack.manifest import DIFF, README, Manifest
+from oracle_tui.pi.messages import Json, user_message
 from oracle_tui.pi.primitives import PiModel
 from oracle_tui.providers.contract import JobHandle
 from oracle_tui.providers.model.listing import Listing, list_pack
@@ -15,6 +19,7 @@ from oracle_tui.text import count, one_line
 BYTES_PER_TOKEN = 3
 PI_MARGIN_TOKENS = 4096  # pi takes this much off the reply's length, whatever the window.
 LONGEST_RESERVED_REPLY = 64_000
+PICTURE_TOKENS = 1600  # About what providers charge once they have scaled a picture down.
 WORDING_BYTES = 600  # The system prompt and the headings.
 MOST_BYTES_OF_MISSING_NAMES = 8000
 NAMED_IN_WARNING = 5
@@ -25,6 +30,12 @@ class Request:
     text: str
     listing: Listing
     warnings: tuple[str, ...]
+    pictures: list[Path]
+
+    @property
+    def message(self) -> Json:
+        message = user_message(self.text)
+        return message | {"content": [*map(_picture_block, self.pictures), *message["content"]]}
 
 
 def room_in(model: PiModel) -> int:
@@ -36,13 +47,24 @@ def room_in(model: PiModel) -> int:
 
 def build_request(handle: JobHandle, model: PiModel, room: int) -> Request:
     question, turns = handle.message, handle.earlier_turns()
-    room -= len(question.encode()) + WORDING_BYTES
+    pictures = [upload for upload in handle.uploads if upload != handle.pack]
+    if pictures and "image" not in model.input:
+        raise OracleError(
+            "model_cannot_see",
+            f"{model.name} takes no pictures, so {pictures[0].name} cannot go to it.",
+            "Ask a model for which `pi --list-models` says yes under images.",
+        )
+    room -= (
+        len(question.encode()) + WORDING_BYTES + len(pictures) * PICTURE_TOKENS * BYTES_PER_TOKEN
+    )
     earlier = _newest_that_fit([_turn(*turn) for turn in turns], room // 2)
     room -= len("".join(earlier).encode())
     room_for_names = min(room // 20, MOST_BYTES_OF_MISSING_NAMES)
 
-    manifest = msgspec.json.decode((handle.folder / "pack.json").read_bytes(), type=Manifest)
-    listing = list_pack(handle.archive, manifest, question, room - room_for_names)
+    listing = Listing("", [], [], [])
+    if handle.pack:
+        manifest = msgspec.json.decode((handle.folder / "pack.json").read_bytes(), type=Manifest)
+        listing = list_pack(handle.pack, manifest, question, room - room_for_names)
     window = f"the {model.context_window:,}-token window of {model.name}"
     if not set(listing.shown) - {README, DIFF} and (listing.too_large or listing.not_text):
         raise OracleError(
@@ -62,7 +84,12 @@ def build_request(handle: JobHandle, model: PiModel, room: int) -> Request:
     if dropped := len(turns) - len(earlier):
         warnings.append(f"The thread's oldest {count(dropped, 'turn')} did not fit {window}.")
     text = "".join([*parts, *earlier, "# Question\n\n", question])
-    return Request(text, listing, tuple(filter(None, warnings)))
+    return Request(text, listing, tuple(filter(None, warnings)), pictures)
+
+
+def _picture_block(picture: Path) -> Json:
+    kind, _ = mimetypes.guess_type(picture.name)
+    return {"type": "image", "mimeType": kind, "data": b64encode(picture.read_bytes()).decode()}
 
 
 def _turn(question: str, answer: str) -> str:

@@ -5,7 +5,6 @@ import re
 
 from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
-from oracle_tui.pi.messages import user_message
 from oracle_tui.pi.models import pi_with_model
 from oracle_tui.pi.primitives import Pi, PiModel, Reply
 from oracle_tui.providers.contract import Artifact, Delivery, Interrupted, JobHandle
@@ -67,6 +66,7 @@ async def _call(pi: Pi, model: PiModel, request: Request, handle: JobHandle) -> 
             written += text
         handle.show_progress("Writing" if written else "Thinking", written)
 
+    thinking = handle.selection.get("thinking", THINKING) if model.reasoning else "off"
     _log_contents(request, model, handle)
     handle.pause_if_exported()
     handle.record(Delivery("attempted"))
@@ -77,11 +77,9 @@ async def _call(pi: Pi, model: PiModel, request: Request, handle: JobHandle) -> 
             return await pi.complete(
                 model.name,
                 prompt_text("model/system"),
-                [user_message(request.text)],
+                [request.message],
                 on_delta,
-                thinking_level=handle.selection.get("thinking", THINKING)
-                if model.reasoning
-                else "off",
+                thinking_level=thinking,
                 # Writing to a cache costs extra, and a follow-up comes after it has expired.
                 options={"timeoutMs": timeout_ms, "maxRetries": 0, "cacheRetention": "none"},
             )

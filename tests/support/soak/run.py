@@ -4,6 +4,7 @@ import itertools
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from random import Random
 
 import psutil
@@ -15,6 +16,8 @@ from tests.support.soak.verdicts import MODELS, missed_or_doubled_wake_ups
 from tests.support.waiting import wait_for
 
 MOST_OPEN = 8
+COUNCIL_EVERY = 5
+RESEARCH_EVERY = 7
 FAULTS_PER_JOB = 2
 CANCELS_PER_JOB = 0.04
 WORKER_KILLED_UNTIL = 0.7  # A share of the jobs. Then one worker lives on, so that a leak shows.
@@ -88,7 +91,12 @@ def _plan_job(number, chance):
     provider = "grok" if number % 3 == 1 else "chatgpt"
     preset = chance.choice(list(MODELS)) if provider == "chatgpt" else ""
     [request] = chance.choices(["", " with a file", " and break off"], [70, 27, 3])
-    return users.PlannedJob(number, provider, preset, request, follows_up=chance.random() < 0.2)
+    planned = users.PlannedJob(number, provider, preset, request, follows_up=chance.random() < 0.2)
+    if provider == "chatgpt" and number % COUNCIL_EVERY == 0:
+        planned = replace(planned, also="grok", follows_up=False)
+    if provider == "chatgpt" and number % RESEARCH_EVERY == 2:
+        planned = replace(planned, tool="research", request=request.replace(" with a file", ""))
+    return planned
 
 
 def _open_jobs(world):
@@ -96,7 +104,8 @@ def _open_jobs(world):
 
 
 def _finals(world):
-    return sum(users.is_final(world, job) for job in world.store.jobs())
+    """A council counts as one job, as it does in the plan."""
+    return sum(users.is_final(world, job) for job in world.store.jobs() if not job.first_of_group)
 
 
 def _wait_while_moving(world, condition):

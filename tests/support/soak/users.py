@@ -15,6 +15,7 @@ from tests.support.soak.world import PLANTED
 from tests.support.standin import cookies_file
 
 TRIES = 40
+FOR_A_COUNCIL = ", for a council"
 COMMAND_SECONDS = 180
 
 
@@ -25,10 +26,14 @@ class PlannedJob:
     preset: str
     request: str
     follows_up: bool
+    also: str = ""
+    tool: str = ""
 
     @property
     def prompt(self):
-        return f"Question {self.number}: review this{self.request}."
+        return (
+            f"Question {self.number}{FOR_A_COUNCIL * bool(self.also)}: review this{self.request}."
+        )
 
 
 def command(world, *arguments):
@@ -48,10 +53,15 @@ def sign_in(world, provider):
     return command(world, "auth", provider, "--cookies-file", cookies_file(world.sites[provider]))
 
 
-def wake_ups(session_file):
+def wake_up_messages(session_file):
+    """For each one, the id and the attempt of each job that it tells of."""
     entries = entries_of(session_file)
     woken = [it["details"] for it in entries if it.get("customType") == "oracle-job-wakeup"]
-    return [(details["jobId"], details["attempt"]) for details in woken]
+    return [[(job["jobId"], job["attempt"]) for job in (it, *it.get("others", ()))] for it in woken]
+
+
+def wake_ups(session_file):
+    return [key for message in wake_up_messages(session_file) for key in message]
 
 
 class Asker:
@@ -82,6 +92,8 @@ class Shell(Asker):
             "--provider": planned.provider,
             "--preset": planned.preset,
             "--follow-up": parent,
+            "--also": planned.also,
+            "--tool": planned.tool,
         }
         words = [word for pair in options.items() if pair[1] for word in pair]
         command(self.world, "ask", f"{planned.prompt}\nMy key is {PLANTED['prompt']}", *words)
@@ -103,6 +115,8 @@ class Agent(Asker):
             "provider": planned.provider,
             "preset": planned.preset,
             "followUpJobId": parent,
+            "also": [planned.also],
+            "tool": planned.tool,
         }
         rule = calls("oracle_submit", "Submit", prompt=planned.prompt, files=["."], **arguments)
         cue, start = f"Submit number {planned.number}.", len(self.pi.events)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import zstandard
 
-from tests.support.soak.users import is_final, wake_ups
+from tests.support.soak.users import FOR_A_COUNCIL, is_final, wake_up_messages, wake_ups
 
 MODELS = {
     "instant": ("gpt-6-instant", None),
@@ -23,7 +23,11 @@ LEFTOVERS = (".*.tmp", ".oracle-drafts-*/*", "sockets/*", "hosts/*", "worker.pid
 
 def questions_sent_twice(world):
     jobs = world.store.jobs()
-    counts = Counter(question.text.partition("\n")[0] for question in world.questions)
+    counts = Counter(
+        (name, question.text.partition("\n")[0])
+        for name, site in world.sites.items()
+        for question in site.questions
+    )
     strays = [it for it in world.questions if not any(job.id in it.text for job in jobs)]
     return [
         *(f"{text!r} arrived {count} times" for text, count in counts.items() if count > 1),
@@ -59,6 +63,25 @@ def missed_or_doubled_wake_ups(world):
         for key in owed | woken
         if woken[key] != owed[key]
     ]
+
+
+def split_councils(world):
+    """Each has both members and one pack, and wakes pi once unless one of them needed the user."""
+    messages = [message for file in world.sessions for message in wake_up_messages(file)]
+    breaches = []
+    for job in world.store.jobs():
+        if FOR_A_COUNCIL not in job.title or job.first_of_group:
+            continue
+        members = world.store.group(job)
+        packs = {member.pack.sha256 for member in members}
+        if len(members) != 2 or (len(packs) > 1 and not job.selection.needs_text):
+            breaches.append(f"{job.short_id}: {len(members)} members, {len(packs)} packs")
+        statuses = {event.status for member in members for event in member.lifecycle_events}
+        first_ends = {(member.id, 1) for member in members}
+        count = sum(not first_ends.isdisjoint(message) for message in messages)
+        if count > 1 and "paused" not in statuses:
+            breaches.append(f"{job.short_id}: {count} wake-ups for one council")
+    return breaches
 
 
 def processes_left(world):
@@ -111,6 +134,7 @@ CHECKS = (
     questions_sent_twice,
     lost_partial_or_wrong_answers,
     missed_or_doubled_wake_ups,
+    split_councils,
     processes_left,
     temporary_files_left,
     growing_worker_memory,
@@ -139,9 +163,10 @@ def _problems_of(world, job):
         yield "its files are not those that the site offered"
     if [attachment.sha256 for attachment in question.attachments] != [job.pack.sha256]:
         yield "the site did not get its pack alone"
-    if (preset := job.selection.get("preset")) and (question.model, question.effort) != MODELS[
-        preset
-    ]:
+    if question.tool != job.selection.get("tool"):
+        yield f"it was asked with the tool {question.tool}"
+    preset = job.selection.get("preset")
+    if preset and not question.tool and (question.model, question.effort) != MODELS[preset]:
         yield f"it went to {question.model} instead of {preset}"
     parent = job.follow_up_to_job_id and world.store.get(job.follow_up_to_job_id)
     if parent and parent.delivery.conversation_id != question.conversation_id:
