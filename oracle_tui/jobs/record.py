@@ -1,8 +1,8 @@
-"""A job's record, `job.json`, and the moves between its statuses."""
+"""A job as `job.json` holds it: what every job has, what each status adds, and the moves."""
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from msgspec import Meta, Struct, field, structs
 
@@ -27,7 +27,6 @@ MOVES: dict[Status, tuple[Status, ...]] = {
     "cancelled": ("queued", "complete"),
     "complete": (),
 }
-ENDED: tuple[Status, ...] = ("complete", "failed", "cancelled")
 
 
 class Part(Struct, frozen=True, rename="camel", kw_only=True):
@@ -70,11 +69,14 @@ class Event(Part, frozen=True, gc=False):
     message: str
 
 
-class Job(Part, frozen=True, kw_only=True):
+class Job(Part, frozen=True, kw_only=True, tag_field="status"):
+    """What a job has in every status. Each status is a subclass, which adds its own data."""
+
+    status: ClassVar[Status]
+
     format_version: int
     id: str
     title: str
-    status: Status = "queued"
     phase: str = "queued"
     attempt: int = 1
     """Rises each time that an ended job is taken up again; each attempt wakes pi once."""
@@ -104,11 +106,7 @@ class Job(Part, frozen=True, kw_only=True):
     queued_at: Moment
     """The queue runs in this order."""
     submitted_at: Moment | None = None
-    completed_at: Moment | None = None
 
-    needs: Need | None = None
-    error: str | None = None
-    error_code: str | None = None
     model: ModelReport
     source: str | None = None
     """How the answer was obtained. Set once `response.md` is saved."""
@@ -116,9 +114,32 @@ class Job(Part, frozen=True, kw_only=True):
     asks_back: bool = False
     """The answer is a question to the user."""
     cost_usd: float | None = None
-    artifact_names: tuple[str, ...] = ()
-    artifact_failure_count: int = 0
     lifecycle_events: tuple[Event, ...] = ()
+
+    # What one status adds, as a job in any other status shows it.
+    @property
+    def needs(self) -> Need | None:
+        return None
+
+    @property
+    def completed_at(self) -> datetime | None:
+        return None
+
+    @property
+    def error(self) -> str | None:
+        return None
+
+    @property
+    def error_code(self) -> str | None:
+        return None
+
+    @property
+    def artifact_names(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def artifact_failure_count(self) -> int:
+        return 0
 
     @property
     def project(self) -> Path:
@@ -140,7 +161,7 @@ class Job(Part, frozen=True, kw_only=True):
 
     @property
     def has_ended(self) -> bool:
-        return self.status in ENDED
+        return isinstance(self, EndedJob)
 
     @property
     def has_come_to_nothing(self) -> bool:
@@ -171,7 +192,7 @@ class Job(Part, frozen=True, kw_only=True):
         return structs.replace(self, **changes)
 
     def moved(self, status: Status, message: str, *, phase: str = "", **changes: Any) -> "Job":
-        """This job in another status or phase. What belonged to the old status is dropped."""
+        """This job in another status or phase. `changes` hold the data of the new status."""
         if status not in MOVES[self.status]:
             raise OracleError(
                 "job_state_conflict",
@@ -179,18 +200,60 @@ class Job(Part, frozen=True, kw_only=True):
                 f"See `oracle-tui status {self.short_id}`.",
             )
         event = Event(at=now(), status=status, phase=phase or status, message=message)
-        return self.changed(
-            status=status,
-            phase=event.phase,
-            attempt=self.attempt + 1 if self.has_ended else self.attempt,
-            submitted_at=self.submitted_at or (event.at if status == "waiting" else None),
-            completed_at=event.at if status in ENDED else None,
-            lifecycle_events=(*self.lifecycle_events, event)[-EVENTS_KEPT:],
-            **{"needs": None, "error": None, "error_code": None, **changes},
-        )
+        state = STATES[status]
+        carried = self.__struct_fields__ if status == self.status else Job.__struct_fields__
+        fields: dict[str, Any] = {name: getattr(self, name) for name in carried}
+        fields |= {
+            "phase": event.phase,
+            "attempt": self.attempt + 1 if self.has_ended else self.attempt,
+            "submitted_at": self.submitted_at or (event.at if status == "waiting" else None),
+            "lifecycle_events": (*self.lifecycle_events, event)[-EVENTS_KEPT:],
+        }
+        if issubclass(state, EndedJob):
+            fields["completed_at"] = event.at
+        return state(**fields | changes)
 
     def delivered(self, delivery: Delivery) -> "Job":
         """Record progress in sending. A question that the site accepted stays accepted."""
         if self.delivery.state == "accepted" and delivery.state != "accepted":
             raise OracleError("job_state_conflict", f"Job {self.short_id} was already sent.")
         return self.changed(delivery=delivery)
+
+
+class QueuedJob(Job, frozen=True, kw_only=True, tag="queued"):
+    status = "queued"
+
+
+class RunningJob(Job, frozen=True, kw_only=True, tag="waiting"):
+    status = "waiting"
+    recoveries: int = 0
+    """How often a worker has died on it since it left the queue."""
+
+
+class PausedJob(Job, frozen=True, kw_only=True, tag="paused"):
+    status = "paused"
+    needs: Need
+
+
+class EndedJob(Job, frozen=True, kw_only=True):
+    completed_at: Moment
+
+
+class CompleteJob(EndedJob, frozen=True, kw_only=True, tag="complete"):
+    status = "complete"
+    artifact_names: tuple[str, ...] = ()
+    artifact_failure_count: int = 0
+
+
+class FailedJob(EndedJob, frozen=True, kw_only=True, tag="failed"):
+    status = "failed"
+    error: str
+    error_code: str
+
+
+class CancelledJob(EndedJob, frozen=True, kw_only=True, tag="cancelled"):
+    status = "cancelled"
+
+
+AnyJob = QueuedJob | RunningJob | PausedJob | CompleteJob | FailedJob | CancelledJob
+STATES: dict[Status, type[Job]] = {state.status: state for state in get_args(AnyJob)}

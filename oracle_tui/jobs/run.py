@@ -4,11 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from itertools import takewhile
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.question import continuing
+from oracle_tui.jobs.record import RunningJob
 from oracle_tui.pack.bans import uploadable_config
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
 from oracle_tui.text import duration
@@ -18,7 +18,6 @@ BACK_OFF = (0, 1, 3, 10, 30, 60, 120, 300, 300, 300)
 STEADY_SECONDS = 60  # A run this long starts the count afresh, unless it only uploaded.
 LONGEST_WAIT_FOR_FILES = 10  # Their answer is saved, and someone is waiting to hear of it.
 MOST_RECOVERIES = 8
-RECOVERED = "The worker had stopped; taking the job up again"
 FIRST_STEPS = {"disk_full": "Free some space. ", "oracle_config_invalid": "Fix that file. "}
 
 Ask = Callable[[JobHandle], Awaitable[list[Artifact]]]
@@ -51,10 +50,13 @@ async def run_job(handle: StoredJobHandle, ask: Ask) -> Paused | None:
 
 def _begin(handle: StoredJobHandle) -> None:
     job = handle.job
-    this_run = takewhile(lambda event: event.status == "waiting", reversed(job.lifecycle_events))
-    if sum(event.message == RECOVERED for event in this_run) >= MOST_RECOVERIES:
+    if not isinstance(job, RunningJob):
+        handle.move("waiting", "Started", phase="submitted")
+    elif job.recoveries < MOST_RECOVERIES:
+        message = "The worker had stopped; taking the job up again"
+        handle.move("waiting", message, phase="submitted", recoveries=job.recoveries + 1)
+    else:
         raise OracleError("worker_failed", "The worker keeps dying on this job.")
-    handle.move("waiting", RECOVERED if job.status == "waiting" else "Started", phase="submitted")
     if job.may_be_sent:
         handle.load_config_for_collecting()
         return

@@ -14,7 +14,7 @@ from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.files import is_locked, locked, private_dir, sync, write_atomically
 from oracle_tui.jobs.folder import RECORD, JobFolder, damaged
-from oracle_tui.jobs.record import FORMAT_VERSION, Job
+from oracle_tui.jobs.record import FORMAT_VERSION, AnyJob, Job
 from oracle_tui.providers.catalog import decode_selection
 
 PREFIX = "oracle-"
@@ -22,7 +22,7 @@ LAST = "last"
 LARGEST_RECORD = 4 * 1024 * 1024
 UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 
-_decode_job = msgspec.json.Decoder(Job, dec_hook=decode_selection).decode
+_decode_job = msgspec.json.Decoder(AnyJob, dec_hook=decode_selection).decode
 
 
 class JobStore:
@@ -204,7 +204,7 @@ class JobStore:
             status = os.fstat(descriptor)
             if status.st_uid != os.getuid():
                 raise ValueError("it belongs to another user")
-            job = _decode_job(os.read(descriptor, min(status.st_size, LARGEST_RECORD)))
+            job: Job = _decode_job(os.read(descriptor, min(status.st_size, LARGEST_RECORD)))
         finally:
             os.close(descriptor)
         if job.format_version != FORMAT_VERSION:

@@ -22,6 +22,7 @@ from oracle_tui.jobs.record import (
     Job,
     ModelReport,
     PackSummary,
+    QueuedJob,
 )
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.locations import prompt_text
@@ -120,7 +121,7 @@ def _packed(
         draft.exported.touch(0o600)
     write_atomically(draft.prompt, prompt)
     write_atomically(draft.manifest, msgspec.json.encode(manifest))
-    return Job(
+    return QueuedJob(
         format_version=FORMAT_VERSION,
         id=submission.job_id,
         title=_title(prompt, contents.plan),

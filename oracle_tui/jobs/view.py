@@ -19,7 +19,7 @@ MOST_CHOICES = 30
 PUBLIC = (
     *("id", "title", "status", "phase", "attempt", "projectId", "sessionId", "selection"),
     *("createdAt", "queuedAt", "submittedAt", "completedAt", "followUpToJobId", "needs"),
-    *("error", "errorCode", "model", "source", "warnings", "costUsd", "artifactFailureCount"),
+    *("error", "errorCode", "model", "source", "warnings", "costUsd"),
     "lifecycleEvents",
 )
 
@@ -41,7 +41,8 @@ def job_json(store: JobStore, job: Job, overview: Overview | None = None) -> dic
     pack = job.pack
     progress = store.folder(job.id).read_progress() if job.status == "waiting" else None
     return {
-        **{key: record[key] for key in PUBLIC},
+        **{key: record.get(key) for key in PUBLIC},
+        "artifactFailureCount": job.artifact_failure_count,
         "unread": store.is_unread(job),
         "queue": {"queued": job.id in queue, "position": queue.get(job.id), "depth": len(queue)},
         "group": group and [member.id for member in group],

@@ -5,17 +5,30 @@ from hypothesis import strategies as st
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.queue import needs_worker, next_to_start, thread_leaders
-from oracle_tui.jobs.record import MOVES, Job, ModelReport, Need, PackSummary
+from oracle_tui.jobs.record import (
+    MOVES,
+    STATES,
+    AnyJob,
+    EndedJob,
+    ModelReport,
+    Need,
+    PackSummary,
+)
 from oracle_tui.providers.catalog import Selection, decode_selection
 from oracle_tui.providers.contract import Delivery
 from oracle_tui.text import now
 
+OWN_DATA = {
+    "paused": {"needs": Need(reason="sign_in", message="m")},
+    "failed": {"error": "m", "error_code": "c"},
+}
 statuses = st.sampled_from(list(MOVES))
 deliveries = st.sampled_from(["not_sent", "attempted", "accepted"]).map(Delivery)
 
 
-def new_job(name="a", thread=None, **changes):
-    return Job(
+def new_job(name="a", thread=None, status="queued", **changes):
+    ended = {"completed_at": now()} if issubclass(STATES[status], EndedJob) else {}
+    return STATES[status](
         format_version=1,
         id=name,
         title=name,
@@ -28,7 +41,7 @@ def new_job(name="a", thread=None, **changes):
         created_at=now(),
         queued_at=now(),
         model=ModelReport(requested="instant"),
-        **changes,
+        **OWN_DATA.get(status, {}) | ended | changes,
     )
 
 
@@ -41,8 +54,7 @@ def test_any_history_leaves_a_consistent_record(steps):
             if isinstance(step, Delivery):
                 job = job.delivered(step)
             else:
-                need = Need(reason="sign_in", message="m") if step == "paused" else None
-                job = job.moved(step, "m", **({"needs": need} if need else {}))
+                job = job.moved(step, "m", **OWN_DATA.get(step, {}))
                 endings += [job.attempt] * job.has_ended
         except OracleError as refusal:
             assert refusal.code == "job_state_conflict"
@@ -51,7 +63,9 @@ def test_any_history_leaves_a_consistent_record(steps):
         assert (job.completed_at is not None) == job.has_ended
         assert (job.needs is not None) == (job.status == "paused")
     assert len(endings) == len(set(endings)), "each ending wakes pi under its own attempt"
-    assert msgspec.json.decode(msgspec.json.encode(job), type=Job, dec_hook=decode_selection) == job
+    assert (
+        msgspec.json.decode(msgspec.json.encode(job), type=AnyJob, dec_hook=decode_selection) == job
+    )
 
 
 @given(st.lists(st.tuples(statuses, st.sampled_from("xyz"), deliveries), max_size=12))

@@ -129,7 +129,9 @@ def test_a_picture_goes_without_a_pack_at_the_chosen_level_of_thinking(model, tm
 def test_the_text_so_far_shows_while_a_model_writes(model):
     model.script([{"text": "It races.", "end_gate": (gate := threading.Event())}])
     job = cli_json("ask", "Why?", "--model", "chat/big")
-    wait_for(lambda: JobStore().folder(job["id"]).read_progress() == Progress("Writing", "It races."))
+    wait_for(
+        lambda: JobStore().folder(job["id"]).read_progress() == Progress("Writing", "It races.")
+    )
     assert cli_json("status", job["id"])["partial"] == "It races."
     gate.set()
     assert cli_json("wait", job["id"])["partial"] is None
