@@ -12,7 +12,7 @@ from oracle_tui.jobs.clean import clean_all, clean_job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.view import job_json
 from tests.support.cli import cli, cli_json
-from tests.support.repos import make_repo
+from tests.support.repos import make_repo, write_files
 from tests.support.stored_jobs import answered_job, queued_job
 
 
@@ -70,6 +70,19 @@ def test_a_job_of_format_1_opens_whole(home):
     assert store.folder(job.id).read_response() == "The answer.\n"
     assert [file.path for file in store.folder(job.id).read_manifest().files][-1] == "src/app.py"
     assert job_json(store, job)["chatUrl"].endswith(job.id)
+
+
+def test_jobs_of_format_1_keep_what_their_status_holds():
+    """The samples were written by version 0.2, one of them in mid-answer."""
+    store = JobStore()
+    for line in (Path(__file__).with_name("format-1") / "other-statuses.jsonl").read_text().splitlines():
+        stored = json.loads(line)
+        write_files(store.folder(stored["id"]).path, {"job.json": line})
+        shown = job_json(store, store.get(stored["id"]))
+        for key in ("status", "phase", "needs", "error", "errorCode", "completedAt", "selection"):
+            assert shown[key] == stored[key]
+    [running] = [job for job in store.jobs() if job.status == "waiting"]
+    assert (running.delivery.state, running.recoveries, len(store.jobs())) == ("accepted", 0, 5)
 
 
 def test_a_killed_submitters_draft_is_removed_but_not_a_live_one(repo):
