@@ -17,7 +17,7 @@ from tests.support.waiting import wait_for
 
 MOST_OPEN = 8
 COUNCIL_EVERY = 5
-RESEARCH_EVERY = 7
+RESEARCH_EVERY = 6
 FAULTS_PER_JOB = 2
 CANCELS_PER_JOB = 0.04
 WORKER_KILLED_UNTIL = 0.7  # A share of the jobs. Then one worker lives on, so that a leak shows.
@@ -94,7 +94,7 @@ def _plan_job(number, chance):
     planned = users.PlannedJob(number, provider, preset, request, follows_up=chance.random() < 0.2)
     if provider == "chatgpt" and number % COUNCIL_EVERY == 0:
         planned = replace(planned, also="grok", follows_up=False)
-    if provider == "chatgpt" and number % RESEARCH_EVERY == 2:
+    if provider == "chatgpt" and number % RESEARCH_EVERY == RESEARCH_EVERY - 1:
         planned = replace(planned, tool="research", request=request.replace(" with a file", ""))
     return planned
 
