@@ -75,7 +75,9 @@ def test_a_job_of_format_1_opens_whole(home):
 def test_jobs_of_format_1_keep_what_their_status_holds():
     """The samples were written by version 0.2, one of them in mid-answer."""
     store = JobStore()
-    for line in (Path(__file__).with_name("format-1") / "other-statuses.jsonl").read_text().splitlines():
+    for line in (
+        (Path(__file__).with_name("format-1") / "other-statuses.jsonl").read_text().splitlines()
+    ):
         stored = json.loads(line)
         write_files(store.folder(stored["id"]).path, {"job.json": line})
         shown = job_json(store, store.get(stored["id"]))
