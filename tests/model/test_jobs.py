@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import threading
+from base64 import b64encode
 from pathlib import Path
 
 import psutil
@@ -107,6 +109,21 @@ def test_each_job_keeps_the_api_key_of_the_shell_that_asked(model):
     cli("wait", second["id"])
     keys = [request["headers"]["x-shop-key"] for request in model.requests]
     assert keys == ["first", "second"]
+
+
+def test_a_picture_goes_without_a_pack_at_the_chosen_level_of_thinking(model, tmp_path):
+    (picture := tmp_path / "Shot.PNG").write_bytes(PNG)
+    model.script([{"text": "A dot."}])
+    options = "--model", "chat/big", "--no-files", "--attach", picture
+    assert ask("What is this?", *options, "--thinking", "low")["status"] == "complete"
+    [request] = model.requests
+    assert f"data:image/png;base64,{b64encode(PNG).decode()}" in request["raw"]
+    assert request["body"]["reasoning_effort"] == "low" and "src/app.py" not in request["raw"]
+
+    models = locations.agent_dir() / "models.json"
+    models.write_text(re.sub(r',\s*"image"', "", models.read_text()))
+    assert ask("And this?", *options, status=1)["errorCode"] == "model_cannot_see"
+    assert len(model.requests) == 1
 
 
 def test_the_text_so_far_shows_while_a_model_writes(model):
