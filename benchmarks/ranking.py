@@ -24,6 +24,7 @@ from oracle_tui.pack.plan import plan_pack
 from oracle_tui.pack.ranking.paths import Role, role_of
 from oracle_tui.pack.ranking.rank import rank_files
 from tests.support.cli import ORACLE_TUI
+from tests.support.repos import git
 
 TARGETS = {1: None, 5: 82, 30: 95}
 WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -57,6 +58,14 @@ def ours(plan, question):
     return [file.path for file in rank_files(plan, question)]
 
 
+def check_out(folder, commit):
+    """A mirror may lack its largest files. Unlike `git checkout`, this goes on without them."""
+    git(folder, "update-ref", "--no-deref", "HEAD", commit)
+    git(folder, "read-tree", "--reset", commit)
+    git(folder, "clean", "-qfdx")
+    subprocess.run(["git", "-C", folder, "checkout-index", "-afu"], capture_output=True)
+
+
 def places(bugs, clones):
     """Each bug, with the place at which each method ranks its file."""
     for repo, own in groupby(bugs, key=lambda bug: bug["repo"]):
@@ -65,12 +74,7 @@ def places(bugs, clones):
             clone = ["git", "clone", "-qsn", clones.format(owner=owner, name=name), folder]
             subprocess.run(clone, check=True)
             for bug in own:
-                # A mirror may lack its largest files, which git then complains of and skips.
-                for step in ("update-ref --no-deref HEAD", "read-tree -u --reset"):
-                    git = ["git", "-C", folder, *step.split(), bug["base"]]
-                    subprocess.run(git, capture_output=True)
-                subprocess.run(["git", "-C", folder, "reset", "-q"], check=True)
-                subprocess.run(["git", "-C", folder, "clean", "-qfdx"], check=True)
+                check_out(folder, bug["base"])
                 plan = plan_pack(Path(folder), ["."])
                 for method in (ours, bm25):
                     order = method(plan, bug["report"])

@@ -14,6 +14,8 @@ class Meaning(Enum):
     """Something that takes a user and then a password."""
     CRYPTO = auto()
     """Something that takes a key."""
+    CLIENT = auto()
+    """Something that may take a key, or as well an id."""
     HARMLESS = auto()
     """Such as `nextPageToken`, `public_key` or `session_id`."""
 
@@ -25,15 +27,15 @@ _PASSWORD = "pa?s?swo?r?d|passphrase|passcode|secret|credential|creds|pepper"
 _SHORT_PASSWORD = "pass|pwd?|psk|auth|salt"
 _KEY = "token|bearer|authorization|(?:api|access|private|account|app|master|license).?key"
 _LOGIN = (
-    r"log.?[io]n|conn|authent|client\b|superuser"
-    "|mysql|pdo|redis|ftp|smtp|imap|ldap|ssh|wifi|keystore"
+    r"log.?[io]n|conn|authent|superuser"
+    "|mysql|pdo|redis|ftp|smtp|imap|ldap|ssh|wi.?fi|key.?store"
 )
 _CRYPTO = "hmac|jwt|cipher|crypt|fernet|cookie|oauth"
 
 # For RE2. Other names that are common in ordinary code count only as a command or a function.
 NAME_HINT = (
     rf"(?i:{_SHORT_PASSWORD}|tokens?|keys?|bearer|authorization|log.?in|[^a-z]pat)[^a-z]"
-    rf"|(?i:{_PASSWORD})|(?i:{_LOGIN}|{_CRYPTO})[\w.]*[(\x20]"
+    rf"|(?i:{_PASSWORD})|(?i:{_LOGIN}|{_CRYPTO}|client)[\w.-]*[(\x20]"
 )
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -43,6 +45,7 @@ _HARMLESS = re.compile(
         |resource|sort|group|routing|storage)
       _?key(?:_?token)?$
     | (?:^|_)(?:ids?|uid|guid|uuid|address|checksum|digest|fingerprint|hash|sha|commit|version)$
+    | _(?:chars|characters|charset|alphabet|pattern|regex)$
     | ^tokeniz
     """,
     re.VERBOSE,
@@ -58,6 +61,7 @@ _MEANINGS = {
     Meaning.ANY_KEY: re.compile("keys?$"),
     Meaning.LOGIN: re.compile(_LOGIN),
     Meaning.CRYPTO: re.compile(_CRYPTO),
+    Meaning.CLIENT: re.compile("client$"),
 }
 
 

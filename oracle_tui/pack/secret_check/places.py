@@ -32,11 +32,12 @@ _STANDS_FOR_PARENT = re.compile(
     r"(?:value|default(?:value)?|data|text|content|params|args|(?:secret)?str|string)$"
 )
 _TWO_WORD_NAME = re.compile(r"(?<=[A-Za-z]) (?=(?i:key|token)\b)")
+_BASE64_RUN = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{56,}=*")
 _KEY_TAG = re.compile("</?key>")
 _NAMES_SOMETHING = re.compile(
-    r"""(?:\barn:\S*|\bKEY `|\b(?i:get|find)(?!\w*(?:By|_by))\w*\(["'])\Z"""
+    r"""(?:\barn:\S*|://\S*:|\bKEY `|\b(?i:get|find)(?!\w*(?:By|_by))\w*\(["'])\Z"""
 )
-"""An AWS resource, an SQL index, or what a function is to look up."""
+"""An AWS resource, a port, an SQL index, or what a function is to look up."""
 _IN_STRING_OR_COMMENT = re.compile(r"""^\s*[*#]|(?:^|\s)(?://|/\*|#\s)""")
 _ACCOUNT = re.compile(
     rf"""["'](?:[\w.+-]+(?=@))?(?:{_USUAL_USER})["'],\s*\w?["']\Z"""
@@ -52,7 +53,7 @@ _PIPED_TO_LOGIN = re.compile(r"""["']?\s*\|[^\n|]*(?:pass|login|sudo\s+-\w*S)"""
 
 # Calls and sentences
 _ANOTHER_LITERAL = re.compile(r"""["'],\s*["']""")
-_OTHER_VALUE = re.compile(r""",[^,]*,|["'][^"']*\w["']\s*,""")
+_OTHER_VALUE = re.compile(r""",[^,]*,|\w["']\s*,""")
 _SENTENCE_END = re.compile(r"[;.]\s|[)}],\s*[({]")
 _CALLEE = re.compile(r"(?<![\w.])([\w.]++)[(=]?\(")
 _ARGUMENT = re.compile(r"""[(,]\s*\w?["']\Z""")
@@ -63,7 +64,7 @@ _LOGIN_AND_USER = re.compile(r"(?<!\S)(\w++):? (?:is )?(?:[\w.@-]+(?::| / ))?\Z"
 class Place(NamedTuple):
     meaning: Meaning
     is_direct: bool
-    """Whether nothing but punctuation stands between the name and the value."""
+    """Whether it is given straight to that name or function, and does not merely stand near it."""
 
 
 @lru_cache(maxsize=4096)
@@ -83,10 +84,12 @@ def statement_before(data: bytes, start: int) -> str:
     owner = _owner(lead)
     if owner and _STANDS_FOR_PARENT.match(owner):
         return " ".join([*lines[-3:], lead])
-    while lines and not owner and _OPEN_LINE.search(lines[-1]) and _is_continued(lead):
-        lead = f"{lines.pop().strip()} {lead.strip()}"
-        owner = _owner(lead)
-    return lead
+    whole = lead
+    while lines and not owner and _OPEN_LINE.search(lines[-1]) and _is_continued(whole):
+        whole = f"{lines.pop().strip()} {whole.strip()}"
+        owner = _owner(whole)
+    # An item of a long list has nothing to do with the item before it.
+    return lead if whole.startswith(tuple("\"'")) and "," in whole else whole
 
 
 def _owner(lead: str) -> str:
@@ -112,6 +115,7 @@ def place_of(lead: str, rest: str) -> Place | None:
         return Place(Meaning.PASSWORD, is_direct=False)
     if _NAMES_SOMETHING.search(lead):
         return None
+    lead = _BASE64_RUN.split(lead)[-1]  # Any short name occurs in one by chance.
     lead = _TWO_WORD_NAME.sub("_", _KEY_TAG.sub(" ", lead))
     owner = _owner(lead)
     if owner and not _STANDS_FOR_PARENT.match(owner):
@@ -136,6 +140,8 @@ def _by_nearest_name(lead: str) -> Place | None:
         meaning, between = meaning_of(name[0]), lead[name.end() :]
         if meaning is Meaning.HARMLESS:
             return None
+        if (name[0] == "pass" and between[:1] not in "\"'") or between.lstrip().startswith("+"):
+            continue  # A verb, or a variable that is joined to the text.
         is_callee = between.startswith("(")
         if meaning in SECRET_MEANINGS and (is_callee or not _OTHER_VALUE.search(between)):
             is_weak = meaning is Meaning.ANY_KEY and back
@@ -145,11 +151,11 @@ def _by_nearest_name(lead: str) -> Place | None:
 
 def _by_call(lead: str) -> Place | None:
     """A password follows its user, and a function that signs or encrypts takes a key."""
-    if _ACCOUNT.search(lead):
-        return Place(Meaning.PASSWORD, is_direct=False)
     callees = set(map(meaning_of, _CALLEE.findall(lead)))
-    if Meaning.LOGIN in callees and _LATER_ARGUMENT.search(lead):
-        return Place(Meaning.PASSWORD, is_direct=False)
+    if _ACCOUNT.search(lead) or (Meaning.LOGIN in callees and _LATER_ARGUMENT.search(lead)):
+        return Place(Meaning.PASSWORD, is_direct=True)
+    if Meaning.CLIENT in callees and _ARGUMENT.search(lead):
+        return Place(Meaning.ANY_KEY, is_direct=False)
     if Meaning.CRYPTO in callees and _ARGUMENT.search(lead):
         return Place(Meaning.KEY, is_direct=True)
     last = _LOGIN_AND_USER.search(lead)

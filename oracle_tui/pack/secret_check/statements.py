@@ -24,6 +24,7 @@ from oracle_tui.pack.secret_check.value_checks import (
     is_long_key,
     is_random_key,
     is_strong_password,
+    is_technical,
 )
 
 _LONGEST_VALUE = 4096
@@ -52,7 +53,7 @@ _LITERAL_END = re.compile(rb"""[^\s"']*""")
 # What may stand in one word before the value: `:-`, `-p`, `bob/`, `bob%` or `token-`.
 _GLUED = re.compile(r"-p|-(?!-)|[a-z][a-z0-9]{1,15}[/%]|(?i:[a-z_.-]*(?:key|token|secret)[-_.])")
 _PLAIN_FIELD = re.compile(rb"""[\s"'(,{?&]([A-Za-z_][\w.-]*+)["']? ?(?:=|: |(?<=["']):) ?["']?\Z""")
-_UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_ID_OR_PRODUCT = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[a-z]{,11}\d")
 
 
 def find_in_statements(data: bytes, file_type: FileType) -> Iterator[Finding]:
@@ -76,14 +77,14 @@ def find_in_statements(data: bytes, file_type: FileType) -> Iterator[Finding]:
 
 
 def _judge(data: bytes, word_start: int, word_end: int, file_type: FileType) -> Finding | None:
-    if word_end - word_start > _LONGEST_VALUE:
+    if word_end - word_start > _LONGEST_VALUE or data.endswith(b"\\", 0, word_start):
         return None
     field = _PLAIN_FIELD.search(data, max(0, word_start - _LONGEST_NAME), word_start)
     if field and is_plain(field[1]):  # Most candidates end here, cheaply.
         return None
     for start, end in _readings(data, word_start, word_end):
         value = data[start:end].decode("latin-1")
-        if not _could_be_secret(value):
+        if not _could_be_secret(value) or data.startswith((b"{", b".."), end):  # A template.
             continue
         lead = statement_before(data, start)
         if file_type is FileType.CODE and not is_literal(lead):
@@ -99,12 +100,13 @@ def _judge(data: bytes, word_start: int, word_end: int, file_type: FileType) -> 
 
 @lru_cache(maxsize=4096)
 def _could_be_secret(value: str) -> bool:
-    return is_invented(value) or is_random_key(value) or is_strong_password(value)
+    is_strong = is_strong_password(value) and not is_technical(value)
+    return is_strong or is_invented(value) or is_random_key(value)
 
 
 def _fits(value: str, place: Place) -> bool:
     """The less a place says, the more the value must look like a secret."""
-    if not place.is_direct and _UUID.fullmatch(value):
+    if not place.is_direct and _ID_OR_PRODUCT.fullmatch(value):
         return False
     if place.meaning is Meaning.PASSWORD:
         is_strong = place.is_direct and is_strong_password(value)
@@ -127,4 +129,4 @@ def _readings(data: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield start + glued.end(), end
     while data[end : end + 1] == b"=" and not _IN_WORD.match(data, end + 1):
         end += 1
-    yield start, end - word.endswith(".")
+    yield start, end - (len(word) - len(word.removesuffix("**").rstrip(".")))

@@ -14,6 +14,7 @@ from oracle_tui.pack.secret_check.value_checks import (
 )
 
 _LONGEST_LONE_VALUE = 512
+_SHORTEST_PASSWORD = 6
 _TITLE = r"""["'`*]*[A-Za-z_][\w ./-]{0,40}(?:\([\w ]+\))?["'`*]*"""
 _CSV_HEADING = re.compile(
     rf"(?:\xef\xbb\xbf)?\s*((?:{_TITLE})?([,;\t]) *{_TITLE}(?:\2 *{_TITLE})*\2?)\r?\n".encode()
@@ -95,7 +96,8 @@ def _in_row(
 
 
 def _is_password(value: str) -> bool:
-    return is_invented(value) or is_random_key(value) or is_unquoted_password(value)
+    is_plain = len(value) >= _SHORTEST_PASSWORD and is_unquoted_password(value)
+    return is_plain or is_invented(value) or is_random_key(value)
 
 
 _CHECKS: dict[Meaning | None, Callable[[str], bool]] = {

@@ -5,11 +5,14 @@ The less a place says about its value, the stricter the check that its rule uses
 
 import re
 from itertools import pairwise
+from string import ascii_lowercase, ascii_uppercase
 from urllib.parse import unquote
 
 _PLACEHOLDER = re.compile(
     r"""REDACTED
     | \$\{\w | \{\{ | \$\(\w+[ )] | %\(\w+\)s | \#\{\w | \{\w*\} | ^[\w/:-]*%[sdr]\b  # templates
+    | ^\w+\([A-Z_]+\)$ | \#[a-z_]+\# | ^\^[A-Z]+\^$
+    | \\(?:033|x1b)\[                                         # a terminal's colours
     | ^'?[$%@]\w+[%']?$ | ^:[\w:]+$ | ^\?[A-Za-z]+$           # variables, `A::b`, `${A:?error}`
     | :// | ^arn:                                             # addresses
     | ^[~.]{0,2}/[\w.-]+/[a-z./_-]*$ | ^/[a-z]{3,}/           # paths
@@ -49,10 +52,15 @@ _TECHNICAL = re.compile(
     r"""(?ix) (?<![0-9])(?:16|32|64|128|192|224|256|384|512)$ (?<![a-z]{9}\d\d)  # `float32`
     | ^(?:rfc|iso|cve|pkcs|issue|python|ecma|fips|curve|poly|chacha|windows|ubuntu)[_-]?\d+$
     | ^(?:password|address|argument)\d$ | @[\w-]+\.\w
-    | @v?\d+(?:\.|$)(?<!\d{3}) | ^[#@] | %(?:2[0CF]|3[AD])
+    | @v?\d+(?:\.|$)(?<!\d{3}) | ^[\#@] | ^0x | (?-i:^[a-z-]+(?:\#|@[a-z]{4,})\d+$)
+    | %(?:2[0CF]|3[AD]) | ^\.{,2}/.*\.
     """
 )
 _CAMEL_WORD = re.compile(r"[A-Z][a-z]{2,}|(?<![A-Za-z])[a-z]{4,}|[A-Z]{4,}(?![a-z])")
+_LONG_BUT_NO_KEY = re.compile(
+    rf"^[A-Z0-9]{{1,12}}(?:_[A-Z0-9]{{1,12}}){{2,}}$|\b\d+\.\d+\.\d+\b"  # a constant or a version
+    rf"|{ascii_uppercase}{ascii_lowercase}|{ascii_lowercase}{ascii_uppercase}"
+)
 _KEY_ALPHABET = re.compile(r"[\w+/.~%-]+=*", re.ASCII)
 _COUNTING = "01234567890 09876543210"
 _BASE32 = re.compile(r"(?=.*[2-7][A-Z])[A-Z2-7]+=*")
@@ -69,6 +77,7 @@ _SHORTEST_LONG_KEY = 32
 _FEWEST_DISTINCT_HEX_DIGITS = 7
 _FEWEST_JUMBLED_SYMBOLS = 8
 _FEWEST_RUNS = 5
+_LONG_WORD = 8
 _LARGEST_SHARE_IN_CAMEL_CASE = 0.7
 _LONGEST_MEAN_RUN = 7
 """Random text changes between digits, capitals and small letters at least this often."""
@@ -115,9 +124,14 @@ def is_strong_password(value: str) -> bool:
     return bool(is_mixed and has_number and not is_name) and is_unquoted_password(value)
 
 
+def is_technical(value: str) -> bool:
+    """Whether this is a type, a standard, an address or a reference that has a number in it."""
+    return _TECHNICAL.search(value) is not None
+
+
 def is_invented(value: str) -> bool:
     """Whether this looks like a password, and like nothing else that a program holds."""
-    if not _SHORTEST_INVENTED <= len(value) <= _LONGEST_INVENTED or _TECHNICAL.search(value):
+    if not _SHORTEST_INVENTED <= len(value) <= _LONGEST_INVENTED or is_technical(value):
         return False
     if _WORDS_AND_NUMBER.fullmatch(value):
         return not (is_placeholder(value) or _ALGORITHM.search(value))
@@ -138,12 +152,16 @@ def _is_scrambled(text: str) -> bool:
 
 
 def _is_pronounceable(word: str) -> bool:
+    if word.istitle() and len(word) >= _LONG_WORD:
+        return True
     return re.search("(?i)[aeiouy]", word) is not None and not _UNPRONOUNCEABLE.search(word)
 
 
 def is_random_key(value: str) -> bool:
     """Whether this is long, in a key's alphabet, and made of no words."""
     if len(value) < _SHORTEST_GENERATED or not _KEY_ALPHABET.fullmatch(value):
+        return False
+    if _LONG_BUT_NO_KEY.search(value):
         return False
     if is_word_free_key(value):
         return True
