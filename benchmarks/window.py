@@ -98,7 +98,7 @@ def fill_store(project):
         )
         folder = store.folder(job_id)
         folder.log.parent.mkdir(parents=True)
-        folder.record.write_bytes(msgspec.json.encode(job))
+        folder.job_file.write_bytes(msgspec.json.encode(job))
         folder.manifest.write_bytes(manifest)
         folder.prompt.write_text(job.title)
         body = "".join(section.format(n=n) for n in range(300 if number == 1 else 5))

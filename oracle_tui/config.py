@@ -15,15 +15,15 @@ ThinkingLevel = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max
 AdvisorMode = Literal["off", "periodic", "checkpoints", "watchdog"]
 
 
-class Section(Struct, rename="camel", kw_only=True):
+class ConfigSection(Struct, rename="camel", kw_only=True):
     pass
 
 
-class Defaults(Section):
+class Defaults(ConfigSection):
     provider: str = "chatgpt"
 
 
-class Browser(Section):
+class Browser(ConfigSection):
     executable_path: Text | None = None
     args: list[str] = []
     run_mode: Literal["auto", "headed", "headless"] = "auto"
@@ -36,13 +36,13 @@ class Browser(Section):
                 raise ValueError(f"args may not hold {flag}: the profile must stay private")
 
 
-class Keychain(Section):
+class Keychain(ConfigSection):
     account: Text
     services: Annotated[list[Text], Meta(min_length=1)]
     label: Text | None = None
 
 
-class Auth(Section):
+class Auth(ConfigSection):
     chrome_profile: Text | None = None
     chrome_cookie_path: Text | None = None
     chromium_keychain: Keychain | None = None
@@ -54,20 +54,20 @@ class Auth(Section):
             raise ValueError("chromiumKeychain needs chromeCookiePath as well")
 
 
-class Worker(Section):
+class Worker(ConfigSection):
     poll_ms: Annotated[int, Meta(ge=100)] = 5000
     completion_timeout_ms: Annotated[int, Meta(ge=1000)] = 5_400_000
 
 
-class Artifacts(Section):
+class Artifacts(ConfigSection):
     capture: bool = True
 
 
-class Archive(Section):
+class Archive(ConfigSection):
     format: ArchiveFormat | None = None
 
 
-class Features(Section):
+class Features(ConfigSection):
     oracle: bool = True
     ooc: bool = True
     advisor: bool = True
@@ -75,7 +75,7 @@ class Features(Section):
     guard: bool = True
 
 
-class Advisor(Section):
+class Advisor(ConfigSection):
     model: Text | None = None
     thinking: ThinkingLevel | None = None
     mode: AdvisorMode = "off"
@@ -89,23 +89,23 @@ class Advisor(Section):
     timeout_seconds: Seconds = 180
 
 
-class Subagents(Section):
+class Subagents(ConfigSection):
     timeout_seconds: Seconds = 1200
     max_parallel: Annotated[int, Meta(ge=1, le=16)] = 3
 
 
-class Web(Section):
+class Web(ConfigSection):
     allow_hosts: list[Text] = []
     exa_url: Text = "https://api.exa.ai"
     tavily_url: Text = "https://api.tavily.com"
 
 
-class Window(Section):
+class WindowSettings(ConfigSection):
     theme: Text | None = None
     notifications: bool = True
 
 
-class Config(Section):
+class Config(ConfigSection):
     defaults: Defaults = field(default_factory=Defaults)
     browser: Browser = field(default_factory=Browser)
     auth: Auth = field(default_factory=Auth)
@@ -116,7 +116,7 @@ class Config(Section):
     advisor: Advisor = field(default_factory=Advisor)
     subagents: Subagents = field(default_factory=Subagents)
     web: Web = field(default_factory=Web)
-    window: Window = field(default_factory=Window)
+    window: WindowSettings = field(default_factory=WindowSettings)
     keys: dict[str, Text] = {}
 
 

@@ -11,9 +11,9 @@ from oracle_tui.answers.proposal import FileChange, Piece, propose
 from oracle_tui.answers.sent import SentVersions
 from oracle_tui.answers.tree import Tree
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
+from oracle_tui.jobs.reporting import no_answer
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import no_answer
 from oracle_tui.locations import prompt_text
 from oracle_tui.text import count
 

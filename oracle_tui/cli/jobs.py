@@ -9,9 +9,9 @@ from typing import Any
 from oracle_tui.cli.output import print_json, print_text, tell
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
+from oracle_tui.jobs.reporting import job_json, job_text, paused_predecessor
 from oracle_tui.jobs.store import LAST, JobStore, means_last
-from oracle_tui.jobs.view import job_json, job_text, paused_predecessor
 from oracle_tui.project import find_project
 
 EXIT_STATUS = {"failed": 1, "cancelled": 1, "paused": 3}

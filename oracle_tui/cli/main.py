@@ -1,4 +1,4 @@
-"""The command line. Each verb is a module in `commands/`, imported only when it is used."""
+"""The command line. A command's module in `commands/` is imported only when it is used."""
 
 import argparse
 import sys
@@ -42,6 +42,11 @@ COMMANDS = {
     "worker": "show or stop the background worker",
     "completion": "print a shell completion script",
 }
+# Small commands share a module, which has a `configure_NAME` and a `run_NAME` for each.
+SHARED_MODULES = {
+    **dict.fromkeys(("status", "read", "logs", "wait", "search", "compare"), "reading"),
+    **dict.fromkeys(("cancel", "retry", "rename", "finish", "clean"), "managing"),
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -80,12 +85,17 @@ def _run_and_report(arguments: list[str]) -> int:
 
 def add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
     """Give `parser` the arguments of one command, and its function as `run`."""
-    command = import_module(f"oracle_tui.cli.commands.{name}")
-    parser.description = command.__doc__
-    command.configure(parser)
+    shared = SHARED_MODULES.get(name)
+    module, suffix = (
+        import_module(f"oracle_tui.cli.commands.{shared or name}"),
+        f"_{name}" if shared else "",
+    )
+    run = getattr(module, f"run{suffix}")
+    parser.description = run.__doc__ if shared else module.__doc__
+    getattr(module, f"configure{suffix}")(parser)
     parser.add_argument("--demo", action="store_true", help="use the local stand-in site")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
-    parser.set_defaults(run=command.run)
+    parser.set_defaults(run=run)
 
 
 def _run(arguments: list[str]) -> int:

@@ -2,12 +2,20 @@
 
 import os
 import sys
+import time
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TextIO
 
 from oracle_tui.errors import OracleError
 from oracle_tui.json_text import to_json
-from oracle_tui.text import printable
+from oracle_tui.text import printable, size
+
+QUIET_SECONDS = 0.4
+REDRAW_SECONDS = 0.1
+BAR_WIDTH = 20
+_CLEAR_LINE = "\r\x1b[K"
 
 
 def show(args: Namespace, document: Any, text: str) -> None:
@@ -69,3 +77,25 @@ def report_error(error: OracleError, *, as_json: bool) -> None:
         print_json({"error": error.to_json()})
     else:
         tell(f"oracle-tui: {error.message}\n{error.next_step}".strip())
+
+
+@contextmanager
+def progress_bar(label: str = "Packing") -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call with the bytes done and in all. Only a terminal sees the bar."""
+    is_terminal = sys.stderr.isatty()
+    first_due = due = time.monotonic() + QUIET_SECONDS
+
+    def draw(done: int, total: int) -> None:
+        nonlocal due
+        if is_terminal and time.monotonic() >= due:
+            due = time.monotonic() + REDRAW_SECONDS
+            share = done / max(total, 1)
+            bar = ("━" * round(share * BAR_WIDTH)).ljust(BAR_WIDTH, "─")
+            line = f"{_CLEAR_LINE}{label} {bar} {share:4.0%} of {size(total)}"
+            print(line, end="", file=sys.stderr, flush=True)
+
+    try:
+        yield draw
+    finally:
+        if due != first_due:
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)

@@ -14,7 +14,7 @@ from oracle_tui.council.opinions import Opinion, answered, opinions_of
 from oracle_tui.council.overlap import overlap_markdown, shared_places
 from oracle_tui.errors import OracleError
 from oracle_tui.files import write_atomically
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.locations import prompt_text
 from oracle_tui.providers.model.descriptor import PROVIDER as PI_MODELS

@@ -11,7 +11,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.host.host import Host
 from oracle_tui.host.wake_ups import WakeUps
 from oracle_tui.jobs.client import WorkerClient
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import PREFIX, JobStore
 from oracle_tui.jobs.watch import changes
 from oracle_tui.pi.messages import Json

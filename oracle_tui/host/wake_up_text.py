@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
+from oracle_tui.jobs.reporting import member_line, model_text
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import member_line, model_text
 from oracle_tui.pi.messages import Card
 from oracle_tui.text import one_line, printable
 from oracle_tui.tools.job_reports import (

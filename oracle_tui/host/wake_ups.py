@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from oracle_tui.host.host import Host
 from oracle_tui.host.wake_up_text import short_answer, wake_up_card, wake_up_text
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pi.hosts import live_hosts
 from oracle_tui.pi.messages import Json, custom_message

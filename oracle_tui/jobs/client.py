@@ -14,9 +14,9 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.files import read_input
 from oracle_tui.jobs import connection, launcher
 from oracle_tui.jobs.council import resolve_members
+from oracle_tui.jobs.job import LONGEST_TITLE, Job
 from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.queue import needs_worker
-from oracle_tui.jobs.record import LONGEST_TITLE, Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.watch import changes
 from oracle_tui.providers.contract import Account, Check
@@ -39,12 +39,12 @@ class WorkerClient:
 
         `on_progress` is called from a thread. Cancelling queues nothing.
         """
-        from oracle_tui.jobs.contents import plan_submission
+        from oracle_tui.jobs.contents import plan_contents
         from oracle_tui.jobs.submit import create_job
 
         members = await asyncio.to_thread(resolve_members, question, self.store)
-        submission, *others = members
-        contents = await asyncio.to_thread(plan_submission, submission)
+        resolved, *others = members
+        contents = await asyncio.to_thread(plan_contents, resolved)
         launcher.lift_hold()
         abandoned, expected = threading.Event(), threading.Event()
         providers = {member.job_id: member.selection.provider for member in members}
@@ -55,7 +55,7 @@ class WorkerClient:
         creating = asyncio.create_task(
             asyncio.to_thread(
                 create_job,
-                submission,
+                resolved,
                 contents,
                 self.store,
                 on_progress,

@@ -6,8 +6,8 @@ from msgspec import Struct, structs
 
 from oracle_tui.answers.references import SentFiles
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.question import Submission
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
+from oracle_tui.jobs.question import ResolvedQuestion
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.archive import OnProgress, write_pack
 from oracle_tui.pack.attachments import AttachedFile, read_attachments
@@ -46,13 +46,13 @@ class Contents(Struct, frozen=True):
         return structs.replace(manifest, redacted=[*self.redacted, *manifest.redacted])
 
 
-def plan_submission(submission: Submission) -> Contents:
+def plan_contents(resolved: ResolvedQuestion) -> Contents:
     """Check the prompt, the attachments and the paths, and choose the files."""
-    question = submission.question
+    question = resolved.question
     prompt, redacted = redact(_checked_prompt(question.prompt), "(prompt)")
     attached = read_attachments(question.project, question.attachments, question.allow_secrets)
     redacted += (found for file in attached for found in file.redacted)
-    plan = _plan(submission, prompt, attached) if submission.paths else None
+    plan = _plan(resolved, prompt, attached) if resolved.paths else None
     return Contents(prompt, plan, attached, redacted)
 
 
@@ -67,26 +67,26 @@ def changed_since(store: JobStore, parent: Job) -> list[str] | None:
     return list(SentFiles(job.project, manifest, job.created_at).altered())
 
 
-def _plan(submission: Submission, prompt: str, attached: list[AttachedFile]) -> Plan:
-    question = submission.question
+def _plan(resolved: ResolvedQuestion, prompt: str, attached: list[AttachedFile]) -> Plan:
+    question = resolved.question
     plan = plan_pack(
         question.project,
-        submission.paths,
-        base=submission.base,
+        resolved.paths,
+        base=resolved.base,
         allow_secrets=[path for path in question.allow_secrets if path not in question.attachments],
-        narrowing=submission.narrowing,
+        narrowing=resolved.narrowing,
     )
-    if submission.parent and (since := changed_since(JobStore(), submission.parent)) is not None:
+    if resolved.parent and (since := changed_since(JobStore(), resolved.parent)) is not None:
         chosen = {*plan.changed, *(file.path for file in plan.files)}
         plan = structs.replace(plan, changed_since_parent=[*filter(chosen.__contains__, since)])
-    if not submission.narrowing.budget:
+    if not resolved.narrowing.budget:
         return plan
     from oracle_tui.pack.budget import within_budget
 
     # The end of an attached log holds the stack trace, which names the files that matter.
     ends = (file.content[-8000:] for file in attached if b"\0" not in file.content)
     clues = "\n".join([prompt, *(end.decode(errors="replace") for end in ends)])
-    return within_budget(plan, clues, submission.narrowing.budget)
+    return within_budget(plan, clues, resolved.narrowing.budget)
 
 
 def _checked_prompt(prompt: str) -> str:

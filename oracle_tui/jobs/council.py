@@ -7,8 +7,8 @@ from msgspec import structs
 
 from oracle_tui.config import ArchiveFormat
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.question import Question, Submission, resolve
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
+from oracle_tui.jobs.question import Question, ResolvedQuestion, resolve
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import PROVIDERS, Selection, options_by_name, provider_id
 from oracle_tui.providers.descriptor import Provider
@@ -52,7 +52,7 @@ def target_of(selection: Selection) -> str:
     return f"{selection.provider}:{selection.requested}"
 
 
-def resolve_members(question: Question, store: JobStore) -> list[Submission]:
+def resolve_members(question: Question, store: JobStore) -> list[ResolvedQuestion]:
     """Settle the question for its own provider, then for each one of `question.also`."""
     if not question.also:
         return [resolve(question, store)]
@@ -78,7 +78,7 @@ def resolve_members(question: Question, store: JobStore) -> list[Submission]:
     return _with_one_format(members)
 
 
-def _first_member(question: Question, targets: list[Target], store: JobStore) -> Submission:
+def _first_member(question: Question, targets: list[Target], store: JobStore) -> ResolvedQuestion:
     """An option that is there for another member says nothing about the first one's provider."""
     given = question.options
     own = {name: it for name, it in given.items() if not any(t.takes(name) for t in targets)}
@@ -87,7 +87,9 @@ def _first_member(question: Question, targets: list[Target], store: JobStore) ->
     return resolve(structs.replace(question, provider=provider, options=options), store)
 
 
-def _counterpart(parent: Job, target: Target, members: list[Submission], store: JobStore) -> Job:
+def _counterpart(
+    parent: Job, target: Target, members: list[ResolvedQuestion], store: JobStore
+) -> Job:
     """The job whose thread a further member of a follow-up continues."""
     first = store.load(parent.thread_id) or parent
     taken = {member.parent.thread_id for member in members if member.parent}
@@ -103,7 +105,7 @@ def _counterpart(parent: Job, target: Target, members: list[Submission], store: 
     return (same_model or same_provider)[0]
 
 
-def _with_one_format(members: list[Submission]) -> list[Submission]:
+def _with_one_format(members: list[ResolvedQuestion]) -> list[ResolvedQuestion]:
     """Give all that take an archive the most widely readable of their formats."""
     formats = [it.archive_format for it in members if not it.selection.needs_text]
     shared = max(formats, key=get_args(ArchiveFormat).index, default=None)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from oracle_tui.errors import OracleError
 from oracle_tui.files import private_dir, write_atomically
 from oracle_tui.jobs.folder import JobFolder
-from oracle_tui.jobs.message import compose_message
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack import markdown
 from oracle_tui.pack.bans import uploadable_config
@@ -31,7 +30,7 @@ class Bundle(NamedTuple):
 def export_job(store: JobStore, job: Job, target: Path) -> tuple[Path, list[Path]]:
     """Write the prompt and the uploads into `target`. The job then sends nothing unasked."""
     folder = _exportable(store, job)
-    message = compose_message(store, job).encode()
+    message = folder.compose_message(job).encode()
     prompt = target / "prompt.md"
     if prompt.exists() and prompt.read_bytes() != message:
         raise OracleError("export_target_in_use", f"{prompt} exists.", "Name another folder.")
@@ -53,7 +52,7 @@ def bundle_job(store: JobStore, job: Job) -> Bundle:
         for name, data in [*(read_pack(pack) if pack else ()), *texts]
     ]
     files = b"".join([markdown.OPENING, *sections, b"# Question\n\n"]) if sections else b""
-    text = f"{files.decode()}{compose_message(store, job, with_uploads=False)}\n"
+    text = f"{files.decode()}{folder.compose_message(job, with_uploads=False)}\n"
     folder.exported.touch(0o600)
     return Bundle(text, [path for path, data in attached.items() if not is_text(data)])
 

@@ -8,12 +8,13 @@ import msgspec
 
 from oracle_tui.errors import OracleError
 from oracle_tui.files import private_opener
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
+from oracle_tui.locations import prompt_text
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.providers.contract import Artifact
 from oracle_tui.text import now, printable
 
-RECORD = "job.json"
+JOB_FILE = "job.json"
 PROMPT = "prompt.md"
 RESPONSE = "response.md"
 ARTIFACTS = "artifacts"
@@ -35,8 +36,8 @@ class JobFolder:
         self.path = path
 
     @property
-    def record(self) -> Path:
-        return self.path / RECORD
+    def job_file(self) -> Path:
+        return self.path / JOB_FILE
 
     @property
     def prompt(self) -> Path:
@@ -108,6 +109,18 @@ class JobFolder:
 
     def read_prompt(self) -> str:
         return _read_text(self.prompt)
+
+    def compose_message(self, job: Job, *, with_uploads: bool = True) -> str:
+        """The text that goes to the provider: the question, then how to use its files."""
+        notes = []
+        if with_uploads and job.is_on_site:  # Any other provider gets the files inside the message.
+            if job.pack:
+                note = "job/markdown" if job.pack.name.endswith(".md") else "job/archive"
+                notes.append(prompt_text(note, name=job.pack.name))
+            if names := ", ".join(file.name for file in job.attachments):
+                notes.append(prompt_text("job/attachments", names=names))
+        notes.append(prompt_text("job/answer-style"))
+        return f"{self.read_prompt()}\n\n{' '.join(notes)}"
 
     def read_response(self) -> str:
         return _read_text(self.response)

@@ -13,8 +13,7 @@ from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked, remove_drafts, sync, write_atomically
 from oracle_tui.jobs.folder import Progress
-from oracle_tui.jobs.message import compose_message
-from oracle_tui.jobs.record import Job, ModelReport, Need, Status
+from oracle_tui.jobs.job import Job, ModelReport, Need, Status
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Answer, Artifact, Delivery, Paused, Step
@@ -66,11 +65,7 @@ class StoredJobHandle:
 
     @property
     def message(self) -> str:
-        return compose_message(self.store, self.job)
-
-    @property
-    def archive(self) -> Path:
-        return self.uploads[0]
+        return self.files.compose_message(self.job)
 
     @property
     def pack(self) -> Path | None:
@@ -131,7 +126,7 @@ class StoredJobHandle:
 
     def record(self, delivery: Delivery) -> None:
         self.save(self.job.delivered(delivery))
-        sync(self.files.record, past_drive_cache=True)
+        sync(self.files.job_file, past_drive_cache=True)
 
     def keep(self, answer: Answer) -> None:
         text = answer.markdown.encode(errors="replace")
@@ -205,7 +200,7 @@ class StoredJobHandle:
         self.job = job
 
     def catch_up(self) -> bool:
-        """Whether the record had changed. Two state folders can share one jobs folder."""
+        """Read the job again, since two state folders can share it. True if it had changed."""
         stored = self.store.load(self.id)
         if not stored or msgspec.json.encode(stored) == msgspec.json.encode(self.job):
             return False

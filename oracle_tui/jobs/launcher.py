@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from oracle_tui import locations
 from oracle_tui.files import is_locked, private_dir
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.queue import needs_worker
-from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from subprocess import DEVNULL
 
 from oracle_tui import environment
 from oracle_tui.config import Config
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.text import one_line
 
 HEADLINES = {"complete": "answered", "failed": "failed", "paused": "needs you"}

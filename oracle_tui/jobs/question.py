@@ -1,4 +1,4 @@
-"""What a user or an agent asks for, and the checks that turn it into a submission."""
+"""What a user or an agent asks for, and how its provider, options, thread and paths are settled."""
 
 import uuid
 from collections.abc import Collection, Mapping, Sequence
@@ -8,7 +8,7 @@ from msgspec import Struct, field, structs
 
 from oracle_tui.config import ArchiveFormat, Config
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.bans import uploadable_config
 from oracle_tui.pack.narrowing import Narrowing
@@ -46,7 +46,7 @@ class Question(Struct, frozen=True, kw_only=True):
     """Secret files that a person chose to let in."""
 
 
-class Submission(Struct, frozen=True, kw_only=True):
+class ResolvedQuestion(Struct, frozen=True, kw_only=True):
     """A question whose destination is settled."""
 
     question: Question
@@ -61,7 +61,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     delivery: Delivery
 
 
-def resolve(question: Question, store: JobStore | None = None) -> Submission:
+def resolve(question: Question, store: JobStore | None = None) -> ResolvedQuestion:
     """Settle provider, model, thread and paths. Reads no project file and starts nothing."""
     _check_names(question)
     config = uploadable_config(question.project)
@@ -89,7 +89,7 @@ def resolve(question: Question, store: JobStore | None = None) -> Submission:
     paths, narrowing = _files(question, parent, store or JobStore())
     base = parent.base if parent and question.base is None else question.base
     usual_format = config.archive.format or selection.descriptor.archive_format
-    return Submission(
+    return ResolvedQuestion(
         question=question,
         job_id=str(uuid.uuid4()),
         selection=selection,
@@ -124,7 +124,7 @@ def continuing(parent: Job) -> Delivery:
 
 
 def _check_names(question: Question) -> None:
-    """The job's record is JSON, which cannot hold other bytes."""
+    """Refuse names that are not UTF-8, which `job.json` could not hold."""
     for name in (
         str(question.project),
         *question.paths,

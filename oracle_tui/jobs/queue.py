@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 
 
 def thread_leaders(jobs: Iterable[Job]) -> list[Job]:

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.handle import StoredJobHandle
+from oracle_tui.jobs.job import RunningJob
 from oracle_tui.jobs.question import continuing
-from oracle_tui.jobs.record import RunningJob
 from oracle_tui.pack.bans import uploadable_config
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
 from oracle_tui.text import duration

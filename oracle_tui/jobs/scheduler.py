@@ -29,7 +29,7 @@ from oracle_tui.text import now
 if TYPE_CHECKING:
     from oracle_tui.providers.site_runner import SiteRunner
 
-POSTPONE_SECONDS = 2  # For a job whose record cannot be saved, or which another worker is running.
+POSTPONE_SECONDS = 2  # For a job that cannot be saved, or that another worker is running.
 
 logger = logging.getLogger(__name__)
 

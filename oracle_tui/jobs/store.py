@@ -1,4 +1,4 @@
-"""Jobs on disk: a folder each. Anyone reads; only the worker's lock holder rewrites a record."""
+"""Jobs on disk: a folder each. Anyone reads; only the worker's lock holder rewrites a job."""
 
 import os
 import shutil
@@ -13,13 +13,13 @@ import msgspec
 from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.files import is_locked, locked, private_dir, sync, write_atomically
-from oracle_tui.jobs.folder import RECORD, JobFolder, damaged
-from oracle_tui.jobs.record import FORMAT_VERSION, AnyJob, Job
+from oracle_tui.jobs.folder import JOB_FILE, JobFolder, damaged
+from oracle_tui.jobs.job import FORMAT_VERSION, AnyJob, Job
 from oracle_tui.providers.catalog import decode_selection
 
 PREFIX = "oracle-"
 LAST = "last"
-LARGEST_RECORD = 4 * 1024 * 1024
+LARGEST_JOB_FILE = 4 * 1024 * 1024
 UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 
 _decode_job = msgspec.json.Decoder(AnyJob, dec_hook=decode_selection).decode
@@ -86,7 +86,7 @@ class JobStore:
                 "job_not_found", f"There is no job {job_id!r}.", "`oracle-tui status` lists them."
             ) from None
         except UNREADABLE as error:
-            raise damaged(self.folder(job_id).record, error) from error
+            raise damaged(self.folder(job_id).job_file, error) from error
 
     @contextmanager
     def draft(self, job_id: str) -> Iterator[JobFolder]:
@@ -112,7 +112,7 @@ class JobStore:
         """
         asked = {job.fingerprint for _, job in members}
         for draft, job in members:
-            write_atomically(draft.record, _encode(job))
+            write_atomically(draft.job_file, _encode(job))
         first, published = members[0][1], []
         with locked(self._drafts()):
             stored = self.jobs(first.project)
@@ -127,7 +127,7 @@ class JobStore:
                     continue
                 if twin:
                     job = job.changed(first_of_group=twin.group_id)
-                    write_atomically(draft.record, _encode(job))
+                    write_atomically(draft.job_file, _encode(job))
                 draft.path.rename(self.folder(job.id).path)
                 published.append(job)
         sync(self.root)
@@ -136,7 +136,7 @@ class JobStore:
         return group.get(first.fingerprint, first)
 
     def save(self, job: Job) -> None:
-        write_atomically(self.folder(job.id).record, _encode(job))
+        write_atomically(self.folder(job.id).job_file, _encode(job))
         self.announce(job.id)
 
     def log(self, job_id: str, line: str) -> None:
@@ -155,7 +155,7 @@ class JobStore:
         return job.status in ("complete", "failed") and not self.has_mark(job, "read")
 
     def mark(self, job: Job, name: str) -> None:
-        """Note something about this attempt, such as `read`, without touching the record."""
+        """Note something about this attempt, such as `read`, without touching `job.json`."""
         if job.has_ended and not self.has_mark(job, name):
             with suppress(OSError):
                 self.mark_path(job, name).touch(0o600)
@@ -176,10 +176,10 @@ class JobStore:
             (private_dir(self.changes) / job_id).touch(0o600)
 
     def announce_missed(self) -> None:
-        """A worker can die between saving a record and announcing it."""
+        """Announce the jobs that a worker saved just before it died."""
         for job_id in self.ids():
             with suppress(OSError):
-                saved_at = self.folder(job_id).record.stat().st_mtime_ns
+                saved_at = self.folder(job_id).job_file.stat().st_mtime_ns
                 if saved_at >= (self.changes / job_id).stat().st_mtime_ns:
                     self.announce(job_id)
 
@@ -199,12 +199,12 @@ class JobStore:
 
     def _read(self, job_id: str) -> Job:
         # One unbuffered read: listing thousands of jobs is on every start-up's path.
-        descriptor = os.open(f"{self.location(job_id)}/{RECORD}", os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = os.open(f"{self.location(job_id)}/{JOB_FILE}", os.O_RDONLY | os.O_NONBLOCK)
         try:
             status = os.fstat(descriptor)
             if status.st_uid != os.getuid():
                 raise ValueError("it belongs to another user")
-            job: Job = _decode_job(os.read(descriptor, min(status.st_size, LARGEST_RECORD)))
+            job: Job = _decode_job(os.read(descriptor, min(status.st_size, LARGEST_JOB_FILE)))
         finally:
             os.close(descriptor)
         if job.format_version != FORMAT_VERSION:

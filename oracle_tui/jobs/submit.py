@@ -1,4 +1,4 @@
-"""From a submission to a queued job: pack the project and publish the job's folder."""
+"""From a resolved question to a queued job: pack the project and publish the job's folder."""
 
 import shutil
 from asyncio import CancelledError
@@ -14,8 +14,7 @@ import msgspec
 from oracle_tui.files import private_dir, sync, write_atomically
 from oracle_tui.jobs.contents import Contents
 from oracle_tui.jobs.folder import JobFolder
-from oracle_tui.jobs.question import Submission
-from oracle_tui.jobs.record import (
+from oracle_tui.jobs.job import (
     FORMAT_VERSION,
     LONGEST_TITLE,
     Attachment,
@@ -24,6 +23,7 @@ from oracle_tui.jobs.record import (
     PackSummary,
     QueuedJob,
 )
+from oracle_tui.jobs.question import ResolvedQuestion
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.locations import prompt_text
 from oracle_tui.pack.manifest import Manifest
@@ -36,18 +36,18 @@ NAMED_IN_TITLE = 3
 OnPacked = Callable[[int, int], None]
 
 
-def pack_limit(members: list[Submission]) -> int:
+def pack_limit(members: list[ResolvedQuestion]) -> int:
     return min(member.selection.descriptor.archive_limit for member in members)
 
 
 def create_job(
-    submission: Submission,
+    resolved: ResolvedQuestion,
     contents: Contents,
     store: JobStore,
     on_progress: OnPacked | None = None,
     abandoned: Event | None = None,
     expected: Event | None = None,
-    others: Sequence[Submission] = (),
+    others: Sequence[ResolvedQuestion] = (),
 ) -> Job:
     """The new queued job, or the open one that already asks the very same.
 
@@ -65,7 +65,7 @@ def create_job(
         if on_progress:
             on_progress(done, total)
 
-    members = [submission, *others]
+    members = [resolved, *others]
     limit = pack_limit(members)
     created_at = _creation_time(members)
     packed: dict[str, tuple[JobFolder, Job]] = {}
@@ -79,9 +79,9 @@ def create_job(
                 job = _packed(member, contents, draft, limit, report)
                 packed[member.archive_format] = draft, job
             job = _addressed(job, member, store).changed(
-                paths=submission.paths,
-                base=submission.base,
-                first_of_group=submission.question.joins or (submission.job_id if place else None),
+                paths=resolved.paths,
+                base=resolved.base,
+                first_of_group=resolved.question.joins or (resolved.job_id if place else None),
                 created_at=created_at + timedelta(microseconds=place),
                 queued_at=now(),
             )
@@ -94,11 +94,15 @@ def create_job(
 
 
 def _packed(
-    submission: Submission, contents: Contents, draft: JobFolder, limit: int, on_progress: OnPacked
+    resolved: ResolvedQuestion,
+    contents: Contents,
+    draft: JobFolder,
+    limit: int,
+    on_progress: OnPacked,
 ) -> Job:
     """Fill a draft. The job's fingerprint is still that of its content alone."""
-    question = submission.question
-    archive = draft.path / _pack_name(submission)
+    question = resolved.question
+    archive = draft.path / _pack_name(resolved)
     prompt, manifest = contents.prompt, contents.write(archive, limit, on_progress)
     pack = None
     if contents.plan:
@@ -123,24 +127,24 @@ def _packed(
     write_atomically(draft.manifest, msgspec.json.encode(manifest))
     return QueuedJob(
         format_version=FORMAT_VERSION,
-        id=submission.job_id,
+        id=resolved.job_id,
         title=_title(prompt, contents.plan),
         project_id=str(question.project),
         session_id=question.session_id,
         asker=question.asker,
-        selection=submission.selection,
-        paths=submission.paths,
+        selection=resolved.selection,
+        paths=resolved.paths,
         pack=pack,
         attachments=attachments,
         fingerprint=_digest(prompt, manifest.sha256, attachments, question.session_id),
-        thread_id=submission.job_id,
+        thread_id=resolved.job_id,
         created_at=now(),
         queued_at=now(),
-        model=ModelReport(requested=submission.selection.requested),
+        model=ModelReport(requested=resolved.selection.requested),
     ).moved("queued", _summary(contents, manifest))
 
 
-def _shared(source: JobFolder, job: Job, draft: JobFolder, member: Submission) -> Job:
+def _shared(source: JobFolder, job: Job, draft: JobFolder, member: ResolvedQuestion) -> Job:
     """Fill a draft with the files of another member's, without packing again."""
     pack = job.pack and msgspec.structs.replace(job.pack, name=_pack_name(member))
     for file in source.path.rglob("*"):
@@ -155,7 +159,7 @@ def _shared(source: JobFolder, job: Job, draft: JobFolder, member: Submission) -
     return job.changed(id=member.job_id, pack=pack)
 
 
-def _addressed(job: Job, member: Submission, store: JobStore) -> Job:
+def _addressed(job: Job, member: ResolvedQuestion, store: JobStore) -> Job:
     """The job with its model and its thread."""
     thread_id = _thread_id(member, store)
     return job.changed(
@@ -168,9 +172,9 @@ def _addressed(job: Job, member: Submission, store: JobStore) -> Job:
     )
 
 
-def _pack_name(submission: Submission) -> str:
+def _pack_name(resolved: ResolvedQuestion) -> str:
     """After a crash, the question can be found on the site by this name."""
-    return f"context-{submission.job_id}.{submission.archive_format}"
+    return f"context-{resolved.job_id}.{resolved.archive_format}"
 
 
 def _digest(*parts: object) -> str:
@@ -189,17 +193,17 @@ def _title(prompt: str, plan: Plan | None) -> str:
     return one_line(f"Review{branch}: {', '.join(names[:NAMED_IN_TITLE])}{more}", LONGEST_TITLE)
 
 
-def _thread_id(submission: Submission, store: JobStore) -> str | None:
+def _thread_id(resolved: ResolvedQuestion, store: JobStore) -> str | None:
     """The thread that this question joins. Jobs in one conversation must share it."""
-    if submission.parent:
-        return submission.parent.thread_id
-    if not (conversation := submission.delivery.conversation_id):
+    if resolved.parent:
+        return resolved.parent.thread_id
+    if not (conversation := resolved.delivery.conversation_id):
         return None
     earlier = (job for job in store.jobs() if job.delivery.conversation_id == conversation)
     return next((job.thread_id for job in earlier), conversation)
 
 
-def _creation_time(members: list[Submission]) -> datetime:
+def _creation_time(members: list[ResolvedQuestion]) -> datetime:
     """A thread runs in this order, so a follow-up is the later even if the clock was set back."""
     parents = (member.parent.created_at for member in members if member.parent)
     return max([now(), *(created_at + timedelta(milliseconds=1) for created_at in parents)])

@@ -28,7 +28,7 @@ TICK_SECONDS = 2  # Timers stand still while a laptop sleeps, so wake times go b
 FileIdentity = tuple[int, int] | None
 
 
-class Worker:
+class WorkerProcess:
     def __init__(self, was_reinstalled: Callable[[], bool]) -> None:
         self._was_reinstalled = was_reinstalled
         self._changed = asyncio.Event()
@@ -133,7 +133,7 @@ def main() -> None:
             pid_path.symlink_to(str(os.getpid()))  # Atomic, and needs no free block.
             held.callback(_remove_own, pid_path, _identity(pid_path))
             remove_drafts(locations.state_dir() / "sign-ins")  # They hold cookies.
-            worker = Worker(was_reinstalled)
+            worker = WorkerProcess(was_reinstalled)
             asyncio.run(worker.serve(stores))
         # A client that found the lock taken just now has started nobody, so look once more.
         stores = worker.scheduler.stores

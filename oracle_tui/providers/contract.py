@@ -111,10 +111,6 @@ class JobHandle(Protocol):
         """The whole text to send."""
 
     @property
-    def archive(self) -> Path:
-        """The pack of a job that has one."""
-
-    @property
     def pack(self) -> Path | None:
         """The project as an archive or one Markdown file. Its name carries the job's id."""
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
+from oracle_tui.jobs.reporting import model_text, uploads_text
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import model_text, uploads_text
 from oracle_tui.pi.messages import Card
 from oracle_tui.text import duration, now, one_line, printable
 

@@ -9,11 +9,11 @@ from msgspec import Meta, defstruct
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.council import describe_targets
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.queue import has_to_wait
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.reporting import job_json, job_text
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import job_json, job_text
 from oracle_tui.pack.narrowing import Narrowing
 from oracle_tui.pi.messages import Card, Json
 from oracle_tui.providers.catalog import (

@@ -7,8 +7,8 @@ from oracle_tui.errors import OracleError
 from oracle_tui.jobs.clean import clean_all, clean_job
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question, resolve
+from oracle_tui.jobs.reporting import job_choices, job_line, job_text
 from oracle_tui.jobs.store import LAST, PREFIX, JobStore, means_last
-from oracle_tui.jobs.view import job_choices, job_line, job_text
 from oracle_tui.locations import prompt_text
 from oracle_tui.pi.messages import Card
 from oracle_tui.providers.catalog import SITES, site_id, site_names

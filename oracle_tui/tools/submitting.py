@@ -12,8 +12,8 @@ import msgspec
 
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.client import WorkerClient
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import Question
-from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.json_text import to_json
 from oracle_tui.locations import PYTHON

@@ -3,7 +3,7 @@
 import pytest
 
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs import submit
+from oracle_tui.jobs import contents
 from oracle_tui.jobs.council import resolve_members, target_of
 from oracle_tui.jobs.store import JobStore
 from tests.support.cli import cli, cli_json
@@ -44,9 +44,9 @@ def test_a_council_that_cannot_be_is_refused_before_packing(repo, also, cause):
 
 
 def test_three_members_cost_one_packing_and_are_never_asked_twice(repo, monkeypatch):
-    packings, write_pack, store = [], submit.write_pack, JobStore()
+    packings, write_pack, store = [], contents.write_pack, JobStore()
     monkeypatch.setattr(
-        submit, "write_pack", lambda *a, **k: packings.append(1) or write_pack(*a, **k)
+        contents, "write_pack", lambda *a, **k: packings.append(1) or write_pack(*a, **k)
     )
     first = queued_job(repo, "Why?", also=["grok", "model:a/b"])
     group = store.group(first)

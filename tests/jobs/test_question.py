@@ -6,7 +6,7 @@ import pytest
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import submit
-from oracle_tui.jobs.contents import plan_submission
+from oracle_tui.jobs.contents import plan_contents
 from oracle_tui.jobs.question import Question, resolve
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.providers.catalog import Selection
@@ -77,10 +77,10 @@ def test_a_slip_on_the_command_line_sends_nothing(repo, arguments, advice):
 
 
 def test_giving_up_while_the_finished_pack_is_flushed_queues_nothing(repo, monkeypatch):
-    submission, abandoned = resolve(Question(project=repo, prompt="Why?")), Event()
+    resolved, abandoned = resolve(Question(project=repo, prompt="Why?")), Event()
     monkeypatch.setattr(submit, "sync", lambda _: abandoned.set())
     with pytest.raises(CancelledError):
-        submit.create_job(submission, plan_submission(submission), JobStore(), None, abandoned)
+        submit.create_job(resolved, plan_contents(resolved), JobStore(), None, abandoned)
     assert JobStore().ids() == []
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.clean import clean_all, clean_job
+from oracle_tui.jobs.reporting import job_json
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import job_json
 from tests.support.cli import cli, cli_json
 from tests.support.repos import make_repo, write_files
 from tests.support.stored_jobs import answered_job, queued_job
@@ -50,7 +50,7 @@ def test_identical_submits_share_a_job_only_while_it_is_open(repo):
 )
 def test_a_damaged_or_foreign_job_is_left_alone_and_hides_nothing(repo, damage):
     store, good, bad = JobStore(), answered_job(repo), answered_job(repo)
-    record = store.folder(bad.id).record
+    record = store.folder(bad.id).job_file
     record.write_bytes(content := damage(json.loads(record.read_bytes())))
     (store.root / "oracle-stray-file").touch()
     store.mark(good, "read")

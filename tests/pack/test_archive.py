@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from oracle_tui.cli import progress
+from oracle_tui.cli import output
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.contents import CHUNK
@@ -123,8 +123,8 @@ def test_the_bar_is_drawn_on_a_terminal_and_then_erased(monkeypatch):
     ours, theirs = pty.openpty()
     with os.fdopen(theirs, "w") as terminal, os.fdopen(ours, "rb", buffering=0) as screen:
         monkeypatch.setattr(sys, "stderr", terminal)
-        monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-        with progress.progress_bar() as on_progress:
+        monkeypatch.setattr(output, "QUIET_SECONDS", 0)
+        with output.progress_bar() as on_progress:
             on_progress(512, 1024)
         shown = b""
         while not shown.endswith(b"KiB\r\x1b[K"):

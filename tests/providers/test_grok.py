@@ -64,7 +64,7 @@ async def test_heavy_answers_with_exact_text_citations_and_files(site, ask):
     citations = [Citation("A", "https://example.com/a"), Citation("B", "https://b.org/x_(y)")]
     site.script(Answer(f"So.[^1] [^2]\n{EXACT}", citations, files, [PNG]))
     job = ask()
-    pack = hashlib.sha256(job.archive.read_bytes()).hexdigest()
+    pack = hashlib.sha256(job.pack.read_bytes()).hexdigest()
     await job.run()
 
     links = "[example.com](https://example.com/a) [b.org](https://b.org/x_%28y%29)"

@@ -2,7 +2,7 @@
 
 import itertools
 
-from oracle_tui.jobs.contents import plan_submission
+from oracle_tui.jobs.contents import plan_contents
 from oracle_tui.jobs.council import resolve_members
 from oracle_tui.jobs.handle import StoredJobHandle
 from oracle_tui.jobs.question import Question
@@ -23,8 +23,8 @@ def question(project, prompt="", **fields):
 def queued_job(project, prompt=None, **options):
     """A really packed job that no worker has been told of."""
     asked = question(project, prompt or f"Q{next(_numbers)}", **options)
-    submission, *others = resolve_members(asked, JobStore())
-    return create_job(submission, plan_submission(submission), JobStore(), others=others)
+    resolved, *others = resolve_members(asked, JobStore())
+    return create_job(resolved, plan_contents(resolved), JobStore(), others=others)
 
 
 def answered_job(project, answer="The answer.\n", prompt=None, **options):

@@ -168,7 +168,7 @@ async def test_a_job_that_is_damaged_or_removed_by_hand_says_so(repo):
         await sees(pilot, "pack.json")
         JobStore().mark(job, "read")
         await until(lambda: job.id not in pilot.app.screen.query_one("JobsTab").inbox.unread)
-        folder.record.unlink()
+        folder.job_file.unlink()
         await pilot.press("d")
         await sees(pilot, "Still here.", absent=["Delete this job?"])
     assert JobStore().load(kept.id)

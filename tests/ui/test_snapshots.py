@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from oracle_tui.jobs.client import WorkerClient
-from oracle_tui.jobs.record import Need, PackSummary
+from oracle_tui.jobs.job import Need, PackSummary
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.ui.jobs import job_list
 from tests.support.cli import configure

@@ -87,8 +87,8 @@ async def test_escape_before_a_key_is_alt_only_where_that_does_something(repo):
 
 
 async def test_escape_stops_packing_at_once(repo, monkeypatch):
-    may_plan, plan = threading.Event(), contents.plan_submission
-    monkeypatch.setattr(contents, "plan_submission", lambda order: may_plan.wait() and plan(order))
+    may_plan, plan = threading.Event(), contents.plan_contents
+    monkeypatch.setattr(contents, "plan_contents", lambda order: may_plan.wait() and plan(order))
     async with window(repo) as pilot:
         type_at_once(pilot, f"nWrong one{SEND}{ESCAPE}?")
         try:

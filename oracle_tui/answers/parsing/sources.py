@@ -14,7 +14,7 @@ from oracle_tui.answers.parsing.diffs import DIFF_START, parse_patches, split_li
 from oracle_tui.answers.patch import Hunk, Patch
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.folder import JobFolder
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.text import size
 
 LARGEST_SOURCE = 32 * 1024 * 1024

@@ -9,18 +9,17 @@ from msgspec import structs
 
 from oracle_tui.cli.commands.export import hand_over
 from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_for_all
-from oracle_tui.cli.output import print_text, show, tell
+from oracle_tui.cli.output import print_text, progress_bar, show, tell
 from oracle_tui.cli.pack_options import add_pack_options, chosen_paths, narrowing
 from oracle_tui.cli.pack_report import pack_json, pack_text, warnings_of
 from oracle_tui.cli.piped import read_piped
-from oracle_tui.cli.progress import progress_bar
 from oracle_tui.errors import OracleError
 from oracle_tui.files import read_input
 from oracle_tui.jobs.client import WorkerClient
-from oracle_tui.jobs.contents import LONGEST_PROMPT, plan_submission
+from oracle_tui.jobs.contents import LONGEST_PROMPT, plan_contents
 from oracle_tui.jobs.council import describe_targets, resolve_members
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import Question
-from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.submit import pack_limit
 from oracle_tui.pack.attachments import LARGEST_ATTACHMENT
@@ -158,13 +157,13 @@ def _attachments(args: Namespace, scratch: Path) -> list[str]:
 
 
 def _dry_run(args: Namespace, question: Question, scratch: Path) -> int:
-    submission, *_ = members = resolve_members(question, JobStore())
-    contents = plan_submission(submission)
+    resolved, *_ = members = resolve_members(question, JobStore())
+    contents = plan_contents(resolved)
     with progress_bar() as on_progress:
-        archive = scratch / f"context.{submission.archive_format}"
+        archive = scratch / f"context.{resolved.archive_format}"
         manifest = contents.write(archive, pack_limit(members), on_progress, counted=True)
     destination = " and ".join(member.selection.full_name for member in members)
-    document = {**pack_json(manifest), "prompt": contents.prompt, "selection": submission.selection}
+    document = {**pack_json(manifest), "prompt": contents.prompt, "selection": resolved.selection}
     attached = {file.name: len(file.content) for file in contents.attached}
     document["attachments"] = [{"name": name, "bytes": n} for name, n in attached.items()]
     if args.also:

@@ -7,8 +7,8 @@ import shtab
 
 from oracle_tui.cli.main import COMMANDS, add_arguments
 from oracle_tui.cli.output import show
+from oracle_tui.jobs.reporting import job_choices
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import job_choices
 from oracle_tui.project import find_project
 from oracle_tui.providers.catalog import PROVIDERS, options_by_name
 

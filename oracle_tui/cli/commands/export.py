@@ -7,7 +7,7 @@ from oracle_tui.cli.jobs import add_job_argument, named_job
 from oracle_tui.cli.output import copy_text, print_json, print_verbatim, show, tell
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.export import bundle_job, export_job
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 
 MAY_BE_SENT = "This question may have been sent already: look on the site first."

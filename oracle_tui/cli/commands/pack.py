@@ -3,10 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from oracle_tui.cli.output import copy_text, print_json, print_verbatim, show, tell
+from oracle_tui.cli.output import copy_text, print_json, print_verbatim, progress_bar, show, tell
 from oracle_tui.cli.pack_options import add_pack_options, chosen_paths, narrowing
 from oracle_tui.cli.pack_report import pack_json, pack_text
-from oracle_tui.cli.progress import progress_bar
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.bans import uploadable_config

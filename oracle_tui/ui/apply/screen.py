@@ -9,7 +9,7 @@ from textual.containers import Container
 from oracle_tui.answers.apply import AnswerPatches, Preview
 from oracle_tui.answers.wording import change_title
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.text import count, one_line
 from oracle_tui.ui.actions import GO_AHEAD, Action, actions

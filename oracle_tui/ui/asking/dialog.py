@@ -13,8 +13,8 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.contents import changed_since
 from oracle_tui.jobs.export import bundle_job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import Question, resolve, still_there
-from oracle_tui.jobs.record import Job
 from oracle_tui.text import printable
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.asking.attaching import Attachments

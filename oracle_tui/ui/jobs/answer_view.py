@@ -8,7 +8,7 @@ from typing import NamedTuple
 from oracle_tui.answers.references import SentFiles
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.files import private_opener
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.ui.reading.document import Place

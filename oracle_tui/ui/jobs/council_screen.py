@@ -16,7 +16,7 @@ from oracle_tui.answers.references import Reference
 from oracle_tui.council.comparison import CITATION, Council, byline
 from oracle_tui.council.overlap import overlap_markdown
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.record import Job, Status
+from oracle_tui.jobs.job import Job, Status
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.watch import changes
 from oracle_tui.text import one_line

@@ -15,7 +15,7 @@ from textual.widgets import Static
 from oracle_tui.answers.references import Reference
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.folder import Progress
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.ui.jobs import summary
 from oracle_tui.ui.jobs.answer_view import AnswerView, read_turn, sent_files
 from oracle_tui.ui.jobs.file_lists import FileList, pack_rows, saved_rows

@@ -10,7 +10,7 @@ from textual.content import Content
 from oracle_tui.answers.references import SentFiles
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.folder import JobFolder
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.pack.manifest import DIFF, Redaction
 from oracle_tui.text import one_line, size
 from oracle_tui.ui.themes import MUTED

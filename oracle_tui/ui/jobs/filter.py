@@ -10,7 +10,7 @@ from textual.widgets import Input
 from textual.worker import Worker
 
 from oracle_tui.answers.search import Search
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.jobs.inbox import Inbox
 from oracle_tui.ui.window import Window

@@ -6,9 +6,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.notify import is_news
 from oracle_tui.jobs.queue import positions
-from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore, groups
 
 Loaded = dict[str, tuple[Job, bool] | None]

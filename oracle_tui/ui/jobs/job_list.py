@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from textual.content import Content
 from textual.timer import Timer
 
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.text import duration, now, one_line
 from oracle_tui.ui.jobs.inbox import Inbox
 from oracle_tui.ui.themes import FAINT, MUTED

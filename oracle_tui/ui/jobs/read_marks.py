@@ -6,7 +6,7 @@ Moving the cursor past a job does not mark it, nor does an answer that arrives u
 from textual.timer import Timer
 from textual.widget import Widget
 
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 
 READING_SECONDS = 1.5

@@ -8,8 +8,8 @@ from textual.widget import Widget
 
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.folder import Progress
-from oracle_tui.jobs.record import Job
-from oracle_tui.jobs.view import model_text, uploads_text
+from oracle_tui.jobs.job import Job
+from oracle_tui.jobs.reporting import model_text, uploads_text
 from oracle_tui.text import dollars, duration, one_line
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, key_hint, label

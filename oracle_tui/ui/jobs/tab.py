@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.worker import Worker
 
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.notify import HEADLINES
 from oracle_tui.jobs.queue import needs_worker
-from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.jobs.watch import changes
 from oracle_tui.providers import sign_ins

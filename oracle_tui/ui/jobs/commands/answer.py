@@ -4,9 +4,9 @@ import asyncio
 
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
+from oracle_tui.jobs.reporting import model_text
 from oracle_tui.jobs.store import JobStore
-from oracle_tui.jobs.view import model_text
 from oracle_tui.locations import prompt_text
 from oracle_tui.text import one_line
 from oracle_tui.ui.jobs.commands.context import (

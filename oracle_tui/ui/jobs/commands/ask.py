@@ -3,8 +3,8 @@
 import textwrap
 
 from oracle_tui import locations
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import Question, files_again
-from oracle_tui.jobs.record import Job
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.text import one_line
 from oracle_tui.ui.jobs.commands.context import CommandContext, JobChosen

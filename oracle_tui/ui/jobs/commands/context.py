@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from textual.message import Message
 from textual.widget import Widget
 
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.ui.jobs.detail import JobDetail
 from oracle_tui.ui.jobs.inbox import Inbox

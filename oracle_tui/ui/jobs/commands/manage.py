@@ -6,7 +6,7 @@ import re
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.clean import clean_all, clean_job, plan_cleanup
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.providers.links import conversation_id
 from oracle_tui.text import count, one_line
 from oracle_tui.ui.dialogs.entry import LineEntry, TextEntry, typed_path

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from oracle_tui.jobs import launcher
-from oracle_tui.jobs.record import Job
+from oracle_tui.jobs.job import Job
 from oracle_tui.ui.actions import Action
 from oracle_tui.ui.jobs.commands import answer, ask, manage
 from oracle_tui.ui.jobs.commands.context import CommandContext

@@ -29,24 +29,24 @@ MOVES: dict[Status, tuple[Status, ...]] = {
 }
 
 
-class Part(Struct, frozen=True, rename="camel", kw_only=True):
+class JobPart(Struct, frozen=True, rename="camel", kw_only=True):
     pass
 
 
-class Need(Part, frozen=True, omit_defaults=True):
+class Need(JobPart, frozen=True, omit_defaults=True):
     reason: Reason
     message: str
     wake_at: Moment | None = None
 
 
-class ModelReport(Part, frozen=True):
+class ModelReport(JobPart, frozen=True):
     requested: str
     observed: str | None = None
     effort: str | None = None
     verified: bool = False
 
 
-class PackSummary(Part, frozen=True):
+class PackSummary(JobPart, frozen=True):
     name: str
     sha256: str
     bytes: int
@@ -54,7 +54,7 @@ class PackSummary(Part, frozen=True):
     files: int
 
 
-class Attachment(Part, frozen=True):
+class Attachment(JobPart, frozen=True):
     """A log or a picture that goes beside the pack, kept in the job's `attachments/`."""
 
     name: str
@@ -62,14 +62,14 @@ class Attachment(Part, frozen=True):
     bytes: int
 
 
-class Event(Part, frozen=True, gc=False):
+class LifecycleEvent(JobPart, frozen=True, gc=False):
     at: Moment
     status: str
     phase: str
     message: str
 
 
-class Job(Part, frozen=True, kw_only=True, tag_field="status"):
+class Job(JobPart, frozen=True, kw_only=True, tag_field="status"):
     """What a job has in every status. Each status is a subclass, which adds its own data."""
 
     status: ClassVar[Status]
@@ -114,7 +114,7 @@ class Job(Part, frozen=True, kw_only=True, tag_field="status"):
     asks_back: bool = False
     """The answer is a question to the user."""
     cost_usd: float | None = None
-    lifecycle_events: tuple[Event, ...] = ()
+    lifecycle_events: tuple[LifecycleEvent, ...] = ()
 
     # What one status adds, as a job in any other status shows it.
     @property
@@ -199,7 +199,7 @@ class Job(Part, frozen=True, kw_only=True, tag_field="status"):
                 f"Job {self.short_id} is {self.status}, so it cannot become {status}.",
                 f"See `oracle-tui status {self.short_id}`.",
             )
-        event = Event(at=now(), status=status, phase=phase or status, message=message)
+        event = LifecycleEvent(at=now(), status=status, phase=phase or status, message=message)
         state = STATES[status]
         carried = self.__struct_fields__ if status == self.status else Job.__struct_fields__
         fields: dict[str, Any] = {name: getattr(self, name) for name in carried}

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracle_tui.errors import OracleError
-from oracle_tui.jobs.queue import needs_worker, next_to_start, thread_leaders
-from oracle_tui.jobs.record import (
+from oracle_tui.jobs.job import (
     MOVES,
     STATES,
     AnyJob,
@@ -14,6 +13,7 @@ from oracle_tui.jobs.record import (
     Need,
     PackSummary,
 )
+from oracle_tui.jobs.queue import needs_worker, next_to_start, thread_leaders
 from oracle_tui.providers.catalog import Selection, decode_selection
 from oracle_tui.providers.contract import Delivery
 from oracle_tui.text import now

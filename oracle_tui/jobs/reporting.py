@@ -8,14 +8,14 @@ import msgspec
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs import launcher
 from oracle_tui.jobs.folder import ARTIFACT_LIST, ARTIFACTS, LOG, PROMPT, RESPONSE
+from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.queue import positions, thread_leaders
-from oracle_tui.jobs.record import Job
 from oracle_tui.jobs.store import LAST, JobStore, asked_with, groups
 from oracle_tui.text import count, dollars, duration, now, one_line, size, time_since
 
 MOST_CHOICES = 30
 
-# The record's keys that are part of the public interface.
+# The keys of `job.json` that are part of the public interface.
 PUBLIC = (
     *("id", "title", "status", "phase", "attempt", "projectId", "sessionId", "selection"),
     *("createdAt", "queuedAt", "submittedAt", "completedAt", "followUpToJobId", "needs"),
@@ -24,7 +24,7 @@ PUBLIC = (
 )
 
 
-class Overview:
+class JobsOverview:
     """What only all jobs together can tell: the places in the queue, and the councils."""
 
     def __init__(self, jobs: list[Job]) -> None:
@@ -32,16 +32,16 @@ class Overview:
         self.groups = groups(jobs)
 
 
-def job_json(store: JobStore, job: Job, overview: Overview | None = None) -> dict[str, Any]:
+def job_json(store: JobStore, job: Job, overview: JobsOverview | None = None) -> dict[str, Any]:
     """A caller that reports many jobs passes one `overview` for them all."""
-    overview = overview or Overview(store.jobs())
+    overview = overview or JobsOverview(store.jobs())
     queue, group = overview.queue, overview.groups.get(job.group_id)
-    record, folder = msgspec.to_builtins(job), store.location(job.id)
-    last_event = record["lifecycleEvents"][-1] if job.lifecycle_events else None
+    stored, folder = msgspec.to_builtins(job), store.location(job.id)
+    last_event = stored["lifecycleEvents"][-1] if job.lifecycle_events else None
     pack = job.pack
     progress = store.folder(job.id).read_progress() if job.status == "waiting" else None
     return {
-        **{key: record.get(key) for key in PUBLIC},
+        **{key: stored.get(key) for key in PUBLIC},
         "artifactFailureCount": job.artifact_failure_count,
         "unread": store.is_unread(job),
         "queue": {"queued": job.id in queue, "position": queue.get(job.id), "depth": len(queue)},
@@ -56,7 +56,7 @@ def job_json(store: JobStore, job: Job, overview: Overview | None = None) -> dic
         "archiveSha256": pack and pack.sha256,
         "archiveBytes": pack and pack.bytes,
         "initialArchiveBytes": pack and pack.initial_bytes,
-        "attachments": record["attachments"],
+        "attachments": stored["attachments"],
         "autoPrunedArchivePaths": _pruned(store, job),
         "archiveDeletedAfterUpload": job.status == "complete",
         "responsePath": f"{folder}/{RESPONSE}",
@@ -73,7 +73,7 @@ def job_json(store: JobStore, job: Job, overview: Overview | None = None) -> dic
 
 def job_text(store: JobStore, job: Job) -> str:
     folder = store.folder(job.id)
-    overview = Overview(store.jobs())
+    overview = JobsOverview(store.jobs())
     queue, group = overview.queue, overview.groups.get(job.group_id, [])
     is_held = job.is_runnable and launcher.is_held()
     rows = [
