@@ -4,11 +4,13 @@ A test run may print nothing for minutes, and an inherited pipe may never close,
 tell them apart. Who else holds the pipe can.
 """
 
+import fcntl
 import os
 import select
 import stat
 import subprocess
 import sys
+import termios
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -25,7 +27,9 @@ def read_piped(limit: int, *, is_asked_for: bool = False) -> bytes:
     """What was piped or redirected into this command, up to just past `limit`."""
     if not is_asked_for and not _may_hold_output():
         return b""
-    origin = "pipeline" if is_asked_for else _origin(os.getppid())
+    # For `ask < FILE`, some shells redirect their own stdin too. A loop has read part of its file.
+    is_unread_file = stat.S_ISREG(os.fstat(0).st_mode) and os.lseek(0, 0, os.SEEK_CUR) == 0
+    origin = "pipeline" if is_asked_for or is_unread_file else _origin(os.getppid())
     if origin == "inherited":
         if _has_input(0) and _unread_bytes():
             tell("Stdin is shared with the calling script, so it is not attached; see --attach -.")
@@ -59,9 +63,6 @@ def _has_input(seconds: float) -> bool:
 
 
 def _unread_bytes() -> bool:
-    import fcntl
-    import termios
-
     return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
 
 

@@ -19,6 +19,7 @@ from oracle_tui.pack.formats import REGULAR, Add, Member, format_of, writer
 from oracle_tui.pack.history import UNTRACKED
 from oracle_tui.pack.ignore_rules import build_folder
 from oracle_tui.pack.manifest import DIFF, README, Manifest, Pruned
+from oracle_tui.pack.markdown import OPENING
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.readme import readme
 from oracle_tui.pack.secret_check.redaction import redact_bytes
@@ -150,6 +151,8 @@ def _attempt(
 
 def _counting(add: Add, tally: TokenTally) -> Add:
     """Count each text as it would stand in a Markdown pack, whatever the format."""
+
+    tally.add(OPENING)
 
     def counted(member: Member) -> Iterator[bytes]:
         tally.add(f"## {member.path}\n\n```md\n```\n\n".encode())

@@ -9,7 +9,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.plan import plan_pack
 from oracle_tui.ui.asking.picks import Picks
 from oracle_tui.ui.drafts import question_draft
-from tests.support.repos import write_files
+from tests.support.repos import git, write_files
 from tests.support.standin import cookies_file, grok_site
 from tests.support.stored_jobs import answered_job
 from tests.support.waiting import until
@@ -122,3 +122,57 @@ async def test_a_second_opinion_repeats_the_question_and_makes_a_council(project
             await sees(pilot, "A: ChatGPT Pro", "ChatGPT says no.", "B: Grok Heavy")
     second, first = JobStore().jobs()
     assert (second.title, second.paths) == (first.title, ["src"])
+
+
+async def test_finding_mentioning_and_attaching_files_survives_escape(project, home, held):
+    write_files(home, {"run.log": "Boom\n", ".netrc": "x"})
+    async with window(project, (80, 30)) as pilot:
+        await pilot.press("n", "tab", "a", "/", *"sab", "enter")
+        await sees(pilot, "src/a/b.py", "1 found", absent=["README.md"])
+        await pilot.press("a", "escape", "shift+tab", *"See @rdm", "tab")
+        await sees(pilot, "See @README.md ", "2 files", "3 changes not sent")
+        for name, keys in (("run.log", ["enter"]), (".netrc", ["enter", "ctrl+y"])):
+            await pilot.press("ctrl+o", *["enter"][: name != "run.log"], *f"~/{name}", *keys)
+        await sees(pilot, "With run.log 2 tokens · .netrc")
+        await pilot.press("escape", "n")
+        await sees(pilot, "See @README.md", "2 files", "With run.log", absent=[".netrc"])
+        await pilot.press("ctrl+s")
+        await sees(pilot, absent=["New job"])
+        await pilot.press("n")
+        await sees(pilot, "5 files", absent=["run.log", "unsent draft"])
+    [job] = JobStore().jobs()
+    assert sent_paths(job) == ["README.md", "src/a/b.py"]
+    assert [file.name for file in job.attachments] == ["run.log"]
+
+
+async def test_ranking_the_base_and_sending_by_hand(repo, site):
+    write_files(repo, {"src/refund.py": "def refund(order): ...\n"})
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Refunds")
+    async with window(repo, (80, 30)) as pilot:
+        await pilot.press("n", *"See src/refund.py", "ctrl+r")
+        await sees(pilot, "the best within 100k", "[✓] src/refund.py", "named in the question")
+        await pilot.press("minus", "o")
+        await sees(pilot, "the best within 50k", "1 file ·", "No pending changes")
+        await pilot.press("b", *"HEAD~1", "enter")
+        await sees(pilot, "against HEAD~1", "1 file ·", "1 pending change")
+        await pilot.press("ctrl+l")
+        await sees(pilot, "gives the job its answer")
+        assert "+def refund" in pilot.app.clipboard and "def total" not in pilot.app.clipboard
+        await pilot.press("H")
+        pilot.app.post_message(events.Paste("See https://example.com\n\nIt is fine."))
+        await sees(pilot, "Finish by hand", "It is fine.")
+        await pilot.press("ctrl+s")
+        await sees(pilot, "It is fine.", "supplied by hand")
+    assert site.questions == []
+
+
+async def test_a_follow_up_says_what_changed_and_can_go_without_files(repo, held):
+    answered_job(repo, paths=["src"])
+    write_files(repo, {"src/app.py": "edited = True\n"})
+    async with window(repo, (80, 40)) as pilot:
+        await pilot.press("f", "Q")
+        await sees(pilot, "1 file changed since sent", "1 file ·")
+        await pilot.press("tab", "a", "a", "ctrl+s")
+        await sees(pilot, "└ Q")
+    assert JobStore().jobs()[0].pack is None
