@@ -130,7 +130,7 @@ async def test_finding_mentioning_and_attaching_files_survives_escape(project, h
         await pilot.press("n", "tab", "a", "/", *"sab", "enter")
         await sees(pilot, "src/a/b.py", "1 found", absent=["README.md"])
         await pilot.press("a", "escape", "shift+tab", *"See @rdm", "tab")
-        await sees(pilot, "See @README.md ", "2 files", "3 changes not sent")
+        await sees(pilot, "See @README.md ", "2 files", "1 pending change · 3 not sent")
         for name, keys in (("run.log", ["enter"]), (".netrc", ["enter", "ctrl+y"])):
             await pilot.press("ctrl+o", *["enter"][: name != "run.log"], *f"~/{name}", *keys)
         await sees(pilot, "With run.log 2 tokens · .netrc")

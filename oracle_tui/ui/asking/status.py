@@ -44,8 +44,9 @@ def _facts(plan: Plan, chooser: FileChooser, is_review: bool) -> Iterator[Conten
         yield label("No pending changes to review", WARNING)
     elif chooser.changed_since is None and not plan.changes_left_out:
         yield label("No pending changes", MUTED)
-    if plan.changes_left_out:
-        yield label(f"{count(len(plan.changes_left_out), 'change')} not sent", WARNING)
+    if unsent := len(plan.changes_left_out):
+        what = f"{unsent:,}" if plan.changes else count(unsent, "pending change")
+        yield label(f"{what} not sent", WARNING)
     if let_in := len(chooser.chosen.secrets):
         yield label(f"{count(let_in, 'secret file')} let in", "bold $text-error")
     if secrets := sum(entry.reason == SECRET for entry in plan.left_out):
