@@ -49,7 +49,8 @@ export class Composer {
   fileInput(attributes) {
     const onchange = ({ target }) => {
       for (const file of target.files) {
-        if (target.accept) this.warn(`Could not upload ${file.name}: it is not a picture.`);
+        const isRefused = target.accept && !file.type.startsWith("image/");
+        if (isRefused) this.warn(`Could not upload ${file.name}: it is not a picture.`);
         else this.attach(file);
       }
       target.value = "";
