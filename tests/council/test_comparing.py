@@ -97,3 +97,12 @@ async def test_a_citation_leads_to_its_place_in_the_answer(repo, council, judge)
         await sees(pilot, "Compared by chat/big")
         await pilot.press("e", *"123", "enter")
         await sees(pilot, "C: a/b", "saw the deadlock")
+
+
+async def test_the_dialog_asks_a_council(repo):
+    async with window(repo, (60, 24)) as pilot:
+        await pilot.press("n", *"Why?", "ctrl+n", *"grok", "enter")
+        await sees(pilot, "ChatGPT · Pro - Extended + Grok · Heavy", "out of ChatGPT and Grok")
+        await pilot.press("ctrl+s")
+        await sees(pilot, "+ Grok Heavy", absent=["To ChatGPT"])
+    assert len(cli_json("status", "last")["group"]) == 2

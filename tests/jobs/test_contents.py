@@ -10,7 +10,6 @@ import pytest
 
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.export import bundle_job
-from oracle_tui.jobs.message import compose_message
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.attachments import check_agent_may_attach, read_attachments
 from oracle_tui.pack.bans import SPELLING
@@ -53,7 +52,7 @@ def test_attachments_are_redacted_and_named_apart(repo, home):
     assert [(found.path, found.line) for found in folder.read_manifest().redacted] == [
         ("run.log", 1)
     ]
-    assert "run.log, RUN-2.log, shot.png" in compose_message(JobStore(), job)
+    assert "run.log, RUN-2.log, shot.png" in JobStore().folder(job.id).compose_message(job)
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,10 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec import structs
 
 from oracle_tui.jobs.client import WorkerClient
-from oracle_tui.jobs.job import Need, PackSummary
+from oracle_tui.jobs.job import STATES, Need, PackSummary
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.ui.jobs import job_list
 from tests.support.cli import configure
@@ -37,7 +38,10 @@ JOBS = [
     ("And the rollback?", {"status": "queued", "thread_id": "job-0002", **UNANSWERED}),
     ("Why does login race?", {"status": "waiting", **UNANSWERED}),
     ("Migration plan", {"status": "paused", "needs": Need("sign_in", "Sign in."), **UNANSWERED}),
-    ("Audit the payment webhooks", {"status": "failed", "source": None}),
+    (
+        "Audit the payment webhooks",
+        {"status": "failed", "source": None, "error": "", "error_code": ""},
+    ),
 ]
 
 
@@ -62,8 +66,11 @@ def shop(repo, monkeypatch):
             "completed_at": NOW - timedelta(minutes=6),
         }
         pack = PackSummary(job.pack.name, "", 1_990_000, 1_990_000, 412)
+        fields = structs.asdict(job) | {"id": job_id, "thread_id": job_id, "pack": pack}
+        fields |= times | changes
+        state = STATES[fields.get("status", "complete")]
         store.save(
-            job.changed(**{"id": job_id, "thread_id": job_id, "pack": pack} | times | changes)
+            state(**{name: fields[name] for name in state.__struct_fields__ if name in fields})
         )
     return repo
 

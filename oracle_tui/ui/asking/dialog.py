@@ -12,16 +12,18 @@ from textual.widgets import Static
 from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.contents import changed_since
+from oracle_tui.jobs.council import target_of
 from oracle_tui.jobs.export import bundle_job
 from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import Question, resolve, still_there
+from oracle_tui.providers.catalog import Selection
 from oracle_tui.text import printable
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.asking.attaching import Attachments
 from oracle_tui.ui.asking.file_chooser import ChosenFiles, FileChooser
 from oracle_tui.ui.asking.question_box import QuestionBox
 from oracle_tui.ui.asking.status import status_lines
-from oracle_tui.ui.asking.targets import choose_target, is_signed_out, target_name
+from oracle_tui.ui.asking.targets import choose_others, choose_target, is_signed_out, target_name
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.drafts import Draft, question_draft
 from oracle_tui.ui.themes import MUTED
@@ -52,6 +54,7 @@ class AskDialog(Dialog[Job]):
         ),
         Action("attach", "ctrl+o,f6", "Attach a log or a picture", "attach", priority=True),
         Action("target", "ctrl+t,f3", "Choose the provider and model", priority=True),
+        Action("also", "ctrl+n,f8", "Ask a further model too, or take one out", priority=True),
         Action("edit", "ctrl+g,f4", "Write the question in $EDITOR", "editor", priority=True),
         Action("copy", "ctrl+l,f7", "Copy it all, to send by hand", "by hand", priority=True),
     )
@@ -67,6 +70,7 @@ class AskDialog(Dialog[Job]):
         resolved = resolve(question, client.store)
         self._question, self._client = question, client
         self._selection, self._parent_job = resolved.selection, resolved.parent
+        self._others: list[Selection] = []
         self._is_review = purpose == "review"
         self._is_sending = False
         self._failure: OracleError | None = None
@@ -102,7 +106,7 @@ class AskDialog(Dialog[Job]):
         self._draft.save(text if text.strip() != self._question.prompt else "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        waits = ("send", "auto", "attach", "target", "edit", "copy")
+        waits = ("send", "auto", "attach", "target", "also", "edit", "copy")
         return not (self._is_sending and action in waits)
 
     @foreground
@@ -128,6 +132,12 @@ class AskDialog(Dialog[Job]):
     async def action_target(self) -> None:
         in_thread = self._question.follow_up is not None
         self._selection = await choose_target(self.app, self._selection, in_thread=in_thread)
+        self._others = [other for other in self._others if other != self._selection]
+        self._show_target()
+
+    @foreground
+    async def action_also(self) -> None:
+        self._others = await choose_others(self.app, self._selection, self._others)
         self._show_target()
 
     @foreground
@@ -188,6 +198,7 @@ class AskDialog(Dialog[Job]):
             prompt=self._prompt.text,
             provider=self._selection.provider,
             options=self._selection.given,
+            also=[target_of(other) for other in self._others],
             paths=chosen.paths,
             no_files=not chosen.paths,
             narrowing=chosen.narrowing,
@@ -245,10 +256,15 @@ class AskDialog(Dialog[Job]):
         self._show_status()
 
     def _show_target(self) -> None:
-        line = label("To ", MUTED) + label(target_name(self._selection), "bold")
+        members = [self._selection, *self._others]
+        line = label("To ", MUTED) + label(" + ".join(map(target_name, members)), "bold")
         line += label("  ") + key_hint(self.app.key("ask.target"), "change")
-        if is_signed_out(self.app, self._selection):
-            line += label("\nYou are signed out: the job will wait for you.", "$text-warning")
+        line += label("  ") + key_hint(self.app.key("ask.also"), "also")
+        if names := {it.descriptor.name: None for it in members if is_signed_out(self.app, it)}:
+            where = f" of {' and '.join(names)}" if self._others else ""
+            line += label(
+                f"\nYou are signed out{where}: the job will wait for you.", "$text-warning"
+            )
         self._target.update(line)
 
     def _show_status(self) -> None:

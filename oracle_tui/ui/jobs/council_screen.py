@@ -248,11 +248,9 @@ class CouncilScreen(Dialog[Wish]):
         if comparison := council.saved_comparison():
             self._report.add(comparison.text, mentions)
             self._report.note(byline(comparison), MUTED)
-        else:
+        elif self.check_action("compare", ()):
             key = self.app.key("council.compare")
-            self._report.note(
-                f"Once two have answered, {key} has a pi model compare what they say.", MUTED
-            )
+            self._report.note(f"Press {key} to have a pi model compare the answers.", MUTED)
 
     @background
     async def _compare(self, model: str) -> None:

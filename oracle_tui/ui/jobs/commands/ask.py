@@ -42,6 +42,8 @@ async def second_opinion(context: CommandContext, job: Job) -> None:
         case Wish("go_to", member):
             context.post(JobChosen(member))
         case Wish("add_member", member):
+            if names := ", ".join(file.name for file in members[0].attachments):
+                context.app.notify(f"Attachments are not kept. Attach again: {names}", timeout=20)
             await _ask(context, "Ask another model", f"second-{job.id}", _again(context, members))
         case Wish("put_others", member):
             prompt = with_other_answers(context.store, member)

@@ -96,7 +96,6 @@ TABLE: tuple[ListCommand | JobCommand, ...] = (
     ListCommand(ask.new, "n", "Ask a new question", "new"),
     ListCommand(ask.review, "r", "Have the pending changes reviewed", "review", _no_repository),
     JobCommand(ask.follow_up, "f", _can_follow_up, "Ask a follow-up in this thread", "follow up"),
-    JobCommand(ask.second_opinion, "S", _any, "Ask another model too, or compare the answers"),
     JobCommand(answer.apply, "a", _answered, "Apply the answer's patches", "apply", _no_patches),
     JobCommand(
         answer.hand_to_pi,
@@ -107,6 +106,9 @@ TABLE: tuple[ListCommand | JobCommand, ...] = (
         _no_pi,
     ),
     JobCommand(answer.copy, "y", _answered, "Copy the answer", "copy"),
+    JobCommand(
+        ask.second_opinion, "S", _any, "Ask another model too, or compare the answers", "council"
+    ),
     JobCommand(
         answer.keep, "K", _answered, "Keep a finding as a workbench discovery", "", _no_workbench
     ),
