@@ -25,15 +25,25 @@ class Defaults(ConfigSection):
 
 class Browser(ConfigSection):
     executable_path: Text | None = None
+    attach: Text | None = None
+    """A running browser to use in place of our own: its name, data folder or loopback URL."""
     args: list[str] = []
     run_mode: Literal["auto", "headed", "headless"] = "auto"
     max_concurrent_jobs: Annotated[int, Meta(ge=1, le=32)] = 2
 
     def __post_init__(self) -> None:
         self.executable_path = _absolute("executablePath", self.executable_path)
+        if self.attaches_by_url and not is_loopback(self.attach or ""):
+            raise ValueError("attach must be a loopback address; reach another machine by `ssh -L`")
+        if self.attach and "/" in self.attach and not self.attaches_by_url:
+            self.attach = _absolute("attach", self.attach)
         for flag in self.args:
             if flag.lstrip("-").startswith(("user-data-dir", "remote-debugging")):
                 raise ValueError(f"args may not hold {flag}: the profile must stay private")
+
+    @property
+    def attaches_by_url(self) -> bool:
+        return "://" in (self.attach or "")
 
 
 class Keychain(ConfigSection):

@@ -40,7 +40,7 @@ def local_checks(project: Path) -> list[Check]:
         "config": lambda: _config(project),
         "safety.json": _safety,
         "git": lambda: _recent(_version("git"), OLDEST_GIT),
-        "browser": lambda: ("ok", _version(str(require_browser(load_config())))),
+        "browser": _browser,
         "display": _display,
         "jobs": _jobs,
         "pi": _pi,
@@ -55,7 +55,7 @@ async def site_checks(site: str) -> list[Check]:
     try:
         site_data.load(site)
         if not sign_ins.load(site, load_config()):
-            return [Check("sign-in", "skip", f"none saved; run `oracle-tui auth {site}`")]
+            return [Check("sign-in", "skip", f"none saved; run `oracle-tui auth {site} --login`")]
         return await WorkerClient().examine(site)
     except OracleError as error:
         return [Check("site", "fail", str(error))]
@@ -85,6 +85,13 @@ def _safety() -> Finding:
     if safety.problems:
         return "fail", " ".join(safety.problems)
     return "ok", f"{count(len(safety.rules), 'rule')} beside the built-in ones"
+
+
+def _browser() -> Finding:
+    config = load_config()
+    if config.browser.attach:
+        return "ok", f"your own, at {config.browser.attach}"
+    return "ok", _version(str(require_browser(config)))
 
 
 def _display() -> Finding:

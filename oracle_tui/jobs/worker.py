@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from oracle_tui import environment, locations, rpc
+from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked, remove_drafts
 from oracle_tui.jobs import launcher
@@ -23,6 +24,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.version import VERSION
 
 IDLE_SECONDS = 10  # Long enough for a quick follow-up to find the browser still open.
+ATTACHED_IDLE_SECONDS = 1800  # Chrome would ask the user again at the next connection.
 TICK_SECONDS = 2  # Timers stand still while a laptop sleeps, so wake times go by the clock.
 
 FileIdentity = tuple[int, int] | None
@@ -71,7 +73,7 @@ class WorkerProcess:
                 return
             if self._requests or self.scheduler.is_busy:
                 self._last_active = time.monotonic()
-            elif time.monotonic() - self._last_active >= IDLE_SECONDS:
+            elif time.monotonic() - self._last_active >= _idle_seconds():
                 if not self.scheduler.has_work_for_later:
                     return
                 await self.scheduler.close_runners()
@@ -155,6 +157,14 @@ def _take_lock(held: ExitStack) -> bool:
             time.sleep(0.002)
         else:
             return True
+
+
+def _idle_seconds() -> float:
+    with suppress(OracleError):
+        browser = load_config().browser
+        if browser.attach and not browser.attaches_by_url:
+            return ATTACHED_IDLE_SECONDS
+    return IDLE_SECONDS
 
 
 def _identity(path: Path) -> FileIdentity:

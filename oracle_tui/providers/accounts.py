@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import sign_ins
+from oracle_tui.providers.browser.attached import AttachedBrowser
 from oracle_tui.providers.browser.chromium import Chromium
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS
@@ -25,11 +26,21 @@ class AccountManager:
     """Owns the browser. Signing in takes the site's send lock, so it never overlaps a send."""
 
     def __init__(self) -> None:
-        self._browser = Chromium()
+        self._own, self._attached = Chromium(), AttachedBrowser()
         self._send_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @property
+    def _browser(self) -> Chromium | AttachedBrowser:
+        return self._attached if load_config().browser.attach else self._own
 
     async def sign_in(self, provider: str, cookies: list[Cookie]) -> Account:
         """Adopt the site's own among `cookies`. If it refuses them, the previous sign-in stays."""
+        if self._browser is self._attached:
+            raise OracleError(
+                "usage",
+                "With browser.attach set, jobs use that browser's sign-in, and none is imported.",
+                f"Sign in there, then run `oracle-tui auth {provider}`.",
+            )
         wanted = SignInFilter.of(provider, load_config())
         if not (own := wanted.select(cookies)):
             raise _failed(provider, f"These cookies hold no live sign-in for {wanted.host}.")
@@ -42,17 +53,24 @@ class AccountManager:
             return await _require_account(site, f"{site.name} does not accept these cookies.")
 
     async def login(self, provider: str) -> Account:
-        """Open a plain window on the profile, and adopt the sign-in that the user makes there."""
-        if not self._browser.has_display:
+        """Let the user sign in or take a human check in a plain window, and adopt the result."""
+        if self._browser is self._attached:
+            async with self._window(provider) as site, site.tab.cookies.trial():
+                return await _require_account(
+                    site, f"Your browser is not signed in to {site.name}."
+                )
+        if not self._own.has_display:
             raise OracleError(
                 "display_missing",
                 "There is no display on which to open a sign-in window.",
                 f"Use a desktop or `ssh -X`, or `oracle-tui auth {provider} --cookies-file FILE`.",
             )
         config = load_config()
-        url = origin(site_url(provider, config)) + site_class(provider).login_path
+        url = site_url(provider, config)
+        if not sign_ins.is_signed_in(provider, config):
+            url = origin(url) + site_class(provider).login_path
         async with self._between_sends():
-            await self._browser.open_plain_window(
+            await self._own.open_plain_window(
                 provider, url, config.auth.bootstrap_timeout_ms / 1000
             )
             async with self._window(provider) as site, site.tab.cookies.trial():
@@ -69,6 +87,8 @@ class AccountManager:
     async def logout(self, provider: str) -> None:
         """Forget the sign-in here. The site is not told: the user's own browser may share it."""
         sign_ins.forget(provider, load_config())
+        if self._browser is self._attached:
+            return
         async with self._window(provider) as site:
             await site.tab.cookies.replace([])
 
@@ -104,7 +124,8 @@ class AccountManager:
 
 async def _confirm(site: Site) -> Account | None:
     try:
-        account = await load_page(site, site.tab.home) or await site.account()
+        if account := await load_page(site, site.tab.home) or await site.account():
+            await site.tab.cookies.confirm(account)
     except Paused as pause:
         if pause.reason == "sign_in":
             return None
@@ -112,8 +133,6 @@ async def _confirm(site: Site) -> Account | None:
     except (Interrupted, Unreadable) as error:
         message = f"The sign-in could not be checked: {str(error).rstrip('.')}."
         raise OracleError("provider_unreachable", message, "Try again later.") from error
-    if account:
-        await site.tab.cookies.confirm(account)
     return account
 
 
@@ -124,6 +143,10 @@ async def _require_account(site: Site, refusal: str) -> Account:
 
 
 def _failed(provider: str, message: str, code: str = "auth_failed") -> OracleError:
+    if load_config().browser.attach:
+        return OracleError(
+            code, message, f"Open the site there, then run `oracle-tui auth {provider}`."
+        )
     kept = "The previous sign-in is kept. " if sign_ins.load(provider, load_config()) else ""
     name = PROVIDERS[provider].name
     return OracleError(

@@ -72,7 +72,9 @@ def forget(provider: str, config: Config) -> None:
 
 
 def _path(provider: str, config: Config) -> Path:
-    name = f"{provider}@{host(site_url(provider, config))}.json"
+    # An attached browser's account is noted apart, so that our own profile's sign-in outlives it.
+    attached = ".attached" if config.browser.attach else ""
+    name = f"{provider}@{host(site_url(provider, config))}{attached}.json"
     return locations.state_dir() / "sign-ins" / name
 
 

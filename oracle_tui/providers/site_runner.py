@@ -36,8 +36,8 @@ class SiteRunner(AccountManager):
         """Start the browser while the client still packs. A job reports any failure."""
         with suppress(OracleError, *BROWSER_ERRORS):
             config = load_config()
-            if any(sign_ins.load(site, config) for site in SITES):
-                await self._browser.warm_up()
+            if not config.browser.attach and any(sign_ins.load(site, config) for site in SITES):
+                await self._own.warm_up()
 
     async def ask(self, handle: JobHandle) -> list[Artifact]:
         """Take a job from wherever its delivery stands to its kept answer, then save its files."""
@@ -46,6 +46,8 @@ class SiteRunner(AccountManager):
             raise blockers.signed_out(provider)
         try:
             handle.enter("launching_browser")
+            if self._browser is self._attached:
+                await self._attached.prepare_for(handle)
             return await self._ask(await self._open_job(handle))
         except BROWSER_ERRORS as error:
             await self._close_window(handle.id)
@@ -77,11 +79,11 @@ class SiteRunner(AccountManager):
             )
         if not self._browser.is_headed:
             async with self._between_sends():
-                await self._browser.become_headed()
+                await self._own.become_headed()
         job = await self._open_job(handle)
         job.shown_at = time.monotonic()
         await job.tab.bring_forward()
-        if job.tab.page.url == "about:blank":
+        if job.tab.page.url.startswith("about:blank"):
             with suppress(*BROWSER_ERRORS):  # The window then shows why.
                 await job.tab.page.goto(job.address, wait_until="commit")
 
@@ -93,7 +95,8 @@ class SiteRunner(AccountManager):
     async def close(self) -> None:
         for task in self._putting_back.values():
             task.cancel()
-        await self._browser.close()
+        await self._own.close()
+        await self._attached.close()
         for job_id in list(self._jobs):
             await self.release(job_id)
 

@@ -106,7 +106,7 @@ async def oracle_preflight(context: Context, params: Destination) -> Result:
         if provider in SITES:
             checks.check_sign_in(provider, context)
         details["auth"]["ready"] = True
-        if provider in SITES:
+        if provider in SITES and not config.browser.attach:
             require_browser(config)
         checks.check_writable(JobStore())
     except OracleError as error:
@@ -225,12 +225,14 @@ async def oracle_compare(context: Context, params: Compare) -> Result:
     return Result(reports.as_outside_text(text), details)
 
 
-async def sign_in(context: Context, provider: str) -> str:
-    from oracle_tui.jobs.signing_in import import_sign_in
+async def sign_in(context: Context, provider: str, *, in_a_window: bool = False) -> str:
+    from oracle_tui.jobs.signing_in import import_sign_in, login_instruction, terms_notice
 
-    name = PROVIDERS[provider].name
-    context.progress(f"Importing the {name} sign-in from your browser…")
-    return f"Signed in to {name} as {(await import_sign_in(provider)).name}."
+    name, notice = PROVIDERS[provider].name, terms_notice(provider)
+    step = login_instruction() if in_a_window else f"Taking the {name} sign-in from your browser…"
+    context.progress(f"{step} {notice}".strip())
+    account = await (WorkerClient().login if in_a_window else import_sign_in)(provider)
+    return f"Signed in to {name} as {account.name}. {notice}".strip()
 
 
 async def cancel_job(client: WorkerClient, context: Context, reference: str) -> tuple[Job, str]:

@@ -48,7 +48,7 @@ def check_files(files: list[str], *, required: bool) -> None:
 
 def check_sign_in(provider: str, context: Context) -> None:
     sign_in, name = sign_ins.load(provider, context.config), PROVIDERS[provider].name
-    how = f"/oracle-auth {provider}" if context.pi else f"`oracle-tui auth {provider}`"
+    how = f"`{'/oracle-auth' if context.pi else 'oracle-tui auth'} {provider} --login`"
     if sign_in is None:
         raise OracleError("auth_seed_profile_missing", f"{name} is not signed in.", f"Run {how}.")
     if not sign_in.works:

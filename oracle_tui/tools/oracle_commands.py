@@ -57,9 +57,15 @@ async def follow_up(context: Context, text: str) -> Prompt:
     return _dispatch("oracle-followup", text, request=request, job=parent.id)
 
 
-@command("oracle-auth", f"[{'|'.join(SITES)}] Import the sign-in from your browser", *SITES)
+@command(
+    "oracle-auth",
+    f"[{'|'.join(SITES)}] [--login] Sign in: through a window, or else from your browser",
+    *(f"{site} --login" for site in SITES),
+    *SITES,
+)
 async def sign_in(context: Context, text: str) -> str:
-    return await oracle.sign_in(context, site_id(text or context.config.defaults.provider))
+    provider = site_id(text.replace("--login", "").strip() or context.config.defaults.provider)
+    return await oracle.sign_in(context, provider, in_a_window="--login" in text)
 
 
 @command(

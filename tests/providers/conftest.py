@@ -23,7 +23,7 @@ async def runner(tmp_path_factory):
             patch.delenv(name)
         for name, value in environment.items():
             patch.setenv(name, value)
-        await runner._browser.warm_up()
+        await runner._own.warm_up()
     yield runner
     await runner.close()
     end_processes(home)

@@ -1,48 +1,25 @@
 """With a display the browser is a real window, which keeps out of the way until it is wanted."""
 
 import asyncio
-import shutil
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from oracle_tui.config_files import load_config
 from oracle_tui.providers import sign_ins
 from oracle_tui.providers.site_runner import SiteRunner
-from tests.support.cli import configure
+from tests.support.cli import cli, cli_json, configure
+from tests.support.desktop import IS_AVAILABLE, PROGRAMS, desktop, focused, xdotool
 from tests.support.site_jobs import InProcessJob
 from tests.support.waiting import until, wait_for
 
-pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, ("Xvfb", "openbox", "xdotool", "xev"))),
-    reason="needs Xvfb, openbox, xdotool and xev",
-)
-
-
-def xdotool(*arguments):
-    return subprocess.run(["xdotool", *arguments], capture_output=True, text=True).stdout.strip()
-
-
-def focused():
-    return xdotool("getactivewindow", "getwindowname")
+pytestmark = pytest.mark.skipif(not IS_AVAILABLE, reason=f"needs {', '.join(PROGRAMS)}")
 
 
 @pytest.fixture
-def focus_events(monkeypatch, tmp_path):
-    """A desktop on which the user's own window has the focus. Gives that window's events."""
-    command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
-    processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True)]
-    monkeypatch.setenv("DISPLAY", f":{processes[0].stdout.readline().strip()}")
-    processes.append(subprocess.Popen(["openbox"], stderr=subprocess.DEVNULL))
-    wait_for(lambda: xdotool("get_num_desktops"))
-    events = tmp_path / "events"
-    with events.open("w") as log:
-        processes.append(subprocess.Popen(["xev", "-event", "focus", "-name", "Mine"], stdout=log))
-    wait_for(lambda: xdotool("search", "--name", "Mine", "windowactivate") or focused() == "Mine")
-    yield events
-    for process in reversed(processes):
-        process.terminate()
-        process.communicate()
+def focus_events(tmp_path):
+    with desktop(tmp_path / "events") as events:
+        yield events
 
 
 @pytest.fixture
@@ -91,3 +68,18 @@ async def test_signing_in_by_hand_in_a_plain_window(site, repo, runner):
 
     assert "@" in (await login).name
     assert (await InProcessJob(runner, repo).run()).outcome == "complete"
+
+
+def test_a_check_that_loops_in_the_driven_window_is_taken_in_the_plain_one(
+    site, repo, focus_events
+):
+    site.switch(challenge=True)
+    job = cli_json("ask", "Why?", "--wait", status=3)
+    assert "auth chatgpt --login" in job["needs"]["message"]
+
+    with ThreadPoolExecutor() as pool:
+        login = pool.submit(cli, "auth", "--login")
+        wait_for(lambda: "ChatGPT" in focused())
+        xdotool("key", "ctrl+shift+w")
+    assert "at risk" not in login.result().stderr
+    assert cli_json("wait", job["id"])["status"] == "complete"

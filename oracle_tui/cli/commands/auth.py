@@ -9,7 +9,12 @@ from oracle_tui.cli.output import show, tell
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.client import WorkerClient
-from oracle_tui.jobs.signing_in import LOGIN_INSTRUCTION, import_cookie_file, import_sign_in
+from oracle_tui.jobs.signing_in import (
+    import_cookie_file,
+    import_sign_in,
+    login_instruction,
+    terms_notice,
+)
 from oracle_tui.providers.catalog import PROVIDERS, SITES, site_id
 from oracle_tui.providers.contract import Account
 
@@ -41,11 +46,13 @@ async def _sign_in_or_out(args: Namespace, provider: str) -> Account | None:
     if args.logout:
         await WorkerClient().logout(provider)
         return None
+    if not is_demo() and (notice := terms_notice(provider)):
+        tell(f"{notice}\n")
     if args.cookies_file:
         return await import_cookie_file(provider, args.cookies_file)
     if is_demo() and not (args.browser or args.profile):
         return await WorkerClient().sign_in(provider, demo_cookies(provider))
-    if args.login:
-        tell(LOGIN_INSTRUCTION)
+    if args.login or (load_config().browser.attach and not (args.browser or args.profile)):
+        tell(login_instruction())
         return await WorkerClient().login(provider)
     return await import_sign_in(provider, args.browser, args.profile)

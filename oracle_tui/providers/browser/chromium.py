@@ -219,15 +219,22 @@ class Chromium:
 
 
 async def _new_window(running: Running) -> Page:
-    """A window of its own, since a background tab stops drawing. It opens minimised."""
     spare, running.spare = running.spare, None
     if spare and not spare.is_closed():
         return spare
-    target = {"url": "about:blank", "newWindow": True, "width": 1280, "height": 900}
-    hidden = {"background": True, "windowState": "minimized"} if running.headed else {}
-    async with asyncio.timeout(WINDOW_SECONDS), running.context.expect_page(timeout=0) as opened:
-        await running.session.send("Target.createTarget", target | hidden)
-    return await opened.value
+    page, _ = await open_window(running.context, running.session, "about:blank", running.headed)
+    return page
+
+
+async def open_window(
+    context: BrowserContext, session: CDPSession, url: str, headed: bool
+) -> tuple[Page, str]:
+    """A minimised window and its target's id. A mere background tab would stop drawing."""
+    target = {"url": url, "newWindow": True, "width": 1280, "height": 900}
+    hidden = {"background": True, "windowState": "minimized"} if headed else {}
+    async with asyncio.timeout(WINDOW_SECONDS), context.expect_page(timeout=0) as opened:
+        created = await session.send("Target.createTarget", target | hidden)
+    return await opened.value, created["targetId"]
 
 
 async def _end(process: asyncio.subprocess.Process) -> None:

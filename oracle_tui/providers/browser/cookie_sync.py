@@ -34,7 +34,7 @@ class CookieSync:
         """The saved cookies as we last left them. If the file differs, it is the newer."""
         self._is_stale = False
         self._saving: asyncio.Task[None] | None = None
-        context.on("response", self._after_response)
+        self._follow_rotation()
 
     async def current(self) -> list[Cookie]:
         return sign_in_cookies(await self._context.cookies(), self._url, self._names)
@@ -110,6 +110,9 @@ class CookieSync:
             yield
         finally:
             self._swaps -= 1
+
+    def _follow_rotation(self) -> None:
+        self._context.on("response", self._after_response)
 
     def _after_response(self, response: Response) -> None:
         if response.url.startswith(f"{origin(self._url)}/"):

@@ -14,10 +14,10 @@ PRELOAD = Path(__file__).with_name("driver_preload.cjs")
 CLOSED_MESSAGES = ("browser has been closed", "Connection closed while reading from the driver")
 
 
-async def start_driver() -> Playwright:
+async def start_driver(**variables: str) -> Playwright:
     asyncio.get_running_loop().set_exception_handler(_report_unless_closed)
     quoted_preload = json.dumps(str(PRELOAD), ensure_ascii=False)
-    tuning = {
+    tuning = variables | {
         # Spares it compiling megabytes of JavaScript at each start.
         "NODE_COMPILE_CACHE": str(locations.state_dir() / "driver-cache"),
         # It only relays, so a young heap of Node's usual size would be mostly garbage.

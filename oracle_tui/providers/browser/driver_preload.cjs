@@ -1,31 +1,27 @@
-// Loaded into Playwright's driver before it starts, to ask Chromium for small request bodies only.
-//
-// Playwright has no such option, and gets a copy of each body. When a page uploads a large pack
-// from memory, that copy is longer than a string can be in Node, and the driver crashes.
-// What the page sends to the site is not affected.
+// Loaded into Playwright's driver before it starts, to amend two of its messages with Chromium.
+// Playwright has an option for neither. What a page sends to its site is not affected.
 
-const childProcess = require("node:child_process");
-
-const COMMAND_PIPE = 3;
 const LARGEST_BODY = 1024 * 1024;
+const OWN_TAB = process.env.ORACLE_TUI_OWN_TAB;
+const { parse, stringify } = JSON;
 
-function withBodyLimit(message) {
-  if (!message.includes('"method":"Network.enable"')) return message;
-  try {
-    const { params, ...command } = JSON.parse(message);
-    return JSON.stringify({ ...command, params: { ...params, maxPostDataSize: LARGEST_BODY } });
-  } catch {
-    return message; // A later Playwright may frame its messages otherwise.
-  }
-}
-
-const { spawn } = childProcess;
-childProcess.spawn = (...options) => {
-  const browser = spawn(...options);
-  const pipe = browser.stdio?.[COMMAND_PIPE];
-  if (pipe) {
-    const write = pipe.write.bind(pipe);
-    pipe.write = (message, ...rest) => write(withBodyLimit(message), ...rest);
-  }
-  return browser;
+// Playwright gets a copy of each request's body. When a page uploads a large pack from memory,
+// that copy is longer than a string can be in Node, and the driver crashes.
+JSON.stringify = (message, ...rest) => {
+  if (message?.method !== "Network.enable") return stringify(message, ...rest);
+  const params = { ...message.params, maxPostDataSize: LARGEST_BODY };
+  return stringify({ ...message, params }, ...rest);
 };
+
+// In the user's own browser, Playwright would follow the traffic of every tab, dismiss their
+// dialogs and hang on a frozen one. It lets go at once of a target that has no context.
+if (OWN_TAB) {
+  JSON.parse = (...text) => {
+    const message = parse(...text);
+    if (message?.method === "Target.attachedToTarget" && !message.sessionId) {
+      const { targetInfo } = message.params;
+      if (targetInfo.url !== OWN_TAB) delete targetInfo.browserContextId;
+    }
+    return message;
+  };
+}

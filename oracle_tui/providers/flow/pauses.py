@@ -31,6 +31,9 @@ def with_watch(job: SiteJob, pause: Paused, *, has_display: bool) -> Paused:
     message = pause.message
     if pause.reason == "challenge" and has_display:
         message += " Open the job's browser window and deal with it; the job then goes on."
+        if not job.handle.config.browser.attach:
+            login = f"oracle-tui auth {job.site.provider} --login"
+            message += f" If a check keeps coming back, take it in the plain window of `{login}`."
     elif pause.reason == "challenge":
         message += (
             " There is no display here: retry the job from a desktop or over `ssh -X`, or send it"
@@ -94,7 +97,7 @@ async def _signed_in(job: SiteJob) -> None:
     async for snapshot in tab.watch("editor", "login", "dialog", seconds=inf):
         is_app = snapshot["editor"] and not (snapshot["login"] or snapshot["dialog"])
         if is_app and tab.is_on_site and await tab.cookies.current() != refused:
-            with suppress(Unreadable):
+            with suppress(Unreadable, Paused):
                 if account := await job.site.account():
                     await tab.cookies.confirm(account)
                     return

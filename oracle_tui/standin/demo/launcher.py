@@ -99,12 +99,12 @@ def _sign_in() -> None:
         sign_ins.save(site, config, sign_in)
 
 
-def _settings() -> dict[str, dict[str, str]]:
+def _settings() -> dict[str, dict[str, str | None]]:
     urls = {
         setting: f"http://{account(site).host}:{address(site).port}/"
         for site, setting in URL_SETTINGS.items()
     }
-    return {"browser": urls}
+    return {"browser": {**urls, "attach": None}}
 
 
 def _address_path(site: str) -> Path:

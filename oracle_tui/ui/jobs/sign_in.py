@@ -36,11 +36,14 @@ class Method(NamedTuple):
 DEMO = Method("Sign in to the stand-in site", "The demo has an account of its own.")
 WINDOW = Method(
     "Sign in through a browser window",
-    "Opens a plain window on oracle-tui's own profile. Your everyday browser is left alone.",
+    "Opens a plain window of our own, also for a human check. Your browser is left alone.",
 )
 BROWSER = Method(
     "Import from a browser on this machine",
     "Copies the site's session cookies. Sharing a session can sign that browser out.",
+)
+ATTACHED = Method(
+    "Use the sign-in of your own browser", "browser.attach is set. Sign in there first."
 )
 FILE = Method(
     "Import a cookies file", "A browser's exported cookies.txt or JSON. This also works over SSH."
@@ -74,11 +77,15 @@ class SignInDialog(Dialog[None]):
 
     def body(self) -> ComposeResult:
         yield from (self._list, self._advice)
+        if not self.app.is_demo and any(map(signing_in.terms_notice, SITES)):
+            yield Static(label(signing_in.TERMS, "$text-warning"), classes="prose")
 
     def on_mount(self) -> None:
         methods, best = [WINDOW, BROWSER, FILE], WINDOW if has_display() else FILE
         if self.app.is_demo:
             methods, best = [DEMO, WINDOW], DEMO
+        elif self.app.config.browser.attach:
+            methods, best = [ATTACHED], ATTACHED
         recommended = label("recommended", "$text-success")
         rows = []
         for site in SITES:
@@ -122,8 +129,8 @@ class SignInDialog(Dialog[None]):
             from oracle_tui.cli.demo import demo_cookies
 
             self._wait_for(self._client.sign_in(site, demo_cookies(site)), name, "Signing in…")
-        elif row.method is WINDOW:
-            self._wait_for(self._client.login(site), name, signing_in.LOGIN_INSTRUCTION)
+        elif row.method in (WINDOW, ATTACHED):
+            self._wait_for(self._client.login(site), name, signing_in.login_instruction())
         else:
             await self._import_from_browser(site, name)
 

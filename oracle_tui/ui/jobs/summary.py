@@ -20,7 +20,7 @@ MOST_STATUS_LINES = 8
 BY_HAND = {"export": "export", "finish": "finish"}
 NEXT_STEPS = {
     "sign_in": {"sign_in": "sign in"},
-    "challenge": {"show_browser": "show the browser", **BY_HAND},
+    "challenge": {"show_browser": "show the browser", "sign_in": "use a plain window", **BY_HAND},
     "usage_limit": {"retry": "try now", "second_opinion": "ask another model"},
     "model_unavailable": {"retry": "retry", "second_opinion": "ask another model"},
     "site_changed": {"show_browser": "show the browser", "retry": "retry", **BY_HAND},
