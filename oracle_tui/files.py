@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from oracle_tui.errors import OracleError
+from oracle_tui.text import ENCODING
 
 
 def private_dir(path: Path) -> Path:
@@ -102,7 +103,7 @@ def read_input(name: Path | str, limit: int) -> str:
     is_stdin = name == "-"
     source = sys.stdin.fileno() if is_stdin else name
     try:
-        with open(source, encoding="utf-8-sig", closefd=not is_stdin) as file:
+        with open(source, encoding=ENCODING, closefd=not is_stdin) as file:
             return file.read(limit + 1)
     except UnicodeDecodeError as error:
         raise OracleError(

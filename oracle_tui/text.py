@@ -1,7 +1,12 @@
-"""Text for people: made safe for a terminal, with sizes and times in few characters."""
+"""Text for people: decoded, made safe for a terminal, with sizes and times in few characters."""
 
 import re
 from datetime import UTC, datetime
+
+BOM = "\ufeff"
+"""Never part of a text. Reading drops it, and only an edit of a file that had it puts it back."""
+ENCODING = "utf-8-sig"
+"""For reading any file that a person or an editor may have saved."""
 
 _TERMINAL_CONTROLS = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]"  # colours and cursor moves
@@ -10,6 +15,15 @@ _TERMINAL_CONTROLS = re.compile(
     r"|[\u202a-\u202e\u2066-\u2069]"  # changes of direction, which reorder the rest of the row
 )
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def decoded(content: bytes, errors: str = "replace") -> str:
+    return content.decode(ENCODING, errors)
+
+
+def normalized(text: str) -> str:
+    """`text` with no BOM, and with LF for every kind of line end."""
+    return text.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def printable(text: str) -> str:

@@ -10,12 +10,12 @@ from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import ResolvedQuestion
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.archive import OnProgress, write_pack
-from oracle_tui.pack.attachments import AttachedFile, read_attachments
+from oracle_tui.pack.attachments import AttachedFile, read_attachments, with_clues
 from oracle_tui.pack.manifest import Manifest, Redaction
 from oracle_tui.pack.plan import Plan, plan_pack
 from oracle_tui.pack.secret_check.redaction import redact
 from oracle_tui.pack.tokens import count_tokens
-from oracle_tui.text import without_surrogates
+from oracle_tui.text import normalized, without_surrogates
 
 LONGEST_PROMPT = 2_000_000
 
@@ -83,10 +83,7 @@ def _plan(resolved: ResolvedQuestion, prompt: str, attached: list[AttachedFile])
         return plan
     from oracle_tui.pack.budget import within_budget
 
-    # The end of an attached log holds the stack trace, which names the files that matter.
-    ends = (file.content[-8000:] for file in attached if b"\0" not in file.content)
-    clues = "\n".join([prompt, *(end.decode(errors="replace") for end in ends)])
-    return within_budget(plan, clues, resolved.narrowing.budget)
+    return within_budget(plan, with_clues(prompt, attached), resolved.narrowing.budget)
 
 
 def _checked_prompt(prompt: str) -> str:
@@ -97,7 +94,7 @@ def _checked_prompt(prompt: str) -> str:
             f"The prompt is longer than {LONGEST_PROMPT:,} characters.",
             "Put the bulk in a file, and attach that.",
         )
-    text = without_surrogates(prompt).removeprefix("\ufeff").replace("\r\n", "\n")
+    text = normalized(without_surrogates(prompt))
     if not text.strip():
         raise OracleError("prompt_required", "The prompt is empty.", "Say what you want to know.")
     if "\0" in text:

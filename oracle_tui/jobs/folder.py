@@ -12,7 +12,7 @@ from oracle_tui.jobs.job import Job
 from oracle_tui.locations import prompt_text
 from oracle_tui.pack.manifest import Manifest
 from oracle_tui.providers.contract import Artifact
-from oracle_tui.text import now, printable
+from oracle_tui.text import decoded, now, printable
 
 JOB_FILE = "job.json"
 PROMPT = "prompt.md"
@@ -148,4 +148,4 @@ def _read_json(path: Path, kind: type[T]) -> T:
 
 
 def _read_text(path: Path) -> str:
-    return path.read_bytes().decode(errors="replace")
+    return decoded(path.read_bytes())

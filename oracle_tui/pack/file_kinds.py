@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache
 
+from oracle_tui.text import decoded
+
 OPAQUE = "archive, document or database"
 DATA = "untracked data"
-UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 BUNDLE_START = "# Project files, packed by oracle-tui"
 """The first line of a Markdown pack, which is no prose of the project."""
 
@@ -78,12 +79,11 @@ def is_opaque(path: str) -> bool:
 
 
 def is_binary(path: str) -> bool:
-    return not (is_code(path) or is_text(_start(path, 8192)))
+    return not is_text(_start(path, 8192))
 
 
 def is_text(content: bytes) -> bool:
-    is_utf16 = content.startswith(UTF16_MARKS)
-    return not _OPAQUE_START.match(content) and (is_utf16 or b"\0" not in content)
+    return b"\0" not in content and not _OPAQUE_START.match(content)
 
 
 def is_data(path: str, size: int, tracked_endings: Collection[str]) -> bool:
@@ -103,7 +103,7 @@ def is_data(path: str, size: int, tracked_endings: Collection[str]) -> bool:
     content = _start(path, _LARGEST_SETTINGS)
     if b"\0" in content or content.startswith(BUNDLE_START.encode()):
         return True
-    return kind != "ipynb" and _holds_records(content.decode("utf-8-sig", "replace"), kind)
+    return kind != "ipynb" and _holds_records(decoded(content), kind)
 
 
 def _holds_records(text: str, kind: str) -> bool:

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from oracle_tui.pack.project_folder import enclosing_folders
+from oracle_tui.text import ENCODING
 
 GENERATED = "generated or bulky"
 
@@ -84,7 +85,7 @@ def enclosing_rules(top: Path) -> list[str]:
 def _ignore_lines(folder: Path) -> Iterator[str]:
     for path in (folder / ".git/info/exclude", folder / ".gitignore"):
         if os.access(path, os.R_OK) and path.is_file():
-            lines = path.read_text("utf-8-sig", "surrogateescape").split("\n")
+            lines = path.read_text(ENCODING, "surrogateescape").split("\n")
             yield from (line.rstrip() for line in lines if line.strip() and line[0] != "#")
 
 

@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from oracle_tui.pack.file_kinds import BUNDLE_START, UTF16_MARKS, ending
+from oracle_tui.pack.file_kinds import BUNDLE_START, ending
+from oracle_tui.text import decoded
 
 _SECTION = re.compile(rb"^## (.+)\n\n(`{3,})\w*\n", re.MULTILINE)
 _BACKTICKS = re.compile(rb"```+")
@@ -15,8 +16,7 @@ OPENING = f"{BUNDLE_START}\n\nEach file follows whole, under its path.\n\n".enco
 def section(path: str, content: bytes) -> bytes:
     """One file, in a fence that nothing in it can close."""
     if not content.isascii():
-        encoding = "utf-16" if content.startswith(UTF16_MARKS) else "utf-8-sig"
-        content = content.decode(encoding, "replace").encode()
+        content = decoded(content).encode()
     longest = max(map(len, _BACKTICKS.findall(content))) if b"```" in content else 2
     fence, kind = b"`" * (longest + 1), ending(path)
     language = kind.encode() if kind.isascii() and kind.isalnum() else b""

@@ -1,7 +1,6 @@
 """Keeping fewer files than the paths hold: by name, by content, by change or by the question."""
 
 import os
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from msgspec import Struct
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.scope import Glob, Scope, as_glob
+from oracle_tui.text import BOM
 
 DEFAULT_BUDGET = 100_000
 _CHUNK = 8 * 1024 * 1024
@@ -78,7 +78,7 @@ def content_test(project: Path, expressions: Iterable[str]) -> Callable[[str], b
                 while chunk := file.read(_CHUNK) + file.readline(_CHUNK):
                     if b"\0" in chunk:
                         break
-                    text = chunk.replace(b"\r\n", b"\n").removeprefix(BOM_UTF8)
+                    text = chunk.replace(b"\r\n", b"\n").removeprefix(BOM.encode())
                     if any(search(text) for search in searches):
                         return True
         except OSError:

@@ -19,6 +19,7 @@ from oracle_tui.pack.project_folder import GIT_DATA, private_folders
 from oracle_tui.pack.scope import Scope, lineage
 from oracle_tui.pack.secret_check.file_names import is_secret
 from oracle_tui.pack.secret_check.renamed_files import renamed_secrets
+from oracle_tui.text import ENCODING
 
 IGNORED = "ignored by git"
 NOT_CHOSEN = "not among the chosen files"
@@ -62,7 +63,7 @@ class Screening:
         notes = self._inventory.files.intersection(ALWAYS_PACKED)
         work = Path(self._root, WORK_NOTES[1])
         if work.is_file() and os.access(work, os.R_OK):
-            text = work.read_text("utf-8-sig", "replace").lstrip()
+            text = work.read_text(ENCODING, "replace").lstrip()
             if _ENDED.search(text.partition("\n---")[0]):
                 notes -= set(WORK_NOTES)
         for path in notes:

@@ -3,12 +3,19 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from oracle_tui import locations
 from oracle_tui.files import private_dir, write_atomically
+from oracle_tui.text import ENCODING
+from oracle_tui.workbench.folder import Workbench
 
 # One thread keeps the writes in order, and Python finishes them before it exits.
 _writer = ThreadPoolExecutor(max_workers=1)
+
+Value = TypeVar("Value")
 
 
 class Draft:
@@ -25,6 +32,16 @@ class Draft:
             self._waiting.cancel()
         self._waiting = _writer.submit(self._write, text)
 
+    def read_as(self, kind: type[Value]) -> Value | None:
+        try:
+            return msgspec.json.decode(self.read(), type=kind)
+        except msgspec.DecodeError:
+            return None
+
+    def save_as_json(self, value: object) -> None:
+        """None deletes the draft."""
+        self.save("" if value is None else msgspec.json.encode(value).decode())
+
     def flush(self) -> None:
         """Wait for the last save, and raise its error if it failed."""
         if self._waiting:
@@ -33,7 +50,7 @@ class Draft:
     def _read(self) -> str:
         if not self.path.exists():
             return ""
-        return self.path.read_text(encoding="utf-8-sig", errors="replace")
+        return self.path.read_text(encoding=ENCODING, errors="replace")
 
     def _write(self, text: str) -> None:
         if text:
@@ -41,6 +58,18 @@ class Draft:
             write_atomically(self.path, text)
         else:
             self.path.unlink(missing_ok=True)
+
+
+class UnsavedEdit(msgspec.Struct):
+    base: str
+    """The file as it was when the edit began."""
+    text: str
+    version: int = 1
+
+
+def edit_draft(bench: Workbench, name: str) -> Draft:
+    """Holds an `UnsavedEdit` of a workbench file."""
+    return Draft(bench.state_dir / "drafts" / f"{name.replace('/', '%')}.json")
 
 
 def question_draft(project: Path, purpose: str) -> Draft:

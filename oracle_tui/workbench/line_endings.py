@@ -4,12 +4,9 @@ import re
 from collections import Counter
 from difflib import SequenceMatcher
 
-BOM = "\ufeff"
+from oracle_tui.text import BOM, normalized
+
 _ENDING = re.compile(r"\r\n|\r|\n")
-
-
-def normalized(saved: str) -> str:
-    return saved.removeprefix(BOM).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def in_style_of(saved: str, text: str) -> str:

@@ -9,7 +9,7 @@ import msgspec
 
 from oracle_tui.errors import OracleError
 from oracle_tui.files import write_atomically
-from oracle_tui.text import count, one_line, without_surrogates
+from oracle_tui.text import count, normalized, one_line, without_surrogates
 from oracle_tui.workbench import discoveries
 from oracle_tui.workbench.folder import (
     DISCOVERIES,
@@ -20,7 +20,6 @@ from oracle_tui.workbench.folder import (
     PROPOSALS,
     Workbench,
 )
-from oracle_tui.workbench.line_endings import normalized
 from oracle_tui.workbench.merging import diff, merge
 from oracle_tui.workbench.outline import as_section_body, with_block
 from oracle_tui.workbench.text import require_text, timestamp

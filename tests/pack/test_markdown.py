@@ -22,14 +22,14 @@ def test_no_content_can_leave_its_block(files):
 
 def test_a_markdown_pack_is_utf8_text_without_secrets(repo, tmp_path, pack):
     key = f"key = '{github_token(1)}'\n"
-    files = {"bom.txt": "\ufeffé", "wide.txt": key.encode("utf-16"), "logo.png": b"\x89PNG\0"}
+    files = {"bom.txt": "\ufeffé", "key.py": key, "logo.png": b"\x89PNG\0"}
     write_files(repo, files | {"old.txt": b"caf\xe9\n"})
     (repo / "link").symlink_to("README.md")
     git(repo, "add", "-A")
     packed = pack(repo, output="pack.md")
     text = (tmp_path / "pack.md").read_text()
     assert packed.members["bom.txt"] == "é\n".encode()
-    assert b"key = '[REDACTED:github-token]" in packed.members["wide.txt"]
+    assert b"key = '[REDACTED:github-token]" in packed.members["key.py"]
     assert packed.left_out == {"logo.png": "not text"} and "logo.png (not text)" in packed.readme
     assert "## link\n\nA symbolic link to 'README.md'." in text
 

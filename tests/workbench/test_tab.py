@@ -11,9 +11,9 @@ from textual.widgets import Input, TextArea
 from oracle_tui.guard.judge import judge_command
 from oracle_tui.guard.record import record_block
 from oracle_tui.guard.rescue import save_work
+from oracle_tui.ui.drafts import edit_draft
 from oracle_tui.workbench.artifacts import save_artifact
 from oracle_tui.workbench.discoveries import add_discovery, read_discoveries
-from oracle_tui.workbench.drafts import read_draft
 from oracle_tui.workbench.folder import GOAL, PROJECT_MEMORY, WORK
 from oracle_tui.workbench.memory import propose
 from oracle_tui.workbench.subagents.runs import SubagentRun, recorded, save_run
@@ -162,7 +162,7 @@ async def test_a_change_on_disk_during_an_edit_offers_both(repo, bench, keys, sa
             await sees(pilot, absent=["Your changes", "changed on disk"])
         await until(lambda: bench.read(PROJECT_MEMORY) == saved)
     assert bench.read_as_saved(PROJECT_MEMORY) == "\ufeff" + saved.replace("\n", "\r\n")
-    assert read_draft(bench, PROJECT_MEMORY) is None
+    assert not edit_draft(bench, PROJECT_MEMORY).path.exists()
 
 
 async def test_unsaved_text_survives_quitting(repo, bench):

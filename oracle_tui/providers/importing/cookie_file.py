@@ -12,7 +12,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.cookies import NO_EXPIRY
 from oracle_tui.providers.links import host
 from oracle_tui.providers.sign_ins import Cookie
-from oracle_tui.text import size
+from oracle_tui.text import ENCODING, size
 
 LARGEST_FILE = 20 * 1024 * 1024
 HTTP_ONLY = "#HttpOnly_"
@@ -35,7 +35,7 @@ class Entry(msgspec.Struct):
 
 
 def read_cookie_file(path: Path) -> list[Cookie]:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with path.open(encoding=ENCODING, errors="replace") as file:
         text = file.read(LARGEST_FILE + 1)
     try:
         if len(text) > LARGEST_FILE:

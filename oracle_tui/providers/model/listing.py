@@ -9,7 +9,7 @@ from pathlib import Path
 
 from oracle_tui.pack.formats import read_pack
 from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README, Manifest
-from oracle_tui.text import fenced
+from oracle_tui.text import decoded, fenced
 
 _GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml)?|\.min\.(?:js|css)|\.(?:map|svg|sum|snap))$")
 _WORD = re.compile(r"[\w.@+/-]+")
@@ -85,6 +85,6 @@ def _ranking(
 
 
 def _section(path: str, content: bytes) -> str:
-    text = content.decode("utf-8-sig", errors="replace").removesuffix("\n")
+    text = decoded(content).removesuffix("\n")
     name = path.encode(errors="replace").decode().replace("\n", "\\n")
     return f"## {name}\n{fenced(text)}\n\n"

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from textual.content import Content
 
 from oracle_tui.errors import OracleError
-from oracle_tui.pack.attachments import picture_type, read_attachments
+from oracle_tui.pack.attachments import AttachedFile, read_attachments
+from oracle_tui.pack.file_kinds import is_text
 from oracle_tui.pack.manifest import Redaction
 from oracle_tui.pack.tokens import count_tokens
 from oracle_tui.text import one_line, rounded, size
@@ -23,7 +24,7 @@ ADVICE = "A log, a picture or any other file. Type its path, or drop it here."
 
 class _Checked(NamedTuple):
     amount: str
-    redacted: list[Redaction]
+    file: AttachedFile
 
 
 class Attachments:
@@ -39,7 +40,11 @@ class Attachments:
 
     @property
     def redacted(self) -> list[Redaction]:
-        return [found for checked in self._checked.values() for found in checked.redacted]
+        return [found for checked in self._checked.values() for found in checked.file.redacted]
+
+    @property
+    def files(self) -> list[AttachedFile]:
+        return [checked.file for checked in self._checked.values()]
 
     def line(self) -> Content:
         names = (
@@ -78,6 +83,6 @@ class Attachments:
         """The others are read too, so that one too many is refused now."""
         others = [other for other in self._checked if other != path]
         file = read_attachments(self._project, [*others, path], self.secrets)[-1]
-        if b"\0" in file.content or picture_type(file.content):
-            return _Checked(size(len(file.content)), file.redacted)
-        return _Checked(f"{rounded(count_tokens(file.content))} tokens", file.redacted)
+        if not is_text(file.content):
+            return _Checked(size(len(file.content)), file)
+        return _Checked(f"{rounded(count_tokens(file.content))} tokens", file)

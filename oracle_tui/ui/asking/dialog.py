@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-import msgspec
 from msgspec import Struct, structs
 from textual.app import ComposeResult
 from textual.content import Content
@@ -16,6 +15,7 @@ from oracle_tui.jobs.council import target_of
 from oracle_tui.jobs.export import bundle_job
 from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import Question, resolve, still_there
+from oracle_tui.pack.attachments import with_clues
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.text import printable
 from oracle_tui.ui.actions import Action, actions
@@ -49,9 +49,7 @@ class AskDialog(Dialog[Job]):
         "ask",
         Action("send", "ctrl+s,ctrl+enter,f2", "Pack the files and send", "send", priority=True),
         Action("switch", "tab", "Between question and files", "files", "app.focus_next"),
-        Action(
-            "auto", "ctrl+r,f5", "Tick the files that the question needs", "auto", priority=True
-        ),
+        Action("auto", "ctrl+r,f5", "Tick what the question needs", "auto", priority=True),
         Action("attach", "ctrl+o,f6", "Attach a log or a picture", "attach", priority=True),
         Action("target", "ctrl+t,f3", "Choose the provider and model", priority=True),
         Action("also", "ctrl+n,f8", "Ask a further model too, or take one out", priority=True),
@@ -121,7 +119,7 @@ class AskDialog(Dialog[Job]):
 
     @foreground
     async def action_auto(self) -> None:
-        await self._chooser.choose_for(self._prompt.text)
+        await self._chooser.choose_for(with_clues(self._prompt.text, self._attachments.files))
 
     @foreground
     async def action_attach(self) -> None:
@@ -209,9 +207,7 @@ class AskDialog(Dialog[Job]):
         )
 
     def _unsent_files(self) -> UnsentFiles:
-        try:
-            kept = msgspec.json.decode(self._files_draft.read(), type=UnsentFiles)
-        except msgspec.DecodeError:
+        if not (kept := self._files_draft.read_as(UnsentFiles)):
             return self._default_files
         paths = still_there(self._question.project, kept.chosen.paths)
         return structs.replace(kept, chosen=structs.replace(kept.chosen, paths=paths))
@@ -246,8 +242,7 @@ class AskDialog(Dialog[Job]):
         )
         if files != self._kept:
             self._kept, self._failure = files, None
-            is_default = files == self._default_files
-            self._files_draft.save("" if is_default else msgspec.json.encode(files).decode())
+            self._files_draft.save_as_json(None if files == self._default_files else files)
         self._show_status()
 
     def _set_sending(self, is_sending: bool) -> None:

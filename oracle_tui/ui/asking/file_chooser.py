@@ -56,8 +56,8 @@ class FileChooser(Vertical):
         Action("filter", "slash", "Find files by a few letters of their path", "find"),
         Action("to_list", "down,enter", "From the filter to the files it found", priority=True),
         Action("whole_tree", "escape", "Back to the whole tree", "tree"),
-        Action("more", "plus,equals_sign", "Choose again with twice the tokens", "more", "rank(2)"),
-        Action("fewer", "minus", "Choose again with half the tokens", "fewer", "rank(0.5)"),
+        Action("more", "plus,equals_sign", "Choose again with twice the tokens", run="rank(2)"),
+        Action("fewer", "minus", "Choose again with half the tokens", run="rank(0.5)"),
         Action("only_since", "s", "Send only what changed since the last question"),
         Action("base", "b", "Choose what the changes are compared with", "base"),
     )
@@ -129,7 +129,7 @@ class FileChooser(Vertical):
             "whole_tree": self.files.is_flat or self._filter.display,
             "rank": self._ranked_for is not None,
             "only_since": self.changed_since is not None,
-            "base": bool(self._whole and self._whole.history),
+            "base": (self._project / ".git").exists(),
         }.get(action, self.files.picks is not None)
 
     @foreground
@@ -269,9 +269,10 @@ class FileChooser(Vertical):
             )
             title = f"{count(len(self.plan.files), 'file')} · {tokens} tokens"
         self.border_title = label(title)
+        more, fewer = self.app.key("files.more"), self.app.key("files.fewer")
         is_filtered = self._filter.display and self.files.is_flat
         self.border_subtitle = dotted(
             f"{len(self.files.items):,} found" if is_filtered else None,
-            self._ranked_for and f"the best within {rounded(self.budget)}",
+            self._ranked_for and f"the best within {rounded(self.budget)} ({more} or {fewer})",
             self.chosen.base and f"against {one_line(self.chosen.base, 24)}",
         )

@@ -12,7 +12,7 @@ from oracle_tui.ui.asking.file_scan import FileScan
 from oracle_tui.ui.asking.picks import FileNode, Picks
 from oracle_tui.ui.asking.question_box import path_label
 from oracle_tui.ui.themes import MUTED
-from oracle_tui.ui.widgets.labels import checkbox, hint, label, spread
+from oracle_tui.ui.widgets.labels import checkbox, dotted, hint, label, spread
 from oracle_tui.ui.widgets.line_list import LineList
 from oracle_tui.ui.window import Window
 from oracle_tui.ui.workers import foreground
@@ -121,13 +121,12 @@ class FileTree(LineList[FileNode]):
             self.set_items(list(self.picks.root.visible()), node)
 
     def _row(self, node: FileNode, width: int) -> Content:
-        note = _amount(node)
-        if node.picked and (secrets := self._scan.redacted.get(node.path)):
-            note = label(f"{len(secrets):,} redacted ", "$text-warning") + note
-        elif remark := self.remarks.get(node.path):
-            room = max(width // 3, width - len(node.name) - 18)
-            note = label(f"{one_line(remark, min(room, width // 2))} ", "$text-accent") + note
-        note = note.truncate(width * 2 // 3, ellipsis=True)
+        secrets = self._scan.redacted.get(node.path) if node.picked else None
+        remark = dotted(
+            label(f"{len(secrets):,} redacted", "$text-warning") if secrets else None,
+            label(one_line(self.remarks.get(node.path, "")), "$text-accent"),
+        ).truncate(width * 2 // 5, ellipsis=True, pad=self.is_flat and node.path in self.remarks)
+        note = (remark + " " if remark else remark) + _amount(node)
         style, mark = "" if node.picked else MUTED, label(" ±" * node.is_changed, "$text-warning")
         if self.is_flat:
             name = path_label(node.path, width - note.cell_length - mark.cell_length - 5, style)

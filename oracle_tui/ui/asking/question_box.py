@@ -25,7 +25,7 @@ class QuestionBox(TextArea):
     BINDINGS = actions(
         "mention",
         Action("complete", "tab", "Write this path, and tick its file", "complete", priority=True),
-        Action("next", "down,ctrl+n", "Next path", run="offer(1)", priority=True),
+        Action("next", "down", "Next path", run="offer(1)", priority=True),
         Action("previous", "up", "Previous path", run="offer(-1)", priority=True),
         Action("hide", "escape", "Hide the paths", run="hide_offers", priority=True),
     )

@@ -57,7 +57,8 @@ def _facts(plan: Plan, chooser: FileChooser, is_review: bool) -> Iterator[Conten
 
 def _secrets(redacted: Sequence[Redaction]) -> Content:
     """`3 secrets will be redacted: a.py:1, a.py:9, …`"""
-    places = [one_line(f"{found.path}:{found.line}") for found in redacted[:PLACES_NAMED]]
+    named = redacted[:PLACES_NAMED]
+    places = [f"{one_line(it.path.rpartition('/')[2], 30)}:{it.line}" for it in named]
     if len(redacted) > PLACES_NAMED:
         places.append("…")
     text = f"{count(len(redacted), 'secret')} will be redacted: {', '.join(places)}"

@@ -6,7 +6,7 @@ from pathlib import Path
 import aiofiles
 from textual.app import ComposeResult
 
-from oracle_tui.text import fenced, size
+from oracle_tui.text import decoded, fenced, size
 from oracle_tui.ui import desktop
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
@@ -42,7 +42,7 @@ class FilePreview(Dialog[None]):
             return
         if total > len(content):
             view.note(f"The first {size(len(content))} of {size(total)}.", "$text-warning")
-        text = content.decode("utf-8-sig", errors="replace")
+        text = decoded(content)
         if self._path.suffix.lower() != ".md":
             text = fenced(text.removesuffix("\n"), re.sub(r"\W", "", self._path.suffix))
         view.add(text)

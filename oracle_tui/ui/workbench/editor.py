@@ -12,11 +12,11 @@ from oracle_tui.errors import OracleError
 from oracle_tui.text import printable
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.dialogs.dialog import Dialog
+from oracle_tui.ui.drafts import UnsavedEdit, edit_draft
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import label
 from oracle_tui.ui.workbench.diff_dialogs import EditConflict
 from oracle_tui.ui.workers import background, foreground
-from oracle_tui.workbench.drafts import Draft, keep_draft, read_draft
 from oracle_tui.workbench.folder import Workbench, display_path
 from oracle_tui.workbench.merging import merge
 
@@ -38,7 +38,8 @@ class Editor(Dialog[None]):
         self._bench, self._file, self._line = bench, name, line
         self._files_changed = files_changed
         self._on_disk = self._read()
-        draft = read_draft(bench, name) or Draft(self._on_disk, self._on_disk)
+        self._draft = edit_draft(bench, name)
+        draft = self._draft.read_as(UnsavedEdit) or UnsavedEdit(self._on_disk, self._on_disk)
         self._base = draft.base
         """The version of the file that the text was made from."""
         self._timer: Timer | None = None
@@ -142,7 +143,9 @@ class Editor(Dialog[None]):
         area.move_cursor(area.clamp_visitable(cursor))
 
     def _keep_draft(self) -> None:
-        keep_draft(self._bench, self._file, Draft(self._base, self._area.text))
+        text = self._area.text
+        self._draft.save_as_json(None if text == self._base else UnsavedEdit(self._base, text))
+        self._draft.flush()
 
     def _show_state(self) -> None:
         if self._on_disk != self._base:

@@ -11,13 +11,13 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.guard.record import Blocked, blocked_commands
 from oracle_tui.guard.rescue import Rescue, list_rescues
 from oracle_tui.text import count, one_line, time_since
+from oracle_tui.ui.drafts import edit_draft
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, heading, hint, label, spread
 from oracle_tui.ui.window import Window
 from oracle_tui.workbench import folder
 from oracle_tui.workbench.artifacts import artifact_names
 from oracle_tui.workbench.discoveries import Discovery, read_discoveries
-from oracle_tui.workbench.drafts import read_draft
 from oracle_tui.workbench.folder import GOAL, WORK, Workbench
 from oracle_tui.workbench.memory import Proposal, waiting_proposals
 from oracle_tui.workbench.outline import Item
@@ -140,7 +140,11 @@ def _runs(bench: Workbench) -> Iterator[WorkbenchRow]:
 
 def _files(bench: Workbench) -> Iterator[WorkbenchRow]:
     for name in (GOAL, WORK, *MEMORY_FILES):
-        if name == folder.PROJECT_MEMORY or (bench.root / name).exists() or read_draft(bench, name):
+        if (
+            name == folder.PROJECT_MEMORY
+            or (bench.root / name).exists()
+            or edit_draft(bench, name).path.exists()
+        ):
             yield _file(bench, name)
 
 
@@ -149,7 +153,7 @@ def _artifacts(bench: Workbench) -> Iterator[WorkbenchRow]:
 
 
 def _file(bench: Workbench, name: str) -> WorkbenchRow:
-    state, aside = ("waiting", "unsaved") if read_draft(bench, name) else ("", "")
+    state, aside = ("waiting", "unsaved") if edit_draft(bench, name).path.exists() else ("", "")
     return WorkbenchRow(name, PurePath(name).name, None, state, aside, name)
 
 
