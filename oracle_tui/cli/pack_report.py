@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from oracle_tui.pack.manifest import SECRET, Manifest
+from oracle_tui.providers.estimate import Estimate
 from oracle_tui.text import count, size, spelled_out
 
 LISTED = 12
@@ -59,6 +60,19 @@ def warnings_of(manifest: Manifest) -> Iterator[str]:
         yield f"Redacted {len(manifest.redacted) - LISTED:,} more; the job's pack.json lists them."
     if unsent := [(entry.path, entry.reason) for entry in manifest.changes_left_out]:
         yield _table("Pending changes left out", unsent, "the job's pack.json")
+
+
+def estimate_text(estimate: Estimate) -> str:
+    """What a pi model would get of the pack, and at what price."""
+    sections = {
+        "Fits, the best first": estimate.fitting if estimate.too_large else [],
+        "Does not fit": estimate.too_large,
+        "Not text": estimate.not_text,
+    }
+    tables = [
+        _table(title, [(path, "") for path in paths]) for title, paths in sections.items() if paths
+    ]
+    return "\n\n".join([estimate.summary, *tables, *estimate.warnings])
 
 
 def _table(title: str, rows: list[tuple[str, str]], whole: str = "--json") -> str:

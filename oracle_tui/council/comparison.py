@@ -150,6 +150,7 @@ async def _ask(
     """The model's full name, its reply and the cost."""
     from oracle_tui.pi.messages import user_message
     from oracle_tui.pi.models import pi_with_model
+    from oracle_tui.providers.model.listing import room_taken
     from oracle_tui.providers.model.reply import why_unfinished
     from oracle_tui.providers.model.request import room_in
 
@@ -158,7 +159,8 @@ async def _ask(
             on_text(text)
 
     async with pi_with_model(job.project, name, "Name one of `pi --list-models`.") as (pi, model):
-        if (length := len(request.encode())) > room_in(model):
+        if room_taken(request) > room_in(model):
+            length = len(request.encode())
             raise OracleError(
                 "model_context_too_small",
                 f"The answers, {size(length)} in all, do not fit the window of {model.name}.",

@@ -87,12 +87,7 @@ class StoredJobHandle:
             self.config = load_config()
 
     def earlier_turns(self) -> list[tuple[str, str]]:
-        folders = [
-            self.store.folder(job.id)
-            for job in reversed(self.store.jobs(self.project))
-            if job.thread_id == self.job.thread_id and job.status == "complete"
-        ]
-        return [(folder.read_prompt(), folder.read_response()) for folder in folders]
+        return self.store.turns(self.project, self.job.thread_id)
 
     def log(self, line: str) -> None:
         self.store.log(self.id, line)

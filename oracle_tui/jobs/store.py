@@ -55,6 +55,15 @@ class JobStore:
         """The members of the job's council, or just the job."""
         return groups(self.jobs(job.project)).get(job.group_id, [job])
 
+    def turns(self, project: Path, thread_id: str) -> list[tuple[str, str]]:
+        """A thread's questions and answers so far, oldest first."""
+        folders = [
+            self.folder(job.id)
+            for job in reversed(self.jobs(project))
+            if job.thread_id == thread_id and job.status == "complete"
+        ]
+        return [(folder.read_prompt(), folder.read_response()) for folder in folders]
+
     def ids(self) -> list[str]:
         names = os.listdir(self.root) if self.root.is_dir() else []  # noqa: PTH208 (3x faster)
         return [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]

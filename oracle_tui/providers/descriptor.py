@@ -85,6 +85,8 @@ class Provider(Struct, frozen=True, kw_only=True):
     can be collected later. Any other provider is sent the whole thread as text, each time."""
     runner: str = "oracle_tui.providers.site_runner:SiteRunner"
     """The `Runner` class, as `module:name`. Only the worker imports it."""
+    estimator: str = ""
+    """Its `estimate.Estimator`, in the same form, if what a question takes can be told before."""
     jobs_at_a_time: int = 32
     archive_format: ArchiveFormat = "tar.zst"
     archive_limit_mib: int = 250

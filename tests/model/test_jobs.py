@@ -86,6 +86,17 @@ def test_a_busy_provider_is_asked_again_and_a_long_prompt_is_shortened(repo, mod
     assert job["status"] == "complete" and "did not fit" in job["warnings"][0]
 
 
+def test_a_dry_run_tells_what_fits_and_what_it_costs(repo, model):
+    write_files(repo, {"src/huge.py": "x = 1\n" * 100_000})
+    options = "--model", "anth/big", "--dry-run"
+    [estimate] = cli_json("ask", "Why?", *options)["estimates"]
+    assert "src/app.py" in estimate["fitting"] and "src/huge.py" in estimate["tooLarge"]
+    assert estimate["costUsd"] == pytest.approx(estimate["tokens"] * 3 / 1e6)
+    assert "Does not fit\n  src/huge.py" in cli("ask", "Why?", *options).stdout
+    refused = cli_json("ask", "Why?", "--model", "anth/bgi", "--dry-run", status=1)
+    assert refused["error"]["code"] == "model_not_found" and not model.requests
+
+
 def test_a_mistyped_model_is_never_called(model):
     job = ask("Why?", "--model", "chat/bgi", status=1)
     assert "chat/big" in job["error"] and model.requests == []

@@ -67,6 +67,12 @@ def test_a_leading_file_brings_its_test_its_imports_and_what_changes_with_it(sho
     assert files["shop/part7.py"] == "often changes with shop/cart.py"
 
 
+def test_a_review_puts_every_pending_change_first(shop):
+    write_files(shop, {"docs/new.md": "Hello\n", "shop/part9.py": "x = 2\n"})
+    files = ranked(shop, "Review my changes. Does add_item in cart.py still work?")
+    assert {*[*files][:2]} == {"docs/new.md", "shop/part9.py"}
+
+
 def test_history_and_pending_changes_count(shop):
     write_files(shop, {"shop/part4.py": "x = 1\n"})
     git(shop, "commit", "-qam", "Retry the webhook")

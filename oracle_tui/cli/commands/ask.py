@@ -11,7 +11,7 @@ from oracle_tui.cli.commands.export import hand_over
 from oracle_tui.cli.jobs import exit_status, show_answer, show_job, wait_for_all
 from oracle_tui.cli.output import print_text, progress_bar, show, tell
 from oracle_tui.cli.pack_options import add_pack_options, chosen_paths, narrowing
-from oracle_tui.cli.pack_report import pack_json, pack_text, warnings_of
+from oracle_tui.cli.pack_report import estimate_text, pack_json, pack_text, warnings_of
 from oracle_tui.cli.piped import read_piped
 from oracle_tui.errors import OracleError
 from oracle_tui.files import read_input
@@ -157,6 +157,8 @@ def _attachments(args: Namespace, scratch: Path) -> list[str]:
 
 
 def _dry_run(args: Namespace, question: Question, scratch: Path) -> int:
+    from oracle_tui.jobs.estimate import estimate_packed
+
     resolved, *_ = members = resolve_members(question, JobStore())
     contents = plan_contents(resolved)
     with progress_bar() as on_progress:
@@ -168,9 +170,8 @@ def _dry_run(args: Namespace, question: Question, scratch: Path) -> int:
     document["attachments"] = [{"name": name, "bytes": n} for name, n in attached.items()]
     if args.also:
         document["also"] = [member.selection for member in members[1:]]
-    show(
-        args,
-        document,
-        f"{pack_text(manifest, attached)}\n\nNothing was sent. It would go to {destination}.",
-    )
+    if estimates := asyncio.run(estimate_packed(members, contents, archive, manifest)):
+        document["estimates"] = estimates
+    parts = [pack_text(manifest, attached), *map(estimate_text, estimates)]
+    show(args, document, "\n\n".join([*parts, f"Nothing was sent. It would go to {destination}."]))
     return 0

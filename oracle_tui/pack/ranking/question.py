@@ -23,6 +23,10 @@ _COMPOUND = re.compile(rb"[A-Za-z]_+[A-Za-z]|[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z]{2
 _NOT_ENGLISH = re.compile(r"(?=([\u3040-\u9fff]{2}))|\b((?=\w*[^\0-\x7f])[^\W\u3040-\u9fff]{3,})")
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z]+[,.?]?(?!\S)")
 _TEMPLATE = re.compile(r"<!--.{0,1000}?-->|^\s*[-*] \[[ xX]\].*?$", re.DOTALL | re.MULTILINE)
+_ABOUT_CHANGES = re.compile(
+    r"(?i)^\W*(?:please )?review\b|\b(?:my|these|this|pending|uncommitted|staged) "
+    r"(?:\w+ )?(?:changes?|edits|diff|patch|branch)\b"
+)
 _SMALL_WORDS = frozenset(
     """
     about after also am an and any are as at be because been before being but by can could did do
@@ -40,6 +44,7 @@ class Question:
             text = f"{text[: _LONGEST_QUESTION // 2]}\n{text[-_LONGEST_QUESTION // 2 :]}"
         self.text = _TEMPLATE.sub("", text).strip()
         self.title = self.text.partition("\n")[0][:_LONGEST_TITLE]
+        self.is_about_changes = _ABOUT_CHANGES.search(self.title) is not None
         stemmer = Stemmer("english")  # One is not safe to share between threads.
         words, title_words = (
             [word for word in words_in(part.encode(errors="replace")) if len(word) <= _LONGEST_WORD]

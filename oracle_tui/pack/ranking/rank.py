@@ -1,7 +1,7 @@
 """Putting a project's files in order of how much they matter to a question."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -39,6 +39,11 @@ _WEIGHTS = {
 }
 _ROLE_PENALTY = {Role.SOURCE: 0, Role.EXAMPLE: 1, Role.TEST: 3, Role.OTHER: 3, Role.GENERATED: 6}
 _PENDING_BONUS = 2.0
+_LONE_PENDING_BONUS = 3.0
+"""More for the only changed file, shared out when there are several."""
+_REVIEW_BONUS = 20.0
+"""When the question is about the pending changes, they lead whatever else it mentions."""
+_END_OF_LOG = 8000
 
 _FEWEST_READ, _MOST_READ = 30, 200
 _MOST_BYTES_READ = 5 * 1024 * 1024
@@ -75,6 +80,12 @@ def rank_files(plan: Plan, question: str) -> list[RankedFile]:
     return [RankedFile(path, reason, plan, files[path]) for path, reason in reasons.items()]
 
 
+def with_logs(question: str, attachments: Iterable[bytes]) -> str:
+    """The question and the end of each attached log, whose stack trace names what matters."""
+    ends = (content[-_END_OF_LOG:] for content in attachments if b"\0" not in content)
+    return "\n".join([question, *(end.decode(errors="replace") for end in ends)])
+
+
 def rank_paths(
     project: Path, sizes: Mapping[str, int], text: str, changed: Collection[str]
 ) -> dict[str, str]:
@@ -88,13 +99,20 @@ def rank_paths(
         mentions = find_mentions(question.text, sizes)
     commits, pending = history.result(), sizes.keys() & changed
     pasts = pasts_of(commits, search)
-    order = _rough_order(search, sizes, pasts, mentions.named, pending)
+    is_review = question.is_about_changes
+    sure = {*mentions.named, *(pending if is_review or len(pending) <= _FEWEST_READ else ())}
+    order = _rough_order(search, sizes, pasts, sure, pending)
+    bonus = (
+        _REVIEW_BONUS if is_review else _PENDING_BONUS + _LONE_PENDING_BONUS / (len(pending) or 1)
+    )
     clues = Clues(question, search, mentions, pasts).measure(_shortlist(order, sizes))
     verdicts = {
-        path: _weigh(path, found, path in pending)
+        path: _weigh(path, found, bonus if path in pending else 0)
         for path, found in clues.items()
         if path in pending or any(told for _, _, told in found)
     }
+    unread = sorted(pending - clues.keys()) if is_review else []
+    verdicts |= {path: _weigh(path, [], bonus) for path in unread}
     _draw_up_relatives(verdicts, search, commits)
     reasons = {path: verdicts[path][1] for path in sorted(verdicts, key=lambda p: -verdicts[p][0])}
     rest = {path: _rough_reason(search, path, pending) for path in order if path not in reasons}
@@ -105,7 +123,7 @@ def _rough_order(
     search: Search,
     sizes: Mapping[str, int],
     pasts: Mapping[str, Past],
-    named: Collection[str],
+    sure: Collection[str],
     pending: Collection[str],
 ) -> list[str]:
     """By what the first pass knows. Among equals the smallest lead, since more of them fit."""
@@ -115,8 +133,7 @@ def _rough_order(
         worth += search.path_worth[path] + (pasts[path].likeness if path in pasts else 0)
         worth *= 2 if path in pending else 1
         penalty = _ROLE_PENALTY[role_of(path)]
-        is_sure = path in named or (path in pending and len(pending) <= _FEWEST_READ)
-        return not is_sure, -worth / (1 + penalty / 2.5), penalty, sizes[path]
+        return path not in sure, -worth / (1 + penalty / 2.5), penalty, sizes[path]
 
     return sorted(sizes, key=promise)
 
@@ -138,11 +155,11 @@ def _shortlist(order: list[str], sizes: Mapping[str, int]) -> list[str]:
     return order[:_MOST_READ]
 
 
-def _weigh(path: str, found: list[Found], is_pending: bool) -> tuple[float, str]:
+def _weigh(path: str, found: list[Found], pending_bonus: float) -> tuple[float, str]:
     """A file's score, and its weightiest reason."""
     parts = [(_WEIGHTS[clue] * strength, told) for clue, strength, told in found]
-    if is_pending:
-        parts.append((_PENDING_BONUS, "has pending changes"))
+    if pending_bonus:
+        parts.append((pending_bonus, "has pending changes"))
     named = sum(strength for clue, strength, _ in found if clue is Clue.NAMED)
     penalty = _ROLE_PENALTY[role_of(path)] * (1 - named)
     return sum(points for points, _ in parts) - penalty, max(part for part in parts if part[1])[1]

@@ -38,6 +38,7 @@ PROVIDER = Provider(
         ),
     ),
     runner="oracle_tui.providers.model.runner:ModelRunner",
+    estimator="oracle_tui.providers.model.runner:estimate",
     jobs_at_a_time=4,  # Each runs a pi process.
     is_billed=True,
 )

@@ -1,90 +1,70 @@
 """The pack as text: whole files, the most relevant first, as many as fit."""
 
-import posixpath
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from enum import IntEnum, auto
-from pathlib import Path
+from dataclasses import dataclass, field
 
+from oracle_tui.pack.file_kinds import is_text
 from oracle_tui.pack.formats import read_pack
-from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README, Manifest
-from oracle_tui.text import decoded, fenced
+from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README
+from oracle_tui.pack.markdown import section
+from oracle_tui.pack.ranking.rank import rank_paths, with_logs
+from oracle_tui.pack.tokens import count_tokens
+from oracle_tui.providers.estimate import Material
 
-_GENERATED = re.compile(r"(?:[.-]lock(?:\.json|\.yaml)?|\.min\.(?:js|css)|\.(?:map|svg|sum|snap))$")
-_WORD = re.compile(r"[\w.@+/-]+")
-
-
-class Priority(IntEnum):
-    """The order in which files get their place in the request."""
-
-    NOTES = auto()
-    CHANGED = auto()
-    NAMED = auto()
-    LARGE_NOTES = auto()
-    NEIGHBOUR = auto()
-    OTHER = auto()
-    GENERATED = auto()
+_BYTES_PER_TOKEN_FOR_PI = 5
+"""pi shortens the reply by its own guess at the prompt, so text takes at least this much room."""
+_CANDIDATE_ROOMS = 3
+"""More files are read than could fit, to have others for those that turn out not to."""
 
 
 @dataclass(frozen=True)
 class Listing:
-    text: str
-    shown: list[str]
-    too_large: list[str]
+    text: str = ""
+    shown: list[str] = field(default_factory=list)
+    too_large: list[str] = field(default_factory=list)
     """What did not fit, the most relevant first."""
-    not_text: list[str]
+    not_text: list[str] = field(default_factory=list)
     """Binary files and links."""
 
 
-def list_pack(archive: Path, manifest: Manifest, question: str, room: int) -> Listing:
-    """`room` is in bytes. The archive is read twice, so that only what fits is ever held."""
-    sizes = {
-        path: len(content) if len(content) > room else len(_section(path, content).encode())
-        for path, content in read_pack(archive)
-        if b"\0" not in content
+def room_taken(text: str | bytes) -> int:
+    return max(count_tokens(text), -(-len(text) // _BYTES_PER_TOKEN_FOR_PI))
+
+
+def list_pack(material: Material, room: int) -> Listing:
+    """`room` is in tokens. Only files that may fit are held in memory."""
+    if not material.pack:
+        return Listing()
+    sizes = {file.path: file.bytes for file in material.manifest.files}
+    ranked = _ranked(material, sizes)
+    candidates, spare = {README, DIFF}, _CANDIDATE_ROOMS * room * _BYTES_PER_TOKEN_FOR_PI
+    for path in ranked:
+        if sizes[path] <= min(spare, room * _BYTES_PER_TOKEN_FOR_PI):
+            candidates.add(path)
+            spare -= sizes[path] + len(path)
+    sections = {
+        path: section(path, content) if path in candidates else None
+        for path, content in read_pack(material.pack)
+        if is_text(content)
     }
-    rank = _ranking(manifest, question, sizes, room)
-    fitting, too_large = set(), []
-    for path in sorted(sizes, key=lambda path: (rank(path), sizes[path])):
-        if sizes[path] <= room:
-            fitting.add(path)
-            room -= sizes[path]
-        else:
-            too_large.append(path)
-    sections = {path: _section(path, data) for path, data in read_pack(archive) if path in fitting}
-    in_reading_order = sorted(sections, key=lambda path: (rank(path), path))
-    text = "".join(sections[path] for path in in_reading_order)
-    not_text = [file.path for file in manifest.files if file.path not in sizes]
-    return Listing(text, in_reading_order, too_large, not_text)
-
-
-def _ranking(
-    manifest: Manifest, question: str, sizes: dict[str, int], room: int
-) -> Callable[[str], Priority]:
-    changed = set(manifest.changed)
-    words = _WORD.findall(question)
-    mentions = {word.removeprefix("@").removeprefix("./").rstrip(".@+/-") for word in words}
-    named = {path for path in sizes if {path, posixpath.basename(path)} & mentions}
-    folders = {posixpath.dirname(path) for path in changed | named}
+    costs = {path: room_taken(text) for path, text in sections.items() if text}
     # The notes and the diff lead, unless they would crowd out the files that they describe.
     shares = {README: room // 8, DIFF: room // 2}
-
-    def rank(path: str) -> Priority:
-        if path in shares:
-            return Priority.NOTES if sizes[path] <= shares[path] else Priority.LARGE_NOTES
-        if _GENERATED.search(path) and path not in named:
-            return Priority.GENERATED
-        if path in changed:
-            return Priority.CHANGED
-        if path in named or path in ALWAYS_PACKED:
-            return Priority.NAMED
-        return Priority.NEIGHBOUR if posixpath.dirname(path) in folders else Priority.OTHER
-
-    return rank
+    leading = [path for path in shares if costs.get(path, 0) <= shares[path]]
+    large = [path for path in shares if path not in leading]
+    shown, too_large = [], []
+    for path in filter(sections.__contains__, [*leading, *ranked, *large]):
+        if costs.get(path, room + 1) <= room:
+            shown.append(path)
+            room -= costs[path]
+        else:
+            too_large.append(path)
+    text = b"".join(sections[path] or b"" for path in shown).decode()
+    return Listing(text, shown, too_large, [path for path in sizes if path not in sections])
 
 
-def _section(path: str, content: bytes) -> str:
-    text = decoded(content).removesuffix("\n")
-    name = path.encode(errors="replace").decode().replace("\n", "\\n")
-    return f"## {name}\n{fenced(text)}\n\n"
+def _ranked(material: Material, sizes: dict[str, int]) -> list[str]:
+    """A follow-up such as "And now?" is about what its thread was about."""
+    asked = [material.prompt, *(question for question, _ in reversed(material.earlier_turns))]
+    question = with_logs("\n\n".join(asked), material.attachments.values())
+    ranked = rank_paths(material.project, sizes, question, material.manifest.changed)
+    return sorted(ranked, key=lambda path: path not in ALWAYS_PACKED)

@@ -26,7 +26,7 @@ def answer_from(reply: Reply, request: Request, model: PiModel, handle: JobHandl
     provider, _, requested = model.name.partition("/")
     observed = reply.message.get("responseModel") or requested
     is_verified = _base_name(observed) == _base_name(requested)
-    warnings = list(request.warnings)
+    warnings = request.warnings
     if not is_verified:
         warnings.append(f"{provider} says that {one_line(observed)} answered, not {requested}.")
     if SMALLEST_WINDOW <= tokens_read < len(request.text) / IMPLAUSIBLE_BYTES_PER_TOKEN:
