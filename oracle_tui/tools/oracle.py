@@ -24,12 +24,13 @@ from oracle_tui.providers.catalog import (
     site_id,
     site_names,
 )
+from oracle_tui.providers.estimate import Estimate
 from oracle_tui.providers.executable import require_browser
 from oracle_tui.text import count
 from oracle_tui.tools import job_reports as reports
 from oracle_tui.tools import oracle_checks as checks
 from oracle_tui.tools.declare import Context, Parameters, Result, Touches, tool
-from oracle_tui.tools.submitting import submit_in_subprocess
+from oracle_tui.tools.submitting import submit, submit_in_subprocess
 
 MOST_LISTED = 10
 
@@ -158,7 +159,7 @@ async def oracle_submit(context: Context, params: NewJob) -> Result:
     client = WorkerClient()
     checks.check_writable(client.store)
     context.progress("Packing…")
-    job = await (submit_in_subprocess(question) if session else client.submit(question))
+    job, estimates = await (submit_in_subprocess if session else submit)(question)
     folder = client.store.folder(job.id)
     slots = context.config.browser.max_concurrent_jobs
     outcome = "queued" if has_to_wait(job, client.store.jobs(), slots) else "dispatched"
@@ -171,6 +172,7 @@ async def oracle_submit(context: Context, params: NewJob) -> Result:
         f"Oracle job {outcome}: {job.id}",
         f"{job_text(client.store, job)}\nprompt: {folder.prompt}\narchive: {folder.pack(job)}",
         left_out := _left_out_note(client.store, job),
+        *map(_estimate_note, estimates),
         advice,
     )
     card = Card(note=reports.job_card(job, "", left_out)["note"])  # The call shows the question.
@@ -307,6 +309,12 @@ def _left_out_note(store: JobStore, job: Job) -> str:
     found += [f"{entry.path}:{entry.line} ({entry.kind}, redacted)" for entry in manifest.redacted]
     changes = [f"{entry.path} ({entry.reason})" for entry in manifest.changes_left_out]
     return reports.paragraphs(_not_sent(found, "secret"), _not_sent(changes, "pending change"))
+
+
+def _estimate_note(estimate: Estimate) -> str:
+    first = ", ".join(estimate.too_large[:MOST_LISTED])
+    too_large = f"The best that did not fit: {first}" if first else ""
+    return "\n".join(filter(None, [estimate.summary, too_large, *estimate.warnings]))
 
 
 def _not_sent(entries: list[str], noun: str) -> str:

@@ -17,10 +17,19 @@ from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.json_text import to_json
 from oracle_tui.locations import PYTHON
+from oracle_tui.providers.estimate import Estimate
 
 
-async def submit_in_subprocess(question: Question) -> Job:
-    """Like `WorkerClient.submit`: cancelling queues nothing."""
+async def submit(question: Question) -> tuple[Job, list[Estimate]]:
+    """Queue a question. What a pi model could not take is refused first, with nothing queued."""
+    from oracle_tui.jobs.estimate import estimate_question
+
+    estimates = await estimate_question(question)
+    return await WorkerClient().submit(question), estimates
+
+
+async def submit_in_subprocess(question: Question) -> tuple[Job, list[Estimate]]:
+    """Like `submit`: cancelling queues nothing."""
     child = await asyncio.create_subprocess_exec(*PYTHON, __name__, stdin=PIPE, stdout=PIPE)
     try:
         reply, _ = await child.communicate(to_json(question).encode())
@@ -37,13 +46,14 @@ async def submit_in_subprocess(question: Question) -> Job:
     outcome = json.loads(reply)
     if "error" in outcome:
         raise OracleError.from_json(outcome["error"])
-    return JobStore().get(outcome["id"])
+    return JobStore().get(outcome["id"]), msgspec.convert(outcome["estimates"], list[Estimate])
 
 
 def _submit(request: bytes) -> dict[str, object]:
     question = msgspec.convert(json.loads(request), Question, dec_hook=lambda _, path: Path(path))
     try:
-        return {"id": asyncio.run(WorkerClient().submit(question)).id}
+        job, estimates = asyncio.run(submit(question))
+        return {"id": job.id, "estimates": estimates}
     except Exception as error:  # noqa: BLE001 (the parent reports it)
         return {"error": explain(error).to_json()}
 

@@ -87,7 +87,7 @@ def test_a_busy_provider_is_asked_again_and_a_long_prompt_is_shortened(repo, mod
 
 
 def test_a_dry_run_tells_what_fits_and_what_it_costs(repo, model):
-    write_files(repo, {"src/huge.py": "x = 1\n" * 100_000})
+    write_files(repo, {"src/huge.py": "1 2 3\n" * 170_000})
     options = "--model", "anth/big", "--dry-run"
     [estimate] = cli_json("ask", "Why?", *options)["estimates"]
     assert "src/app.py" in estimate["fitting"] and "src/huge.py" in estimate["tooLarge"]
@@ -95,6 +95,16 @@ def test_a_dry_run_tells_what_fits_and_what_it_costs(repo, model):
     assert "Does not fit\n  src/huge.py" in cli("ask", "Why?", *options).stdout
     refused = cli_json("ask", "Why?", "--model", "anth/bgi", "--dry-run", status=1)
     assert refused["error"]["code"] == "model_not_found" and not model.requests
+
+
+def test_the_tool_refuses_a_mistyped_model_and_tells_the_price_of_a_real_one(model):
+    def submit(name, status):
+        params = json.dumps({"prompt": "Why?", "files": ["."], "model": name})
+        return cli_json("tool", "oracle_submit", params, status=status)["content"][0]["text"]
+
+    assert "does not name one of pi's models" in submit("anth/bgi", 1)
+    assert cli_json("status") == []
+    assert re.search(r"anth/big gets 2 of 2 files, .*about \$0\.00", submit("anth/big", 0))
 
 
 def test_a_mistyped_model_is_never_called(model):
