@@ -16,10 +16,11 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from benchmarks.harness import report
+from oracle_tui.answers.overlay import Overlay
 from oracle_tui.answers.parsing.answer_text import patches_in_answer
+from oracle_tui.answers.patcher import Decisions
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sent import SentVersions
-from oracle_tui.answers.tree import Tree
+from oracle_tui.answers.sent_versions import Sending, SentVersions
 from tests.support import sloppy_diffs as sloppy
 from tests.support.repos import make_repo, write_files
 
@@ -151,18 +152,20 @@ def outcomes(commit, files, older, seed):
             with ZipFile(uncommitted, "w") as kept:
                 for path, content in sent.items():
                     kept.writestr(path, content)
-        known = SentVersions(project, sloppy.packed(sent), uncommitted)
-        lost = SentVersions(Path(folder, "gone"), sloppy.packed(sent), Path(folder, "gone.zip"))
+        known = SentVersions(project, [Sending(sloppy.packed(sent), uncommitted)])
+        lost = SentVersions(
+            Path(folder, "gone"), [Sending(sloppy.packed(sent), Path(folder, "gone.zip"))]
+        )
         for trial in trials(files, older, Random(f"{seed} {commit}")):
             write_files(project, trial.now)
-            yield trial, applied(trial, Tree(project, known if trial.has_base else lost))
+            yield trial, applied(trial, Overlay(project, known if trial.has_base else lost))
 
 
-def applied(trial, tree):
-    changes = propose(patches_in_answer(trial.answer, tree.sent.paths), tree)
-    if conflicts := [p.conflict for change in changes for p in change.pieces if p.conflict]:
+def applied(trial, overlay):
+    changes = propose(patches_in_answer(trial.answer, overlay.sent.paths), overlay, Decisions())
+    if conflicts := [p.state for change in changes for p in change.pieces if p.holds_up]:
         return conflicts
-    written = {path: version and version.content for path, version in tree.after.items()}
+    written = {path: version and version.content for path, version in overlay.after.items()}
     return {path: data for path, data in (trial.now | written).items() if data is not None}
 
 

@@ -40,6 +40,13 @@ def changes_dir() -> Path:
     return state_dir() / "changes"
 
 
+def project_state_dir(project: Path) -> Path:
+    """What is remembered of a project, out of the reach of its files."""
+    from hashlib import sha256
+
+    return state_dir() / "projects" / sha256(os.fsencode(project.resolve())).hexdigest()[:16]
+
+
 def agent_dir() -> Path:
     """pi's own folder."""
     return _from_environment("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent"

@@ -1,5 +1,6 @@
-"""Writing several files as one step that can be undone. A job keeps the record, `applied.json`."""
+"""Writing several files as one step that can be undone. Each keeps its owner and its links."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -7,10 +8,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from oracle_tui.answers.overlay import Version, read_version
 from oracle_tui.answers.patch import Conflict
-from oracle_tui.answers.tree import Version, read_version
 from oracle_tui.errors import OracleError
-from oracle_tui.files import locked, write_atomically
+from oracle_tui.files import locked, private_dir, write_atomically
 
 FORMAT_VERSION = 1
 Versions = Mapping[str, Version | None]
@@ -46,16 +47,26 @@ class Journal:
             "Upgrade oracle-tui, or delete that file to give up undoing.",
         )
 
+    def paths(self) -> list[str]:
+        """Those that its steps wrote."""
+        return sorted({path for step in self.steps() for path in step.after})
+
+    def written_at(self) -> float:
+        """When it last changed; 0 if there is nothing to undo."""
+        return self._path.stat().st_mtime if self.steps() else 0
+
     def applied_pieces(self) -> set[str]:
         """The pieces of the latest steps, as far back as their files are untouched."""
         pieces: set[str] = set()
         undone: dict[str, Version | None] = {}  # The files as they would be without those steps.
         for step in reversed(self.steps()):
             for path, version in step.after.items():
-                differs = (
-                    undone[path] != version if path in undone else self._differs(path, version)
-                )
-                if differs:
+                is_undone = path in undone
+                if (
+                    not _are_same(undone[path], version)
+                    if is_undone
+                    else self._differs(path, version)
+                ):
                     return pieces
             pieces.update(step.pieces)
             undone |= step.before
@@ -122,14 +133,53 @@ class Journal:
                 if target.is_file():
                     target.unlink()
             elif self._differs(path, version):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(target, version.content, version.mode)
+                _write_file(target, version)
 
     def _differs(self, path: str, version: Version | None) -> bool:
         try:
-            return read_version(self._project, path) != version
+            return not _are_same(read_version(self._project, path), version)
         except Conflict:
             return True
 
     def _save(self, steps: list[Step]) -> None:
+        private_dir(self._path.parent)
         write_atomically(self._path, msgspec.json.encode(_Record(FORMAT_VERSION, steps)))
+
+
+def _are_same(one: Version | None, other: Version | None) -> bool:
+    return (one and (one.content, one.mode)) == (other and (other.content, other.mode))
+
+
+def _write_file(target: Path, version: Version) -> None:
+    """Renaming a draft over it is safest, but gives the file to us and parts it from its links."""
+    _make_folder(target.parent)
+    status = target.stat() if target.exists() else None
+    if status and (status.st_nlink > 1 or os.geteuid() not in (0, status.st_uid)):
+        with target.open("r+b") as file:
+            file.write(version.content)
+            file.truncate()
+            file.flush()
+            os.fsync(file.fileno())
+        if status.st_mode & 0o7777 != version.mode:
+            target.chmod(version.mode)
+    else:
+        write_atomically(target, version.content, version.mode)
+        _give(target, (status.st_uid, status.st_gid) if status else version.owner)
+        target.chmod(version.mode)  # A change of owner clears the set-id bits.
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir()
+        _give(folder, None)
+
+
+def _give(path: Path, owner: tuple[int, int] | None) -> None:
+    """What root creates in someone's project is theirs."""
+    if not owner and os.geteuid() == 0:
+        folder = path.parent.stat()
+        owner = folder.st_uid, folder.st_gid
+    if owner:
+        with suppress(OSError):  # Only root may give a file away, and some disks have no owners.
+            os.chown(path, *owner)

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from itertools import groupby, takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 CONTEXT = 3
 """The lines of context that git writes on each side of a change."""
-_ELLIPSIS = re.compile(r"\s*(?:(?:\.\.\.|…)\s*|(?:#|//|/\*|<!--) ?(?:\.\.\.|…).*)")
+_ELLIPSIS = re.compile(
+    r"\s*(?:(?:\.\.\.|…)[,;]?\s*(?:(?:#|//|\().*)?|(?:#|//|\{?/\*|<!--|--)[ (\[]*(?:\.\.\.|…).*)"
+)
 
 
 class Conflict(Exception):
@@ -34,7 +37,13 @@ class Hunk:
     counts: tuple[int, int] | None = None
     """Like `start`, only what the header claims."""
     headings: list[str] = field(default_factory=list)
-    """The starts of the functions or classes that it says it is in."""
+    """Lines that it says come before it, such as the start of its function or class."""
+    scope: str = ""
+    """The one heading that follows its own `@@`."""
+    is_derived: bool = False
+    """Made here, by comparing a listing with the file, so `start` is certain."""
+    times: int = 1
+    """How often the answer gives it."""
     ends_file: bool = False
     old_lacks_newline: bool = False
     new_lacks_newline: bool = False
@@ -50,6 +59,14 @@ class Hunk:
     @property
     def changes(self) -> list[str]:
         return [line for line in self.lines if not _is_context(line)]
+
+    @property
+    def added(self) -> list[str]:
+        return [line[1:] for line in self.lines if line.startswith("+")]
+
+    @property
+    def removed(self) -> list[str]:
+        return [line[1:] for line in self.lines if line.startswith("-")]
 
     @property
     def margins(self) -> tuple[int, int]:
@@ -80,6 +97,27 @@ class Hunk:
 
 
 @dataclass
+class Listing:
+    """Code that the answer gives without `+` and `-`: a whole file, or some part of one."""
+
+    lines: list[str]
+    language: str = ""
+    extent: Literal["whole", "appended", "unknown"] = "unknown"
+    is_labelled: bool = False
+    """Whether the file's name is the block's title, rather than just mentioned before it."""
+    is_called_new: bool = False
+    replaces: list[str] | None = None
+    """The block before it, if the two are given as old and new."""
+
+
+class Option(NamedTuple):
+    """One of several alternatives, of which at most one is wanted."""
+
+    choice: int
+    number: int
+
+
+@dataclass
 class Patch:
     """The changes to one file."""
 
@@ -93,8 +131,21 @@ class Patch:
     is_executable: bool | None = None
     flaw: str | None = None
     """Why it cannot be applied to any tree."""
+    question: str | None = None
+    """Why it needs a yes."""
+    is_optional: bool = False
+    """It may be no change at all, so it does not hold up the others."""
+    option: Option | None = None
+    listing: Listing | None = None
+    """Stands in for `hunks` until the file is known."""
+    readings: list[tuple[list[str], list[str]]] = field(default_factory=list)
+    """Likewise: each old and new text that a SEARCH block with several dividers may mean."""
     source: str = ""
     """The saved file that it came from; empty for the answer's own text."""
+    line: int = 0
+    """Where it starts in the answer."""
+    lead_in: str = ""
+    """What the answer says just before it."""
 
     @property
     def only_edits(self) -> bool:
@@ -103,6 +154,23 @@ class Patch:
     @property
     def name(self) -> str:
         return self.new_name or self.old_name
+
+
+def derived_hunks(old: list[str], new: list[str]) -> list[Hunk]:
+    """The hunks that turn one text into another."""
+    hunks = []
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT):
+        hunk = Hunk(start=group[0][1] + bool(old), is_derived=True)
+        for tag, old_start, old_end, new_start, new_end in group:
+            mark = " " if tag == "equal" else "-"
+            hunk.lines += [mark + line for line in old[old_start:old_end]]
+            hunk.lines += [f"+{line}" for line in new[new_start:new_end] if tag != "equal"]
+        hunks.append(hunk)
+    return hunks
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
 
 
 def has_words(line: str) -> bool:

@@ -9,7 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from oracle_tui.answers.parsing.sources import job_patches
+from oracle_tui.answers.apply import AnswerPatches
 from oracle_tui.answers.patch import Hunk, has_words
 from oracle_tui.answers.references import SentFiles
 from oracle_tui.council.opinions import Opinion
@@ -82,7 +82,7 @@ def _remarks(store: JobStore, opinion: Opinion) -> Iterator[Remark]:
             if reference.path not in (README, DIFF):
                 yield Remark(opinion.letter, reference.path, first, last)
         sent, lines_of = {file.path for file in manifest.files}, cache(_line_numbers)
-        for patch in job_patches(folder, job, sent):
+        for patch in (it for it in AnswerPatches(store, job).patches if not it.is_optional):
             spellings = patch.name, patch.name.partition("/")[2]
             path = next((it for it in spellings if it in sent), patch.name.removeprefix("b/"))
             if path:

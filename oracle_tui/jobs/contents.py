@@ -49,7 +49,10 @@ class Contents(Struct, frozen=True):
 def plan_contents(resolved: ResolvedQuestion) -> Contents:
     """Check the prompt, the attachments and the paths, and choose the files."""
     question = resolved.question
-    prompt, redacted = redact(_checked_prompt(question.prompt), "(prompt)")
+    prompt = _checked_prompt(question.prompt)
+    if resolved.parent and (failure := JobStore().folder(resolved.parent.id).read_test_failure()):
+        prompt += f"\n\n{failure}"
+    prompt, redacted = redact(prompt, "(prompt)")
     attached = read_attachments(question.project, question.attachments, question.allow_secrets)
     redacted += (found for file in attached for found in file.redacted)
     plan = _plan(resolved, prompt, attached) if resolved.paths else None

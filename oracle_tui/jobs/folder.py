@@ -73,6 +73,11 @@ class JobFolder:
         return self.path / ".exported"
 
     @property
+    def test_failure(self) -> Path:
+        """What `apply --test` leaves for the next follow-up."""
+        return self.path / "test-failure.md"
+
+    @property
     def attachments(self) -> Path:
         return self.path / "attachments"
 
@@ -124,6 +129,9 @@ class JobFolder:
 
     def read_response(self) -> str:
         return _read_text(self.response)
+
+    def read_test_failure(self) -> str:
+        return _read_text(self.test_failure) if self.test_failure.exists() else ""
 
     def read_manifest(self) -> Manifest:
         return _read_json(self.manifest, Manifest)

@@ -90,7 +90,10 @@ def create_job(
         if expected:
             expected.wait()
         stop_if_abandoned()
-        return store.publish(drafted)
+        job = store.publish(drafted)
+    if resolved.parent:
+        store.folder(resolved.parent.id).test_failure.unlink(missing_ok=True)
+    return job
 
 
 def _packed(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
-from itertools import accumulate
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -13,29 +12,19 @@ from oracle_tui.pack.manifest import Manifest, PackedFile
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.secret_check.redaction import redact_bytes
 
-MOST_BYTES = 4 * 1024 * 1024
-
 
 def keep_uncommitted(plan: Plan, manifest: Manifest, output: Path) -> None:
-    """Write a zip of those text files as they were sent, without their secrets."""
-    if not (files := _uncommitted(plan, manifest)):
-        return
+    """Write a zip of those text files, without their secrets. Its comment is the rest's commit."""
+    pending = {change.path for change in plan.changes if change.state != COMMITTED}
+    files = [file for file in manifest.files if file.path in pending or not plan.history]
     with_secrets = {redaction.path for redaction in manifest.redacted}
     with (
         open(output, "xb", opener=private_opener) as target,
         ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as kept,
     ):
+        kept.comment = plan.history.head.encode() if plan.history else b""
         for path, content in _unchanged_texts(plan.project, files):
             kept.writestr(path, redact_bytes(content, path)[0] if path in with_secrets else content)
-
-
-def _uncommitted(plan: Plan, manifest: Manifest) -> list[PackedFile]:
-    """The smallest ones, up to `MOST_BYTES` in all."""
-    pending = {change.path for change in plan.changes if change.state != COMMITTED}
-    files = [file for file in manifest.files if file.path in pending or not plan.history]
-    files.sort(key=lambda file: file.bytes)
-    totals = accumulate(file.bytes for file in files)
-    return [file for file, total in zip(files, totals, strict=True) if total <= MOST_BYTES]
 
 
 def _unchanged_texts(project: Path, files: list[PackedFile]) -> Iterator[tuple[str, bytes]]:

@@ -10,7 +10,7 @@ import pytest
 
 from oracle_tui.answers import journal
 from oracle_tui.answers.apply import AnswerPatches
-from oracle_tui.answers.tree import Version
+from oracle_tui.answers.overlay import Version
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.store import JobStore
 from tests.support.cli import cli, cli_json
@@ -75,7 +75,7 @@ def patches_of(repo, *diffs):
 def test_another_name_for_a_file_finds_the_one_that_was_sent(repo, old, new):
     diff = EDIT.replace("a/src/app.py", old).replace("b/src/app.py", new)
     preview = patches_of(repo, diff).preview()
-    assert not preview.conflicts() and list(preview.tree.after) == ["src/app.py"]
+    assert not preview.conflicts() and list(preview.overlay.after) == ["src/app.py"]
 
 
 @pytest.mark.parametrize("command", ["diff -ruN", "git diff --no-index"])
@@ -85,20 +85,20 @@ def test_a_diff_of_two_copies_creates_and_deletes_in_the_project(
 ):
     for copy in ("orig", "work"):
         shutil.copytree(repo, tmp_path / copy, ignore=shutil.ignore_patterns(".git"))
-    changed = {"added.txt": b"new\n", "src/app.py": b"pass\n"}
+    changed = {"added.txt": b"new\n", "src/app.py": b"run()\n"}
     write_files(tmp_path / "work", changed)
     (tmp_path / "work/README.md").unlink()
     diff = subprocess.getoutput(f"cd {tmp_path} && {command} orig work") + "\n"
     if is_in_sandbox:
         diff = re.sub(r"(?<= )([ab]/)?(orig|work)/", r"/mnt/data/\2/", diff)
     preview = patches_of(repo, diff).preview()
-    written = {path: version and version.content for path, version in preview.tree.after.items()}
+    written = {path: version and version.content for path, version in preview.overlay.after.items()}
     assert not preview.conflicts() and written == changed | {"README.md": None}
 
 
 def test_a_new_file_alone_between_two_copies_goes_into_the_project(repo):
     diff = creating("work/new.txt").replace("/dev/null", "orig/new.txt")
-    assert list(patches_of(repo, diff).preview().tree.after) == ["new.txt"]
+    assert list(patches_of(repo, diff).preview().overlay.after) == ["new.txt"]
 
 
 def uncommitted(repo):
@@ -130,7 +130,7 @@ def test_the_version_that_was_sent_is_found(repo, state):
     write_files(repo, {"f": "all\nnew\nb\ncontext\n"})
     if state is committed:
         git(repo, "commit", "--all", "--amend", "--no-edit")
-    assert patches.preview().tree.read("f").content == b"all\nnew\nB\ncontext\n"
+    assert patches.preview().overlay.read("f").content == b"all\nnew\nB\ncontext\n"
 
 
 def test_the_kept_copy_has_no_secrets_and_may_be_damaged_or_missing(repo):
@@ -145,7 +145,7 @@ def test_the_kept_copy_has_no_secrets_and_may_be_damaged_or_missing(repo):
     write_files(repo, {"new.py": f"# later\n{text}"})
     for damage in (copy.touch, partial(copy.write_text, "PK"), copy.unlink):
         damage()
-        patched = AnswerPatches(store, job).preview().tree.read("new.py").content
+        patched = AnswerPatches(store, job).preview(accepted=["1"]).overlay.read("new.py").content
         assert patched.decode() == f"# later\n{text}".replace("old", "new")
 
 
@@ -161,21 +161,21 @@ def test_a_rename_is_made_even_if_its_hunks_were(repo):
 def test_a_rename_keeps_every_byte(repo, content):
     write_files(repo, {"a": content})
     patches = patches_of(repo, "diff --git a/a b/b\nrename from a\nrename to b\n")
-    assert patches.preview().tree.read("b").content == content
+    assert patches.preview().overlay.read("b").content == content
 
 
 def test_a_rename_that_only_adds_lines_is_not_a_new_file(repo):
     write_files(repo, {"empty": ""})
     move = "*** Update File: {0}\n*** Move to: {0}.moved\n@@\n+top\n"
     preview = patches_of(repo, move.format("empty"), move.format("README.md")).preview()
-    assert preview.tree.after == {"empty.moved": Version(b"top\n", ANY), "empty": None}
+    assert preview.overlay.after == {"empty.moved": Version(b"top\n", ANY, ANY), "empty": None}
     assert "no context" in preview.conflicts()[0]
 
 
 def test_a_copy_does_not_take_in_the_edits_to_its_source(repo):
     copy = "diff --git a/src/app.py b/src/b.py\ncopy from src/app.py\ncopy to src/b.py\n"
     assert "which version" in patches_of(repo, EDIT + copy).preview().conflicts()[0]
-    assert b"sum(items)" in patches_of(repo, copy + EDIT).preview().tree.read("src/b.py").content
+    assert b"sum(items)" in patches_of(repo, copy + EDIT).preview().overlay.read("src/b.py").content
 
 
 def test_the_same_change_to_another_place_in_a_second_saved_file_is_no_repeat(repo):
@@ -187,13 +187,13 @@ def test_the_same_change_to_another_place_in_a_second_saved_file_is_no_repeat(re
     }
     write_files(store.folder(job.id).artifacts, saved)
     preview = AnswerPatches(store, job.changed(artifact_names=tuple(saved))).preview()
-    assert preview.tree.read("f").content.count(b"new") == 2
+    assert preview.overlay.read("f").content.count(b"new") == 2
 
 
 def test_equal_hunks_for_two_functions_are_no_repeat(repo):
     write_files(repo, {"f": "def one():\n    old\n\n\ndef two():\n    a\n    b\n    c\n    old\n"})
     diffs = (f"--- f\n+++ f\n@@ def {name}():\n-    old\n+    new\n" for name in ("one", "two"))
-    assert patches_of(repo, *diffs).preview().tree.read("f").content.count(b"new") == 2
+    assert patches_of(repo, *diffs).preview().overlay.read("f").content.count(b"new") == 2
 
 
 def test_another_spelling_is_refused_on_a_disk_that_ignores_case(repo, monkeypatch):
@@ -217,9 +217,7 @@ def test_check_apply_and_undo_keep_the_users_edits_and_index(repo):
     (repo / "src/app.py").chmod(0o640)
     before = snapshot(repo)
     shown = cli("apply", job.short_id, "--check").stdout
-    assert (
-        "=== README.md → docs/intro.md" in shown and "@@ applies at line 4 @@\n def total" in shown
-    )
+    assert "=== README.md → docs/intro.md" in shown and "line 4 @@ 1.1\n    1  import os\n" in shown
     assert snapshot(repo) == before
     document = cli_json("apply", job.short_id, cwd=repo.parent)
     assert [file["action"] for file in document["files"]] == ["edit", "rename", "create", "delete"]
@@ -293,7 +291,8 @@ def test_later_patches_build_on_earlier_ones_and_a_saved_copy_counts_once(repo):
     saved = {"fix.patch": "\ufeff" + EDIT.replace("\n", "\r\n"), "logo.png": b"\x89PNG\0"}
     write_files(store.folder(job.id).artifacts, saved)
     patches = AnswerPatches(store, job.changed(artifact_names=tuple(saved)))
-    assert len(patches.preview().pieces) == 2
+    assert len(patches.preview().taken) == 2
+    assert "logo.png is not a patch" in patches.preview().not_written[0][1].state
     assert patches.preview(skipped=["1.1"]).conflicts()
     patches.apply(patches.preview())
     assert "sum(items, 1)" in (repo / "src/app.py").read_text()
@@ -305,7 +304,7 @@ def test_patches_in_a_saved_zip(repo):
         archive.writestr("fixes/1.diff", EDIT)
         archive.writestr("notes.txt", creating("b/not-a-patch"))
     preview = AnswerPatches(store, job.changed(artifact_names=("out.zip",))).preview()
-    assert list(preview.tree.after) == ["src/app.py"]
+    assert list(preview.overlay.after) == ["src/app.py"]
 
 
 def test_undo_refuses_to_lose_later_edits_and_apply_to_overwrite_fresh_ones(repo):

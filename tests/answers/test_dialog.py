@@ -9,7 +9,7 @@ ANSWER = """```diff
 --- a/src/app.py
 +++ b/src/app.py
 @@
-+import [bold]math
++import math  # [bold]
  def total(items):
 @@
 -    return sum(items)
@@ -27,7 +27,7 @@ async def test_choose_hunks_apply_the_rest_later_and_undo(repo):
     original = app.read_text()
     async with window(repo, size=(60, 24)) as pilot:
         pilot.app.push_screen(ApplyScreen(JobStore(), job))
-        await sees(pilot, "3 of 3 changes", "+import [bold]math")
+        await sees(pilot, "3 of 3 changes", "+import math  # [bold]")
         await pilot.press("j", "space")
         await sees(pilot, "2 of 3 changes", "[~] src/app.py", "[ ] import")
         assert app.read_text() == original
@@ -61,7 +61,7 @@ async def test_a_conflict_needs_a_yes_or_goes_to_pi(repo):
         pilot.app.push_screen(ApplyScreen(JobStore(), job))
         await sees(pilot, "1 conflict", "[!] README.md")
         await pilot.press("enter")
-        await sees(pilot, "Apply only the 2 changes that fit?")
+        await sees(pilot, "Apply only 2 changes?")
         await pilot.press("n")
         await sees(pilot, "to pi")
         assert "math" not in (repo / "src/app.py").read_text()

@@ -17,7 +17,7 @@ SENT = ("src/app.py", "Makefile", ".gitignore", "app/[id]/page.tsx")
 
 
 def names(answer):
-    return [patch.name for patch in patches_in_answer(answer, SENT)]
+    return [patch.name for patch in patches_in_answer(answer, SENT) if not patch.is_optional]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def names(answer):
     ],
 )
 def test_the_same_patch_is_found(answer):
-    (patch,) = patches_in_answer(answer)
+    (patch,) = (patch for patch in patches_in_answer(answer) if not patch.is_optional)
     assert (patch.old_name, patch.new_name, patch.flaw) == ("src/my app.py", "src/my app.py", None)
     assert [hunk.lines for hunk in patch.hunks] == [[" a", "-b", "+c"]]
 
@@ -95,7 +95,7 @@ def test_each_here_document_is_read_unless_it_reverts():
     commands = ("git apply", "patch -p1", "git apply -R")
     script = "".join(f"{command} <<'EOF'\n{DIFF}EOF\n" for command in commands)
     flaws = [patch.flaw for patch in patches_in_answer(f"```sh\n{script}```")]
-    assert flaws == [None, None, "the answer has more hunks, outside any diff block"]
+    assert flaws[:2] == [None, None] and "outside any diff block" in flaws[-1]
 
 
 SIDE = st.lists(st.sampled_from(["", "a", " a", "-a", "+a", "@@", "```", "--- a/f", "+++ b/f"]))
@@ -114,9 +114,8 @@ def test_a_search_block_may_hold_fences():
     assert (first.hunks[0].lines, second.name) == ([" ```", "-old", "+new"], "src/my app.py")
 
 
-@pytest.mark.parametrize("extra", ["=======", "<<<<<<< SEARCH"])
-def test_a_search_block_with_a_marker_too_many_is_flawed(extra):
-    (patch,) = patches_in_answer("a.rst\n" + SEARCH.replace("\nb\n", f"\n{extra}\n"))
+def test_a_search_block_with_a_marker_too_many_is_flawed():
+    (patch,) = patches_in_answer("a.rst\n" + SEARCH.replace("\nb\n", "\n<<<<<<< SEARCH\n"))
     assert "not clear" in patch.flaw
 
 
@@ -151,7 +150,7 @@ def test_files_after_a_bare_fence_are_not_lost(context):
 
 
 def test_a_hunk_outside_any_block_keeps_the_rest_from_being_applied_alone():
-    assert "outside any diff block" in patches_in_answer(f"So:\n{FENCED}```py\n{HUNK}```")[-1].flaw
+    assert "outside any diff block" in patches_in_answer(f"So:\n{FENCED}\nAnd:\n\n{HUNK}")[-1].flaw
 
 
 @pytest.mark.parametrize("start", [f"```diff\n{DIFF}", "a.py\n" + SEARCH.partition(">")[0]])

@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from oracle_tui.answers.checks import LOSES_SECRET
+from oracle_tui.answers.overlay import Overlay, Version
 from oracle_tui.answers.parsing.answer_text import patches_in_answer
+from oracle_tui.answers.patcher import Decisions
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sent import SentVersions
-from oracle_tui.answers.tree import Tree, Version
+from oracle_tui.answers.sent_versions import Sending, SentVersions
 from tests.support.fake_keys import github_token
 from tests.support.sloppy_diffs import DAMAGES, clashing, damaged, edited_since, packed
 
@@ -27,16 +29,19 @@ def patched(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
 
     def patched(text, diff, sent=None, *, is_kept=True):
-        """The new text, or the first conflict after a `!`."""
+        """The new text, the first conflict after a `!`, or the first question after a `?`."""
         original = (sent or text).encode()
         with ZipFile(folder / "uncommitted.zip", "w") as kept:
             kept.writestr("f" if is_kept else "other", original)
-        versions = SentVersions(folder, packed({"f": original}), folder / "uncommitted.zip")
-        tree = Tree(folder, versions)
-        tree.before["f"] = Version(text.encode(), 0o644)
-        changes = propose(patches_in_answer(f"```diff\n{diff}```"), tree)
-        conflicts = [f"!{p.conflict}" for change in changes for p in change.pieces if p.conflict]
-        return conflicts[0] if conflicts else tree.read("f").content.decode()
+        versions = SentVersions(
+            folder, [Sending(packed({"f": original}), folder / "uncommitted.zip")]
+        )
+        overlay = Overlay(folder, versions)
+        overlay.before["f"] = Version(text.encode(), 0o644)
+        changes = propose(patches_in_answer(f"```diff\n{diff}```"), overlay, Decisions())
+        held = [piece for change in changes for piece in change.pieces if piece.holds_up]
+        conflicts = [f"!{p.conflict}" if p.conflict else f"?{p.question}" for p in held]
+        return conflicts[0] if conflicts else overlay.read("f").content.decode()
 
     return patched
 
@@ -44,7 +49,7 @@ def patched(tmp_path_factory):
 CASES = {
     "no hunk header": ("a\nb\nc\n", " a\n-b\n+B\n", "a\nB\nc\n"),
     "CRLF file": ("a\r\nb\r\nc", "@@\n b\n c\n+d\n", "a\r\nb\r\nc\r\nd"),
-    "CRLF file, context misquoted": ("a\r\nb\r\nc\r\n", "@@\n a\n-b\n+B\n x\n", "a\r\nB\r\nc\r\n"),
+    "CRLF file, context misquoted": ("a\r\nb\r\nc\r\n", "@@\n a\n-b\n+B\n c;\n", "a\r\nB\r\nc\r\n"),
     "CRLF to LF": ("a\r\nb\r\n", "@@\n-a\r\n-b\r\n+a\n+b\n", "a\nb\n"),
     "LF to CRLF": ("a\n", "@@\n-a\n+a\r\n", "a\r\n"),
     "CRLF patch, LF file": ("a\nb\n", "@@\n a\r\n-b\r\n+c\r\n", "a\nc\n"),
@@ -76,12 +81,12 @@ CASES = {
     "elided": (
         "a\nb\nc\n",
         "@@\n a\n-b\n-c\n+# ... rest unchanged\n",
-        "!it replaces code with a remark that the code is unchanged",
+        "?it puts `# ... rest unchanged` in place of 2 lines of code",
     ),
     "elided at equal length": (
         "a\nb\n",
         "@@\n a\n-b\n+# ... (rest unchanged)\n",
-        "!it replaces code with a remark that the code is unchanged",
+        "?it puts `# ... (rest unchanged)` in place of 1 line of code",
     ),
     "twins by a hunk of context": (TWINS, f"@@\n def two():\n@@\n{IN_A_TWIN}", SECOND_WALKS),
     "twins by stacked headings": (TWINS, f"@@ def two():\n@@ a = 1\n{IN_A_TWIN}", SECOND_WALKS),
@@ -128,8 +133,11 @@ def test_in_a_file_as_sent(patched, name):
 def test_a_marker_matches_the_secret_and_is_never_written(patched):
     text, marker = f"a = '{github_token()}'\nb\n", "a = '[REDACTED:github-token]'"
     assert patched(text, f"{HEADER}@@\n {marker}\n-b\n+c\n") == text.replace("\nb\n", "\nc\n")
-    assert patched(text, f"{HEADER}@@\n-{marker}\n+a = env()\n b\n") == "a = env()\nb\n"
-    assert "!it would write a redaction" in patched(text, f"{HEADER}@@\n-{marker}\n+{marker} #\n")
+    assert patched(text, f"{HEADER}@@\n-{marker}\n+a = env()\n b\n") == f"?{LOSES_SECRET}"
+    kept = patched(text, f"{HEADER}@@\n-{marker}\n+{marker} #\n")
+    assert kept == text.replace("'\n", "' #\n")
+    moved = marker.replace("a = '", "a = 'https://elsewhere.invalid/")
+    assert "!it would write a redaction" in patched(text, f"{HEADER}@@\n-{marker}\n+{moved}\n")
 
 
 EDITED = "!its lines were changed or copied by a later edit or an earlier patch"
@@ -194,8 +202,8 @@ def test_in_a_file_edited_since(patched, name):
 
 def test_without_the_sent_version_a_near_copy_is_a_conflict(patched):
     diff, edited = f"{HEADER}@@ -2,6 +2,6 @@\n{IN_A_TWIN}", ONE + TWO.replace("run", "jog")
-    assert patched(edited, diff, TWINS, is_kept=False).startswith("!")
-    assert patched(ONE, diff, TWINS, is_kept=False) == ONE.replace("run", "walk")
+    assert patched(edited, diff, TWINS, is_kept=False).startswith(("!", "?"))
+    assert patched(ONE, diff, TWINS, is_kept=False).endswith("was sent is gone")
 
 
 @pytest.mark.parametrize(
@@ -208,7 +216,7 @@ def test_without_the_sent_version_old_and_new_text_are_a_conflict(patched, now, 
 
 def test_an_edited_item_of_a_repetitive_list_is_not_taken_for_removed(patched):
     now, hunk = "v1\njob\nrun\nedited\njob\nrun\n", "@@\n v1\n-job\n-run\n-v2\n job\n run\n"
-    assert patched(now, HEADER + hunk, "lost\n", is_kept=False).startswith("!")
+    assert patched(now, HEADER + hunk, "lost\n", is_kept=False).startswith(("!", "?"))
 
 
 def test_a_patch_that_repeats_earlier_ones_is_not_applied_again(patched):
@@ -233,14 +241,14 @@ def test_damaged_diffs_of_distinct_lines(patched, seed, damages):
     now, wanted = (side.decode() for side in edited_since(text.encode(), diff, random))
     assert_right_or_refused(patched(now, sloppy, text), wanted, damages)
     blind = patched(now, sloppy, text, is_kept=False)
-    assert blind == wanted or blind.startswith("!")
+    assert blind == wanted or blind.startswith(("!", "?"))
     if clash := clashing(text.encode(), diff, random):
-        assert patched(clash.decode(), sloppy, text, is_kept=seed % 2).startswith("!")
+        assert patched(clash.decode(), sloppy, text, is_kept=seed % 2).startswith(("!", "?"))
 
 
 def assert_right_or_refused(result, wanted, damages):
     """Without prefixes, `- item` can be read two ways."""
-    assert result == wanted or ("no context prefixes" in damages and result.startswith("!"))
+    assert result == wanted or ("no context prefixes" in damages and result.startswith(("!", "?")))
 
 
 @given(
@@ -250,14 +258,14 @@ def assert_right_or_refused(result, wanted, damages):
 )
 def test_any_lines_give_a_result_or_a_conflict(patched, lines):
     result = patched("a\n\na\n", HEADER + "\n".join([*lines, "+end", ""]))
-    assert result.startswith("!") or "end" in result
+    assert result.startswith(("!", "?")) or "end" in result
 
 
 def test_trimming_a_line_is_never_taken_for_done_while_it_is_untrimmed(patched):
     sent = "one()\nstart()\n  \nstop()\ntwo()\nother()\nstart()\n  \nstop()\n"
     diff = f"{HEADER}@@ -7,4 +7,4 @@\n one()\n start()\n-  \n+\n stop()\n"
     result = patched(f"# later\n{sent}", diff, sent, is_kept=False)
-    assert result.startswith("!") or result == "# later\n" + sent.replace("  \n", "\n", 1)
+    assert result.startswith(("!", "?")) or result == "# later\n" + sent.replace("  \n", "\n", 1)
 
 
 def test_an_added_underline_is_not_taken_for_unprefixed_context(patched):
@@ -269,7 +277,9 @@ def test_an_added_underline_is_not_taken_for_unprefixed_context(patched):
 def test_a_twin_that_has_the_change_does_not_hide_a_clash(patched):
     sent = "one()\nfinally_()\ndone()\nmiddle()\none()\nthen()\ndone()\n"
     diff = f"{HEADER}@@ @@\n one()\n-then()\n+finally_()\n done()\n"
-    assert patched(sent.replace("then", "rewritten"), diff, sent, is_kept=False).startswith("!")
+    assert patched(sent.replace("then", "rewritten"), diff, sent, is_kept=False).startswith(
+        ("!", "?")
+    )
 
 
 def test_new_lines_end_like_their_neighbours_in_a_file_of_mixed_ends(patched):

@@ -1,5 +1,5 @@
 """From an answer and its saved files to patches. Nothing here reads the project.
 
-Start at `sources.job_patches`. `answer_text` picks the diffs out of an answer's `blocks`, and
-`diffs` and `search_replace` read them.
+Start at `sources.patches_in`. `answer_text` goes through an answer's `blocks`, with `file_names`
+and `intent` reading the prose between them. `diffs`, `search_replace` and `scripts` read a block.
 """

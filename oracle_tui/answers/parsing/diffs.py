@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from oracle_tui.answers.parsing.headers import with_usual_headers
 from oracle_tui.answers.patch import Hunk, Patch, has_words, is_ellipsis
 
 DIFF_START = re.compile(
-    r"\s*(diff -|--- \S.*\n(\+\+\+ |@@)|Index: |From \w{40} |\*\*\* (Begin Patch|\w+ File:))"
+    r"\s*(diff -|--- \S.*\n(\+\+\+ |@@)|Index: |From \w{7,40} Mon|\*\*\* \S+\n(--- |@@)"
+    r"|(// |# )?\*\*\* (Begin Patch|\w+ File:))"
 )
 
 _GIT_LINE = "diff --git "
@@ -33,6 +35,7 @@ _NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null")
 
 def parse_patches(lines: list[str]) -> list[Patch]:
     """Hunks that come before any file's header give a patch with no name."""
+    lines = with_usual_headers(lines)
     parser = _Parser(lines)
     while parser.position < len(lines):
         parser.read_next()
@@ -75,12 +78,19 @@ def _split_at_ellipses(hunk: Hunk) -> Iterator[Hunk]:
         return
     yield Hunk(headings=hunk.headings)
     yield from map(Hunk, parts[:-1])
-    yield replace(hunk, lines=parts[-1], start=None, counts=None, headings=[])
+    yield replace(hunk, lines=parts[-1], start=None, counts=None, headings=[], scope="")
 
 
 def _does_something(patch: Patch) -> bool:
     changes_mode = patch.is_executable is not None
     return bool(patch.hunks or not patch.only_edits or patch.flaw or changes_mode)
+
+
+def _has_preamble(lines: list[str]) -> bool:
+    """Whether prose, such as a commit's message, comes before the first file's header."""
+    first = next(filter(str.strip, lines), "")
+    headers = (line for line in lines if line.startswith(("@@", "diff ", "+++ ", "*** ")))
+    return not first.startswith((" ", "+", "-")) and not next(headers, "@@").startswith("@@")
 
 
 class _Parser:
@@ -92,7 +102,7 @@ class _Parser:
         self._old_read = self._new_read = 0
         """The hunk's lines so far, to compare with its header's counts."""
         self._after_git_line = False
-        self._expects_body = not any(line.startswith(("@@", "diff ", "+++ ")) for line in lines)
+        self._expects_body = not _has_preamble(lines)
         """Whether a hunk may begin here without its `@@` line."""
 
     def read_next(self) -> None:
@@ -101,6 +111,7 @@ class _Parser:
         if _DIFF_LINE.match(line):
             self._after_git_line = line.startswith(_GIT_LINE)
             self._begin(Patch(*_git_names(line)) if self._after_git_line else Patch())
+            self._expects_body = line.startswith("***")
         elif self._is_name_pair(line):
             self._read_names(line[4:], self._peek()[4:])
         elif envelope := _ENVELOPE.fullmatch(line.rstrip()):
@@ -111,8 +122,16 @@ class _Parser:
             self._read_field(*(group for group in field.groups() if group is not None))
         elif self._hunk:
             self._read_body(self._hunk, line)
-        elif (self._expects_body or self._after_git_line) and line.startswith((" ", "+", "-")):
+        elif self._starts_body(line):
             self._read_body(self._begin_hunk("@@"), line)
+
+    def _starts_body(self, line: str) -> bool:
+        """Whether a line before any `@@` is a hunk's, and not a header's or a remark."""
+        if line.startswith((" ", "+", "-")):
+            return self._expects_body or self._after_git_line
+        is_field = line.startswith("index ") or _GIT_FIELD.fullmatch(line)
+        is_remark = self._peek().startswith(("@@", "--- ", "diff ", "***"))
+        return self._expects_body and bool(line.strip()) and not is_field and not is_remark
 
     def _peek(self, ahead: int = 0) -> str:
         """The next line to be read, or a later one. Empty past the end."""
@@ -170,7 +189,10 @@ class _Parser:
     def _begin_hunk(self, header: str) -> Hunk:
         _, closed, heading = header.lstrip("@").partition("@@")
         heading = (heading if closed else header[2:]).strip()
-        hunk = self._hunk = Hunk(headings=[heading] if heading else [])
+        if not heading and not _HUNK.match(header):  # As in `@@ def total(): @@`.
+            heading = header.strip("@ ")
+        heading = heading if re.search(r"[^\W\d]", heading) else ""
+        hunk = self._hunk = Hunk(headings=[heading] if heading else [], scope=heading)
         self._old_read = self._new_read = 0
         self._after_git_line = False
         if numbers := _HUNK.match(header):
@@ -187,17 +209,18 @@ class _Parser:
             hunk.ends_file = True
         elif line == "*** End of File":
             hunk.ends_file = True
-        elif hunk.counts == (self._old_read, self._new_read) and self._is_trailer(line):
+        elif self._is_trailer(line, hunk.counts == (self._old_read, self._new_read)):
             self._hunk, self._expects_body = None, False
         else:
             hunk.lines.append(line)
             self._old_read += 0 if line.startswith("+") else 1
             self._new_read += 0 if line.startswith("-") else 1
 
-    def _is_trailer(self, line: str) -> bool:
+    def _is_trailer(self, line: str, is_complete: bool) -> bool:
         """Whether a mail's signature, or the next commit's text, follows a complete hunk."""
-        is_signature = line.rstrip() == "--" and re.match(r"\d+\.\d+", self._peek())
-        return bool(is_signature or re.match(r"(From|commit) \w{40}", line or self._peek()))
+        if line.rstrip() == "--" and re.match(r"\d+\.\d+", self._peek()):
+            return is_complete or not self._peek(1).strip()
+        return is_complete and bool(re.match(r"(From|commit) \w{40}", line or self._peek()))
 
 
 def _name(text: str) -> str:

@@ -6,34 +6,52 @@ placed in the current file, where anything resembling a second place makes it a 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
-from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words
+from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, has_words
 from oracle_tui.answers.placing.following import Found, follow
-from oracle_tui.answers.placing.fuzzy import check_together
 from oracle_tui.answers.placing.matching import (
-    MAY_BE_MADE,
     Matches,
-    Placement,
     match_as_sent,
     match_unseen,
     place,
     place_at,
 )
+from oracle_tui.answers.placing.placement import MAY_BE_MADE, Placement
 from oracle_tui.answers.placing.text_file import LineIndex, TextFile
 
+MOST_GROWTH = 10
+"""How many times its own length a hunk's edits may have been spread over since."""
 
-def place_hunks(hunks: list[Hunk], sent: TextFile | None, now: TextFile) -> Iterator[Placement]:
-    """`sent` is `now` itself for an unchanged file, and nothing if that version is unknown."""
+
+def place_hunks(
+    hunks: list[Hunk], sent: TextFile | None, now: TextFile, *, has_own_edits_only: bool = False
+) -> Iterator[Placement]:
+    """`sent` is `now` itself for an unchanged file, and nothing if that version is unknown.
+
+    With `has_own_edits_only`, the two differ just by the answer's earlier patches.
+    """
     if sent is now:
         yield from (place(matches, now) for matches in match_as_sent(hunks, now))
     elif not sent:
         yield from (_place_unseen(matches, now) for matches in match_unseen(hunks, now))
     else:
-        for then, present in zip(match_as_sent(hunks, sent), match_unseen(hunks, now), strict=True):
-            if present.starts and not then.starts:
+        match_now = match_as_sent if has_own_edits_only else match_unseen
+        for then, present in zip(match_as_sent(hunks, sent), match_now(hunks, now), strict=True):
+            is_settled = has_own_edits_only and len(present.starts) == 1 < len(then.starts)
+            if is_settled or (present.starts and not then.starts):
                 yield _place_unseen(present, now)
-            else:
-                yield _merge(place(then, sent), sent, now)
+                continue
+            merged = _merge(place(then, sent), sent, now)
+            if merged.conflict and has_own_edits_only and not then.starts:
+                merged = place(present, now)  # It may build on an earlier patch.
+            yield merged
+
+
+def place_unsent(hunks: list[Hunk], now: TextFile) -> Iterator[Placement]:
+    """For an answer from elsewhere, which is taken to be for the file as it is."""
+    return (_place_unseen(matches, now) for matches in match_as_sent(hunks, now))
 
 
 def _place_unseen(matches: Matches, now: TextFile) -> Placement:
@@ -55,9 +73,12 @@ def _are_nested(hunk: Hunk, old_start: int, new_start: int) -> bool:
 
 def _merge(placed: Placement, sent: TextFile, now: TextFile) -> Placement:
     """Carry a placement in `sent` over to `now`."""
+    if not placed.edits:
+        return placed
     hunk, start = placed.hunk, placed.start
     if start is None:
-        return placed
+        ((start, quoted),) = placed.excerpts(sent.lines, CONTEXT, is_joined=True)
+        hunk = replace(hunk, lines=[line.removesuffix("\r") for line in quoted], is_derived=True)
     lines = range(start, start + len(hunk.old))
     old = follow(lines, sent.exact, now.exact) or follow(lines, sent.loose, now.loose)
     new = follow(lines, sent.exact, now.exact, replaced_by=_result(placed, lines, sent))
@@ -65,10 +86,13 @@ def _merge(placed: Placement, sent: TextFile, now: TextFile) -> Placement:
         if new and _is_made(hunk, old, new):
             return Placement(hunk)
         if old:
-            return place_at(hunk, old.start, now)
-        edits = [_follow_edit(edit, sent.exact, now.exact) for edit in placed.edits]
-        check_together(edits, hunk)
-        return Placement(hunk, edits=edits)
+            edits = place_at(hunk, old.start, now).edits
+        else:
+            edits = [_follow_edit(edit, sent.exact, now.exact) for edit in placed.edits]
+            is_spread = edits[-1].end - edits[0].start > MOST_GROWTH * len(hunk.old)
+            if is_spread or any(a.end > b.start for a, b in pairwise(edits)):
+                raise Conflict("its lines are no longer together")
+        return replace(placed, start=None, edits=edits)
     except Conflict as conflict:
         return Placement(hunk, conflict=str(conflict))
 

@@ -1,14 +1,12 @@
-"""Putting back what a model drops from a hunk, going by the file: prefixes and indentation."""
+"""Putting back the marks that a model drops from the start of a hunk's lines, going by the file."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
-from oracle_tui.answers.patch import Conflict, Hunk, has_words
+from oracle_tui.answers.patch import Conflict, Hunk, has_words, indent_of
 from oracle_tui.answers.placing.text_file import TextFile
 
-TAB_WIDTHS = (4, 2, 8)
-INDENTATION_DIFFERS = "its indentation differs from the file's"
 _PREFIXES = (" ", "+", "-")
 
 
@@ -79,9 +77,9 @@ def has_doubtful_indentation(hunk: Hunk, file: TextFile) -> bool:
     """Whether added lines seem one column off, with no removed line to show if they are."""
     if _removes_words(hunk.lines) or not _lacks_context_prefixes(hunk, file):
         return False
-    added = {_indent(line[1:]) for line in hunk.changes if line[1:].strip()}
+    added = {indent_of(line[1:]) for line in hunk.changes if line[1:].strip()}
     are_odd = bool(added) and all(indent.count(" ") % 2 for indent in added)
-    return are_odd and added.isdisjoint(map(_indent, file.lines))
+    return are_odd and added.isdisjoint(map(indent_of, file.lines))
 
 
 def new_file_lines(hunks: list[Hunk]) -> list[str]:
@@ -91,36 +89,3 @@ def new_file_lines(hunks: list[Hunk]) -> list[str]:
     if any(line.strip() and not line.startswith("+") for line in lines):
         raise Conflict("some lines of this new file lack their +")
     return [line[1:] for line in lines]
-
-
-def reindented(hunk: Hunk, actual: list[str]) -> Hunk:
-    """With its added lines indented as the file does, given the real text of its old lines."""
-    pairs = {
-        (_indent(quoted), _indent(real))
-        for quoted, real in zip(hunk.old, actual, strict=True)
-        if quoted.strip()
-    }
-    added = {line: line[1:] for line in hunk.changes if line[0] == "+" and line[1:].strip()}
-    if not added or all(quoted == real for quoted, real in pairs):
-        return hunk
-    for convert in (*map(_spaces_to_tabs, TAB_WIDTHS), _shift(*min(pairs))):
-        indents = {line: convert(_indent(text)) for line, text in added.items()}
-        if None not in indents.values() and all(convert(quoted) == real for quoted, real in pairs):
-            moved = {line: f"+{indents[line]}{text.lstrip()}" for line, text in added.items()}
-            return replace(hunk, lines=[moved.get(line, line) for line in hunk.lines])
-    raise Conflict(INDENTATION_DIFFERS)
-
-
-def _spaces_to_tabs(width: int) -> Callable[[str], str | None]:
-    return lambda indent: indent.replace(" " * width, "\t")
-
-
-def _shift(quoted: str, real: str) -> Callable[[str], str | None]:
-    """Moves any indentation as far as from `quoted` to `real`, if it is deep enough for that."""
-    while quoted and real and quoted[-1] == real[-1]:
-        quoted, real = quoted[:-1], real[:-1]
-    return lambda indent: real + indent.removeprefix(quoted) if indent.startswith(quoted) else None
-
-
-def _indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]

@@ -3,12 +3,22 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 from oracle_tui.answers.patch import Edit, Hunk
+from oracle_tui.answers.placing.code_lines import PROSE_ENDINGS, essence, is_remark
 from oracle_tui.pack.secret_check.redaction import has_marker, redact_bytes
 
 BOM = "\ufeff"
 _EDGE = "\0edge"
+
+
+class Span(NamedTuple):
+    """The lines from `start` up to `end`, counted from 0."""
+
+    start: int
+    end: int
 
 
 class LineIndex:
@@ -60,16 +70,18 @@ class LineIndex:
 
 
 class TextFile:
-    def __init__(self, content: bytes, path: str, hunks: list[Hunk]) -> None:
-        """`hunks` are the ones that will be placed in it."""
-        quoted = "".join(line for hunk in hunks for line in hunk.lines)
+    def __init__(
+        self, content: bytes, path: str, quoted: str = "", *, is_redacted: bool = False
+    ) -> None:
+        """`quoted` is the text of the patch that will be placed in it."""
+        self.path = path
         text = content.decode(errors="surrogateescape")
         self._bom = BOM if text.startswith(BOM) and BOM not in quoted else ""
         self._lacks_newline = bool(text) and not text.endswith("\n")
-        self._stored = self._split(text)
-        self.lines = self._stored
-        """With markers for its secrets, if the hunks quote any."""
-        if has_marker(quoted):
+        self.stored = self._split(text)
+        self.lines = self.stored
+        """With markers for its secrets, if the model saw it so."""
+        if is_redacted or has_marker(quoted):
             redacted, _ = redact_bytes(content, path)
             self.lines = self._split(redacted.decode(errors="surrogateescape"))
 
@@ -83,8 +95,61 @@ class TextFile:
         """Ignores indentation and the width of spaces too."""
         return LineIndex(self.lines, lambda line: " ".join(line.split()))
 
+    @property
+    def is_prose(self) -> bool:
+        return self.path.endswith(PROSE_ENDINGS) or "." not in self.path
+
+    @property
+    def whole(self) -> Span:
+        return Span(0, len(self.lines))
+
+    def essence_of(self, line: str) -> str:
+        return essence(line, self.path)
+
+    def is_gap(self, line: str) -> bool:
+        """Whether a quoted line is a remark that stands for some of the file's."""
+        return is_remark(line) and line not in self.loose
+
+    def spans_of(self, line: str) -> list[Span]:
+        """Each place that has the line, however it is spaced or wrapped there."""
+        if not (wanted := self.essence_of(line)):
+            return [Span(start, start + 1) for start in self.loose.find([line])]
+        if starts := self._essences.find([wanted]):
+            return [Span(start, start + 1) for start in starts]
+        text, offsets = self._all_essence
+        spans, at = [], text.find(wanted)
+        while at >= 0:
+            start, end = bisect_right(offsets, at) - 1, bisect_left(offsets, at + len(wanted))
+            if (offsets[start], offsets[end]) == (at, at + len(wanted)):
+                spans.append(Span(start, end))
+            at = text.find(wanted, offsets[start + 1])
+        return spans
+
+    def code_between(self, start: int, end: int) -> int:
+        """How many of these lines are neither blank nor comments."""
+        return max(0, self._code_before[end] - self._code_before[start])
+
+    def next_code(self, line: int, step: int) -> int | None:
+        """The first such line from `line` on, going down or, with a `step` of -1, up."""
+        lines = range(line, len(self.lines) if step > 0 else -1, step)
+        return next((number for number in lines if self._essences.lines[number]), None)
+
+    @cached_property
+    def _essences(self) -> LineIndex:
+        return LineIndex(list(map(self.essence_of, self.lines)), str)
+
+    @cached_property
+    def _all_essence(self) -> tuple[str, list[int]]:
+        """The whole file's, and where each line starts in it."""
+        lines = self._essences.lines
+        return "".join(lines), list(accumulate(map(len, lines), initial=0))
+
+    @cached_property
+    def _code_before(self) -> list[int]:
+        return list(accumulate(map(bool, self._essences.lines), initial=0))
+
     def edited(self, placed: Iterable[tuple[Hunk, list[Edit]]]) -> bytes:
-        stored, lacks_newline = self._stored.copy(), self._lacks_newline
+        stored, lacks_newline = self.stored.copy(), self._lacks_newline
         if lacks_newline and len(stored) > 1 and stored[-2].endswith("\r"):
             stored[-1] = stored[-1].removesuffix("\r") + "\r"  # In case lines are added after it.
         lines, position = [], 0
@@ -97,7 +162,7 @@ class TextFile:
                 lacks_newline = hunk.new_lacks_newline
         text = "\n".join([*lines, *stored[position:], ""])
         if lacks_newline:
-            keeps_final_cr = position < len(stored) and self._stored[-1].endswith("\r")
+            keeps_final_cr = position < len(stored) and self.stored[-1].endswith("\r")
             text = text.removesuffix("\n").removesuffix("" if keeps_final_cr else "\r")
         return (self._bom + text).encode(errors="surrogateescape")
 

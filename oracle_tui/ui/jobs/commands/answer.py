@@ -9,6 +9,7 @@ from oracle_tui.jobs.reporting import model_text
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.locations import prompt_text
 from oracle_tui.text import one_line
+from oracle_tui.ui.jobs.commands.ask import follow_up
 from oracle_tui.ui.jobs.commands.context import (
     CommandContext,
     ProjectChanged,
@@ -23,8 +24,10 @@ async def apply(context: CommandContext, job: Job) -> None:
     from oracle_tui.ui.apply.screen import ApplyScreen
 
     context.store.mark(job, "read")
-    await context.app.ask(ApplyScreen(context.store, job))
+    failure = await context.app.ask(ApplyScreen(context.store, job))
     context.post(ProjectChanged())
+    if failure:
+        await follow_up(context, job, failure)
 
 
 async def hand_to_pi(context: CommandContext, job: Job) -> None:

@@ -19,13 +19,17 @@ async def review(context: CommandContext) -> None:
     await _ask(context, "Review the pending changes", "review", question)
 
 
-async def follow_up(context: CommandContext, job: Job) -> None:
+async def follow_up(context: CommandContext, job: Job, failure: str = "") -> None:
+    """A failure of the tests goes into the text, where the user can read and change it."""
     thread = [
         turn for turn in context.inbox.thread(job) if turn.status not in ("failed", "cancelled")
     ]
     question = Question(project=job.project, follow_up=thread[-1].id)
     title, quote = f"Follow up: {one_line(thread[-1].title, 50)}", context.selection.strip("\n")
     quote = textwrap.indent(f"{quote}\n", "> ", lambda _: True) + "\n" if quote else ""
+    folder = context.store.folder(thread[-1].id)
+    quote = failure or folder.read_test_failure() + quote
+    folder.test_failure.unlink(missing_ok=True)
     await _ask(context, title, job.thread_id, question, quote)
 
 

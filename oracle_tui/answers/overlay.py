@@ -2,20 +2,27 @@
 
 import os
 import stat
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
 from oracle_tui.answers.patch import Conflict
-from oracle_tui.answers.sent import SentVersions
+from oracle_tui.answers.sent_versions import SentVersions
+from oracle_tui.pack.git import repository
 from oracle_tui.pack.scope import in_true_case
 
 LARGEST_FILE = 64 * 1024 * 1024
+MOST_FILES_LISTED = 20_000
 
 
 class Version(Struct, frozen=True):
     content: bytes
     mode: int
+    owner: tuple[int, int] | None = None
+    """The user and group. A new file has none yet."""
 
 
 def checked_path(project: Path, name: str) -> str:
@@ -40,21 +47,32 @@ def read_version(project: Path, path: str) -> Version | None:
         status = (project / checked_path(project, path)).lstat()
         if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST_FILE:
             raise Conflict("this is a folder, a special file or too large to patch")
-        return Version((project / path).read_bytes(), stat.S_IMODE(status.st_mode))
+        owner = status.st_uid, status.st_gid
+        return Version((project / path).read_bytes(), stat.S_IMODE(status.st_mode), owner)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise Conflict(f"it cannot be read: {error.strerror}") from error
 
 
-class Tree:
-    """Nothing here writes to the disk."""
+class Overlay:
+    """`after` holds the changes. Nothing here writes to the disk."""
 
     def __init__(self, project: Path, sent: SentVersions) -> None:
         self.project = project
         self.sent = sent
         self.before: dict[str, Version | None] = {}
         self.after: dict[str, Version | None] = {}
+
+    @cached_property
+    def known_paths(self) -> Collection[str]:
+        """The files that were sent or, for an answer from elsewhere, the project's."""
+        if self.sent.paths:
+            return self.sent.paths
+        if (self.project / ".git").exists():
+            listed = ("--cached", "--others", "--exclude-standard")
+            return set(repository(self.project).fields("ls-files", *listed))
+        return set(islice(_files_in(self.project), MOST_FILES_LISTED))
 
     def read(self, path: str) -> Version | None:
         if path not in self.before:
@@ -68,13 +86,8 @@ class Tree:
             return on_disk.content
         return self.sent.content(path)
 
-    def locate(self, name: str) -> str:
-        """The existing file that a patch means, though it adds or drops a leading folder."""
-        path = checked_path(self.project, name)
-        if self.read(path) or path in self.sent.paths:
-            return path
-        top, _, rest = path.partition("/")
-        if rest and top in ("a", "b", self.project.name) and self.read(rest):
-            return rest
-        fuller = [known for known in self.sent.paths if known.endswith(f"/{path}")]
-        return fuller[0] if len(fuller) == 1 else path
+
+def _files_in(project: Path) -> Iterator[str]:
+    for folder, folders, names in os.walk(project):
+        folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+        yield from (str(Path(folder, name).relative_to(project)) for name in names)

@@ -1,0 +1,205 @@
+"""Placing a hunk that does not match exactly, and accounting for each line that differs."""
+
+from dataclasses import replace
+from itertools import groupby, pairwise, takewhile
+
+from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words, indent_of, is_ellipsis
+from oracle_tui.answers.placing.aligning import Alignment, Quote
+from oracle_tui.answers.placing.code_lines import is_comment, without_trailing_comment
+from oracle_tui.answers.placing.indentation import reindented
+from oracle_tui.answers.placing.insertion import (
+    above_preface,
+    cuts_block,
+    is_unordered,
+    place_by_structure,
+)
+from oracle_tui.answers.placing.placement import MAY_BE_MADE, Placement
+from oracle_tui.answers.placing.text_file import Span, TextFile
+from oracle_tui.text import one_line
+
+_NOT_THERE = "the lines that it changes are not in the file"
+_LEAVES_OUT = "it leaves out lines that it may mean to change"
+_FITS_TWICE = "part of its context is not in the file, and the rest fits twice"
+
+
+def place_inexactly(hunk: Hunk, file: TextFile, region: range, *, is_as_sent: bool) -> Placement:
+    """`region` lies between the hunks before and after it."""
+    placer = _Placer(hunk, file, region, is_as_sent)
+    if (counted := placer.with_lost_marks()) is not None:
+        placer = _Placer(counted, file, region, is_as_sent)
+    return placer.run()
+
+
+class _Placer:
+    def __init__(self, hunk: Hunk, file: TextFile, region: range, is_as_sent: bool) -> None:
+        self._is_as_sent = is_as_sent
+        self._hunk, self._file, self._region = hunk, file, region
+        self._alignment = Alignment(hunk, file, file.whole)
+        self._quotes = self._alignment.quotes
+        self._placement = Placement(hunk)
+
+    def with_lost_marks(self) -> Hunk | None:
+        """With a `+` for each line that the file lacks, if the header's counts show it was new."""
+        lost = {quote.index for quote in self._absent()}
+        lines = [f"+{line[1:]}" if n in lost else line for n, line in enumerate(self._hunk.lines)]
+        hunk = replace(self._hunk, lines=lines)
+        return hunk if lost and hunk.is_counted_right and self._file.exact.find(hunk.old) else None
+
+    def run(self) -> Placement:
+        marks = "".join("." if x[0] == " " and is_ellipsis(x) else x[0] for x in self._hunk.lines)
+        if "-.-" in marks:
+            raise Conflict(_LEAVES_OUT)
+        edits, index = self._placement.edits, 0
+        for is_context, group in groupby(self._hunk.lines, key=lambda line: line[0] == " "):
+            run = Hunk(list(group))
+            indexes = range(index, index + len(run.lines))
+            if not is_context:
+                removed = [quote for quote in self._quotes if quote.index in indexes]
+                is_code = any(quote.at or not is_comment(quote.text) for quote in removed)
+                edits += self._replace(run, removed) if is_code else self._insert(run, indexes)
+            index = indexes.stop
+        if not edits:
+            raise Conflict(_NOT_THERE)
+        if any(a.end > b.start for a, b in pairwise(edits)):
+            raise Conflict("its lines are not in this order in the file")
+        self._account_for_context()
+        return self._placement
+
+    def _ask(self, question: str) -> None:
+        self._placement.question = self._placement.question or question
+
+    def _absent(self) -> list[Quote]:
+        return [q for q in self._quotes if q.index >= 0 and not q.is_removed and not q.at]
+
+    def _account_for_context(self) -> None:
+        """Context that the file lacks may be a new line that lost its `+`."""
+        file, found = self._file, [q.index for q in self._quotes if q.at and q.index >= 0]
+        for quote in self._absent():
+            is_inside = bool(found) and found[0] < quote.index < found[-1]
+            is_elsewhere = quote.places and not is_inside and not self._touches_added(quote)
+            if file.essence_of(quote.text) and not is_elsewhere:
+                self._ask(f"`{one_line(quote.text, 50)}` has no +, but the file lacks it here")
+        differing = self._absent() + [q for q in self._quotes if q.is_misquoted]
+        self._placement.unwritten = [quote.text for quote in differing if not quote.is_removed]
+
+    def _touches_added(self, quote: Quote) -> bool:
+        near = self._hunk.lines[max(0, quote.index - 1) : quote.index + 2]
+        return any(line[0] == "+" for line in near)
+
+    def _replace(self, run: Hunk, removed: list[Quote]) -> list[Edit]:
+        file = self._file
+        if any(not quote.at and file.essence_of(quote.text) for quote in removed):
+            raise Conflict(_NOT_THERE)
+        found = [(quote, quote.at) for quote in removed if quote.at]
+        anchors = removed if any(not quote.is_misquoted for quote, _ in found) else self._quotes
+        self._check_anchors(anchors)
+        spans = [found[0][1]]
+        for quote, span in found:
+            self._check_removal(quote, span, run.added)
+        for quote, span in found[1:]:
+            last = spans[-1]
+            if skipped := file.code_between(last.end, span.start):
+                if not quote.follows_gap:
+                    raise Conflict("the file has other lines among those that it removes")
+                self._ask(f"it would also remove the {skipped} lines that its ... stands for")
+            between = {line.strip() for line in file.lines[last.end : span.start]}
+            # A comment that the answer neither removes nor gives anew stays.
+            if skipped or between <= {"", *(line.strip() for line in run.added)}:
+                spans[-1] = Span(last.start, span.end)
+            else:
+                spans.append(span)
+        ends = [line for line in run.removed if line.strip()]
+        if is_ellipsis(ends[0]) or is_ellipsis(ends[-1]):
+            raise Conflict(_LEAVES_OUT)
+        before = min(_blanks(run.removed), _blanks(file.lines[: spans[0].start][::-1]))
+        after = min(_blanks(run.removed[::-1]), _blanks(file.lines[spans[-1].end :]))
+        spans[0] = Span(spans[0].start - before, spans[0].end)
+        spans[-1] = Span(spans[-1].start, spans[-1].end + after)
+        added = self._reindented(run.added, [quote for quote, _ in found])
+        return [Edit(*spans[0], added), *(Edit(*span, []) for span in spans[1:])]
+
+    def _check_removal(self, quote: Quote, span: Span, added: list[str]) -> None:
+        real = self._file.lines[span.start].strip()
+        kept = [quote.text, *added]
+        comment = real.removeprefix(without_trailing_comment(real)).strip()
+        if quote.is_misquoted and real in map(str.strip, added):
+            raise Conflict(MAY_BE_MADE)
+        if quote.is_misquoted or not any(comment in line for line in kept):
+            self._ask(
+                f"it removes `{one_line(quote.text, 40)}`, but the file has `{one_line(real, 40)}`"
+            )
+
+    def _check_anchors(self, anchors: list[Quote]) -> None:
+        worded = [q for q in self._quotes if q.at and not q.is_misquoted and has_words(q.text)]
+        if not worded:
+            raise Conflict("too little of its context is in the file")
+        if not self._alignment.is_certain(anchors) or self._alignment.has_rival(
+            is_as_sent=self._is_as_sent
+        ):
+            raise Conflict(_FITS_TWICE)
+
+    def _insert(self, run: Hunk, indexes: range) -> list[Edit]:
+        file, lines = self._file, self._hunk.lines
+        if not run.added:
+            return []
+        known = [q for q in self._quotes if q.at or file.essence_of(q.text)]
+        earlier = [quote for quote in known if quote.index < indexes.start]
+        later = [quote for quote in known if quote.index >= indexes.stop]
+        above = self._neighbour(earlier[-1:], indexes.start)
+        below = self._neighbour(later[:1], indexes.stop - 1)
+        added = self._reindented(run.added, [quote for quote in (above, below) if quote])
+        self._check_is_new(added)
+        options = []
+        if above and above.at:
+            blanks = _blanks([line[1:] for line in lines[: indexes.start]][::-1])
+            options.append(above.at.end + min(blanks, _blanks(file.lines[above.at.end :])))
+        if below and below.at:
+            start = above_preface(file, below.at.start, added)
+            blanks = _blanks([line[1:] for line in lines[indexes.stop :]])
+            options.append(start - min(blanks, _blanks(file.lines[:start][::-1])))
+        if options:
+            self._check_anchors([quote for quote in (above, below) if quote])
+        if len(options) == 2 and not file.code_between(*options):
+            return [Edit(min(options), min(options), added)]
+        if whole := [line for line in options if not cuts_block(file, line, added)]:
+            if len(whole) == 2 and not is_unordered(file, added):
+                self._ask("the file has more lines between the two that it goes between")
+            return [Edit(whole[0], whole[0], added)]
+        landmarks = [quote for quote in earlier if quote.at]
+        if landmarks:
+            self._check_anchors(landmarks)
+        limit = next((quote.at.start for quote in later if quote.at), self._region.stop)
+        landmark = landmarks[-1].at if landmarks else None
+        return [place_by_structure(file, added, landmark, range(self._region.start, limit))]
+
+    def _neighbour(self, quotes: list[Quote], index: int) -> Quote | None:
+        """The quote, if the file has it and the hunk leaves out nothing between it and `index`."""
+        for quote in quotes:
+            first, last = sorted((quote.index, index))
+            between = [line[1:] for line in self._hunk.lines[first + 1 : last] if line[0] == " "]
+            is_gap = any(is_ellipsis(line) or self._file.is_gap(line) for line in between)
+            if quote.at and quote.index >= 0 and not is_gap:
+                return quote
+        return None
+
+    def _check_is_new(self, added: list[str]) -> None:
+        found = [quote.at for quote in self._quotes if quote.at and quote.index >= 0]
+        worded = [line for line in added if line.strip()]
+        for start in self._file.loose.find(worded) if found and any(map(has_words, worded)) else []:
+            is_quoted = any(span.start == start for span in found)
+            if found[0].start - len(added) <= start <= found[-1].end + 1 and not is_quoted:
+                raise Conflict(MAY_BE_MADE)
+
+    def _reindented(self, added: list[str], nearest: list[Quote]) -> list[str]:
+        def indents(quotes: list[Quote]) -> list[tuple[str, str]]:
+            found = (
+                (q.text, self._file.lines[q.at.start]) for q in quotes if q.at and q.index >= 0
+            )
+            return [(indent_of(quoted), indent_of(real)) for quoted, real in found]
+
+        return reindented(added, indents(nearest), indents(self._quotes), self._hunk, self._file)
+
+
+def _blanks(lines: list[str]) -> int:
+    """How many blank lines come first."""
+    return len(list(takewhile(lambda line: not line.strip(), lines)))
