@@ -1,9 +1,14 @@
 // Describes, watches and presses a page's elements. With `meaning.js`, it is the `page` that
 // `Tab.run` hands to a script.
 ({
-  // Walking the page, through its open shadow roots.
+  // Walking the page, through its open shadow roots and its own frames.
 
-  parent: (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null,
+  parent(node) {
+    const above = node.parentNode;
+    return node.assignedSlot ?? node.parentElement ?? above?.host ?? above?.defaultView?.frameElement ?? null;
+  },
+
+  inside: (element) => element.shadowRoot ?? element.contentDocument,
 
   ancestors(element) {
     const found = [];
@@ -20,8 +25,8 @@
   },
 
   all(css, root = document) {
-    const hosts = this.cached("hosts", root, () => [root, ...root.querySelectorAll("*")].filter((it) => it.shadowRoot));
-    return [...root.querySelectorAll(css), ...hosts.flatMap((it) => this.all(css, it.shadowRoot))];
+    const hosts = this.cached("hosts", root, () => [root, ...root.querySelectorAll("*")].filter(this.inside));
+    return [...root.querySelectorAll(css), ...hosts.flatMap((it) => this.all(css, this.inside(it)))];
   },
 
   // Keeps a result until the running script ends or waits, since the page cannot change meanwhile.
@@ -150,7 +155,7 @@
   describe(element) {
     const attributes = [...element.attributes].filter(({ name }) => /^(aria|data)-/.test(name));
     return {
-      text: this.text(element).slice(0, 400),
+      text: (element.matches(this.FIELD_WITH_LIST) ? element.value : this.text(element)).slice(0, 400),
       attributes: Object.fromEntries(attributes.map(({ name, value }) => [name, value])),
       enabled: this.isEnabled(element),
     };
@@ -186,7 +191,7 @@
       const checkSoon = () => (pending ??= setTimeout(check, pause));
       const observer = new MutationObserver(checkSoon);
       const deadline = setTimeout(check, seconds * 1000, true);
-      for (const root of [document, ...this.all("*").flatMap((it) => it.shadowRoot ?? [])])
+      for (const root of [document, ...this.all("*").flatMap((it) => this.inside(it) ?? [])])
         observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
       // These change what shows without changing the markup.
       for (const type of ["input", "toggle", "transitionend", "animationend"])
@@ -228,7 +233,7 @@
       event.preventDefault();
       event.stopImmediatePropagation();
     };
-    addEventListener("keydown", guard, { capture: true, once: true });
+    target.ownerDocument.defaultView.addEventListener("keydown", guard, { capture: true, once: true });
     return true;
   },
 })

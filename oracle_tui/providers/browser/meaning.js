@@ -3,12 +3,14 @@
 ({
   ASIDE: 'nav, aside, [role="navigation"], [role="complementary"], [role="search"], search',
   DIALOG: '[role="dialog"], [role="alertdialog"], dialog[open], [aria-modal="true"]',
-  EDITABLE: `textarea, [contenteditable]:not([contenteditable="false"]), input:is([type="text"], :not([type]))`,
+  EDITABLE: `textarea, [contenteditable]:not([contenteditable="false"]), [role="textbox"][tabindex],
+    input:is([type="text"], :not([type])):not([role="combobox"], [role="listbox"], [aria-haspopup])`,
+  FIELD_WITH_LIST: 'input:is([role="combobox"], [role="listbox"], [aria-haspopup])',
   PRESSABLE: `button, summary, select, label, a, [onclick], [aria-haspopup], [aria-checked], [aria-selected],
     [aria-pressed], input:is([type="button"], [type="submit"], [type="image"], [type="radio"], [type="range"]),
     [role="button"], [role^="menuitem"], [role="option"], [role="radio"], [role="tab"], [role="switch"],
-    [role="combobox"], [role="slider"]`,
-  SLIDER: '[role="slider"], input[type="range"]',
+    [role="combobox"], [role="slider"], [role="spinbutton"], input[role="listbox"]`,
+  SLIDER: '[role="slider"], [role="spinbutton"], input[type="range"]',
   FILE_NAME: /\S\.[a-z][a-z\d]{0,7}(\s|$)/i,
 
   says(kind, element) {
@@ -24,6 +26,7 @@
   editables() {
     const isUsable = (it) => {
       if (it.disabled || it.readOnly || it.ariaHidden === "true" || this.parent(it).isContentEditable) return false;
+      if (!it.isContentEditable && it.querySelector(this.EDITABLE)) return false;
       const { width, height, right, bottom } = it.getBoundingClientRect();
       const isOnPage = right + scrollX > 0 && bottom + scrollY > 0 && !(width <= 2 && height <= 2);
       const isVisible = it.checkVisibility({ visibilityProperty: true, opacityProperty: true });
@@ -36,7 +39,8 @@
   boxAround(editor) {
     const tallest = editor.getBoundingClientRect().height + 260;
     const isTooWide = (it) =>
-      it.matches("body, main") ||
+      it === document.body ||
+      it.matches("main") ||
       it.getBoundingClientRect().height > tallest ||
       it.querySelector('main, nav, article, h1, h4, [role="log"]');
     const around = this.ancestors(editor);
@@ -63,7 +67,7 @@
           if (element.checkVisibility({ visibilityProperty: true })) found.push(element);
         } else if (getComputedStyle(element).display !== "contents") return;
         if (element.isContentEditable || element.matches("select")) return;
-        for (const child of [...(element.shadowRoot?.children ?? []), ...element.children]) visit(child);
+        for (const child of [...(this.inside(element)?.children ?? []), ...element.children]) visit(child);
       };
       if (root) visit(root);
       return found;
@@ -130,10 +134,8 @@
   // The fixed layers that lie over the page, and whether one of them shuts all of it off.
   layers() {
     return this.cached("layers", document, () => {
-      const editables = this.editables();
-      const isLayer = (it) =>
-        /fixed|absolute/.test(getComputedStyle(it).position) &&
-        !editables.some((editor) => this.holds(it, editor) && !editor.matches("input"));
+      const editor = this.control("editor")[0] ?? this.editables().findLast((it) => !this.closest(it, this.DIALOG));
+      const isLayer = (it) => /fixed|absolute/.test(getComputedStyle(it).position) && !this.holds(it, editor);
       const points = [0.03, 0.5, 0.97].flatMap((x) => [0.03, 0.5, 0.97].map((y) => [x * innerWidth, y * innerHeight]));
       const topAt = ([x, y], root = document) => {
         const top = root.elementFromPoint(x, y);
@@ -141,7 +143,7 @@
       };
       const layerAt = (point) => this.ancestors(topAt(point)).findLast(isLayer);
       const tops = points.map(layerAt);
-      const box = editables.at(-1)?.getBoundingClientRect();
+      const box = (editor?.ownerDocument.defaultView.frameElement ?? editor)?.getBoundingClientRect();
       const overEditor = box && layerAt([box.x + box.width / 2, box.y + box.height / 2]);
       const isFull = (it) => it.offsetWidth * it.offsetHeight > 0.6 * innerWidth * innerHeight;
       const isShut = Boolean(overEditor) && isFull(overEditor);
@@ -200,11 +202,14 @@
     const isLocked = (it) => [...it.attributes].some(({ name, value }) => /lock|disabled/.test(name) && value === "true");
     const notes = [slider, ...around].map((it) => this.referred(it, "aria-describedby"));
     const status = around.flatMap((it) => [...it.querySelectorAll('output, [role="status"], [aria-live]')]);
-    const nearby = around.map((it) => this.text(it)).find(Boolean);
+    const [low, high] = [number("aria-valuemin", "min", 0), number("aria-valuemax", "max", 100)];
+    const value = number("aria-valuenow", "value", 0);
+    // The text beside it is the value's name, or else the name of every stop.
+    const beside = [slider, ...around].map((it) => this.textNodes(it)).find((it) => it.length) ?? [];
+    const names = [...(slider.list?.options ?? [])].map((it) => it.label).concat(beside.map((it) => it.data));
+    const nearby = names.length > high - low ? names[value - low] : names.join(" ");
     return {
-      low: number("aria-valuemin", "min", 0),
-      high: number("aria-valuemax", "max", 100),
-      value: number("aria-valuenow", "value", 0),
+      ...{ low, high, value },
       label: slider.ariaValueText || notes.find(Boolean) || status[0]?.textContent || nearby || "",
       first_locked: ticks.some(isLocked) ? ticks.findIndex(isLocked) : null,
     };
@@ -264,11 +269,13 @@
           Math.min(this.pressables(box).length, 3) +
           (2 * width) / innerWidth +
           Math.min(bottom / innerHeight, 1) -
-          5 * Boolean(this.closest(it, `${this.DIALOG}, article, header`))
+          5 * Boolean(this.closest(it, "article, header"))
         );
       };
+      const isInDialog = (it) => Boolean(this.closest(it, this.DIALOG));
+      const isAllDialog = this.editables().every(isInDialog);
       const isChat = (it) =>
-        !it.matches("input") || (!this.closest(it, this.DIALOG) && !it.form?.querySelector('[type="password"]'));
+        isInDialog(it) ? isAllDialog && !it.matches("input") : !it.form?.querySelector('[type="password"]');
       const found = this.editables().filter((it) => this.isShown(it) && isChat(it));
       return found.length > 1 ? [found.reduce((best, it) => (score(it) > score(best) ? it : best))] : found;
     },

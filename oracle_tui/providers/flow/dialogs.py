@@ -44,14 +44,20 @@ def ways_out(tab: Tab, snapshot: Snapshot) -> tuple[list[Element], list[Element]
     buttons = [it for it in own if it.enabled and not it.opens and not tab.is_harmful(it)]
     plain = [it for it in buttons if tab.says("dismiss", it)]
     icons = [it for it in buttons if not it.text and not it.is_filled]
-    if tab.data.says("harmful", _text(snapshot)):
-        return [*snapshot["dialog_close"], *plain], icons[:1]
-    taught = [it for it in buttons if tab.recalls("dialog", it)]
     noted = [it for it in buttons if tab.data.says("acknowledge", it.label)]
-    # Beside a loud button, the quiet one declines.
-    is_offer = any(it.is_filled for it in own) and not any(it.asks for it in snapshot["dialog"])
-    quiet = [it for it in buttons if is_offer and not it.is_filled]
-    return [*snapshot["dialog_close"], *plain, *taught], [*icons[:1], *noted, *quiet[-1:]]
+    quiet = [it for it in buttons if it.text and not it.is_filled and it not in noted]
+    offers = [it for it in own if tab.is_harmful(it)]
+    prose = _text(snapshot)
+    for button in own:
+        prose = prose.replace(button.text, "")
+    if tab.data.says("harmful", prose):  # Here, "Got it" or "Continue" may agree to something.
+        declines = quiet if any(it.is_filled for it in offers) else []
+        return [*snapshot["dialog_close"], *plain], [*icons[:1], *declines[-1:]]
+    taught = [it for it in buttons if tab.recalls("dialog", it)]
+    # Beside an offer or a loud button, the quiet one declines.
+    is_loud = any(it.is_filled for it in own) and not any(it.asks for it in snapshot["dialog"])
+    declines = quiet if offers or is_loud else []
+    return [*snapshot["dialog_close"], *plain, *taught], [*icons[:1], *noted, *declines[-1:]]
 
 
 def _text(snapshot: Snapshot) -> str:

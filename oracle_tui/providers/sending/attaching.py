@@ -51,7 +51,9 @@ class Attacher:
     async def attach(self, files: Sequence[Path]) -> None:
         await self._uploads.expect(files)
         for file in files:
-            await self._attach(file)
+            # The page may have been starting, or a dialog may have come in the way.
+            if not (await self._attach(file) or await self._attach(file)):
+                raise Missing("file_input")
 
     async def likeliest_way(self) -> str:
         """For `doctor`, which attaches nothing."""
@@ -62,7 +64,7 @@ class Attacher:
             raise Missing("file_input")
         return "a button that may open a file chooser"
 
-    async def _attach(self, file: Path) -> None:
+    async def _attach(self, file: Path) -> bool:
         tab, stem = self._tab, file.name[:16]
         before = await tab.run(_SHOWN_TIMES, stem), self._uploads.begun
         async for name, way in self._ways(file):
@@ -73,8 +75,8 @@ class Attacher:
             async for _ in tab.watch("attachment", seconds=seconds):
                 if self._uploads.begun > before[1] or await tab.run(_SHOWN_TIMES, stem) > before[0]:
                     tab.learned.put("attaching", name)
-                    return
-        raise Missing("file_input")
+                    return True
+        return False
 
     async def _ways(self, file: Path) -> AsyncIterator[tuple[str, Way]]:
         """The one that worked last comes first, and pressing an unknown button last."""
@@ -86,9 +88,7 @@ class Attacher:
                 yield name, partial(self._transfer, name)
                 continue
             control = "file_input" if name.endswith("input") else "pressable"
-            async for snapshot in self._tab.watch(control):
-                found = self._candidates(name, snapshot[control], file)
-                break
+            found = self._candidates(name, (await anext(self._tab.watch(control)))[control], file)
             for element in (it for it in found if it.key not in tried):
                 tried.add(element.key)
                 yield name, partial(self._set if control == "file_input" else self._press, element)
@@ -101,8 +101,9 @@ class Attacher:
         is_overridden = len(self._tab.data.controls["file_input"]) > 1
         places = ("composer",) if way == "input" and not is_overridden else ("composer", "page")
         fitting = [it for it in elements if it.place in places and accepts(it.accept, file)]
-        # A picture goes to an input for pictures.
-        return sorted(fitting, key=lambda it: (not self._tab.recalls("attach", it), not it.accept))
+        return sorted(
+            fitting, key=lambda it: (not self._tab.recalls("attach", it), bool(it.accept))
+        )
 
     async def _set(self, element: Element, file: Path) -> bool:
         if handle := await self._tab.handle(element):

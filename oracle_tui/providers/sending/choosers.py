@@ -49,7 +49,7 @@ def _is_row(tab: Tab, element: Element, names: TierNames) -> bool:
         return False
     if any(tab.data.says(kind, label) for kind in ("harmful", "dismiss", "confirm")):
         return False
-    return bool(names.of(label)) or not (element.opens or VERSION.match(label))
+    return not element.opens and bool(names.of(label) or not VERSION.match(label))
 
 
 def _slider(element: Element, names: TierNames) -> Chooser:

@@ -35,7 +35,11 @@ _PASTE = """(page, pieces) => {
     return !editor.dispatchEvent(new ClipboardEvent("paste", options));
   });
 }"""
-_FOCUS = '(page) => page.control("editor")[0]?.focus()'
+_FOCUS = """(page) => {
+  const [editor] = page.control("editor");
+  editor?.focus();
+  return Boolean(editor) && page.holds(editor, editor.getRootNode().activeElement);
+}"""
 _REMOVE_ONE = (
     '(page) => page.control("attachment_remove").slice(-1).forEach((it) => page.press(it))'
 )
@@ -54,14 +58,14 @@ class Composer:
         if self._can_paste:
             return True
         await self.erase()
-        await self._tab.run(_FOCUS)
+        await self._focus()
         await self._tab.page.keyboard.insert_text(text)
         return await self._comes_to_hold(text)
 
     async def erase(self) -> None:
         await self._tab.expect("editor")
         if _lines((await self._tab.run(_READ))[0]):
-            await self._tab.run(_FOCUS)
+            await self._focus()
             await self._tab.page.keyboard.press("ControlOrMeta+A")
             await self._tab.page.keyboard.press("Delete")
             if not await self._comes_to_hold(""):
@@ -80,6 +84,13 @@ class Composer:
                 await self._tab.run(_REMOVE_ONE)
         raise Missing("attachment_remove", "left a file from an earlier draft")
 
+    async def _focus(self) -> None:
+        """Keys must never reach another field, such as that of a dialog that has just come up."""
+        async for _ in self._tab.watch("editor"):
+            if await self._tab.run(_FOCUS):
+                return
+        raise Missing("editor", "did not take the focus")
+
     async def _paste(self, text: str) -> bool:
         pieces = [text[at : at + PASTE_LENGTH] for at in range(0, len(text), PASTE_LENGTH)]
         return bool(await self._tab.run(_PASTE, pieces)) and await self._comes_to_hold(text)
@@ -87,7 +98,9 @@ class Composer:
     async def _comes_to_hold(self, text: str) -> bool:
         if await self.holds(text):
             return True
-        async for _ in self._tab.watch("editor", seconds=tabs.REACTION_SECONDS):
+        has_reacted = text and not await self.holds("")
+        seconds = 3 * tabs.MOMENT_SECONDS if has_reacted else tabs.REACTION_SECONDS
+        async for _ in self._tab.watch("editor", seconds=seconds):
             if await self.holds(text):
                 return True
         return False

@@ -46,7 +46,11 @@ class SendButton:
         ranked = [it for it in self.ranked(snapshot) if it[1].enabled]
         scores = [*(score for score, _ in ranked), 0, 0]
         buttons = [it for score, it in ranked if score >= LIKELY or it is ranked[0][1]][:2]
-        presses = [Press(it, second_way=way) for it in buttons for way in (False, True)]
+        presses = [
+            Press(it, second_way=way != self._tab.recalls("send, second way", it))
+            for it in buttons
+            for way in (False, True)
+        ]
         keys = [Press(key=it) for it in KEYS]
         learned = self._tab.learned.get("send key", str)
         keys.sort(key=lambda it: it.key != learned)
@@ -64,6 +68,7 @@ class SendButton:
         self._tab.learned.put("send key", way.key or None)
         if way.button:
             self._tab.remember("send", way.button.remembered)
+            self._tab.remember("send, second way", *[way.button.remembered][: way.second_way])
 
     async def learn_stop(self, before: Snapshot) -> None:
         """Just after a send, the button that is new in Send's corner is Stop."""
@@ -74,12 +79,13 @@ class SendButton:
 
     def _may_be_send(self, element: Element) -> bool:
         tab = self._tab
-        if tab.is_harmful(element) or element.place in ("chip", "aside"):
+        if tab.is_harmful(element) or element.place == "chip":
             return False
-        if tab.recalls("send", element):
+        if tab.recalls("send", element) and (element.name or element.text):
             return True
         is_other = any(tab.says(kind, element) for kind in ("voice", "dismiss", "attach", "stop"))
-        is_near = element.from_corner < NEAR_PIXELS and self._has_woken(element)
+        is_near = element.place == "page" and element.from_corner < NEAR_PIXELS
+        is_near = is_near and (self._has_woken(element) or tab.recalls("send", element))
         acts = not (element.opens or element.options or element.slider) and element.chosen is None
         return (
             acts

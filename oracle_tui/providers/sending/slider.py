@@ -61,6 +61,13 @@ class SliderWalk:
         return self._element.slider
 
     @property
+    def _ways(self) -> list[int]:
+        """Indexes into `KEYS`, and then a press on the track."""
+        orientation = self._element.attributes.get("aria-orientation")
+        is_upright = self._element.role == "spinbutton" or orientation == "vertical"
+        return [1, 0, 2] if is_upright else [0, 2, 1]
+
+    @property
     def _top(self) -> float:
         """A locked stop would open an offer."""
         locked = self._slider.first_locked
@@ -71,7 +78,7 @@ class SliderWalk:
         start, label = self._slider.value, slider_label(self._element)
         if start >= self._top if direction > 0 else start <= self._slider.low:
             return False
-        for way in [self._way] if len(self.labels) > 1 else range(len(KEYS) + 1):
+        for way in [self._way] if len(self.labels) > 1 else self._ways:
             await self._nudge(way, direction)
             await self._follow(lambda it: it.value != start, tabs.REACTION_SECONDS)
             if self._slider.value != start:

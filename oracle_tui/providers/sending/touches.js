@@ -7,7 +7,7 @@
     const page = window[Symbol.for("oracle-tui")];
     const [target] = event.composedPath();
     touches.count += 1;
-    if (!(target instanceof Element) || target.type === "file") return;
+    if (!event.isTrusted || !(target instanceof Element) || target.type === "file") return;
     const editor = page.editables().find((it) => page.holds(it, target));
     if (editor) {
       if (event.type === "input") touches.editor = { mark: page.mark(editor) };

@@ -141,7 +141,8 @@ class Uploads:
         is_said = known and (is_settled or not batch.in_flight)
         is_dropped = has_lost_chip or (alerts and not progress.chips)
         is_refused = failure and (failure.status == 200 or is_dropped) and not batch.in_flight
-        has_stalled = failure and not (batch.has_gone_up and progress.can_send)
+        is_through = batch.has_gone_up and (progress.can_send or progress.is_busy)
+        has_stalled = failure and not is_through
         is_lost = is_settled and not batch.in_flight and (has_stalled or (alerts and is_dropped))
         if not batch.names or not (is_said or is_refused or is_lost):
             return
@@ -193,7 +194,9 @@ class Uploads:
             )
             with suppress(Error):
                 length = await request.header_value("content-length")
-                batch.bytes_sent += int(length or 0)
+                share = batch.size // len(batch.names) + 1
+                is_file = request.method == "PUT" and not length  # A stream, or a held request.
+                batch.bytes_sent += share if is_file else int(length or 0)
         batch.in_flight -= 1
         self._tab.wake()
 
