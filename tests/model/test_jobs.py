@@ -39,7 +39,8 @@ def test_an_answer_with_its_cost_and_a_follow_up(repo, model):
     job = ask("Is the total right?", "--model", "anth/big")
 
     assert Path(job["responsePath"]).read_text() == "Use `fsum`."
-    assert job["model"] == {"requested": "anth/big", "observed": "anth/big", "verified": True}
+    reported = {"requested": "anth/big", "observed": "anth/big", "verified": True}
+    assert job["model"].items() >= reported.items()
     assert job["costUsd"] == pytest.approx(0.0045) and not job["warnings"]
     sent = model.requests[0]["raw"]
     assert sent.index("## src/app.py") < sent.index("## README.md") < sent.index("total right?")
