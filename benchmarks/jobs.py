@@ -20,6 +20,7 @@ from tests.support.waiting import wait_for
 RUNS = 3
 FURTHER_JOBS = 3
 IDLE_SECONDS = 35  # Long enough to hold the garbage collection that follows a send.
+WRITING_SECONDS = 20
 SETTLING_SECONDS = 3
 
 
@@ -36,6 +37,7 @@ def main():
         report("the same with the worker running", statistics.median(warm), "s")
         report("site finishing to response.md", statistics.median(saving), "s", at_most=0.5)
 
+        watch_writing(site, project)
         with site.gates.thinking:
             start_waiting_job(project)
             time.sleep(SETTLING_SECONDS)
@@ -50,6 +52,26 @@ def main():
                 start_waiting_job(project)
             report("memory with one job", with_one, "MB")
             report("each further job", (memory_mb() - with_one) / FURTHER_JOBS, "MB", at_most=80)
+
+
+def watch_writing(site, project):
+    """The browser's share is mostly the page drawing its own text, so it stands apart."""
+    site.switch(writing_seconds=WRITING_SECONDS + 2 * SETTLING_SECONDS, stream="inline")
+    site.script("A line of the answer, with `some code` in it.\n\n" * 150)
+    job_id = start_waiting_job(project)
+    time.sleep(SETTLING_SECONDS)
+    worker, *others = worker_processes()
+    groups = {"worker": [worker], "Playwright and the browser": others}
+    before, reads = {name: cpu_seconds(it) for name, it in groups.items()}, site.record_reads
+    time.sleep(WRITING_SECONDS)
+    for name, processes in groups.items():
+        share = 100 * (cpu_seconds(processes) - before[name]) / WRITING_SECONDS
+        report(
+            f"while text arrives, {name}", share, "% core", at_most=1 if name == "worker" else None
+        )
+    report("reads of the record meanwhile", site.record_reads - reads, "", at_most=0)
+    cli("wait", job_id)
+    site.switch(writing_seconds=0, stream="by_model")
 
 
 def timed_job(site, project, *, cold):
@@ -69,6 +91,7 @@ def timed_job(site, project, *, cold):
 def start_waiting_job(project):
     job_id = cli_json("ask", f"Question {time.time()}", cwd=project)["id"]
     wait_for(lambda: JobStore().get(job_id).phase == "awaiting_response")
+    return job_id
 
 
 def worker_processes():

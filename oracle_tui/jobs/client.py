@@ -151,6 +151,10 @@ class WorkerClient:
         reply = await connection.request(self.store, "examine", provider=provider)
         return msgspec.convert(reply, list[Check])
 
+    async def capture(self, provider: str) -> Any:
+        """The site's pages and latest record as JSON, with all that is the user's masked."""
+        return await connection.request(self.store, "capture", provider=provider)
+
     async def wait(
         self,
         job_id: str,

@@ -29,7 +29,7 @@ class Service:
             self.prioritise,
         )
         by_hand = (self.finish_with_text, self.finish_with_url, self.show_browser)
-        account = (self.sign_in, self.login, self.logout, self.check, self.examine)
+        account = (self.sign_in, self.login, self.logout, self.check, self.examine, self.capture)
         return {method.__name__: method for method in (*job_methods, *by_hand, *account)}
 
     async def wake(self, _: JobStore) -> None:
@@ -111,6 +111,9 @@ class Service:
 
     async def examine(self, _: JobStore, provider: str) -> Any:
         return await self._scheduler.site_runner(provider).examine(provider)
+
+    async def capture(self, _: JobStore, provider: str) -> Any:
+        return await self._scheduler.site_runner(provider).capture(provider)
 
     def _retry(self, handle: StoredJobHandle, resend: bool) -> None:
         job = handle.job

@@ -12,10 +12,11 @@ from oracle_tui.providers.browser.attached import AttachedBrowser
 from oracle_tui.providers.browser.chromium import Chromium
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS
+from oracle_tui.providers.capture import capture
 from oracle_tui.providers.catalog import PROVIDERS, SITES
-from oracle_tui.providers.contract import Account, Check, Interrupted, Paused
+from oracle_tui.providers.contract import Account, Capture, Check, Interrupted, Paused
 from oracle_tui.providers.cookies import SignInFilter
-from oracle_tui.providers.flow.doctor import SiteDoctor
+from oracle_tui.providers.doctor import SiteDoctor
 from oracle_tui.providers.flow.loading import load_page
 from oracle_tui.providers.links import origin, site_url
 from oracle_tui.providers.sign_ins import Cookie
@@ -96,6 +97,10 @@ class AccountManager:
         """`doctor`'s checks of one site."""
         async with self._send_locks[provider], self._window(provider) as site:
             return await SiteDoctor(site).checks()
+
+    async def capture(self, provider: str) -> Capture:
+        async with self._send_locks[provider], self._window(provider) as site:
+            return await capture(site)
 
     async def _open(self, provider: str) -> Site:
         return site_class(provider)(await self._browser.open(provider))

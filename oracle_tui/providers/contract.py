@@ -91,6 +91,15 @@ class Check(Struct, frozen=True):
     detail: str = ""
 
 
+class Capture(Struct):
+    """One site's part of `doctor --capture`. All that is the user's is masked."""
+
+    pages: dict[str, str] = {}
+    """The HTML of `home` and of `thread`."""
+    requests: list[str] = []
+    record: object = None
+
+
 class JobHandle(Protocol):
     """One job, as its provider sees it. What it records has reached the disk on return."""
 

@@ -46,6 +46,11 @@ class Endpoints:
         """Those of the page's last request that carried a token."""
         tab.page.on("request", self._on_request)
 
+    @property
+    def page_requests(self) -> list[Request]:
+        """What the page itself has asked its site for since it was loaded."""
+        return list(self._requests)
+
     def path(self, endpoint: Endpoint) -> str:
         return self._tab.learned.get(f"endpoint {endpoint.name}", str) or endpoint.path
 

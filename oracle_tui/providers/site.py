@@ -14,6 +14,7 @@ from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import PROVIDERS, Selection
 from oracle_tui.providers.contract import Account
+from oracle_tui.providers.endpoints import Endpoints
 from oracle_tui.providers.read_budget import ReadBudget
 from oracle_tui.providers.sending.sender import Sender
 from oracle_tui.providers.sending.states import Sending
@@ -104,6 +105,9 @@ class Streamed(Struct, frozen=True):
 class Record(Protocol):
     """A conversation as the site stores it."""
 
+    document: object
+    """The site's JSON, which `Site.parse_record` turns into this again."""
+
     @property
     def last_node(self) -> str | None: ...
     def questions(self) -> list[Question]:
@@ -124,8 +128,9 @@ class Site(ABC):
     seconds_per_read: ClassVar[float] = 1
     """How fast the site gives back the reads of conversations that an account has spent."""
 
+    endpoints: Endpoints
     sender: Sender
-    """Set by each site's constructor."""
+    """Each site's constructor sets these two."""
 
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
@@ -165,6 +170,10 @@ class Site(ABC):
                 self.reads.note_refusal(error.retry_after)
             raise
 
+    @staticmethod
+    @abstractmethod
+    def parse_record(document: object) -> Record: ...
+
     async def loaded(self, conversation_id: str) -> Record | None:
         """The conversation as the page fetched it for itself, which costs no further read."""
         return None
@@ -173,16 +182,16 @@ class Site(ABC):
         return Streamed()
 
     @abstractmethod
-    async def history(self) -> list[str]:
-        """The ids of the account's latest conversations, newest first."""
+    async def history(self, project_id: str | None) -> list[str]:
+        """The ids of the latest conversations, newest first. Those of a project may stand apart."""
 
     @abstractmethod
     async def locate(self, conversation_id: str, offer: FileOffer) -> FileSource: ...
 
-    async def recent(self) -> list[str]:
+    async def recent(self, project_id: str | None = None) -> list[str]:
         """The history, or failing that the conversations in the page's sidebar."""
         try:
-            return await self.history()
+            return await self.history(project_id)
         except Unreadable as error:
             in_sidebar = map(links.conversation_id, await self.tab.run(_OWN_LINKS))
             found = list(

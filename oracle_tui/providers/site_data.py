@@ -18,7 +18,9 @@ FOUND_BY_MEANING = (
 """The controls that `browser/meaning.js` finds where no selector does."""
 CHOSEN_BY_MEANING = ("send", "picker", "dialog_close")
 """These are chosen among all that can be pressed. A selector's match is tried first."""
-IGNORED = re.compile("picker_.*|mode|tooltip|throttle_dialog")
+IGNORED = re.compile(
+    "picker_.*|mode|tooltip|throttle_dialog|turn|answer|prose|retry|comparison|file_card|conversation"
+)
 """Users' files may name these parts, which need no selector."""
 
 

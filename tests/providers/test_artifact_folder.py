@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracle_tui.providers.collecting.artifact_folder import free_name
+from oracle_tui.providers.collecting.downloads import free_name
 
 
 @given(st.lists(st.text() | st.sampled_from(["a.zip", "A.zip", "a-2.zip", "../.x", "é" * 300])))

@@ -172,6 +172,8 @@ ROWS = "| n | ms |\n| --- | --- |\n| 1 | 5 |\n| 2 |  |"
         ),
         ('So. <Cite ref="turn9view9"/>\nMore', "So.", "So.\nMore"),
         ('See <Go to="https://a.b/" title="this"/>.', "See.", "See [this](https://a.b/)."),
+        ('By: <Who kind="x" value="Ada"/>.', r"By\: Ada\.", "By: Ada."),
+        ('<Doc id="1"># A: b\n\nC</Doc>', "# A\\: b\n\nC", "# A: b\n\nC"),
         ("<box><text>Rich</text></box>", "**Rich**", "**Rich**"),
         ("<box gap={2}>\n  One\n\n  <b>Two</b>\n</box>", "One", "One\n\nTwo"),
         ("<box><Chart/></box>", token("genui", "{}"), ROWS),

@@ -12,7 +12,7 @@ from oracle_tui.jobs.folder import Progress
 from oracle_tui.providers.browser import transfers
 from oracle_tui.providers.chatgpt.messages import Message
 from oracle_tui.providers.collecting import downloads
-from oracle_tui.providers.collecting.artifact_folder import ArtifactFolder
+from oracle_tui.providers.collecting.downloads import ArtifactFolder
 from oracle_tui.providers.collecting.observation import Observation
 from oracle_tui.providers.collecting.verdict import judge
 from oracle_tui.standin.questions import Answer, Citation, File
@@ -31,6 +31,10 @@ CODE = "Use **this**:\n\n```python\nif a < b:\n    print('–  x')\n```\n\nDone.
 @pytest.fixture(autouse=True)
 def quick_looks():
     configure(worker={"pollMs": 300})
+
+
+def was_reloaded(job):
+    return "Loading the conversation again" in job.files.log.read_text()
 
 
 def progress(job):
@@ -127,7 +131,7 @@ async def test_an_image_alone_is_an_answer(site, make_job, short_waits, has_stat
 
     assert job.response == "[image-1.png](artifacts/image-1.png)"
     assert job.job.artifact_names == ("image-1.png",)
-    assert site.page_loads == (1 if has_status else 2)
+    assert was_reloaded(job) != has_status
 
 
 @pytest.mark.parametrize("display", ["live", "quiet"])
@@ -138,7 +142,7 @@ async def test_an_unmarked_record_needs_a_finished_page(site, make_job, monkeypa
     site.script(LONG)
     job = await make_job().run()
 
-    assert (job.response, job.job.source, site.page_loads) == (LONG, "json", 1)
+    assert (job.response, job.job.source, was_reloaded(job)) == (LONG, "json", False)
 
 
 async def test_generated_interface_is_saved_as_plain_text(site, make_job):
@@ -243,7 +247,7 @@ async def test_a_spent_read_allowance_keeps_the_open_page(site, make_job):
     job = await make_job().run()
 
     assert (job.response, job.job.source) == (CODE, "copy")
-    assert (site.page_loads, site.reads_refused) == (1, 1)
+    assert (was_reloaded(job), site.reads_refused) == (False, 1)
 
 
 async def test_a_dead_turn_fails_in_any_language(site, make_job, short_waits):

@@ -148,7 +148,8 @@ class Api:
         return parse_record(await self._read(self._fetch(TREE, thread)))
 
     async def _pages(self, thread: str, is_enough: Callable[[Record], bool]) -> Conversation:
-        newest = page = _converted(PAGES, await self._read(self._fetch(PAGES, thread)), Page)
+        document = await self._read(self._fetch(PAGES, thread))
+        newest = page = _converted(PAGES, document, Page)
         messages = page.messages
         for _ in range(MOST_PAGES):
             conversation = Conversation.from_pages(newest, messages)
@@ -158,6 +159,7 @@ class Api:
             older = self.get(f"conversations/{thread}/messages", object, before=cursor)
             page = _converted(PAGES, await self._read(older), Page)
             messages = page.messages + messages
+        conversation.document = document
         return conversation
 
     async def _read(self, request: Awaitable[object]) -> object:
@@ -182,9 +184,12 @@ class Api:
 def parse_record(document: object) -> Conversation:
     """A conversation in either form."""
     if TREE.fits(document):
-        return Conversation(_converted(TREE, document, Tree))
-    page = _converted(PAGES, document, Page)
-    return Conversation.from_pages(page, page.messages)
+        conversation = Conversation(_converted(TREE, document, Tree))
+    else:
+        page = _converted(PAGES, document, Page)
+        conversation = Conversation.from_pages(page, page.messages)
+    conversation.document = document
+    return conversation
 
 
 def _converted(form: Endpoint, document: object, shape: type[T]) -> T:

@@ -72,7 +72,8 @@ def parse(text: str, plain: str) -> list[Component | str]:
             values = {key: it[1:-1] for key, it in ATTRIBUTE.findall(tag["attributes"])}
             opened[-1].children.append(component := Component(tag["name"], values))
             if not tag["alone"]:
-                inner, closing, _ = text[position:].partition(f"</{tag['name']}>")
+                closing = f"</{tag['name']}>"
+                inner = text[position : text.find(closing, position)]
                 inner_code = re.sub(r"(?s)\A\s*\{`(.*)`\}\s*\Z", r"\1", inner).strip("\n")
                 if "language" in values or _squeezed(inner_code) in plain_code - {""}:
                     component.code = inner_code.rstrip(" \n")
@@ -107,10 +108,15 @@ def rendered(parts: list[Component | str], sources: Sources) -> str:
     return text
 
 
-def is_citation_or_link(part: Component) -> bool:
-    """Whether it lays nothing out, so that nothing is lost by replacing it where it stands."""
+def is_layout(part: Component | str) -> bool:
+    """Whether something is lost by putting its text, its link or its code where it stands."""
+    if isinstance(part, str) or part.code is not None:
+        return False
+    if part.children:  # As in JSX, a capital marks a widget, such as a document.
+        return not part.name[:1].isupper() or any(map(is_layout, part.children))
     written = " ".join(part.attributes.values())
-    return not part.children and bool(SOURCE_ID.search(written) or ADDRESS.search(written))
+    has_text = not part.attributes.keys().isdisjoint(TEXT_ATTRIBUTES) and "{" not in written
+    return not (has_text or SOURCE_ID.search(written) or ADDRESS.search(written))
 
 
 def _rendered(component: Component, sources: Sources) -> str:
@@ -128,7 +134,6 @@ def _rendered(component: Component, sources: Sources) -> str:
         return link(label or address[0].rpartition("/mnt/data/")[2], untracked(address[0]))
     if ids := SOURCE_ID.findall(" ".join(written)):
         return f"{label} {sources.cite(ids)}".strip()
-    # As in JSX, a capital marks a widget. The others are layout and decoration.
     is_widget = component.name[:1].isupper() and bool(attributes)
     return label or (f"*[{component.name} was left out.]*" if is_widget else "")
 

@@ -24,11 +24,8 @@ def of(message: Message, turn: Sequence[Message] = ()) -> str:
     """One message's text. The sources that it cites may be on other messages of its `turn`."""
     sources = Sources([message, *turn])
     parts = _parts(message)
-    tags = [it for it in parts if isinstance(it, Component)]
-    if not tags:
-        return citations.resolved(message.text, message, sources)
     own = citations.resolved(components.rendered(parts, sources), message, sources)
-    if all(map(components.is_citation_or_link, tags)):
+    if not any(map(components.is_layout, parts)):
         return own
     # The site draws layouts better than we do, but it can drop their content.
     theirs = citations.resolved(_plain(message), message, sources)
@@ -37,8 +34,7 @@ def of(message: Message, turn: Sequence[Message] = ()) -> str:
 
 def has_layout(message: Message) -> bool:
     """Whether Markdown can show only a part of what the site draws."""
-    tags = (it for it in _parts(message) if isinstance(it, Component))
-    return not all(map(components.is_citation_or_link, tags))
+    return any(map(components.is_layout, _parts(message)))
 
 
 def from_clipboard(text: str) -> str:
@@ -68,7 +64,9 @@ def linked_files(text: str, message_id: str) -> tuple[FileOffer, ...]:
 
 def _parts(message: Message) -> list[Component | str]:
     """Without the site's mark of an answer in components, only a citation can be one."""
-    parts = components.parse(message.text, _plain(message)) if "<" in message.text else []
+    if "<" not in message.text:
+        return [message.text]
+    parts = components.parse(message.text, _plain(message))
     tags = (it for it in parts if isinstance(it, Component))
     cites = any(SOURCE_ID.search(" ".join(it.attributes.values())) for it in tags)
     return parts if cites or _plain(message) else [message.text]

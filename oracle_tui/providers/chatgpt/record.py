@@ -41,6 +41,7 @@ class Page(Struct):
 
 class Conversation:
     def __init__(self, tree: Tree) -> None:
+        self.document: object = None
         self._nodes = tree.mapping
         self._is_working = tree.async_status in WORKING
         self.last_node = tree.current_node

@@ -1,18 +1,20 @@
 """ChatGPT, as the shared job flow sees it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
 from playwright.async_api import Page
 
+from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.streams import follow_streams
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.chatgpt import markdown, tiers
-from oracle_tui.providers.chatgpt.api import Api
+from oracle_tui.providers.chatgpt.api import Api, parse_record
 from oracle_tui.providers.chatgpt.sender import ChatGptSender
 from oracle_tui.providers.chatgpt.stream import EventStream
 from oracle_tui.providers.contract import Account
@@ -28,6 +30,7 @@ class ChatGpt(Site):
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
         self._api = Api(tab, self.reads)
+        self.endpoints = self._api.endpoints
         self._stream = EventStream()
         self.sender = ChatGptSender(self, self._api)
         tab.page.once("domcontentloaded", self._follow_streams)
@@ -43,14 +46,27 @@ class ChatGpt(Site):
     ) -> Record:
         return await self._api.conversation(conversation_id, is_enough)
 
+    @staticmethod
+    def parse_record(document: object) -> Record:
+        return parse_record(document)
+
     async def loaded(self, conversation_id: str) -> Record | None:
         return await self._api.loaded(conversation_id)
 
     def streamed(self, question_id: str | None) -> Streamed:
         return self._stream.streamed(question_id)
 
-    async def history(self) -> list[str]:
-        return await self._api.history()
+    async def history(self, project_id: str | None) -> list[str]:
+        """Sources disagree on whether the main list holds a project's conversations."""
+        in_project = []
+        with suppress(Unreadable):
+            in_project = await self._api.project_history(project_id) if project_id else []
+        try:
+            return list(dict.fromkeys([*in_project, *await self._api.history()]))
+        except Unreadable:
+            if in_project:
+                return in_project
+            raise
 
     async def is_generating(self, conversation_id: str) -> bool | None:
         return await self._api.is_generating(conversation_id)

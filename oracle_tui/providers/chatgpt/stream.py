@@ -43,9 +43,11 @@ class EventStream:
         if not any(it.id == question_id and it.is_question for it in messages):
             return Streamed()
         answers = [it for it in messages if it.is_answer]
-        thoughts = objects([it.content for it in messages if not it.is_text])
-        steps = [str(it["summary"]) for it in thoughts if it.get("summary")]
-        text = TOKEN.sub("", "\n\n".join(it.text for it in answers)).partition("\ue200")[0]
+        thoughts = (part for it in messages for part in (it.metadata or {}, *objects(it.content)))
+        steps = [
+            str(step) for it in thoughts if (step := it.get("summary") or it.get("reasoning_title"))
+        ]
+        text = TOKEN.sub("", "\n\n".join(it.text for it in answers) + "\ue201")  # Ends a cut token.
         streamed = Streamed(text, steps[-1] if steps else "")
         if not (self._is_complete and answers and question_id):
             return streamed

@@ -1,6 +1,8 @@
 """Saves an answer's files at once, before they expire. A failure costs that file alone."""
 
 import asyncio
+import hashlib
+import mimetypes
 import re
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
@@ -11,13 +13,13 @@ from playwright.async_api import TimeoutError as ActionTimeout
 
 from oracle_tui.config import is_loopback
 from oracle_tui.errors import explain
+from oracle_tui.files import private_dir, private_opener
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser import transfers
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.collecting import page_turn
-from oracle_tui.providers.collecting.artifact_folder import ArtifactFolder
 from oracle_tui.providers.contract import Artifact
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import host
@@ -30,6 +32,8 @@ LONGEST_RETRY_SECONDS = 30
 FULL_DISK_WAITS = (1, 3, 10)
 """Seconds before each new try at the files that did not fit. Someone is waiting for the job."""
 DISK_FULL = "the disk is full"
+LONGEST_STEM_BYTES = 120
+LONGEST_ENDING = 25
 
 
 async def save_files(job: SiteJob, offers: Sequence[FileOffer]) -> list[Artifact]:
@@ -97,6 +101,40 @@ class Downloader:
         except (Unreadable, ActionTimeout):
             return None
         return await (await started.value).path()
+
+
+class ArtifactFolder:
+    """A job's `artifacts/` folder, where no file replaces another."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = private_dir(path)
+        self._taken: set[str] = set()
+
+    async def put(self, name: str, chunks: AsyncIterator[bytes]) -> Artifact:
+        path = self._path / free_name(name, self._taken)
+        digest, length = hashlib.sha256(), 0
+        try:
+            async with aiofiles.open(path, "wb", opener=private_opener) as file:
+                async for chunk in chunks:
+                    transfers.check_length(length := length + len(chunk))
+                    digest.update(chunk)
+                    await file.write(chunk)
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+        self._taken.add(path.name.casefold())
+        kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+        return Artifact(name, path.name, str(path), length, digest.hexdigest(), kind)
+
+
+def free_name(name: str, taken: set[str]) -> str:
+    """A plain, visible file name that is not among the case-folded `taken`."""
+    plain = re.sub(r"[^\w.+@() -]", "_", re.split(r"[/\\]", name)[-1]).strip(". -") or "file"
+    stem, dot, ending = plain.partition(".")
+    stem = stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore")
+    numbers = ["", *(f"-{n}" for n in range(2, len(taken) + 2))]
+    candidates = (f"{stem}{number}{dot}{ending[-LONGEST_ENDING:]}" for number in numbers)
+    return next(it for it in candidates if it.casefold() not in taken)
 
 
 def stream(site: Site, source: FileSource) -> AsyncIterator[bytes]:

@@ -110,6 +110,8 @@ class Observation(Struct):
     wants_report: bool = False
     """The question asks for a research, so what the page shows is no answer."""
     has_conversation: bool = False
+    was_stopped: bool = False
+    """Someone has pressed Stop in the job's own window."""
     page: PageSeen = field(default_factory=PageSeen)
     record: RecordSeen = field(default_factory=RecordSeen)
     status: StatusSeen = field(default_factory=StatusSeen)
@@ -117,6 +119,7 @@ class Observation(Struct):
     cue_at: float = 0
     """When a sign of the turn's end last came or went."""
     cues: int = 0
+    """How many of them have led to a read."""
     signs: tuple[bool, ...] = ()
 
     def note_signs(self, now: float) -> None:
@@ -134,4 +137,5 @@ class Observation(Struct):
             self.status.is_generating is False,
         )
         if signs != self.signs:
-            self.signs, self.cue_at, self.cues = signs, now, self.cues + 1
+            self.cues += self.record.read_at >= self.cue_at
+            self.signs, self.cue_at = signs, now

@@ -21,11 +21,10 @@ LOOKS_AFTER_SECONDS = (0.0, 1.0, 3.0, 6.0)
 
 async def recover(job: SiteJob) -> None:
     """Leave the delivery accepted, with its conversation, or ask the user."""
-    ruled_out: set[str] = set()
     for seconds in LOOKS_AFTER_SECONDS:
         await asyncio.sleep(seconds)
         try:
-            if await search(job, ruled_out):
+            if await search(job):
                 return
         except Unreadable as error:
             if error.status == 429:
@@ -44,18 +43,18 @@ async def recover(job: SiteJob) -> None:
     )
 
 
-async def search(job: SiteJob, ruled_out: set[str], most: int = 20) -> Record | None:
+async def search(job: SiteJob, most: int = 20) -> Record | None:
     """Look in the job's conversation, or else in the latest ones. What is found is recorded."""
     if known := job.handle.delivery.conversation_id:
-        return await _look_in(job, known, ruled_out)
-    if (shown := conversation_id(job.tab.page.url)) and shown not in ruled_out:
+        return await _look_in(job, known)
+    if (shown := conversation_id(job.tab.page.url)) and shown not in job.ruled_out:
         with suppress(Unreadable):
-            if record := await _look_in(job, shown, ruled_out):
+            if record := await _look_in(job, shown):
                 return record
-    recent = (await job.site.recent())[:most]
-    for candidate in (it for it in recent if it not in ruled_out):
+    recent = (await job.site.recent(job.handle.delivery.project_id))[:most]
+    for candidate in (it for it in recent if it not in job.ruled_out):
         try:
-            if record := await _look_in(job, candidate, ruled_out):
+            if record := await _look_in(job, candidate):
                 return record
         except Unreadable as error:
             if error.status != 404:
@@ -63,14 +62,14 @@ async def search(job: SiteJob, ruled_out: set[str], most: int = 20) -> Record | 
     return None
 
 
-async def _look_in(job: SiteJob, thread: str, ruled_out: set[str]) -> Record | None:
+async def _look_in(job: SiteJob, thread: str) -> Record | None:
     is_own = thread == job.handle.delivery.conversation_id
     record = await job.site.read(thread, lambda it: not is_own or bool(find_question(job, it)))
     if question := find_question(job, record):
         job.record(state="accepted", conversation_id=thread, message_id=question.id)
         return record
-    if record.questions():
-        ruled_out.add(thread)
+    if record.questions() and not is_own:
+        job.ruled_out.add(thread)
     return None
 
 

@@ -108,6 +108,7 @@ def _reasons(job: SiteJob, seen: Observation) -> list[str]:
         page.notice and page.notice.text,
         seen.record.turn and seen.record.turn.problem,
         seen.stream.failure,
+        seen.was_stopped and "it was stopped in its window",
         refusal and refusal.reason,
         f"{job.site.name} no longer works on it" + (f', and its page says "{words}"' * bool(words)),
     )

@@ -1,9 +1,12 @@
 """What the worker does with a question that was sent: collect its answer, or stop it."""
 
 import asyncio
+from contextlib import suppress
 
 from msgspec import structs
+from playwright.async_api import Error, Frame
 
+from oracle_tui.providers.browser.tab import Missing
 from oracle_tui.providers.collecting import downloads, page_turn, recovery
 from oracle_tui.providers.collecting.results import PARTIAL, verified_answer
 from oracle_tui.providers.collecting.waiting import AnswerWaiter
@@ -13,9 +16,12 @@ from oracle_tui.providers.flow.loading import load_page
 from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.markdown import link
 from oracle_tui.providers.site import FileOffer
+from oracle_tui.providers.site_data import SiteData
 
 STOP_REQUEST_SECONDS = 0.5
 """A page drops its Stop before it has told the site, and closing it would lose that."""
+LOOK_SECONDS = 0.3
+_NAMES = "buttons => buttons.map((it) => (it.ariaLabel ?? it.textContent).trim())"
 
 
 async def collect(job: SiteJob, waiting_since: float) -> list[Artifact]:
@@ -45,34 +51,67 @@ async def stop(job: SiteJob) -> None:
     if not await recovery.shows_question(job):
         async with job.send_lock:
             await load_page(job.site, job.address)
-            if not job.handle.delivery.conversation_id and await recovery.search(job, set()):
+            if not job.handle.delivery.conversation_id and await recovery.search(job):
                 await load_page(job.site, job.address)
+    is_research = job.handle.selection.get("tool") == "research"
     with blockers.closing_dialogs(job.site):
-        was_pressed = await _stop_turn(job)
+        was_pressed = await (_stop_research(job) if is_research else _stop_turn(job))
     if was_pressed:
         await asyncio.sleep(STOP_REQUEST_SECONDS)
         job.handle.log(f"Stopped the answer on {job.site.name}")
 
 
 async def _stop_turn(job: SiteJob) -> bool:
-    was_pressed = False
-    async for snapshot in job.tab.watch("stop", "question", "answer_actions"):
+    was_pressed, is_running = False, None
+    async for snapshot in job.tab.watch("stop", every=lambda: LOOK_SECONDS):
         shown = await page_turn.read(job)
-        if shown.has_actions or not shown.is_latest or (was_pressed and not snapshot["stop"]):
+        if not shown.is_latest or ((was_pressed or shown.has_actions) and not snapshot["stop"]):
             break
         if was_pressed or not shown.found:
             continue
         if snapshot["stop"]:
             await job.tab.click("stop")
             was_pressed = True
-        elif not (shown.alert or shown.has_retry) and await _is_running(job):
-            await job.tab.click("stop_slot", -1)  # Stop is there, under an unknown name.
-            was_pressed = True
+        elif not (shown.alert or shown.has_retry):
+            is_running = await _is_running(job) if is_running is None else is_running
+            if is_running:
+                await job.tab.click("stop_slot", -1)  # Stop is there, under an unknown name.
+                was_pressed = True
     return was_pressed
 
 
+async def _stop_research(job: SiteJob) -> bool:
+    """The composer's Stop ends only the opening reply. A research has its own, inside a frame."""
+    tab, was_pressed = job.tab, False
+    async for snapshot in tab.watch("stop", every=lambda: LOOK_SECONDS):
+        shown = await page_turn.read(job)
+        if not (shown.found and shown.is_latest):
+            continue
+        if snapshot["stop"] and not was_pressed:
+            await tab.click("stop")
+            was_pressed = True
+        for frame in reversed(tab.page.frames[1:]):
+            with suppress(Error):  # Frames come and go.
+                if await _press_stop_in(frame, tab.data):
+                    return True
+    if await _is_running(job):
+        raise Missing("stop", "was not found in the research's card")
+    return was_pressed
+
+
+async def _press_stop_in(frame: Frame, data: SiteData) -> bool:
+    buttons = frame.get_by_role("button")
+    for index, name in enumerate(await buttons.evaluate_all(_NAMES)):
+        if (data.says("stop", name) or data.says("cancel", name)) and not data.says(
+            "harmful", name
+        ):
+            await buttons.nth(index).dispatch_event("click", timeout=2000)
+            return True
+    return False
+
+
 async def _is_running(job: SiteJob) -> bool:
-    record = await recovery.search(job, set())
+    record = await recovery.search(job)
     question = record and recovery.find_question(job, record)
     if not (record and question):
         return False

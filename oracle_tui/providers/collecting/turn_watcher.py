@@ -43,7 +43,7 @@ class TurnWatcher:
         seen.says_running = data.says("still_running", f"{turn.alert} {turn.surroundings}")
         if seen.looks_running or seen.has_ending:
             self._notice_before_reload = None
-        seen.notice = None if seen.says_running else notice_in(turn, data)
+        seen.notice = None if seen.says_running else _notice(turn, data, is_busy=is_busy)
         seen.notice = seen.notice or self._notice_before_reload
         if turn.found and not job.handle.delivery.conversation_id:
             job.record(conversation_id=conversation_id(job.tab.page.url) or turn.conversation_id)
@@ -74,8 +74,9 @@ class TurnWatcher:
         seen.changed_at, seen.is_fresh = self._clock(), is_steady
 
 
-def notice_in(turn: PageTurn, data: SiteData) -> Notice | None:
-    for text in (turn.alert, turn.surroundings):
+def _notice(turn: PageTurn, data: SiteData, *, is_busy: bool) -> Notice | None:
+    """While the model is at work, the words around its turn are its reasoning."""
+    for text in (turn.alert, "" if is_busy else turn.surroundings):
         if data.says("answer_failed", text) or data.says("limit", text):
             return Notice(_ending(text), is_error=True)
     text = turn.alert or (turn.surroundings if turn.has_retry else "")

@@ -129,7 +129,7 @@ def _without_record(seen: Observation) -> Iterator[Verdict]:
         if next_read_is_soon and record.failures < MOST_REFUSALS:
             return
     lost_at = record.changed_at + STEADY_SECONDS / 2
-    if seen.stream.failure:
+    if seen.stream.failure or seen.was_stopped:
         yield Verdict("broken", lost_at)
     elif seen.stream.turn and not seen.wants_report:
         yield Verdict("take_stream", lost_at)
@@ -193,6 +193,9 @@ def _next_read(seen: Observation) -> Verdict:
         gap = POLLS_PER_RESEARCH_READ * seen.poll_seconds
         return Verdict("read", max(record.read_at + gap, spare_at))
     has_ended = page.has_ending or page.notice or stream.failure or status.is_generating is False
+    was_read = record.turn and record.read_at >= seen.cue_at + SETTLED_SECONDS
+    if was_read and page.is_busy and status.is_generating:
+        has_ended = False  # Those buttons or words belong to the reasoning.
     is_unknown = status.is_generating is None and status.asked_at >= seen.cue_at
     if has_ended or (is_unknown and stream.has_ended and not page.is_busy):
         at = _after_cue(seen, record.read_at, FIRST_READ_GAP, 0.8, SLOWEST_READ_GAP)
@@ -210,8 +213,10 @@ def _next_status(seen: Observation) -> Iterator[Verdict]:
     status = seen.status
     if seen.has_conversation:
         first_gap = seen.poll_seconds if seen.page.is_busy else min(seen.poll_seconds, 0.5)
-        slowest = SLOWEST_STATUS_GAP if status.is_generating else SLOWEST_READ_GAP
-        yield Verdict("ask_status", _after_cue(seen, status.asked_at, first_gap, 0.25, slowest))
+        is_only_sign = status.is_generating and not seen.page.is_busy
+        slowest = SLOWEST_STATUS_GAP if is_only_sign else SLOWEST_READ_GAP / 2
+        growth = 0.25 if is_only_sign else 0.8
+        yield Verdict("ask_status", _after_cue(seen, status.asked_at, first_gap, growth, slowest))
 
 
 def _after_cue(

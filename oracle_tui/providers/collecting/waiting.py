@@ -1,9 +1,12 @@
 """Waits for the answer: observes the turn, and takes each step that `verdict.judge` asks for."""
 
+import re
 import time
 from math import inf
+from urllib.parse import urlsplit
 
 import msgspec
+from playwright.async_api import Request
 
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.collecting import page_turn, recovery, results
@@ -15,9 +18,13 @@ from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Question, Record, Turn
 
 CONVERSATIONS_SEARCHED = 5
-WRITING_LOOK_SECONDS = 1.0
+WRITING_LOOK_SECONDS = 2.0
 CHARACTERS_A_SECOND = 8000
 """The text so far is taken from the page no faster than this, which keeps its cost low."""
+
+
+def _is_stop(request: Request) -> bool:
+    return request.method == "POST" and bool(re.search(r"/stop[^/]*$", urlsplit(request.url).path))
 
 
 class AnswerWaiter:
@@ -33,7 +40,6 @@ class AnswerWaiter:
         self._page = TurnWatcher(job, self._seen.page, self._now)
         self._question: Question | None = None
         self._last_turn: Turn | None = None
-        self._ruled_out: set[str] = set()
         self._next_step_at = 0.0
         self._page_text = ""
         self._page_text_at = -inf
@@ -57,8 +63,8 @@ class AnswerWaiter:
     def _seconds_to_next_look(self) -> float:
         """A change among the controls wakes the job by itself. Only text needs polling."""
         seen, now = self._seen, self._now()
-        is_writing = seen.page.turn.length and now - seen.page.changed_at < seen.poll_seconds
-        poll = min(seen.poll_seconds, WRITING_LOOK_SECONDS if is_writing else inf)
+        is_writing = now - seen.page.changed_at < seen.poll_seconds
+        poll = min(seen.poll_seconds, WRITING_LOOK_SECONDS) if is_writing else seen.poll_seconds
         return min(poll, self._next_step_at - now)
 
     def _observation(self) -> Observation:
@@ -67,6 +73,7 @@ class AnswerWaiter:
         seen.stream = msgspec.structs.replace(
             streamed, has_ended=sent.stream_ended, failure=sent.failure or streamed.failure
         )
+        seen.was_stopped |= any(map(_is_stop, site.endpoints.page_requests))
         seen.has_conversation = bool(self._job.handle.delivery.conversation_id)
         allowed, spare = site.reads.seconds_until_allowed, site.reads.seconds_until_spare
         seen.record.allowed_at, seen.record.spare_at = (
@@ -102,7 +109,7 @@ class AnswerWaiter:
     async def _read(self) -> None:
         job, seen, started = self._job, self._seen.record, self._now()
         try:
-            record = await recovery.search(job, self._ruled_out, most=CONVERSATIONS_SEARCHED)
+            record = await recovery.search(job, most=CONVERSATIONS_SEARCHED)
             if not self._note_record(record):
                 raise Unreadable("it does not hold the question", 404)
         except Unreadable as error:
@@ -160,7 +167,10 @@ class AnswerWaiter:
         if is_new and is_due and not (seen.stream.text and not seen.stream.has_ended):
             self._page_text, self._page_text_at = await page_turn.rebuilt_text(self._job), now
         text = "" if seen.wants_report else max(seen.stream.text, self._page_text, key=len)
-        activity = "Writing" if text else seen.stream.activity or shown.activity or "Thinking"
+        activity = (
+            "Writing" if text and seen.stream.text else seen.stream.activity or shown.activity
+        )
+        activity = activity or ("Writing" if text else "Thinking")
         if seen.record.fault_status == 429:
             activity = f"Waiting until {self._job.site.name} lets the conversation be read"
         self._job.handle.show_progress(activity, text)

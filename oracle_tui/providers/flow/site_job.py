@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ class SiteJob:
     """Held from page load to acceptance: jobs share a rotating token and one model choice."""
     shown_at: float | None = None
     """When the user last had the window brought forward."""
+    ruled_out: set[str] = field(default_factory=set)
+    """Conversations that were read in search of the question, and do not hold it."""
     closed: asyncio.Event = field(default_factory=asyncio.Event)
 
     def __post_init__(self) -> None:
@@ -46,6 +49,11 @@ class SiteJob:
     def long_question_text(self) -> str:
         """What stands in the editor when the question goes as that file."""
         return prompt_text("job/long-question", name=self.long_question)
+
+    @cached_property
+    def wordings(self) -> tuple[str, str]:
+        """The two texts that the page may show as the question."""
+        return self.long_question_text, self.handle.message
 
     @property
     def address(self) -> str:

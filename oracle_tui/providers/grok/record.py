@@ -51,7 +51,8 @@ class Message(Struct, rename="camel"):
 
 
 class Conversation:
-    def __init__(self, messages: list[Message], inflight: list[Any]) -> None:
+    def __init__(self, messages: list[Message], inflight: list[Any], document: object) -> None:
+        self.document = document
         self._messages = {it.response_id: it for it in messages}
         self._awaited = {find(it, str, "parent_response_id") for it in inflight}
         self.last_node = next(reversed(self._messages), None)
@@ -72,7 +73,7 @@ class Conversation:
             messages = msgspec.convert(list(merged.values()), list[Message])
         except msgspec.ValidationError as error:
             raise Unreadable(f"an unfamiliar record ({error})", 200) from error
-        return cls(messages, find(outline, list, "inflight_responses") or [])
+        return cls(messages, find(outline, list, "inflight_responses") or [], [outline, contents])
 
     def questions(self) -> list[Question]:
         return [Question(it.response_id, it.attachments, it.message) for it in self._by("human")]

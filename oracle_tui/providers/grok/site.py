@@ -10,6 +10,7 @@ from oracle_tui.providers.contract import Account
 from oracle_tui.providers.grok import cards, images
 from oracle_tui.providers.grok.api import Api
 from oracle_tui.providers.grok.modes import mode_in
+from oracle_tui.providers.grok.record import Conversation
 from oracle_tui.providers.grok.sender import GrokSender, wait_out_terms
 from oracle_tui.providers.grok.stream import FrameStream
 from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Streamed, Turn
@@ -23,6 +24,7 @@ class Grok(Site):
         super().__init__(tab)
         self._api = Api(tab)
         self.sender = GrokSender(self, self._api)
+        self.endpoints = self._api.endpoints
         self._stream = FrameStream()
         tab.page.on("websocket", lambda socket: socket.on("framereceived", self._stream.feed))
 
@@ -39,6 +41,10 @@ class Grok(Site):
     ) -> Record:
         return await self._api.conversation(conversation_id)
 
+    @staticmethod
+    def parse_record(document: object) -> Record:
+        return Conversation.parse(document, document)
+
     async def loaded(self, conversation_id: str) -> Record | None:
         return await self._api.loaded(conversation_id)
 
@@ -46,7 +52,7 @@ class Grok(Site):
         streamed = self._stream.streamed()
         return structs.replace(streamed, text=cards.markdown(streamed.text, {}))
 
-    async def history(self) -> list[str]:
+    async def history(self, project_id: str | None) -> list[str]:
         return await self._api.history()
 
     async def is_at_limit(self, selection: Selection) -> bool:

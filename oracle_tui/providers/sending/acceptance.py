@@ -58,7 +58,7 @@ async def _is_accepted(job: SiteJob) -> bool:
 
 async def _is_stored(job: SiteJob, most: int) -> bool:
     with suppress(Unreadable):
-        return bool(await recovery.search(job, set(), most))
+        return bool(await recovery.search(job, most))
     return False
 
 

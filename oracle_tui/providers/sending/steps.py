@@ -197,9 +197,9 @@ async def _join_thread(job: SiteJob, thread: str) -> Record | None:
     except Unreadable as unreadable:
         error = unreadable
     last = record.questions()[-1].text if record and record.questions() else ""
-    async for snapshot in tab.watch("question", "answer", "stop", "editor", every=_moment):
+    async for snapshot in tab.watch("question", "stop", "editor", every=_moment):
         has_left = conversation_id(tab.page.url) != thread
-        has_turns = snapshot["question"] or snapshot["answer"] or await _shows(job, last)
+        has_turns = snapshot["question"] or await _shows(job, last)
         if has_left or has_turns:
             break
     if error and error.is_temporary and not has_turns:

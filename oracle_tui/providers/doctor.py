@@ -7,15 +7,14 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from oracle_tui.providers.browser.requests import Unreadable
-from oracle_tui.providers.browser.tab import Missing
+from oracle_tui.providers.browser.tab import MOMENT_SECONDS, Missing
+from oracle_tui.providers.collecting import page_turn
 from oracle_tui.providers.contract import Check, Interrupted, Paused
 from oracle_tui.providers.flow import blockers, loading
 from oracle_tui.providers.sending.attaching import Attacher
 from oracle_tui.providers.sending.composer import Composer
 from oracle_tui.providers.sending.send_button import SendButton
-from oracle_tui.providers.site import Site
-
-THREAD_CONTROLS = ("turn", "question", "answer", "answer_body", "answer_actions", "copy")
+from oracle_tui.providers.site import Question, Site
 
 
 class SiteDoctor:
@@ -24,6 +23,8 @@ class SiteDoctor:
         self._tab = site.tab
         self._checks: list[Check] = []
         self._thread: str | None = None
+        self._question: Question | None = None
+        self._has_answer = False
 
     async def checks(self) -> list[Check]:
         if not await self._check("sign-in", self._sign_in):
@@ -93,12 +94,19 @@ class SiteDoctor:
         record = await self._site.read(self._thread or "")
         if not (questions := record.questions()):
             raise Unreadable("no question", 200)
-        return f"the latest turn is {record.turn(questions[-1].id).state}"
+        self._question, turn = questions[-1], record.turn(questions[-1].id)
+        self._has_answer = turn.state == "ended" and bool(turn.markdown)
+        return f"the latest turn is {turn.state}"
 
     async def _thread_page(self) -> str:
+        """Whether the page could stand in for the record."""
         await loading.load_page(self._site, self._site.thread_url(self._thread or ""))
-        expected = [name for name in THREAD_CONTROLS if self._tab.data.controls[name]]
-        async for snapshot in self._tab.watch(*expected):
-            if not (absent := [name for name in expected if not snapshot[name]]):
-                return ", ".join(expected)
-        raise Missing("`, `".join(absent))
+        if not self._question:
+            raise Unreadable("no question", 200)
+        async for _ in self._tab.watch(every=lambda: MOMENT_SECONDS):
+            shown = await page_turn.read_question(self._tab, self._question)
+            if shown.has_actions or (shown.found and not self._has_answer):
+                return "its latest turn is found in the page"
+        raise Missing(
+            "answer_actions" if shown.length else "answer_body" if shown.found else "question"
+        )
