@@ -5,10 +5,12 @@ import shutil
 import sys
 import time
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 
 from benchmarks.harness import scratch_home
 from oracle_tui.jobs.store import groups
+from tests.support.desktop import desktop
 from tests.support.soak import verdicts
 from tests.support.soak.disk import enter_own_mounts
 from tests.support.soak.run import soak
@@ -22,9 +24,16 @@ def main():
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="copy the jobs and a timeline there"
     )
+    parser.add_argument(
+        "--headed", action="store_true", help="in real windows, on a virtual desktop"
+    )
     args = parser.parse_args()
     enter_own_mounts()
-    with scratch_home() as home, soak_world(home) as world:
+    with (
+        scratch_home() as home,
+        desktop(home / "focus") if args.headed else nullcontext(),
+        soak_world(home) as world,
+    ):
         start = time.monotonic()
         try:
             soak(world, args.jobs, args.seed)

@@ -13,6 +13,7 @@ COMMANDS = (
     *("google-chrome-stable", "google-chrome", "chromium", "chromium-browser"),
     *("brave-browser", "brave", "microsoft-edge-stable", "microsoft-edge"),
 )
+USER_NAMESPACE_RULE = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 MAC_APPS = ("Google Chrome", "Chromium", "Brave Browser", "Microsoft Edge")
 
 
@@ -30,7 +31,9 @@ def require_browser(config: Config) -> Path:
         raise OracleError(
             "browser_executable_missing",
             "No Chrome, Chromium, Brave or Edge was found (a snap cannot be used).",
-            f"Install one, or run `{sys.executable} -m playwright install chromium`.",
+            "Install Google Chrome's .deb from google.com/chrome."
+            if restricts_sandboxes()
+            else f"Install one, or run `{sys.executable} -m playwright install chromium`.",
         )
     if _is_program(path):
         return path
@@ -41,6 +44,24 @@ def require_browser(config: Config) -> Path:
     raise OracleError(
         f"browser_executable_{code}", f"The configured browser, {path}, {fault}.", advice
     )
+
+
+def sandbox_advice() -> str:
+    """How to get a browser that may use its sandbox."""
+    if restricts_sandboxes():
+        way = (
+            "Ubuntu allows it only to browsers with an AppArmor profile, and its own Chromium is a"
+            " snap, which cannot be used. Install Google Chrome's .deb from google.com/chrome, or"
+            " give this browser a profile (see docs/troubleshooting.md)."
+        )
+    else:
+        way = "Install Chrome or Chromium from a system package that is not a snap."
+    return f'{way} Or accept the risk, and add "--no-sandbox" to browser.args in oracle.json.'
+
+
+def restricts_sandboxes() -> bool:
+    """Whether a browser that was merely downloaded is denied its sandbox, as on Ubuntu 24.04."""
+    return USER_NAMESPACE_RULE.exists() and USER_NAMESPACE_RULE.read_bytes().strip() == b"1"
 
 
 def _candidates() -> Iterator[Path]:

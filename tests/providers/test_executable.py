@@ -27,3 +27,10 @@ def test_a_configured_app_bundle_leads_to_the_program_inside_it(home):
     (app := home / "Helium.app").mkdir()
     with pytest.raises(OracleError, match=r"Helium\.app/Contents/MacOS/Helium"):
         executable.require_browser(Config(browser=Browser(executable_path=str(app))))
+
+
+def test_ubuntu_is_not_sent_to_its_own_package(tmp_path, monkeypatch):
+    monkeypatch.setattr(executable, "USER_NAMESPACE_RULE", tmp_path / "rule")
+    assert "system package" in executable.sandbox_advice()
+    (tmp_path / "rule").write_text("1\n")
+    assert "Google Chrome's .deb" in executable.sandbox_advice()

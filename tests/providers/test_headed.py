@@ -1,15 +1,19 @@
 """With a display the browser is a real window, which keeps out of the way until it is wanted."""
 
 import asyncio
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from oracle_tui.config_files import load_config
 from oracle_tui.providers import sign_ins
+from oracle_tui.providers.browser.flags import plain_flags
+from oracle_tui.providers.executable import require_browser
 from oracle_tui.providers.site_runner import SiteRunner
 from tests.support.cli import cli, cli_json, configure
 from tests.support.desktop import IS_AVAILABLE, PROGRAMS, desktop, focused, xdotool
+from tests.support.repos import write_files
 from tests.support.site_jobs import InProcessJob
 from tests.support.waiting import until, wait_for
 
@@ -83,3 +87,19 @@ def test_a_check_that_loops_in_the_driven_window_is_taken_in_the_plain_one(
         xdotool("key", "ctrl+shift+w")
     assert "at risk" not in login.result().stderr
     assert cli_json("wait", job["id"])["status"] == "complete"
+
+
+async def test_a_link_that_lands_in_our_browser_is_passed_on(site, runner, tmp_path, monkeypatch):
+    write_files(tmp_path, {"open": '#!/bin/sh\necho open "$@" > "$0.log"\n'})
+    (tmp_path / "open").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setattr("oracle_tui.providers.browser.desktop.CATCHES_LINKS", True)
+    tab, link, config = await runner._own.open("chatgpt"), f"{site.url}?mine", load_config()
+    await tab.page.goto(site.url)
+    # A second start on the same profile hands its link over, as macOS does.
+    clicked = [require_browser(config), *plain_flags(config, sandbox=False), link]
+    await asyncio.to_thread(subprocess.run, clicked, capture_output=True)
+
+    log = tmp_path / "open.log"
+    await until(lambda: log.exists() and log.read_text().endswith(f"--args {link}\n"))
+    await until(lambda: tab.page.context.pages == [tab.page])

@@ -20,8 +20,9 @@ from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.files import private_dir
 from oracle_tui.providers import sign_ins, site_data
-from oracle_tui.providers.browser.chromium import CLOSE_SECONDS, open_window
+from oracle_tui.providers.browser.chromium import CLOSE_SECONDS
 from oracle_tui.providers.browser.cookie_sync import CookieSync
+from oracle_tui.providers.browser.desktop import open_window
 from oracle_tui.providers.browser.driver import start_driver
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Tab
 from oracle_tui.providers.contract import Account, JobHandle, Paused

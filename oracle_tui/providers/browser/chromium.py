@@ -15,18 +15,17 @@ from oracle_tui.config import Config, is_loopback
 from oracle_tui.config_files import load_config
 from oracle_tui.errors import OracleError
 from oracle_tui.providers import site_data
-from oracle_tui.providers.browser import flags
+from oracle_tui.providers.browser import desktop, flags
 from oracle_tui.providers.browser.cookie_sync import CookieSync
 from oracle_tui.providers.browser.driver import start_driver
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Tab
-from oracle_tui.providers.executable import require_browser
+from oracle_tui.providers.executable import require_browser, sandbox_advice
 from oracle_tui.providers.links import site_url
 from oracle_tui.temporary import temporary_folder
 from oracle_tui.text import one_line
 
 LAUNCH_TRIES = 3
 CLOSE_SECONDS = 10
-WINDOW_SECONDS = 60
 LONGEST_TMPDIR = 30  # Chromium puts a socket far below it, and a socket's path is short.
 
 
@@ -115,8 +114,7 @@ class Chromium:
                 raise OracleError(
                     "browser_sandbox_unavailable",
                     "This system does not let the browser use its sandbox.",
-                    "Install Chrome or Chromium from a system package, or accept the risk by"
-                    ' adding "--no-sandbox" to browser.args in oracle.json.',
+                    sandbox_advice(),
                 )
             if url not in running.cookie_syncs:
                 sync = CookieSync(running.context, provider, config, data.cookies)
@@ -200,6 +198,8 @@ class Chromium:
         )
         assert context.browser
         session = await context.browser.new_browser_cdp_session()
+        if desktop.CATCHES_LINKS:
+            await desktop.pass_on_stray_links(session, executable)
         self._running = Running(context, session, headed, sandbox)
         return self._running
 
@@ -222,19 +222,8 @@ async def _new_window(running: Running) -> Page:
     spare, running.spare = running.spare, None
     if spare and not spare.is_closed():
         return spare
-    page, _ = await open_window(running.context, running.session, "about:blank", running.headed)
-    return page
-
-
-async def open_window(
-    context: BrowserContext, session: CDPSession, url: str, headed: bool
-) -> tuple[Page, str]:
-    """A minimised window and its target's id. A mere background tab would stop drawing."""
-    target = {"url": url, "newWindow": True, "width": 1280, "height": 900}
-    hidden = {"background": True, "windowState": "minimized"} if headed else {}
-    async with asyncio.timeout(WINDOW_SECONDS), context.expect_page(timeout=0) as opened:
-        created = await session.send("Target.createTarget", target | hidden)
-    return await opened.value, created["targetId"]
+    context, session = running.context, running.session
+    return (await desktop.open_window(context, session, "about:blank", running.headed))[0]
 
 
 async def _end(process: asyncio.subprocess.Process) -> None:

@@ -64,6 +64,10 @@ def has_display() -> bool:
     return bool(variables.get("DISPLAY") or variables.get("WAYLAND_DISPLAY"))
 
 
+def is_wayland() -> bool:
+    return bool(environment.variables().get("WAYLAND_DISPLAY"))
+
+
 def is_root() -> bool:
     return os.getuid() == 0
 
@@ -77,5 +81,6 @@ def plain_flags(config: Config, *, sandbox: bool = True) -> list[str]:
 
 
 def driven_flags(config: Config, *, headed: bool, sandbox: bool) -> list[str]:
-    mode = () if headed else HEADLESS
+    # Through Xwayland, a window may not minimise at all.
+    mode = HEADLESS if not headed else ("--ozone-platform=wayland",) if is_wayland() else ()
     return [*DRIVEN, *AWAKE_WHILE_HIDDEN, *mode, *plain_flags(config, sandbox=sandbox)]
