@@ -11,7 +11,7 @@ from oracle_tui.answers.placing.code_lines import SIMILAR, is_code, is_comment, 
 from oracle_tui.answers.placing.text_file import TextFile
 from oracle_tui.answers.syntax import all_parts, breaks, outline
 from oracle_tui.pack.secret_check.redaction import MARKER, has_marker
-from oracle_tui.text import count, one_line
+from oracle_tui.text import count, decoded, one_line
 
 MOST_PAIRS_COMPARED = 2500
 LOSES_SECRET = "it would remove a secret whose value the model never saw"
@@ -132,7 +132,7 @@ def damage(path: str, before: bytes, after: bytes) -> str | None:
 
 def _definitions(path: str, content: bytes) -> Counter[str]:
     """Without decorated ones, which may be overloads, and what a language lets one repeat."""
-    lines = content.decode(errors="replace").split("\n")
+    lines = decoded(content).split("\n")
     return Counter(
         f"{name}({part.parameters}"
         for name, part in all_parts(outline(path, lines) or [])

@@ -118,8 +118,10 @@ class Patcher:
         base = existing.content if sent is None else sent
         hunks, question = hunks_for(listing, self._view(base, path), patch.lead_in)
         if not hunks:
+            # Code that was in the file when it was sent is a quotation.
+            is_made = listing.extent != "unknown" or not (overlay.sent.paths or patch.is_optional)
             self._change.pieces[0].is_applied = True
-            self._change.pieces = self._change.pieces if not patch.is_optional else []
+            self._change.pieces = self._change.pieces if is_made else []
             return None
         if path in overlay.after and (sent is None or listing.extent == "whole"):
             question = question or "an earlier block of the answer changes this file too"

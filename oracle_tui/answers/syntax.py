@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from oracle_tui.text import decoded
+
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
@@ -79,8 +81,8 @@ def grammar_of(path: str) -> str | None:
 def breaks(path: str, before: bytes | None, after: bytes) -> str | None:
     """The first syntax error in `after`, by the strictest parser that accepts `before`."""
     for first_error in _parsers(path):
-        error = first_error(_text(after))
-        if before is None or (error and not first_error(_text(before))):
+        error = first_error(decoded(after))
+        if before is None or (error and not first_error(decoded(before))):
             return error
         if not error:
             return None
@@ -110,10 +112,6 @@ def all_parts(parts: list[Part], outer: str = "") -> Iterator[tuple[str, Part]]:
         if part.name:
             yield outer + part.name, part
             yield from all_parts(part.members, f"{outer}{part.name}.")
-
-
-def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig", errors="replace")
 
 
 def _parsable(lines: list[str]) -> str:

@@ -16,7 +16,7 @@ from oracle_tui.council.opinions import Opinion
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.manifest import DIFF, README
-from oracle_tui.text import one_line
+from oracle_tui.text import ENCODING, one_line
 
 NEAR_LINES = 3  # Models count lines themselves, and are often a little off.
 MOST_LISTED = 40
@@ -95,7 +95,7 @@ def _remarks(store: JobStore, opinion: Opinion) -> Iterator[Remark]:
 def _line_numbers(file: Path) -> dict[str, list[int]]:
     numbers = defaultdict(list)
     with suppress(OSError):
-        text = file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
+        text = file.read_text(encoding=ENCODING, errors="replace") if file.is_file() else ""
         for number, line in enumerate(text.split("\n"), 1):
             numbers[line.strip()].append(number)
     return dict(numbers)

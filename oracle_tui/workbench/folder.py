@@ -9,8 +9,8 @@ from pathlib import Path
 from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.files import locked, new_file_mode, sync, write_atomically
+from oracle_tui.line_endings import in_style_of
 from oracle_tui.text import normalized, size
-from oracle_tui.workbench.line_endings import in_style_of
 
 GOAL = "goal.md"
 WORK = "work.md"

@@ -1,5 +1,9 @@
+import psutil
+
+from oracle_tui.answers.project_tests import save_command
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.ui.apply.screen import ApplyScreen
+from tests.support.fake_keys import github_token
 from tests.support.repos import write_files
 from tests.support.stored_jobs import answered_job
 from tests.support.waiting import until
@@ -78,3 +82,58 @@ async def test_an_answer_without_patches_says_so(repo):
         pilot.app.push_screen(ApplyScreen(JobStore(), job))
         await until(lambda: any("holds no patch" in toast for toast in toasts(pilot)))
         await sees(pilot, absent=["Apply to"])
+
+
+async def test_run_the_tests_send_the_failure_back_and_undo(repo):
+    answered_job(repo, ANSWER)
+    token, ran = github_token(), repo.parent / "ran"
+    command = "echo >> ../ran; echo 'one [bold]failed with' $(cat ../token); exit 3"
+    write_files(repo.parent, {"token": token})
+    async with window(repo, size=(100, 30)) as pilot:
+        await sees(pilot, "a apply")
+        await pilot.press("a", "ctrl+s")
+        await sees(pilot, "t test")
+        await pilot.press("t")
+        await sees(pilot, "The command that runs the tests")
+        pilot.app.focused.value = command
+        await pilot.press("ctrl+s")
+        await sees(pilot, "Failed with exit status 3", "one [bold]failed", "f send back")
+        await pilot.press("t")
+        await sees(pilot, "Run the tests?")
+        assert ran.read_text() == "\n"
+        await pilot.press("ctrl+y")
+        await sees(pilot, "Failed with exit status 3")
+        await pilot.press("f")
+        await sees(pilot, "Follow up")
+        text = pilot.app.focused.text
+        assert "one [bold]failed with [REDACTED" in text and token not in text
+        assert "src/app.py, README.md" in text and len(JobStore().jobs()) == 1
+        await pilot.press("escape", "a", "t", "ctrl+y")
+        await sees(pilot, "Failed with exit status 3")
+        await pilot.press("u", "ctrl+y")
+        await until(lambda: (repo / "README.md").read_text() == "# Shop\n")
+
+
+async def test_closing_the_tests_ends_them(repo):
+    job = answered_job(repo, ANSWER)
+    save_command(repo, "sleep 600 & echo $! > ../pid; echo started; wait")
+    async with window(repo) as pilot:
+        pilot.app.push_screen(ApplyScreen(JobStore(), job))
+        await sees(pilot, "3 of 3")
+        await pilot.press("ctrl+s", "t", "ctrl+y")
+        await sees(pilot, "Running…", "│ started")
+        sleeper = psutil.Process(int((repo.parent / "pid").read_text()))
+        await pilot.press("escape")
+        await until(lambda: not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE)
+
+
+async def test_ticking_an_alternative_chooses_it(repo):
+    options = (f"## Option {x}\n\n```diff\n--- README.md\n@@\n-# Shop\n+# {x}\n```\n" for x in "AB")
+    job = answered_job(repo, "".join(options))
+    async with window(repo) as pilot:
+        pilot.app.push_screen(ApplyScreen(JobStore(), job))
+        await sees(pilot, "0 of 2 changes", "[?] README.md", "needs a yes", "“Option A”")
+        await pilot.press("A", "j", "space")
+        await sees(pilot, "1 of 2 changes", "[ ] README.md")
+        await pilot.press("ctrl+s")
+        await until(lambda: (repo / "README.md").read_text() == "# B\n")

@@ -62,8 +62,8 @@ ANSWER = """# Findings
 APPLIED = "```diff\n--- a/README.md\n+++ b/README.md\n@@\n-# Shop\n+# The shop\n```"
 SHARED_AREAS = ("confirm", "dialog", "entry", "list", "picker", "scroll")
 """Their keys only move, or are pressed for each dialog by `carry_on_typing`."""
-UNREACHED_AREAS = ("conflict", "new_work", "preview")
-"""They need a file that changes meanwhile, a project with no work, and a job with files."""
+UNREACHED_AREAS = ("conflict", "new_work", "preview", "tests")
+"""They need a file that changes meanwhile, a project with no work, a job with files, and a yes."""
 FIELDS = (Input, TextArea)
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from oracle_tui.line_endings import in_style_of
 from oracle_tui.text import normalized
 from oracle_tui.workbench import frontmatter
-from oracle_tui.workbench.line_endings import in_style_of
 from oracle_tui.workbench.outline import Outline, as_section_body
 from oracle_tui.workbench.text import single_line
 

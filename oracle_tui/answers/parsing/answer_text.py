@@ -166,6 +166,7 @@ class _Reader:
         patch = Patch(name, name, listing=listing, is_optional=not listing.is_labelled)
         if name and names.mentioned:
             listing.is_called_new = intent.calls_it_new(said, name)
+            listing.is_labelled |= name == names.heading
             if intent.calls_it_whole(said, name):
                 listing.extent, patch.is_optional = "whole", False
             elif intent.calls_it_a_part(self._lead_in()):

@@ -39,6 +39,8 @@ class FileNames:
         self.topic = ""
         """The file last named under the present heading."""
         self._topic_level = 0
+        self.heading = ""
+        """The name in the heading, if no block has come since."""
 
     def read_prose(self, text: str, heading_level: int) -> None:
         lines = [line[:LONGEST_LINE_READ] for line in text.split("\n")]
@@ -61,6 +63,8 @@ class FileNames:
             if len(re.findall(r"[^\W\d]+", outside_brackets)) <= MOST_WORDS_IN_A_LABEL:
                 self.take(min(own))
 
+        self.heading = self.label if heading_level else self.heading
+
     def read_info(self, info: str) -> None:
         found = _NAME_IN_INFO.search(info[:LONGEST_LINE_READ])
         if found and self._may_be_file(found[1]):
@@ -78,7 +82,7 @@ class FileNames:
         self.label = self.mentioned = self.topic = name
 
     def end_block(self) -> None:
-        self.label = self.mentioned = ""
+        self.label = self.mentioned = self.heading = ""
 
     def _names_in(self, line: str) -> list[str]:
         words = (word.rstrip(".").strip("()") for word in re.findall(PATH, line))

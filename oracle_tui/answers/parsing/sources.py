@@ -13,7 +13,7 @@ from oracle_tui.answers.parsing.answer_text import patches_in_answer
 from oracle_tui.answers.parsing.diffs import DIFF_START, parse_patches, split_lines
 from oracle_tui.answers.patch import Hunk, Patch
 from oracle_tui.errors import OracleError
-from oracle_tui.text import size
+from oracle_tui.text import decoded, size
 
 LARGEST_SOURCE = 32 * 1024 * 1024
 
@@ -42,7 +42,7 @@ def _patches_in_file(path: Path) -> Iterator[Patch]:
                     yield from parse_patches(split_lines(read_source(member)))
     elif path.is_file():
         with path.open("rb") as file:
-            start = file.peek().decode("utf-8-sig", errors="replace")
+            start = decoded(file.peek())
             if path.name.lower().endswith(_ENDINGS) or DIFF_START.match(start):
                 yield from parse_patches(split_lines(read_source(file)))
 
@@ -55,7 +55,7 @@ def read_source(file: IO[bytes]) -> str:
             f"{file.name} is larger than {size(LARGEST_SOURCE)}.",
             "Apply it with `git apply`.",
         )
-    return content.decode("utf-8-sig", errors="surrogateescape")
+    return decoded(content, "surrogateescape")
 
 
 def _without_repeats(patches: list[Patch]) -> list[Patch]:

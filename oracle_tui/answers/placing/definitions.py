@@ -9,7 +9,7 @@ from oracle_tui.answers.placing.indentation import moved_to
 from oracle_tui.answers.placing.insertion import after, after_imports, last_declaration
 from oracle_tui.answers.placing.stretches import Rewrite, with_stretches
 from oracle_tui.answers.placing.text_file import Span, TextFile
-from oracle_tui.answers.syntax import Part, all_parts, outline, outline_of_fragment
+from oracle_tui.answers.syntax import Part, all_parts, grammar_of, outline, outline_of_fragment
 
 ONLY_NEW = "it has nothing that the file has, so it may be only an example"
 
@@ -17,12 +17,13 @@ ONLY_NEW = "it has nothing that the file has, so it may be only an example"
 def with_definitions(lines: list[str], file: TextFile, lead_in: str) -> Rewrite | None:
     """Nothing unless the listing consists of definitions, imports and lines that the file has."""
     parsable = ["" if file.is_gap(line) and not is_comment(line) else line for line in lines]
-    new, old = outline_of_fragment(file.path, parsable), outline(file.path, file.lines)
+    new = outline_of_fragment(file.path, lines if grammar_of(file.path) == "python" else parsable)
+    old = outline(file.path, file.lines)
     if not new or not old or not any(part.name for part in new):
         return None
     merger = _Merger(lines, file, set(re.findall(r"\w+", lead_in)))
     statements = (lines[part.head : part.end] for part in new if part.kind == "other")
-    if not all(map(file.loose.find, statements)):
+    if not all(file.loose.find(text) or is_ellipsis(text[0]) for text in statements):
         return None
     merger.merge(new, merger.scope_of(new, old), old)
     if not merger.has_replaced and not re.search(r"(?i)\b(add|append|insert)", lead_in):
@@ -67,7 +68,8 @@ class _Merger:
             if part.kind == "import":
                 self._add_import(self.lines[part.head : part.end], top)
             elif not part.name:
-                if not self.file.loose.find(self.lines[part.head : part.end]):
+                own = self.lines[part.head : part.end]
+                if not self.file.loose.find(own) and not is_ellipsis(own[0]):
                     self.question = (
                         "it has a statement that belongs to no definition, left out here"
                     )
@@ -129,7 +131,7 @@ class _Merger:
         old = self.file.lines[twin.start : twin.head]
         comments, decorators = (
             [line for line in lines[:head] if is_comment(line) == kind]
-            or [line.removesuffix("\r") for line in old if is_comment(line) == kind]
+            or [line for line in old if is_comment(line) == kind]
             for kind in (True, False)
         )
         if not head:

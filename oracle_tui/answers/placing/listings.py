@@ -26,7 +26,7 @@ class Derived(NamedTuple):
 
 
 def hunks_for(listing: Listing, file: TextFile, lead_in: str) -> Derived:
-    old = [line.removesuffix("\r") for line in file.lines]
+    old = file.lines
     new = [line.removesuffix("\r") for line in listing.lines]
     if listing.extent == "appended":
         return Derived([] if old[-len(new) :] == new else derived_hunks(old, old + new))

@@ -78,7 +78,7 @@ def _merge(placed: Placement, sent: TextFile, now: TextFile) -> Placement:
     hunk, start = placed.hunk, placed.start
     if start is None:
         ((start, quoted),) = placed.excerpts(sent.lines, CONTEXT, is_joined=True)
-        hunk = replace(hunk, lines=[line.removesuffix("\r") for line in quoted], is_derived=True)
+        hunk = replace(hunk, lines=quoted, is_derived=True)
     lines = range(start, start + len(hunk.old))
     old = follow(lines, sent.exact, now.exact) or follow(lines, sent.loose, now.loose)
     new = follow(lines, sent.exact, now.exact, replaced_by=_result(placed, lines, sent))

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from oracle_tui.answers.patch import Edit, Hunk
 from oracle_tui.answers.placing.code_lines import PROSE_ENDINGS, essence, is_remark
+from oracle_tui.line_endings import SavedText
 from oracle_tui.pack.secret_check.redaction import has_marker, redact_bytes
+from oracle_tui.text import BOM
 
-BOM = "\ufeff"
 _EDGE = "\0edge"
 
 
@@ -75,15 +76,17 @@ class TextFile:
     ) -> None:
         """`quoted` is the text of the patch that will be placed in it."""
         self.path = path
-        text = content.decode(errors="surrogateescape")
-        self._bom = BOM if text.startswith(BOM) and BOM not in quoted else ""
-        self._lacks_newline = bool(text) and not text.endswith("\n")
-        self.stored = self._split(text)
+        self._saved = SavedText(content.decode(errors="surrogateescape"))
+        if self._saved.bom and self._saved.lines and BOM in quoted:
+            self._saved.bom, self._saved.lines[0] = "", BOM + self._saved.lines[0]
+        self.stored = self._saved.lines
         self.lines = self.stored
         """With markers for its secrets, if the model saw it so."""
         if is_redacted or has_marker(quoted):
-            redacted, _ = redact_bytes(content, path)
-            self.lines = self._split(redacted.decode(errors="surrogateescape"))
+            redacted, found = redact_bytes(content, path)
+            self.lines = (
+                SavedText(redacted.decode(errors="surrogateescape")).lines if found else self.stored
+            )
 
     @cached_property
     def exact(self) -> LineIndex:
@@ -149,32 +152,19 @@ class TextFile:
         return list(accumulate(map(bool, self._essences.lines), initial=0))
 
     def edited(self, placed: Iterable[tuple[Hunk, list[Edit]]]) -> bytes:
-        stored, lacks_newline = self.stored.copy(), self._lacks_newline
-        if lacks_newline and len(stored) > 1 and stored[-2].endswith("\r"):
-            stored[-1] = stored[-1].removesuffix("\r") + "\r"  # In case lines are added after it.
-        lines, position = [], 0
-        edits = [(edit, hunk) for hunk, edits in placed for edit in edits]
-        for edit, hunk in sorted(edits, key=lambda pair: pair[0][:2]):
-            lines += stored[position : edit.start]
-            lines += _with_line_ends(edit, hunk, stored) if stored else edit.lines
-            position = edit.end
-            if position == len(stored) and (hunk.old_lacks_newline or hunk.new_lacks_newline):
-                lacks_newline = hunk.new_lacks_newline
-        text = "\n".join([*lines, *stored[position:], ""])
-        if lacks_newline:
-            keeps_final_cr = position < len(stored) and self.stored[-1].endswith("\r")
-            text = text.removesuffix("\n").removesuffix("" if keeps_final_cr else "\r")
-        return (self._bom + text).encode(errors="surrogateescape")
+        edits, last_newline = [], self._saved.ends_with_newline
+        for hunk, own in placed:
+            for edit in own:
+                edits.append(edit._replace(lines=self._with_line_ends(edit, hunk)))
+                says_how_it_ends = hunk.old_lacks_newline or hunk.new_lacks_newline
+                if edit.end == len(self.stored) and says_how_it_ends:
+                    last_newline = not hunk.new_lacks_newline
+        edits.sort(key=lambda edit: edit[:2])
+        return self._saved.edited(edits, last_newline=last_newline).encode(errors="surrogateescape")
 
-    def _split(self, text: str) -> list[str]:
-        text = text.removeprefix(self._bom)
-        return text.removesuffix("\n").split("\n") if text else []
-
-
-def _with_line_ends(edit: Edit, hunk: Hunk, stored: list[str]) -> list[str]:
-    """New lines end like the line they replace or follow, unless the hunk knows how that ends."""
-    neighbour = stored[edit.start if edit.end > edit.start else max(0, edit.start - 1)]
-    is_crlf = neighbour.endswith("\r")
-    if any(line.endswith("\r") == is_crlf for line in hunk.lines if line[0] != "+"):
-        return edit.lines
-    return [line.removesuffix("\r") + ("\r" if is_crlf else "") for line in edit.lines]
+    def _with_line_ends(self, edit: Edit, hunk: Hunk) -> list[str]:
+        """A hunk that quotes the file's line ends rightly decides those of its new lines."""
+        is_crlf = self._saved.ending_at(edit.start, edit.end) == "\r\n"
+        if not self.stored or any(line.endswith("\r") == is_crlf for line in hunk.old):
+            return [f"{line}\n" for line in edit.lines]
+        return [line.removesuffix("\r") for line in edit.lines]
