@@ -142,10 +142,12 @@ class WakeUps:
         for key in keys:
             by_group[self._pending[key].job.group_id].append(self._pending[key])
         for number, members in enumerate(by_group.values(), 1):
+            # In a thread, since finding what long answers share would hold up the guard.
+            message = await asyncio.to_thread(self._message, [pending.job for pending in members])
             for pending in members:
                 pending.is_sent = True  # Before the call, so that `_on_settled` can reset it.
             was_taken = await self._host.pi.send_message(
-                self._message([pending.job for pending in members]),
+                message,
                 trigger_turn=wakes and number == len(by_group),
                 only_if_idle=True,
             )

@@ -136,6 +136,7 @@ class Scheduler:
             finally:
                 if handle.job.has_ended:
                     self.open.pop(job_id, None)
+                    self._environments.pop(job_id, None)
 
     def is_watching(self, handle: StoredJobHandle) -> bool:
         return handle.id in self._watching

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta, defstruct
@@ -207,9 +208,12 @@ async def oracle_wait(context: Context, params: Wait) -> Result:
     job = reports.project_job(client.store, params.job_id, context.project)
     seconds = context.wait_seconds if params.timeout_seconds is None else params.timeout_seconds
     context.progress(f"Waiting for job {job.short_id}…")
+    group = client.store.group(job)
+    ids = [member.id for member in group] if job.id == job.group_id else [job.id]
     with suppress(TimeoutError):
-        await asyncio.wait_for(client.wait(job.id), seconds)
-    return _report(context, client.store, client.store.get(job.id))
+        await asyncio.wait_for(client.wait_for_all(ids), seconds)
+    first, *others = (_report(context, client.store, client.store.get(it)) for it in ids)
+    return replace(first, text=reports.paragraphs(first.text, *(it.text for it in others)))
 
 
 @tool(

@@ -106,3 +106,10 @@ async def test_the_dialog_asks_a_council(repo):
         await pilot.press("ctrl+s")
         await sees(pilot, "+ Grok Heavy", absent=["To ChatGPT"])
     assert len(cli_json("status", "last")["group"]) == 2
+
+
+def test_an_agent_that_waits_for_a_council_gets_every_answer(council):
+    text = cli_json("tool", "oracle_wait", '{"jobId": "last"}')["content"][0]["text"]
+    assert all(answer.strip() in text for answer in ANSWERS)
+    compared = cli_json("tool", "oracle_compare", '{"jobId": "last"}')["details"]
+    assert [member["id"] for member in compared["members"]] == [job.id for job in council]

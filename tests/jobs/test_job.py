@@ -97,6 +97,13 @@ def test_a_second_grok_job_waits_without_taking_a_slot():
     )
 
 
+def test_a_pi_model_takes_no_browser_slot():
+    to_model = new_job("m").changed(selection=Selection("model", model="a/b"))
+    jobs = [new_job("a"), new_job("b"), to_model]
+    assert next_to_start(jobs, {"a"}, (), slots=1) == [to_model]
+    assert next_to_start(jobs, {"m"}, (), slots=1) == [jobs[0]]
+
+
 @pytest.mark.parametrize(("wake_at", "wanted"), [(None, False), (now(), True)])
 def test_a_paused_thread_wants_a_worker_only_if_it_has_a_time_to_wake(wake_at, wanted):
     need = Need(reason="usage_limit", message="m", wake_at=wake_at)
