@@ -78,6 +78,11 @@ class JobFolder:
         return self.path / "test-failure.md"
 
     @property
+    def leads_council(self) -> Path:
+        """Present once other jobs have joined this one's group."""
+        return self.path / ".leads-council"
+
+    @property
     def attachments(self) -> Path:
         return self.path / "attachments"
 

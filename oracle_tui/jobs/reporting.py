@@ -34,7 +34,7 @@ class JobsOverview:
 
 def job_json(store: JobStore, job: Job, overview: JobsOverview | None = None) -> dict[str, Any]:
     """A caller that reports many jobs passes one `overview` for them all."""
-    overview = overview or JobsOverview(store.jobs())
+    overview = overview or _overview_for(store, job)
     queue, group = overview.queue, overview.groups.get(job.group_id)
     stored, folder = msgspec.to_builtins(job), store.location(job.id)
     last_event = stored["lifecycleEvents"][-1] if job.lifecycle_events else None
@@ -73,7 +73,7 @@ def job_json(store: JobStore, job: Job, overview: JobsOverview | None = None) ->
 
 def job_text(store: JobStore, job: Job) -> str:
     folder = store.folder(job.id)
-    overview = JobsOverview(store.jobs())
+    overview = _overview_for(store, job)
     queue, group = overview.queue, overview.groups.get(job.group_id, [])
     is_held = job.is_runnable and launcher.is_held()
     rows = [
@@ -173,6 +173,12 @@ def no_answer(job: Job) -> OracleError:
         message, step = "has no answer yet.", f"Wait for it: `oracle-tui wait {job.short_id}`."
     code = f"job_{job.status}" if job.is_settled else "job_not_complete"
     return OracleError(code, f"Job {job.short_id} {message}", step)
+
+
+def _overview_for(store: JobStore, job: Job) -> JobsOverview:
+    """Reads the other jobs only if they can have something to say about this one."""
+    is_in_council = job.first_of_group or store.folder(job.id).leads_council.exists()
+    return JobsOverview(store.jobs() if is_in_council or job.status == "queued" else [])
 
 
 def _pruned(store: JobStore, job: Job) -> Any:

@@ -137,6 +137,9 @@ class JobStore:
                 if twin:
                     job = job.changed(first_of_group=twin.group_id)
                     write_atomically(draft.job_file, _encode(job))
+                if job.first_of_group:
+                    with suppress(FileNotFoundError):  # The first may have been deleted.
+                        self.folder(job.first_of_group).leads_council.touch(0o600)
                 draft.path.rename(self.folder(job.id).path)
                 published.append(job)
         sync(self.root)
