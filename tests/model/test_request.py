@@ -93,7 +93,7 @@ def test_the_request_fits_and_every_file_is_accounted_for(material, room, answer
 
 
 def test_a_long_rule_in_the_question_is_read_in_one_pass(material):
-    question = "-" * 500_000 + " See docs/guide.md."
+    question = "-" * 500_000 + "\n" * 50_000 + " See docs/guide.md."
     asked = replace(material, prompt=question, message=question)
     assert "docs/guide.md" in build_request(asked, MODEL, 600_000).listing.shown[:4]
 

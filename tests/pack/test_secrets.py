@@ -237,10 +237,24 @@ def test_a_kubernetes_secret_loses_its_values_and_a_config_map_keeps_them():
 
 
 @pytest.mark.parametrize(
-    "text", ["pw: Shop1" + "_a" * 60 + "!", "curl x sshpass -p word1234 " * 4000], ids=len
+    "text",
+    [
+        "pw: Shop1" + "_a" * 60 + "!",
+        "curl x sshpass -p word1234 " * 4000,
+        "a,password\nx,y" + " " * 200_000 + "z",
+        "token | x\n|---|---|\n" + "a|" * 200_000,
+    ],
+    ids=len,
 )
 def test_awkward_text_does_not_stall_the_scan(text):
     assert redact(f"{text}\n{github_token()}", "a.txt")[0].endswith("[REDACTED:github-token]")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("text", ["user,password\r\nbob,{}\r\n", "{}\r\n"])
+def test_a_mark_at_the_start_hides_no_heading_or_lone_value(encoding, text):
+    clean, _ = redact_bytes(text.format("greenotter41").encode(encoding), "passwords.txt")
+    assert "otter" not in clean.decode(encoding)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-8-sig", "latin-1"])

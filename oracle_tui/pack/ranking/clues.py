@@ -134,7 +134,7 @@ class Clues:
 
     def _in_definitions(self, readings: Mapping[str, Reading]) -> Iterator[tuple[str, Found]]:
         question = self._question
-        as_code = re.findall(r"(?<=`)\w+|\w+(?=[(`])", question.text, re.ASCII)
+        as_code = re.findall(r"(?<=`)\w+|\b\w++(?=[(`])", question.text, re.ASCII)
         asked = question.names.keys() | map(str.encode, as_code)
         defined = {path: reading.definitions & asked for path, reading in readings.items()}
         definers = Counter(chain.from_iterable(defined.values()))

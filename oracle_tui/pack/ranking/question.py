@@ -22,7 +22,7 @@ _COMPOUND = re.compile(rb"[A-Za-z]_+[A-Za-z]|[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z]{2
 # Chinese and Japanese have no spaces, so every two characters in a row count as a word.
 _NOT_ENGLISH = re.compile(r"(?=([\u3040-\u9fff]{2}))|\b((?=\w*[^\0-\x7f])[^\W\u3040-\u9fff]{3,})")
 _PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z]+[,.?]?(?!\S)")
-_TEMPLATE = re.compile(r"<!--.{0,1000}?-->|^\s*[-*] \[[ xX]\].*?$", re.DOTALL | re.MULTILINE)
+_TEMPLATE = re.compile(r"<!--.{0,1000}?-->|^[ \t]*[-*] \[[ xX]\].*?$", re.DOTALL | re.MULTILINE)
 _ABOUT_CHANGES = re.compile(
     r"(?i)^\W*(?:please )?review\b|\b(?:my|these|this|pending|uncommitted|staged) "
     r"(?:\w+ )?(?:changes?|edits|diff|patch|branch)\b"

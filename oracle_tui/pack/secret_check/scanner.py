@@ -1,6 +1,7 @@
 """Finding secrets in bytes. RE2 tries many patterns in one pass, in linear time."""
 
 from bisect import bisect_left
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
@@ -83,6 +84,8 @@ def _scan_binary(data: bytes) -> Iterator[Finding]:
 
 def _scan_utf16(data: bytes, path: str) -> Iterator[Finding]:
     """In either byte order, ASCII is every other byte, with NULs between."""
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        data = b"  " + data[2:]
     for offset in (0, 1):
         for found in _scan(data[offset::2], path):
             start, end = 2 * found.start + offset, 2 * found.end + offset - 1

@@ -30,6 +30,7 @@ from oracle_tui.pack.secret_check.value_checks import (
 _LONGEST_VALUE = 4096
 _SHORTEST_VALUE = 7
 _LONGEST_NAME = 30
+_BLOB = 56
 _SHORTEST_BINARY_LEAD = 8
 """A shorter name occurs in a binary file by chance."""
 
@@ -47,6 +48,7 @@ _CANDIDATE = (
 )
 
 
+_BASE64_RUN = re.compile(rb"[A-Za-z0-9+/]{%d}" % _BLOB)
 _IN_WORD = re.compile(_ANY.encode())
 _LITERAL_START = re.compile(rb"""["'][^\s"']{0,60}\Z""")
 _LITERAL_END = re.compile(rb"""[^\s"']*""")
@@ -59,8 +61,11 @@ _ID_OR_PRODUCT = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{1
 def find_in_statements(data: bytes, file_type: FileType) -> Iterator[Finding]:
     """Hints and candidates are sought by turns, so a text that lacks either is passed quickly."""
     hints, candidates = compiled(HINT), compiled(_CANDIDATE)
-    position = 0
-    while hint := hints.search(data, max(0, position - REACH)):
+    position = unread = 0
+    while hint := hints.search(data, max(unread, position - REACH)):
+        unread = hint.start() + 1
+        if _BASE64_RUN.search(data, max(0, hint.start() - _BLOB + 1), hint.start() + _BLOB):
+            continue  # An embedded picture spells a short name on every other line.
         position = max(position, hint.start() - _LONGEST_NAME, 0)
         while word := candidates.search(data, position):
             start, end = word.span()

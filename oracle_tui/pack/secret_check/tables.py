@@ -13,6 +13,7 @@ from oracle_tui.pack.secret_check.value_checks import (
     is_unquoted_password,
 )
 
+_LONGEST_VALUE = 4096
 _LONGEST_LONE_VALUE = 512
 _SHORTEST_PASSWORD = 6
 _TITLE = r"""["'`*]*[A-Za-z_][\w ./-]{0,40}(?:\([\w ]+\))?["'`*]*"""
@@ -20,11 +21,11 @@ _CSV_HEADING = re.compile(
     rf"(?:\xef\xbb\xbf)?\s*((?:{_TITLE})?([,;\t]) *{_TITLE}(?:\2 *{_TITLE})*\2?)\r?\n".encode()
 )
 _LINE = re.compile(rb".+")
-_MARKDOWN_TABLE = re.compile(rb"(?m)^(.*\|.*)\n[ |:+]*-[ |:+-]*\r?\n((?:.*\|.*\n?)+)")
+_MARKDOWN_TABLE = re.compile(rb"(?m)^(.++)\n[ |:+]*+-[ |:+-]*+\r?\n((?:[^|\n]*+\|.*+\n?)+)")
 _INSERT = re.compile(rb"(?i)\binsert\s+into\s+\S+\s*\(([^()]+)\)\s*values")
 _SQL_VALUE = rb"'(?:[^'\\]|\\.|'')*+'|\"[^\"]*+\"|\([^()]*+\)|[^,()'\"]"
 _SQL_ROW = re.compile(rb"[\s,]*+\(((?:%b|,)*+)\)" % _SQL_VALUE)
-_CONTENT = re.compile(rb"""[\s"'`*]*+(?:(?:\w++\(|[NE])')?(.*?)(?:'\))?[\s"'`*]*\Z""", re.DOTALL)
+_CONTENT = re.compile(rb"""[\s"'`*]*+(?:(?:\w++\(|[NE])')?(.*?)(?:'\))?["'`*]*+\s*+\Z""")
 
 Columns = dict[int, Callable[[str], bool]]
 """For each column that holds secrets, how to tell one."""
@@ -90,7 +91,8 @@ def _in_row(
         if position > end or not (found := cell.match(data, position, end)):
             return
         position = found.end() + 1
-        content = index in columns and _CONTENT.match(data, *found.span())
+        is_judged = index in columns and found.end() - found.start() < _LONGEST_VALUE
+        content = is_judged and _CONTENT.match(data, *found.span())
         if content and columns[index](content[1].decode(errors="replace")):
             yield content.start(1), content.span(1)
 
