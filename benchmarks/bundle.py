@@ -1,7 +1,7 @@
 """The Markdown pack, with its secret check and token count, against other bundlers.
 
 Give it the folders of git repositories; without any it makes a small and a large one. repomix is
-installed from npm into `.tools/bundlers`. The other bundlers run if they are on the PATH.
+installed from npm into `.tools`. The other bundlers run if they are on the PATH.
 """
 
 import compileall
@@ -16,13 +16,13 @@ from pathlib import Path
 
 from benchmarks.harness import report, scratch_home
 from benchmarks.pack import real_source
-from benchmarks.peers.install import ROOT
+from benchmarks.peers.install import NODE, ROOT
 from tests.support.cli import ORACLE_TUI
 from tests.support.repos import make_repo
 
-FOLDER = ROOT / ".tools" / "bundlers"
+REPOMIX_VERSION = "1.19.0"
+FOLDER = ROOT / ".tools" / f"repomix-{REPOMIX_VERSION}"
 REPOMIX = FOLDER / "node_modules" / ".bin" / "repomix"
-REPOMIX_VERSION = "1.14.0"
 ROUNDS = 3
 
 
@@ -44,7 +44,7 @@ def commands(output):
     }
     return {
         "oracle-tui": [*ORACLE_TUI, "pack", "--output", output],
-        "repomix": [REPOMIX, "--style", "markdown", "--output", output],
+        "repomix": [NODE, REPOMIX, "--style", "markdown", "--output", output],
     } | {name: command for name, command in others.items() if shutil.which(name)}
 
 

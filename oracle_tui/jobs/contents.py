@@ -10,7 +10,7 @@ from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import ResolvedQuestion
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.archive import OnProgress, write_pack
-from oracle_tui.pack.attachments import AttachedFile, read_attachments, with_clues
+from oracle_tui.pack.attachments import AttachedFile, read_attachments
 from oracle_tui.pack.manifest import Manifest, Redaction
 from oracle_tui.pack.plan import Plan, plan_pack
 from oracle_tui.pack.secret_check.redaction import redact
@@ -85,8 +85,10 @@ def _plan(resolved: ResolvedQuestion, prompt: str, attached: list[AttachedFile])
     if not resolved.narrowing.budget:
         return plan
     from oracle_tui.pack.budget import within_budget
+    from oracle_tui.pack.ranking.rank import with_logs
 
-    return within_budget(plan, with_clues(prompt, attached), resolved.narrowing.budget)
+    clues = with_logs(prompt, (file.content for file in attached))
+    return within_budget(plan, clues, resolved.narrowing.budget)
 
 
 def _checked_prompt(prompt: str) -> str:

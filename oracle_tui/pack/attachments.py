@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from oracle_tui.pack.manifest import Redaction
 from oracle_tui.pack.plan import plan_pack
 from oracle_tui.pack.secret_check.file_names import is_secret
 from oracle_tui.pack.secret_check.redaction import redact_bytes
-from oracle_tui.text import decoded, printable, size
+from oracle_tui.text import printable, size
 
 MOST_ATTACHMENTS = 8
 """The sites take ten files with a message. The pack and a long question may be two of them."""
@@ -30,7 +30,6 @@ _PICTURES = {
     "image/gif": rb"GIF8[79]a",
     "image/webp": rb"RIFF....WEBP",
 }
-_CLUE_BYTES = 8000
 _COLOURS = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -67,12 +66,6 @@ def read_attachments(
         name = _free_name(path, content, attached)
         attached[name.lower()] = AttachedFile(name, *redact_bytes(content, name))
     return list(attached.values())
-
-
-def with_clues(question: str, attached: Iterable[AttachedFile]) -> str:
-    """The question and the end of each log, whose stack trace names the files that matter."""
-    ends = (file.content[-_CLUE_BYTES:] for file in attached if is_text(file.content))
-    return "\n".join([question, *map(decoded, ends)])
 
 
 def check_attachment(path: Path, *, may_be_secret: bool = False) -> None:

@@ -11,7 +11,7 @@ _WINDOWS = 256
 _LONGEST_EXACT = _WINDOW * _WINDOWS
 _TOKENS_PER_CUT = 0.7
 """What cutting a word in two adds, on average."""
-_BATCH = 4 * 1024 * 1024
+_MOST_TALLIED = 1024
 
 
 def count_tokens(text: str | bytes) -> int:
@@ -25,21 +25,28 @@ def count_tokens(text: str | bytes) -> int:
 
 
 class TokenTally:
-    """The tokens in many texts together, for far less work than counting each."""
+    """The tokens in many texts together. It keeps an even sample, which thins as they grow."""
 
     def __init__(self) -> None:
-        self._counted = 0
-        self._waiting = bytearray()
+        self._length = 0
+        self._stride = _WINDOW
+        self._windows: list[bytes] = []
+        """The start of each stride."""
 
     def add(self, data: bytes) -> None:
-        self._waiting += data
-        if len(self._waiting) >= _BATCH:
-            self.total()
+        if self._windows and (missing := _WINDOW - len(self._windows[-1])):
+            self._windows[-1] += data[:missing]
+        starts = range(-self._length % self._stride, len(data), self._stride)
+        self._windows += (data[start : start + _WINDOW] for start in starts)
+        self._length += len(data)
+        while len(self._windows) > _MOST_TALLIED:
+            self._windows, self._stride = self._windows[::2], 2 * self._stride
 
     def total(self) -> int:
-        self._counted += count_tokens(bytes(self._waiting))
-        self._waiting.clear()
-        return self._counted
+        if self._stride == _WINDOW:
+            return _encoded_length(b"".join(self._windows))
+        sampled = sum(map(_encoded_length, self._windows)) - len(self._windows) * _TOKENS_PER_CUT
+        return round(sampled * self._length / sum(map(len, self._windows)))
 
 
 def _encoded_length(data: bytes) -> int:

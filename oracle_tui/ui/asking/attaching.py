@@ -43,8 +43,8 @@ class Attachments:
         return [found for checked in self._checked.values() for found in checked.file.redacted]
 
     @property
-    def files(self) -> list[AttachedFile]:
-        return [checked.file for checked in self._checked.values()]
+    def contents(self) -> list[bytes]:
+        return [checked.file.content for checked in self._checked.values()]
 
     def line(self) -> Content:
         names = (

@@ -1,6 +1,7 @@
 """The new-job dialog: the question, the model, and exactly what will be sent."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
 
 from msgspec import Struct, structs
@@ -12,17 +13,18 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.contents import changed_since
 from oracle_tui.jobs.council import target_of
+from oracle_tui.jobs.estimate import estimate_question
 from oracle_tui.jobs.export import bundle_job
 from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.question import Question, resolve, still_there
-from oracle_tui.pack.attachments import with_clues
+from oracle_tui.pack.ranking.rank import with_logs
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.text import printable
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.asking.attaching import Attachments
 from oracle_tui.ui.asking.file_chooser import ChosenFiles, FileChooser
 from oracle_tui.ui.asking.question_box import QuestionBox
-from oracle_tui.ui.asking.status import status_lines
+from oracle_tui.ui.asking.status import estimate_line, status_lines
 from oracle_tui.ui.asking.targets import choose_others, choose_target, is_signed_out, target_name
 from oracle_tui.ui.dialogs.dialog import Dialog
 from oracle_tui.ui.drafts import Draft, question_draft
@@ -31,6 +33,8 @@ from oracle_tui.ui.widgets.labels import hint, key_hint, label
 from oracle_tui.ui.workers import background, foreground
 
 BAR_WIDTH = 20
+ESTIMATE_DELAY = 0.6
+"""Seconds without a change before a paid model is asked what fits."""
 
 
 class UnsentFiles(Struct, frozen=True):
@@ -69,6 +73,8 @@ class AskDialog(Dialog[Job]):
         self._question, self._client = question, client
         self._selection, self._parent_job = resolved.selection, resolved.parent
         self._others: list[Selection] = []
+        self._estimate = Content("")
+        self._estimated_for: Question | None = None
         self._is_review = purpose == "review"
         self._is_sending = False
         self._failure: OracleError | None = None
@@ -102,6 +108,7 @@ class AskDialog(Dialog[Job]):
         self._prompt.border_subtitle = ""
         text = self._prompt.text
         self._draft.save(text if text.strip() != self._question.prompt else "")
+        self._update_estimate()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         waits = ("send", "auto", "attach", "target", "also", "edit", "copy")
@@ -119,7 +126,7 @@ class AskDialog(Dialog[Job]):
 
     @foreground
     async def action_auto(self) -> None:
-        await self._chooser.choose_for(with_clues(self._prompt.text, self._attachments.files))
+        await self._chooser.choose_for(with_logs(self._prompt.text, self._attachments.contents))
 
     @foreground
     async def action_attach(self) -> None:
@@ -243,6 +250,36 @@ class AskDialog(Dialog[Job]):
         if files != self._kept:
             self._kept, self._failure = files, None
             self._files_draft.save_as_json(None if files == self._default_files else files)
+        self._update_estimate()
+        self._show_status()
+
+    def _update_estimate(self) -> None:
+        """For pi's models, find out what fits and what it costs."""
+        is_paid = any(it.descriptor.estimator for it in (self._selection, *self._others))
+        question = self._as_question(by_hand=False) if is_paid else None
+        if question != self._estimated_for:
+            self._estimated_for = question
+            self.workers.cancel_group(self, "_estimate_cost")
+            self._show_estimate(label("Working out the cost…" * is_paid, MUTED))
+            if question:
+                self._estimate_cost(question)
+
+    @background
+    async def _estimate_cost(self, question: Question) -> None:
+        await asyncio.sleep(ESTIMATE_DELAY)
+        try:
+            prompt = question.prompt.strip() or "?"
+            estimates = await estimate_question(structs.replace(question, prompt=prompt))
+        except (OracleError, OSError) as error:
+            is_shown = self._chooser.problem is not None
+            self._show_estimate(label("" if is_shown else str(explain(error)), "$text-error"))
+        else:
+            too_large = {path for estimate in estimates for path in estimate.too_large}
+            self._show_estimate(Content("\n").join(map(estimate_line, estimates)), too_large)
+
+    def _show_estimate(self, text: Content, too_large: Collection[str] = ()) -> None:
+        self._estimate, self._chooser.files.too_large = text, too_large
+        self._chooser.files.refresh()
         self._show_status()
 
     def _set_sending(self, is_sending: bool) -> None:
@@ -261,11 +298,13 @@ class AskDialog(Dialog[Job]):
                 f"\nYou are signed out{where}: the job will wait for you.", "$text-warning"
             )
         self._target.update(line)
+        self._update_estimate()
 
     def _show_status(self) -> None:
         if self._is_sending:
             return
         lines = status_lines(self._chooser, self._attachments.redacted, self._is_review)
+        lines.append(self._estimate)
         if self._failure:
             lines = [label(str(self._failure), "$text-error")]
         self._status.update(Content("\n").join(filter(None, [self._attachments.line(), *lines])))

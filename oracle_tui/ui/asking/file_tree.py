@@ -1,6 +1,6 @@
 """The list of files to tick. Only here, and only by a person, can a secret be let in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from textual.content import Content
 
@@ -43,6 +43,8 @@ class FileTree(LineList[FileNode]):
         self.picks: Picks | None = None
         self.remarks: Mapping[str, str] = {}
         """A few words to show beside some paths."""
+        self.too_large: Collection[str] = ()
+        """What the chosen model has no room for."""
         self._listed: Sequence[FileNode] | None = None
         self._on_change = on_change
         self._scan = scan
@@ -123,6 +125,7 @@ class FileTree(LineList[FileNode]):
     def _row(self, node: FileNode, width: int) -> Content:
         secrets = self._scan.redacted.get(node.path) if node.picked else None
         remark = dotted(
+            label("does not fit" * (node.path in self.too_large), "$text-warning"),
             label(f"{len(secrets):,} redacted", "$text-warning") if secrets else None,
             label(one_line(self.remarks.get(node.path, "")), "$text-accent"),
         ).truncate(width * 2 // 5, ellipsis=True, pad=self.is_flat and node.path in self.remarks)

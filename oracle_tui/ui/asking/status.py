@@ -6,7 +6,8 @@ from textual.content import Content
 
 from oracle_tui.pack.manifest import SECRET, Redaction
 from oracle_tui.pack.plan import Plan
-from oracle_tui.text import count, one_line
+from oracle_tui.providers.estimate import Estimate
+from oracle_tui.text import count, dollars, one_line, rounded
 from oracle_tui.ui.asking.file_chooser import FileChooser
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import dotted, label
@@ -27,6 +28,22 @@ def status_lines(
     else:
         first = dotted(_since(chooser), *_facts(plan, chooser, is_review)) if plan else label("")
     return [first, _secrets([*redacted, *(chooser.scan.secrets_in(plan) if plan else ())])]
+
+
+def estimate_line(estimate: Estimate) -> Content:
+    """`12 of 40 files fit · 98k of 128k tokens · $0.29, and up to $0.96 for the answer`"""
+    files = len(estimate.fitting) + len(estimate.too_large)
+    fits = label(f"{len(estimate.fitting):,} of {count(files, 'file')} fit", WARNING)
+    price = "no price listed"
+    if estimate.cost_usd or estimate.most_answer_cost_usd:
+        price = f"{dollars(estimate.cost_usd)}, and up to "
+        price += f"{dollars(estimate.most_answer_cost_usd)} for the answer"
+    return dotted(
+        label(one_line(estimate.model.rpartition("/")[2], 30), "bold"),
+        fits if estimate.too_large else "all fits",
+        f"{rounded(estimate.tokens)} of {rounded(estimate.context_window)} tokens",
+        price,
+    )
 
 
 def _since(chooser: FileChooser) -> Content | None:
