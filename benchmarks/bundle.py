@@ -57,18 +57,23 @@ def timed(command, project):
 
 
 def compare(project, output):
+    """Both this and repomix remember their work, so the first run and later ones differ."""
     contenders = commands(output)
-    # The first round warms every cache, repomix's own of token counts too, and is not counted.
-    rounds = [
+    first, *later = (
         {name: timed(command, project) for name, command in contenders.items()}
         for _ in range(1 + ROUNDS)
-    ][1:]
+    )
+    show(f"Markdown pack of {project.name}, the first time", [first])
+    show(f"Markdown pack of {project.name}, again", later)
+
+
+def show(title, rounds):
     medians = {
         name: [statistics.median(times[name][kind] for times in rounds) for kind in (0, 1)]
-        for name in contenders
+        for name in rounds[0]
     }
     wall, cpu = medians.pop("oracle-tui")
-    report(f"Markdown pack of {project.name}, start-up included", wall, "s")
+    report(title, wall, "s")
     report("  of CPU", cpu, "s")
     for name, (their_wall, their_cpu) in medians.items():
         target = 2 if name == "repomix" else None

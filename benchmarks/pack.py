@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.harness import median_seconds, report, scratch_home
+from oracle_tui import locations
 from oracle_tui.providers.catalog import MIB
 from tests.support.cli import ORACLE_TUI
 from tests.support.repos import git, make_repo, write_files
@@ -40,8 +41,14 @@ def real_source():
 def against_tar(home):
     project = make_repo(home / "source", real_source())
     ours, theirs = home / "ours.tar.zst", home / "theirs.tar.zst"
-    seconds = median_seconds(lambda: pack(project, ours))
+
+    def pack_afresh():
+        shutil.rmtree(locations.state_dir() / "scans", ignore_errors=True)
+        pack(project, ours)
+
+    seconds = median_seconds(pack_afresh)
     report("pack 12 MiB of source, start-up included", seconds, "s")
+    report("  again, with the scan remembered", median_seconds(lambda: pack(project, ours)), "s")
     if not shutil.which("zstd"):
         print("Install zstd to compare with it.")
         return

@@ -14,6 +14,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.files import private_opener
 from oracle_tui.pack.contents import FileChanged, add_file, spooled
 from oracle_tui.pack.diff import write_diff
+from oracle_tui.pack.earlier_scans import EarlierScans
 from oracle_tui.pack.file_kinds import is_binary
 from oracle_tui.pack.formats import REGULAR, Add, Member, format_of, writer
 from oracle_tui.pack.history import UNTRACKED
@@ -116,36 +117,39 @@ def _attempt(
         if file.tell() > 2 * limit:
             raise _FarTooLarge
 
-    packed = []
-    notes, redacted = redact_bytes(readme(plan).encode(), README)
+    packed, earlier = [], EarlierScans(plan.project)
+    notes, redacted = redact_bytes(readme(plan).encode(), README, earlier)
     try:
         with writer(file, archive_format) as write:
             add = _counting(write, tally) if tally else write
             add(Member(README, REGULAR, len(notes), [notes]))
             if plan.history or plan.changes:
                 with TemporaryFile() as diff:
-                    redacted += write_diff(plan, diff, advance)
+                    redacted += write_diff(plan, diff, advance, earlier)
                     add(spooled(DIFF, REGULAR, diff, advance))
             for entry in plan.files:
-                record, found = add_file(add, plan, entry, advance)
+                record, found = add_file(add, plan, entry, advance, earlier)
                 packed.append(record)
                 redacted += found
     except _FarTooLarge:
         return None
     written = file.tell()
     file.seek(0)
+    digest = file_digest(file, "sha256").hexdigest()
+    tokens = earlier.tokens(digest, tally.total) if tally else None
+    earlier.save()
     return Manifest(
         files=packed,
         bytes=written,
         initial_bytes=written,
-        sha256=file_digest(file, "sha256").hexdigest(),
+        sha256=digest,
         changed=plan.changed,
         left_out=plan.left_out,
         changes_left_out=plan.changes_left_out,
         redacted=redacted,
         narrowing=plan.narrowing,
         why=plan.why,
-        tokens=tally.total() if tally else None,
+        tokens=tokens,
     )
 
 

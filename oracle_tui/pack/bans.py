@@ -62,7 +62,10 @@ def banned_folders(
                     is_ban = error.code == "oracle_disabled"
                     yield folder, f"its {_CONFIG} {'forbids uploads' if is_ban else 'is not valid'}"
     for prefix, git in repositories.items():
-        refs = trunks(git)
+        try:
+            refs = trunks(git, "--no-merged=HEAD")
+        except OracleError:  # There is no commit yet.
+            continue
         # What differs from HEAD is all that the disk may lack.
         pattern = f":(glob)**/{_CONFIG}"
         names = {

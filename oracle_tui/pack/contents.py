@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from oracle_tui.errors import OracleError
+from oracle_tui.pack.earlier_scans import EarlierScans
 from oracle_tui.pack.formats import EXECUTABLE, LINK, REGULAR, Add, Member
 from oracle_tui.pack.manifest import PackedFile, Redaction
 from oracle_tui.pack.plan import Plan
@@ -48,7 +49,7 @@ def opened(plan: Plan, file: PlannedFile) -> Iterator[tuple[int, Iterator[bytes]
 
 
 def add_file(
-    add: Add, plan: Plan, file: PlannedFile, advance: Callable[[int], None]
+    add: Add, plan: Plan, file: PlannedFile, advance: Callable[[int], None], earlier: EarlierScans
 ) -> tuple[PackedFile, list[Redaction]]:
     """`advance` is told how many more bytes were read, and may raise to stop the work."""
     digest, size = sha256(), 0
@@ -61,7 +62,7 @@ def add_file(
             advance(len(chunk))
             yield chunk
 
-    redactor = Redactor(file.path)
+    redactor = Redactor(file.path, earlier)
     with opened(plan, file) as (mode, chunks):
         cleaned = redactor.clean(measured(chunks))
         if file.bytes <= CHUNK:

@@ -13,6 +13,7 @@ from itertools import chain
 from typing import IO
 
 from oracle_tui.pack.contents import CHUNK, opened
+from oracle_tui.pack.earlier_scans import EarlierScans
 from oracle_tui.pack.formats import LINK
 from oracle_tui.pack.git import Git, scratch_repository
 from oracle_tui.pack.history import Blob
@@ -27,11 +28,16 @@ NEW_FILES_SHOWN = 32 * MIB
 """New files are in the pack already, so their copies in the diff must not fill it."""
 
 
-def write_diff(plan: Plan, output: IO[bytes], advance: Callable[[int], None]) -> list[Redaction]:
+def write_diff(
+    plan: Plan,
+    output: IO[bytes],
+    advance: Callable[[int], None],
+    earlier: EarlierScans | None = None,
+) -> list[Redaction]:
     if not plan.changes:
         return []
     with scratch_repository() as git, ExitStack() as stack:
-        sides = _Sides(plan, stack, advance)
+        sides = _Sides(plan, stack, advance, earlier)
         importer = stack.enter_context(
             git.start("fast-import", "--quiet", "--depth=0", stdout=subprocess.DEVNULL)
         )
@@ -46,7 +52,14 @@ def write_diff(plan: Plan, output: IO[bytes], advance: Callable[[int], None]) ->
 class _Sides:
     """The changed files as they were at the base commit, and as they are on disk."""
 
-    def __init__(self, plan: Plan, stack: ExitStack, advance: Callable[[int], None]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        stack: ExitStack,
+        advance: Callable[[int], None],
+        earlier: EarlierScans | None,
+    ) -> None:
+        self._earlier = earlier
         self._plan = plan
         self._stack = stack
         self._advance = advance
@@ -95,7 +108,7 @@ class _Sides:
                 for piece in chain([content], chunks):
                     digest.update(piece)
                 return b"\0" + digest.digest()
-        content, found = redact_bytes(content, path)
+        content, found = redact_bytes(content, path, self._earlier)
         self.has_secrets |= bool(found)
         return content
 

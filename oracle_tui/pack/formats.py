@@ -2,7 +2,6 @@
 
 import os
 import stat
-import tarfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
@@ -65,6 +64,8 @@ def read_pack(archive: Path) -> Iterator[tuple[str, bytes]]:
                     if not stat.S_ISLNK(entry.external_attr >> 16):
                         yield entry.filename, zipped.read(entry)
             return
+        import tarfile
+
         with (
             _stream(file, archive_format, "rb") as raw,
             tarfile.open(fileobj=raw, mode="r|") as tar,
@@ -99,6 +100,7 @@ def _stream(file: BinaryIO, archive_format: ArchiveFormat, mode: str) -> IO[byte
 @contextmanager
 def _tar_writer(file: BinaryIO, archive_format: ArchiveFormat) -> Iterator[Add]:
     """`TarFile.addfile` wants a file to read from, and a member comes as chunks."""
+    import tarfile
 
     def add(member: Member) -> None:
         entry = tarfile.TarInfo(member.path)

@@ -79,11 +79,11 @@ def _named_base(git: Git, head: str, name: str) -> str:
     return shared or commit
 
 
-def trunks(git: Git) -> list[str]:
-    """The full names of the main branches, local and remote."""
+def trunks(git: Git, *only: str) -> list[str]:
+    """The full names of the main branches, local and remote. `only` are filters of git's."""
     patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in TRUNKS]
     listed = git.text(
-        "for-each-ref", "--format=%(refname) %(symref)", *patterns, "refs/remotes/*/HEAD"
+        "for-each-ref", *only, "--format=%(refname) %(symref)", *patterns, "refs/remotes/*/HEAD"
     )
     return sorted({line.split()[-1] for line in listed.splitlines()})
 

@@ -8,11 +8,14 @@ from random import Random
 
 import pytest
 
+from oracle_tui import locations
 from oracle_tui.cli import output
 from oracle_tui.errors import OracleError
+from oracle_tui.pack import earlier_scans
 from oracle_tui.pack.archive import write_pack
 from oracle_tui.pack.contents import CHUNK
 from oracle_tui.pack.plan import plan_pack
+from oracle_tui.pack.secret_check import scanner
 from tests.support.cli import cli, cli_json
 from tests.support.fake_keys import github_token
 from tests.support.repos import git, write_files
@@ -130,3 +133,20 @@ def test_the_bar_is_drawn_on_a_terminal_and_then_erased(monkeypatch):
         while not shown.endswith(b"KiB\r\x1b[K"):
             shown += screen.read(1000)
     assert "Packing ━━━━━━━━━━──────────  50% of 1 KiB" in shown.decode()
+
+
+def test_an_unchanged_file_is_not_scanned_again_but_stays_redacted(repo, pack, monkeypatch):
+    first, second = github_token(1), github_token(2)
+    write_files(repo, {"a.py": f"KEY = '{first}'\n", "b.py": "KEY = None\n"})
+    expected, scanned, find = pack(repo), [], scanner.find_secrets
+    monkeypatch.setattr(scanner, "find_secrets", lambda *it: scanned.append(it[1]) or find(*it))
+    assert pack(repo) == expected and not expected.holds(first) and scanned == []
+    write_files(repo, {"b.py": f"KEY = '{second}'\n"})
+    assert not pack(repo).holds(second) and "a.py" not in scanned
+    [stored] = (locations.state_dir() / "scans").iterdir()
+    assert first.encode() not in stored.read_bytes()
+    stored.write_bytes(stored.read_bytes().replace(b"github", b"gitlab"))
+    assert not pack(repo).holds("gitlab") and "a.py" in scanned
+    scanned.clear()
+    monkeypatch.setattr(earlier_scans, "VERSION", "next")
+    assert not pack(repo).holds(first) and "a.py" in scanned

@@ -9,6 +9,7 @@ from oracle_tui.jobs.store import JobStore
 from oracle_tui.pack.plan import plan_pack
 from oracle_tui.ui.asking.picks import Picks
 from oracle_tui.ui.drafts import question_draft
+from tests.support.cli import configure
 from tests.support.repos import git, write_files
 from tests.support.standin import cookies_file, grok_site
 from tests.support.stored_jobs import answered_job
@@ -176,3 +177,16 @@ async def test_a_follow_up_says_what_changed_and_can_go_without_files(repo, held
         await pilot.press("tab", "a", "a", "ctrl+s")
         await sees(pilot, "└ Q")
     assert JobStore().jobs()[0].pack is None
+
+
+async def test_a_pi_model_shows_what_fits_and_what_it_costs(repo, model):
+    write_files(repo, {"huge.py": "".join(f"n{n} = {n * 7919}\n" for n in range(60_000))})
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Numbers")
+    configure(defaults={"provider": "model", "model": "anth/big"})
+    async with window(repo) as pilot:
+        await pilot.press("n")
+        await sees(pilot, "big · 2 of 3 files fit", "for the answer", "does not fit")
+        await pilot.press("tab", "j", "j", "space")
+        await sees(pilot, "big · all fits", absent=["does not fit"])
+    assert not model.requests

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from oracle_tui.pack.manifest import Redaction
 
 if TYPE_CHECKING:
+    from oracle_tui.pack.earlier_scans import EarlierScans
     from oracle_tui.pack.secret_check.rule import Finding
 
 MARKER = re.compile(r"\[REDACTED:([a-z0-9-]+)\]")
@@ -21,8 +22,10 @@ def redact(text: str, path: str) -> tuple[str, list[Redaction]]:
     return clean.decode(errors="surrogatepass") if found else text, found
 
 
-def redact_bytes(data: bytes, path: str) -> tuple[bytes, list[Redaction]]:
-    redactor = Redactor(path)
+def redact_bytes(
+    data: bytes, path: str, earlier: "EarlierScans | None" = None
+) -> tuple[bytes, list[Redaction]]:
+    redactor = Redactor(path, earlier)
     return b"".join(redactor.clean([data])), redactor.found
 
 
@@ -33,7 +36,8 @@ def has_marker(text: str) -> bool:
 class Redactor:
     """Redacts one file of any size, a chunk at a time."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, earlier: "EarlierScans | None" = None) -> None:
+        self._earlier = earlier
         self._path = path
         self._line = 1
         self._heading: bytes | None = None
@@ -54,11 +58,10 @@ class Redactor:
 
     def _clean_until(self, data: bytes, cut: int) -> tuple[bytes, bytes]:
         """The clean text up to `cut`, or past a secret that begins before it, and the rest."""
-        from oracle_tui.pack.secret_check.scanner import find_secrets
-        from oracle_tui.pack.secret_check.tables import csv_heading
-
-        findings = find_secrets(data, self._path, self._heading or b"")
+        findings = self._find(data)
         if self._heading is None and cut < len(data):
+            from oracle_tui.pack.secret_check.tables import csv_heading
+
             self._heading = csv_heading(data)
         pieces, position, anchor = [], 0, -1
         for finding in findings:
@@ -73,6 +76,13 @@ class Redactor:
         if cut < len(data):
             self._line += data.count(b"\n", position, cut)
         return b"".join([*pieces, data[position:cut]]), data[cut:]
+
+    def _find(self, data: bytes) -> "list[Finding]":
+        if self._earlier:
+            return self._earlier.find_secrets(data, self._path, self._heading or b"")
+        from oracle_tui.pack.secret_check.scanner import find_secrets
+
+        return find_secrets(data, self._path, self._heading or b"")
 
 
 def _marker(finding: "Finding") -> bytes:
