@@ -180,7 +180,7 @@ async def test_a_follow_up_says_what_changed_and_can_go_without_files(repo, held
 
 
 async def test_a_pi_model_shows_what_fits_and_what_it_costs(repo, model):
-    write_files(repo, {"huge.py": "".join(f"n{n} = {n * 7919}\n" for n in range(60_000))})
+    write_files(repo, {"huge.py": "1 2 3\n" * 170_000})
     git(repo, "add", "-A")
     git(repo, "commit", "-qm", "Numbers")
     configure(defaults={"provider": "model", "model": "anth/big"})
