@@ -248,11 +248,19 @@
     };
   },
 
+  // Where no box holds both an editor and its buttons, the buttons are those that lie next to it.
+  isBesideBareEditor(element) {
+    const composer = this.composer();
+    if (!composer || this.pressables(composer).length) return false;
+    const [a, b] = [composer, element].map((it) => it.getBoundingClientRect());
+    return Math.max(a.left - b.right, b.left - a.right) < 120 && Math.max(a.top - b.bottom, b.top - a.bottom) < 30;
+  },
+
   placeOf(element) {
     const isIn = (control) => this.control(control).some((it) => this.holds(it, element));
     if (isIn("attachment")) return "chip";
     if (isIn("dialog")) return "dialog";
-    if (this.holds(this.composer(), element)) return "composer";
+    if (this.holds(this.composer(), element) || this.isBesideBareEditor(element)) return "composer";
     return this.closest(element, `${this.ASIDE}, article`) ? "aside" : "page";
   },
 

@@ -89,6 +89,7 @@ class Composer:
         async for _ in self._tab.watch("editor"):
             if await self._tab.run(_FOCUS):
                 return
+            await self._tab.page.keyboard.press("Escape")  # An open menu keeps the focus.
         raise Missing("editor", "did not take the focus")
 
     async def _paste(self, text: str) -> bool:

@@ -67,6 +67,9 @@ async def close(tab: Tab, trigger: Element | None) -> list[Element]:
     """Close what the trigger has opened: by Escape, its own way out, or the trigger."""
 
     def rows(now: list[Element]) -> list[Element]:
+        again = trigger and find_again(trigger, now)
+        if again and again.attributes.get("aria-expanded") == "false":
+            return [it for it in new(now) if it.place == "dialog"]
         # The composer may have been drawn afresh meanwhile, trigger and all.
         redrawn = any(it.mark == trigger.mark for it in new(now)) if trigger else True
         return [
@@ -74,7 +77,7 @@ async def close(tab: Tab, trigger: Element | None) -> list[Element]:
         ]
 
     now = await pressables(tab)
-    for way in ("Escape", "Escape", "button", "trigger") if trigger else ():
+    for way in ("Escape", "Escape", "button", "trigger", "Escape") if trigger else ():
         if not rows(now):
             break
         if way == "Escape":

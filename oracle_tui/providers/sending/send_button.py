@@ -85,7 +85,7 @@ class SendButton:
             return True
         is_other = any(tab.says(kind, element) for kind in ("voice", "dismiss", "attach", "stop"))
         is_near = element.place == "page" and element.from_corner < NEAR_PIXELS
-        is_near = is_near and (self._has_woken(element) or tab.recalls("send", element))
+        is_near = is_near and (self._has_woken(element) or tab.says("send", element))
         acts = not (element.opens or element.options or element.slider) and element.chosen is None
         return (
             acts

@@ -103,7 +103,8 @@ class Send:
             elif not sending.draft.picked:
                 job.handle.enter("configuring_model")
                 await self._choose()
-            job.handle.enter("uploading_archive")
+            if job.handle.uploads:
+                job.handle.enter("uploading_archive")
             await self._fill(has_tool=stuck_at == "tool")
         await press_send(job, self._button)
         if isinstance(sending.state, Withheld):
