@@ -17,8 +17,8 @@ from oracle_tui.providers.catalog import PROVIDERS, SITES
 from oracle_tui.providers.contract import Account, Capture, Check, Interrupted, Paused
 from oracle_tui.providers.cookies import SignInFilter
 from oracle_tui.providers.doctor import SiteDoctor
-from oracle_tui.providers.flow.loading import load_page
 from oracle_tui.providers.links import origin, site_url
+from oracle_tui.providers.obstacles.loading import load_page
 from oracle_tui.providers.sign_ins import Cookie
 from oracle_tui.providers.site import Site, site_class
 

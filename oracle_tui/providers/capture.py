@@ -18,8 +18,8 @@ from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import MOMENT_SECONDS
 from oracle_tui.providers.collecting import page_turn
 from oracle_tui.providers.contract import Capture, Interrupted, Paused
-from oracle_tui.providers.flow.loading import load_page
 from oracle_tui.providers.links import UUID
+from oracle_tui.providers.obstacles.loading import load_page
 from oracle_tui.providers.site import Site
 from oracle_tui.providers.site_data import SiteData
 

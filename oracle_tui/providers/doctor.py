@@ -10,7 +10,7 @@ from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import MOMENT_SECONDS, Missing
 from oracle_tui.providers.collecting import page_turn
 from oracle_tui.providers.contract import Check, Interrupted, Paused
-from oracle_tui.providers.flow import blockers, loading
+from oracle_tui.providers.obstacles import blockers, loading
 from oracle_tui.providers.sending.attaching import Attacher
 from oracle_tui.providers.sending.composer import Composer
 from oracle_tui.providers.sending.send_button import SendButton

@@ -13,6 +13,7 @@ from oracle_tui.providers.settings import address_of
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _ID = r"[A-Za-z0-9][A-Za-z0-9-]{7,}"
 _THREAD_PATH = re.compile(rf"((?:/g/[\w-]+)?/(?:c|chat)/({_ID}))/?")
+_MOVED_THREAD_PATH = re.compile(rf"((?:/(?!project|share)[a-z\d-]+){{1,3}}/({UUID}))/?")
 
 
 class ConversationLink(NamedTuple):
@@ -38,7 +39,8 @@ def host(url: str) -> str:
 
 def conversation_id(url: str) -> str | None:
     """The lasting id in a thread's address."""
-    match = _THREAD_PATH.fullmatch(urlsplit(url).path)
+    path = urlsplit(url).path
+    match = _THREAD_PATH.fullmatch(path) or _MOVED_THREAD_PATH.fullmatch(path)
     return match[2] if match else None
 
 

@@ -214,7 +214,7 @@ class Site(ABC):
         return Turn("ended", text)
 
     def thread_url(self, conversation_id: str) -> str:
-        return f"{self.tab.origin}/c/{conversation_id}"
+        return f"{self.tab.origin}{self.tab.learned.get('threads', str) or '/c'}/{conversation_id}"
 
     def in_background(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         """Follow some traffic in the background, for as long as the page lives."""

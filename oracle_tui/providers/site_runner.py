@@ -14,12 +14,12 @@ from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
 from oracle_tui.providers.catalog import SITES
 from oracle_tui.providers.collecting.steps import collect, stop
 from oracle_tui.providers.contract import Artifact, Interrupted, JobHandle, Paused
-from oracle_tui.providers.flow import blockers, pauses
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.learned import Learned
 from oracle_tui.providers.links import host, site_url
+from oracle_tui.providers.obstacles import blockers, pauses
 from oracle_tui.providers.sending import by_hand, own_choice
 from oracle_tui.providers.sending.steps import deliver
+from oracle_tui.providers.site_job import SiteJob
 from oracle_tui.text import one_line
 
 SHOWN_SECONDS = 1800

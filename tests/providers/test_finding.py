@@ -6,7 +6,7 @@ import pytest_asyncio
 from oracle_tui.providers.browser import tab
 from oracle_tui.providers.chatgpt import tiers
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow.blockers import closing_dialogs
+from oracle_tui.providers.obstacles.blockers import closing_dialogs
 from oracle_tui.providers.sending.attaching import Attacher
 from oracle_tui.providers.sending.composer import Composer
 from oracle_tui.providers.sending.send_button import SendButton

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracle_tui.providers.flow.limits import usage_limit, wait_in
+from oracle_tui.providers.obstacles.limits import usage_limit, wait_in
 
 
 @pytest.mark.parametrize(

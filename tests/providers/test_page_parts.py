@@ -6,13 +6,13 @@ import pytest
 import pytest_asyncio
 
 from oracle_tui.errors import OracleError
-from oracle_tui.providers.browser import requests, tab
+from oracle_tui.providers.browser import tab
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.collecting import downloads
 from oracle_tui.providers.contract import Interrupted, Paused
-from oracle_tui.providers.flow import loading
-from oracle_tui.providers.flow.blockers import closing_dialogs
+from oracle_tui.providers.obstacles import loading
+from oracle_tui.providers.obstacles.blockers import closing_dialogs
 from oracle_tui.providers.sending.attaching import Attacher
 from oracle_tui.providers.sending.composer import Composer
 from oracle_tui.providers.site import FileSource
@@ -100,7 +100,7 @@ async def test_an_input_for_one_file_gets_them_in_turn(chatgpt, tmp_path):
 
 
 async def test_a_refusal_that_the_page_leaves_unread_still_ends(site, chatgpt, monkeypatch):
-    monkeypatch.setattr(requests, "BODY_SECONDS", 0.1)
+    monkeypatch.setattr(tab, "REACTION_SECONDS", 0.1)
     unread = refusal(503, "Later")
     unread.headers += [("Cache-Control", "no-store")]
     site.routes.insert(0, ("PUT /unread", lambda _: unread))

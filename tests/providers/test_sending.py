@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from oracle_tui.providers.browser import tab
-from oracle_tui.providers.sending import steps
 from oracle_tui.standin.questions import Answer
 from oracle_tui.standin.server import refusal
 from tests.support.site_jobs import reached
@@ -177,7 +176,7 @@ async def test_a_follow_up_joins_the_lasting_conversation(site, make_job):
 async def test_a_follow_up_waits_for_an_answer_that_the_page_does_not_show(
     site, make_job, monkeypatch
 ):
-    monkeypatch.setattr(steps, "EARLIER_ANSWER_SECONDS", 0.1)
+    monkeypatch.setattr(tab, "CONTROL_SECONDS", 2)
     site.switch(renamed=["stop"])
     with site.gates.midway:
         async with (first := make_job()).running():

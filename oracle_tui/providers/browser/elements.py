@@ -55,7 +55,7 @@ class Element(Struct, frozen=True):
     is_filled: bool = False
     is_modal: bool = False
     asks: bool = False
-    """It holds a link or a field."""
+    """It holds a field to fill in."""
     place: Literal["composer", "chip", "dialog", "aside", "page"] = "page"
     group: int = 0
     from_corner: int = 0

@@ -239,7 +239,7 @@
       is_new: this.isNew(element),
       is_filled: this.isFilled(element),
       is_modal: this.control("dialog").includes(element) && this.isModal(element),
-      asks: Boolean(element.querySelector('a[href], input:not([type="checkbox"]), select, textarea')),
+      asks: Boolean(element.querySelector('input:not([type="checkbox"]), select, textarea')),
       place: this.placeOf(element),
       group: this.key(this.groupOf(element)),
       from_corner: frame ? Math.round(Math.hypot(fromEnd, frame.bottom - box.bottom)) : 9999,

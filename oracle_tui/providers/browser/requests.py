@@ -9,12 +9,11 @@ from typing import Any, Self, TypeVar
 import msgspec
 from playwright.async_api import Error, Request, Response
 
+from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.text import now, one_line
 
 T = TypeVar("T")
-SECONDS = 60
-BODY_SECONDS = 2
 
 _FETCH = """async (page, { origin, path, seconds, ...options }) => {
   if (location.origin !== origin) return { status: 0, text: "the page has left the site" };
@@ -59,7 +58,7 @@ class Reply(msgspec.Struct, frozen=True):
         # Chromium never ends an uncached reply that the page leaves unread.
         is_stream = response.ok and "content-length" not in response.headers
         with suppress(Error, TimeoutError):
-            async with asyncio.timeout(None if is_stream else BODY_SECONDS):
+            async with asyncio.timeout(None if is_stream else tabs.REACTION_SECONDS):
                 text = (await response.body()).decode(errors="replace")
         return cls(response.status, text, response.headers)
 
@@ -111,11 +110,12 @@ async def fetch(
     tab: Tab, path: str, *, headers: dict[str, str] | None = None, post: Any = None
 ) -> Reply:
     """GET a path on the tab's own site, or POST JSON to it. Never use this to send a question."""
-    options = {"origin": tab.origin, "path": path, "seconds": SECONDS, "headers": headers or {}}
+    seconds = tabs.HANG_SECONDS
+    options = {"origin": tab.origin, "path": path, "seconds": seconds, "headers": headers or {}}
     if post is not None:
         options["headers"] = {"content-type": "application/json", **(headers or {})}
         options |= {"method": "POST", "body": json.dumps(post)}
-    return msgspec.convert(await tab.run(_FETCH, options, SECONDS), Reply)
+    return msgspec.convert(await tab.run(_FETCH, options, seconds), Reply)
 
 
 def _error_message(document: Any) -> str:

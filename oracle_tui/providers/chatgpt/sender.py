@@ -11,8 +11,8 @@ from oracle_tui.providers.chatgpt import projects, tiers, tools, work_mode
 from oracle_tui.providers.chatgpt.api import Api
 from oracle_tui.providers.chatgpt.record import Conversation
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow.limits import usage_limit
 from oracle_tui.providers.json_search import find
+from oracle_tui.providers.obstacles.limits import usage_limit
 from oracle_tui.providers.sending.picker import Choice, NotOffered
 from oracle_tui.providers.sending.request_check import Body
 from oracle_tui.providers.sending.sender import Sender

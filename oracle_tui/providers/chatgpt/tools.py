@@ -3,7 +3,7 @@
 import re
 
 from oracle_tui.providers.browser.tab import Element, Missing, Tab
-from oracle_tui.providers.flow.limits import usage_limit
+from oracle_tui.providers.obstacles.limits import usage_limit
 from oracle_tui.providers.sending import menus
 from oracle_tui.providers.sending.attaching import plus_buttons
 from oracle_tui.providers.sending.request_check import Body

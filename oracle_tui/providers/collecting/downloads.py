@@ -21,9 +21,9 @@ from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.collecting import page_turn
 from oracle_tui.providers.contract import Artifact
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import host
 from oracle_tui.providers.site import FileOffer, FileSource, Site
+from oracle_tui.providers.site_job import SiteJob
 from oracle_tui.text import one_line
 
 MOST_FILES = 100

@@ -9,8 +9,8 @@ import msgspec
 
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.collecting.observation import Copied, PageTurn
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Question
+from oracle_tui.providers.site_job import SiteJob
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 ENDS = 40

@@ -10,10 +10,10 @@ from contextlib import suppress
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.collecting import page_turn
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow import blockers
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import conversation_id
+from oracle_tui.providers.obstacles import blockers
 from oracle_tui.providers.site import Question, Record
+from oracle_tui.providers.site_job import SiteJob
 
 LOOKS_AFTER_SECONDS = (0.0, 1.0, 3.0, 6.0)
 """A site's history can lag behind what it has stored."""

@@ -7,8 +7,8 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.collecting.observation import Observation, PageTurn
 from oracle_tui.providers.collecting.verdict import Step
 from oracle_tui.providers.contract import Answer, Paused
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Question, Turn
+from oracle_tui.providers.site_job import SiteJob
 from oracle_tui.text import duration, one_line
 
 PARTIAL = "partial.md"

@@ -11,12 +11,12 @@ from oracle_tui.providers.collecting import downloads, page_turn, recovery
 from oracle_tui.providers.collecting.results import PARTIAL, verified_answer
 from oracle_tui.providers.collecting.waiting import AnswerWaiter
 from oracle_tui.providers.contract import Artifact
-from oracle_tui.providers.flow import blockers
-from oracle_tui.providers.flow.loading import load_page
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.markdown import link
+from oracle_tui.providers.obstacles import blockers
+from oracle_tui.providers.obstacles.loading import load_page
 from oracle_tui.providers.site import FileOffer
 from oracle_tui.providers.site_data import SiteData
+from oracle_tui.providers.site_job import SiteJob
 
 STOP_REQUEST_SECONDS = 0.5
 """A page drops its Stop before it has told the site, and closing it would lose that."""

@@ -7,11 +7,11 @@ from msgspec import structs
 from oracle_tui.providers.browser.tab import Snapshot
 from oracle_tui.providers.collecting import page_turn, verdict
 from oracle_tui.providers.collecting.observation import Notice, PageSeen, PageTurn
-from oracle_tui.providers.flow import blockers
-from oracle_tui.providers.flow.loading import load_page
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import conversation_id
+from oracle_tui.providers.obstacles import blockers
+from oracle_tui.providers.obstacles.loading import load_page
 from oracle_tui.providers.site_data import SiteData
+from oracle_tui.providers.site_job import SiteJob
 from oracle_tui.text import one_line
 
 CONTROLS = ("stop", "answer_actions", "alert")

@@ -14,8 +14,8 @@ from oracle_tui.providers.collecting.observation import Observation
 from oracle_tui.providers.collecting.results import Outcome
 from oracle_tui.providers.collecting.turn_watcher import CONTROLS, TurnWatcher
 from oracle_tui.providers.collecting.verdict import Step, judge
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.site import Question, Record, Turn
+from oracle_tui.providers.site_job import SiteJob
 
 CONVERSATIONS_SEARCHED = 5
 WRITING_LOOK_SECONDS = 2.0

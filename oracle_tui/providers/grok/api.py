@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from oracle_tui.providers.browser.requests import Unreadable
-from oracle_tui.providers.browser.tab import Tab
+from oracle_tui.providers.browser.tab import CONTROL_SECONDS, Tab
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.endpoints import THREAD, Endpoint, Endpoints
 from oracle_tui.providers.grok.record import Conversation
 from oracle_tui.providers.json_search import find
 
 CHATS = "/rest/app-chat/conversations"
-OPTIONAL_SECONDS = 10
-"""How long to wait for a reply that a job can do without."""
 
 
 def _listed(document: Any) -> list[str]:
@@ -130,6 +128,6 @@ class Api:
 
     async def _post_optional(self, endpoint: Endpoint, body: dict[str, str]) -> object:
         with suppress(Unreadable, TimeoutError):
-            async with asyncio.timeout(OPTIONAL_SECONDS):
+            async with asyncio.timeout(CONTROL_SECONDS):
                 return (await self.endpoints.fetch(endpoint, post=body)).parse(object)
         return None

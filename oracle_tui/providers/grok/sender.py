@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from oracle_tui.providers.browser.tab import Missing, Tab
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow.limits import UNKNOWN_WAIT, usage_limit
 from oracle_tui.providers.grok import frames
 from oracle_tui.providers.grok.api import CHATS, Allowance, Api
 from oracle_tui.providers.grok.modes import MODES, mode_in
 from oracle_tui.providers.json_search import decode
+from oracle_tui.providers.obstacles.limits import UNKNOWN_WAIT, usage_limit
 from oracle_tui.providers.sending.picker import Choice
 from oracle_tui.providers.sending.sender import Sender
 from oracle_tui.providers.sending.states import Withheld

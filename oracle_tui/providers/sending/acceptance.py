@@ -8,11 +8,11 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.collecting import page_turn, recovery
-from oracle_tui.providers.flow import blockers
-from oracle_tui.providers.flow.limits import usage_limit
-from oracle_tui.providers.flow.site_job import SiteJob
+from oracle_tui.providers.obstacles import blockers
+from oracle_tui.providers.obstacles.limits import usage_limit
 from oracle_tui.providers.sending.states import Accepted, Refused, Withheld
 from oracle_tui.providers.site import Site
+from oracle_tui.providers.site_job import SiteJob
 
 CONTROLS = ("stop", "editor")
 INCONCLUSIVE_STATUSES = (408, 409, 499)

@@ -9,9 +9,9 @@ from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.elements import Remembered
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS, Missing
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow import blockers, loading
-from oracle_tui.providers.flow.site_job import SiteJob
+from oracle_tui.providers.obstacles import blockers, loading
 from oracle_tui.providers.site_data import overrides_path
+from oracle_tui.providers.site_job import SiteJob
 
 # Each step's name, and how the user takes it.
 STEPS = {

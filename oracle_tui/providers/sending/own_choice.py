@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.tab import Missing
-from oracle_tui.providers.flow import blockers
-from oracle_tui.providers.flow.loading import load_page
 from oracle_tui.providers.learned import Learned
+from oracle_tui.providers.obstacles import blockers
+from oracle_tui.providers.obstacles.loading import load_page
 from oracle_tui.providers.sending.picker import Choice, NotOffered
 from oracle_tui.providers.sending.sender import Sender
 

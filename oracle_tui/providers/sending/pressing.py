@@ -5,12 +5,12 @@ import time
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.tab import Missing, Snapshot
 from oracle_tui.providers.contract import Interrupted
-from oracle_tui.providers.flow import blockers
-from oracle_tui.providers.flow.site_job import SiteJob
 from oracle_tui.providers.links import conversation_id
+from oracle_tui.providers.obstacles import blockers
 from oracle_tui.providers.sending.acceptance import await_acceptance
 from oracle_tui.providers.sending.send_button import Press, SendButton
 from oracle_tui.providers.sending.states import Accepted, Pressed
+from oracle_tui.providers.site_job import SiteJob
 
 CONTROLS = ("pressable", "send")
 

@@ -2,30 +2,24 @@
 
 from pathlib import Path
 
-from oracle_tui.errors import OracleError
-from oracle_tui.providers.browser import tab as tabs
-from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Missing
 from oracle_tui.providers.collecting import recovery
-from oracle_tui.providers.contract import Interrupted
-from oracle_tui.providers.flow import blockers
-from oracle_tui.providers.flow.loading import load_page
-from oracle_tui.providers.flow.site_job import SiteJob
-from oracle_tui.providers.links import conversation_id
+from oracle_tui.providers.obstacles import blockers
+from oracle_tui.providers.obstacles.loading import load_page
 from oracle_tui.providers.sending import by_hand, own_choice
 from oracle_tui.providers.sending.acceptance import await_acceptance
 from oracle_tui.providers.sending.attaching import Attacher
+from oracle_tui.providers.sending.follow_up import join_thread
 from oracle_tui.providers.sending.pressing import press_send
 from oracle_tui.providers.sending.send_button import SendButton
 from oracle_tui.providers.sending.states import Draft, Stuck, Withheld
 from oracle_tui.providers.site import Record
+from oracle_tui.providers.site_job import SiteJob
 
 LONGEST_INLINE = 8000
 """Characters. A longer question goes as a file, which no editor can cut or reformat."""
 REFILLS = 3
 MOST_WITHHELD = 6
-EARLIER_ANSWER_SECONDS = 10
-CONTROL_OF = {"model": "picker", "attach": "file_input", "write": "editor", "tool": "tool"}
 
 
 async def deliver(job: SiteJob) -> None:
@@ -77,8 +71,7 @@ class Send:
             await self._open()
             if (fault, withheld.draft.picked) in before or len(before) == MOST_WITHHELD:
                 self._sending.reach(fault.step)
-                control = CONTROL_OF.get(fault.step, "send")
-                raise Missing(control, f"led to a request that {fault.words}; it was stopped")
+                raise Missing("send", f"made a request that {fault.words}, which was stopped")
 
     async def _open(self) -> None:
         job = self._job
@@ -94,7 +87,7 @@ class Send:
         with blockers.closing_dialogs(job.site):
             if thread := job.handle.delivery.conversation_id:
                 sending.reach("thread")
-                self._record = await _join_thread(job, thread)
+                self._record = await join_thread(job, thread)
                 sending.reach("thread", parent_id=self._record and self._record.last_node)
             if not sending.draft.is_attached:
                 await self._clear()
@@ -187,55 +180,3 @@ def _contents(job: SiteJob, *, as_file: bool) -> tuple[str, tuple[Path, ...]]:
         return handle.message, tuple(handle.uploads)
     question = job.save_in_logs(job.long_question, handle.message)
     return job.long_question_text, (*handle.uploads, question)
-
-
-async def _join_thread(job: SiteJob, thread: str) -> Record | None:
-    """Wait for the earlier turns: until they are drawn, the page can still wipe its composer."""
-    site, tab = job.site, job.tab
-    record, error = None, None
-    try:
-        record = await site.read(thread)
-    except Unreadable as unreadable:
-        error = unreadable
-    last = record.questions()[-1].text if record and record.questions() else ""
-    async for snapshot in tab.watch("question", "stop", "editor", every=_moment):
-        has_left = conversation_id(tab.page.url) != thread
-        has_turns = snapshot["question"] or await _shows(job, last)
-        if has_left or has_turns:
-            break
-    if error and error.is_temporary and not has_turns:
-        raise Interrupted(f"The conversation cannot be opened yet ({error})", error.retry_after)
-    if has_left or not (record or has_turns):
-        raise OracleError(
-            "conversation_not_found",
-            f"{site.name} cannot open {job.address}.",
-            "It may be deleted, or another account's. Nothing was sent.",
-        )
-    if await _is_answering(job, thread, record, shows_stop=bool(snapshot["stop"])):
-        message = "The conversation is still answering an earlier question"
-        raise Interrupted(message, EARLIER_ANSWER_SECONDS)
-    return record
-
-
-def _moment() -> float:
-    return tabs.MOMENT_SECONDS
-
-
-async def _shows(job: SiteJob, question: str) -> bool:
-    """Whether the page has drawn an earlier question, or without its text any sizeable thread."""
-    script = """(page, start) => {
-      const letters = (text) => text.replace(/[^\\p{L}\\p{N}]/gu, "");
-      const skip = (it) => it.matches(page.ASIDE) || it === page.composer();
-      const shown = letters(page.text(document.body, skip));
-      return start ? shown.includes(letters(start).slice(0, 20)) : shown.length > 200;
-    }"""
-    return bool(await job.tab.run(script, question[:200]))
-
-
-async def _is_answering(
-    job: SiteJob, thread: str, record: Record | None, *, shows_stop: bool
-) -> bool:
-    """The page may hide its Stop, and a dead turn stays running in the record."""
-    turns = [record.turn(it.id) for it in record.questions()[-1:]] if record else []
-    is_running = any(it.state == "running" for it in turns)
-    return shows_stop or (is_running and await job.site.is_generating(thread) is not False)

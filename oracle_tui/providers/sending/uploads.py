@@ -18,7 +18,7 @@ from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, response_to
 from oracle_tui.providers.browser.tab import Missing, Snapshot
 from oracle_tui.providers.contract import Interrupted
-from oracle_tui.providers.flow.limits import usage_limit
+from oracle_tui.providers.obstacles.limits import usage_limit
 from oracle_tui.providers.sending.request_check import ids_in
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Snapshot, Tab
 from oracle_tui.providers.contract import Account, Interrupted
-from oracle_tui.providers.flow import blockers
 from oracle_tui.providers.links import conversation_id
+from oracle_tui.providers.obstacles import blockers
 from oracle_tui.providers.site import Site
 
 UNRECOGNISED_LOOKS = 4

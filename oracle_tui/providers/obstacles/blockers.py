@@ -6,7 +6,7 @@ from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.tab import Snapshot
 from oracle_tui.providers.catalog import PROVIDERS
 from oracle_tui.providers.contract import Interrupted, Paused
-from oracle_tui.providers.flow import dialogs
+from oracle_tui.providers.obstacles import dialogs
 from oracle_tui.providers.site import Site
 from oracle_tui.text import one_line
 

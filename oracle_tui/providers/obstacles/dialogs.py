@@ -50,13 +50,13 @@ def ways_out(tab: Tab, snapshot: Snapshot) -> tuple[list[Element], list[Element]
     prose = _text(snapshot)
     for button in own:
         prose = prose.replace(button.text, "")
-    if tab.data.says("harmful", prose):  # Here, "Got it" or "Continue" may agree to something.
+    if tab.data.says("harmful", prose) or any(it.asks for it in snapshot["dialog"]):
+        # Here, "Got it" or "Continue" may agree to something.
         declines = quiet if any(it.is_filled for it in offers) else []
         return [*snapshot["dialog_close"], *plain], [*icons[:1], *declines[-1:]]
     taught = [it for it in buttons if tab.recalls("dialog", it)]
     # Beside an offer or a loud button, the quiet one declines.
-    is_loud = any(it.is_filled for it in own) and not any(it.asks for it in snapshot["dialog"])
-    declines = quiet if offers or is_loud else []
+    declines = quiet if offers or any(it.is_filled for it in own) else []
     return [*snapshot["dialog_close"], *plain, *taught], [*icons[:1], *noted, *declines[-1:]]
 
 

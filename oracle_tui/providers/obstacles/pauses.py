@@ -14,10 +14,10 @@ from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.requests import Unreadable, fetch
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.flow import loading
-from oracle_tui.providers.flow.site_job import SiteJob
+from oracle_tui.providers.obstacles import loading
 from oracle_tui.providers.sending import by_hand
 from oracle_tui.providers.sending.states import Accepted
+from oracle_tui.providers.site_job import SiteJob
 
 Condition = Callable[[SiteJob], Awaitable[None]]
 """Returns once a paused job's need is met."""

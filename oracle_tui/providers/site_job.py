@@ -1,16 +1,20 @@
 """A job with its open window. It outlives a pause, so that the user can take a step by hand."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from msgspec import structs
 
+from oracle_tui.errors import OracleError
 from oracle_tui.files import write_atomically
 from oracle_tui.locations import prompt_text
 from oracle_tui.providers.contract import JobHandle
+from oracle_tui.providers.links import conversation_id
 from oracle_tui.providers.sending.composer import Composer
 from oracle_tui.providers.sending.states import SendState, delivery_in
 from oracle_tui.providers.site import Site
@@ -34,6 +38,7 @@ class SiteJob:
         self.sending = self.site.sending
         self.sending.store = self._store
         self.tab.page.on("close", lambda _: self.closed.set())
+        self.tab.page.on("framenavigated", lambda _: self._follow_address())
 
     @property
     def short_id(self) -> str:
@@ -79,6 +84,17 @@ class SiteJob:
         data = content.encode(errors="replace") if isinstance(content, str) else content
         write_atomically(path, data)
         return path
+
+    def _follow_address(self) -> None:
+        """Learn where the site keeps its threads, from where the page goes after a send."""
+        url = urlsplit(self.tab.page.url)
+        thread, folder = conversation_id(url.path), url.path.rstrip("/").rpartition("/")[0]
+        is_own = self.handle.delivery.conversation_id in (None, thread)
+        if thread and is_own and self.sending.request and not folder.startswith("/g/"):
+            self.tab.learned.put("threads", folder if folder != "/c" else None)
+            if self.handle.delivery.chat_url:
+                with suppress(OSError, OracleError):
+                    self.record(chat_url=self.site.thread_url(thread))
 
     def _store(self, state: SendState) -> None:
         self.record(**structs.asdict(delivery_in(state, self.handle.delivery)))
