@@ -3,8 +3,8 @@
 import re
 from urllib.parse import urljoin, urlsplit
 
-from oracle_tui.providers.browser.requests import SECONDS, Unreadable
-from oracle_tui.providers.browser.tab import Tab
+from oracle_tui.providers.browser.requests import Unreadable
+from oracle_tui.providers.browser.tab import HANG_SECONDS, Tab
 from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.links import host
 
@@ -32,7 +32,7 @@ def address(origin: str, key: str) -> str:
 async def download(tab: Tab, key: str) -> bytes:
     url = await tab.run("(page, url) => new URL(url).href", address(tab.origin, key))
     async with tab.page.expect_request(
-        lambda it: it.url == url and it.resource_type == "fetch", timeout=SECONDS * 1000
+        lambda it: it.url == url and it.resource_type == "fetch", timeout=HANG_SECONDS * 1000
     ) as made:
         await tab.run(_REQUEST, url)
     request = await made.value
