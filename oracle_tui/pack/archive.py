@@ -24,7 +24,7 @@ from oracle_tui.pack.markdown import OPENING
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.readme import readme
 from oracle_tui.pack.secret_check.redaction import redact_bytes
-from oracle_tui.pack.tokens import TokenTally
+from oracle_tui.pack.tokens import TokenTally, load_vocabulary_aside
 from oracle_tui.providers.catalog import MIB, ArchiveFormat
 from oracle_tui.text import size
 
@@ -117,7 +117,8 @@ def _attempt(
         if file.tell() > 2 * limit:
             raise _FarTooLarge
 
-    packed, earlier = [], EarlierScans(plan.project)
+    packed = []
+    earlier = EarlierScans(plan.project, load_vocabulary_aside if tally else None)
     notes, redacted = redact_bytes(readme(plan).encode(), README, earlier)
     try:
         with writer(file, archive_format) as write:

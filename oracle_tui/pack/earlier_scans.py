@@ -31,7 +31,8 @@ class _Stored(msgspec.Struct, array_like=True):
 
 
 class EarlierScans:
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, on_first_change: Callable[[], None] | None = None) -> None:
+        self._on_first_change = on_first_change
         name = sha256(os.fsencode(project)).hexdigest()[:16]
         self._path = locations.state_dir() / "scans" / name
         self._rules = _rules_stamp()
@@ -52,6 +53,8 @@ class EarlierScans:
         digest.update(data)
         key = digest.digest()
         if (findings := self._earlier.get(key, self._used.get(key))) is None:
+            if self._on_first_change and not self._has_news:
+                self._on_first_change()
             from oracle_tui.pack.secret_check.scanner import find_secrets
 
             findings, self._has_news = find_secrets(data, path, heading), True

@@ -1,6 +1,7 @@
 """Counting tokens of `o200k_base`: exactly for a short text, and from a sample for a long one."""
 
 from functools import cache
+from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ _LONGEST_EXACT = _WINDOW * _WINDOWS
 _TOKENS_PER_CUT = 0.7
 """What cutting a word in two adds, on average."""
 _MOST_TALLIED = 1024
+_loading = Lock()
 
 
 def count_tokens(text: str | bytes) -> int:
@@ -49,12 +51,25 @@ class TokenTally:
         return round(sampled * self._length / sum(map(len, self._windows)))
 
 
+def load_vocabulary_aside() -> None:
+    """Start on it in a thread, for a count that will be wanted soon."""
+    Thread(target=_tokenizer).start()
+
+
 def _encoded_length(data: bytes) -> int:
     return len(_tokenizer().encode_ordinary(data.decode(errors="replace")))
 
 
-@cache
 def _tokenizer() -> "AnyTokenizer":
+    with _loading:
+        return _loaded()
+
+
+@cache
+def _loaded() -> "AnyTokenizer":
     from splintr import Tokenizer
 
-    return Tokenizer.from_pretrained("o200k_base")
+    tokenizer = Tokenizer.from_pretrained("o200k_base")
+    # The first rare word builds a table. Only this call lets other threads run meanwhile.
+    tokenizer.encode_batch(["qzxjkvw"])
+    return tokenizer
