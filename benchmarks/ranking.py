@@ -21,7 +21,7 @@ from pathlib import Path
 
 from benchmarks.harness import median_seconds, report
 from oracle_tui.pack.plan import plan_pack
-from oracle_tui.pack.ranking.paths import Role, role_of
+from oracle_tui.pack.ranking.paths import FileRole, role_of
 from oracle_tui.pack.ranking.rank import rank_files
 from tests.support.cli import ORACLE_TUI
 from tests.support.repos import git
@@ -41,7 +41,7 @@ def bm25(plan, question):
     texts = {
         path: terms(path.encode() + b" " + (plan.project / path).read_bytes())
         for path in paths
-        if role_of(path) in (Role.SOURCE, Role.EXAMPLE)
+        if role_of(path) in (FileRole.SOURCE, FileRole.EXAMPLE)
     }
     lengths = {path: counts.total() for path, counts in texts.items()}
     usual = sum(lengths.values()) / len(texts)

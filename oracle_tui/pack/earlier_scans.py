@@ -16,7 +16,7 @@ import msgspec
 
 from oracle_tui import locations
 from oracle_tui.files import private_dir, private_opener
-from oracle_tui.pack.secret_check.rule import Finding
+from oracle_tui.pack.secret_check.rule import FoundSecret
 from oracle_tui.version import VERSION
 
 MOST_ENTRIES = 60_000
@@ -25,7 +25,7 @@ KEPT_SECONDS = 30 * 24 * 3600
 
 class _Stored(msgspec.Struct, array_like=True):
     rules: bytes
-    findings: dict[bytes, list[Finding]]
+    findings: dict[bytes, list[FoundSecret]]
     tokens: dict[str, int]
     """By the hash of the whole pack."""
 
@@ -36,8 +36,8 @@ class EarlierScans:
         name = sha256(os.fsencode(project)).hexdigest()[:16]
         self._path = locations.state_dir() / "scans" / name
         self._rules = _rules_stamp()
-        self._earlier: dict[bytes, list[Finding]] = {}
-        self._used: dict[bytes, list[Finding]] = {}
+        self._earlier: dict[bytes, list[FoundSecret]] = {}
+        self._used: dict[bytes, list[FoundSecret]] = {}
         self._tokens: dict[str, int] = {}
         self._has_news = False
         with suppress(OSError, msgspec.DecodeError):
@@ -48,7 +48,7 @@ class EarlierScans:
                 if stored.rules == self._rules:
                     self._earlier, self._tokens = stored.findings, stored.tokens
 
-    def find_secrets(self, data: bytes, path: str, heading: bytes) -> list[Finding]:
+    def find_secrets(self, data: bytes, path: str, heading: bytes) -> list[FoundSecret]:
         digest = sha256(b"%b\0%d\0%b" % (os.fsencode(path), len(heading), heading))
         digest.update(data)
         key = digest.digest()

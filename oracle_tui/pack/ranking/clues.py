@@ -11,9 +11,9 @@ from math import log, sqrt
 
 from oracle_tui.pack.ranking import outline
 from oracle_tui.pack.ranking.commits import Past
-from oracle_tui.pack.ranking.paths import Mentions, Role, folded, module_of, role_of
-from oracle_tui.pack.ranking.question import Question, parts_of
-from oracle_tui.pack.ranking.search import Key, Search
+from oracle_tui.pack.ranking.paths import FileRole, Mentions, folded, module_of, role_of
+from oracle_tui.pack.ranking.query import Query, parts_of
+from oracle_tui.pack.ranking.search import Key, WordSearch
 from oracle_tui.text import one_line
 
 _PASSAGE = 500
@@ -68,7 +68,7 @@ class Reading:
 
 class Clues:
     def __init__(
-        self, question: Question, search: Search, mentions: Mentions, pasts: Mapping[str, Past]
+        self, question: Query, search: WordSearch, mentions: Mentions, pasts: Mapping[str, Past]
     ) -> None:
         self._question = question
         self._search = search
@@ -107,7 +107,7 @@ class Clues:
             Counter(chain.from_iterable(passages)),
             best_worth,
             outline.phrases_in(around) & self._question.phrases,
-            set() if role_of(path) is Role.OTHER else outline.definitions(text),
+            set() if role_of(path) is FileRole.OTHER else outline.definitions(text),
         )
 
     def _in_text(self, readings: Mapping[str, Reading]) -> Iterator[tuple[str, Found]]:
@@ -156,7 +156,7 @@ class Clues:
         pairs = [one + other for one, other in pairwise(words)]
         triples = map("".join, zip(pairs, words[2:], strict=False))
         spelled = set(map(folded, chain(words, pairs, triples)))
-        sources = {path for path in paths if role_of(path) is Role.SOURCE}
+        sources = {path for path in paths if role_of(path) is FileRole.SOURCE}
         namesakes = Counter(folded(module_of(path)) for path in sources)
         frames = [path for path in self._mentions.frames if path in sources]
         for path in paths:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import repository
-from oracle_tui.pack.ranking.search import Search
+from oracle_tui.pack.ranking.search import WordSearch
 
 _COMMITS = 500
 _MOST_FILES = 20
@@ -49,7 +49,7 @@ def latest_commits(project: Path) -> list[Commit]:
     return [commit for commit in commits if 0 < len(commit.paths) <= _MOST_FILES]
 
 
-def pasts_of(commits: Iterable[Commit], search: Search) -> dict[str, Past]:
+def pasts_of(commits: Iterable[Commit], search: WordSearch) -> dict[str, Past]:
     pasts: dict[str, Past] = defaultdict(Past)
     for age, commit in enumerate(commits):
         likeness = search.worth_of(search.keys_in(commit.subject)) / len(commit.paths) ** 0.3

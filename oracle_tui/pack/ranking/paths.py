@@ -23,7 +23,7 @@ _FOLDER_MODULES = ("__init__", "index", "mod")
 _MENTION = re.compile(r"""([\w@+.\\/-]++)(?:(["'],? line \d| in \S+\()|(:(?:line )?\d))?""")
 
 
-class Role(Enum):
+class FileRole(Enum):
     SOURCE = auto()
     EXAMPLE = auto()
     TEST = auto()
@@ -32,14 +32,14 @@ class Role(Enum):
     GENERATED = auto()
 
 
-def role_of(path: str) -> Role:
+def role_of(path: str) -> FileRole:
     if _GENERATED.search(path):
-        return Role.GENERATED
+        return FileRole.GENERATED
     if _TEST.search(path):
-        return Role.TEST
+        return FileRole.TEST
     if not is_code(path):
-        return Role.OTHER
-    return Role.EXAMPLE if _EXAMPLE.search(path) else Role.SOURCE
+        return FileRole.OTHER
+    return FileRole.EXAMPLE if _EXAMPLE.search(path) else FileRole.SOURCE
 
 
 def is_code(path: str) -> bool:

@@ -12,9 +12,16 @@ from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.ranking import outline
 from oracle_tui.pack.ranking.clues import Clue, Clues, Found
 from oracle_tui.pack.ranking.commits import Commit, Past, changed_with, latest_commits, pasts_of
-from oracle_tui.pack.ranking.paths import Role, find_mentions, folded, is_code, module_of, role_of
-from oracle_tui.pack.ranking.question import Question
-from oracle_tui.pack.ranking.search import LONGEST_READ, Search
+from oracle_tui.pack.ranking.paths import (
+    FileRole,
+    find_mentions,
+    folded,
+    is_code,
+    module_of,
+    role_of,
+)
+from oracle_tui.pack.ranking.query import Query
+from oracle_tui.pack.ranking.search import LONGEST_READ, WordSearch
 from oracle_tui.pack.screening import PlannedFile
 from oracle_tui.pack.tokens import TokenTally
 
@@ -37,7 +44,13 @@ _WEIGHTS = {
     Clue.COMMIT: 0.9,
     Clue.RECENT: 0.6,
 }
-_ROLE_PENALTY = {Role.SOURCE: 0, Role.EXAMPLE: 1, Role.TEST: 3, Role.OTHER: 3, Role.GENERATED: 6}
+_ROLE_PENALTY = {
+    FileRole.SOURCE: 0,
+    FileRole.EXAMPLE: 1,
+    FileRole.TEST: 3,
+    FileRole.OTHER: 3,
+    FileRole.GENERATED: 6,
+}
 _PENDING_BONUS = 2.0
 _LONE_PENDING_BONUS = 3.0
 """More for the only changed file, shared out when there are several."""
@@ -92,10 +105,10 @@ def rank_paths(
     """The paths in `sizes`, the best first, each with its reason."""
     if not sizes:
         return {}
-    question = Question(text)
+    question = Query(text)
     with ThreadPoolExecutor(1) as pool:
         history = pool.submit(latest_commits, project)
-        search = Search(project, sizes, question)
+        search = WordSearch(project, sizes, question)
         mentions = find_mentions(question.text, sizes)
     commits, pending = history.result(), sizes.keys() & changed
     pasts = pasts_of(commits, search)
@@ -120,7 +133,7 @@ def rank_paths(
 
 
 def _rough_order(
-    search: Search,
+    search: WordSearch,
     sizes: Mapping[str, int],
     pasts: Mapping[str, Past],
     sure: Collection[str],
@@ -138,7 +151,7 @@ def _rough_order(
     return sorted(sizes, key=promise)
 
 
-def _rough_reason(search: Search, path: str, pending: Collection[str]) -> str:
+def _rough_reason(search: WordSearch, path: str, pending: Collection[str]) -> str:
     if path in pending:
         return "has pending changes"
     if keys := search.in_text[path]:
@@ -166,7 +179,7 @@ def _weigh(path: str, found: list[Found], pending_bonus: float) -> tuple[float, 
 
 
 def _draw_up_relatives(
-    verdicts: dict[str, tuple[float, str]], search: Search, commits: list[Commit]
+    verdicts: dict[str, tuple[float, str]], search: WordSearch, commits: list[Commit]
 ) -> None:
     own = dict(verdicts)
     lowest = min((score for score, _ in own.values()), default=0)
@@ -182,20 +195,22 @@ def _draw_up_relatives(
 
 
 def _relatives(
-    leader: str, modules: Mapping[str, list[str]], search: Search, commits: list[Commit]
+    leader: str, modules: Mapping[str, list[str]], search: WordSearch, commits: list[Commit]
 ) -> Iterator[tuple[str, float, str]]:
-    def with_name(name: str, *roles: Role) -> list[str]:
+    def with_name(name: str, *roles: FileRole) -> list[str]:
         paths = [path for path in modules.get(folded(name), ()) if role_of(path) in roles]
         paths = [path for path in paths if is_code(path)]
         return paths if len(paths) <= _MOST_NAMESAKES else []
 
-    if role_of(leader) is Role.TEST:
-        yield from ((p, _TEST_PULL, "tested by") for p in with_name(module_of(leader), Role.SOURCE))
+    if role_of(leader) is FileRole.TEST:
+        yield from (
+            (p, _TEST_PULL, "tested by") for p in with_name(module_of(leader), FileRole.SOURCE)
+        )
     else:
-        yield from ((p, _TEST_PULL, "tests") for p in with_name(module_of(leader), Role.TEST))
+        yield from ((p, _TEST_PULL, "tests") for p in with_name(module_of(leader), FileRole.TEST))
     for name in sorted(outline.imports(search.read(leader))):
-        paths = with_name(name, Role.SOURCE)
+        paths = with_name(name, FileRole.SOURCE)
         yield from ((path, _IMPORT_PULL / len(paths), "imported by") for path in paths)
     for path, share in changed_with(leader, commits).items():
-        if path in search.in_text and role_of(path) in (Role.SOURCE, Role.TEST):
+        if path in search.in_text and role_of(path) in (FileRole.SOURCE, FileRole.TEST):
             yield path, _HISTORY_PULL * share, "often changes with"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import re2
 
-from oracle_tui.pack.ranking.question import Question
+from oracle_tui.pack.ranking.query import Query
 
 LONGEST_READ = 1024 * 1024
 _MOST_BYTES = 256 * 1024 * 1024
@@ -22,8 +22,8 @@ Key = str | bytes
 """A term or a name of the question."""
 
 
-class Search:
-    def __init__(self, project: Path, sizes: Mapping[str, int], question: Question) -> None:
+class WordSearch:
+    def __init__(self, project: Path, sizes: Mapping[str, int], question: Query) -> None:
         self._root = f"{project}/"
         self._sizes = sizes
         weights: dict[Key, float] = dict(chain(question.terms.items(), question.names.items()))
@@ -74,7 +74,7 @@ def _rarity(found: Mapping[str, list[Key]]) -> dict[Key, float]:
     return {key: log((len(found) + 1) / (count + 0.5)) for key, count in spread.items()}
 
 
-def _compile(question: Question) -> "re2.Set":
+def _compile(question: Query) -> "re2.Set":
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.max_mem = _AUTOMATON_BYTES

@@ -2,6 +2,7 @@
 
 import re
 
+from oracle_tui.pack.secret_check.names import Meaning, meaning_of
 from oracle_tui.pack.secret_check.rule import FileType, Rule
 from oracle_tui.pack.secret_check.value_checks import is_dense, is_mixed_case_key
 
@@ -10,15 +11,6 @@ _REACH = 64
 _WORD_START = re.compile(r"(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[\d;]+m)\Z")
 _BASE64 = re.compile("[A-Za-z0-9+/=]+")
 _BASE64_LEAD = 32
-_HARMLESS_NAME = re.compile(
-    r"""(?ix) (?:next|next[_-]?page|^page|pagination|continuation|^change|request|idempotency)
-      [_-]?token$
-    | (?:pub|public|publishable|cache|idempotency|object|partition|row|site) [_-]?key
-      (?:[_-]?token)?$
-    | (?:(?-i:Id)|[_-]id|address|checksum|digest|fingerprint|hash|sha\d*) s?$
-    | ^author(?!iz) | ^tokeniz
-    """
-)
 
 
 def is_false_alarm(rule: Rule, data: bytes, anchor: int, value: str, file_type: FileType) -> bool:
@@ -51,4 +43,4 @@ def _has_harmless_name(before: str, after: str) -> bool:
     """Such as `nextPageToken`, `public_key`, or the `:secret:` in an AWS resource name."""
     name = re.split(r"(?a)[^\w-]", before)[-1] + re.split(r"(?a)[^\w-]", after)[0]
     is_in_arn = before.endswith(":") and after.startswith("secret:")
-    return is_in_arn or _HARMLESS_NAME.search(name) is not None
+    return is_in_arn or meaning_of(name) is Meaning.HARMLESS

@@ -31,7 +31,6 @@ _TYPE = r"(?::[ \t]*&?[\w.\[\]]+[ \t]*=|[ \t]string[ \t]*=)"
 _EQUALS = rf"""{_SUFFIX}(?:\\?["'`]\]?)?[ \t]*(?:{_TYPE}|=>|[:?!]*={{1,3}}|:)[ \t]*"""
 # The two side by side, as in `getenv("NAME", "value")` or a Kubernetes `env` entry.
 _PAIRED = r"""(?:["'],[ \t]*|["']?\s+value[:=][ \t]*)"""
-_QUOTE = r"""(?:["'`]|&quot;)"""
 
 # Values
 _QUOTED = r"""[bfru@]?(?:"([^"\r\n]{6,})"|'([^'\r\n]{6,})'|\\"([^"\\\r\n]{6,})\\")"""
@@ -65,7 +64,6 @@ _ASSIGNED = (
     Rule("password", _SQL + _WORD, is_strong_password),
     Rule("secret", _KEY_IS + _QUOTED, is_key),
     Rule("secret", rf"(?i:{_KEY}|[?&]key|[?&]sig|signature)(?:=|%3D){_UNQUOTED}", is_generated),
-    Rule("secret", rf"(?i:\bkey){_EQUALS}b?{_QUOTE}([A-Za-z0-9+/]{{16,}}=*){_QUOTE}", is_long_key),
     Rule("bearer-token", r"\b(?:Bearer|bearer|Token) ([\w.~+/%-]{20,}=*)", is_generated),
     Rule("basic-auth", _AUTHORIZATION + r"Basic ([A-Za-z0-9+/]{12,}=*)"),
     Rule("secret", rf"{_AUTHORIZATION}[\w-]+ {_BASE64}", is_word_free_key),

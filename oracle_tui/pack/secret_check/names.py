@@ -40,13 +40,14 @@ NAME_HINT = (
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _HARMLESS = re.compile(
-    r"""(?:next|page|pagination|continuation|change|request|idempotency|cancellation)_?token$
+    r"""(?:next|next_?page|(?<![a-z])page|pagination|continuation|^change|request|idempotency
+      |cancellation)_?token$
     | (?:pub|public|publishable|cache|idempotency|object|partition|row|site|foreign|socket
         |resource|sort|group|routing|storage)
       _?key(?:_?token)?$
     | (?:^|_)(?:ids?|uid|guid|uuid|address|checksum|digest|fingerprint|hash|sha|commit|version)$
     | _(?:chars|characters|charset|alphabet|pattern|regex)$
-    | ^tokeniz
+    | ^author(?!iz) | ^tokeniz
     """,
     re.VERBOSE,
 )

@@ -61,7 +61,7 @@ _LATER_ARGUMENT = re.compile(r"""(?:,|\b(?i:auth\w*|log.?in)\()\s*\w?["']\Z""")
 _LOGIN_AND_USER = re.compile(r"(?<!\S)(\w++):? (?:is )?(?:[\w.@-]+(?::| / ))?\Z")
 
 
-class Place(NamedTuple):
+class ValuePlace(NamedTuple):
     meaning: Meaning
     is_direct: bool
     """Whether it is given straight to that name or function, and does not merely stand near it."""
@@ -109,10 +109,10 @@ def is_literal(lead: str) -> bool:
     return is_quoted or _IN_STRING_OR_COMMENT.search(lead) is not None
 
 
-def place_of(lead: str, rest: str) -> Place | None:
+def place_of(lead: str, rest: str) -> ValuePlace | None:
     """What the text before and after a value says that it is, if that is a secret."""
     if _AFTER_USER.search(lead) or (_ECHOED.search(lead) and _PIPED_TO_LOGIN.match(rest)):
-        return Place(Meaning.PASSWORD, is_direct=False)
+        return ValuePlace(Meaning.PASSWORD, is_direct=False)
     if _NAMES_SOMETHING.search(lead):
         return None
     lead = _BASE64_RUN.split(lead)[-1]  # Any short name occurs in one by chance.
@@ -120,21 +120,21 @@ def place_of(lead: str, rest: str) -> Place | None:
     owner = _owner(lead)
     if owner and not _STANDS_FOR_PARENT.match(owner):
         if (meaning := meaning_of(owner)) in SECRET_MEANINGS:
-            return Place(meaning, is_direct=True)
+            return ValuePlace(meaning, is_direct=True)
         if owner.lower().endswith(("login", "authentication")):
-            return Place(Meaning.ANY_KEY, is_direct=True)
+            return ValuePlace(Meaning.ANY_KEY, is_direct=True)
         if not lead.endswith(":") or meaning:  # In `login is bob:VALUE`, bob is no owner.
             return None
     if _PASSWORD_OPTION.search(lead):
         meanings = set(map(meaning_of, _NAME.findall(lead)))
         is_login = _USER_OPTION.search(lead) or {Meaning.LOGIN, Meaning.PASSWORD} & meanings
-        return Place(Meaning.PASSWORD, is_direct=False) if is_login else None
+        return ValuePlace(Meaning.PASSWORD, is_direct=False) if is_login else None
     if lead.rstrip("\"'").endswith("(") and _ANOTHER_LITERAL.match(rest):
         return None  # In `Password("bob", "…")`, the first names whose it is.
     return _by_nearest_name(_SENTENCE_END.split(lead)[-1]) or _by_call(lead)
 
 
-def _by_nearest_name(lead: str) -> Place | None:
+def _by_nearest_name(lead: str) -> ValuePlace | None:
     names = [name for name in _NAME.finditer(lead) if not _STANDS_FOR_PARENT.match(name[0])]
     for back, name in enumerate(reversed(names[-_NAMES_BACK:])):
         meaning, between = meaning_of(name[0]), lead[name.end() :]
@@ -145,19 +145,19 @@ def _by_nearest_name(lead: str) -> Place | None:
         is_callee = between.startswith("(")
         if meaning in SECRET_MEANINGS and (is_callee or not _OTHER_VALUE.search(between)):
             is_weak = meaning is Meaning.ANY_KEY and back
-            return None if is_weak else Place(meaning, is_direct=not back)
+            return None if is_weak else ValuePlace(meaning, is_direct=not back)
     return None
 
 
-def _by_call(lead: str) -> Place | None:
+def _by_call(lead: str) -> ValuePlace | None:
     """A password follows its user, and a function that signs or encrypts takes a key."""
     callees = set(map(meaning_of, _CALLEE.findall(lead)))
     if _ACCOUNT.search(lead) or (Meaning.LOGIN in callees and _LATER_ARGUMENT.search(lead)):
-        return Place(Meaning.PASSWORD, is_direct=True)
+        return ValuePlace(Meaning.PASSWORD, is_direct=True)
     if Meaning.CLIENT in callees and _ARGUMENT.search(lead):
-        return Place(Meaning.ANY_KEY, is_direct=False)
+        return ValuePlace(Meaning.ANY_KEY, is_direct=False)
     if Meaning.CRYPTO in callees and _ARGUMENT.search(lead):
-        return Place(Meaning.KEY, is_direct=True)
+        return ValuePlace(Meaning.KEY, is_direct=True)
     last = _LOGIN_AND_USER.search(lead)
     is_login = last and meaning_of(last[1]) is Meaning.LOGIN
-    return Place(Meaning.PASSWORD, is_direct=False) if is_login else None
+    return ValuePlace(Meaning.PASSWORD, is_direct=False) if is_login else None

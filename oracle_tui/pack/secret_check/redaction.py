@@ -8,7 +8,7 @@ from oracle_tui.pack.manifest import Redaction
 
 if TYPE_CHECKING:
     from oracle_tui.pack.earlier_scans import EarlierScans
-    from oracle_tui.pack.secret_check.rule import Finding
+    from oracle_tui.pack.secret_check.rule import FoundSecret
 
 MARKER = re.compile(r"\[REDACTED:([a-z0-9-]+)\]")
 
@@ -60,7 +60,7 @@ class Redactor:
         """The clean text up to `cut`, or past a secret that begins before it, and the rest."""
         findings = self._find(data)
         if self._heading is None and cut < len(data):
-            from oracle_tui.pack.secret_check.tables import csv_heading
+            from oracle_tui.pack.secret_check.structures import csv_heading
 
             self._heading = csv_heading(data)
         pieces, position, anchor = [], 0, -1
@@ -77,7 +77,7 @@ class Redactor:
             self._line += data.count(b"\n", position, cut)
         return b"".join([*pieces, data[position:cut]]), data[cut:]
 
-    def _find(self, data: bytes) -> "list[Finding]":
+    def _find(self, data: bytes) -> "list[FoundSecret]":
         if self._earlier:
             return self._earlier.find_secrets(data, self._path, self._heading or b"")
         from oracle_tui.pack.secret_check.scanner import find_secrets
@@ -85,7 +85,7 @@ class Redactor:
         return find_secrets(data, self._path, self._heading or b"")
 
 
-def _marker(finding: "Finding") -> bytes:
+def _marker(finding: "FoundSecret") -> bytes:
     marker = f"[REDACTED:{finding.kind}]"
     if finding.in_binary:  # Its offsets must hold, or the file would no longer open.
         length = len(range(finding.start, finding.end, 2 if finding.in_utf16 else 1))

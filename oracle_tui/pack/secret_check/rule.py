@@ -37,7 +37,7 @@ class Rule(NamedTuple):
     """For secrets of several lines: finds them in data where `pattern` has matched."""
 
 
-class Finding(NamedTuple):
+class FoundSecret(NamedTuple):
     start: int
     end: int
     kind: str

@@ -13,13 +13,19 @@ import re2
 from oracle_tui.pack.file_kinds import CODE_ENDINGS, ending
 from oracle_tui.pack.secret_check import (
     credentials,
-    kubernetes,
     private_keys,
-    tables,
+    structures,
     token_formats,
 )
 from oracle_tui.pack.secret_check.context_checks import is_false_alarm
-from oracle_tui.pack.secret_check.rule import FileType, Finding, Located, Rule, compiled, options
+from oracle_tui.pack.secret_check.rule import (
+    FileType,
+    FoundSecret,
+    Located,
+    Rule,
+    compiled,
+    options,
+)
 from oracle_tui.pack.secret_check.statements import find_in_statements
 
 # In these, as in a settings file, a value needs no quotes.
@@ -46,17 +52,17 @@ _NON_TEXT_TO_NEWLINE = bytes(byte if byte in _TEXT_BYTES else ord("\n") for byte
 
 # One automaton for both would have so many more states that two passes are faster.
 _PASSES = (
-    (*private_keys.RULES, *token_formats.RULES, *kubernetes.RULES),
-    (*credentials.RULES, *tables.RULES),
+    (*private_keys.RULES, *token_formats.RULES),
+    (*credentials.RULES, *structures.RULES),
 )
 
 
-def find_secrets(data: bytes, path: str, heading: bytes = b"") -> list[Finding]:
+def find_secrets(data: bytes, path: str, heading: bytes = b"") -> list[FoundSecret]:
     """In order, and never overlapping. `heading` is for a later part of a CSV file."""
-    findings = [*_scan(data, path), *tables.find_in_rows(data, 0, heading)]
+    findings = [*_scan(data, path), *structures.find_in_rows(data, 0, heading)]
     if b"\0" in data and compiled(_UTF16_TEXT).search(data):
         findings += _scan_utf16(data, path)
-    merged: list[Finding] = []
+    merged: list[FoundSecret] = []
     for finding in sorted(findings, key=_START):
         if merged and finding.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(merged[-1].end, finding.end))
@@ -65,15 +71,15 @@ def find_secrets(data: bytes, path: str, heading: bytes = b"") -> list[Finding]:
     return merged
 
 
-def _scan(data: bytes, path: str) -> Iterator[Finding]:
+def _scan(data: bytes, path: str) -> Iterator[FoundSecret]:
     if b"\0" in data:
         return _scan_binary(data)
     if ending(path) in _QUOTING_ENDINGS:
         return _scan_text(data, FileType.CODE)
-    return chain(_scan_text(data, FileType.TEXT), tables.find_in_file(data, path))
+    return chain(_scan_text(data, FileType.TEXT), structures.find_in_file(data, path))
 
 
-def _scan_binary(data: bytes) -> Iterator[Finding]:
+def _scan_binary(data: bytes) -> Iterator[FoundSecret]:
     """Only its stretches of text count, so a name and its value must be in the same one."""
     text = data.translate(_NON_TEXT_TO_NEWLINE)
     for finding in _scan_text(text, FileType.BINARY):
@@ -82,7 +88,7 @@ def _scan_binary(data: bytes) -> Iterator[Finding]:
             yield finding._replace(in_binary=True)
 
 
-def _scan_utf16(data: bytes, path: str) -> Iterator[Finding]:
+def _scan_utf16(data: bytes, path: str) -> Iterator[FoundSecret]:
     """In either byte order, ASCII is every other byte, with NULs between."""
     if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         data = b"  " + data[2:]
@@ -94,7 +100,7 @@ def _scan_utf16(data: bytes, path: str) -> Iterator[Finding]:
                 yield found._replace(start=start, end=end, anchor=anchor, in_utf16=True)
 
 
-def _scan_text(data: bytes, file_type: FileType) -> Iterator[Finding]:
+def _scan_text(data: bytes, file_type: FileType) -> Iterator[FoundSecret]:
     """A rule knows best where its secret begins and ends, so statements only fill the gaps."""
     by_rules = sorted(_apply_rules(data, file_type), key=_START)
     yield from by_rules
@@ -104,12 +110,12 @@ def _scan_text(data: bytes, file_type: FileType) -> Iterator[Finding]:
             yield finding
 
 
-def _apply_rules(data: bytes, file_type: FileType) -> Iterator[Finding]:
+def _apply_rules(data: bytes, file_type: FileType) -> Iterator[FoundSecret]:
     for rules, patterns in zip(_PASSES, _pattern_sets(), strict=True):
         for index in sorted(patterns.Match(data) or ()):
             if file_type in (rule := rules[index]).files:
                 located = rule.locate(data) if rule.locate else _locate(rule, data, file_type)
-                yield from (Finding(start, end, rule.kind, at) for at, (start, end) in located)
+                yield from (FoundSecret(start, end, rule.kind, at) for at, (start, end) in located)
 
 
 def _locate(rule: Rule, data: bytes, file_type: FileType) -> Iterator[Located]:

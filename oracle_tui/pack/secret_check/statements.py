@@ -11,13 +11,13 @@ from oracle_tui.pack.secret_check.names import Meaning
 from oracle_tui.pack.secret_check.places import (
     HINT,
     REACH,
-    Place,
+    ValuePlace,
     is_literal,
     is_plain,
     place_of,
     statement_before,
 )
-from oracle_tui.pack.secret_check.rule import FileType, Finding, compiled
+from oracle_tui.pack.secret_check.rule import FileType, FoundSecret, compiled
 from oracle_tui.pack.secret_check.value_checks import (
     is_invented,
     is_key,
@@ -58,7 +58,7 @@ _PLAIN_FIELD = re.compile(rb"""[\s"'(,{?&]([A-Za-z_][\w.-]*+)["']? ?(?:=|: |(?<=
 _ID_OR_PRODUCT = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[a-z]{,11}\d")
 
 
-def find_in_statements(data: bytes, file_type: FileType) -> Iterator[Finding]:
+def find_in_statements(data: bytes, file_type: FileType) -> Iterator[FoundSecret]:
     """Hints and candidates are sought by turns, so a text that lacks either is passed quickly."""
     hints, candidates = compiled(HINT), compiled(_CANDIDATE)
     position = unread = 0
@@ -81,7 +81,7 @@ def find_in_statements(data: bytes, file_type: FileType) -> Iterator[Finding]:
             return
 
 
-def _judge(data: bytes, word_start: int, word_end: int, file_type: FileType) -> Finding | None:
+def _judge(data: bytes, word_start: int, word_end: int, file_type: FileType) -> FoundSecret | None:
     if word_end - word_start > _LONGEST_VALUE or data.endswith(b"\\", 0, word_start):
         return None
     field = _PLAIN_FIELD.search(data, max(0, word_start - _LONGEST_NAME), word_start)
@@ -99,7 +99,7 @@ def _judge(data: bytes, word_start: int, word_end: int, file_type: FileType) -> 
         place = place_of(lead, data[end : end + REACH].decode("latin-1"))
         if place and _fits(value, place):
             kind = "password" if place.meaning is Meaning.PASSWORD else "secret"
-            return Finding(start, end, kind, start)
+            return FoundSecret(start, end, kind, start)
     return None
 
 
@@ -109,7 +109,7 @@ def _could_be_secret(value: str) -> bool:
     return is_strong or is_invented(value) or is_random_key(value)
 
 
-def _fits(value: str, place: Place) -> bool:
+def _fits(value: str, place: ValuePlace) -> bool:
     """The less a place says, the more the value must look like a secret."""
     if not place.is_direct and _ID_OR_PRODUCT.fullmatch(value):
         return False

@@ -17,7 +17,7 @@ _CANDIDATE_ROOMS = 3
 
 
 @dataclass(frozen=True)
-class Listing:
+class PackListing:
     text: str = ""
     shown: list[str] = field(default_factory=list)
     too_large: list[str] = field(default_factory=list)
@@ -30,10 +30,10 @@ def room_taken(text: str | bytes) -> int:
     return max(count_tokens(text), -(-len(text) // _BYTES_PER_TOKEN_FOR_PI))
 
 
-def list_pack(material: Material, room: int) -> Listing:
+def list_pack(material: Material, room: int) -> PackListing:
     """`room` is in tokens. Only files that may fit are held in memory."""
     if not material.pack:
-        return Listing()
+        return PackListing()
     sizes = {file.path: file.bytes for file in material.manifest.files}
     ranked = _ranked(material, sizes)
     candidates, spare = {README, DIFF}, _CANDIDATE_ROOMS * room * _BYTES_PER_TOKEN_FOR_PI
@@ -59,7 +59,7 @@ def list_pack(material: Material, room: int) -> Listing:
         else:
             too_large.append(path)
     text = b"".join(sections[path] or b"" for path in shown).decode()
-    return Listing(text, shown, too_large, [path for path in sizes if path not in sections])
+    return PackListing(text, shown, too_large, [path for path in sizes if path not in sections])
 
 
 def _ranked(material: Material, sizes: dict[str, int]) -> list[str]:

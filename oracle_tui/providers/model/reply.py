@@ -6,7 +6,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.files import write_atomically
 from oracle_tui.pi.primitives import PiModel, Reply
 from oracle_tui.providers.contract import Answer, JobHandle
-from oracle_tui.providers.model.request import Request
+from oracle_tui.providers.model.request import ModelRequest
 from oracle_tui.text import one_line
 
 # No text packs this many bytes into a token, so a server that says so has dropped some.
@@ -16,7 +16,7 @@ SMALLEST_WINDOW = 2000  # Tokens. A count below any real window is not a sign of
 _RELEASE_DATE = re.compile(r"[-@](?:\d{8}|\d{4}-\d\d-\d\d|latest)$")
 
 
-def answer_from(reply: Reply, request: Request, model: PiModel, handle: JobHandle) -> Answer:
+def answer_from(reply: Reply, request: ModelRequest, model: PiModel, handle: JobHandle) -> Answer:
     usage = reply.message["usage"]
     tokens_read = usage["input"] + usage["cacheRead"] + usage["cacheWrite"]
     handle.log(f"{tokens_read:,} tokens in, {usage['output']:,} out, ${reply.cost_usd:.4f}")

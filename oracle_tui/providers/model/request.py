@@ -13,7 +13,7 @@ from oracle_tui.pack.tokens import count_tokens
 from oracle_tui.pi.messages import Json, user_message
 from oracle_tui.pi.primitives import PiModel
 from oracle_tui.providers.estimate import Material
-from oracle_tui.providers.model.listing import Listing, list_pack, room_taken
+from oracle_tui.providers.model.listing import PackListing, list_pack, room_taken
 from oracle_tui.text import count, one_line
 
 PI_MARGIN_TOKENS = 4096  # pi takes this much off the reply's length, whatever the window.
@@ -27,9 +27,9 @@ NAMED_IN_WARNING = 5
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     text: str
-    listing: Listing
+    listing: PackListing
     pictures: list[bytes]
     window: str
     cuts: list[str]
@@ -62,7 +62,7 @@ def room_in(model: PiModel) -> int:
     return int((usable - reply) / TOKENIZER_MARGIN)
 
 
-def build_request(material: Material, model: PiModel, room: int) -> Request:
+def build_request(material: Material, model: PiModel, room: int) -> ModelRequest:
     """The question comes first for room, then its attachments, the thread and the pack."""
     window = f"the {model.context_window:,}-token window of {model.name}"
     pictures, logs = _sort_attachments(material, model)
@@ -93,7 +93,7 @@ def build_request(material: Material, model: PiModel, room: int) -> Request:
     if dropped := len(turns) - len(earlier):
         cuts.append(f"The thread's oldest {count(dropped, 'turn')} did not fit {window}.")
     text = "".join([*parts, "\n", *earlier, "# Question\n\n", material.message]).lstrip("\n")
-    return Request(text, listing, pictures, window, cuts)
+    return ModelRequest(text, listing, pictures, window, cuts)
 
 
 def _sort_attachments(material: Material, model: PiModel) -> tuple[list[bytes], dict[str, bytes]]:

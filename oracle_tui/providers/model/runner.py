@@ -13,7 +13,7 @@ from oracle_tui.pi.primitives import Pi, PiModel, Reply
 from oracle_tui.providers.contract import Artifact, Delivery, Interrupted, JobHandle
 from oracle_tui.providers.estimate import Estimate, Material
 from oracle_tui.providers.model.reply import answer_from, call_failed
-from oracle_tui.providers.model.request import Request, build_request, room_in
+from oracle_tui.providers.model.request import ModelRequest, build_request, room_in
 from oracle_tui.text import count, duration, one_line
 
 # If the provider counts more tokens than we allow for, it refuses, and we send less.
@@ -94,7 +94,7 @@ async def _ask(handle: JobHandle) -> list[Artifact]:
     return []
 
 
-async def _call(pi: Pi, model: PiModel, request: Request, handle: JobHandle) -> Reply:
+async def _call(pi: Pi, model: PiModel, request: ModelRequest, handle: JobHandle) -> Reply:
     written = ""
 
     def on_delta(kind: str, text: str) -> None:
@@ -134,7 +134,7 @@ def _was_too_busy(error: str, reply: Reply) -> bool:
     return not reply.message["content"] and _BUSY_STATUS.search(error) is not None
 
 
-def _log_contents(request: Request, model: PiModel, handle: JobHandle) -> None:
+def _log_contents(request: ModelRequest, model: PiModel, handle: JobHandle) -> None:
     listing = request.listing
     for title, paths in (("Did not fit", listing.too_large), ("Not text", listing.not_text)):
         if paths:

@@ -38,7 +38,7 @@ _SMALL_WORDS = frozenset(
 )
 
 
-class Question:
+class Query:
     def __init__(self, text: str) -> None:
         if len(text) > _LONGEST_QUESTION:  # A pasted log says most at its two ends.
             text = f"{text[: _LONGEST_QUESTION // 2]}\n{text[-_LONGEST_QUESTION // 2 :]}"

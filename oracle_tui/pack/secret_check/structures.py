@@ -1,14 +1,15 @@
-"""Secrets whose name stands apart from them: in a column's heading, or in the file's name."""
+"""Secrets that are known by what holds them: a column, a file or a Kubernetes Secret."""
 
 import re
 from collections.abc import Callable, Iterator
 
 from oracle_tui.pack.secret_check.names import SECRET_MEANINGS, Meaning, meaning_of
-from oracle_tui.pack.secret_check.rule import FileType, Finding, Located, Rule
+from oracle_tui.pack.secret_check.rule import FileType, FoundSecret, Located, Rule
 from oracle_tui.pack.secret_check.value_checks import (
     is_invented,
     is_key,
     is_mixed_case_key,
+    is_placeholder,
     is_random_key,
     is_unquoted_password,
 )
@@ -27,6 +28,14 @@ _SQL_VALUE = rb"'(?:[^'\\]|\\.|'')*+'|\"[^\"]*+\"|\([^()]*+\)|[^,()'\"]"
 _SQL_ROW = re.compile(rb"[\s,]*+\(((?:%b|,)*+)\)" % _SQL_VALUE)
 _CONTENT = re.compile(rb"""[\s"'`*]*+(?:(?:\w++\(|[NE])')?(.*?)(?:'\))?["'`*]*+\s*+\Z""")
 
+_KUBERNETES_SECRET = r"""(?m)^ *kind: *["']?Secret["']? *\r?$"""
+_DOCUMENT = re.compile(rb"(?m)(?:^(?!---).*\n?)+")
+_DATA = re.compile(rb"(?m)^( *)(?:data|stringData): *\r?\n((?:\1 .*\n?|\r?\n)*)")
+# One word on its key's line, or base64 on the next. A settings file is left to the other rules.
+_ENTRY = re.compile(
+    rb"""(?m)^ +[\w.-]+: +(?:[|>]-?\s+(?=[\w+/=]{16}))?["']?([^\s"']{6,})["']? *(?:#.*)?\r?$"""
+)
+
 Columns = dict[int, Callable[[str], bool]]
 """For each column that holds secrets, how to tell one."""
 
@@ -37,7 +46,7 @@ def csv_heading(data: bytes) -> bytes:
     return heading[0] if heading and _secret_columns(heading[1], heading[2]) else b""
 
 
-def find_in_file(data: bytes, path: str) -> Iterator[Finding]:
+def find_in_file(data: bytes, path: str) -> Iterator[FoundSecret]:
     """The secret columns of a CSV file, and the value of a file that holds nothing else."""
     if len(data) < _LONGEST_LONE_VALUE and len(words := data.split()) == 1:
         word = words[0].removeprefix(b"\xef\xbb\xbf")
@@ -46,18 +55,18 @@ def find_in_file(data: bytes, path: str) -> Iterator[Finding]:
         is_named = {meaning_of(name) for name in names} & {*SECRET_MEANINGS}
         is_alone = re.fullmatch(r"[^=:,;()\[\]{}<>\"']+=*", value)
         if is_alone and ((is_named and _is_password(value)) or is_mixed_case_key(value)):
-            yield Finding(at := data.index(word), at + len(word), "secret", at)
+            yield FoundSecret(at := data.index(word), at + len(word), "secret", at)
     elif heading := csv_heading(data):
         yield from find_in_rows(data, len(heading), heading)
 
 
-def find_in_rows(data: bytes, start: int, heading: bytes) -> Iterator[Finding]:
+def find_in_rows(data: bytes, start: int, heading: bytes) -> Iterator[FoundSecret]:
     if titles := _CSV_HEADING.match(heading):
         columns = _secret_columns(titles[1], separator := titles[2])
         cell = re.compile(rb' *"(?:[^"]|"")*+"|[^%b]*' % separator)
         for row in _LINE.finditer(data, start):
             for at, span in _in_row(data, row.span(), cell, columns):
-                yield Finding(*span, "password", at)
+                yield FoundSecret(*span, "password", at)
 
 
 def _in_markdown(data: bytes) -> Iterator[Located]:
@@ -75,6 +84,16 @@ def _in_sql(data: bytes) -> Iterator[Located]:
             found = _in_row(data, row.span(1), cell, columns)
             yield from ((at, span) for at, span in found if data[at - 1] in b"'\"")
             position = row.end()
+
+
+def _in_kubernetes(data: bytes) -> Iterator[Located]:
+    """The values of a Secret are secret whatever their names."""
+    for document in _DOCUMENT.finditer(data):
+        if re.search(_KUBERNETES_SECRET.encode(), document[0]):
+            for section in _DATA.finditer(data, *document.span()):
+                for entry in _ENTRY.finditer(data, *section.span(2)):
+                    if not is_placeholder(entry[1].decode(errors="replace")):
+                        yield entry.start(), entry.span(1)
 
 
 def _secret_columns(heading: bytes, separator: bytes) -> Columns:
@@ -109,6 +128,7 @@ _CHECKS: dict[Meaning | None, Callable[[str], bool]] = {
 _SECRET_TITLE = "(?i:pass|pwd|secret|token|key|credential)"
 
 RULES = (
+    Rule("kubernetes-secret", _KUBERNETES_SECRET, locate=_in_kubernetes),
     Rule(
         "password",
         rf"{_SECRET_TITLE}.*\n[ |:+]*---[ :-]*\|",
