@@ -20,7 +20,7 @@ from oracle_tui.text import normalized, without_surrogates
 LONGEST_PROMPT = 2_000_000
 
 
-class Contents(Struct, frozen=True):
+class JobContents(Struct, frozen=True):
     prompt: str
     """Without its secrets."""
     plan: Plan | None
@@ -46,7 +46,7 @@ class Contents(Struct, frozen=True):
         return structs.replace(manifest, redacted=[*self.redacted, *manifest.redacted])
 
 
-def plan_contents(resolved: ResolvedQuestion) -> Contents:
+def plan_contents(resolved: ResolvedQuestion) -> JobContents:
     """Check the prompt, the attachments and the paths, and choose the files."""
     question = resolved.question
     prompt = _checked_prompt(question.prompt)
@@ -56,7 +56,7 @@ def plan_contents(resolved: ResolvedQuestion) -> Contents:
     attached = read_attachments(question.project, question.attachments, question.allow_secrets)
     redacted += (found for file in attached for found in file.redacted)
     plan = _plan(resolved, prompt, attached) if resolved.paths else None
-    return Contents(prompt, plan, attached, redacted)
+    return JobContents(prompt, plan, attached, redacted)
 
 
 def changed_since(store: JobStore, parent: Job) -> list[str] | None:

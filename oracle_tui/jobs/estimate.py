@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
-from oracle_tui.jobs.contents import Contents, plan_contents
+from oracle_tui.jobs.contents import JobContents, plan_contents
 from oracle_tui.jobs.council import resolve_members
 from oracle_tui.jobs.question import Question, ResolvedQuestion
 from oracle_tui.jobs.store import JobStore
@@ -30,7 +30,7 @@ async def estimate_question(question: Question) -> list[Estimate]:
 
 
 async def estimate_packed(
-    members: Sequence[ResolvedQuestion], contents: Contents, archive: Path, manifest: Manifest
+    members: Sequence[ResolvedQuestion], contents: JobContents, archive: Path, manifest: Manifest
 ) -> list[Estimate]:
     estimates = []
     for member in members:

@@ -12,7 +12,7 @@ from threading import Event
 import msgspec
 
 from oracle_tui.files import private_dir, sync, write_atomically
-from oracle_tui.jobs.contents import Contents
+from oracle_tui.jobs.contents import JobContents
 from oracle_tui.jobs.folder import JobFolder
 from oracle_tui.jobs.job import (
     FORMAT_VERSION,
@@ -42,7 +42,7 @@ def pack_limit(members: list[ResolvedQuestion]) -> int:
 
 def create_job(
     resolved: ResolvedQuestion,
-    contents: Contents,
+    contents: JobContents,
     store: JobStore,
     on_progress: OnPacked | None = None,
     abandoned: Event | None = None,
@@ -98,7 +98,7 @@ def create_job(
 
 def _packed(
     resolved: ResolvedQuestion,
-    contents: Contents,
+    contents: JobContents,
     draft: JobFolder,
     limit: int,
     on_progress: OnPacked,
@@ -212,7 +212,7 @@ def _creation_time(members: list[ResolvedQuestion]) -> datetime:
     return max([now(), *(created_at + timedelta(milliseconds=1) for created_at in parents)])
 
 
-def _summary(contents: Contents, manifest: Manifest) -> str:
+def _summary(contents: JobContents, manifest: Manifest) -> str:
     parts = [f"Packed {count(len(manifest.files), 'file')}, {size(manifest.bytes)}"]
     if not contents.plan:
         parts = ["No pack"]

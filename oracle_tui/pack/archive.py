@@ -12,7 +12,6 @@ from msgspec import structs
 
 from oracle_tui.errors import OracleError
 from oracle_tui.files import private_opener
-from oracle_tui.pack.contents import FileChanged, add_file, spooled
 from oracle_tui.pack.diff import write_diff
 from oracle_tui.pack.earlier_scans import EarlierScans
 from oracle_tui.pack.file_kinds import is_binary
@@ -22,6 +21,7 @@ from oracle_tui.pack.ignore_rules import build_folder
 from oracle_tui.pack.manifest import DIFF, README, Manifest, Pruned
 from oracle_tui.pack.markdown import OPENING
 from oracle_tui.pack.plan import Plan
+from oracle_tui.pack.reading import FileChanged, add_file, spooled
 from oracle_tui.pack.readme import readme
 from oracle_tui.pack.secret_check.redaction import redact_bytes
 from oracle_tui.pack.tokens import TokenTally, load_vocabulary_aside

@@ -42,7 +42,12 @@ def uploadable_config(project: Path) -> Config:
     for folder in (project, *enclosing_folders(project)):
         _check_on_disk(project, folder)
         if (folder / ".git").exists():
-            _check_repository(project, repository(folder))
+            try:
+                _check_repository(project, repository(folder))
+            except OracleError as error:
+                # A repository that git cannot read has no branches to ask, and is never packed.
+                if error.code not in ("git_failed", "local_dependency_missing"):
+                    raise
     return config
 
 

@@ -12,13 +12,13 @@ from hashlib import sha256
 from itertools import chain
 from typing import IO
 
-from oracle_tui.pack.contents import CHUNK, opened
 from oracle_tui.pack.earlier_scans import EarlierScans
 from oracle_tui.pack.formats import LINK
 from oracle_tui.pack.git import Git, scratch_repository
 from oracle_tui.pack.history import Blob
 from oracle_tui.pack.manifest import DIFF, Redaction
 from oracle_tui.pack.plan import Plan
+from oracle_tui.pack.reading import CHUNK, opened
 from oracle_tui.pack.scope import lineage
 from oracle_tui.pack.secret_check.redaction import MARKER, redact_bytes
 from oracle_tui.providers.catalog import MIB

@@ -31,7 +31,7 @@ class Blob(Struct, frozen=True):
     id: str
 
 
-class Change(Struct, frozen=True):
+class PendingChange(Struct, frozen=True):
     """A path that may differ from the base commit."""
 
     path: str
@@ -96,7 +96,7 @@ def _branch_point(git: Git, branch: str) -> str:
     return git.text("merge-base", "HEAD", *refs)
 
 
-def tracked_changes(git: Git, base: str) -> dict[str, Change]:
+def tracked_changes(git: Git, base: str) -> dict[str, PendingChange]:
     """What is committed since `base`, staged or edited, by path within the repository."""
     # `git diff BASE` would be one step, but it rewrites the user's index.
     changes = {change.path: change for change in _index_changes(git, base)}
@@ -106,7 +106,7 @@ def tracked_changes(git: Git, base: str) -> dict[str, Change]:
     return changes
 
 
-def _index_changes(git: Git, base: str) -> Iterator[Change]:
+def _index_changes(git: Git, base: str) -> Iterator[PendingChange]:
     tree = base or git.text("hash-object", "-t", "tree", "--stdin")  # The empty tree.
     listing = git.fields("diff-index", "--cached", "--raw", tree, "--")
     if any(map(is_secret, listing)):
@@ -117,20 +117,20 @@ def _index_changes(git: Git, base: str) -> Iterator[Change]:
     for field in fields:
         mode, _, blob, _, status = field[1:].split()
         path = next(fields)
-        yield Change(path, COMMITTED, _blob(mode, blob))
+        yield PendingChange(path, COMMITTED, _blob(mode, blob))
         if status.startswith("R"):
-            yield Change(next(fields), COMMITTED, renamed_from=path)
+            yield PendingChange(next(fields), COMMITTED, renamed_from=path)
 
 
-def _pending_changes(git: Git) -> Iterator[Change]:
+def _pending_changes(git: Git) -> Iterator[PendingChange]:
     options = ("--porcelain=v2", "--untracked-files=no", "--no-renames", "--ignore-submodules=all")
     for field in git.fields("status", *options):
         if field.startswith("u "):  # Unmerged, and so among the index's changes too.
             _, state, *_, path = field.split(" ", 10)
-            yield Change(path, state)
+            yield PendingChange(path, state)
         elif field.startswith("1 "):
             _, state, _, _, mode, _, _, blob, path = field.split(" ", 8)
-            yield Change(path, state.replace(".", " "), _blob(mode, blob))
+            yield PendingChange(path, state.replace(".", " "), _blob(mode, blob))
 
 
 def _blob(mode: str, blob_id: str) -> Blob | None:

@@ -16,8 +16,8 @@ from oracle_tui.pack.history import (
     COMMITTED,
     SUBMODULE,
     UNTRACKED,
-    Change,
     History,
+    PendingChange,
     find_commit,
     read_history,
     tracked_changes,
@@ -56,7 +56,7 @@ class Inventory:
         """Files that may have changed; only a filter that is not run could tell."""
         self.encrypted: set[str] = set()
         """Files that git stores encrypted, and that are in the clear on disk."""
-        self.changes: dict[str, Change] = {}
+        self.changes: dict[str, PendingChange] = {}
         self.repositories: dict[str, Git] = {}
         """By the prefix of their files."""
         self.history: History | None = None
@@ -87,7 +87,7 @@ class Inventory:
             elif name in git.skipped_filters and path in changes:
                 self._compare_filtered(git, prefix, changes, path)
         for path in untracked:
-            changes.setdefault(path, Change(path, UNTRACKED))
+            changes.setdefault(path, PendingChange(path, UNTRACKED))
         for path, change in changes.items():
             if not (change.before and change.before.mode == SUBMODULE):
                 origin = change.renamed_from and prefix + change.renamed_from
@@ -95,7 +95,7 @@ class Inventory:
                 self.changes[moved.path] = moved
 
     def _compare_filtered(
-        self, git: Git, prefix: str, changes: dict[str, Change], path: str
+        self, git: Git, prefix: str, changes: dict[str, PendingChange], path: str
     ) -> None:
         """Take back git's word that the file was edited, unless it can be shown."""
         change = changes[path]
@@ -108,7 +108,7 @@ class Inventory:
         if changes[path].state == COMMITTED and change.before and change.before.id == indexed:
             del changes[path]
 
-    def _add_tracked(self, git: Git, prefix: str, changes: dict[str, Change]) -> list[str]:
+    def _add_tracked(self, git: Git, prefix: str, changes: dict[str, PendingChange]) -> list[str]:
         """A submodule's entry is taken out of `changes`: its own files show what changed."""
         files = []
         for entry in git.fields("ls-files", "--stage"):

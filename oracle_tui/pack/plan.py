@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.git import Git
-from oracle_tui.pack.history import Change, History
+from oracle_tui.pack.history import History, PendingChange
 from oracle_tui.pack.inventory import Inventory
 from oracle_tui.pack.manifest import ALWAYS_PACKED, LeftOut
 from oracle_tui.pack.narrowing import Narrowing, content_test, excluded_by
@@ -24,7 +24,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     narrowing: Narrowing = Narrowing()
     files: list[PlannedFile]
     left_out: list[LeftOut]
-    changes: list[Change]
+    changes: list[PendingChange]
     changes_left_out: list[LeftOut] = []
     history: History | None
     repositories: dict[str, Git]

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from oracle_tui.pack.bans import banned_folders
 from oracle_tui.pack.file_kinds import DATA, OPAQUE, ending, is_data, is_opaque
-from oracle_tui.pack.history import Change
+from oracle_tui.pack.history import PendingChange
 from oracle_tui.pack.ignore_rules import GENERATED, bulk_pattern
 from oracle_tui.pack.inventory import Inventory
 from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README, SECRET, WORK_NOTES, LeftOut
@@ -141,7 +141,7 @@ class Screening:
     def _tracked_endings(self) -> set[str]:
         return set(map(ending, self._inventory.files - self._inventory.untracked))
 
-    def _may_show_deleted(self, change: Change) -> bool:
+    def _may_show_deleted(self, change: PendingChange) -> bool:
         if change.before is None or self._private.holds(change.path):
             return False
         # A file that was untracked and ignored, to get it out of git, is still private.

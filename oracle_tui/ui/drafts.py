@@ -18,7 +18,7 @@ _writer = ThreadPoolExecutor(max_workers=1)
 Value = TypeVar("Value")
 
 
-class Draft:
+class DraftFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._waiting: Future[None] | None = None
@@ -67,11 +67,11 @@ class UnsavedEdit(msgspec.Struct):
     version: int = 1
 
 
-def edit_draft(bench: Workbench, name: str) -> Draft:
+def edit_draft(bench: Workbench, name: str) -> DraftFile:
     """Holds an `UnsavedEdit` of a workbench file."""
-    return Draft(bench.state_dir / "drafts" / f"{name.replace('/', '%')}.json")
+    return DraftFile(bench.state_dir / "drafts" / f"{name.replace('/', '%')}.json")
 
 
-def question_draft(project: Path, purpose: str) -> Draft:
+def question_draft(project: Path, purpose: str) -> DraftFile:
     name = sha256(f"{project}\0{purpose}".encode(errors="replace")).hexdigest()[:16]
-    return Draft(locations.state_dir() / "drafts" / f"{name}.md")
+    return DraftFile(locations.state_dir() / "drafts" / f"{name}.md")

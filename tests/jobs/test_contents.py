@@ -3,7 +3,9 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
+import sys
 import tempfile
 
 import pytest
@@ -119,6 +121,16 @@ def test_a_stdin_that_stays_open_does_not_hang(repo, script):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(["sh", "-c", script], **pipes) as process:
         assert attached_bytes(process.stdout.read()) == []
+
+
+@pytest.mark.skipif(not shutil.which("lsof"), reason="needs lsof, as macOS has it")
+@pytest.mark.parametrize(
+    ("script", "origin"), [("echo a | {}; true", "pipeline"), ("echo a | ({}; true)", "inherited")]
+)
+def test_without_proc_lsof_tells_whose_stdin_it_is(script, origin):
+    code = "import os, oracle_tui.cli.piped as p; print(p._origin_by_lsof(os.getppid()))"
+    command = script.format(shlex.join([sys.executable, "-c", code]))
+    assert subprocess.check_output(["sh", "-c", command], text=True) == f"{origin}\n"
 
 
 def test_a_job_with_no_pack_takes_a_picture_and_a_log_to_the_site(home, monkeypatch):

@@ -13,8 +13,8 @@ from oracle_tui.cli import output
 from oracle_tui.errors import OracleError
 from oracle_tui.pack import earlier_scans
 from oracle_tui.pack.archive import write_pack
-from oracle_tui.pack.contents import CHUNK
 from oracle_tui.pack.plan import plan_pack
+from oracle_tui.pack.reading import CHUNK
 from oracle_tui.pack.secret_check import scanner
 from tests.support.cli import cli, cli_json
 from tests.support.fake_keys import github_token

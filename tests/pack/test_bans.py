@@ -5,7 +5,7 @@ import pytest
 from oracle_tui.config_files import load_config, user_config_path
 from oracle_tui.errors import OracleError
 from oracle_tui.pack.bans import SPELLING, uploadable_config
-from tests.support.repos import git, write_files
+from tests.support.repos import git, make_repo, write_files
 
 CONFIG = ".pi/extensions/oracle.json"
 
@@ -48,6 +48,12 @@ def test_a_committed_ban_holds_on_older_branches_until_it_is_lifted(repo, tmp_pa
     assert not refusal(repo)
     commit(repo, {})
     assert not refusal(repo)
+
+
+def test_a_damaged_repository_around_the_project_is_no_obstacle(repo):
+    inner = make_repo(repo / "inner", {"a.py": ""})
+    (repo / ".git/HEAD").write_text("damaged")
+    assert not refusal(inner)
 
 
 def test_a_package_stays_banned_on_older_branches_and_in_worktrees(repo, tmp_path, pack):

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from oracle_tui.pack.contents import opened
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.ranking import outline
 from oracle_tui.pack.ranking.clues import Clue, Clues, Found
@@ -22,6 +21,7 @@ from oracle_tui.pack.ranking.paths import (
 )
 from oracle_tui.pack.ranking.query import Query
 from oracle_tui.pack.ranking.search import LONGEST_READ, WordSearch
+from oracle_tui.pack.reading import opened
 from oracle_tui.pack.screening import PlannedFile
 from oracle_tui.pack.tokens import TokenTally
 

@@ -27,7 +27,7 @@ from oracle_tui.ui.asking.question_box import QuestionBox
 from oracle_tui.ui.asking.status import estimate_line, status_lines
 from oracle_tui.ui.asking.targets import choose_others, choose_target, is_signed_out, target_name
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.drafts import Draft, question_draft
+from oracle_tui.ui.drafts import DraftFile, question_draft
 from oracle_tui.ui.themes import MUTED
 from oracle_tui.ui.widgets.labels import hint, key_hint, label
 from oracle_tui.ui.workers import background, foreground
@@ -79,7 +79,7 @@ class AskDialog(Dialog[Job]):
         self._is_sending = False
         self._failure: OracleError | None = None
         self._draft = question_draft(question.project, purpose)
-        self._files_draft = Draft(self._draft.path.with_suffix(".json"))
+        self._files_draft = DraftFile(self._draft.path.with_suffix(".json"))
         chosen = ChosenFiles(paths=resolved.paths, narrowing=resolved.narrowing, base=resolved.base)
         self._default_files = UnsentFiles(chosen, list(question.attachments))
         self._start = self._kept = self._unsent_files()

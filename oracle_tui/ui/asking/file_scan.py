@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
 from oracle_tui.errors import OracleError
-from oracle_tui.pack.contents import opened
 from oracle_tui.pack.manifest import Redaction
 from oracle_tui.pack.plan import Plan
+from oracle_tui.pack.reading import opened
 from oracle_tui.pack.screening import PlannedFile
 from oracle_tui.pack.secret_check.redaction import Redactor
 from oracle_tui.pack.tokens import count_tokens
