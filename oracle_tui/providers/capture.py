@@ -94,6 +94,7 @@ async def capture(site: Site) -> Capture:
 class Mask:
     def __init__(self, data: SiteData, account_name: str) -> None:
         self._ids: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
         self._own_words = set(re.findall(r"[^\W\d_]{3,}", account_name.lower()))
         patterns = (it for kind in data.words.values() for it in kind)
         self._phrases = [re.compile(it, re.IGNORECASE) for it in patterns if ".{" not in it]
@@ -101,7 +102,7 @@ class Mask:
     def page(self, element: Drawn | str, *, in_button: bool = False) -> str:
         """HTML in which each element has its own place and size."""
         if isinstance(element, str):
-            return escape(self._label(element) if in_button else _masked(element))
+            return escape(self._label(element) if in_button else self._text(element))
         in_button |= element.is_button
         place = "display:none"
         if element.box:
@@ -143,7 +144,7 @@ class Mask:
         if key in ENUMERATIONS and re.fullmatch(r"[\w.-]{1,32}", value) and self._is_plain(value):
             return value
         is_id = re.fullmatch(UUID, value) or re.search("(?i)id$|parent|node|children", key)
-        return self.id(value) if is_id and value else _masked(value)
+        return self.id(value) if is_id and value else self._text(value)
 
     def request(self, method: str, url: str) -> str:
         """As in `GET /api/threads/{id}`."""
@@ -163,7 +164,7 @@ class Mask:
         if name in PLAIN_ATTRIBUTES and re.fullmatch(r"[a-z/*,+_-]*\d{0,2}", value):
             return value if self._is_plain(value) else ""
         if name in LABELS:
-            return self._label(value) if in_button else _masked(value)
+            return self._label(value) if in_button else self._text(value)
         if name.startswith("aria-value") and value.isdigit():
             return value
 
@@ -173,13 +174,18 @@ class Mask:
 
         return re.sub(rf"({UUID})|\w+", part, re.sub(r"[^\w\s:/#-]", "-", value))[:LONGEST_TEXT]
 
+    def _text(self, text: str) -> str:
+        """A numbered word. Texts that begin alike, as in the page and in the record, share one."""
+        start = re.sub(r"[\W_]+", "", text.strip().partition("\n")[0])[:20]
+        return text.strip() and self._texts.setdefault(start, f"text{len(self._texts)}x")
+
     def _label(self, text: str) -> str:
         """A button's words, of which only those stay that we already look for."""
-        kept = list(_masked(text))
-        for found in (it for phrase in self._phrases for it in phrase.finditer(text[: len(kept)])):
-            if self._is_plain(found[0]) and not re.search(r"\d", found[0]):
-                kept[found.start() : found.end()] = found[0]
-        return "".join(kept)
+        found = (it for phrase in self._phrases for it in phrase.finditer(text[:LONGEST_TEXT]))
+        kept = {it.start(): it[0] for it in found if self._is_plain(it[0])}
+        words = [kept[at] for at in sorted(kept) if not re.search(r"\d", kept[at])]
+        is_all = len(" ".join(words)) >= len(text.strip())
+        return " ".join(words if is_all else [*words, self._text(text)])
 
     def _key(self, name: str, number: int) -> str:
         if re.fullmatch(UUID, name) or re.fullmatch(r"client-\S+", name):
@@ -193,7 +199,3 @@ class Mask:
         """Whether it holds neither an id nor a part of the account's name."""
         has_id = re.search(r"(?i)(?=[a-f]*\d)[\da-f]{8}", text)
         return not has_id and self._own_words.isdisjoint(re.findall(r"[^\W\d_]+", text.lower()))
-
-
-def _masked(text: str) -> str:
-    return re.sub(r"\S", "x", text[:LONGEST_TEXT])

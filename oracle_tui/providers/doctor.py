@@ -14,7 +14,7 @@ from oracle_tui.providers.obstacles import blockers, loading
 from oracle_tui.providers.sending.attaching import Attacher
 from oracle_tui.providers.sending.composer import Composer
 from oracle_tui.providers.sending.send_button import SendButton
-from oracle_tui.providers.site import Question, Site
+from oracle_tui.providers.site import SentQuestion, Site
 
 
 class SiteDoctor:
@@ -23,7 +23,7 @@ class SiteDoctor:
         self._tab = site.tab
         self._checks: list[Check] = []
         self._thread: str | None = None
-        self._question: Question | None = None
+        self._question: SentQuestion | None = None
         self._has_answer = False
 
     async def checks(self) -> list[Check]:

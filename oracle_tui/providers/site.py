@@ -25,7 +25,7 @@ State = Literal["running", "idle", "ended", "broken"]
 _OWN_LINKS = "() => [...document.links].filter((it) => it.origin === origin).map((it) => it.href)"
 
 
-class Question(Struct, frozen=True):
+class SentQuestion(Struct, frozen=True):
     id: str
     attachments: str | None
     """Text that holds its files' names; None when the record does not list files."""
@@ -110,7 +110,7 @@ class Record(Protocol):
 
     @property
     def last_node(self) -> str | None: ...
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[SentQuestion]:
         """Oldest first, with those of the branch in view last."""
 
     def turn(self, question_id: str) -> Turn: ...

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.chatgpt import markdown
 from oracle_tui.providers.chatgpt.messages import Message
-from oracle_tui.providers.chatgpt.record import Conversation, Page, Tree
+from oracle_tui.providers.chatgpt.record import ChatGptConversation, MessagePage, Tree
 from oracle_tui.providers.chatgpt.tiers import is_requested, tier_of
 
 
@@ -26,8 +26,8 @@ def both_forms(*messages):
         f"n{n}": {"message": it, "parent": f"n{n - 1}"} for n, it in enumerate(listed)
     }
     tree = msgspec.convert({"mapping": mapping, "current_node": f"n{len(listed) - 1}"}, Tree)
-    page = msgspec.convert({"messages": listed, "current_node": listed[-1]["id"]}, Page)
-    return Conversation(tree), Conversation.from_pages(page, page.messages)
+    page = msgspec.convert({"messages": listed, "current_node": listed[-1]["id"]}, MessagePage)
+    return ChatGptConversation(tree), ChatGptConversation.from_pages(page, page.messages)
 
 
 def text_of(text, **metadata):
@@ -92,7 +92,7 @@ def test_the_branch_in_view_wins_and_else_the_newest(current, text):
         | node("b", message("assistant", "B"), "q")
     )
     tree = msgspec.convert({"mapping": mapping, "current_node": current}, Tree)
-    turn = Conversation(tree).turn("q")
+    turn = ChatGptConversation(tree).turn("q")
 
     assert (turn.markdown, set(turn.alternatives)) == (text, {"A", "B"} - {text})
 
@@ -237,9 +237,11 @@ def test_text_between_tools_and_in_a_canvas_is_a_part_of_the_answer():
 
 @pytest.mark.parametrize(("status", "state"), [(3, "running"), (4, "idle"), (None, "idle")])
 def test_an_unread_conversation_is_not_running(status, state):
-    page = msgspec.convert({"messages": [QUESTION | {"id": "q"}], "async_status": status}, Page)
+    page = msgspec.convert(
+        {"messages": [QUESTION | {"id": "q"}], "async_status": status}, MessagePage
+    )
 
-    assert Conversation.from_pages(page, page.messages).turn("q").state == state
+    assert ChatGptConversation.from_pages(page, page.messages).turn("q").state == state
 
 
 RESEARCH = QUESTION | {"metadata": {"system_hints": ["plugin:connector_openai_deep_research"]}}

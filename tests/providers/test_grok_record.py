@@ -14,7 +14,7 @@ from oracle_tui.providers.contract import Delivery
 from oracle_tui.providers.cookies import sign_in_cookies
 from oracle_tui.providers.grok import cards, images
 from oracle_tui.providers.grok.frames import Frames
-from oracle_tui.providers.grok.record import Conversation
+from oracle_tui.providers.grok.record import GrokConversation
 from oracle_tui.providers.sending.states import Sending, SendRequest, delivery_in
 
 THREAD = "0a1b2c3d-0000-4000-8000-000000000001"
@@ -53,7 +53,7 @@ def conversation(*replies, inflight=(), **question):
         for n, reply in enumerate(replies)
     ]
     nodes = [{"responseId": it["responseId"]} for it in (asked, *answers)]
-    return Conversation.parse(
+    return GrokConversation.parse(
         {"responseNodes": nodes, "inflightResponses": list(inflight)},
         {"responses": [asked, *answers]},
     )

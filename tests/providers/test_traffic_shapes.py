@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from oracle_tui.providers.chatgpt.stream import EventStream
 from oracle_tui.providers.endpoints import moved_alike
-from oracle_tui.providers.grok.stream import FrameStream
+from oracle_tui.providers.grok.record import FrameStream
 
 TEXT = "/message/content/parts/0"
 

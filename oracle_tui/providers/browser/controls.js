@@ -188,7 +188,9 @@
         clearTimeout(deadline);
         resolve(now);
       };
-      const checkSoon = () => (pending ??= setTimeout(check, pause));
+      // The longer the page changes in other ways, as when text streams in, the rarer the checks.
+      let checks = 0;
+      const checkSoon = () => (pending ??= setTimeout(check, pause * Math.min(++checks, 4)));
       const observer = new MutationObserver(checkSoon);
       const deadline = setTimeout(check, seconds * 1000, true);
       for (const root of [document, ...this.all("*").flatMap((it) => this.inside(it) ?? [])])

@@ -1,5 +1,6 @@
 """Hands on each line of a page's streamed replies as it arrives. The page itself is untouched."""
 
+import asyncio
 import base64
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,8 +14,9 @@ from oracle_tui.providers.browser.tab import Tab
 _LEAN = {"maxTotalBufferSize": 1 << 20, "maxResourceBufferSize": 1 << 18, "maxPostDataSize": 1}
 
 
-async def follow_streams(tab: Tab, on_line: Callable[[bytes], None]) -> None:
-    """From now on, give `on_line` each line of the site's replies that have no stated length."""
+async def follow_streams(tab: Tab, on_line: Callable[[bytes], bool]) -> None:
+    """Give `on_line` each line of the site's replies of no stated length, until it returns True."""
+    is_done = asyncio.Event()
     unfinished: dict[str, bytes] = {}
     begun: set[str] = set()
 
@@ -24,7 +26,8 @@ async def follow_streams(tab: Tab, on_line: Callable[[bytes], None]) -> None:
         if request in begun:
             *lines, unfinished[request] = unfinished[request].split(b"\n")
             for line in filter(None, lines):
-                on_line(line)
+                if on_line(line):
+                    is_done.set()
 
     async def on_response(event: dict[str, Any]) -> None:
         request, reply = event["requestId"], event["response"]
@@ -53,3 +56,5 @@ async def follow_streams(tab: Tab, on_line: Callable[[bytes], None]) -> None:
         session.on("Network.responseReceived", on_response)
         session.on("Network.dataReceived", on_data)
         await session.send("Network.enable", _LEAN)
+        await is_done.wait()
+        await session.detach()  # Each event of the page's traffic costs some time.

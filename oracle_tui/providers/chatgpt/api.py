@@ -10,7 +10,7 @@ import msgspec
 from oracle_tui.providers.browser.requests import Reply, Unreadable
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.chatgpt.messages import Json
-from oracle_tui.providers.chatgpt.record import Conversation, Page, Tree
+from oracle_tui.providers.chatgpt.record import ChatGptConversation, MessagePage, Tree
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.endpoints import THREAD, Endpoint, Endpoints
 from oracle_tui.providers.json_search import decode, find, objects, parts
@@ -63,7 +63,7 @@ HISTORY = Endpoint(
 ENDPOINTS = (SESSION, TREE, PAGES, STATUS, HISTORY)
 
 
-class Api:
+class ChatGptApi:
     def __init__(self, tab: Tab, reads: ReadBudget) -> None:
         self.endpoints = Endpoints(tab, ENDPOINTS)
         self._reads = reads
@@ -120,7 +120,9 @@ class Api:
             return STATUSES.get(_status(await self._fetch(STATUS, thread)) or "")
         return None
 
-    async def conversation(self, thread: str, is_enough: Callable[[Record], bool]) -> Conversation:
+    async def conversation(
+        self, thread: str, is_enough: Callable[[Record], bool]
+    ) -> ChatGptConversation:
         """In whichever of its two forms the site gives; the one that worked is tried first."""
         forms = [self._tree(thread), self._pages(thread, is_enough)]
         first, second = forms[::-1] if self._prefers_pages else forms
@@ -138,26 +140,26 @@ class Api:
         finally:
             second.close()
 
-    async def loaded(self, thread: str) -> Conversation | None:
+    async def loaded(self, thread: str) -> ChatGptConversation | None:
         for form in (PAGES, TREE):
             with suppress(Unreadable):
                 return parse_record(await self.endpoints.page_document(form, thread))
         return None
 
-    async def _tree(self, thread: str) -> Conversation:
+    async def _tree(self, thread: str) -> ChatGptConversation:
         return parse_record(await self._read(self._fetch(TREE, thread)))
 
-    async def _pages(self, thread: str, is_enough: Callable[[Record], bool]) -> Conversation:
+    async def _pages(self, thread: str, is_enough: Callable[[Record], bool]) -> ChatGptConversation:
         document = await self._read(self._fetch(PAGES, thread))
-        newest = page = _converted(PAGES, document, Page)
+        newest = page = _converted(PAGES, document, MessagePage)
         messages = page.messages
         for _ in range(MOST_PAGES):
-            conversation = Conversation.from_pages(newest, messages)
+            conversation = ChatGptConversation.from_pages(newest, messages)
             cursor = page.page_info.has_previous_page and page.page_info.start_cursor
             if not cursor or (conversation.questions() and is_enough(conversation)):
                 break
             older = self.get(f"conversations/{thread}/messages", object, before=cursor)
-            page = _converted(PAGES, await self._read(older), Page)
+            page = _converted(PAGES, await self._read(older), MessagePage)
             messages = page.messages + messages
         conversation.document = document
         return conversation
@@ -181,13 +183,13 @@ class Api:
         return await request()
 
 
-def parse_record(document: object) -> Conversation:
+def parse_record(document: object) -> ChatGptConversation:
     """A conversation in either form."""
     if TREE.fits(document):
-        conversation = Conversation(_converted(TREE, document, Tree))
+        conversation = ChatGptConversation(_converted(TREE, document, Tree))
     else:
-        page = _converted(PAGES, document, Page)
-        conversation = Conversation.from_pages(page, page.messages)
+        page = _converted(PAGES, document, MessagePage)
+        conversation = ChatGptConversation.from_pages(page, page.messages)
     conversation.document = document
     return conversation
 

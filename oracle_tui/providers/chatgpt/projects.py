@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser.requests import Unreadable
-from oracle_tui.providers.chatgpt.api import Api
+from oracle_tui.providers.chatgpt.api import ChatGptApi
 from oracle_tui.providers.contract import Interrupted
 from oracle_tui.providers.json_search import find
 
@@ -18,7 +18,7 @@ class Project(NamedTuple):
     """Of the page whose composer starts a chat in it."""
 
 
-async def listed(api: Api) -> list[Project]:
+async def listed(api: ChatGptApi) -> list[Project]:
     projects: list[Project] = []
     query: dict[str, str | int] = {"owned_only": "true", "limit": 50}
     for _ in range(MOST_PAGES):
@@ -35,7 +35,7 @@ async def listed(api: Api) -> list[Project]:
     return projects
 
 
-async def named(api: Api, name: str) -> Project:
+async def named(api: ChatGptApi, name: str) -> Project:
     """The project of this name in any letter case, or with this id."""
     try:
         projects = await listed(api)

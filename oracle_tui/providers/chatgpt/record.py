@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from oracle_tui.providers.chatgpt import canvas, markdown, research
 from oracle_tui.providers.chatgpt.messages import Message
-from oracle_tui.providers.site import Question, State, Turn
+from oracle_tui.providers.site import SentQuestion, State, Turn
 
 WORKING = (3, 7)
 """Values of `async_status`. 4 is a conversation that has ended and is unread."""
@@ -32,14 +32,14 @@ class PageInfo(Struct):
     start_cursor: str | None = None
 
 
-class Page(Struct):
+class MessagePage(Struct):
     messages: list[Message]
     current_node: str | None = None
     async_status: Any = None
     page_info: PageInfo = field(default_factory=PageInfo)
 
 
-class Conversation:
+class ChatGptConversation:
     def __init__(self, tree: Tree) -> None:
         self.document: object = None
         self._nodes = tree.mapping
@@ -55,17 +55,17 @@ class Conversation:
             key = self._nodes[key].parent
 
     @classmethod
-    def from_pages(cls, newest: Page, messages: list[Message]) -> Self:
+    def from_pages(cls, newest: MessagePage, messages: list[Message]) -> Self:
         """The paged form lists one branch, so each message is the child of the one before."""
         nodes = {message.id: Node(message) for message in messages}
         for parent, child in pairwise(nodes):
             nodes[child].parent = parent
         return cls(Tree(nodes, newest.current_node, newest.async_status))
 
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[SentQuestion]:
         keys = [*(key for key in self._nodes if key not in self._in_view), *reversed(self._in_view)]
         return [
-            Question(message.id, _attachments(message), message.text)
+            SentQuestion(message.id, _attachments(message), message.text)
             for key in keys
             if (message := self._nodes[key].message) and message.is_question
         ]

@@ -8,8 +8,8 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.chatgpt import projects, tiers, tools, work_mode
-from oracle_tui.providers.chatgpt.api import Api
-from oracle_tui.providers.chatgpt.record import Conversation
+from oracle_tui.providers.chatgpt.api import ChatGptApi
+from oracle_tui.providers.chatgpt.record import ChatGptConversation
 from oracle_tui.providers.contract import Paused
 from oracle_tui.providers.json_search import find
 from oracle_tui.providers.obstacles.limits import usage_limit
@@ -28,7 +28,7 @@ class ChatGptSender(Sender):
     send_path = "/backend-api(/f)?/conversation"
     saves_choice = True
 
-    def __init__(self, site: Site, api: Api) -> None:
+    def __init__(self, site: Site, api: ChatGptApi) -> None:
         super().__init__(site)
         self._api = api
 
@@ -60,7 +60,9 @@ class ChatGptSender(Sender):
     async def choose(
         self, selection: Selection, record: Record | None, withheld: Sequence[Withheld] = ()
     ) -> Choice:
-        if isinstance(record, Conversation) and any(map(work_mode.is_work_model, record.models())):
+        if isinstance(record, ChatGptConversation) and any(
+            map(work_mode.is_work_model, record.models())
+        ):
             raise OracleError(
                 "conversation_unusable",
                 "That is a ChatGPT Work conversation, which spends another quota.",

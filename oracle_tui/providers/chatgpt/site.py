@@ -14,7 +14,7 @@ from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.chatgpt import markdown, tiers
-from oracle_tui.providers.chatgpt.api import Api, parse_record
+from oracle_tui.providers.chatgpt.api import ChatGptApi, parse_record
 from oracle_tui.providers.chatgpt.sender import ChatGptSender
 from oracle_tui.providers.chatgpt.stream import EventStream
 from oracle_tui.providers.contract import Account
@@ -29,7 +29,7 @@ class ChatGpt(Site):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._api = Api(tab, self.reads)
+        self._api = ChatGptApi(tab, self.reads)
         self.endpoints = self._api.endpoints
         self._stream = EventStream()
         self.sender = ChatGptSender(self, self._api)

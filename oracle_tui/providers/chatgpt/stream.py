@@ -7,23 +7,25 @@ import msgspec
 
 from oracle_tui.providers.chatgpt.citations import TOKEN
 from oracle_tui.providers.chatgpt.messages import Json, Message
-from oracle_tui.providers.chatgpt.record import Conversation, Page
+from oracle_tui.providers.chatgpt.record import ChatGptConversation, MessagePage
 from oracle_tui.providers.json_search import decode, find, objects
 from oracle_tui.providers.site import Streamed
 
 
 class EventStream:
     def __init__(self) -> None:
-        self.conversation_id: str | None = None
         self._messages: dict[str, Json] = {}
         self._document: Json = {}
         self._last = {"p": "", "o": "add"}
         self._is_complete = False
 
-    def feed(self, line: bytes) -> None:
-        event = decode(line.removeprefix(b"data:")) if line.startswith(b"data:") else None
-        if not isinstance(event, dict):
-            return
+    def feed(self, line: bytes) -> bool:
+        """Take one line of a reply. Returns whether it was the last of a turn's stream."""
+        if line.startswith(b"data:") and isinstance(event := decode(line[5:]), dict):
+            self._take(event)
+        return bool(self._messages) and line.strip() == b"data: [DONE]"
+
+    def _take(self, event: Json) -> None:
         with suppress(LookupError, TypeError, ValueError, AttributeError):
             if "v" in event:
                 # A change that names no path or operation repeats those of the one before.
@@ -51,15 +53,13 @@ class EventStream:
         streamed = Streamed(text, steps[-1] if steps else "")
         if not (self._is_complete and answers and question_id):
             return streamed
-        turn = Conversation.from_pages(Page(messages), messages).turn(question_id)
+        turn = ChatGptConversation.from_pages(MessagePage(messages), messages).turn(question_id)
         ending = find(answers[-1].meta("finish_details"), str, "type")
         if turn.state == "ended" and ending == "stop":
             return msgspec.structs.replace(streamed, is_whole=True, turn=turn)
         return msgspec.structs.replace(streamed, failure=answers[-1].problem)
 
     def _add(self, document: Json) -> None:
-        if isinstance(thread := document.get("conversation_id"), str):
-            self.conversation_id = thread
         if message := document.get("message") or document.get("input_message"):
             self._messages[message["id"]] = message
             self._document = document

@@ -9,7 +9,7 @@ import msgspec
 
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.collecting.observation import Copied, PageTurn
-from oracle_tui.providers.site import Question
+from oracle_tui.providers.site import SentQuestion
 from oracle_tui.providers.site_job import SiteJob
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -40,7 +40,7 @@ async def click_file(job: SiteJob, *names: str) -> bool:
     return bool(await _run(job, "download", fileNames=[name for name in names if name]))
 
 
-async def read_question(tab: Tab, question: Question) -> PageTurn:
+async def read_question(tab: Tab, question: SentQuestion) -> PageTurn:
     """The turn of any question that the record holds."""
     arguments = _arguments(question.id, question.id, [question.text], is_sent=True)
     return msgspec.convert(await tab.run(SCRIPT, arguments | {"action": "read"}) or {}, PageTurn)

@@ -12,7 +12,7 @@ from oracle_tui.providers.collecting import page_turn
 from oracle_tui.providers.contract import Paused
 from oracle_tui.providers.links import conversation_id
 from oracle_tui.providers.obstacles import blockers
-from oracle_tui.providers.site import Question, Record
+from oracle_tui.providers.site import Record, SentQuestion
 from oracle_tui.providers.site_job import SiteJob
 
 LOOKS_AFTER_SECONDS = (0.0, 1.0, 3.0, 6.0)
@@ -73,7 +73,7 @@ async def _look_in(job: SiteJob, thread: str) -> Record | None:
     return None
 
 
-def find_question(job: SiteJob, record: Record) -> Question | None:
+def find_question(job: SiteJob, record: Record) -> SentQuestion | None:
     """The job's question, by the surest sign that the record has."""
     delivery, questions = job.handle.delivery, record.questions()[::-1]
     by_id = [it for it in questions if it.id == delivery.message_id]

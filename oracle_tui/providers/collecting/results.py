@@ -7,7 +7,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.providers.collecting.observation import Observation, PageTurn
 from oracle_tui.providers.collecting.verdict import Step
 from oracle_tui.providers.contract import Answer, Paused
-from oracle_tui.providers.site import Question, Turn
+from oracle_tui.providers.site import SentQuestion, Turn
 from oracle_tui.providers.site_job import SiteJob
 from oracle_tui.text import duration, one_line
 
@@ -21,7 +21,7 @@ SOURCE_WARNINGS = {
 class Outcome(NamedTuple):
     turn: Turn
     source: Literal["json", "stream", "copy", "dom"]
-    question: Question | None
+    question: SentQuestion | None
     shown: PageTurn
 
 

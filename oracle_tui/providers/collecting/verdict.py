@@ -41,19 +41,19 @@ MOST_REFUSALS = 3
 MOST_RELOADS = 2
 
 
-class Verdict(NamedTuple):
+class TurnVerdict(NamedTuple):
     step: Step
     at: float = 0
     """When to take the step, unless something new is observed first."""
 
 
-def judge(seen: Observation) -> Verdict:
+def judge(seen: Observation) -> TurnVerdict:
     if seen.record.turn:
         verdicts = [*_by_record(seen, seen.record.turn)]
     else:
         verdicts = [*_without_record(seen)] if seen.record.fault else []
     has_last_read = seen.record.read_at >= seen.deadline or seen.record.allowed_at > seen.deadline
-    last = Verdict("late" if has_last_read else "read", seen.deadline)
+    last = TurnVerdict("late" if has_last_read else "read", seen.deadline)
     return min([*verdicts, _next_read(seen), *_next_status(seen), last], key=lambda it: it.at)
 
 
@@ -66,26 +66,28 @@ def ends_cleanly(markdown: str) -> bool:
     return not (is_mid_sentence or last in ",:;，、：" or markdown.endswith(" "))
 
 
-def _by_record(seen: Observation, turn: Turn) -> Iterator[Verdict]:
+def _by_record(seen: Observation, turn: Turn) -> Iterator[TurnVerdict]:
     page, record = seen.page, seen.record
     is_current = record.read_at >= seen.cue_at
     if turn.state == "broken" or (seen.stream.failure and turn.state == "idle" and is_current):
         # The page may be about to say why.
-        yield Verdict("broken", 0 if page.notice else record.changed_at + SETTLED_SECONDS / 2)
+        yield TurnVerdict("broken", 0 if page.notice else record.changed_at + SETTLED_SECONDS / 2)
     elif turn.state == "ended" and not (turn.has_open_branch and page.turn.is_comparison):
         # Only the page tells a second answer on offer from a discarded one.
         needs_page = (turn.alternatives or turn.has_open_branch) and not page.has_ending
-        yield Verdict("take_record", record.changed_at + SETTLED_SECONDS if needs_page else 0)
+        yield TurnVerdict("take_record", record.changed_at + SETTLED_SECONDS if needs_page else 0)
     elif _may_be_whole(seen, turn) and _others_say_ended(seen, turn) and is_current:
-        yield Verdict("take_record")
+        yield TurnVerdict("take_record")
     elif not seen.status.is_generating and (patience := _patience(seen, turn)) is not None:
         # A fresh page shows Stop if the turn is still running.
         since = max(record.changed_at, seen.status.changed_at)
         if not page.is_fresh or page.reloaded_at < since + patience or page.looks_running:
-            yield Verdict("reload", max(max(since, page.changed_at) + patience, record.spare_at))
+            yield TurnVerdict(
+                "reload", max(max(since, page.changed_at) + patience, record.spare_at)
+            )
         elif record.read_at >= page.reloaded_at:
             is_whole = turn.state == "ended" or _may_be_whole(seen, turn)
-            yield Verdict("take_record" if is_whole else "broken")
+            yield TurnVerdict("take_record" if is_whole else "broken")
 
 
 def _may_be_whole(seen: Observation, turn: Turn) -> bool:
@@ -121,7 +123,7 @@ def _patience(seen: Observation, turn: Turn) -> float | None:
     return min(seconds, seen.silent_seconds or seconds) if is_idle else seconds
 
 
-def _without_record(seen: Observation) -> Iterator[Verdict]:
+def _without_record(seen: Observation) -> Iterator[TurnVerdict]:
     page, record = seen.page, seen.record
     is_rationed = record.fault_status == 429
     if is_rationed:
@@ -130,9 +132,9 @@ def _without_record(seen: Observation) -> Iterator[Verdict]:
             return
     lost_at = record.changed_at + STEADY_SECONDS / 2
     if seen.stream.failure or seen.was_stopped:
-        yield Verdict("broken", lost_at)
+        yield TurnVerdict("broken", lost_at)
     elif seen.stream.turn and not seen.wants_report:
-        yield Verdict("take_stream", lost_at)
+        yield TurnVerdict("take_stream", lost_at)
     elif seen.status.is_generating:
         return
     elif is_rationed:
@@ -140,37 +142,37 @@ def _without_record(seen: Observation) -> Iterator[Verdict]:
         yield from _by_page(seen, max(lost_at, page.changed_at + STEADY_SECONDS))
     elif not seen.has_conversation:
         step: Step = "broken" if page.shows_error else "unproven"
-        yield Verdict(step, max(lost_at, page.changed_at + STALLED_SECONDS))
+        yield TurnVerdict(step, max(lost_at, page.changed_at + STALLED_SECONDS))
     else:
         # A frozen page looks finished too, and a load brings the page's own copy of the record.
         verdicts = [*_by_page(seen, 0)] if page.is_fresh else []
         is_last = page.is_fresh and page.reloads >= MOST_RELOADS and not page.looks_running
         reload_at = max(lost_at, page.changed_at + _wait_before_reload(seen), record.spare_at)
         if seen.wants_report and page.reloads:
-            yield Verdict("reload", max(reload_at, page.changed_at + STALLED_SECONDS))
+            yield TurnVerdict("reload", max(reload_at, page.changed_at + STALLED_SECONDS))
         else:
             yield from verdicts or [
-                Verdict("unproven") if is_last else Verdict("reload", reload_at)
+                TurnVerdict("unproven") if is_last else TurnVerdict("reload", reload_at)
             ]
 
 
-def _by_page(seen: Observation, at: float) -> Iterator[Verdict]:
+def _by_page(seen: Observation, at: float) -> Iterator[TurnVerdict]:
     page = seen.page
     if page.looks_running:
         return
     if page.shows_error:
-        yield Verdict("broken", at)
+        yield TurnVerdict("broken", at)
     elif page.notice and seen.status.is_generating is False:
-        yield Verdict("broken", max(at, page.changed_at + DOUBTFUL_SECONDS))
+        yield TurnVerdict("broken", max(at, page.changed_at + DOUBTFUL_SECONDS))
     elif page.looks_finished and not seen.wants_report:
         if not page.copied:
-            yield Verdict("copy", at)
+            yield TurnVerdict("copy", at)
             return
         # A stopped answer has the same buttons as a whole one, and its HTML closes any fence.
         text, is_rebuilt = page.copied.turn.markdown, page.copied.source == "dom"
         looks_whole = ends_cleanly(text) and not (is_rebuilt and text.endswith("```"))
         if looks_whole or (seen.stream.is_whole and page.is_fresh):
-            yield Verdict("take_page", at)
+            yield TurnVerdict("take_page", at)
 
 
 def _wait_before_reload(seen: Observation) -> float:
@@ -186,12 +188,12 @@ def _wait_before_reload(seen: Observation) -> float:
     return (STALLED_SECONDS if page.is_busy else STALLED_SECONDS / 4) * 2.0 ** min(page.reloads, 5)
 
 
-def _next_read(seen: Observation) -> Verdict:
+def _next_read(seen: Observation) -> TurnVerdict:
     page, record, status, stream = seen.page, seen.record, seen.status, seen.stream
     spare_at = max(record.spare_at, record.allowed_at)
     if record.turn and record.turn.work == "research":
         gap = POLLS_PER_RESEARCH_READ * seen.poll_seconds
-        return Verdict("read", max(record.read_at + gap, spare_at))
+        return TurnVerdict("read", max(record.read_at + gap, spare_at))
     has_ended = page.has_ending or page.notice or stream.failure or status.is_generating is False
     was_read = record.turn and record.read_at >= seen.cue_at + SETTLED_SECONDS
     if was_read and page.is_busy and status.is_generating:
@@ -200,23 +202,25 @@ def _next_read(seen: Observation) -> Verdict:
     if has_ended or (is_unknown and stream.has_ended and not page.is_busy):
         at = _after_cue(seen, record.read_at, FIRST_READ_GAP, 0.8, SLOWEST_READ_GAP)
         is_urgent = record.read_at < seen.cue_at + SETTLED_SECONDS or record.fault_status == 429
-        return Verdict("read", max(at, record.allowed_at if is_urgent else spare_at))
+        return TurnVerdict("read", max(at, record.allowed_at if is_urgent else spare_at))
     if status.is_generating:
-        return Verdict("read", max(max(record.read_at, 0) + ROUTINE_READ_GAP, spare_at))
+        return TurnVerdict("read", max(max(record.read_at, 0) + ROUTINE_READ_GAP, spare_at))
     first_gap = seen.poll_seconds if page.is_busy else min(seen.poll_seconds, STEADY_SECONDS)
     slowest = ROUTINE_READ_GAP / 2 if page.is_busy else SLOWEST_READ_GAP
     at = max(_after_cue(seen, record.read_at, first_gap, 0.8, slowest), seen.cue_at + first_gap)
-    return Verdict("read", max(at, spare_at))
+    return TurnVerdict("read", max(at, spare_at))
 
 
-def _next_status(seen: Observation) -> Iterator[Verdict]:
+def _next_status(seen: Observation) -> Iterator[TurnVerdict]:
     status = seen.status
     if seen.has_conversation:
         first_gap = seen.poll_seconds if seen.page.is_busy else min(seen.poll_seconds, 0.5)
         is_only_sign = status.is_generating and not seen.page.is_busy
         slowest = SLOWEST_STATUS_GAP if is_only_sign else SLOWEST_READ_GAP / 2
         growth = 0.25 if is_only_sign else 0.8
-        yield Verdict("ask_status", _after_cue(seen, status.asked_at, first_gap, growth, slowest))
+        yield TurnVerdict(
+            "ask_status", _after_cue(seen, status.asked_at, first_gap, growth, slowest)
+        )
 
 
 def _after_cue(

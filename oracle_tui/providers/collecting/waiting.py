@@ -14,7 +14,7 @@ from oracle_tui.providers.collecting.observation import Observation
 from oracle_tui.providers.collecting.results import Outcome
 from oracle_tui.providers.collecting.turn_watcher import CONTROLS, TurnWatcher
 from oracle_tui.providers.collecting.verdict import Step, judge
-from oracle_tui.providers.site import Question, Record, Turn
+from oracle_tui.providers.site import Record, SentQuestion, Turn
 from oracle_tui.providers.site_job import SiteJob
 
 CONVERSATIONS_SEARCHED = 5
@@ -38,7 +38,7 @@ class AnswerWaiter:
             wants_report=job.handle.selection.get("tool") == "research",
         )
         self._page = TurnWatcher(job, self._seen.page, self._now)
-        self._question: Question | None = None
+        self._question: SentQuestion | None = None
         self._last_turn: Turn | None = None
         self._next_step_at = 0.0
         self._page_text = ""

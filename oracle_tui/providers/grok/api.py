@@ -10,7 +10,7 @@ from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import CONTROL_SECONDS, Tab
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.endpoints import THREAD, Endpoint, Endpoints
-from oracle_tui.providers.grok.record import Conversation
+from oracle_tui.providers.grok.record import GrokConversation
 from oracle_tui.providers.json_search import find
 
 CHATS = "/rest/app-chat/conversations"
@@ -60,7 +60,7 @@ class ListedMode(NamedTuple):
     needs_upgrade: bool
 
 
-class Api:
+class GrokApi:
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
         self.endpoints = Endpoints(tab, ENDPOINTS)
@@ -74,7 +74,7 @@ class Api:
         email = find(user, str, "email")
         return Account(email) if email and not find(user, bool, "anonymous") else None
 
-    async def conversation(self, thread: str) -> Conversation:
+    async def conversation(self, thread: str) -> GrokConversation:
         # The outline comes first: text read after "nothing is in flight" is final.
         outline = (await self.endpoints.fetch(OUTLINE, thread)).parse(object)
         nodes = find(outline, list, "response_nodes") or []
@@ -85,13 +85,15 @@ class Api:
             if error.status == 429:
                 raise
             contents = (await self.endpoints.fetch(ALL_CONTENTS, thread)).parse(object)
-        return Conversation.parse(outline, contents)
+        return GrokConversation.parse(outline, contents)
 
-    async def loaded(self, thread: str) -> Conversation | None:
+    async def loaded(self, thread: str) -> GrokConversation | None:
         outline = await self.endpoints.page_document(OUTLINE, thread)
         for form in (CONTENTS, ALL_CONTENTS):
             with suppress(Unreadable):
-                return Conversation.parse(outline, await self.endpoints.page_document(form, thread))
+                return GrokConversation.parse(
+                    outline, await self.endpoints.page_document(form, thread)
+                )
         return None
 
     async def history(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""A Grok conversation, and what it proves about one turn."""
+"""A Grok conversation and the frames of a reply, and what they prove about one turn."""
 
 import json
 from typing import Any, Literal, Self
@@ -9,16 +9,17 @@ from msgspec import Struct
 from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.grok import cards
 from oracle_tui.providers.grok.modes import mode_in
-from oracle_tui.providers.json_search import find
-from oracle_tui.providers.site import Question, State, Turn
+from oracle_tui.providers.json_search import decode, find
+from oracle_tui.providers.site import SentQuestion, State, Streamed, Turn
 
 Json = dict[str, Any]
 
+ANSWER_CHANNEL = "ASSISTANT_RESPONSE"
 PASSING_ERROR = "STREAM_ERROR_SEVERITY_NORMAL"
 """One of the model's tools failed, and the answer went on."""
 
 
-class Message(Struct, rename="camel"):
+class GrokMessage(Struct, rename="camel"):
     response_id: str
     sender: str = ""
     parent_response_id: str | None = None
@@ -50,8 +51,8 @@ class Message(Struct, rename="camel"):
         return next(filter(mode_in, names), None)
 
 
-class Conversation:
-    def __init__(self, messages: list[Message], inflight: list[Any], document: object) -> None:
+class GrokConversation:
+    def __init__(self, messages: list[GrokMessage], inflight: list[Any], document: object) -> None:
         self.document = document
         self._messages = {it.response_id: it for it in messages}
         self._awaited = {find(it, str, "parent_response_id") for it in inflight}
@@ -70,25 +71,27 @@ class Conversation:
             known = {key: value for key, value in part.items() if value not in ("", None)}
             merged.setdefault(str(part.get("responseId")), {}).update(known)
         try:
-            messages = msgspec.convert(list(merged.values()), list[Message])
+            messages = msgspec.convert(list(merged.values()), list[GrokMessage])
         except msgspec.ValidationError as error:
             raise Unreadable(f"an unfamiliar record ({error})", 200) from error
         return cls(messages, find(outline, list, "inflight_responses") or [], [outline, contents])
 
-    def questions(self) -> list[Question]:
-        return [Question(it.response_id, it.attachments, it.message) for it in self._by("human")]
+    def questions(self) -> list[SentQuestion]:
+        return [
+            SentQuestion(it.response_id, it.attachments, it.message) for it in self._by("human")
+        ]
 
     def turn(self, question_id: str) -> Turn:
         replies = [it for it in self._by("assistant") if it.parent_response_id == question_id]
-        turns = [self._turn(self._messages[question_id], it) for it in replies or [Message("")]]
+        turns = [self._turn(self._messages[question_id], it) for it in replies or [GrokMessage("")]]
         # Regenerating adds a reply. The newest whole one counts.
         return next((it for it in reversed(turns) if it.state == "ended"), turns[-1])
 
-    def _by(self, sender: str) -> list[Message]:
+    def _by(self, sender: str) -> list[GrokMessage]:
         messages = self._messages.values()
         return [it for it in messages if it.sender.lower() == sender and not it.is_control]
 
-    def _turn(self, question: Message, reply: Message) -> Turn:
+    def _turn(self, question: GrokMessage, reply: GrokMessage) -> Turn:
         known_cards = cards.parse(reply.card_attachments_json)
         text = cards.markdown(reply.message, known_cards)
         offers = cards.offers(known_cards, reply.generated_image_urls)
@@ -99,7 +102,9 @@ class Conversation:
         work: Literal["task"] | None = "task" if state == "running" else None
         return Turn(state, text, offers, model=model or named or None, problem=problem, work=work)
 
-    def _state(self, question: Message, reply: Message, *, has_content: bool) -> tuple[State, str]:
+    def _state(
+        self, question: GrokMessage, reply: GrokMessage, *, has_content: bool
+    ) -> tuple[State, str]:
         if self._awaited & {question.response_id, None}:
             return "running", ""
         is_whole = has_content and not reply.partial
@@ -113,3 +118,25 @@ class Conversation:
         if has_content:
             return "idle", "it was stopped halfway"
         return "idle", "Grok wrote nothing"
+
+
+class FrameStream:
+    """Follows a reply in the frames of the page's socket."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._ending: str | None = None
+
+    def feed(self, frame: str | bytes) -> None:
+        """A frame after the first reply's last belongs to some other question."""
+        if self._ending is not None:
+            return
+        event = decode(frame)
+        kind = find(event, str, "type") or ""
+        if kind.endswith(".done") and kind.count(".") == 1:
+            self._ending = find(event, str, "status") or ""
+        elif kind.endswith("text.delta") or ANSWER_CHANNEL in (find(event, str, "channel") or ""):
+            self._pieces.append(find(event, str, "text", "delta") or "")
+
+    def streamed(self) -> Streamed:
+        return Streamed("".join(self._pieces), is_whole=self._ending == "completed")

@@ -9,7 +9,7 @@ from oracle_tui.providers.browser.tab import Missing, Tab
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Paused
 from oracle_tui.providers.grok import frames
-from oracle_tui.providers.grok.api import CHATS, Allowance, Api
+from oracle_tui.providers.grok.api import CHATS, Allowance, GrokApi
 from oracle_tui.providers.grok.modes import MODES, mode_in
 from oracle_tui.providers.json_search import decode
 from oracle_tui.providers.obstacles.limits import UNKNOWN_WAIT, usage_limit
@@ -27,7 +27,7 @@ class GrokSender(Sender):
     tiers = tuple(it.title() for it in MODES)
     send_path = rf"{CHATS}/(new|[^/]+/responses)"
 
-    def __init__(self, site: Site, api: Api) -> None:
+    def __init__(self, site: Site, api: GrokApi) -> None:
         super().__init__(site)
         self._api = api
         self._frames = frames.Frames(self)

@@ -8,11 +8,10 @@ from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.grok import cards, images
-from oracle_tui.providers.grok.api import Api
+from oracle_tui.providers.grok.api import GrokApi
 from oracle_tui.providers.grok.modes import mode_in
-from oracle_tui.providers.grok.record import Conversation
+from oracle_tui.providers.grok.record import FrameStream, GrokConversation
 from oracle_tui.providers.grok.sender import GrokSender, wait_out_terms
-from oracle_tui.providers.grok.stream import FrameStream
 from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Streamed, Turn
 
 
@@ -22,7 +21,7 @@ class Grok(Site):
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._api = Api(tab)
+        self._api = GrokApi(tab)
         self.sender = GrokSender(self, self._api)
         self.endpoints = self._api.endpoints
         self._stream = FrameStream()
@@ -43,7 +42,7 @@ class Grok(Site):
 
     @staticmethod
     def parse_record(document: object) -> Record:
-        return Conversation.parse(document, document)
+        return GrokConversation.parse(document, document)
 
     async def loaded(self, conversation_id: str) -> Record | None:
         return await self._api.loaded(conversation_id)
