@@ -97,7 +97,7 @@ def accuracy(bugs, clones):
 
 def speed(project, question):
     count = len(plan_pack(Path(project), ["."], for_upload=False).files)
-    command = [ORACLE_TUI, "files", question]
+    command = [*ORACLE_TUI, "files", question]
     seconds = median_seconds(
         lambda: subprocess.run(command, cwd=project, check=True, capture_output=True)
     )

@@ -9,7 +9,7 @@ from oracle_tui.project import find_project
 from oracle_tui.text import one_line
 
 DEFAULT_LIMIT = 30
-_WIDEST_PATH = 60
+_WIDEST_PATH = 110
 _LONGEST_PIPED = 16 * 1024 * 1024
 
 
