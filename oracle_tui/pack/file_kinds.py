@@ -56,6 +56,7 @@ _ADDRESS = re.compile(r"(?<=[\w.+-])@[\w-]{1,60}\.[a-z]{2,}")
 _SQL_ROW = re.compile(r"(?:\bvalues|\),)\s*\(\s*[-\d'\"]", re.IGNORECASE)
 _SQL_DUMP = re.compile(r"^COPY .* FROM stdin|^-- Dumping data", re.IGNORECASE | re.MULTILINE)
 _LOGGED = re.compile(r".{0,50}\d\d:\d\d:\d\d")
+_SOURCE_LINE = re.compile(r"[ \t#<]|//|/\*|-- |.*[;{]$")
 _QUOTED = re.compile(r'"[^"]*"')
 _SEPARATORS = (r",(?! )", r";(?! |$)", r"(?<=\S)\t", r"\|")
 
@@ -89,21 +90,29 @@ def is_text(content: bytes) -> bool:
 def is_data(path: str, size: int, tracked_endings: Collection[str]) -> bool:
     """Whether this file is something other than source, a project's settings or prose.
 
-    An unknown ending counts as source if the project already tracks such files.
+    An unknown ending counts as source if the project tracks such files, or by its looks.
     """
     kind, name = ending(path), path.rpartition("/")[2]
     is_tooling = name in _known_names() or name.partition(".")[0] in _known_names()
     is_written = kind in CODE_ENDINGS or kind in _PROSE or kind == "ipynb" or is_tooling
     if kind in _DATA or size > (_LARGEST_WRITTEN if is_written else _LARGEST_SETTINGS):
         return True
-    if not (is_written or not kind or kind in tracked_endings or kind in _text_endings()):
-        return True
     if kind in CODE_ENDINGS or is_tooling:
         return False
     content = _start(path, _LARGEST_SETTINGS)
     if b"\0" in content or content.startswith(BUNDLE_START.encode()):
         return True
-    return kind != "ipynb" and _holds_records(decoded(content), kind)
+    text = decoded(content)
+    is_known = is_written or not kind or kind in tracked_endings or kind in _text_endings()
+    return not (is_known or _looks_like_source(text)) or (
+        kind != "ipynb" and _holds_records(text, kind)
+    )
+
+
+def _looks_like_source(text: str) -> bool:
+    """Whether many of its lines are indented, comments or markup, or end as statements do."""
+    lines = [line for line in text.splitlines()[:500] if line.strip()]
+    return sum(bool(_SOURCE_LINE.match(line)) for line in lines) > len(lines) / 5
 
 
 def _holds_records(text: str, kind: str) -> bool:

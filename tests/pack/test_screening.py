@@ -65,6 +65,7 @@ def test_of_untracked_files_only_source_and_prose_go(repo, pack):
         "0002_add.sql": "ALTER TABLE a ADD b int;\nINSERT INTO a VALUES (1, 2);\n",
         "Dockerfile.dev": "FROM scratch\n",
         "bin/deploy": "#!/bin/sh\n",
+        "parser.unheardof": "sum:\n    term '+' term\n",
         "second.own": "a\n",
     }
     commit(repo, {"first.own": "a\n", "tracked.csv": "a,b\n"})
