@@ -16,6 +16,7 @@ from oracle_tui.providers.collecting.downloads import ArtifactFolder
 from oracle_tui.providers.collecting.observation import Observation
 from oracle_tui.providers.collecting.verdict import judge
 from oracle_tui.standin.questions import Answer, Citation, File
+from oracle_tui.standin.rebuilds import Rebuild
 from tests.support.cli import configure
 from tests.support.site_jobs import reached
 from tests.support.waiting import until
@@ -191,7 +192,8 @@ async def test_a_broken_generation_fails_with_the_sites_words(
         ({"read_status": 404, "read_failures": 2}, "json"),
         ({"read_status": 403, "locale": "de"}, "copy"),
         ({"read_status": 500, "shell": "old"}, "copy"),
-        ({"read_status": 403, "removed": ["copy"]}, "dom"),
+        ({"read_status": 403, "stream": "inline"}, "stream"),
+        ({"read_status": 403, "removed": ["copy"], "bare_code_blocks": True}, "dom"),
         ({"read_status": 403, "removed": ["copy"], "shell": "old"}, "dom"),
     ],
 )
@@ -205,7 +207,7 @@ async def test_the_page_stands_in_for_an_unreadable_record(
     job = await make_job().run()
 
     assert job.response.replace("```python", "```") == CODE.replace("```python", "```")
-    assert (job.job.source, job.job.model.verified) == (source, source == "json")
+    assert (job.job.source, job.job.model.verified) == (source, source in ("json", "stream"))
 
 
 async def test_a_frozen_page_is_not_believed_without_a_record(
@@ -248,6 +250,17 @@ async def test_a_spent_read_allowance_keeps_the_open_page(site, make_job):
 
     assert (job.response, job.job.source) == (CODE, "copy")
     assert (was_reloaded(job), site.reads_refused) == (False, 1)
+
+
+async def test_moved_endpoints_are_found_and_remembered_until_they_move_again(site, make_job):
+    site.script(*[CODE] * 3)
+    jobs = []
+    for rebuild in (Rebuild({"endpoints": "nouns"}), Rebuild({"endpoints": "nouns"}), None):
+        site.switch(rebuild=rebuild)
+        jobs.append(await make_job(preset="thinking_standard").run())
+
+    assert [(it.response, it.job.source) for it in jobs] == [(CODE, "json")] * 3
+    assert not any(map(was_reloaded, jobs[1:]))
 
 
 async def test_a_dead_turn_fails_in_any_language(site, make_job, short_waits):

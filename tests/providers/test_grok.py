@@ -253,13 +253,13 @@ async def test_no_answer_counts_without_the_pack(site, ask, upload, code):
 
 @pytest.mark.parametrize(
     ("switches", "source"),
-    [({"locale": "de"}, "copy"), ({"shell": "old", "removed": ["copy"]}, "dom")],
+    [({"locale": "de", "november": True}, "copy"), ({"shell": "old", "removed": ["copy"]}, "dom")],
 )
 async def test_the_page_stands_in_for_the_record(
     site, ask, short_waits, no_record, switches, source
 ):
     site.switch(read_status=403, **switches)
-    site.script(Answer("**Sure**:\n\n```\nx = 1\n```", preamble="Pondering"))
+    site.script(Answer("**Sure**:\n\n```\nx = 1\n```", preamble="Checking the rate limit code"))
     job = await ask().run()
 
     assert (job.response, job.job.source) == ("**Sure**:\n\n```\nx = 1\n```", source)

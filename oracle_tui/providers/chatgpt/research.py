@@ -77,7 +77,8 @@ def _has_started(question: Message, replies: Sequence[Message]) -> bool:
         return True
     said = "".join(it.text for it in replies if it.is_answer)
     is_brief = len(said) < LONGEST_ACKNOWLEDGEMENT and not set(said) & set("?？؟")
-    return is_asked_for(question) and is_brief and any(it.author.role == "tool" for it in replies)
+    has_call = any(it.author.role == "tool" or it.recipient not in ("all", None) for it in replies)
+    return is_asked_for(question) and is_brief and has_call
 
 
 def _is_refused(replies: Sequence[Message]) -> bool:

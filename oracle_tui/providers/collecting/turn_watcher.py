@@ -1,5 +1,6 @@
 """Keeps track of what the page shows of the job's turn, and of when that last changed."""
 
+import re
 from collections.abc import Callable
 
 from msgspec import structs
@@ -34,9 +35,7 @@ class TurnWatcher:
         job.sending.save()
         turn = await page_turn.read(job)
         is_busy = bool(snapshot["stop"]) and turn.is_latest
-        # A ticking "Thinking 12s" is no progress.
-        before = structs.replace(seen.turn, surroundings=turn.surroundings, activity=turn.activity)
-        if (turn, is_busy) != (before, seen.is_busy):
+        if (_timeless(turn), is_busy) != (_timeless(seen.turn), seen.is_busy):
             seen.changed_at, seen.is_fresh, seen.copied = self._clock(), False, None
         seen.turn, seen.is_busy = turn, is_busy
         seen.was_ever_busy |= is_busy
@@ -72,6 +71,13 @@ class TurnWatcher:
                     break
         # Text that never stopped changing proves nothing, whatever buttons it has.
         seen.changed_at, seen.is_fresh = self._clock(), is_steady
+
+
+def _timeless(turn: PageTurn) -> PageTurn:
+    """A ticking "Thinking 12s" is no progress, but a new step of the reasoning is."""
+    return structs.replace(
+        turn, surroundings="", activity=re.sub(r"\d+\s*\w*", "", turn.activity).strip()
+    )
 
 
 def _notice(turn: PageTurn, data: SiteData, *, is_busy: bool) -> Notice | None:

@@ -45,7 +45,8 @@ class AnswerWaiter:
         self._page_text_at = -inf
 
     async def outcome(self) -> Outcome:
-        await self._take_loaded_record()
+        if not self._job.sending.request:  # The page was opened on the conversation.
+            await self._take_loaded_record()
         watch = self._job.tab.watch(*CONTROLS, seconds=inf, every=self._seconds_to_next_look)
         async for snapshot in watch:
             await self._page.observe(snapshot)
