@@ -31,6 +31,7 @@ from oracle_tui.pack.ignore_rules import (
 )
 from oracle_tui.pack.scope import Scope, lineage
 
+UNREADABLE = "not readable"
 ANOTHER_CHECKOUT = "another checkout of this repository"
 
 # The filters of git-crypt and transcrypt. Each adds a suffix for a second key.
@@ -131,7 +132,7 @@ class Inventory:
             git.unreadable.clear()
             entries = git.fields("ls-files", "--others", *rules)
         self.ignored += (prefix + entry for entry in ignored)
-        self.skipped |= {prefix + folder: "not readable" for folder in git.unreadable}
+        self.skipped |= {prefix + folder: UNREADABLE for folder in git.unreadable}
         files = []
         for entry in self._outside_made_folders(git.folder, prefix, entries, tracked):
             if entry.endswith("/"):

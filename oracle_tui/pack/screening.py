@@ -13,7 +13,7 @@ from oracle_tui.pack.bans import banned_folders
 from oracle_tui.pack.file_kinds import DATA, OPAQUE, ending, is_data, is_opaque
 from oracle_tui.pack.history import PendingChange
 from oracle_tui.pack.ignore_rules import GENERATED, bulk_pattern
-from oracle_tui.pack.inventory import Inventory
+from oracle_tui.pack.inventory import UNREADABLE, Inventory
 from oracle_tui.pack.manifest import ALWAYS_PACKED, DIFF, README, SECRET, WORK_NOTES, LeftOut
 from oracle_tui.pack.project_folder import GIT_DATA, private_folders
 from oracle_tui.pack.scope import Scope, lineage
@@ -47,6 +47,7 @@ class Screening:
         self._banned = dict(banned_folders(project, known, inventory.repositories))
         self._private_reasons = self._banned | private_folders(project, known)
         self._private = Scope(self._private_reasons)
+        self._unreadable = Scope(f for f, why in inventory.skipped.items() if why == UNREADABLE)
         self._is_real_folder = cache(lambda folder: os.path.realpath(folder) == folder)
         self.files: dict[str, PlannedFile] = {}
         self._reasons = {path: why for path, why in self._known_reasons() if scope.touches(path)}
@@ -82,7 +83,9 @@ class Screening:
             if banned := next(filter(self._banned.__contains__, lineage(path)), None):
                 reasons[f"{banned}/"] = self._banned[banned]
             elif not self._private.holds(path):
-                reasons[path] = self._reasons.get(path, NOT_CHOSEN)
+                around = (f"{folder}/" for folder in lineage(path))
+                known = filter(None, map(self._reasons.get, (path, *around)))
+                reasons[path] = next(known, NOT_CHOSEN)
         return _listed(reasons) if inventory.repositories else []
 
     def _known_reasons(self) -> Iterator[tuple[str, str]]:
@@ -129,7 +132,7 @@ class Screening:
         if not stat.S_ISREG(status.st_mode):
             return "not a regular file"
         if not os.access(on_disk, os.R_OK):
-            return "not readable"
+            return UNREADABLE
         if path in self._named:
             return None
         if is_opaque(on_disk):
@@ -142,7 +145,8 @@ class Screening:
         return set(map(ending, self._inventory.files - self._inventory.untracked))
 
     def _may_show_deleted(self, change: PendingChange) -> bool:
-        if change.before is None or self._private.holds(change.path):
+        is_hidden = self._private.holds(change.path) or self._unreadable.holds(change.path)
+        if change.before is None or is_hidden:
             return False
         # A file that was untracked and ignored, to get it out of git, is still private.
         status = self._status(change.path)

@@ -4,7 +4,9 @@ import gzip
 import json
 import os
 import shutil
+import tempfile
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +19,12 @@ from oracle_tui.pack.screening import NOT_CHOSEN, UNCOMPARED
 from tests.support.repos import git, make_repo, write_files
 
 START = {"README.md", "src/app.py"}
+
+
+def can_read_any_folder():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "locked").mkdir(0)
+        return os.access(f"{folder}/locked", os.R_OK)
 
 
 def commit(repo, files):
@@ -142,10 +150,14 @@ def test_changes_outside_the_chosen_paths_are_reported_but_not_sent(repo, pack):
     assert "README.md" not in packed.readme
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can read every folder")
+@pytest.mark.skipif(can_read_any_folder(), reason="root can read every folder")
 def test_an_unreadable_folder_is_reported(repo, pack):
     (repo / "locked").mkdir(0)
-    assert pack(repo).left_out == {"locked/": "not readable"}
+    (repo / "src").chmod(0)
+    packed = pack(repo)
+    (repo / "src").chmod(0o700)
+    assert packed.left_out["locked/"] == packed.left_out["src/"] == "not readable"
+    assert packed.diff == ""
 
 
 def notebook(source, output):
