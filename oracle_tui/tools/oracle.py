@@ -37,13 +37,13 @@ MOST_LISTED = 10
 
 
 class OneSite(Parameters):
-    provider: Annotated[str, Meta(description=f"{' or '.join(SITES)}; omit for the default")] = ""
+    provider: Annotated[str, Meta(description=" or ".join(SITES))] = ""
 
 
 class Destination(Parameters):
-    provider: Annotated[str, Meta(description=f"{', '.join(PROVIDERS)}; omit for the default")] = ""
+    provider: Annotated[str, Meta(description=", ".join(PROVIDERS))] = ""
     follow_up_job_id: Annotated[str, Meta(description="Continue this job's thread")] = ""
-    chat_gpt_conversation_id: Annotated[str, Meta(description="Id or URL from the user")] = ""
+    chat_gpt_conversation_id: Annotated[str, Meta(description="From the user")] = ""
 
 
 if TYPE_CHECKING:
@@ -63,13 +63,13 @@ class NewJob(ProviderOptions, kw_only=True):
     prompt: Annotated[str, Meta(description="Self-contained: the oracle cannot see this chat")]
     files: Annotated[
         list[str],
-        Meta(description='Paths or globs; !glob excludes; ["."] is all. Optional in a follow-up'),
+        Meta(description='Paths or globs; !glob excludes; ["."] is all. A follow-up may omit'),
     ] = []  # noqa: RUF012 (msgspec copies it)
-    grep: Annotated[str, Meta(description="Only files matching this regex")] = ""
-    changed: Annotated[bool, Meta(description="Only changed files")] = False
-    budget: Annotated[int, Meta(description="Only the most relevant, up to so many tokens")] = 0
+    grep: Annotated[str, Meta(description="Only files with this regex")] = ""
+    changed: bool = False
+    budget: Annotated[int, Meta(description="Tokens; takes the most relevant files")] = 0
     no_files: bool = False
-    attach: Annotated[list[str], Meta(description="Logs or pictures, also from /tmp")] = []  # noqa: RUF012
+    attach: Annotated[list[str], Meta(description="Logs, pictures; /tmp too")] = []  # noqa: RUF012
     also: Annotated[list[str], Meta(description=f"Ask these too: {describe_targets()}")] = []  # noqa: RUF012
 
 
@@ -87,9 +87,7 @@ class Wait(OneJob):
     ] = None
 
 
-@tool(
-    "Check that an oracle job could be sent. Call it before reading files for one.", Touches.NOTHING
-)
+@tool("Check that an oracle job could be sent. Call it before reading files.", Touches.NOTHING)
 async def oracle_preflight(context: Context, params: Destination) -> Result:
     from oracle_tui.pack.project_folder import check_project
 
@@ -137,9 +135,9 @@ async def oracle_auth(context: Context, params: OneSite) -> Result:
 
 
 @tool(
-    f"Upload project files with a hard question to {site_names()}. It runs in the background for "
-    "minutes to an hour on scarce quota: use it when the user asks for the oracle, and set only "
-    "the options that they ask for. Pending git changes are included, secrets left out. On "
+    f"Upload project files with a hard question to {site_names()}. It takes up to an hour and "
+    "scarce quota: use it when the user asks for the oracle, and set only "
+    "the options that they ask for. Git changes go too, secrets never. On "
     "archive_too_large, retry once with fewer files.",
     Touches.FOR_GOOD | Touches.INTERNET,
     "prompt",

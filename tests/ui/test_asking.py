@@ -190,3 +190,13 @@ async def test_a_pi_model_shows_what_fits_and_what_it_costs(repo, model):
         await pilot.press("tab", "j", "j", "space")
         await sees(pilot, "big · all fits", absent=["does not fit"])
     assert not model.requests
+
+
+async def test_a_folder_that_is_no_project_starts_with_nothing_ticked(home, held):
+    write_files(home / "Documents", {"plot.py": "x = 1\n", "tax.csv": "private\n"})
+    async with window(home / "Documents") as pilot:
+        await pilot.press("n", "Q")
+        await sees(pilot, "No file is ticked", "untracked data")
+        await pilot.press("tab", "a", "ctrl+s")
+        await sees(pilot, absent=["New job"])
+    assert sent_paths(JobStore().jobs()[0]) == ["plot.py"]

@@ -104,6 +104,9 @@ class AskDialog(Dialog[Job]):
         self._restore_attachments()
         self._follow_loading()
 
+    def on_descendant_focus(self) -> None:
+        self.set_class(not self._prompt.has_focus, "-browsing")
+
     def on_text_area_changed(self) -> None:
         self._prompt.border_subtitle = ""
         text = self._prompt.text

@@ -13,6 +13,7 @@ from oracle_tui.errors import OracleError, explain
 from oracle_tui.pack.budget import notes_tokens, within_budget
 from oracle_tui.pack.narrowing import DEFAULT_BUDGET, Narrowing
 from oracle_tui.pack.plan import Plan, plan_pack
+from oracle_tui.pack.project_folder import is_project
 from oracle_tui.text import count, one_line, rounded
 from oracle_tui.ui.actions import Action, actions
 from oracle_tui.ui.asking.file_scan import FileScan
@@ -79,6 +80,8 @@ class FileChooser(Vertical):
         self.files = FileTree(self._on_ticked, self.scan)
         self._project, self._on_change = project, on_change
         self._whole: Plan | None = None
+        self._is_project = True
+        """Any other folder is never sent whole, so its files are named one by one."""
         self._ranked_for: str | None = None
         self._filter = Input(placeholder="Letters of a path", compact=True, select_on_focus=False)
         self._filter.display = False
@@ -190,8 +193,8 @@ class FileChooser(Vertical):
 
     def _on_ticked(self) -> None:
         if picks := self.files.picks:
-            base = self.chosen.base
-            self.chosen = ChosenFiles(paths=picks.paths(), secrets=picks.secrets(), base=base)
+            paths = picks.paths() if self._is_project else picks.each_path()
+            self.chosen = ChosenFiles(paths=paths, secrets=picks.secrets(), base=self.chosen.base)
             self._reload()
 
     def _reload(self) -> None:
@@ -235,8 +238,11 @@ class FileChooser(Vertical):
                 if error.code in ("project_too_broad", "archive_empty"):  # Nothing to tick.
                     self.chosen = ChosenFiles(paths=[])
                 raise
+            self._is_project = await asyncio.to_thread(is_project, self._project)
             self.files.picks = await asyncio.to_thread(Picks, whole, dict(self.scan.tokens))
             self._whole = whole
+            if chosen.paths == ["."] and not self._is_project:
+                chosen = self.chosen = ChosenFiles(paths=[])
             if whole.history and chosen == ChosenFiles(paths=["."], base=chosen.base):
                 return whole
         return await asyncio.to_thread(chosen.plan, self._project)

@@ -112,6 +112,9 @@ class Picks:
         named = [leaf.path for leaf in self._leaves.values() if leaf.picked and leaf.reason]
         return [*_covering_paths(self.root), *named]
 
+    def each_path(self) -> list[str]:
+        return [path for path, leaf in self._leaves.items() if leaf.picked]
+
     def secrets(self) -> list[str]:
         return [
             leaf.path for leaf in self._leaves.values() if leaf.picked and leaf.reason == SECRET

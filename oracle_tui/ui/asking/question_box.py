@@ -96,6 +96,7 @@ class QuestionBox(TextArea):
     def _show(self, paths: list[str]) -> None:
         if paths or self.offers.display:
             self.offers.display = bool(paths)
+            self.screen.set_class(bool(paths), "-offering")
             self.offers.styles.height = len(paths)
             self.offers.set_items(paths, next(iter(paths), None))
             self.refresh_bindings()
