@@ -175,6 +175,8 @@ def test_each_command_on_a_line_loses_its_password(command):
         "// Callers pass (userID1, role), as in [parser#1890]; shaderKey = 'avgPool2DBackprop'",
         "| Suite | Pass |\n|---|---|\n| all | **60** |",
         f'"{noise(70)}+pw\\n",\n"{noise(76)}\\n",',
+        f'{{"token-plan.json": "{noise(64, alphabet="0123456789abcdef")}"}}',
+        f"credentials.retrieve('item_{noise(24)}'); [credentials, 'aws.auth#sigv4a']",
         "docker run -u 1000:1000 -p 127.0.0.1:8080:80 mysql",
         ".sk-fading-circle-with-a-rather-long-name, .task-" + noise(40),
         f"if '{private_key()[0]}' in text:\n    pass\nelse:\n    end = '{private_key()[-1]}'",

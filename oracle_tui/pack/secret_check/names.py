@@ -38,6 +38,7 @@ NAME_HINT = (
     rf"|(?i:{_PASSWORD})|(?i:{_LOGIN}|{_CRYPTO}|client)[\w.-]*[(\x20]"
 )
 
+_FILE_NAME = re.compile(r"\.(?:json|ya?ml|md|html|js|ts|py)$")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _HARMLESS = re.compile(
     r"""(?:next|next_?page|(?<![a-z])page|pagination|continuation|^change|request|idempotency
@@ -68,8 +69,8 @@ _MEANINGS = {
 
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Meaning | None:
-    """The same for `dbPassword`, `DB_PASSWORD` and `db.password`. A path means nothing."""
-    if "/" in name.rstrip("/"):
+    """The same for `dbPassword`, `DB_PASSWORD` and `db.password`. A file's name means nothing."""
+    if "/" in name.rstrip("/") or _FILE_NAME.search(name):
         return None
     words = "_".join(_PART.findall(name)).lower()
     if _HARMLESS.search(words):

@@ -13,6 +13,7 @@ from oracle_tui.pack.secret_check.names import NAME_HINT, SECRET_MEANINGS, Meani
 REACH = 240
 """How far from a value its statement is read."""
 _LONGEST_ASSIGNMENT = 90
+_MINIFIED_SPACING = 25
 _NAMES_BACK = 6
 
 _USUAL_USER = r"\b(?:root|admin|[Aa]dministrator|sa|postgres)|@[\w-]+\.[a-z.]+"
@@ -38,7 +39,7 @@ _NAMES_SOMETHING = re.compile(
     r"""(?:\barn:\S*|://\S*:|\bKEY `|\b(?i:get|find)(?!\w*(?:By|_by))\w*\(["'])\Z"""
 )
 """An AWS resource, a port, an SQL index, or what a function is to look up."""
-_IN_STRING_OR_COMMENT = re.compile(r"""^\s*[*#]|(?:^|\s)(?://|/\*|#\s)""")
+_IN_STRING_OR_COMMENT = re.compile(r"""^\s*[*#]+\s|(?:^|\s)(?://|/\*|#\s)""")
 _ACCOUNT = re.compile(
     rf"""["'](?:[\w.+-]+(?=@))?(?:{_USUAL_USER})["'],\s*\w?["']\Z"""
     r"|(?<!\S)(?:root:|admin(?::| / ))\Z"
@@ -54,6 +55,7 @@ _PIPED_TO_LOGIN = re.compile(r"""["']?\s*\|[^\n|]*(?:pass|login|sudo\s+-\w*S)"""
 # Calls and sentences
 _ANOTHER_LITERAL = re.compile(r"""["'],\s*["']""")
 _OTHER_VALUE = re.compile(r""",[^,]*,|\w["']\s*,""")
+_TAKES_ITS_VALUE = re.compile(r"(?i)\.(?:equals|set|put)\w*$")
 _SENTENCE_END = re.compile(r"[;.]\s|[)}],\s*[({]")
 _CALLEE = re.compile(r"(?<![\w.])([\w.]++)[(=]?\(")
 _ARGUMENT = re.compile(r"""[(,]\s*\w?["']\Z""")
@@ -105,8 +107,12 @@ def _is_continued(lead: str) -> bool:
 
 def is_literal(lead: str) -> bool:
     """In code, any other word is a variable or a number."""
-    is_quoted = lead.endswith(tuple("\"'`")) or any(lead.count(quote) % 2 for quote in "\"'`")
-    return is_quoted or _IN_STRING_OR_COMMENT.search(lead) is not None
+    if lead.endswith(tuple("\"'`")):
+        return True
+    if len(lead) > _LONGEST_ASSIGNMENT and lead.count(" ") < len(lead) / _MINIFIED_SPACING:
+        return False  # In minified code, the quotes cannot be counted from the line's start.
+    is_in_string = any(lead.count(quote) % 2 for quote in "\"'`")
+    return is_in_string or _IN_STRING_OR_COMMENT.search(lead) is not None
 
 
 def place_of(lead: str, rest: str) -> ValuePlace | None:
@@ -143,6 +149,8 @@ def _by_nearest_name(lead: str) -> ValuePlace | None:
         if (name[0] == "pass" and between[:1] not in "\"'") or between.lstrip().startswith("+"):
             continue  # A verb, or a variable that is joined to the text.
         is_callee = between.startswith("(")
+        if is_callee and not _TAKES_ITS_VALUE.search(name[0]):
+            meaning = meaning_of(name[0].rpartition(".")[2])  # Not `credentials.list(…)`.
         if meaning in SECRET_MEANINGS and (is_callee or not _OTHER_VALUE.search(between)):
             is_weak = meaning is Meaning.ANY_KEY and back
             return None if is_weak else ValuePlace(meaning, is_direct=not back)

@@ -53,6 +53,7 @@ _TECHNICAL = re.compile(
     | ^(?:rfc|iso|cve|pkcs|issue|python|ecma|fips|curve|poly|chacha|windows|ubuntu)[_-]?\d+$
     | ^(?:password|address|argument)\d$ | @[\w-]+\.\w
     | @v?\d+(?:\.|$)(?<!\d{3}) | ^[\#@] | ^0x | (?-i:^[a-z-]+(?:\#|@[a-z]{4,})\d+$)
+    | (?-i:^(?=.*[.-])[a-z0-9.-]+[\#@][a-z0-9.-]+$) | ^\d+\*[a-z\d*]+$  # a reference, a product
     | %(?:2[0CF]|3[AD]) | ^\.{,2}/.*\.
     """
 )
