@@ -10,7 +10,7 @@ from oracle_tui.jobs.job import STATES, Need, PackSummary
 from oracle_tui.jobs.store import JobStore
 from oracle_tui.ui.jobs import job_list
 from tests.support.cli import configure
-from tests.support.repos import write_files
+from tests.support.repos import git, write_files
 from tests.support.stored_jobs import answered_job
 from tests.support.waiting import until
 from tests.support.window import SIZES, make_app, sees
@@ -92,10 +92,13 @@ def test_jobs(snap_compare, shop, size):
 
 
 @pytest.mark.parametrize("size", SIZES, ids=lambda size: f"{size[0]}x{size[1]}")
-def test_new_job_in_the_light_theme(snap_compare, repo, size):
+def test_new_job_in_the_light_theme(snap_compare, repo, size, monkeypatch):
+    # The commit's hash and date are among the tokens that are counted.
+    monkeypatch.setenv("GIT_COMMITTER_DATE", NOW.isoformat())
+    git(repo, "commit", "-q", "--amend", "--no-edit", f"--date={NOW.isoformat()}")
     configure(window={"theme": "light"})
     write_files(repo, {".env": "", "src/cart.py": "ITEMS = []\n"})
-    ready = showing("1 secret kept out", keys="r")
+    ready = showing("1 secret kept out", "3 files · 3", keys="r")
     assert snap_compare(make_app(repo), terminal_size=size, run_before=ready)
 
 
