@@ -88,8 +88,10 @@ async def test_deleting_asks_first_and_cleaning_spares_open_and_unread_jobs(repo
         await sees(pilot, "Delete 2 jobs", "• Old", "• Named", absent=["• Unread", "• Open"])
         await pilot.press("enter", "n", "d")
         await sees(pilot, "Delete this job?")
+        await pilot.press("y", "enter")
+        await sees(pilot, "only ctrl+y says yes")
         assert len(store.jobs()) == 4
-        await pilot.press("ctrl+y")
+        await pilot.click(".answers", offset=(3, 0))
         await sees(pilot, "Unread", absent=["Named"])
         await pilot.press("slash", *"old", "enter", "D")
         await sees(pilot, "Delete 1 job")

@@ -1,15 +1,17 @@
-"""A yes-or-no question. Only a chord says yes, so no typed words can."""
+"""A yes-or-no question. Only a chord or a click says yes, so no typed words can."""
 
 import time
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.style import Style
 from textual.widgets import Static
 
 from oracle_tui.ui.actions import Action, actions, spelled_out
 from oracle_tui.ui.dialogs.dialog import Dialog
-from oracle_tui.ui.widgets.labels import hint, label
+from oracle_tui.ui.widgets.labels import key_hint, label
 
 TYPING_PAUSE_SECONDS = 1
 
@@ -33,9 +35,15 @@ class Confirm(Dialog[bool]):
 
     def compose(self) -> ComposeResult:
         yes, no = spelled_out(self.app.key("confirm.yes")), self.app.key("dialog.close")
+        answers = (
+            key_hint(key, words).stylize(Style.from_meta({"@click": f"screen.{action}"}))
+            for key, words, action in ((yes, self._yes, "yes"), (no, "no", "close"))
+        )
         with self.frame:
             yield VerticalScroll(Static(label(self._text)), classes="prose")
-            yield Static(hint(f"`{yes}` {self._yes}  `{no}` no"), classes="answers")
+            line = Static(Content("  ").join(answers), classes="answers")
+            line.auto_links = False
+            yield line
 
     def on_key(self, event: events.Key) -> None:
         if time.monotonic() < self._ignores_keys_until:

@@ -8,7 +8,11 @@ from oracle_tui.ui.actions import LiveAction, live_actions
 from oracle_tui.ui.widgets.labels import key_hint
 
 GAP = "  "
-LAST = ("window.help", "window.quit", "dialog.close")
+LAST = (
+    *("reader.search", "reader.outline", "reader.copy_code", "reader.links"),
+    *("window.side_agent", "window.help", "window.quit", "dialog.close"),
+)
+"""These work in many places, so a screen's own keys come before them."""
 ALWAYS_SHOWN = ("ask.send", "window.help", "dialog.close")
 
 
