@@ -1,4 +1,7 @@
-"""Asks the demo site about a part of this repository, and saves the window as SVG."""
+"""Asks the demo site about a part of this repository, and saves the window as SVG.
+
+It then draws the walkthrough's pictures.
+"""
 
 import asyncio
 from pathlib import Path
@@ -7,6 +10,7 @@ from benchmarks.harness import scratch_home
 from oracle_tui.cli.demo import enter_demo
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question
+from scripts import draw_walkthrough
 from tests.support.repos import make_repo, write_files
 from tests.support.window import screenshot, sees, window
 
@@ -49,7 +53,7 @@ async def draw(project):
         await ask("And after a reboot?", follow_up=race.id)
         await ask("Plan the move to priorities")
         await sees(pilot, "Pending changes", "2 running", "0:01")
-        save(pilot, "jobs")
+        await save(pilot, "jobs")
         await pilot.press("n")
         await sees(pilot, "kept out")
         pilot.app.screen.query_one("TextArea").insert(
@@ -58,10 +62,10 @@ async def draw(project):
         )
         await pilot.press("tab", "j", "j", "right")
         await sees(pilot, "smallest fix", "pack/")
-        save(pilot, "new-job")
+        await save(pilot, "new-job")
 
 
-def save(pilot, name):
+async def save(pilot, name):
     IMAGES.mkdir(exist_ok=True)
     (IMAGES / f"{name}.svg").write_text(screenshot(pilot.app))
 
@@ -70,3 +74,4 @@ if __name__ == "__main__":
     with scratch_home() as home:
         enter_demo()
         asyncio.run(draw(project_with_changes(home)))
+    draw_walkthrough.draw(save)

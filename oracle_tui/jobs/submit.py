@@ -1,5 +1,6 @@
 """From a resolved question to a queued job: pack the project and publish the job's folder."""
 
+import re
 import shutil
 from asyncio import CancelledError
 from collections.abc import Callable, Sequence
@@ -189,7 +190,8 @@ def _title(prompt: str, plan: Plan | None) -> str:
     first_lines = (text.partition("\n")[0] for text in (prompt, prompt_text("window/review")))
     asked, review = (line.strip().rstrip(".").casefold() for line in first_lines)
     if asked != review or not (plan and plan.changed):
-        return one_line(prompt, LONGEST_TITLE)
+        own_words = re.sub(r"(?m)^>.*", "", prompt)  # A follow-up can start by quoting its answer.
+        return one_line(own_words, LONGEST_TITLE) or one_line(prompt, LONGEST_TITLE)
     names = list(dict.fromkeys(path.rpartition("/")[2] for path in plan.changed))
     more = f" and {len(names) - NAMED_IN_TITLE:,} more" if len(names) > NAMED_IN_TITLE else ""
     branch = f" {plan.history.branch}" if plan.history and plan.history.branch else ""

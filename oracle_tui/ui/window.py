@@ -119,6 +119,7 @@ class Window(App[None]):
 
     async def ask(self, dialog: Screen[Result]) -> Result | None:
         """Show a dialog and wait for its result. Call it from a `@foreground` method."""
+        self._drop_old_news()
         try:
             return await self.push_screen_wait(dialog)
         except asyncio.CancelledError:
@@ -149,10 +150,14 @@ class Window(App[None]):
     ) -> None:
         """Show a toast. Its text is never markup, whatever a widget passes on."""
         text = printable(f"{title}: {message}" if title else message)
-        for earlier in list(self._notifications):
-            if earlier.severity == "information" or earlier.message == text:
-                self._unnotify(earlier)  # Each toast takes rows from the screen.
+        self._drop_old_news(text)
         super().notify(text, severity=severity, timeout=timeout, markup=False)
+
+    def _drop_old_news(self, repeated: str = "") -> None:
+        """Each toast takes rows from the screen, so only warnings and errors pile up."""
+        for earlier in list(self._notifications):
+            if earlier.severity == "information" or earlier.message == repeated:
+                self._unnotify(earlier)
 
     def alert(self, text: str) -> None:
         """Ring the bell. Where the worker's own notification may not show, have the terminal's."""

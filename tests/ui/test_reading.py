@@ -152,12 +152,15 @@ async def test_a_running_job_shows_its_status_and_its_text_so_far(repo, held):
 
 
 async def test_a_follow_up_quotes_the_selection_and_leaves_the_answer_in_view(repo):
-    answered_job(repo, "Take the lock.\n\nThen read.\n\nNot this.")
+    answered_job(repo, "Take the lock.\n\nThen read.\n\nNot this." + "\n\nMore." * 8 + "\n\nLast.")
     async with window(repo, (140, 40)) as pilot:
         await pilot.press("enter", "v", "j", "j", "f", *"Why?")
         await until(lambda: getattr(pilot.app.focused, "text", "").endswith("Why?"))
         assert pilot.app.focused.text == "> Take the lock.\n> \n> Then read.\n\nWhy?"
         assert "Not&#160;this." in pilot.app.export_screenshot()
+        await pilot.press("pagedown", "pagedown")
+        await until(lambda: "Last." in pilot.app.export_screenshot())
+    assert queued_job(repo, "> Take the lock.\n\nWhy?").title == "Why?"
 
 
 async def test_a_key_that_cannot_work_is_not_offered_but_says_why(repo):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from msgspec import Struct, structs
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Static
 
 from oracle_tui.errors import OracleError, explain
@@ -69,6 +70,7 @@ class AskDialog(Dialog[Job]):
         `quote` is added to the end of the question's text.
         """
         super().__init__(title, large=True)
+        self.set_class(bool(quote), "-quoting", update=False)
         resolved = resolve(question, client.store)
         self._question, self._client = question, client
         self._selection, self._parent_job = resolved.selection, resolved.parent
@@ -318,3 +320,39 @@ class AskDialog(Dialog[Job]):
             filled = min(BAR_WIDTH, BAR_WIDTH * done // max(1, total))
             bar = label("━" * filled, "$primary") + label("━" * (BAR_WIDTH - filled), "$panel")
             self._status.update(bar + hint(f" Packing; `{self.app.key('dialog.close')}` stops"))
+
+
+class FollowUpDialog(AskDialog):
+    """It takes the lower half of the window, so that the answer can be read above it."""
+
+    BINDINGS = actions(
+        "follow_up",
+        Action("page_down", "pagedown", "Scroll the answer down", run="page(1)", priority=True),
+        Action("page_up", "pageup", "Scroll the answer up", run="page(-1)", priority=True),
+    )
+
+    def __init__(
+        self,
+        title: str,
+        purpose: str,
+        question: Question,
+        client: WorkerClient,
+        quote: str,
+        answer: Widget,
+    ) -> None:
+        super().__init__(title, purpose, question, client, quote)
+        self.add_class("-follow-up", update=False)
+        self._answer, self._window = answer, answer.screen
+
+    def on_mount(self) -> None:
+        self._window.add_class("-above-dialog")
+
+    def on_unmount(self) -> None:
+        self._window.remove_class("-above-dialog")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        is_for_files = action == "page" and self._chooser.has_focus_within
+        return not is_for_files and super().check_action(action, parameters)
+
+    async def action_page(self, pages: int) -> None:
+        await self.app.run_action(f"page({pages})", self._answer)

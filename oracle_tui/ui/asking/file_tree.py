@@ -62,6 +62,8 @@ class FileTree(LineList[FileNode]):
         self.set_items(nodes, next(iter(nodes), None))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "only_changed":
+            return bool(self.picks and self.picks.root.is_changed)
         return self.picks is not None
 
     def on_line_list_selected(self, event: LineList.Selected) -> None:

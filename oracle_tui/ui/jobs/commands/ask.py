@@ -30,7 +30,7 @@ async def follow_up(context: CommandContext, job: Job, failure: str = "") -> Non
     folder = context.store.folder(thread[-1].id)
     quote = failure or folder.read_test_failure() + quote
     folder.test_failure.unlink(missing_ok=True)
-    await _ask(context, title, job.thread_id, question, quote)
+    await _ask(context, title, job.thread_id, question, quote, shows_answer=not failure)
 
 
 async def second_opinion(context: CommandContext, job: Job) -> None:
@@ -72,11 +72,20 @@ def _again(context: CommandContext, members: list[Job]) -> Question:
 
 
 async def _ask(
-    context: CommandContext, title: str, purpose: str, question: Question, quote: str = ""
+    context: CommandContext,
+    title: str,
+    purpose: str,
+    question: Question,
+    quote: str = "",
+    *,
+    shows_answer: bool = False,
 ) -> None:
-    from oracle_tui.ui.asking.dialog import AskDialog
+    from oracle_tui.ui.asking.dialog import AskDialog, FollowUpDialog
 
-    dialog = AskDialog(title, purpose, question, context.client, quote)
-    dialog.set_class(bool(question.follow_up), "-beneath", update=False)
+    dialog: AskDialog
+    if shows_answer:
+        dialog = FollowUpDialog(title, purpose, question, context.client, quote, context.pane)
+    else:
+        dialog = AskDialog(title, purpose, question, context.client, quote)
     if job := await context.app.ask(dialog):
         context.post(JobChosen(job))

@@ -57,9 +57,14 @@ class CommandContext:
     _listener: Widget
 
     @property
+    def pane(self) -> Widget:
+        """The view of the current job that is in front."""
+        return self._detail.pane
+
+    @property
     def selection(self) -> str:
         """The text that is selected in the view in front, if any."""
-        return pane.selected_text if isinstance(pane := self._detail.pane, Reader) else ""
+        return pane.selected_text if isinstance(pane := self.pane, Reader) else ""
 
     @property
     def may_have_patches(self) -> bool:
