@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from oracle_tui.answers.patch import Conflict, Edit, has_words, is_ellipsis
-from oracle_tui.answers.placing.code_lines import SIMILAR, is_code, is_comment, is_remark, likeness
+from oracle_tui.answers.placing.code_lines import SIMILAR, is_code, is_remark, likeness
 from oracle_tui.answers.placing.text_file import TextFile
 from oracle_tui.answers.syntax import all_parts, breaks, outline
 from oracle_tui.pack.secret_check.redaction import MARKER, has_marker
@@ -93,8 +93,9 @@ def _lost_code(edit: Edit, file: TextFile) -> Iterator[str]:
         if lost and own and (remarks or not any(is_code(line, path) for line in added)):
             aside = one_line((remarks or own)[0], 50)
             yield f"it puts `{aside}` in place of {count(lost, 'line')} of code"
-    for line in edit.lines:
-        if line in asides and is_comment(line, path) and is_ellipsis(line):
+    for above, line in pairwise([*file.lines[: edit.start][-1:], *edit.lines]):
+        is_stub = line.strip() == "..." and above.rstrip().endswith((":", '"""'))
+        if line in asides and is_ellipsis(line) and not is_stub and not file.is_prose:
             yield f"it would write `{one_line(line, 50)}`, which seems to stand for other code"
 
 

@@ -12,7 +12,7 @@ from posixpath import commonpath, dirname
 
 from oracle_tui.answers.overlay import Overlay, read_version
 from oracle_tui.answers.parsing.file_names import is_written_in
-from oracle_tui.answers.patch import Conflict, Patch, has_words
+from oracle_tui.answers.patch import Conflict, Hunk, Patch, has_words
 from oracle_tui.answers.syntax import all_parts, grammar_of, outline, outline_of_fragment
 
 SANDBOX = "/mnt/data/"
@@ -130,15 +130,25 @@ class _Finder:
                 and _defines_the_same(path, text, listing.lines)
             ]
         else:
-            old = listing.replaces or [] if listing else [x for h in patch.hunks for x in h.old]
-            quoted = [line.strip() for line in old if has_words(line)]
-            needed = len(quoted) if not patch.name else len(quoted) / 2
-            holders = [
-                path
-                for path, text in texts.items()
-                if quoted and sum(line in text for line in quoted) >= needed
-            ]
+            old = Hunk([line for hunk in patch.hunks for line in hunk.lines])
+            holders = _best_holders(
+                listing.replaces or [] if listing else old.old, old.removed, texts
+            )
         return holders[0] if len(holders) == 1 else None
+
+
+def _best_holders(old: list[str], removed: list[str], texts: dict[str, str]) -> list[str]:
+    """The files that have all of the removed lines and the most, at least half, of the old."""
+    quoted, needed = (
+        {line.strip() for line in lines if has_words(line)} for lines in (old, removed)
+    )
+    scores = {
+        path: sum(line in text for line in quoted)
+        for path, text in texts.items()
+        if all(line in text for line in needed)
+    }
+    best = max([*scores.values(), len(quoted) / 2, 1])
+    return [path for path, score in scores.items() if score == best]
 
 
 def _defines_the_same(path: str, text: str, lines: list[str]) -> bool:

@@ -177,6 +177,14 @@ def with_remark(remark):
 HELD = {
     "a lost plus": (diff(f"         check(prices)\n         log(prices)\n{ROUND}"), "has no +"),
     "a lost plus at the end": (diff(f"{ROUND}         audit()\n"), "has no +"),
+    "a remark for the code to remove": (
+        diff("     def clear(self):\n-        # existing logic\n+        return None\n"),
+        "leaves out lines",
+    ),
+    "a new line that the file has in place of its context": (
+        diff("     text = read(name)\n+    text = read(path)\n     return parse(text, strict)\n"),
+        "made already",
+    ),
     "a remark for code": (with_remark("# der Rest bleibt"), "in place of 1 line"),
     "dots for code": (with_remark("..."), "in place of 1 line"),
     "a docstring for code": (with_remark('"""The rest stays."""'), "in place of 1 line"),

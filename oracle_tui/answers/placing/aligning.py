@@ -8,7 +8,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from oracle_tui.answers.patch import Hunk, has_words, is_ellipsis
+from oracle_tui.answers.patch import Hunk, has_words, indent_of, is_ellipsis
 from oracle_tui.answers.placing.code_lines import SIMILAR, is_comment, is_remark, likeness
 from oracle_tui.answers.placing.text_file import Span, TextFile
 
@@ -104,6 +104,7 @@ class Alignment:
                         cost = self._cost(earlier, places[earlier][other], number, span)
                         if (score := scores[earlier, other] - cost) > best:
                             best, link = score, (earlier, other)
+                best += 0.1 * (indent_of(quote.text) == indent_of(self._file.lines[span.start]))
                 scores[number, choice] = best + quote.weight + (bonus if number == required else 0)
                 links[number, choice] = link
         if not scores:
@@ -124,7 +125,7 @@ class Alignment:
             return min(0.1 + skipped / 500, 1)
         if skipped < number - earlier:  # Lines that were misremembered.
             return 0.3
-        return 1 + min(skipped / 40, 0.8) if skipped <= FARTHEST_SKIP else 1e9
+        return 1 + min(skipped / 30, 1.6) if skipped <= FARTHEST_SKIP else 1e9
 
     def _fill_in(self, quotes: list[Quote], step: int) -> None:
         """Pair a quote that is not there with the line next to its neighbour, if they are alike."""

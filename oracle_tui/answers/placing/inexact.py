@@ -5,7 +5,7 @@ from itertools import groupby, pairwise, takewhile
 
 from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words, indent_of, is_ellipsis
 from oracle_tui.answers.placing.aligning import Alignment, Quote
-from oracle_tui.answers.placing.code_lines import is_comment, without_trailing_comment
+from oracle_tui.answers.placing.code_lines import is_comment, likeness, without_trailing_comment
 from oracle_tui.answers.placing.indentation import reindented
 from oracle_tui.answers.placing.insertion import (
     above_preface,
@@ -15,7 +15,8 @@ from oracle_tui.answers.placing.insertion import (
 )
 from oracle_tui.answers.placing.placement import MAY_BE_MADE, Placement
 from oracle_tui.answers.placing.text_file import Span, TextFile
-from oracle_tui.text import one_line
+from oracle_tui.answers.syntax import grammar_of
+from oracle_tui.text import count, one_line
 
 _NOT_THERE = "the lines that it changes are not in the file"
 _LEAVES_OUT = "it leaves out lines that it may mean to change"
@@ -37,6 +38,7 @@ class _Placer:
         self._alignment = Alignment(hunk, file, file.whole)
         self._quotes = self._alignment.quotes
         self._placement = Placement(hunk)
+        self._has_some_already = False
 
     def with_lost_marks(self) -> Hunk | None:
         """With a `+` for each line that the file lacks, if the header's counts show it was new."""
@@ -55,13 +57,19 @@ class _Placer:
             indexes = range(index, index + len(run.lines))
             if not is_context:
                 removed = [quote for quote in self._quotes if quote.index in indexes]
+                ends = [line for line in run.removed if line.strip()]
+                if any(map(self._file.is_gap, ends[:1] + ends[-1:])):
+                    raise Conflict(_LEAVES_OUT)
+                if removed and not any(quote.at for quote in removed):
+                    self._ask("the comment that it removes is not in the file")
                 is_code = any(quote.at or not is_comment(quote.text) for quote in removed)
                 edits += self._replace(run, removed) if is_code else self._insert(run, indexes)
             index = indexes.stop
-        if not edits:
+        if not edits and not self._has_some_already:
             raise Conflict(_NOT_THERE)
         if any(a.end > b.start for a, b in pairwise(edits)):
             raise Conflict("its lines are not in this order in the file")
+        self._check_misquotes()
         self._account_for_context()
         return self._placement
 
@@ -71,13 +79,24 @@ class _Placer:
     def _absent(self) -> list[Quote]:
         return [q for q in self._quotes if q.index >= 0 and not q.is_removed and not q.at]
 
+    def _check_misquotes(self) -> None:
+        """A line of the file that is more like a new line than like its quote may be that one."""
+        for quote in self._quotes:
+            if quote.is_misquoted and quote.at:
+                real = self._file.lines[quote.at.start]
+                least = 1 if quote.is_removed else likeness(quote.text, real)
+                if any(likeness(line, real) >= least for line in self._hunk.added):
+                    raise Conflict(MAY_BE_MADE)
+
     def _account_for_context(self) -> None:
         """Context that the file lacks may be a new line that lost its `+`."""
         file, found = self._file, [q.index for q in self._quotes if q.at and q.index >= 0]
         for quote in self._absent():
             is_inside = bool(found) and found[0] < quote.index < found[-1]
             is_elsewhere = quote.places and not is_inside and not self._touches_added(quote)
-            if file.essence_of(quote.text) and not is_elsewhere:
+            # A bracket that lost its `+` shows when the result is parsed.
+            is_checked = not has_words(quote.text) and grammar_of(file.path)
+            if file.essence_of(quote.text) and not (is_elsewhere or is_checked):
                 self._ask(f"`{one_line(quote.text, 50)}` has no +, but the file lacks it here")
         differing = self._absent() + [q for q in self._quotes if q.is_misquoted]
         self._placement.unwritten = [quote.text for quote in differing if not quote.is_removed]
@@ -98,19 +117,20 @@ class _Placer:
             self._check_removal(quote, span, run.added)
         for quote, span in found[1:]:
             last = spans[-1]
-            if skipped := file.code_between(last.end, span.start):
-                if not quote.follows_gap:
-                    raise Conflict("the file has other lines among those that it removes")
-                self._ask(f"it would also remove the {skipped} lines that its ... stands for")
+            skipped = file.code_between(last.end, span.start)
+            if skipped and quote.follows_gap:
+                self._ask(f"it would also remove {count(skipped, 'line')} that its ... stands for")
+            elif skipped:
+                self._ask("the file has other lines among those that it removes, which would stay")
             between = {line.strip() for line in file.lines[last.end : span.start]}
             # A comment that the answer neither removes nor gives anew stays.
-            if skipped or between <= {"", *(line.strip() for line in run.added)}:
+            if (skipped and quote.follows_gap) or between <= {
+                "",
+                *(line.strip() for line in run.added),
+            }:
                 spans[-1] = Span(last.start, span.end)
             else:
                 spans.append(span)
-        ends = [line for line in run.removed if line.strip()]
-        if is_ellipsis(ends[0]) or is_ellipsis(ends[-1]):
-            raise Conflict(_LEAVES_OUT)
         before = min(_blanks(run.removed), _blanks(file.lines[: spans[0].start][::-1]))
         after = min(_blanks(run.removed[::-1]), _blanks(file.lines[spans[-1].end :]))
         spans[0] = Span(spans[0].start - before, spans[0].end)
@@ -122,8 +142,6 @@ class _Placer:
         real = self._file.lines[span.start].strip()
         kept = [quote.text, *added]
         comment = real.removeprefix(without_trailing_comment(real)).strip()
-        if quote.is_misquoted and real in map(str.strip, added):
-            raise Conflict(MAY_BE_MADE)
         if quote.is_misquoted or not any(comment in line for line in kept):
             self._ask(
                 f"it removes `{one_line(quote.text, 40)}`, but the file has `{one_line(real, 40)}`"
@@ -148,7 +166,11 @@ class _Placer:
         above = self._neighbour(earlier[-1:], indexes.start)
         below = self._neighbour(later[:1], indexes.stop - 1)
         added = self._reindented(run.added, [quote for quote in (above, below) if quote])
-        self._check_is_new(added)
+        if self._is_there_already(added):
+            if not self._is_as_sent:
+                raise Conflict(MAY_BE_MADE)
+            self._has_some_already = True
+            return []
         options = []
         if above and above.at:
             blanks = _blanks([line[1:] for line in lines[: indexes.start]][::-1])
@@ -170,6 +192,10 @@ class _Placer:
             self._check_anchors(landmarks)
         limit = next((quote.at.start for quote in later if quote.at), self._region.stop)
         landmark = landmarks[-1].at if landmarks else None
+        invented = earlier[earlier.index(landmarks[-1]) + 1 :] if landmarks else []
+        if landmark and invented and landmarks[-1].index >= 0 and not grammar_of(file.path):
+            self._ask("the lines next to its new ones are not in the file")
+            return [Edit(landmark.end, landmark.end, added)]
         return [place_by_structure(file, added, landmark, range(self._region.start, limit))]
 
     def _neighbour(self, quotes: list[Quote], index: int) -> Quote | None:
@@ -182,16 +208,23 @@ class _Placer:
                 return quote
         return None
 
-    def _check_is_new(self, added: list[str]) -> None:
-        found = [quote.at for quote in self._quotes if quote.at and quote.index >= 0]
-        worded = [line for line in added if line.strip()]
-        for start in self._file.loose.find(worded) if found and any(map(has_words, worded)) else []:
-            is_quoted = any(span.start == start for span in found)
-            if found[0].start - len(added) <= start <= found[-1].end + 1 and not is_quoted:
-                raise Conflict(MAY_BE_MADE)
+    def _is_there_already(self, added: list[str]) -> bool:
+        """Whether the file has the new lines among those that the hunk quotes."""
+        found = [q.at for q in self._quotes if q.at and q.index >= 0 and not q.is_misquoted]
+        filled = [line for line in added if line.strip()]
+        if not found or not any(map(has_words, filled)):
+            return False
+        near = range(found[0].start - len(added), found[-1].end + 2)
+        starts = {*self._file.loose.find(filled)} - {span.start for span in found}
+        is_there = any(start in near for start in starts)
+        is_doubtful = any(quote.is_misquoted for quote in self._quotes)
+        if is_there and (is_doubtful or not is_unordered(self._file, added)):
+            raise Conflict(MAY_BE_MADE)  # A statement may be wanted twice.
+        return is_there
 
     def _reindented(self, added: list[str], nearest: list[Quote]) -> list[str]:
         def indents(quotes: list[Quote]) -> list[tuple[str, str]]:
+            quotes = [quote for quote in quotes if has_words(quote.text)]
             found = (
                 (q.text, self._file.lines[q.at.start]) for q in quotes if q.at and q.index >= 0
             )

@@ -1,10 +1,14 @@
 """Finding a place for new imports and definitions by the file's structure, when no line says."""
 
+import re
+
 from oracle_tui.answers.patch import Conflict, Edit, indent_of
 from oracle_tui.answers.placing.indentation import moved_to
 from oracle_tui.answers.placing.text_file import Span, TextFile
 from oracle_tui.answers.syntax import Part, all_parts, outline, outline_of_fragment
 
+_ITEM = re.compile(r""",$|^\s*(\w+ )?"[^"]+"$""")
+"""Of a list, or of Go's imports."""
 NO_CONTEXT = "it has no context to say where its lines go"
 
 
@@ -36,7 +40,7 @@ def is_unordered(file: TextFile, added: list[str]) -> bool:
     are_declarations = parts and all(
         p.is_definition or is_top_level or p.kind == "import" for p in parts
     )
-    return bool(are_declarations) or all(line.endswith(",") for line in code[-1:])
+    return bool(are_declarations) or all(map(_ITEM.search, code[-1:]))
 
 
 def place_by_structure(
@@ -76,7 +80,8 @@ def place_by_structure(
 
 def last_declaration(parts: list[Part]) -> Part:
     """What follows it, such as the call of `main`, may need what is added."""
-    return next((part for part in reversed(parts) if part.kind != "other"), parts[-1])
+    declarations = [part for part in parts if part.kind != "other"] or parts
+    return next((part for part in reversed(parts) if part.is_definition), declarations[-1])
 
 
 def after(file: TextFile, part: Part, added: list[str]) -> Edit:

@@ -12,7 +12,12 @@ from operator import eq
 from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, has_words, indent_of
 from oracle_tui.answers.placing.indentation import reindented
 from oracle_tui.answers.placing.inexact import place_inexactly
-from oracle_tui.answers.placing.insertion import above_preface, cuts_block, place_by_structure
+from oracle_tui.answers.placing.insertion import (
+    above_preface,
+    cuts_block,
+    is_unordered,
+    place_by_structure,
+)
 from oracle_tui.answers.placing.placement import MAY_BE_MADE, Placement
 from oracle_tui.answers.placing.repair import interpretations
 from oracle_tui.answers.placing.text_file import LineIndex, Span, TextFile
@@ -60,12 +65,16 @@ def place(matches: Matches, file: TextFile) -> Placement:
     try:
         if len(starts) == 1:
             placement = place_at(hunk, starts[0], file)
-        elif starts and any(map(str.strip, hunk.old)):
+        elif starts and (hunk.removed or any(map(has_words, hunk.old))):
             raise _ambiguity(starts)
         else:
             placement = _place_unmatched(matches, file)
     except Conflict as conflict:
         return Placement(hunk, conflict=str(conflict))
+    is_by_brackets = starts and file.lines and not (hunk.removed or any(map(has_words, hunk.old)))
+    is_proven = hunk.is_derived or hunk.is_counted_right or hunk.ends_file
+    if is_by_brackets and not is_proven and not is_unordered(file, hunk.added):
+        placement.question = "nothing but a bracket says where its lines go"
     if placement.edits and _is_outside_scope(hunk, placement.edits[0].start, file):
         placement.question = f"it says that it is in `{hunk.scope}`, but fits only elsewhere"
     return placement
@@ -81,7 +90,7 @@ def _place_unmatched(matches: Matches, file: TextFile) -> Placement:
             MAY_BE_MADE if results else "another place is much like it, and may be meant"
         )
     placement = place_inexactly(hunk, file, matches.region, is_as_sent=matches.is_as_sent)
-    if results and hunk.added:
+    if results and hunk.added and any(map(has_words, hunk.new)):
         raise Conflict(MAY_BE_MADE)
     if matches.is_unclear:
         raise Conflict(_UNCLEAR)
