@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.harness import report
+from oracle_tui.answers.checks import damage
 from oracle_tui.answers.overlay import Overlay
 from oracle_tui.answers.parsing.sources import patches_in
 from oracle_tui.answers.patcher import Decisions
@@ -86,6 +87,12 @@ def is_made(edit, before, after):
     )
 
 
+def is_broken(path, before, text):
+    """By the check that `apply` makes itself, so only new files can count against it unasked."""
+    old = before.get(path, "")
+    return bool(text and text != old and damage(path, old.encode(), text.encode()))
+
+
 def proposed(case, folder, accepted=()):
     files = {path: text.encode() for path, text in case["files"].items()}
     overlay = Overlay(folder, SentVersions(folder, [Sending(packed(files), folder / "none.zip")]))
@@ -125,6 +132,7 @@ def main():
         cases = list(map(json.loads, corpus))
     peer = by_aider(cases, args.aider) if args.aider else [None] * len(cases)
     offered, made, seconds, differing = Counter(), Counter(), Counter(), 0
+    broken = Counter()
     for case, theirs in zip(cases, peer, strict=True):
         changes, unasked, with_yes, spent = by_us(case)
         results = {"ours": unasked, "ours with a yes": with_yes}
@@ -137,6 +145,9 @@ def main():
         offered.update(kind for edit in edits for kind in (edit.kind, "all"))
         for tool, files in results.items():
             after = lines_of(files)
+            broken[tool] += sum(
+                is_broken(path, case["files"], text) for path, text in files.items()
+            )
             for edit in edits:
                 if is_made(edit, before, after):
                     made.update([(tool, edit.kind), (tool, "all")])
@@ -156,6 +167,7 @@ def main():
     for tool in results:
         for kind, total in sorted(offered.items()):
             report(f"{tool}: {kind} edits made, of {total}", 100 * made[tool, kind] / total, "%")
+        report(f"{tool}: files left with a syntax error or a name twice", broken[tool], "")
     report("files that differ from the author's commit (read them)", differing, "")
     for tool, spent in seconds.items():
         report(f"{tool}: CPU for all answers", spent, "s")

@@ -129,6 +129,8 @@ class Patch:
     renames: bool = False
     copies: bool = False
     is_executable: bool | None = None
+    idle_lines: list[str] = field(default_factory=list)
+    """Those of its hunks that change nothing."""
     flaw: str | None = None
     """Why it cannot be applied to any tree."""
     question: str | None = None

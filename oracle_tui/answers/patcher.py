@@ -9,6 +9,7 @@ from oracle_tui.answers.overlay import Overlay, Version, checked_path
 from oracle_tui.answers.parsing.search_replace import DIVIDER, replacing
 from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, Listing, Patch
 from oracle_tui.answers.pieces import FileChange, Piece
+from oracle_tui.answers.placing.code_lines import is_code
 from oracle_tui.answers.placing.indentation import INDENTATION_DIFFERS
 from oracle_tui.answers.placing.listings import hunks_for
 from oracle_tui.answers.placing.merge import place_hunks, place_unsent
@@ -162,11 +163,17 @@ class Patcher:
         existing = self._overlay.read(path)
         if existing and existing.content == content:
             piece.is_applied = True
-        elif existing and existing.content:
-            raise Conflict(_EXISTS)
+        elif existing and existing.content and not piece.is_applied:
+            if self._patch.listing or path not in self._overlay.sent.paths:
+                raise Conflict(_EXISTS)
+            whole = replace(self._patch, creates=False, listing=Listing(lines, extent="whole"))
+            self._change.action = "edit"
+            self._become(whole, "it calls the file new, but would replace the one that exists")
+            return self._lay()
         if piece.is_taken:
             mode = self._mode(existing.mode if existing else new_file_mode())
             self._overlay.after[path] = Version(content, mode)
+        return None
 
     def _delete(self) -> None:
         path, (piece,), sent = self._change.path, self._change.pieces, self._overlay.sent
@@ -234,6 +241,9 @@ class Patcher:
             if piece.is_taken:
                 touched |= _footprint(edits)
                 taken.append((placement.hunk, edits))
+        seen = then or file
+        idle = (line for line in self._patch.idle_lines if is_code(line, source))
+        change.pieces[0].unwritten += [line for line in idle if not seen.spans_of(line)]
         if any(piece.is_taken for piece in change.pieces):
             owner = None if change.action == "copy" else existing.owner
             overlay.after[change.path] = Version(file.edited(taken), mode, owner)

@@ -150,6 +150,7 @@ def _root(grammar: str, text: str) -> "SgNode":
     return SgRoot(text, grammar).root()
 
 
+@lru_cache(maxsize=16)
 def _grammar_error(grammar: str, text: str) -> str | None:
     """The parser marks what it skips, and puts in an empty node for what it misses."""
     root = _root(grammar, text)

@@ -9,7 +9,6 @@ from oracle_tui.errors import OracleError
 from oracle_tui.workbench.folder import display_path
 from oracle_tui.workbench.frontmatter import body_start
 
-_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?<=##)(?=\w))(.*)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})\s*$")
 _ITEM = re.compile(
@@ -145,28 +144,20 @@ def with_block(text: str, block: str) -> str:
 def _prose(lines: list[str], first: int) -> list[str]:
     """A fence or comment that is never closed hides nothing, so later entries still count."""
     prose = [""] * first + lines[first:]
-    opened, fence = None, ""
-    for number in range(first, len(lines)):
-        line = lines[number]
-        if opened is None:
-            if match := _FENCE.match(line):
-                opened, fence = number, match[1]
-                continue
-            if not line.lstrip().startswith("<!--"):
-                continue
-            opened, fence = number, ""
-        if _closes(line, fence):
-            prose[opened : number + 1] = [""] * (number + 1 - opened)
-            opened = None
+    text = "\n".join([*prose, ""])
+    if not any(mark in text for mark in ("```", "~~~", "<!--")):
+        return prose
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("zero", {"html": True}).enable(["fence", "html_block"])
+    parser.core.ruler.enableOnly(["block"])
+    for token in parser.parse(text):
+        start, end = token.map or (0, 0)
+        is_closed_fence = token.type == "fence" and end - start > token.content.count("\n") + 1
+        is_html = token.type == "html_block"
+        if is_closed_fence or (is_html and _COMMENT.match(token.content)):
+            prose[start:end] = [""] * (end - start)
     return prose
-
-
-def _closes(line: str, fence: str) -> bool:
-    """Whether `line` ends the code block that `fence` opened or, with no fence, a comment."""
-    if not fence:
-        return "-->" in line
-    mark = line.strip()
-    return mark.startswith(fence) and not mark.strip(fence[0])
 
 
 def _indent(item: re.Match[str]) -> int:

@@ -259,7 +259,7 @@ def test_one_conflict_changes_nothing_and_only_takes_the_rest(repo):
         ("diff --git a/x b/x\nnew file mode 120000\n" + creating("b/x"), "links and submodules"),
         ("diff --git a/x b/y\ncopy from ../x\ncopy to y\n", "outside the project"),
         ("diff --git a/x b/x\nGIT binary patch\nliteral 1\n", "binary"),
-        (creating("b/README.md"), "already exists"),
+        (creating("b/README.md"), "the one that exists"),
         (creating("b/README.md/inside"), "cannot be read"),
         (creating("b/src"), "folder"),
         (creating("b/x").replace("text", "[REDACTED:jwt]"), "redaction marker"),

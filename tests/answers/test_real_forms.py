@@ -70,6 +70,10 @@ APPLIED = {
         ROUNDED,
     ),
     "fence with a plus": (diff(ROUND).replace("\n```\n", "\n+```\n") + "\nDone.\n", ROUNDED),
+    "indented inside its fence": (
+        diff(textwrap.indent(f"@@\n{ROUND}", "    "), "--- cart.py\n"),
+        ROUNDED,
+    ),
     "no fence": (f"Try:\n\n--- a/cart.py\n+++ b/cart.py\n@@\n{ROUND}\nDone.\n", ROUNDED),
     "another language's fence": (f"In `cart.py`:\n\n{block(ROUND)}", ROUNDED),
     "no name at all": (diff(ROUND, "@@\n"), ROUNDED),
@@ -184,6 +188,14 @@ HELD = {
     "a new line that the file has in place of its context": (
         diff("     text = read(name)\n+    text = read(path)\n     return parse(text, strict)\n"),
         "made already",
+    ),
+    "a comment that stands for another place": (
+        diff("     text = read(path)\n+    start()\n     # in stop():\n+    stop()\n"),
+        "comment above",
+    ),
+    "a new file that exists": (
+        diff("+x = 1\n", "--- /dev/null\n+++ b/cart.py\n@@\n"),
+        "would replace",
     ),
     "a remark for code": (with_remark("# der Rest bleibt"), "in place of 1 line"),
     "dots for code": (with_remark("..."), "in place of 1 line"),
@@ -365,6 +377,12 @@ def test_a_method_of_two_classes_needs_the_class(tmp_path):
     assert "which `run`" in proposed(tmp_path, {"m.py": text}, f"**m.py**\n{new}").left_out
     result = proposed(tmp_path, {"m.py": text}, f"In `m.py`, change `B.run`:\n{new}")
     assert result.written == {"m.py": "two()".join(text.rsplit("one()", 1))}
+
+
+def test_a_line_that_two_functions_have_is_for_the_one_that_is_quoted(tmp_path):
+    text = "def one():\n    a()\n    %s()\n\n\ndef two():\n    b()\n    log()\n"
+    answer = diff(" def one():\n-    log()\n+    tell()\n", "--- m.py\n@@\n")
+    assert proposed(tmp_path, {"m.py": text % "log"}, answer).written == {"m.py": text % "tell"}
 
 
 def search(old, new):

@@ -31,6 +31,8 @@ def patches_in_answer(answer: str, paths: Collection[str] = ()) -> list[Patch]:
     lines = split_lines(answer)
     if DIFF_START.match(answer):
         return parse_patches(lines)
+    if not any(mark in answer for mark in ("```", "~~~", "+++ ", " SEARCH", "*** ", "diff --")):
+        return []
     reader = _Reader(FileNames(paths))
     for part in prose_and_blocks(lines):
         if isinstance(part, Prose):
@@ -127,6 +129,8 @@ class _Reader:
             if title := not has_header and first[:1] not in " +-" and names.title_in(first):
                 names.take(title)
             patches = parse_patches(lines[1:] if title else lines)
+            if not patches:
+                return [Patch(flaw="no line of this diff has a + or a -", is_optional=True)]
         for patch in patches:
             # The topic proves less than a label, so the patch needs old lines that can confirm it.
             can_confirm = all(hunk.old for hunk in patch.hunks)

@@ -100,6 +100,11 @@ class _Lines:
         margin = min(self._state.sCount[self._start], min(indents, default=0))
         return [line[margin:] if start + n else line for n, line in enumerate(lines)]
 
+    def has(self, text: str, start: int) -> bool:
+        """Whether a later line may be `text`. That is much quicker to tell than which one."""
+        source, position = self._state.src, self._state.eMarks[self._start + start]
+        return any(source.find(f"{space}{text}", position) >= 0 for space in "\n\t ")
+
     def matching(self, pattern: re.Pattern[str], start: int = 1) -> Iterator[int]:
         return (index for index in range(start, self.count) if pattern.fullmatch(self[index]))
 
@@ -172,7 +177,9 @@ def _end_of_listing(lines: _Lines, marks: str, is_markdown: bool) -> int:
             depth -= 1
         elif is_markdown and re.fullmatch(rf" {{0,3}}{marks}\w+\s*", line):
             depth += 1
-        elif is_script and (opener := HERE_DOCUMENT.search(line)):
+        elif (
+            is_script and (opener := HERE_DOCUMENT.search(line)) and lines.has(opener["end"], index)
+        ):
             index = next(lines.matching(re.compile(rf"\s*{opener['end']}\s*"), index), index)
         index += 1
     return index

@@ -45,6 +45,7 @@ def parse_patches(lines: list[str]) -> list[Patch]:
             while hunk.lines and not hunk.lines[-1] and not hunk.is_counted_right:
                 hunk.lines.pop()
         if not patch.creates:
+            patch.idle_lines = [x for hunk in patch.hunks if not hunk.changes for x in hunk.lines]
             patch.hunks = changing_hunks(patch.hunks)
     return [patch for patch in parser.patches if _does_something(patch)]
 

@@ -2,6 +2,8 @@
 
 import re
 
+from oracle_tui.answers.patch import indent_of
+
 PATH = r"[\w./@+()\[\]-]+"
 
 _NAME = rf"(?=\S*[./]\w|[A-Z]\w*file\b)({PATH})(?:\t.*| \(.*\))?\s*"
@@ -17,13 +19,22 @@ _VERBS = {"new": "add", "create": "add", "edit": "update", "modify": "update", "
 
 
 def with_usual_headers(lines: list[str]) -> list[str]:
-    lines, result, position = _with_usual_markers(lines), [], 0
+    lines, result, position = _with_usual_markers(_dedented(lines)), [], 0
     while position < len(lines):
         header, length = _header([*lines[position : position + 3], "", ""])
         is_second_half = position > 0 and lines[position - 1].startswith("--- ")
         result += lines[position : position + length] if is_second_half else header
         position += length
     return result
+
+
+def _dedented(lines: list[str]) -> list[str]:
+    """If every hunk's header is indented, so is the rest, and each `+` would pass for context."""
+    headers = [line for line in lines if line.lstrip().startswith("@@")]
+    margin = min(map(indent_of, headers), key=len, default="")
+    is_marked = any(line.startswith((f"{margin}+", f"{margin}-")) for line in lines)
+    is_quoted = any(re.match(r"[-+](?!-- |\+\+ )", line) for line in lines)
+    return [line.removeprefix(margin) for line in lines] if is_marked and not is_quoted else lines
 
 
 def _header(lines: list[str]) -> tuple[list[str], int]:

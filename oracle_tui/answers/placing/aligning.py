@@ -19,6 +19,8 @@ MOST_PLACES = 2000
 FARTHEST_SKIP = 400
 MARGIN = 1.5
 """By how much the best chain must beat a rival. A worded line counts 2."""
+OTHER_BLOCK = 3
+"""The cost of going from the head of one block into the body of another."""
 
 
 @dataclass
@@ -121,9 +123,12 @@ class Alignment:
         skipped = self._file.code_between(above.end, span.start)
         if not skipped:
             return 0
+        if self._file.is_in_another_block(span.start, above.start):
+            return OTHER_BLOCK
         if any(quote.follows_gap for quote in self.quotes[earlier + 1 : number + 1]):
             return min(0.1 + skipped / 500, 1)
-        if skipped < number - earlier:  # Lines that were misremembered.
+        is_misremembered = skipped < number - earlier
+        if is_misremembered or self._file.is_in_block(span.start, above.start):
             return 0.3
         return 1 + min(skipped / 30, 1.6) if skipped <= FARTHEST_SKIP else 1e9
 
@@ -165,11 +170,18 @@ def _quotes(hunk: Hunk, file: TextFile) -> list[Quote]:
                 if not places and not is_comment(text, file.path):
                     text, length = _unwrapped(hunk.lines[index : index + LONGEST_WRAP], file)
                     places = file.spans_of(text)
-                places = places if len(places) <= MOST_PLACES else []
                 quotes.append(Quote(text, index, mark == "-", follows_gap, places))
                 follows_gap = False
         index += length
+    rarest = min((quote.places for quote in quotes if quote.places), key=len, default=[])
+    for quote in quotes:
+        if len(quote.places) > MOST_PLACES:
+            quote.places = _near(quote.places, rarest) if len(rarest) <= LOOK_BACK else []
     return quotes
+
+
+def _near(places: list[Span], others: list[Span]) -> list[Span]:
+    return [a for a in places if any(abs(a.start - b.start) <= FARTHEST_SKIP for b in others)]
 
 
 def _unwrapped(lines: list[str], file: TextFile) -> tuple[str, int]:

@@ -58,7 +58,7 @@ class _Placer:
             if not is_context:
                 removed = [quote for quote in self._quotes if quote.index in indexes]
                 ends = [line for line in run.removed if line.strip()]
-                if any(map(self._file.is_gap, ends[:1] + ends[-1:])):
+                if any(self._file.is_gap(x) or is_ellipsis(x) for x in ends[:1] + ends[-1:]):
                     raise Conflict(_LEAVES_OUT)
                 if removed and not any(quote.at for quote in removed):
                     self._ask("the comment that it removes is not in the file")
@@ -165,6 +165,13 @@ class _Placer:
         later = [quote for quote in known if quote.index >= indexes.stop]
         above = self._neighbour(earlier[-1:], indexes.start)
         below = self._neighbour(later[:1], indexes.stop - 1)
+        # A comment that the file lacks may stand for another place, or for the comment that it has.
+        passed = range(above.index if above else indexes.start, indexes.start)
+        if any(quote.index in passed and not quote.at for quote in self._quotes):
+            if below:
+                above = None
+            else:
+                self._ask("the comment above its new lines is not in the file")
         added = self._reindented(run.added, [quote for quote in (above, below) if quote])
         if self._is_there_already(added):
             if not self._is_as_sent:

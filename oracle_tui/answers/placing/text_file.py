@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from oracle_tui.answers.patch import Edit, Hunk
+from oracle_tui.answers.patch import Edit, Hunk, indent_of
 from oracle_tui.answers.placing.code_lines import PROSE_ENDINGS, essence, is_remark
 from oracle_tui.line_endings import SavedText
 from oracle_tui.pack.secret_check.redaction import has_marker, redact_bytes
@@ -131,6 +131,34 @@ class TextFile:
     def code_between(self, start: int, end: int) -> int:
         """How many of these lines are neither blank nor comments."""
         return max(0, self._code_before[end] - self._code_before[start])
+
+    def is_in_another_block(self, line: int, head: int) -> bool:
+        """Whether it is deeper than the earlier line `head`, yet past the end of its block."""
+        return self._depths[head] < self._depths[line] and line >= self._block_ends.get(
+            head, line + 1
+        )
+
+    def is_in_block(self, line: int, head: int) -> bool:
+        return line < self._block_ends.get(head, 0)
+
+    @cached_property
+    def _depths(self) -> list[int]:
+        """With one more, for the end of the file."""
+        return [*(len(indent_of(line)) for line in self.lines), 0]
+
+    @cached_property
+    def _block_ends(self) -> dict[int, int]:
+        """For each line that opens a block, the next statement that is no deeper."""
+        ends = {}
+        unended: list[int] = []
+        statements = (n for n, code in enumerate(self._essences.lines) if code[:1] not in ")]}{")
+        for number in (*statements, len(self.lines)):
+            while unended and self._depths[unended[-1]] >= self._depths[number]:
+                head = unended.pop()
+                if any(self._depths[head] < self._depths[n] for n in range(head + 1, number)):
+                    ends[head] = number
+            unended.append(number)
+        return ends
 
     def next_code(self, line: int, step: int) -> int | None:
         """The first such line from `line` on, going down or, with a `step` of -1, up."""
