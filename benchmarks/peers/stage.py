@@ -23,6 +23,12 @@ SWITCHES = {
     "shell": "old",
     "picker": "flat",
     "mode": "absent",
+    "upload_flow": "direct",
+    "suggestions": "absent",
+    "late_busy_sign": False,
+    "components": False,
+    "unread": False,
+    "read_burst": None,
     "upload_seconds": UPLOAD_SECONDS,
     # @steipete/oracle loses 20 s when both turns are drawn at once. This overlaps the thinking.
     "accept_seconds": 0.5,

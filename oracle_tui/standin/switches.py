@@ -41,7 +41,7 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     alarming_title: bool = False
     """A chat in the sidebar is named like one of the site's own errors."""
     mode: Literal["chat", "work", "absent"] = "chat"
-    bare_code_blocks: bool = False
+    bare_code_blocks: bool = True
     """After a reload, ChatGPT's code blocks have no `<pre>`."""
     november: bool = True
     """Grok's markup since November 2026: another footer, Send and Stop, and a reasoning slot."""
@@ -62,7 +62,8 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     picker: Literal["slider", "flat"] = "slider"
     """Only the old shell has the flat menu."""
     positions: Literal[6, 5, 4, 3, 1] = 5
-    """One position is how the picker looks at the usage limit. Of six, none is Pro."""
+    """One position is how the picker looks at the usage limit. Of six, none is Pro, and
+    Work mode always has those."""
     locked_tick: bool = False
     slider_ticks: bool = True
     menu_closes: bool = False
@@ -86,14 +87,16 @@ class Switches(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     upload: Literal["accepted", "rejected", "dropped"] = "accepted"
     """A dropped upload looks fine, but the message arrives without it."""
     upload_seconds: float = 0
-    upload_flow: Literal["direct", "reserved"] = "direct"
+    upload_flow: Literal["direct", "reserved"] = "reserved"
     """Reserved is ChatGPT's `upload_reservations`, and Grok's `init`, `complete` and `status`."""
-    suggestions: Literal["absent", "served", "failing"] = "absent"
+    suggestions: Literal["absent", "served", "failing"] = "failing"
     """A call that ChatGPT makes beside an upload, and that is no part of it."""
     processing_seconds: float = 0
-    """Grok replies to an upload this long before the file is ready."""
+    """Grok's first reply to an upload is never that it is ready. It is so this much later."""
+    late_busy_sign: bool = True
+    """In an upload's first 2.5 seconds, Send looks ready and a press is ignored."""
     busy_after_seconds: float = 0
-    """For this long after attaching, Send looks ready and a press is ignored."""
+    """The upload begins only this long after attaching, and the busy sign with it."""
     chip: Literal["plain", "renamed", "none"] = "plain"
     markdown_escapes: bool = False
     send: Literal["accepted", "ignored", "lost", "unconfirmed", "blocked", "capped", "too_long"] = (

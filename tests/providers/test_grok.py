@@ -83,6 +83,7 @@ async def test_heavy_answers_with_exact_text_citations_and_files(site, ask):
 
 
 async def test_a_signed_address_may_be_on_another_host(site, ask, monkeypatch):
+    site.switch(upload_flow="direct")
     monkeypatch.setattr(site, "origin", lambda _: f"http://assets.{site.host}:{site.port}")
     site.script(Answer("", files=[File("out.zip", PNG)]))
     job = await ask().run()
@@ -202,6 +203,7 @@ async def test_a_limit_met_after_the_question_was_stored_pauses_it_sent(
 
 
 async def test_an_outage_during_the_upload_backs_off(site, ask):
+    site.switch(upload_flow="direct")
     def fail_once(request):
         site.routes.pop(0)
         return refusal(503, "Service Unavailable")

@@ -109,7 +109,7 @@ async def test_a_rejected_upload_sends_nothing_and_gives_the_sites_reason(site, 
 
 async def test_an_upload_is_tried_again_once_after_a_server_error(site, make_job):
     attempts = []
-    site.routes.insert(0, ("POST /backend-api/files", lambda it: attempts.append(it) or BROKEN))
+    site.routes.insert(0, ("POST /backend-api/files.*", lambda it: attempts.append(it) or BROKEN))
     job = await make_job().run()
 
     assert (job.outcome, len(attempts)) == ("upload_rejected", 2)

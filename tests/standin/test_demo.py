@@ -20,6 +20,7 @@ from oracle_tui.standin.demo.answer import compose
 from oracle_tui.standin.grok.site import Grok
 from oracle_tui.standin.questions import Attachment, Question
 from tests.standin.client import ask, signed_in_client, upload
+from tests.support.cli import cli
 from tests.support.waiting import wait_for
 
 DIFF = b"diff --git a/app.py b/app.py\n--- a/app.py\n+++ b/app.py\n@@ -1 +1,2 @@\n-a\n+b\n+++c\n"
@@ -94,7 +95,18 @@ def test_the_answer_is_counted_from_the_archive(tmp_path, ending):
     assert "| `app.py` | +2 | −1 |" in answer
     assert "| Python | 3 |" in answer
     assert "|\n| `` a\\|`b.md `` | 2 KiB | 2 |\n| `app.py` |" in answer
-    assert answer.endswith("do\n\n- `app.py:2` TODO: handle \\[refunds\\](now)")
+    assert "do\n\n- `app.py:2` TODO: handle \\[refunds\\](now)\n\n##" in answer
+
+
+@pytest.mark.parametrize("readme", [b"# A\n```sh\nmake\n```\n", b"# A\r\n\r\n", b"# A"])
+def test_the_patch_in_the_answer_applies_time_after_time(repo, tmp_path, readme):
+    (repo / "README.md").write_bytes(readme)
+    for times in (1, 2):
+        cli("pack", "--output", pack := tmp_path / f"pack{times}.zip")
+        cli("apply", "--file", "-", stdin=answer_to(pack))
+        written = b"".join(path.read_bytes() for path in repo.glob("*.md"))
+        assert written.count(b"- src/ has 1 file") == times
+    assert (repo / "README.md").read_bytes().startswith(readme)
 
 
 @pytest.mark.parametrize("name", ["pack.tar.zst", "pack.tar.gz", "pack.zip", "prompt.md"])

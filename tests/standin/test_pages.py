@@ -35,6 +35,7 @@ def send(page, text="Why?"):
 
 def test_a_question_through_the_new_shell(page):
     with chatgpt_site(mode="work", draft="old", hidden_composer=True, menu_closes=True) as site:
+        site.switch(late_busy_sign=False)
         site.script(Answer("First half. TAIL-OK", files=[File("fix.patch", b"patch")]))
         open_site(page, site)
         button(page, "Chat").click()

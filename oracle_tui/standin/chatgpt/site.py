@@ -77,6 +77,7 @@ class ChatGPT(Site):
             "project": project,
             "accountId": ACCOUNT_ID,
             "tiers": tiers(self.switches),
+            "workTiers": tiers(self.switches.changed({"positions": 6, "rows": ()})),
             "position": self.position,
             "rationed": self._seconds_to_next_read() > 0,
         }

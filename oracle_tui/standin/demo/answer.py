@@ -14,6 +14,7 @@ from zstandard import ZstdError
 
 from oracle_tui.errors import OracleError
 from oracle_tui.standin.demo.archive_stats import ArchiveStats, FileStats, read_stats
+from oracle_tui.standin.demo.patch import layout_patch
 from oracle_tui.standin.questions import Answer, File, Question
 from oracle_tui.text import count, one_line, printable, size
 
@@ -32,7 +33,9 @@ def compose(question: Question) -> Answer:
     for attachment in question.attachments:
         try:
             stats = read_stats(Path(attachment.path))
-        except UNREADABLE:  # A long prompt comes as an attachment too.
+        except UNREADABLE:
+            continue
+        if not stats.files:  # A long prompt comes as an attachment too.
             continue
         parts = [
             "# A look at your project",
@@ -41,7 +44,10 @@ def compose(question: Question) -> Answer:
             f"{_code(attachment.name)} arrived as {size(attachment.size)}. It holds "
             f"**{count(len(stats.files), 'file')}**, {size(sum(f.bytes for f in stats.files))} "
             "unpacked.",
-            *("\n".join(section(stats)) for section in (_changes, _languages, _largest, _notes)),
+            *(
+                "\n".join(section(stats))
+                for section in (_changes, _languages, _largest, _notes, _patch)
+            ),
         ]
         files = [File("inventory.csv", _inventory(stats))]
         return Answer("\n\n".join(parts), files=files, preamble="I’ll unpack the archive first.")
@@ -85,6 +91,15 @@ def _notes(stats: ArchiveStats) -> Iterator[str]:
     yield from _more(stats.note_count - len(stats.notes))
 
 
+def _patch(stats: ArchiveStats) -> Iterator[str]:
+    diff = layout_patch(stats)
+    fence = "`" * max(3, 1 + _longest_backticks(diff))
+    yield "## A patch to try\n"
+    yield "It writes down your project's layout. Press `a` in the window, or run"
+    yield "`oracle-tui apply --demo`. Either way it can be undone.\n"
+    yield f"{fence}diff\n{diff}{fence}"
+
+
 def _more(left: int) -> list[str]:
     return [f"\nAnd {left:,} more."] if left > 0 else []
 
@@ -97,8 +112,12 @@ def _inventory(stats: ArchiveStats) -> bytes:
 
 def _code(text: str) -> str:
     text = printable(text).replace("\n", " ")
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = "`" * (1 + _longest_backticks(text))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
 
 
 def _cell(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from oracle_tui.pack.formats import read_pack
 from oracle_tui.pack.manifest import DIFF, README
 
+FRONT_PAGE = "README.md"
 NOTES_KEPT = 8
 BINARY_PROBE_BYTES = 8000  # As far as git looks for a NUL.
 # Such a word opens a line or a comment. Elsewhere it is prose or part of a string.
@@ -67,6 +69,7 @@ class ArchiveStats:
     changes: list[Change] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     note_count: int = 0
+    front_page: str = ""
 
     def lines_by_language(self) -> Counter[str]:
         lines: Counter[str] = Counter()
@@ -90,6 +93,9 @@ def _add_file(stats: ArchiveStats, path: str, content: bytes) -> None:
     lines = text.removesuffix(b"\n").count(b"\n") + 1 if text else 0
     language = LANGUAGE_OF.get(PurePosixPath(path).suffix.lower(), "Other")
     stats.files.append(FileStats(path, len(content), lines, language))
+    if path == FRONT_PAGE:
+        with suppress(UnicodeDecodeError):
+            stats.front_page = text.decode().replace("\r\n", "\n")
     for note in NOTE.finditer(text):
         stats.note_count += 1
         if len(stats.notes) < NOTES_KEPT:

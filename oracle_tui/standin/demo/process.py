@@ -20,7 +20,7 @@ from oracle_tui.standin.site import Site
 IDLE_SECONDS = float(os.environ.get("ORACLE_TUI_DEMO_IDLE_SECONDS", 120))
 IDLE_CHECKS = 10
 KINDS: tuple[type[Site], ...] = (ChatGPT, Grok)
-PACE = {"thinking_seconds": 1, "writing_seconds": 3}
+PACE = {"thinking_seconds": 1, "writing_seconds": 6}
 
 
 def serve(descriptors: list[str], has_work: Callable[[], bool]) -> None:

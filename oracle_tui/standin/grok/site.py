@@ -33,7 +33,10 @@ class Grok(Site):
             (rf"POST {UPLOADS}/direct", self._upload_directly),
             (rf"POST {UPLOADS}/init", self._reserve_upload),
             (r"PUT /storage/([\w-]+)", self._store),
-            (rf"POST {UPLOADS}/complete", lambda r: self._upload_status(r.json()["uploadId"])),
+            (
+                rf"POST {UPLOADS}/complete",
+                lambda r: self._upload_status(r.json()["uploadId"], True),
+            ),
             (rf"GET {UPLOADS}/status", lambda r: self._upload_status(r.query["uploadId"])),
             (r"POST /rest/modes", self.switchable("models_list", self._modes)),
             (r"POST /rest/rate-limits", self._rate_limits),
@@ -109,10 +112,11 @@ class Grok(Site):
             return refusal(413, "The file is too large.")
         self.store_upload(file_id, self.stored_name(self._reserved.pop(file_id)), request.blocks())
         self._ready_at[file_id] = time.monotonic() + self.switches.processing_seconds
-        return self.upload_refusal() or self._upload_status(file_id)
+        return self.upload_refusal() or self._upload_status(file_id, is_first=True)
 
-    def _upload_status(self, file_id: str) -> Response:
-        status = "SUCCESS" if time.monotonic() >= self._ready_at[file_id] else "PROCESSING"
+    def _upload_status(self, file_id: str, is_first: bool = False) -> Response:
+        is_ready = not is_first and time.monotonic() >= self._ready_at[file_id]
+        status = "SUCCESS" if is_ready else "PROCESSING"
         file = {"fileMetadataId": file_id, "fileName": self.uploads[file_id].name}
         return json_response({"uploadId": file_id, "status": status, **file})
 

@@ -6,6 +6,7 @@ import { t } from "./labels.js";
 import { passGate, sleep, switches } from "./state.js";
 
 const LONGEST_PASTE = 10_000;
+const BUSY_SIGN_SECONDS = 2.5;
 const HYDRATION_SECONDS = 0.3;
 
 export class Composer {
@@ -59,15 +60,17 @@ export class Composer {
   }
 
   async attach(file, pasted) {
-    const attachment = { name: file.name, pasted, busy: !switches.busy_after_seconds };
+    const attachment = { name: file.name, pasted, busy: false };
     this.attachments.push(attachment);
     fill(this.alerts);
     this.drawChips();
-    if (!attachment.busy) {
-      await sleep(switches.busy_after_seconds);
-      attachment.busy = true;
+    const showBusy = () => {
+      attachment.busy = !attachment.id;
       this.drawChips();
-    }
+    };
+    if (switches.busy_after_seconds) await sleep(switches.busy_after_seconds);
+    if (switches.busy_after_seconds || !switches.late_busy_sign) showBusy();
+    else sleep(BUSY_SIGN_SECONDS).then(() => attachment.id ?? showBusy());
     try {
       Object.assign(attachment, await this.server.upload(file), { busy: false });
       if (switches.resets_on_upload) this.page.picker.choose(0);

@@ -64,6 +64,7 @@ class SignedInPage {
   }
 
   drawMode() {
+    this.picker.offerFor(this.working);
     const startsInProject = boot.project && !this.thread.turns.length;
     const name = startsInProject
       ? `New chat in ${boot.project.name}`

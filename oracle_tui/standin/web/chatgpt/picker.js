@@ -10,11 +10,11 @@ const VERSIONS = [["6.2"], ["6"], ["GPT-5.6 Sol", "Leaving on December 23"]];
 const HINTS = { Instant: "5.5", Medium: "5–30s", High: "15–60s", Pro: "5+ min" };
 const TRIGGER_ID = "radix-_r_7_";
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
-const { tiers } = boot;
+let { tiers } = boot;
 
 export class Picker {
   version = "6";
-  labels = tiers.map(({ label }) => label);
+  labels = boot.tiers.map(({ label }) => label);
 
   // `markup` draws the trigger, and names the attributes that differ between the shells.
   constructor(markup) {
@@ -32,6 +32,13 @@ export class Picker {
     return tiers[this.position];
   }
 
+  // Work mode has a slider of its own, and the account does not save its position.
+  offerFor(working) {
+    tiers = working ? boot.workTiers : boot.tiers;
+    this.position = this.saved;
+    this.label();
+  }
+
   choose(position) {
     if (tiers[position]?.locked) recordEvent("upsell");
     if (!tiers[position] || tiers[position].locked) return;
@@ -42,6 +49,7 @@ export class Picker {
 
   // The new shell tells the account once, when the menu closes.
   save() {
+    if (tiers !== boot.tiers) return;
     if (this.position !== this.saved) saveChoice(this.tier);
     this.saved = this.position;
   }

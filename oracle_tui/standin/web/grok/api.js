@@ -26,8 +26,8 @@ async function uploadReserved(file) {
 
 export async function upload(file) {
   let reply = await (switches.upload_flow === "direct" ? uploadDirectly : uploadReserved)(file);
-  while (reply.status === "PROCESSING") {
-    await sleep(0.25);
+  for (let wait = 0; reply.status === "PROCESSING"; wait = 0.25) {
+    if (wait) await sleep(wait);
     reply = await step(`${UPLOADS}/status?uploadId=${reply.uploadId}`);
   }
   return { id: reply.fileMetadataId, name: reply.fileName };
