@@ -204,6 +204,7 @@ async def test_a_limit_met_after_the_question_was_stored_pauses_it_sent(
 
 async def test_an_outage_during_the_upload_backs_off(site, ask):
     site.switch(upload_flow="direct")
+
     def fail_once(request):
         site.routes.pop(0)
         return refusal(503, "Service Unavailable")
