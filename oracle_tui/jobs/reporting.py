@@ -76,11 +76,13 @@ def job_text(store: JobStore, job: Job) -> str:
     overview = _overview_for(store, job)
     queue, group = overview.queue, overview.groups.get(job.group_id, [])
     is_held = job.is_runnable and launcher.is_held()
+    progress = folder.read_progress() if job.status == "waiting" else None
     rows = [
         ("job", job.id),
         ("question", one_line(job.title)),
         ("status", job.status),
         ("phase", job.phase != job.status and job.phase),
+        ("activity", progress and one_line(progress.status)),
         ("needs", job.needs and f"{job.needs.reason}: {job.needs.message}"),
         ("error", job.error),
         *(("warning", warning) for warning in job.warnings),

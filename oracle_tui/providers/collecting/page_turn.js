@@ -10,11 +10,12 @@ async (page, { messageId, jobId, wordings, isSent, action, fileNames }) => {
   const nodes = [];
   const spans = new Map();
   const isText = (node) => node.nodeType === Node.TEXT_NODE;
+  const SKIPPED = `script, style, svg, ${page.ASIDE}, ${page.EDITABLE}`;
   const shows = (it) => it.checkVisibility() || getComputedStyle(it).display === "contents";
   (function visit(node) {
     const isSkipped = isText(node)
       ? !node.data.trim()
-      : !node.matches || node.matches(`script, style, svg, ${page.ASIDE}, ${page.EDITABLE}`) || !shows(node);
+      : !node.matches || node.matches(SKIPPED) || !shows(node);
     if (isSkipped && !node.matches?.(".cm-content")) return;
     const start = nodes.push(node) - 1;
     for (const child of node.assignedNodes?.({ flatten: true }) ?? (node.shadowRoot ?? node).childNodes) visit(child);
@@ -54,7 +55,7 @@ async (page, { messageId, jobId, wordings, isSent, action, fileNames }) => {
     const texts = nodes.filter(isText);
     const all = texts.reduce((sum, it) => (offsets.push(sum.length), sum + squeezed(it.data)), "");
     const textAt = (offset) => texts[offsets.findLastIndex((it) => it <= offset)];
-    const hasId = (it) => !isText(it) && [...it.attributes].some(({ value }) => value.includes(messageId));
+    const hasId = (it) => !isText(it) && it.hasAttributes() && [...it.attributes].some(({ value }) => value.includes(messageId));
     const anchor = (messageId && nodes.find(hasId)) || texts.find((it) => it.data.includes(jobId));
     const wording = wordings.find((it) => all.includes(squeezed(it.head))) ?? wordings[0];
     const [head, tail] = [squeezed(wording.head), squeezed(wording.tail)];
@@ -98,8 +99,15 @@ async (page, { messageId, jobId, wordings, isSent, action, fileNames }) => {
   // The boxes of rendered Markdown: the answer, and before it perhaps some reasoning.
   function proseByForm() {
     const isOwn = (it) => isReadable(it) && !page.closest(it, `button, [role="alert"], [role="toolbar"], [role="menu"]`);
-    const boxesOf = (test) => [...new Set(elements.filter((it) => test(it) && isOwn(it)).map(page.parent))].filter(isInReply);
-    const boxes = outermost(boxesOf((it) => it.matches(PROSE) || isCode(it)));
+    const boxesOf = (test) => {
+      const found = [];
+      for (const it of elements) {
+        const isCovered = found.length > 0 && isIn(found.at(-1), it);
+        if (!isCovered && test(it) && isOwn(it) && isInReply(page.parent(it))) found.push(page.parent(it));
+      }
+      return outermost(found);
+    };
+    const boxes = boxesOf((it) => it.matches(PROSE) || isCode(it));
     const hasBeside = (it) => [...it.children].some((child) => boxes.some((box) => isIn(child, box)));
     const headed = boxesOf((it) => it.matches(HEADING)).filter((it) => !hasBeside(it));
     return outermost([...boxes, ...headed]);
@@ -211,11 +219,12 @@ async (page, { messageId, jobId, wordings, isSent, action, fileNames }) => {
     const originals = [...body.querySelectorAll("*")];
     const twins = new Map([...clone.querySelectorAll("*")].map((it, index) => [originals[index], it]));
     const blocks = outermost(originals.filter((it) => spans.has(it) && isCode(it)));
-    for (const block of blocks) {
+    for (const [index, block] of blocks.entries()) {
+      const neighbours = [blocks[index - 1], blocks[index + 1]];
       const isOwn = (it) =>
         it === block ||
         (twins.has(it) && !it.matches("li, blockquote, td") && !it.querySelector(`${PROSE}, ${HEADING}`) &&
-          blocks.filter((other) => it.contains(other)).length === 1 && page.text(it, (inner) => inner === block).length < 60);
+          !neighbours.some((other) => other && it.contains(other)) && page.text(it, (inner) => inner === block).length < 60);
       const outer = page.ancestors(block);
       const frame = outer[outer.findIndex((it) => !isOwn(it)) - 1];
       const source = block.querySelector(".cm-content, code") ?? block;

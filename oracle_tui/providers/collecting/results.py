@@ -60,7 +60,7 @@ def verified_answer(job: SiteJob, outcome: Outcome) -> Answer:
         turn.model,
         verified,
         tuple(warnings),
-        effort=turn.effort or delivery.sent_effort,
+        effort=None if is_research else turn.effort or delivery.sent_effort,
         asks_back=asks_back,
     )
 

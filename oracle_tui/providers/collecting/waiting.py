@@ -20,7 +20,7 @@ from oracle_tui.providers.site_job import SiteJob
 CONVERSATIONS_SEARCHED = 5
 WRITING_LOOK_SECONDS = 2.0
 CHARACTERS_A_SECOND = 8000
-"""The text so far is taken from the page no faster than this, which keeps its cost low."""
+"""A long text is looked at less often, which keeps the cost of watching it even."""
 
 
 def _is_stop(request: Request) -> bool:
@@ -66,6 +66,7 @@ class AnswerWaiter:
         seen, now = self._seen, self._now()
         is_writing = now - seen.page.changed_at < seen.poll_seconds
         poll = min(seen.poll_seconds, WRITING_LOOK_SECONDS) if is_writing else seen.poll_seconds
+        poll = max(poll, min(seen.page.turn.length / CHARACTERS_A_SECOND, 2 * seen.poll_seconds))
         return min(poll, self._next_step_at - now)
 
     def _observation(self) -> Observation:
