@@ -7,7 +7,7 @@ from contextlib import suppress
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from oracle_tui.standin.websocket import WebSocket
+from oracle_tui.standin.server import WebSocket
 
 if TYPE_CHECKING:
     from oracle_tui.standin.site import Site

@@ -13,8 +13,9 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
-
-from oracle_tui.standin.websocket import WebSocket, accept_key
+from wsproto.connection import SERVER, Connection, ConnectionState
+from wsproto.events import CloseConnection, TextMessage
+from wsproto.utilities import generate_accept_token
 
 BLOCK = 1024 * 1024
 
@@ -41,6 +42,32 @@ class Request:
 
     def json(self) -> Any:
         return json.loads(b"".join(self.blocks()))
+
+
+class WebSocket:
+    """JSON messages over a connection that has been upgraded."""
+
+    def __init__(self, connection: socket) -> None:
+        self._socket, self._protocol = connection, Connection(SERVER)
+
+    def send(self, document: object) -> None:
+        if self._protocol.state is ConnectionState.OPEN:
+            message = TextMessage(msgspec.json.encode(document).decode())
+            self._socket.sendall(self._protocol.send(message))
+
+    def __iter__(self) -> Iterator[Any]:
+        """Each message, until the page closes the socket."""
+        text = ""
+        while data := self._socket.recv(BLOCK):
+            self._protocol.receive_data(data)
+            for event in self._protocol.events():
+                if isinstance(event, CloseConnection):
+                    return
+                if isinstance(event, TextMessage):
+                    text += event.data
+                    if event.message_finished:
+                        yield json.loads(text)
+                        text = ""
 
 
 @dataclass
@@ -134,10 +161,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"0\r\n\r\n")
 
     def _upgrade(self, on_socket: Callable[[WebSocket], None]) -> None:
-        key = ("Sec-WebSocket-Accept", accept_key(self.headers.get("Sec-WebSocket-Key", "")))
+        token = generate_accept_token(self.headers.get("Sec-WebSocket-Key", "").encode())
+        key = ("Sec-WebSocket-Accept", token.decode())
         self._send_head(101, ("Upgrade", "websocket"), ("Connection", "Upgrade"), key)
         self.close_connection = True
-        on_socket(WebSocket(self.rfile, self.wfile))
+        on_socket(WebSocket(self.connection))
 
     def _send_head(self, status: int, *headers: tuple[str, str]) -> None:
         self.send_response(status)

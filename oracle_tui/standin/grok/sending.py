@@ -7,8 +7,7 @@ from typing import Any
 from oracle_tui.standin.backend import Backend
 from oracle_tui.standin.grok import record
 from oracle_tui.standin.questions import Answer, Question, new_id
-from oracle_tui.standin.server import Request, Response, refusal
-from oracle_tui.standin.websocket import WebSocket
+from oracle_tui.standin.server import Request, Response, WebSocket, refusal
 
 NOT_IN_PLAN = Answer("", error="This mode is not included in your plan.")
 
