@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -41,7 +42,12 @@ class SiteData(msgspec.Struct, frozen=True):
     """Regular expressions for the site's notices. They only ever refine a verdict."""
 
     def says(self, kind: str, text: str) -> bool:
-        return any(re.search(pattern, text, re.IGNORECASE) for pattern in self.words[kind])
+        return _has_any(tuple(self.words[kind]), text)
+
+
+@lru_cache(maxsize=512)  # The same buttons are judged at each change of the page.
+def _has_any(patterns: tuple[str, ...], text: str) -> bool:
+    return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
 
 def overrides_path() -> Path:

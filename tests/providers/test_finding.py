@@ -128,7 +128,7 @@ async def test_a_picker_is_set(show, kind):
     await site.sender.picker.choose("High", TierNames(tiers.tier_of, tiers.TIERS))
 
     assert await site.tab.page.title() == "High"
-    assert await site.sender.picker.is_unchanged()
+    assert site.sender.picker.is_unchanged((await site.tab.look("pressable"))["pressable"])
 
 
 WAYS_TO_ATTACH = {

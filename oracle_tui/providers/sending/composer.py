@@ -18,7 +18,7 @@ _READ = """(page) => {
     const isInline = !node.matches("br") && getComputedStyle(node).display === "inline";
     return isInline ? text : `\\n${text}\\n`;
   };
-  return editor ? [editor.value ?? editor.innerText, editor.value ?? plain(editor)] : ["", ""];
+  return editor ? [editor.value ?? editor.innerText, editor.value ?? plain(editor)] : [];
 }"""
 _PASTE = """(page, pieces) => {
   const [editor] = page.control("editor");
@@ -63,8 +63,9 @@ class Composer:
         return await self._comes_to_hold(text)
 
     async def erase(self) -> None:
-        await self._tab.expect("editor")
-        if _lines((await self._tab.run(_READ))[0]):
+        while not (readings := await self._tab.run(_READ)):
+            await self._tab.expect("editor")
+        if _lines(readings[0]):
             await self._focus()
             await self._tab.page.keyboard.press("ControlOrMeta+A")
             await self._tab.page.keyboard.press("Delete")
@@ -72,7 +73,7 @@ class Composer:
                 raise Missing("editor", "could not be emptied")
 
     async def holds(self, text: str) -> bool:
-        return _lines(text) in map(_lines, await self._tab.run(_READ))
+        return _lines(text) in map(_lines, await self._tab.run(_READ) or [""])
 
     async def remove_attachments(self) -> None:
         left = inf

@@ -25,18 +25,18 @@ async def wait_until(tab: Tab, holds: Test, seconds: float = 0) -> list[Element]
     return snapshot["pressable"]
 
 
-async def wait_for_change(tab: Tab, before: list[Element], is_enough: Test) -> list[Element]:
+async def wait_for_change(tab: Tab, before: set[int], is_enough: Test) -> list[Element]:
     """The pressables once they are enough, or have changed and then come to rest."""
     seen, changed_at = before, None
     watch = tab.watch("pressable", seconds=tabs.REACTION_SECONDS, every=lambda: tabs.MOMENT_SECONDS)
     async for snapshot in watch:
         if is_enough(now := snapshot["pressable"]):
             return now
-        if _keys(now) != _keys(seen):
+        if _keys(now) != seen:
             changed_at = time.monotonic()
         elif changed_at and time.monotonic() - changed_at > 3 * tabs.MOMENT_SECONDS:
             break
-        seen = now
+        seen = _keys(now)
     return now
 
 
@@ -49,21 +49,22 @@ async def open_by(
         await wait_until(
             tab, lambda now: not any(it.key == trigger.key and it.is_open for it in now)
         )
-    await tab.run("(page) => page.noteShown()")
-    before = await pressables(tab)
+    before = await tab.run("(page) => (page.noteShown(), page.pressables().map(page.key, page))")
     await tab.press(trigger, second_way=second_way)
-    return await wait_for_change(tab, before, is_enough)
+    return await wait_for_change(tab, set(before), is_enough)
 
 
 async def open_submenu(tab: Tab, row: Element, is_enough: Test) -> list[Element]:
-    before = await pressables(tab)
+    before = _keys(await pressables(tab))
     await tab.run("(page, key) => page.element(key) && page.hover(page.element(key))", row.key)
-    if _keys(await pressables(tab)) == _keys(before):
+    if _keys(await pressables(tab)) == before:
         await tab.press(row)
     return await wait_for_change(tab, before, is_enough)
 
 
-async def close(tab: Tab, trigger: Element | None) -> list[Element]:
+async def close(
+    tab: Tab, trigger: Element | None, now: list[Element] | None = None
+) -> list[Element]:
     """Close what the trigger has opened: by Escape, its own way out, or the trigger."""
 
     def rows(now: list[Element]) -> list[Element]:
@@ -76,7 +77,7 @@ async def close(tab: Tab, trigger: Element | None) -> list[Element]:
             it for it in new(now) if it.place != "chip" and not (redrawn and it.place == "composer")
         ]
 
-    now = await pressables(tab)
+    now = now or await pressables(tab)
     for way in ("Escape", "Escape", "button", "trigger", "Escape") if trigger else ():
         if not rows(now):
             break

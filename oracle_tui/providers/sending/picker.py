@@ -91,10 +91,10 @@ class Picker:
         self._left = menus.find_again(sign, now) if sign else next(iter(chosen), None)
         return choice
 
-    async def is_unchanged(self) -> bool:
+    def is_unchanged(self, pressables: list[Element]) -> bool:
         """Whether the page still shows what `choose` left."""
         left = self._left
-        now = left and menus.find_again(left, await menus.pressables(self._tab))
+        now = left and menus.find_again(left, pressables)
         return not left or bool(now and _reading(now) == _reading(left))
 
     async def offered(self, names: TierNames) -> list[str]:
@@ -178,9 +178,10 @@ class Picker:
         now = await menus.wait_until(tab, lambda it: reading(it) == label, 3 * tabs.MOMENT_SECONDS)
         if menus.new(now):
             await self._confirm(by_place=second_way)
+            now = await menus.pressables(tab)
         if reading(now) != label:
             now = await menus.wait_until(tab, lambda it: reading(it) in (label, None))
-        return reading(await self._menu.close()) in (label, None)
+        return reading(await self._menu.close(now)) in (label, None)
 
     async def _confirm(self, *, by_place: bool = False) -> None:
         """Press the Apply of a menu that has one."""

@@ -151,11 +151,12 @@ class Send:
                 sending.reach("tool")
                 await self._sender.switch_on_tool(job.handle.selection)
             sending.reach("attach")
-            chips = await self._sender.uploads.finished(self._button.is_ready)
-            if not await self._sender.picker.is_unchanged():
+            shown = await self._sender.uploads.finished(self._button.is_ready)
+            chips = len(shown["attachment"])
+            if not self._sender.picker.is_unchanged(shown["pressable"]):
                 await self._choose()
-            shown = len((await self._tab.look("attachment"))["attachment"])
-            if (chips > len(files) and not attempt) or shown != chips:
+                shown = await self._tab.look("attachment")
+            if (chips > len(files) and not attempt) or len(shown["attachment"]) != chips:
                 # A late draft has added a file, or a redraw has dropped ours.
                 sending.reach("attach", is_attached=False)
             elif await composer.holds(text):

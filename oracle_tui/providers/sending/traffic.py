@@ -5,6 +5,7 @@ A request is only ever let through or aborted. None is made, changed or repeated
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -76,19 +77,21 @@ class Traffic:
         page = self._tab.page
         self.unread, self._passed, self._is_pressed_again = 0, [], is_pressed_again
         self._held_frames.clear()
-        if not self._has_binding:
-            self._has_binding = True
-            await page.expose_function("oracleTuiMayLeave", self._on_held_frame)
-        await page.route("**/*", self._on_held_request)
-        await self._tab.run(_HOLD_FRAMES)
+        await asyncio.gather(page.route("**/*", self._on_held_request), self._hold_frames())
         try:
             yield
         finally:
             with suppress(*BROWSER_ERRORS):
                 if isinstance(self._sending.state, Withheld):
                     await page.goto("about:blank")  # Or the page could try it again, unchecked.
-                await self._tab.run(_RELEASE_FRAMES)
-                await page.unroute("**/*", self._on_held_request)
+                unrouting = page.unroute("**/*", self._on_held_request)
+                await asyncio.gather(unrouting, self._tab.run(_RELEASE_FRAMES))
+
+    async def _hold_frames(self) -> None:
+        if not self._has_binding:
+            self._has_binding = True
+            await self._tab.page.expose_function("oracleTuiMayLeave", self._on_held_frame)
+        await self._tab.run(_HOLD_FRAMES)
 
     def _examine(self, body: Body, path: str) -> SendRequest | None:
         """The send that this is, if it is one. Sockets have no path."""

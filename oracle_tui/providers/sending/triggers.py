@@ -51,7 +51,7 @@ class PickerMenu:
             self.trigger, self._second_way = trigger, is_odd != (tries[trigger.remembered] % 2 == 1)
             tries[trigger.remembered] += 1
             with tab.on_obstacles(None):
-                chooser = await self.open()
+                chooser = await self.open(snapshot["pressable"])
                 if chooser and (chooser.is_sure or score >= SURE or is_last_hope):
                     tab.remember("picker", trigger.remembered)
                     tab.remember("picker, second way", *[trigger.remembered][: self._second_way])
@@ -65,9 +65,9 @@ class PickerMenu:
                 return None
         raise Missing("picker")
 
-    async def open(self) -> Chooser | None:
+    async def open(self, now: list[Element] | None = None) -> Chooser | None:
         """The chooser behind the trigger, at whichever depth the menu keeps it."""
-        tab, now = self._tab, await menus.pressables(self._tab)
+        tab, now = self._tab, now or await menus.pressables(self._tab)
         if not self.trigger or not (trigger := menus.find_again(self.trigger, now)):
             return self.chooser_in(now)
 
@@ -90,8 +90,8 @@ class PickerMenu:
                 now = await menus.open_by(tab, trigger, is_enough, second_way=self._second_way)
         return self.chooser_in(now)
 
-    async def close(self) -> list[Element]:
-        return await menus.close(self._tab, self.trigger)
+    async def close(self, now: list[Element] | None = None) -> list[Element]:
+        return await menus.close(self._tab, self.trigger, now)
 
     def chooser_in(self, now: list[Element]) -> Chooser | None:
         elements = menus.new(now) if self.trigger else now

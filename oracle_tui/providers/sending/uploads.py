@@ -89,8 +89,8 @@ class Uploads:
         size = sum(file.stat().st_size for file in files)
         self._batch = Batch([file.name for file in files], size, notices)
 
-    async def finished(self, can_send: Callable[[Snapshot], bool]) -> int:
-        """Wait until the site has the files. Returns how many chips it shows for them."""
+    async def finished(self, can_send: Callable[[Snapshot], bool]) -> Snapshot:
+        """Wait until the site has the files. Returns what the page then shows."""
         batch, most_chips, was_held_up = self._batch, 0, False
         state, since = None, time.monotonic()
         watch = self._tab.watch(
@@ -107,7 +107,9 @@ class Uploads:
             has_lost_chip = chips < most_chips
             self._raise_if_failed(snapshot, progress, still, has_lost_chip=has_lost_chip)
             if still >= self._seconds_to_trust(progress, was_held_up and not has_lost_chip):
-                return chips
+                if batch.has_gone_up:
+                    self._tab.learned.put("upload requests", -(-batch.begun // len(batch.names)))
+                return snapshot
         raise Missing("attachment", "never showed a finished upload")
 
     def _seconds_to_trust(self, progress: Progress, has_come_free: bool) -> float:
@@ -124,7 +126,9 @@ class Uploads:
             return 2 * tabs.REACTION_SECONDS
         if batch.failure and not (progress.chips or has_come_free):
             return tabs.REACTION_SECONDS
-        return 0 if has_come_free and progress.chips else tabs.MOMENT_SECONDS
+        usual = self._tab.learned.get("upload requests", int) or inf
+        is_over = has_come_free or batch.begun >= usual * len(batch.names)
+        return 0 if is_over and progress.chips else tabs.MOMENT_SECONDS  # A last call may follow.
 
     def _raise_if_failed(
         self, snapshot: Snapshot, progress: Progress, still: float, *, has_lost_chip: bool
