@@ -8,6 +8,7 @@ import pytest
 from oracle_tui.providers.browser import tab
 from oracle_tui.providers.browser.chromium import Chromium
 from oracle_tui.providers.site_data import overrides_path
+from oracle_tui.standin.server import json_response
 from tests.support.site_jobs import save_sign_in
 from tests.support.standin import grok_site
 from tests.support.waiting import until
@@ -97,6 +98,17 @@ async def test_a_slow_page_that_is_pressed_twice_sends_once(site, altered, quick
     job = await (await altered(slow)).run()
 
     assert (job.outcome, len(site.questions)) == ("complete", 1)
+
+
+async def test_a_saved_draft_is_no_send(site, altered):
+    site.routes.insert(0, ("POST /draft", lambda _: json_response({})))
+    save = """addEventListener("paste", ({ clipboardData }) => {
+      const draft = { text: clipboardData.getData("text/plain"), model: "gpt-6-pro", files: [] };
+      fetch("/draft", { method: "POST", body: JSON.stringify(draft) });
+    }, true)"""
+    job = await (await altered(save)).run()
+
+    assert (job.outcome, job.delivery.message_id) == ("complete", site.questions[0].message_id)
 
 
 async def test_max_is_not_taken_for_pro(site, make_job):

@@ -80,6 +80,11 @@ PICKERS = {
            <output id="o">Instant</output></label>""",
         "",
     ),
+    "right to left": (
+        """<label><input dir="rtl" type="range" max="4" value="0"
+           oninput="done(o.value = TIERS[this.value])"><output id="o">Instant</output></label>""",
+        "",
+    ),
     "stepper": (
         '<span id="t" role="spinbutton" tabindex="0" aria-valuemin="1" aria-valuemax="5"></span>',
         """var set = (n) => done((t.textContent = TIERS[(t.ariaValueNow = n) - 1]));

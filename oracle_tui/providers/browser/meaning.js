@@ -60,13 +60,13 @@
     return this.cached("shown", root, () => {
       const found = [];
       const visit = (element) => {
-        if (element.inert || element.matches("script, style, svg, pre")) return;
+        if (element.inert || element.matches("script, style, pre")) return;
         if (element.checkVisibility()) {
           const { bottom, height } = element.getBoundingClientRect();
           if (height && bottom < -innerHeight) return;
           if (element.checkVisibility({ visibilityProperty: true })) found.push(element);
         } else if (getComputedStyle(element).display !== "contents") return;
-        if (element.isContentEditable || element.matches("select")) return;
+        if (element.isContentEditable || element.matches("select, svg")) return;
         for (const child of [...(this.inside(element)?.children ?? []), ...element.children]) visit(child);
       };
       if (root) visit(root);
@@ -90,7 +90,7 @@
       const hasPointer = (it) => it && getComputedStyle(it).cursor === "pointer";
       const isMarked = (it) =>
         it.matches(this.PRESSABLE) &&
-        !it.matches('a[href]:not([href^="#"], [role])') &&
+        !it.matches('a[href]:not([href^="#"], [href^="javascript:"], [role])') &&
         (it.matches("label") ? /^(radio|file)$/.test(it.control?.type) : !(it.type === "radio" && it.labels.length));
       const looksSo = (it) =>
         (it.onclick || it.onpointerdown || it.onmousedown || it.matches("[tabindex]") || (hasPointer(it) && !hasPointer(this.parent(it)))) &&

@@ -43,9 +43,9 @@ def tier_serving(model: str, effort: str | None) -> str | None:
         return OTHER
     if "pro" in words:
         return "Pro"
-    if "thinking" in words:
-        return next((tier for tier, efforts in EFFORTS.items() if effort in efforts), THINKING)
     is_plain = re.fullmatch(r"auto|gpt[\d.-]+o?", model.lower())
+    if "thinking" in words or (is_plain and effort):
+        return next((tier for tier, efforts in EFFORTS.items() if effort in efforts), THINKING)
     return "Instant" if "instant" in words or is_plain else None
 
 
@@ -54,6 +54,8 @@ def is_requested(selection: Selection, model: str, effort: str | None) -> bool |
     tier = tier_serving(model, effort)
     if tier in (THINKING, *EFFORTS) and selection.requested == "instant_auto_switch":
         return True
+    if selection.label == "Instant" and tier != tier_serving(model, None) == "Instant":
+        return None  # The effort may be left over from another tier.
     if tier == THINKING and selection.label in EFFORTS:
         return None if effort else True
     return tier == selection.label if tier else None

@@ -10,7 +10,7 @@ from oracle_tui.providers.sending.request_check import Body
 from oracle_tui.providers.sending.states import Fault
 
 NAMES = {"research": "deep research", "search": "web search"}
-HINTS_KEY = re.compile(r"(system )?hints|(selected )?tools")
+HINTS_KEY = re.compile(r"(system )?hints|selected tools?")
 MOST_SUBMENUS = 2
 
 

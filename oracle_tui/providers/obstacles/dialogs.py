@@ -44,6 +44,7 @@ def ways_out(tab: Tab, snapshot: Snapshot) -> tuple[list[Element], list[Element]
     buttons = [it for it in own if it.enabled and not it.opens and not tab.is_harmful(it)]
     plain = [it for it in buttons if tab.says("dismiss", it)]
     icons = [it for it in buttons if not it.text and not it.is_filled]
+    icons = icons if len(icons) == 1 else []
     noted = [it for it in buttons if tab.data.says("acknowledge", it.label)]
     quiet = [it for it in buttons if it.text and not it.is_filled and it not in noted]
     offers = [it for it in own if tab.is_harmful(it)]
@@ -53,11 +54,11 @@ def ways_out(tab: Tab, snapshot: Snapshot) -> tuple[list[Element], list[Element]
     if tab.data.says("harmful", prose) or any(it.asks for it in snapshot["dialog"]):
         # Here, "Got it" or "Continue" may agree to something.
         declines = quiet if any(it.is_filled for it in offers) else []
-        return [*snapshot["dialog_close"], *plain], [*icons[:1], *declines[-1:]]
+        return [*snapshot["dialog_close"], *plain], [*icons, *declines[-1:]]
     taught = [it for it in buttons if tab.recalls("dialog", it)]
     # Beside an offer or a loud button, the quiet one declines.
     declines = quiet if offers or any(it.is_filled for it in own) else []
-    return [*snapshot["dialog_close"], *plain, *taught], [*icons[:1], *noted, *declines[-1:]]
+    return [*snapshot["dialog_close"], *plain, *taught], [*icons, *noted, *declines[-1:]]
 
 
 def _text(snapshot: Snapshot) -> str:

@@ -105,8 +105,10 @@ async def learn(job: SiteJob) -> bool:
     elif has_sent and pressed:
         tab.learned.put("send key", None)
         tab.remember("send", pressed.pop())
-    if pressed and touches.step in ("attach", "tool", "dialog"):
+    if pressed and touches.step in ("attach", "dialog"):
         tab.remember(touches.step, *pressed[-3:])
+    if pressed and touches.step == "tool" and (tool := job.handle.selection.get("tool")):
+        tab.remember(tool, pressed[-1])
     if touches.step == "attach" and (pressed or job.site.sender.uploads.begun):
         tab.learned.put("attaching", "button" if pressed else "any input")
         sending.reach("attach", is_attached=True)

@@ -9,7 +9,7 @@ from oracle_tui.providers.sending import menus
 from oracle_tui.providers.sending.choosers import slider_label
 
 MOST_STEPS = 12
-KEYS = (("ArrowLeft", "ArrowRight"), ("ArrowDown", "ArrowUp"))
+KEYS = (("ArrowLeft", "ArrowRight"), ("ArrowRight", "ArrowLeft"), ("ArrowDown", "ArrowUp"))
 _PRESS_TRACK = """(page, { key, across }) => {
   const thumb = page.element(key);
   const track = page.ancestors(thumb).find((it) => it.offsetWidth > 60);
@@ -65,7 +65,7 @@ class SliderWalk:
         """Indexes into `KEYS`, and then a press on the track."""
         orientation = self._element.attributes.get("aria-orientation")
         is_upright = self._element.role == "spinbutton" or orientation == "vertical"
-        return [1, 0, 2] if is_upright else [0, 2, 1]
+        return [2, 0, 3] if is_upright else [0, 1, 3, 2]
 
     @property
     def _top(self) -> float:

@@ -14,7 +14,8 @@
       const modifier = event.ctrlKey || event.metaKey ? "ControlOrMeta+" : "";
       if (event.key === "Enter") touches.key = `${modifier}Enter`;
     } else if (/pointerdown|click/.test(event.type) || /^( |Enter)$/.test(event.key)) {
-      const control = page.ancestors(target).find((it) => page.pressables().includes(it)) ?? target;
+      const control = page.ancestors(target).find((it) => page.pressables().includes(it));
+      if (!control) return;
       const described = { mark: page.mark(control), text: page.text(control).slice(0, 400) };
       if (control !== lastPressed) touches.pressed.push(described);
       [lastPressed, touches.key] = [control, null];

@@ -19,7 +19,14 @@ from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.links import UUID
 from oracle_tui.providers.sending.request_check import Body, Contents
-from oracle_tui.providers.sending.states import Accepted, Fault, Pressed, SendRequest, Withheld
+from oracle_tui.providers.sending.states import (
+    Accepted,
+    Composing,
+    Fault,
+    Pressed,
+    SendRequest,
+    Withheld,
+)
 
 if TYPE_CHECKING:
     from oracle_tui.providers.sending.sender import Sender
@@ -56,6 +63,8 @@ class Traffic:
         """Other requests since the press, after which the page may still send."""
         self._verdicts: dict[Request, SendRequest] = {}
         self._stopped: set[SendRequest] = set()
+        self._draft_paths: set[str] = set()
+        """Where the page has posted the question before any press, as it does to save a draft."""
         self._passed: list[SendRequest] = []
         self._held_frames: dict[str, SendRequest | None] = {}
         self._socket_model: tuple[str | None, str | None] = None, None
@@ -111,7 +120,11 @@ class Traffic:
         is_known = sender.is_send_path(path) or (not path and bool(model))
         is_whole = bool(body.message_id) or sender.is_send_path(path)
         is_send = contents.is_send(names_model=bool(model), is_at_send_path=is_known and is_whole)
-        if not is_send or sender.is_preparation(path):
+        if not is_send or sender.is_preparation(path) or path in self._draft_paths:
+            return None
+        is_unpressed = isinstance(self._sending.state, Composing) and self._sending.step != "send"
+        if path and is_unpressed and not is_whole:
+            self._draft_paths.add(path)
             return None
         fault = sender.fault_in(selection, body, model, effort)
         fault = fault or contents.fault(draft, is_familiar=is_whole and bool(path))
@@ -143,6 +156,8 @@ class Traffic:
 
     def _on_request(self, request: Request) -> None:
         address = urlsplit(request.url)
+        if isinstance(self._sending.state, Accepted):
+            return
         if request.resource_type not in CALLS or (request.method == "GET" and not address.query):
             return
         content = request.post_data_buffer
