@@ -14,7 +14,7 @@ from oracle_tui.providers.browser.requests import Unreadable
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import PROVIDERS, Selection
 from oracle_tui.providers.contract import Account
-from oracle_tui.providers.endpoints import Endpoints
+from oracle_tui.providers.endpoints import Endpoint, Endpoints
 from oracle_tui.providers.read_budget import ReadBudget
 from oracle_tui.providers.sending.sender import Sender
 from oracle_tui.providers.sending.states import Sending
@@ -128,14 +128,17 @@ class Site(ABC):
     seconds_per_read: ClassVar[float] = 1
     """How fast the site gives back the reads of conversations that an account has spent."""
 
-    endpoints: Endpoints
+    known_endpoints: ClassVar[tuple[Endpoint, ...]] = ()
+    """These are looked for in the page's traffic once they have moved."""
+
     sender: Sender
-    """Each site's constructor sets these two."""
+    """Set by each site's constructor."""
 
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
         self.name = PROVIDERS[self.provider].name
         self._tasks: set[asyncio.Task[Any]] = set()
+        self.endpoints = Endpoints(tab, self.known_endpoints)
         self.reads = ReadBudget(tab.learned, self.seconds_per_read)
         tab.page.on("domcontentloaded", self._count_load)
 

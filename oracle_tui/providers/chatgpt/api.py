@@ -8,7 +8,6 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from oracle_tui.providers.browser.requests import Reply, Unreadable
-from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.chatgpt.messages import Json
 from oracle_tui.providers.chatgpt.record import ChatGptConversation, MessagePage, Tree
 from oracle_tui.providers.contract import Account
@@ -64,8 +63,8 @@ ENDPOINTS = (SESSION, TREE, PAGES, STATUS, HISTORY)
 
 
 class ChatGptApi:
-    def __init__(self, tab: Tab, reads: ReadBudget) -> None:
-        self.endpoints = Endpoints(tab, ENDPOINTS)
+    def __init__(self, endpoints: Endpoints, reads: ReadBudget) -> None:
+        self.endpoints = endpoints
         self._reads = reads
         self._session: Any = None
         self._page_session: Reply | None = None

@@ -14,7 +14,7 @@ from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.browser.transfers import Unavailable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.chatgpt import markdown, tiers
-from oracle_tui.providers.chatgpt.api import ChatGptApi, parse_record
+from oracle_tui.providers.chatgpt.api import ENDPOINTS, ChatGptApi, parse_record
 from oracle_tui.providers.chatgpt.sender import ChatGptSender
 from oracle_tui.providers.chatgpt.stream import EventStream
 from oracle_tui.providers.contract import Account
@@ -26,11 +26,11 @@ class ChatGpt(Site):
     login_path = "/auth/login"
     file_hosts = ("oaiusercontent.com",)
     seconds_per_read = 60
+    known_endpoints = ENDPOINTS
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._api = ChatGptApi(tab, self.reads)
-        self.endpoints = self._api.endpoints
+        self._api = ChatGptApi(self.endpoints, self.reads)
         self._stream = EventStream()
         self.sender = ChatGptSender(self, self._api)
         tab.page.once("domcontentloaded", self._follow_streams)

@@ -61,9 +61,9 @@ class ListedMode(NamedTuple):
 
 
 class GrokApi:
-    def __init__(self, tab: Tab) -> None:
+    def __init__(self, tab: Tab, endpoints: Endpoints) -> None:
         self._tab = tab
-        self.endpoints = Endpoints(tab, ENDPOINTS)
+        self.endpoints = endpoints
 
     async def account(self) -> Account | None:
         """Guests have a user id too, but no address."""

@@ -8,7 +8,7 @@ from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Account
 from oracle_tui.providers.grok import cards, images
-from oracle_tui.providers.grok.api import GrokApi
+from oracle_tui.providers.grok.api import ENDPOINTS, GrokApi
 from oracle_tui.providers.grok.modes import mode_in
 from oracle_tui.providers.grok.record import FrameStream, GrokConversation
 from oracle_tui.providers.grok.sender import GrokSender, wait_out_terms
@@ -18,12 +18,12 @@ from oracle_tui.providers.site import FileOffer, FileSource, Record, Site, Strea
 class Grok(Site):
     provider = "grok"
     silent_seconds = 15.0
+    known_endpoints = ENDPOINTS
 
     def __init__(self, tab: Tab) -> None:
         super().__init__(tab)
-        self._api = GrokApi(tab)
+        self._api = GrokApi(tab, self.endpoints)
         self.sender = GrokSender(self, self._api)
-        self.endpoints = self._api.endpoints
         self._stream = FrameStream()
         tab.page.on("websocket", lambda socket: socket.on("framereceived", self._stream.feed))
 
