@@ -17,7 +17,7 @@ from oracle_tui.providers import site_data
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.chatgpt import tiers
 from oracle_tui.providers.executable import require_browser
-from oracle_tui.providers.sending.attaching import plus_buttons
+from oracle_tui.providers.sending.attaching import plus_buttons, unmarked_buttons
 from oracle_tui.providers.sending.send_button import SendButton
 from oracle_tui.providers.sending.tier_names import TierNames
 from oracle_tui.providers.sending.triggers import ranked_triggers
@@ -53,7 +53,7 @@ async def first_choices(tab):
         "editor": [await tab.current("editor")],
         "picker": [it for _, it in ranked_triggers(tab, snapshot, names)],
         "plus": plus_buttons(tab, snapshot["pressable"])
-        or plus_buttons(tab, snapshot["pressable"], or_first=True),
+        or unmarked_buttons(tab, snapshot["pressable"], None),
         "send": [it for _, it in SendButton(tab).ranked(snapshot)],
     }
     return {name: elements[0].key for name, elements in found.items() if elements and elements[0]}

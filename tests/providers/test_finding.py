@@ -144,6 +144,21 @@ WAYS_TO_ATTACH = {
     ),
     "paste": ("", "field.onpaste = (event) => (take(event.clipboardData.files), false)"),
     "bare button": ('<button onclick="choose()"></button>', ""),
+    "made on hover": (
+        '<label id="t">Priloži</label>',
+        """t.onpointerenter = () => t.children[0] ??
+          add('<input type="file" hidden onchange="take(this.files)">', t)""",
+    ),
+    "unfolds twice, far from send": (
+        '<button id="t" style="margin: 0 300px">Dodaj</button><span id="m"></span>',
+        """add('<button id="s" disabled>Pošlji</button>', box);
+        add('<button onclick="harm()">Glas</button>', box);
+        box.prepend(s, box.lastElementChild);
+        field.oninput = () => (s.disabled = !field.value);
+        var more = () => add('<button onclick="choose()">Disk</button>', m);
+        t.onclick = () => (m.innerHTML = `<button onclick="choose('image/*')">Slike</button>
+          <button>Risba</button><button onclick="more()">Drugo</button>`)""",
+    ),
     "second row": (
         '<button id="t" aria-haspopup="menu"></button><p id="m"></p>',
         """t.onclick = () => (m.innerHTML = `<b role=menuitem onclick="choose('image/*')">Slike</b>

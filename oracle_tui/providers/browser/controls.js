@@ -213,15 +213,21 @@
     const target = isPart ? top : element;
     const options = { ...place, bubbles: true, cancelable: true, composed: true, view: window };
     const pointer = { pointerType: "mouse", pointerId: 1, isPrimary: true, detail: 1 };
-    for (const type of ["pointermove", "mouseover", "pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    this.hover(target);
+    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
       const buttons = Number(type.endsWith("down"));
       target.dispatchEvent(new PointerEvent(type, { ...options, ...pointer, buttons }));
     }
   },
 
   hover(element) {
-    for (const type of ["pointerover", "pointerenter", "pointermove", "mouseover", "mouseenter"])
-      element.dispatchEvent(new PointerEvent(type, { bubbles: !type.endsWith("enter"), pointerType: "mouse" }));
+    const send = (target, type, bubbles) =>
+      target.dispatchEvent(new PointerEvent(type, { bubbles, composed: bubbles, pointerType: "mouse" }));
+    for (const device of ["pointer", "mouse"]) {
+      send(element, `${device}over`, true);
+      for (const it of this.ancestors(element).slice(0, 3).reverse()) send(it, `${device}enter`, false);
+      send(element, `${device}move`, true);
+    }
   },
 
   // Gives the focus to it, or to the nearest thing around it that takes keys. The next key is lost

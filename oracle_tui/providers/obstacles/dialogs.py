@@ -35,6 +35,8 @@ async def dismiss(tab: Tab) -> bool:
         async for snapshot in tab.watch(*CONTROLS, seconds=seconds):
             if not snapshot["dialog"] or _text(snapshot) != text:
                 break
+        if not snapshot["dialog"] and way in doubtful and isinstance(way, Element):
+            tab.remember("dialog", way.remembered)
     return not snapshot["dialog"]
 
 

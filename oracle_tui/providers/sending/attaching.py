@@ -15,15 +15,33 @@ from playwright.async_api import FileChooser
 from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.tab import Element, Missing, Tab
 from oracle_tui.providers.sending import menus
+from oracle_tui.providers.sending.composer import Composer
+from oracle_tui.providers.sending.send_button import NEAR_PIXELS, SendButton
 from oracle_tui.providers.sending.uploads import Uploads
 
-MOST_ROWS = 2
+WAYS = ("input", "drop", "outer input", "hover", "button", "paste", "any input", "any button")
+"""What is surest and does least comes first."""
+MOST_BUTTONS = 2
+MOST_ROWS = 8
 
 Way = Callable[[Path], Awaitable[bool]]
 """Offers a file to the page. False if there was nothing to offer it to."""
 
 _SHOWN_TIMES = """(page, name) =>
   page.control("attachment").length + page.text(document.body).split(name).length"""
+# Some pages make their input only as the pointer or the focus reaches its control.
+_REACH_FOR_INPUT = """async (page) => {
+  const inputs = page.control("file_input");
+  const hasNew = async () => {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    return page.control("file_input").some((it) => !inputs.includes(it));
+  };
+  const beside = page.pressables().filter((it) => page.placeOf(it) === "composer");
+  const parts = [...new Set([...page.shown(page.composer()), ...beside])].slice(0, 80);
+  const stops = parts.filter((it) => it.tabIndex >= 0);
+  parts.filter((it) => !it.ariaHasPopup).forEach((it) => page.hover(it));
+  while (!(await hasNew()) && stops.length) stops.shift().focus();
+}"""
 _NEW_INPUT = '() => Object.assign(document.createElement("input"), { type: "file" })'
 _TRANSFER = """(input, kind) => {
   const [editor] = window[Symbol.for("oracle-tui")].control("editor");
@@ -74,36 +92,47 @@ class Attacher:
             seconds = tabs.REACTION_SECONDS * (1 if name in ("drop", "paste") else 2)
             async for _ in tab.watch("attachment", seconds=seconds):
                 if self._uploads.begun > before[1] or await tab.run(_SHOWN_TIMES, stem) > before[0]:
-                    tab.learned.put("attaching", name)
+                    tab.learned.put("attaching", "button" if name == "any button" else name)
                     return True
         return False
 
     async def _ways(self, file: Path) -> AsyncIterator[tuple[str, Way]]:
-        """The one that worked last comes first, and pressing an unknown button last."""
-        names = ["input", "drop", "outer input", "button", "paste", "any input", "any button"]
+        """The one that worked last comes first."""
         last = self._tab.learned.get("attaching", str)
         tried: set[int] = set()
-        for name in sorted(names, key=lambda it: it != last or it.startswith("any")):
+        for name in sorted(WAYS, key=lambda it: it != last):
             if name in ("drop", "paste"):
                 yield name, partial(self._transfer, name)
                 continue
-            control = "file_input" if name.endswith("input") else "pressable"
-            found = self._candidates(name, (await anext(self._tab.watch(control)))[control], file)
+            is_button = name.endswith("button")
+            found = await (self._buttons(name) if is_button else self._inputs(name, file))
             for element in (it for it in found if it.key not in tried):
                 tried.add(element.key)
-                yield name, partial(self._set if control == "file_input" else self._press, element)
+                yield name, partial(self._press if is_button else self._set, element)
 
-    def _candidates(self, way: str, elements: list[Element], file: Path) -> list[Element]:
-        if way.endswith("button"):
-            return plus_buttons(self._tab, elements, or_first=way == "any button")
+    async def _inputs(self, way: str, file: Path) -> list[Element]:
+        tab = self._tab
+        if way == "hover":
+            await tab.run(_REACH_FOR_INPUT)
+        inputs = (await anext(tab.watch("file_input")))["file_input"]
         if way == "any input":
-            return [it for it in elements if it.place != "aside" and "image" not in it.accept]
-        is_overridden = len(self._tab.data.controls["file_input"]) > 1
+            return [it for it in inputs if it.place != "aside" and "image" not in it.accept]
+        is_overridden = len(tab.data.controls["file_input"]) > 1
         places = ("composer",) if way == "input" and not is_overridden else ("composer", "page")
-        fitting = [it for it in elements if it.place in places and accepts(it.accept, file)]
-        return sorted(
-            fitting, key=lambda it: (not self._tab.recalls("attach", it), bool(it.accept))
-        )
+        fitting = [it for it in inputs if it.place in places and accepts(it.accept, file)]
+        return sorted(fitting, key=lambda it: (it.place != "composer", bool(it.accept)))
+
+    async def _buttons(self, way: str) -> list[Element]:
+        """Where nothing marks the button, it is at the other end of the composer from Send."""
+        tab = self._tab
+        if way == "button":
+            return plus_buttons(tab, (await anext(tab.watch("pressable")))["pressable"])
+        composer, send = Composer(tab), SendButton(tab)
+        await send.note_idle()
+        await composer.write(".")
+        ranked = send.ranked(await tab.look("pressable", "send"))
+        await composer.erase()
+        return unmarked_buttons(tab, await menus.pressables(tab), ranked[0][1] if ranked else None)
 
     async def _set(self, element: Element, file: Path) -> bool:
         if handle := await self._tab.handle(element):
@@ -117,38 +146,50 @@ class Attacher:
         return bool(await carrier.evaluate(_TRANSFER, kind))
 
     async def _press(self, button: Element, file: Path) -> bool:
-        """Follow a button, and the likeliest rows of its menu, to a file chooser or a new input."""
-        tab, pressed = self._tab, [button]
-        inputs = {it.key for it in (await tab.look("file_input"))["file_input"]}
+        tab = self._tab
 
         def on_chooser(chooser: FileChooser) -> None:
             self._chooser = chooser
             tab.wake()
 
-        def has_reacted(now: list[Element]) -> bool:
-            return bool(self._chooser or menus.new(now))
-
         tab.page.on("filechooser", on_chooser)
         try:
             with tab.on_obstacles(None):
-                now = await menus.open_by(tab, button, has_reacted)
-                if not has_reacted(now):
-                    now = await menus.open_by(tab, button, has_reacted, second_way=True)
-                while (
-                    not (is_taken := await self._give(file, inputs)) and len(pressed) <= MOST_ROWS
-                ):
-                    if not menus.new(now):
-                        now = await menus.open_by(tab, button, has_reacted)
-                    if not (row := self._next_row(menus.new(now), pressed)):
-                        break
-                    pressed.append(row)
-                    now = await menus.open_submenu(tab, row, lambda _: self._chooser)
-                await (self._finish_dialog() if is_taken else menus.close(tab, button))
+                path = await self._search(button, file)
+                await (self._finish_dialog() if path else menus.close(tab, button))
         finally:
             tab.page.remove_listener("filechooser", on_chooser)
-        if is_taken:
-            tab.remember("attach", button.remembered, pressed[-1].remembered)
-        return is_taken
+        if path:
+            tab.remember("attach", *(it.remembered for it in path))
+        return bool(path)
+
+    async def _search(self, button: Element, file: Path) -> list[Element]:
+        """Press on through whatever a button unfolds. Gives the presses that led to an input."""
+        tab = self._tab
+        inputs = {it.key for it in (await tab.look("file_input"))["file_input"]}
+
+        def has_reacted(now: list[Element]) -> bool:
+            return bool(self._chooser or menus.new(now))
+
+        now = await menus.open_by(tab, button, has_reacted)
+        if await self._give(file, inputs):
+            return [button]
+        if second_way := not menus.new(now):
+            now = await menus.open_by(tab, button, has_reacted, second_way=True)
+        tried: list[Element] = []
+        openers: list[Element] = []
+        while not await self._give(file, inputs):
+            if tried and not menus.new(now):
+                again = menus.find_again(button, now) or button
+                now = await menus.open_by(tab, again, has_reacted, second_way=second_way)
+            shown = {it.key for it in now}
+            if len(tried) == MOST_ROWS or not (row := self._next_row(now, tried, openers)):
+                return []
+            tried.append(row)
+            now = await menus.open_submenu(tab, row, lambda _: self._chooser)
+            if any(it.key not in shown for it in menus.new(now)):
+                openers.append(row)
+        return [button, *openers, *tried[-1:]]
 
     async def _give(self, file: Path, old_inputs: set[int]) -> bool:
         chooser, self._chooser = self._chooser, None
@@ -159,13 +200,21 @@ class Attacher:
         fresh = [it for it in inputs if it.key not in old_inputs and accepts(it.accept, file)]
         return bool(fresh) and await self._set(fresh[0], file)
 
-    def _next_row(self, rows: list[Element], pressed: list[Element]) -> Element | None:
-        """A row that speaks of files, or else the first, which is where menus keep that one."""
-        tab, done = self._tab, {it.remembered for it in pressed}
-        rows = [it for it in rows if it.enabled and it.chosen is None and _is_harmless(tab, it)]
-        likely = [it for it in rows if tab.recalls("attach", it)]
-        likely += [it for it in rows if tab.says("attach", it)]
-        return next((it for it in likely or rows[:MOST_ROWS] if it.remembered not in done), None)
+    def _next_row(
+        self, now: list[Element], tried: list[Element], openers: list[Element]
+    ) -> Element | None:
+        """One that worked before or speaks of files, else the first, then one that leads deeper."""
+        tab = self._tab
+        rows = [
+            it
+            for it in menus.new(now)
+            if it.enabled and it.chosen is None and _is_harmless(tab, it)
+        ]
+        done = {(it.remembered, it.from_corner) for it in tried}
+        fresh = [it for it in rows if (it.remembered, it.from_corner) not in done]
+        fresh.sort(key=lambda it: (not tab.recalls("attach", it), not tab.says("attach", it)))
+        deeper = [it for it in rows if any(it.remembered == one.remembered for one in openers)]
+        return next(iter(fresh + deeper), None)
 
     async def _finish_dialog(self) -> None:
         """A dialog for uploads may wait for its Done."""
@@ -177,25 +226,41 @@ class Attacher:
             await self._tab.press(done[-1])
 
 
-def plus_buttons(tab: Tab, elements: list[Element], *, or_first: bool = False) -> list[Element]:
-    """The composer's buttons that may offer files and tools, likeliest first."""
+def plus_buttons(tab: Tab, elements: list[Element]) -> list[Element]:
+    """The composer's buttons that seem to offer files and tools, likeliest first."""
 
     def score(it: Element) -> int:
-        is_known = tab.recalls("attach", it)
+        is_known = tab.recalls("attach", it) and bool(it.name or it.text or it.place == "composer")
         if it.place != "composer" and not is_known:
             return 0
         return 4 * is_known + 2 * tab.says("attach", it) + (it.opens and len(it.text) < 3)
 
-    usable = [
+    return sorted(filter(score, _usable(tab, elements)), key=score, reverse=True)
+
+
+def unmarked_buttons(tab: Tab, elements: list[Element], send: Element | None) -> list[Element]:
+    """The composer's buttons that open something, then those farthest from Send."""
+    corner = send.from_corner if send else 0
+    own = [it for it in _usable(tab, elements) if it.place == "composer"]
+    own = [it for it in own if not (send and it.key == send.key)]
+    own.sort(key=lambda it: (not it.opens, -abs(it.from_corner - corner)))
+    # Dictation and voice sit beside Send, and must not be started.
+    return [it for it in own if it.opens or abs(it.from_corner - corner) > NEAR_PIXELS][
+        :MOST_BUTTONS
+    ] or own[:1]
+
+
+def _usable(tab: Tab, elements: list[Element]) -> list[Element]:
+    return [
         it
         for it in elements
-        if it.enabled and it.chosen is None and not it.options and _is_harmless(tab, it)
-        if not (it.text and tab.recalls("picker", it, any_text=bool(it.name)))
+        if it.enabled and (it.chosen is None or not it.text) and _is_harmless(tab, it)
+        if not (
+            it.options
+            or it.slider
+            or (it.text and tab.recalls("picker", it, any_text=bool(it.name)))
+        )
     ]
-    if or_first:
-        own = [it for it in usable if it.place == "composer"]
-        return sorted(own, key=lambda it: (not it.opens, -it.from_corner))[:MOST_ROWS]
-    return sorted(filter(score, usable), key=score, reverse=True)
 
 
 def accepts(accept: str, file: Path) -> bool:
