@@ -17,7 +17,7 @@ from tests.support.waiting import wait_for
 
 MOST_OPEN = 8
 COUNCIL_EVERY = 5
-RESEARCH_EVERY = 6
+RESEARCH_EVERY = 12  # Each holds a slot for a minute, since its record is read no more often.
 FAULTS_PER_JOB = 2
 CANCELS_PER_JOB = 0.04
 WORKER_KILLED_UNTIL = 0.7  # A share of the jobs. Then one worker lives on, so that a leak shows.
