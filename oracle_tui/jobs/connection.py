@@ -130,7 +130,9 @@ class _Silence:
         if process := _worker_process():
             with suppress(psutil.Error):
                 if process.status() == psutil.STATUS_STOPPED:
-                    process.resume()
+                    # Its browser too, in case their whole process group was suspended.
+                    for stopped in (process, *process.children(recursive=True)):
+                        stopped.resume()
                 if (cpu_seconds := sum(process.cpu_times()[:2])) > self._cpu_seconds:
                     self._cpu_seconds, self._last_working = cpu_seconds, now
         if now - self._last_working > STALLED_SECONDS or now - self._began > BUSY_SECONDS:

@@ -123,7 +123,7 @@ class Send:
         self._sending.reach("model")
         choice = await self._sender.choose(job.handle.selection, self._record, self._withheld)
         own_choice.note_change(self._sender, choice)
-        if choice.label != self._sending.draft.picked:
+        if choice.label and choice.label != self._sending.draft.picked:
             job.handle.log(f"Chose {choice.label} in the model picker")
         self._sending.reach("model", picked=choice.label, is_doubtful=choice.is_doubtful)
 
