@@ -6,6 +6,7 @@ installed from npm into `.tools`. The other bundlers run if they are on the PATH
 
 import compileall
 import json
+import os
 import resource
 import shutil
 import statistics
@@ -85,6 +86,7 @@ if __name__ == "__main__":
     install()
     projects = [Path(name).resolve() for name in sys.argv[1:]]
     with scratch_home() as home:
+        os.environ["TMPDIR"] = str(home)  # repomix keeps its cache there.
         if not projects:
             source = real_source()
             small = dict(list(source.items())[:30])

@@ -8,6 +8,7 @@ from oracle_tui.cli.output import print_text, tell
 from oracle_tui.jobs.client import WorkerClient
 from oracle_tui.jobs.question import Question
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.pack.project_folder import is_project
 from oracle_tui.project import find_project
 
 PROMPT = "Give me a tour of this project, and review its pending changes."
@@ -16,7 +17,9 @@ PROMPT = "Give me a tour of this project, and review its pending changes."
 def run_demo_job(args: Namespace) -> int:
     store, say = JobStore(), tell if args.json else print_text
     say(f"There is no terminal for the window, so the demo runs one job.\n\n> {PROMPT}\n\n")
-    job = asyncio.run(WorkerClient(store).submit(Question(project=find_project(), prompt=PROMPT)))
+    project = find_project()
+    question = Question(project=project, prompt=PROMPT, no_files=not is_project(project))
+    job = asyncio.run(WorkerClient(store).submit(question))
     job = wait_showing_log(store, job, say)
     say("\n")
     if args.json or job.status != "complete":

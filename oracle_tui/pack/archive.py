@@ -118,7 +118,9 @@ def _attempt(
             raise _FarTooLarge
 
     packed = []
-    earlier = EarlierScans(plan.project, load_vocabulary_aside if tally else None)
+    # Beside a large pack the vocabulary would save little time, and add much to the peak memory.
+    loads_early = tally and plan.bytes <= 64 * MIB
+    earlier = EarlierScans(plan.project, load_vocabulary_aside if loads_early else None)
     notes, redacted = redact_bytes(readme(plan).encode(), README, earlier)
     try:
         with writer(file, archive_format) as write:
