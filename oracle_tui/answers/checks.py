@@ -7,7 +7,13 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from oracle_tui.answers.patch import Conflict, Edit, has_words, is_ellipsis
-from oracle_tui.answers.placing.code_lines import SIMILAR, is_code, is_remark, likeness
+from oracle_tui.answers.placing.code_lines import (
+    SIMILAR,
+    is_code,
+    is_remark,
+    likeness,
+    without_trailing_comment,
+)
 from oracle_tui.answers.placing.text_file import TextFile
 from oracle_tui.answers.syntax import all_parts, breaks, outline
 from oracle_tui.pack.secret_check.redaction import MARKER, has_marker
@@ -79,6 +85,7 @@ def _lost_code(edit: Edit, file: TextFile) -> Iterator[str]:
     """Wherever old code has no counterpart but a comment, the model may only have left it out."""
     old, path = file.lines[edit.start : edit.end], file.path
     known = {line.strip() for line in old}
+    edit = edit._replace(lines=[part for line in edit.lines for part in _remark_apart(line, known)])
     asides = {
         line
         for line in edit.lines
@@ -97,6 +104,13 @@ def _lost_code(edit: Edit, file: TextFile) -> Iterator[str]:
         is_stub = line.strip() == "..." and above.rstrip().endswith((":", '"""'))
         if line in asides and is_ellipsis(line) and not is_stub and not file.is_prose:
             yield f"it would write `{one_line(line, 50)}`, which seems to stand for other code"
+
+
+def _remark_apart(line: str, known: set[str]) -> list[str]:
+    """A new line's code, and any remark after it as a line of its own."""
+    code = without_trailing_comment(line)
+    comment = line.removeprefix(code)
+    return [code, comment] if is_remark(comment) and line.strip() not in known else [line]
 
 
 def _unpaired(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:

@@ -126,7 +126,8 @@ class Patcher:
             return None
         if path in overlay.after and (sent is None or listing.extent == "whole"):
             question = question or "an earlier block of the answer changes this file too"
-        self._become(replace(patch, hunks=hunks), question)
+        is_optional = patch.is_optional and bool(question or patch.question)
+        self._become(replace(patch, hunks=hunks, is_optional=is_optional), question)
         return self._edit(base)
 
     def _create_listed(self, listing: Listing) -> None:
@@ -225,6 +226,10 @@ class Patcher:
         is_more_to_do = bool(change.origin) or mode != existing.mode
         taken: list[tuple[Hunk, list[Edit]]] = []
         touched: set[int] = set()
+        idle = [line for line in self._patch.idle_lines if is_code(line, source)]
+        absent = [line for line in idle if not (then or file).spans_of(line)]
+        if len(absent) > max(1, len(idle) / 2):
+            _ask(change.pieces[0], "a hunk of it has no +, but the file lacks its lines")
         for piece in change.pieces if self._patch.hunks else ():
             _ask(piece, self._doubt_about(source))
         # A patch with no hunks has one piece, and nothing to place.
@@ -241,9 +246,7 @@ class Patcher:
             if piece.is_taken:
                 touched |= _footprint(edits)
                 taken.append((placement.hunk, edits))
-        seen = then or file
-        idle = (line for line in self._patch.idle_lines if is_code(line, source))
-        change.pieces[0].unwritten += [line for line in idle if not seen.spans_of(line)]
+        change.pieces[0].unwritten += absent
         if any(piece.is_taken for piece in change.pieces):
             owner = None if change.action == "copy" else existing.owner
             overlay.after[change.path] = Version(file.edited(taken), mode, owner)

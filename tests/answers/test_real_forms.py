@@ -198,6 +198,18 @@ HELD = {
         "would replace",
     ),
     "a remark for code": (with_remark("# der Rest bleibt"), "in place of 1 line"),
+    "a remark after code": (
+        diff(
+            "-    text = read(path)\n-    return parse(text, strict)\n"
+            "+    text = read(path)  # ...\n"
+        ),
+        "in place of 1 line",
+    ),
+    "a hunk that lost every plus": (diff(f"{ROUND}@@\n def three():\n     return 3\n"), "has no +"),
+    "two versions of a method": (
+        f"In `cart.py`:\n{block(CLEAR)}\nFaster:\n{block(CLEAR.replace('clear()', 'drop()'))}",
+        "earlier patch",
+    ),
     "dots for code": (with_remark("..."), "in place of 1 line"),
     "a docstring for code": (with_remark('"""The rest stays."""'), "in place of 1 line"),
     "a remark in a whole file": (
@@ -240,7 +252,7 @@ def test_held_up(tmp_path, name):
     answer, reason = HELD[name]
     result = proposed(tmp_path, {"cart.py": CART, "README.md": "# Cart\n"}, answer)
     assert result.is_held_up and reason in result.left_out
-    assert "cart.py" not in result.written
+    assert "cart.py" not in result.written or "earlier" in reason
 
 
 @pytest.mark.parametrize(
@@ -249,6 +261,8 @@ def test_held_up(tmp_path, name):
         "**`tax/rates.py`** (new)\n\n" + block("VAT = 20\n"),
         "Put the rate in a new module, `tax/rates.py`, which the cart imports:\n"
         + block("VAT = 20\n"),
+        "Create `tax/rates.py`, which `cart.py` imports:\n\n    VAT = 20\n",
+        block("VAT = 20\n") + "\nSave this as `tax/rates.py`.\n",
         "### 2. tax/rates.py\n\nIt holds the rates.\n\n" + block("VAT = 20\n"),
         block("VAT = 20\n", 'python title="tax/rates.py"'),
         block("# tax/rates.py\nVAT = 20\n"),
@@ -270,6 +284,18 @@ def test_a_new_markdown_file_may_hold_fences(tmp_path):
         assert proposed(tmp_path, {}, answer).written == {"use.md": text}
 
 
+def test_code_that_is_only_described_is_not_written(tmp_path):
+    result = proposed(
+        tmp_path, {"cart.py": CART}, f"The current code in `cart.py`:\n{block(CLEAR)}"
+    )
+    assert not result.written and "describing" in result.left_out
+
+
+def test_lines_for_a_list_are_appended(tmp_path):
+    result = proposed(tmp_path, {".gitignore": "a\n"}, "Add to `.gitignore`:\n```\nb\n```\n")
+    assert result.written == {".gitignore": "a\nb\n"}
+
+
 def test_code_with_no_place_is_named_and_holds_nothing_up(tmp_path):
     answer = f"{diff(ROUND)}\n## Use\n\n{block('print(Cart().total())' + chr(10))}"
     result = proposed(tmp_path, {"cart.py": CART}, answer)
@@ -284,6 +310,8 @@ def test_code_with_no_place_is_named_and_holds_nothing_up(tmp_path):
         ("Round it:", "Alternatively, save it first:"),
         ("Round it:", "Or:"),
         ("## Fix", "## Alternative"),
+        ("**Fix A**", "**Fix B** (instead of A)"),
+        ("First:", "If that does not work, try:"),
         ("Pick one of these.", "Saving:"),
         ("Round it:", "If you prefer to keep floats, do this instead:"),
     ],

@@ -31,7 +31,9 @@ def patches_in_answer(answer: str, paths: Collection[str] = ()) -> list[Patch]:
     lines = split_lines(answer)
     if DIFF_START.match(answer):
         return parse_patches(lines)
-    if not any(mark in answer for mark in ("```", "~~~", "+++ ", " SEARCH", "*** ", "diff --")):
+    if not any(
+        mark in answer for mark in ("```", "~~~", "+++ ", " SEARCH", "*** ", "diff --", "\n    ")
+    ):
         return []
     reader = _Reader(FileNames(paths))
     for part in prose_and_blocks(lines):
@@ -66,6 +68,11 @@ class _Reader:
             self._warning_level = level if intent.warns_against(text) else 0
         if not self._prose and not level and intent.warns_against_last(text):
             _hold_back(self._last)
+        last = self._last[-1] if self._last and not self._prose else Patch()
+        if last.listing and not last.name and (name := intent.name_for_last(text)):
+            last.old_name = last.new_name = name
+            last.listing.is_called_new = True
+            self._names.end_block()
         self._prose.append(text)
 
     def read_block(self, block: Block) -> None:
@@ -164,7 +171,10 @@ class _Reader:
         name = names.mentioned or names.topic
         name = name if is_written_in(name, block.language) else ""
         lines = _without_blank_edges(lines)
-        if not lines or (block.language in _NOT_CODE and not (name and names.mentioned)):
+        is_offered = bool(name and names.mentioned) or (
+            block.language not in SHELLS and re.search(r"(?i)\bfile\b", self._lead_in())
+        )
+        if not lines or (block.language in _NOT_CODE and not is_offered):
             return []
         listing = Listing(lines, block.language, is_labelled=bool(name and names.label))
         patch = Patch(name, name, listing=listing, is_optional=not listing.is_labelled)
@@ -176,6 +186,8 @@ class _Reader:
             elif intent.calls_it_a_part(self._lead_in()):
                 listing.is_labelled, patch.is_optional = False, True
         patch.is_optional |= name.startswith(("/", "~"))
+        if listing.extent == "unknown" and intent.only_describes(self._lead_in()):
+            patch.is_optional, patch.question = True, "the answer may only be describing the code"
         if block.may_go_on:
             patch.question = "a fence inside it may have cut it short"
         old = self._last[-1] if self._last and len(self._prose) == 1 else None

@@ -113,7 +113,7 @@ def _read_block(state: StateBlock, start: int, end: int, is_only_asked: bool) ->
     """A block rule of markdown-it."""
     first = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
     if not first.startswith(("```", "~~~", "<<<<<", "---", "***", "diff --git ")):
-        return False
+        return not is_only_asked and _read_indented(state, start, end)
     lines = _Lines(state, start, end)
     last_line = next((last for opener, last in _UNFENCED.items() if opener.fullmatch(first)), None)
     is_fenced = fence(state, start, end, True)
@@ -123,6 +123,19 @@ def _read_block(state: StateBlock, start: int, end: int, is_only_asked: bool) ->
         block, length = _fenced(lines) if is_fenced else _unfenced(lines, last_line)
         state.push("fence", "code", 0).meta["block"] = block._replace(line=start + 1)
         state.line = min(start + length, end)
+    return True
+
+
+def _read_indented(state: StateBlock, start: int, end: int) -> bool:
+    """Code that is only indented, unless it holds a block of another kind."""
+    if state.level or state.sCount[start] < 4:
+        return False
+    last = next((n for n in range(start, end) if state.sCount[n] < 4 and not state.isEmpty(n)), end)
+    text = state.getLines(start, last, 4, False)
+    if re.search(rf"(?m)^\s*(```|~~~|{search_replace.START}$)", text):
+        return False
+    state.push("fence", "code", 0).meta["block"] = Block("", text.split("\n"), start + 1)
+    state.line = last
     return True
 
 

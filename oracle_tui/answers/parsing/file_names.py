@@ -18,6 +18,9 @@ _NAME_IN_INFO = re.compile(
     rf"""(?:^\w+[: ](?!\w+=)|(?:title|file|filename|path)=["']?|^(?=\S*\.\w+$))({PATH})"""
 )
 _QUOTED_NAME = re.compile(rf"(?:`|\*\*)({PATH})(?::[\d–-]+)?:?(?:`|\*\*)")
+_CREATED = re.compile(
+    rf"(?i)\b(?:create|new)(?: a| the)?(?: new)?(?P<file> file)?[,:]? `(?P<name>{PATH})`"
+)
 _TITLE = re.compile(
     rf"(?i)\s*(?:#|//|--|/\*|<!--|;)?[ =-]*(?:(?:new )?file(?:name|path)?: *|path: *)?({PATH})"
     r"(?P<remark> +\(.*\))?[ =-]*(?:\*/|-->)?\s*"
@@ -47,6 +50,9 @@ class FileNames:
         names = {name for line in lines for name in self._names_in(line)}
         # `app.py` beside `src/app.py` is the same file.
         names = {a for a in names if not any(b.endswith(f"/{a}") for b in names)}
+        if created := _CREATED.search(lines[-1]):
+            is_file = self._is_file(created["name"]) or created["file"]
+            names = {created["name"]} if is_file else names
         if names or 0 < heading_level <= (self._topic_level or heading_level):
             self.mentioned = self.topic = min(names) if len(names) == 1 else ""
             self._topic_level = heading_level

@@ -1,6 +1,7 @@
 """Rewriting the odd file headers and end markers in models' diffs as the usual ones."""
 
 import re
+from itertools import pairwise
 
 from oracle_tui.answers.patch import indent_of
 
@@ -19,7 +20,7 @@ _VERBS = {"new": "add", "create": "add", "edit": "update", "modify": "update", "
 
 
 def with_usual_headers(lines: list[str]) -> list[str]:
-    lines, result, position = _with_usual_markers(_dedented(lines)), [], 0
+    lines, result, position = _with_usual_markers(_without_stray_pluses(_dedented(lines))), [], 0
     while position < len(lines):
         header, length = _header([*lines[position : position + 3], "", ""])
         is_second_half = position > 0 and lines[position - 1].startswith("--- ")
@@ -35,6 +36,24 @@ def _dedented(lines: list[str]) -> list[str]:
     is_marked = any(line.startswith((f"{margin}+", f"{margin}-")) for line in lines)
     is_quoted = any(re.match(r"[-+](?!-- |\+\+ )", line) for line in lines)
     return [line.removeprefix(margin) for line in lines] if is_marked and not is_quoted else lines
+
+
+def _without_stray_pluses(lines: list[str]) -> list[str]:
+    """After a long run of new lines, a model may go on to mark the diff's own lines too."""
+    fences = [index for index, line in enumerate(lines) if line[1:].startswith("```")]
+    if (
+        len(fences) == 1
+        and lines[fences[0] :] == ["+```"]
+        and not any(".md" in x for x in lines[:4])
+    ):
+        lines = lines[:-1]
+    return [
+        line[1:]
+        if (line.startswith("+\\ No newline") and not after.startswith("+"))
+        or (line.startswith("+diff --git ") and after.startswith(("--- ", "index ", "new file")))
+        else line
+        for line, after in pairwise([*lines, ""])
+    ]
 
 
 def _header(lines: list[str]) -> tuple[list[str], int]:

@@ -15,16 +15,20 @@ _BAD = (
     r"|anti-?pattern|counter-?example|a mistake|a trap|a bad idea|not recommended|discouraged)"
 )
 _WARNS = re.compile(
-    rf"(?:\bnot|n't|\bnever|\bavoid\w*|\bresist|\bagainst)\b(?: \w+){{0,4}}? {_BLOCK}"
+    rf"(?:\bnot|n't|\bnever|\bavoid\w*|\bresist|\bagainst)\b(?! forget| only| hesitate)"
+    rf"(?: \w+){{0,4}}? {_BLOCK}"
     r"(?: (?:patch|diff|change|fix|one|way|approach|version|code|below))?"
     r"(?: (?:either|instead|though|here|at all))? *(?:[:.!,;(—–]|-|$)"
     rf"|\b{_BLOCK}(?: \w+){{0,2}} (?:is|are|would be|looks \w+,? but is)(?: \w+)? {_BAD}"
-    rf"|\b{_BLOCK}(?: \w+){{0,2}} (?:would|will|does|do|should|must) ?(?:not|n't) "
+    rf"|\b{_BLOCK}(?: \w+){{0,2}} (?:would|will|wo|does|do|should|must) ?"
+    r"(?:not|n't) "
     r"(?:work|help|fix|be (?:applied|used|merged))"
     rf"|^(?:(?:the|an?) )?(?:\w+,? but )?{_BAD}"
     r"(?: (?:fix|way|example|approach|version|patch|change|solution|code))? *(?:[:(,—–]|$)"
+    rf"|\b(?:an?|one) {_BAD} (?:fix|way|approach|version|patch|diff|change|solution)\b"
+    r"|\b(?:common|typical|easy) (?:mistake|pitfall|trap)|\b(?:rejected|ruled out) (?:it|this)"
     r"|\b(?:be tempted|tempting|what not to|not to do|counter-?example|anti-?pattern)"
-    r"|\bfor (?:illustration|reference|comparison)\b|\bonly (?:an illustration|to illustrate)"
+    r"|\bfor (?:illustration|reference|comparison|contrast)\b|\bonly (?:an illustration|to illustrate)"
     r"|^(?:do not|don't|never|avoid)(?: (?:do|apply|use|write))? *[:.!]?$|[❌✗✘🚫⛔👎]"
 )
 _WARNS_AFTER = re.compile(
@@ -34,15 +38,17 @@ _WARNS_AFTER = re.compile(
 )
 _NUMBERED = re.compile(
     r"(?:\w+ [—–-] |\w+: )?(?:option|opción|opção|alternative|approach|variante?|solution|route"
-    r"|choice|方案|вариант) ?#?(\d|[a-d]\b|one|two|three)"
+    r"|plan(?= [ab]\b)|choice|方案|вариант) ?#?(\d|[a-d]\b|one|two|three)"
     r"|(first|second|third) (?:option|alternative|approach|way)"
 )
 _FIRST = ("1", "a", "one", "first")
 _ANOTHER = re.compile(
     r"^(?:or|otherwise)\b|[.!?] or\b[^.]*:$"
     r"|(?:^|[.!?] |\()(?:alternativ\w+|failing that|as an alternative"
-    r"|an(?:other| alternative) (?:way|option|approach|fix|solution)"
-    r"|if you(?:'d| would)? (?:prefer|rather))"
+    r"|a(?:nother|n alternative| different| second) (?:way|option|approach|fix|solution)"
+    r"|if you(?:'d| would)? (?:prefer|rather)|(?:as a )?fallback[,:]"
+    r"|if (?:that|this) (?:does ?n[o']t|fails|is ?n[o']t|is too))"
+    r"|\binstead of (?:\w+ )?(?:[a-d]|\d)(?:[),.:]|$)"
     r"|\b(?:instead of|rather than|in place of) (?:the (?:above|first|previous)|that\b|this\b[,:])"
     r"|\b(?:this|the following|could|can)(?: \w+){0,2} instead[.:]?$|\bnot both\b"
 )
@@ -57,6 +63,14 @@ _WHOLE = re.compile(
     r"|FILE \W*(?:full|complete|whole|entire)\b"
 )
 _PART = re.compile(r"\b(?:excerpt|snippet|partial|fragment|relevant|sketch|append|addition)")
+_DESCRIBES = re.compile(
+    r"\b(?:current(?:ly)?|existing|original|today|right now|has a bug|the (?:problem|bug|culprit)"
+    r"|(?:for|an) example|e\.g\.|could|might|like this|something like|sketch|pseudo|roughly)"
+)
+_INSTRUCTS = re.compile(r"\b(?:replac|chang|updat|rewrit|swap|fix|correct|add|new\b|creat|use\b)")
+_SAVE_AS = re.compile(
+    r"(?i)(?:save|put) (?:this|that|it|the above)(?: \w+)? (?:as|in|to|at) `(\S+)`"
+)
 _NEW = re.compile(r"\b(?:new|creat\w+|save|put|add (?:an? |the )?(?:\w+ )?(?:file|module|FILE))\b")
 _OLD_TEXT = re.compile(
     r"\b(?:replace|change|swap|before|old|current\w*|original|find|from|instead of)\b"
@@ -77,7 +91,8 @@ def plain(text: str, name: str = "") -> str:
 
 def warns_against(text: str) -> bool:
     """Whether the end of some prose presents what follows as something not to do."""
-    return bool(_WARNS.search(re.split(r"(?<=[.!?]) (?=.{25})", plain(text))[-1]))
+    last = re.split(r"(?<=[.!?]) (?=.{25})", plain(text))[-1]
+    return bool(_WARNS.search(last)) and not last.startswith("if ")
 
 
 def warns_against_last(text: str) -> bool:
@@ -91,6 +106,17 @@ def calls_it_whole(text: str, name: str) -> bool:
 
 def calls_it_a_part(text: str) -> bool:
     return bool(_PART.search(plain(text)))
+
+
+def only_describes(text: str) -> bool:
+    """Whether code is brought in as what there is, or might be, with no word of making it so."""
+    return bool(_DESCRIBES.search(plain(text))) and not _INSTRUCTS.search(plain(text))
+
+
+def name_for_last(text: str) -> str:
+    """The file in "Save this as `a.py`.", after a block."""
+    found = _SAVE_AS.match(text)
+    return found[1] if found and not text.rstrip().endswith(":") else ""
 
 
 def calls_it_new(text: str, name: str) -> bool:

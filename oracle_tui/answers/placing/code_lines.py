@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from oracle_tui.answers.patch import has_words, is_ellipsis
 
 PROSE_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc")
+_HASH_ENDINGS = (".py", ".pyi", ".sh", ".bash", ".rb", ".yml", ".yaml", ".toml")
 _COMMENT = re.compile(
     r"\s*(?:#(?:[\s#.]|$)|//|\{?/\*(?!.*\*/\s*[^\s}])|\*(?:[\s/]|$)|<!--|--(?:\s|$)|;[\s;]|\{#)"
 )
@@ -21,6 +22,8 @@ SIMILAR = 0.6
 
 
 def is_comment(line: str, path: str = "") -> bool:
+    if path.endswith(_HASH_ENDINGS):
+        return line.lstrip().startswith("#")
     return bool(_COMMENT.match(line)) and not path.endswith(PROSE_ENDINGS)
 
 

@@ -96,7 +96,8 @@ class _Placer:
             is_elsewhere = quote.places and not is_inside and not self._touches_added(quote)
             # A bracket that lost its `+` shows when the result is parsed.
             is_checked = not has_words(quote.text) and grammar_of(file.path)
-            if file.essence_of(quote.text) and not (is_elsewhere or is_checked):
+            may_be_new = file.essence_of(quote.text) or (is_inside and self._touches_added(quote))
+            if may_be_new and not (is_elsewhere or is_checked):
                 self._ask(f"`{one_line(quote.text, 50)}` has no +, but the file lacks it here")
         differing = self._absent() + [q for q in self._quotes if q.is_misquoted]
         self._placement.unwritten = [quote.text for quote in differing if not quote.is_removed]

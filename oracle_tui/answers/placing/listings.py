@@ -4,18 +4,28 @@ The listing may be all of the file, some of its definitions, a stretch between l
 has, or just a quotation. The file decides which, and what would drop unquoted code needs a yes.
 """
 
+import re
 from itertools import groupby
 from typing import NamedTuple
 
 from oracle_tui.answers.parsing.search_replace import replacing
-from oracle_tui.answers.patch import Conflict, Edit, Hunk, Listing, derived_hunks, has_words
+from oracle_tui.answers.patch import (
+    Conflict,
+    Edit,
+    Hunk,
+    Listing,
+    derived_hunks,
+    has_words,
+    indent_of,
+)
 from oracle_tui.answers.placing.code_lines import is_remark
 from oracle_tui.answers.placing.definitions import with_definitions
 from oracle_tui.answers.placing.stretches import Rewrite, with_stretches
 from oracle_tui.answers.placing.text_file import TextFile
-from oracle_tui.answers.syntax import Part, all_parts, outline, outline_of_fragment
+from oracle_tui.answers.syntax import Part, all_parts, grammar_of, outline, outline_of_fragment
 from oracle_tui.text import count
 
+_ADDS = re.compile(r"(?i)\b(add|append)\b")
 _NO_PLACE = "nothing shows where in the file this code goes"
 
 
@@ -51,6 +61,10 @@ def _rewrite(listing: Listing, new: list[str], file: TextFile, lead_in: str) -> 
         return Rewrite(whole, None if is_meant else "it may not be meant for this empty file")
     if not has_gaps and (listing.extent == "whole" or _is_whole(listing, new, file)):
         return Rewrite(whole)
+    is_flat = not grammar_of(file.path) and not any(indent_of(x) for x in file.lines if x.strip())
+    if is_flat and _ADDS.search(lead_in) and not any(x in file.loose for x in new if x.strip()):
+        question = "nothing says where it goes, so it is put last" if file.is_prose else None
+        return Rewrite([Edit(len(file.lines), len(file.lines), new)], question)
     rewrite = with_definitions(new, file, lead_in) or with_stretches(new, file, file.whole)
     if rewrite:
         return rewrite
