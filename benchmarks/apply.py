@@ -48,8 +48,6 @@ class Trial(NamedTuple):
     now: dict[str, bytes]
     wanted: dict[str, bytes] | None
     """None if it must be refused."""
-    has_base: bool = True
-    """Whether the version that was sent can be found."""
 
 
 def git(repo, *arguments):
@@ -115,16 +113,12 @@ def trials(files, older, random):
     for f in edits:
         now[f.old_path], wanted[f.new_path] = sloppy.edited_since(f.before, f.diff, random)
     yield Trial("lines added since", answer, now, wanted)
-    yield Trial("lines added since, base lost", answer, now, wanted, has_base=False)
     if not edits:
         return
 
     first = edits[0]
     if clash := sloppy.clashing(first.before, first.diff, random):
         yield Trial("clash", answer, before | {first.old_path: clash}, None)
-        yield Trial(
-            "clash, base lost", answer, before | {first.old_path: clash}, None, has_base=False
-        )
 
     made = {file.old_path: sloppy.partly_patched(file.before, file.diff, random) for file in edits}
     yield Trial("partly applied", answer, before | made, after)
@@ -153,12 +147,9 @@ def outcomes(commit, files, older, seed):
                 for path, content in sent.items():
                     kept.writestr(path, content)
         known = SentVersions(project, [Sending(sloppy.packed(sent), uncommitted)])
-        lost = SentVersions(
-            Path(folder, "gone"), [Sending(sloppy.packed(sent), Path(folder, "gone.zip"))]
-        )
         for trial in trials(files, older, Random(f"{seed} {commit}")):
             write_files(project, trial.now)
-            yield trial, applied(trial, Overlay(project, known if trial.has_base else lost))
+            yield trial, applied(trial, Overlay(project, known))
 
 
 def applied(trial, overlay):

@@ -20,6 +20,7 @@ from oracle_tui.pack.secret_check.redaction import MARKER, has_marker
 from oracle_tui.text import count, decoded, one_line
 
 MOST_PAIRS_COMPARED = 2500
+MOST_WORDS_IN_A_REMARK = 9
 LOSES_SECRET = "it would remove a secret whose value the model never saw"
 
 _WRITES_MARKER = "it would write a redaction marker in place of a secret"
@@ -102,7 +103,8 @@ def _lost_code(edit: Edit, file: TextFile) -> Iterator[str]:
             yield f"it puts `{aside}` in place of {count(lost, 'line')} of code"
     for above, line in pairwise([*file.lines[: edit.start][-1:], *edit.lines]):
         is_stub = line.strip() == "..." and above.rstrip().endswith((":", '"""'))
-        if line in asides and is_ellipsis(line) and not is_stub and not file.is_prose:
+        is_sentence = len(line.split()) > MOST_WORDS_IN_A_REMARK
+        if line in asides and is_ellipsis(line) and not (is_stub or is_sentence or file.is_prose):
             yield f"it would write `{one_line(line, 50)}`, which seems to stand for other code"
 
 

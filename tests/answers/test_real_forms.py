@@ -88,6 +88,13 @@ APPLIED = {
         ),
         CART.replace("total(self)", "total(self, tax)"),
     ),
+    "a blank line removed, beside a misquote": (
+        diff(
+            "     def __init__(self):\n         self.item = []\n"
+            "-\n+    size = 0\n     # Taxes come later.\n"
+        ),
+        CART.replace("[]\n\n    # Taxes", "[]\n    size = 0\n    # Taxes"),
+    ),
     "code left out": (diff(f"     def total(self):\n{ROUND}"), ROUNDED),
     "wrapped otherwise": (
         diff("-def load(path, strict):\n+def load(path):\n     text = read(path)\n"),

@@ -28,7 +28,8 @@ _WARNS = re.compile(
     rf"|\b(?:an?|one) {_BAD} (?:fix|way|approach|version|patch|diff|change|solution)\b"
     r"|\b(?:common|typical|easy) (?:mistake|pitfall|trap)|\b(?:rejected|ruled out) (?:it|this)"
     r"|\b(?:be tempted|tempting|what not to|not to do|counter-?example|anti-?pattern)"
-    r"|\bfor (?:illustration|reference|comparison|contrast)\b|\bonly (?:an illustration|to illustrate)"
+    r"|\bfor (?:illustration|reference|comparison|contrast)\b"
+    r"|\bonly (?:an illustration|to illustrate)"
     r"|^(?:do not|don't|never|avoid)(?: (?:do|apply|use|write))? *[:.!]?$|[❌✗✘🚫⛔👎]"
 )
 _WARNS_AFTER = re.compile(

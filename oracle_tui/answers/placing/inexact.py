@@ -159,7 +159,7 @@ class _Placer:
 
     def _insert(self, run: Hunk, indexes: range) -> list[Edit]:
         file, lines = self._file, self._hunk.lines
-        if not run.added:
+        if not run.added and any(map(str.strip, run.removed)):
             return []
         known = [q for q in self._quotes if q.at or file.essence_of(q.text)]
         earlier = [quote for quote in known if quote.index < indexes.start]
@@ -189,6 +189,11 @@ class _Placer:
             options.append(start - min(blanks, _blanks(file.lines[:start][::-1])))
         if options:
             self._check_anchors([quote for quote in (above, below) if quote])
+        if blanks := sum(not line.strip() for line in run.removed):
+            start = (options[0] if above else options[0] - blanks) if options else -1
+            if start < 0 or _blanks(file.lines[start : start + blanks]) < blanks:
+                raise Conflict(_NOT_THERE)
+            return [Edit(start, start + blanks, added)]
         if len(options) == 2 and not file.code_between(*options):
             return [Edit(min(options), min(options), added)]
         if whole := [line for line in options if not cuts_block(file, line, added)]:
