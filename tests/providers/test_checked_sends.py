@@ -143,6 +143,30 @@ async def test_a_send_by_hand_is_learned(site, altered, monkeypatch, quick):
     )
 
 
+async def test_attaching_by_hand_is_learned(site, altered, monkeypatch, quick):
+    monkeypatch.setattr(Chromium, "has_display", True)
+    site.switch(removed=["plus", "file_input"])
+    # Only a button in the sidebar leads to the page's own handling of files.
+    script = """addEventListener("DOMContentLoaded", () => {
+      const clip = Object.assign(document.createElement("button"), { id: "odd", title: "Add" });
+      clip.onclick = () => {
+        const { onchange } = document.querySelector("form [type=file]");
+        Object.assign(document.createElement("input"), { type: "file", onchange }).click();
+      };
+      document.body.appendChild(document.createElement("aside")).append(clip);
+    })"""
+    job = await (await altered(script)).run()
+    assert (job.outcome, str(job.pack) in job.paused.message) == ("site_changed", True)
+
+    resumed = asyncio.create_task(job.paused.until())
+    async with job.page.expect_file_chooser() as chooser:
+        await job.page.click("#odd")
+    await (await chooser.value).set_files(job.pack)
+    assert await resumed
+    outcomes = (await job.run()).outcome, (await (await altered(script)).run()).outcome
+    assert (outcomes, len(site.uploads)) == (("complete", "complete"), 2)
+
+
 async def test_a_selector_of_the_users_comes_first(site, altered):
     overrides_path().write_text(json.dumps({"ChatGPT": {"Send": "#odd", "pickerRow": "li"}}))
 

@@ -108,11 +108,10 @@ async def _step_taken(job: SiteJob) -> None:
     """The user has pressed Send, or attached the files that the job could not."""
     sending, uploads = job.sending, job.site.sender.uploads
     is_unsent, needs_files = sending.is_unsent, sending.step == "attach" and not uploads.begun
-    async for snapshot in job.tab.watch("attachment", seconds=inf):
+    async for _ in job.tab.watch("attachment", seconds=inf):
         if is_unsent and not sending.is_unsent:
             return
-        has_files = uploads.begun or snapshot["attachment"]
-        if needs_files and has_files and await by_hand.was_touched(job):
+        if needs_files and await by_hand.was_touched(job) and await by_hand.has_files(job):
             return
 
 

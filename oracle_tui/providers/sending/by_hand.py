@@ -91,6 +91,10 @@ async def was_touched(job: SiteJob) -> bool:
     return bool(await job.tab.run("({ memory }) => memory.touches?.count"))
 
 
+async def has_files(job: SiteJob) -> bool:
+    return bool(job.site.sender.uploads.begun or (await job.tab.look("attachment"))["attachment"])
+
+
 async def learn(job: SiteJob) -> bool:
     """Remember the controls with which the user took the stuck step. Whether they did anything."""
     tab, sending = job.tab, job.sending
@@ -109,7 +113,7 @@ async def learn(job: SiteJob) -> bool:
         tab.remember(touches.step, *pressed[-3:])
     if pressed and touches.step == "tool" and (tool := job.handle.selection.get("tool")):
         tab.remember(tool, pressed[-1])
-    if touches.step == "attach" and (pressed or job.site.sender.uploads.begun):
+    if touches.step == "attach" and touches.count and await has_files(job):
         tab.learned.put("attaching", "button" if pressed else "any input")
         sending.reach("attach", is_attached=True)
         sending.get_stuck()

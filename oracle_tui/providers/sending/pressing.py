@@ -13,6 +13,8 @@ from oracle_tui.providers.sending.states import Accepted, Pressed
 from oracle_tui.providers.site_job import SiteJob
 
 CONTROLS = ("pressable", "send")
+MOST_PRESSES = 100
+"""A page can look ready, and ignore Send, for as long as the site works on a file."""
 
 
 async def press_send(job: SiteJob, button: SendButton) -> None:
@@ -29,8 +31,8 @@ async def press_send(job: SiteJob, button: SendButton) -> None:
             ways = button.ways(snapshot)
             if not sending.is_unsent:  # An earlier press was only slow.
                 break
-            if tried >= len(ways):
-                raise Missing("send", "was not found, and Enter sent nothing")
+            if tried >= len(ways) or presses == MOST_PRESSES:
+                raise Missing("send", "was not found or did nothing, and Enter sent nothing")
             way, begun = ways[tried], sender.uploads.begun
             presses += 1
             if await _sends(job, button, way):

@@ -71,6 +71,7 @@ class Send:
             await self._open()
             if (fault, withheld.draft.picked) in before or len(before) == MOST_WITHHELD:
                 self._sending.reach(fault.step)
+                await self._sender.uploads.expect(self._sending.draft.files)  # From the user.
                 raise Missing("send", f"made a request that {fault.words}, which was stopped")
 
     async def _open(self) -> None:
@@ -102,13 +103,17 @@ class Send:
         await press_send(job, self._button)
         if isinstance(sending.state, Withheld):
             return sending.state
-        request, picked = sending.request, sending.draft.picked
-        if request and request.model and picked not in (None, by_hand.CHOSEN):
-            selection = job.handle.selection
-            is_right = job.site.is_requested(selection, request.model, request.effort)
-            if picked and (is_right or (is_right is None and stuck_at == "model")):
-                self._sender.learn_tier(picked, selection.label)
+        self._learn_tier(is_users_choice=stuck_at == "model")
         return None
+
+    def _learn_tier(self, *, is_users_choice: bool) -> None:
+        """A label means the wanted tier once a request, or the user, has said so."""
+        request, picked = self._sending.request, self._sending.draft.picked
+        if request and request.model and picked and picked != by_hand.CHOSEN:
+            selection = self._job.handle.selection
+            is_right = self._job.site.is_requested(selection, request.model, request.effort)
+            if is_right or (is_right is None and is_users_choice):
+                self._sender.learn_tier(picked, selection.label)
 
     async def _clear(self) -> None:
         """Take out whatever a restored draft holds, before anything is pressed."""
