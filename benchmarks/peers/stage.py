@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.peers.isolation import start_loopback
 from oracle_tui.config import Config
 from oracle_tui.providers.executable import require_browser
-from oracle_tui.standin.account import Account
-from oracle_tui.standin.chatgpt.site import ChatGPT
+from oracle_tui.standin.account import StandInAccount
+from oracle_tui.standin.chatgpt.site import ChatGptStandIn
 from tests.support.repos import make_repo
 
 HOST = "chatgpt.com"
@@ -39,7 +39,7 @@ SWITCHES = {
 
 @dataclass
 class Stage:
-    site: ChatGPT
+    site: ChatGptStandIn
     browser: Path
     project: Path
 
@@ -49,7 +49,9 @@ def set_stage():
     start_loopback()
     with TemporaryDirectory(prefix="stage-") as name:
         folder = Path(name)
-        with ChatGPT(folder, account=Account("chatgpt", host=HOST), tls=_tls(folder)) as site:
+        with ChatGptStandIn(
+            folder, account=StandInAccount("chatgpt", host=HOST), tls=_tls(folder)
+        ) as site:
             site.switch(**SWITCHES)
             yield Stage(site, _browser(folder, site.port), _project(folder))
 

@@ -9,14 +9,14 @@ from socket import create_server
 from tempfile import TemporaryDirectory
 from threading import Event
 
-from oracle_tui.standin.account import Account
-from oracle_tui.standin.chatgpt.site import ChatGPT
+from oracle_tui.standin.account import StandInAccount
+from oracle_tui.standin.chatgpt.site import ChatGptStandIn
 from oracle_tui.standin.control import allow_remote_control
-from oracle_tui.standin.grok.site import Grok
-from oracle_tui.standin.site import Site
+from oracle_tui.standin.grok.site import GrokStandIn
+from oracle_tui.standin.site import StandIn
 from oracle_tui.standin.switches import Switches
 
-SITES: dict[str, type[Site]] = {"chatgpt": ChatGPT, "grok": Grok}
+SITES: dict[str, type[StandIn]] = {"chatgpt": ChatGptStandIn, "grok": GrokStandIn}
 
 
 def switches(text: str) -> Switches:
@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("--pem", type=certificate, help="a key and certificate, for HTTPS")
     parser.add_argument("--switches", type=switches, default=Switches(), metavar="JSON")
     args = parser.parse_args()
-    account = Account(args.site, host=args.host)
+    account = StandInAccount(args.site, host=args.host)
     listener = create_server(("127.0.0.1", args.port))
     with TemporaryDirectory(prefix="standin-") as folder, suppress(KeyboardInterrupt):
         site = SITES[args.site](Path(folder), account=account, listener=listener, tls=args.pem)

@@ -17,7 +17,7 @@ def new_token() -> str:
     return os.urandom(24).hex()
 
 
-class Account:
+class StandInAccount:
     def __init__(self, site: str, token: str = "", host: str = "") -> None:
         # Cookies ignore ports, so each site has a name. Chromium resolves *.localhost by itself.
         self.host = host or f"{site}.localhost"

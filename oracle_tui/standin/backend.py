@@ -10,13 +10,13 @@ from typing import Any
 
 from oracle_tui.files import private_dir
 from oracle_tui.standin.gates import Gates
-from oracle_tui.standin.questions import Answer, Attachment, Phase, Question
+from oracle_tui.standin.questions import Answer, Phase, ReceivedFile, ReceivedQuestion
 from oracle_tui.standin.switches import Switches
 
 PIECES_A_SECOND = 12
 
 
-def default_answer(question: Question) -> Answer:
+def default_answer(question: ReceivedQuestion) -> Answer:
     """An answer that can belong to no other question."""
     return Answer(f"This is the **answer** to message `{question.message_id}`.")
 
@@ -27,11 +27,11 @@ class Backend:
         self.switches = Switches()
         self.changed = Condition()
         self.gates = Gates(self.changed)
-        self.questions: list[Question] = []
-        self.uploads: dict[str, Attachment] = {}
-        self.compose: Callable[[Question], Answer] = default_answer
+        self.questions: list[ReceivedQuestion] = []
+        self.uploads: dict[str, ReceivedFile] = {}
+        self.compose: Callable[[ReceivedQuestion], Answer] = default_answer
         """Answers whatever is not scripted."""
-        self.on_start_or_end: Callable[[Question], None] = lambda question: None
+        self.on_start_or_end: Callable[[ReceivedQuestion], None] = lambda question: None
         """Called when a question arrives, and when its answer ends."""
         self.closed = False
         self._script: deque[Answer] = deque()
@@ -51,33 +51,33 @@ class Backend:
             if not self.changed.wait_for(condition, timeout):
                 raise TimeoutError(f"the site holds {self.questions}")
 
-    def conversation(self, conversation_id: str) -> list[Question]:
+    def conversation(self, conversation_id: str) -> list[ReceivedQuestion]:
         return [q for q in self.questions if q.conversation_id == conversation_id]
 
-    def conversations(self) -> list[list[Question]]:
+    def conversations(self) -> list[list[ReceivedQuestion]]:
         """Most recently used first."""
         ids = dict.fromkeys(question.conversation_id for question in reversed(self.questions))
         return [self.conversation(conversation_id) for conversation_id in ids]
 
-    def store_upload(self, file_id: str, name: str, blocks: Iterable[bytes]) -> Attachment:
+    def store_upload(self, file_id: str, name: str, blocks: Iterable[bytes]) -> ReceivedFile:
         path = private_dir(self.folder / "uploads") / f"{file_id}-{Path(name).name[-50:]}"
         digest = sha256()
         with path.open("wb") as file:
             for block in blocks:
                 file.write(block)
                 digest.update(block)
-        upload = Attachment(file_id, name, path.stat().st_size, digest.hexdigest(), str(path))
+        upload = ReceivedFile(file_id, name, path.stat().st_size, digest.hexdigest(), str(path))
         self.uploads[file_id] = upload
         time.sleep(self.switches.upload_seconds)
         self.gates.upload.pass_through()
         return upload
 
-    def attachments(self, file_ids: Iterable[str]) -> list[Attachment]:
+    def attachments(self, file_ids: Iterable[str]) -> list[ReceivedFile]:
         if self.switches.upload == "dropped":
             return []
         return [self.uploads[file_id] for file_id in file_ids if file_id in self.uploads]
 
-    def receive(self, question: Question) -> None:
+    def receive(self, question: ReceivedQuestion) -> None:
         with self.changed:
             self.questions.append(question)
             if scripted := bool(self._script):
@@ -91,7 +91,7 @@ class Backend:
         for question in self.conversation(conversation_id):
             self._advance(question, "stopped", question.written)
 
-    def follow(self, question: Question) -> Iterator[str]:
+    def follow(self, question: ReceivedQuestion) -> Iterator[str]:
         """The answer's text piece by piece, to its end."""
         sent = 0
         while not self.closed:
@@ -109,7 +109,7 @@ class Backend:
         for gate in self.gates.by_name().values():
             gate.release()
 
-    def _generate(self, question: Question, scripted: bool) -> None:
+    def _generate(self, question: ReceivedQuestion, scripted: bool) -> None:
         def abandoned() -> bool:
             return self.closed or not question.running
 
@@ -133,7 +133,7 @@ class Backend:
                     break
         return self._advance(question, "failed" if answer.error else "finished", question.written)
 
-    def _advance(self, question: Question, phase: Phase, written: int) -> None:
+    def _advance(self, question: ReceivedQuestion, phase: Phase, written: int) -> None:
         with self.changed:
             if self.closed or not question.running:
                 return

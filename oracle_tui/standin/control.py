@@ -3,14 +3,14 @@
 import msgspec
 
 from oracle_tui.standin.questions import Answer
-from oracle_tui.standin.server import Request, Response, json_response
-from oracle_tui.standin.site import Site
+from oracle_tui.standin.server import HttpRequest, Response, json_response
+from oracle_tui.standin.site import StandIn
 
 
-def allow_remote_control(site: Site) -> None:
+def allow_remote_control(site: StandIn) -> None:
     """These routes ask for no sign-in, so the demo, which holds a user's questions, has none."""
 
-    def state(request: Request) -> Response:
+    def state(request: HttpRequest) -> Response:
         with site.changed:
             waiting = {name: gate.waiting for name, gate in site.gates.by_name().items()}
             return json_response(
@@ -25,15 +25,15 @@ def allow_remote_control(site: Site) -> None:
                 }
             )
 
-    def switch(request: Request) -> Response:
+    def switch(request: HttpRequest) -> Response:
         site.switch(**msgspec.convert(request.json(), dict[str, object]))
         return state(request)
 
-    def script(request: Request) -> Response:
+    def script(request: HttpRequest) -> Response:
         site.script(msgspec.convert(request.json(), Answer))
         return state(request)
 
-    def work_gate(request: Request, name: str, action: str) -> Response:
+    def work_gate(request: HttpRequest, name: str, action: str) -> Response:
         gate = site.gates.by_name()[name]
         (gate.hold if action == "hold" else gate.release)()
         return state(request)

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from oracle_tui.standin.server import WebSocket
 
 if TYPE_CHECKING:
-    from oracle_tui.standin.site import Site
+    from oracle_tui.standin.site import StandIn
 
 
 class LiveFeed:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: StandIn) -> None:
         self._site = site
         self._open = True
         self._switches_sent: object = None

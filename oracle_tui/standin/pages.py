@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from markdown_it import MarkdownIt
 
-from oracle_tui.standin.questions import Question
+from oracle_tui.standin.questions import ReceivedQuestion
 from oracle_tui.standin.server import Response, not_found
 
 WEB = Path(__file__).with_name("web")
@@ -50,18 +50,20 @@ def rendered(markdown: str) -> str:
     return str(_markdown.render(markdown))
 
 
-def title(conversation: list[Question]) -> str:
+def title(conversation: list[ReceivedQuestion]) -> str:
     return " ".join(conversation[0].text.split()[:6])[:60] or "New chat"
 
 
-def sidebar(conversations: list[list[Question]]) -> list[dict[str, str]]:
+def sidebar(conversations: list[list[ReceivedQuestion]]) -> list[dict[str, str]]:
     return [
         {"id": conversation[0].conversation_id, "title": title(conversation)}
         for conversation in conversations[:SIDEBAR_LENGTH]
     ]
 
 
-def exchange(question: Question, markdown: str, copied: str, images: list[str]) -> dict[str, Any]:
+def exchange(
+    question: ReceivedQuestion, markdown: str, copied: str, images: list[str]
+) -> dict[str, Any]:
     """One exchange as a page draws it. `copied` is what its copy button gives."""
     answer = question.answer
     return {

@@ -20,7 +20,7 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")
 
 
-class Attachment(Struct):
+class ReceivedFile(Struct):
     id: str
     name: str
     size: int
@@ -66,13 +66,13 @@ class Answer(Struct):
         return re.sub(r"\[\^\d+\]", lambda marker: spelled.get(marker[0], marker[0]), text)
 
 
-class Question(Struct, kw_only=True):
+class ReceivedQuestion(Struct, kw_only=True):
     conversation_id: str
     message_id: str
     model: str
     effort: str | None = None
     text: str
-    attachments: list[Attachment] = []
+    attachments: list[ReceivedFile] = []
     system_hints: list[str] = []
     project: str | None = None
     """The name of the ChatGPT project that holds it."""

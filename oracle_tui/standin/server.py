@@ -20,7 +20,7 @@ from wsproto.utilities import generate_accept_token
 BLOCK = 1024 * 1024
 
 
-class Request:
+class HttpRequest:
     def __init__(self, handler: BaseHTTPRequestHandler) -> None:
         address = urlsplit(handler.path)
         self.method = handler.command
@@ -101,7 +101,10 @@ class Server(ThreadingTCPServer):
     daemon_threads = True
 
     def __init__(
-        self, respond: Callable[[Request], Response], listener: socket, tls: ssl.SSLContext | None
+        self,
+        respond: Callable[[HttpRequest], Response],
+        listener: socket,
+        tls: ssl.SSLContext | None,
     ) -> None:
         self.respond = respond
         self.connections: set[socket] = set()
@@ -135,7 +138,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.connections.discard(self.connection)
 
     def do_GET(self) -> None:
-        request = Request(self)
+        request = HttpRequest(self)
         response = self.server.respond(request)
         for _ in request.blocks():  # An unread body would be taken for the next request.
             pass

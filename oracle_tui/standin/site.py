@@ -11,12 +11,12 @@ from typing import Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from oracle_tui.standin import pages
-from oracle_tui.standin.account import Account, new_token
+from oracle_tui.standin.account import StandInAccount, new_token
 from oracle_tui.standin.backend import Backend
 from oracle_tui.standin.live import LiveFeed
-from oracle_tui.standin.questions import Question
+from oracle_tui.standin.questions import ReceivedQuestion
 from oracle_tui.standin.server import (
-    Request,
+    HttpRequest,
     Response,
     Server,
     json_response,
@@ -28,13 +28,13 @@ from oracle_tui.standin.server import (
 Handler = Callable[..., Response]
 Route = tuple[str, Handler]
 """A pattern for `METHOD /path`, and a handler that takes the request and the pattern's groups."""
-RecordBuilder = Callable[[Request, list[Question]], object]
+RecordBuilder = Callable[[HttpRequest, list[ReceivedQuestion]], object]
 CLEARANCE = "cf_clearance"
 PAGE_HEADER = "X-Page-Build"
 """Marks a request as the page's own. The faults on reads spare those."""
 
 
-class Site(Backend, ABC):
+class StandIn(Backend, ABC):
     """Serves from a thread for the length of a `with` block."""
 
     name: ClassVar[str]
@@ -44,12 +44,12 @@ class Site(Backend, ABC):
         self,
         folder: Path,
         *,
-        account: Account | None = None,
+        account: StandInAccount | None = None,
         listener: socket | None = None,
         tls: ssl.SSLContext | None = None,
     ) -> None:
         super().__init__(folder)
-        self.account = account or Account(self.name)
+        self.account = account or StandInAccount(self.name)
         self.host = self.account.host
         self.scheme = "https" if tls else "http"
         self._clearance = new_token()
@@ -90,11 +90,11 @@ class Site(Backend, ABC):
         self._server.close_connections()
 
     @abstractmethod
-    def view(self, question: Question) -> dict[str, Any]:
+    def view(self, question: ReceivedQuestion) -> dict[str, Any]:
         """What the page needs to draw one exchange."""
 
     @abstractmethod
-    def boot(self, request: Request, history: list[Question]) -> dict[str, Any]:
+    def boot(self, request: HttpRequest, history: list[ReceivedQuestion]) -> dict[str, Any]:
         """What this site's page needs to start, beside what every page gets."""
 
     @property
@@ -106,11 +106,11 @@ class Site(Backend, ABC):
         """Those of a signed-in browser."""
         return self.account.cookies(chunked)
 
-    def is_signed_in(self, request: Request) -> bool:
+    def is_signed_in(self, request: HttpRequest) -> bool:
         return self.switches.session != "revoked" and self.account.accepts(request.cookies)
 
     def signed_in_only(self, handler: Handler) -> Handler:
-        def guarded(request: Request, *groups: str) -> Response:
+        def guarded(request: HttpRequest, *groups: str) -> Response:
             if not self.is_signed_in(request):
                 return refusal(401, "Unauthorized")
             return handler(request, *groups)
@@ -121,13 +121,13 @@ class Site(Backend, ABC):
         """`handler`, for an endpoint that is missing while `switch` is off."""
         return lambda *args: handler(*args) if getattr(self.switches, switch) else not_found()
 
-    def with_rotated_token(self, request: Request, response: Response) -> Response:
+    def with_rotated_token(self, request: HttpRequest, response: Response) -> Response:
         with self.changed:
             if self.switches.rotate_tokens:
                 response.headers += self.account.rotate(request.cookies)
         return response
 
-    def _sign_in(self, request: Request) -> Response:
+    def _sign_in(self, request: HttpRequest) -> Response:
         """The sign-in form's target. It asks for no password."""
         if not self.lets_anyone_sign_in:
             return refusal(403, "Sign in with `oracle-tui auth --demo`.")
@@ -136,7 +136,7 @@ class Site(Backend, ABC):
         response.headers += self.account.issue(request.cookies)
         return response
 
-    def stop_generating(self, request: Request, conversation_id: str = "") -> Response:
+    def stop_generating(self, request: HttpRequest, conversation_id: str = "") -> Response:
         conversation_id = conversation_id or request.json()["conversation_id"]
         if any(question.streaming for question in self.conversation(conversation_id)):
             self.stop(conversation_id)
@@ -150,7 +150,9 @@ class Site(Backend, ABC):
         rejected = self.switches.upload == "rejected"
         return refusal(400, "This file type is not supported.") if rejected else None
 
-    def read_record(self, build: RecordBuilder, request: Request, conversation_id: str) -> Response:
+    def read_record(
+        self, build: RecordBuilder, request: HttpRequest, conversation_id: str
+    ) -> Response:
         if fault := self._read_fault(request):
             return fault
         if not re.fullmatch(r"[0-9a-f-]{36}", conversation_id):
@@ -161,10 +163,10 @@ class Site(Backend, ABC):
                 return json_response(document)
         return refusal(404, {"code": "conversation_not_found"})
 
-    def origin(self, request: Request) -> str:
+    def origin(self, request: HttpRequest) -> str:
         return f"{self.scheme}://{request.host}"
 
-    def _read_fault(self, request: Request) -> Response | None:
+    def _read_fault(self, request: HttpRequest) -> Response | None:
         """Count a read of the record, and fail it if the switches say so."""
         with self.changed:
             if PAGE_HEADER in request.headers:
@@ -186,7 +188,7 @@ class Site(Backend, ABC):
         while not self.closed:
             self._server.handle_request()
 
-    def _respond(self, request: Request) -> Response:
+    def _respond(self, request: HttpRequest) -> Response:
         host = urlsplit(f"//{request.host}").hostname or ""
         if host.removeprefix("assets.") not in (self.host, "127.0.0.1", "localhost"):
             return refusal(421, "This site has another name.")
@@ -205,7 +207,7 @@ class Site(Backend, ABC):
                     return refusal(400, f"{type(error).__name__}: {error}")
         return not_found()
 
-    def page(self, request: Request, conversation_id: str | None) -> Response:
+    def page(self, request: HttpRequest, conversation_id: str | None) -> Response:
         signed_in = self.is_signed_in(request)
         with self.changed:
             self.page_loads += 1
@@ -222,10 +224,10 @@ class Site(Backend, ABC):
             }
         return self.with_rotated_token(request, pages.app(self.name, boot))
 
-    def _is_challenged(self, request: Request) -> bool:
+    def _is_challenged(self, request: HttpRequest) -> bool:
         return self.switches.challenge and request.cookies.get(CLEARANCE) != self._clearance
 
-    def _check_visitor(self, request: Request) -> Response:
+    def _check_visitor(self, request: HttpRequest) -> Response:
         """Whether the challenge page has to stay. The page says whether a program drives it."""
         if self.switches.challenge_loops and request.query.get("driven") == "false":
             response = json_response(False)
@@ -234,11 +236,11 @@ class Site(Backend, ABC):
             return response
         return json_response(self._is_challenged(request))
 
-    def _wait_at_gate(self, request: Request, name: str) -> Response:
+    def _wait_at_gate(self, request: HttpRequest, name: str) -> Response:
         self.gates.by_name()[name].pass_through()
         return json_response({})
 
-    def _note_event(self, request: Request, name: str) -> Response:
+    def _note_event(self, request: HttpRequest, name: str) -> Response:
         self.events.append(name)
         if name == "dialog_closed":
             self.switch(dialog=None)

@@ -14,11 +14,11 @@ from oracle_tui.config_files import load_config, state_config_path
 from oracle_tui.files import is_locked
 from oracle_tui.pack.formats import REGULAR, Member, writer
 from oracle_tui.providers import sign_ins
-from oracle_tui.standin.chatgpt.site import ChatGPT
+from oracle_tui.standin.chatgpt.site import ChatGptStandIn
 from oracle_tui.standin.demo import launcher
 from oracle_tui.standin.demo.answer import compose
-from oracle_tui.standin.grok.site import Grok
-from oracle_tui.standin.questions import Attachment, Question
+from oracle_tui.standin.grok.site import GrokStandIn
+from oracle_tui.standin.questions import ReceivedFile, ReceivedQuestion
 from tests.standin.client import ask, signed_in_client, upload
 from tests.support.cli import cli
 from tests.support.waiting import wait_for
@@ -51,9 +51,11 @@ def archive(folder, ending):
 
 
 def answer_to(path):
-    attachment = Attachment("id", path.name, path.stat().st_size, "", str(path))
+    attachment = ReceivedFile("id", path.name, path.stat().st_size, "", str(path))
     ids = {"conversation_id": "c", "message_id": "m"}
-    return compose(Question(**ids, model="m", text="Why *so*?", attachments=[attachment])).markdown
+    return compose(
+        ReceivedQuestion(**ids, model="m", text="Why *so*?", attachments=[attachment])
+    ).markdown
 
 
 @pytest.fixture
@@ -141,7 +143,7 @@ def test_the_demo_keeps_apart_and_its_site_survives_a_kill(home, demo_command, t
 
 def test_another_user_of_the_machine_cannot_sign_in(demo_command):
     demo_command().communicate()
-    for site in (ChatGPT, Grok):
+    for site in (ChatGptStandIn, GrokStandIn):
         url = f"http://127.0.0.1:{launcher.address(site.name).port}{site.login_path}"
         response = httpx.post(url, trust_env=False)
         assert (response.status_code, response.headers.get("Set-Cookie")) == (403, None)

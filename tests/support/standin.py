@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from oracle_tui.standin.chatgpt.site import ChatGPT
-from oracle_tui.standin.grok.site import Grok
+from oracle_tui.standin.chatgpt.site import ChatGptStandIn
+from oracle_tui.standin.grok.site import GrokStandIn
 from tests.support.cli import configure
 
 
 def chatgpt_site(**switches):
-    return _serving(ChatGPT, "chatUrl", switches)
+    return _serving(ChatGptStandIn, "chatUrl", switches)
 
 
 def grok_site(**switches):
-    return _serving(Grok, "grokUrl", switches)
+    return _serving(GrokStandIn, "grokUrl", switches)
 
 
 def cookies_file(site):

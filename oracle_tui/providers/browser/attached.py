@@ -42,7 +42,7 @@ SWITCH_ADVICE = (
 
 
 @dataclass
-class Attachment:
+class BrowserLink:
     playwright: Playwright
     browser: Browser
     session: CDPSession
@@ -60,7 +60,7 @@ class AttachedBrowser:
 
     def __init__(self) -> None:
         self._lock = asyncio.Lock()
-        self._attaching: asyncio.Task[Attachment] | None = None
+        self._attaching: asyncio.Task[BrowserLink] | None = None
 
     async def prepare_for(self, handle: JobHandle) -> None:
         """Connect, or pause the job until the user has allowed that."""
@@ -80,9 +80,9 @@ class AttachedBrowser:
     async def open(self, provider: str) -> Tab:
         """A blank window of our own for one site."""
         config, data = load_config(), site_data.load(provider)
-        attachment = await asyncio.shield(self._attach())
-        page = await asyncio.shield(self._new_window(attachment))
-        cookies = UsersCookies(attachment.context, provider, config, data.cookies)
+        link = await asyncio.shield(self._attach())
+        page = await asyncio.shield(self._new_window(link))
+        cookies = UsersCookies(link.context, provider, config, data.cookies)
         return Tab(page, site_url(provider, config), data, cookies)
 
     async def close(self) -> None:
@@ -93,16 +93,16 @@ class AttachedBrowser:
                 await asyncio.wait_for(_close_own_tabs(attaching.result().session), CLOSE_SECONDS)
         await _discard(attaching)
 
-    def _attach(self) -> asyncio.Task[Attachment]:
+    def _attach(self) -> asyncio.Task[BrowserLink]:
         last = self._attaching
         if not last or (last.done() and not _is_alive(last)):
             last = self._attaching = asyncio.create_task(_connect(load_config(), last))
         return last
 
-    async def _new_window(self, attachment: Attachment) -> Page:
+    async def _new_window(self, link: BrowserLink) -> Page:
         async with self._lock:
             page, target_id = await open_window(
-                attachment.context, attachment.session, attachment.own_tab, attachment.headed
+                link.context, link.session, link.own_tab, link.headed
             )
         with suppress(OSError):
             (_own_tabs_folder() / target_id).touch()
@@ -143,7 +143,7 @@ class UsersCookies(CookieSync):
         yield
 
 
-async def _connect(config: Config, previous: asyncio.Task[Attachment] | None) -> Attachment:
+async def _connect(config: Config, previous: asyncio.Task[BrowserLink] | None) -> BrowserLink:
     await _discard(previous)
     target, own_tab = config.browser.attach or "", f"about:blank#{uuid.uuid4()}"
     address = target if config.browser.attaches_by_url else _switch_address(target)
@@ -163,7 +163,7 @@ async def _connect(config: Config, previous: asyncio.Task[Attachment] | None) ->
         if isinstance(error, BROWSER_ERRORS):
             raise _unreachable(config) from error
         raise
-    return Attachment(playwright, browser, session, "Headless" not in agent, own_tab)
+    return BrowserLink(playwright, browser, session, "Headless" not in agent, own_tab)
 
 
 def _switch_address(target: str) -> str:
@@ -196,12 +196,12 @@ def _check_uploads(handle: JobHandle) -> None:
             )
 
 
-def _is_alive(attaching: asyncio.Task[Attachment]) -> bool:
+def _is_alive(attaching: asyncio.Task[BrowserLink]) -> bool:
     has_attached = attaching.done() and not attaching.cancelled() and not attaching.exception()
     return has_attached and attaching.result().browser.is_connected()
 
 
-async def _discard(attaching: asyncio.Task[Attachment] | None) -> None:
+async def _discard(attaching: asyncio.Task[BrowserLink] | None) -> None:
     if attaching:
         attaching.cancel()
         await asyncio.wait([attaching])

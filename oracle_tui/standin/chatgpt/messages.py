@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from oracle_tui.standin.questions import Citation, Question
+from oracle_tui.standin.questions import Citation, ReceivedQuestion
 from oracle_tui.standin.switches import Switches
 
 Message = dict[str, Any]
@@ -15,7 +15,7 @@ FILE_CITATION = "[^file]"
 FILE_TOKEN = "\ue200filecite\ue202turn0file0\ue202L1-L9\ue201"
 
 
-def exchange(question: Question, switches: Switches) -> Iterator[Message]:
+def exchange(question: ReceivedQuestion, switches: Switches) -> Iterator[Message]:
     """The messages on the conversation's main line, including those that look like the answer."""
     answer = question.answer
     yield user_message(question)
@@ -50,12 +50,12 @@ def exchange(question: Question, switches: Switches) -> Iterator[Message]:
         yield hidden | {"end_turn": True, "channel": "final"}
 
 
-def system_message(question: Question) -> Message:
+def system_message(question: ReceivedQuestion) -> Message:
     opening = _message(question, question.part_id("opening"), "system", as_text(""))
     return opening | {"end_turn": True, "metadata": {"is_visually_hidden_from_conversation": True}}
 
 
-def user_message(question: Question) -> Message:
+def user_message(question: ReceivedQuestion) -> Message:
     message = _message(question, question.message_id, "user", as_text(question.text))
     if attachments := [{"id": a.id, "name": a.name, "size": a.size} for a in question.attachments]:
         message["metadata"]["attachments"] = attachments
@@ -66,7 +66,7 @@ def user_message(question: Question) -> Message:
     return message
 
 
-def final_message(question: Question, switches: Switches) -> Message:
+def final_message(question: ReceivedQuestion, switches: Switches) -> Message:
     text = question.answer.cite(markdown(question), citation_token)
     text = text.replace(FILE_CITATION, FILE_TOKEN)
     message = from_assistant(question, "answer", as_text(text))
@@ -91,12 +91,12 @@ def final_message(question: Question, switches: Switches) -> Message:
     return message | {"end_turn": True}
 
 
-def rival_message(question: Question) -> Message:
+def rival_message(question: ReceivedQuestion) -> Message:
     rival = from_assistant(question, "rival", as_text(question.answer.rival))
     return rival | {"channel": "final", "end_turn": True}
 
 
-def markdown(question: Question) -> str:
+def markdown(question: ReceivedQuestion) -> str:
     """The text so far. A finished one links each file that it does not mention."""
     text = question.text_so_far
     for file in question.files:
@@ -114,11 +114,11 @@ def citation_link(number: int, citation: Citation) -> str:
     return f"([{citation.title}]({tracked(citation.url)}))"
 
 
-def cited_file(question: Question) -> str:
+def cited_file(question: ReceivedQuestion) -> str:
     return question.attachments[0].name if question.attachments else "file"
 
 
-def _spell_as_components(question: Question, message: Message, plain: str) -> None:
+def _spell_as_components(question: ReceivedQuestion, message: Message, plain: str) -> None:
     """Put tags in place of the tokens in `plain`, and their sources where only tags have them."""
 
     def resolved(name: str, **state: object) -> dict[str, Any]:
@@ -143,14 +143,14 @@ def _spell_as_components(question: Question, message: Message, plain: str) -> No
     }
 
 
-def _search(question: Question) -> Iterator[Message]:
+def _search(question: ReceivedQuestion) -> Iterator[Message]:
     query = {"content_type": "code", "text": json.dumps({"search_query": [{"q": question.text}]})}
     yield from_assistant(question, "search", query) | {"recipient": "web.run"}
     results = _message(question, question.part_id("results"), "tool", as_text(""))
     yield results | {"author": {"role": "tool", "name": "web.run"}}
 
 
-def _canvas(question: Question) -> Iterator[Message]:
+def _canvas(question: ReceivedQuestion) -> Iterator[Message]:
     document = {"name": "review", "type": "document", "content": question.answer.canvas}
     call = from_assistant(question, "canvas", as_text(json.dumps(document)))
     yield call | {"recipient": "canmore.create_textdoc"}
@@ -162,7 +162,7 @@ def tracked(url: str) -> str:
     return f"{url}{'&' if '?' in url else '?'}utm_source=chatgpt.com"
 
 
-def _references(question: Question, text: str) -> list[dict[str, Any]]:
+def _references(question: ReceivedQuestion, text: str) -> list[dict[str, Any]]:
     def reference(kind: str, matched: str, alt: str | None, **more: object) -> dict[str, Any]:
         start = text.find(matched)
         span = {"start_idx": start, "end_idx": start + len(matched)}
@@ -185,7 +185,7 @@ def _references(question: Question, text: str) -> list[dict[str, Any]]:
     return references
 
 
-def _images(question: Question) -> Message:
+def _images(question: ReceivedQuestion) -> Message:
     parts = [
         {
             "content_type": "image_asset_pointer",
@@ -204,7 +204,7 @@ def as_text(text: str) -> dict[str, Any]:
     return {"content_type": "text", "parts": [text]}
 
 
-def from_assistant(question: Question, part: str, content: dict[str, Any]) -> Message:
+def from_assistant(question: ReceivedQuestion, part: str, content: dict[str, Any]) -> Message:
     message = _message(question, question.part_id(part), "assistant", content)
     message["metadata"] |= {"model_slug": question.model, "default_model_slug": "auto"}
     if question.effort:
@@ -214,7 +214,9 @@ def from_assistant(question: Question, part: str, content: dict[str, Any]) -> Me
     return message | {"end_turn": False}
 
 
-def _message(question: Question, message_id: str, role: str, content: dict[str, Any]) -> Message:
+def _message(
+    question: ReceivedQuestion, message_id: str, role: str, content: dict[str, Any]
+) -> Message:
     return {
         "id": message_id,
         "author": {"role": role, "name": None, "metadata": {}},

@@ -11,17 +11,17 @@ from oracle_tui.standin.switches import Switches
 PAGE_LENGTH = 2  # Whatever limit is asked for, so that a reader has to follow the cursor.
 
 
-class Project(Struct):
+class AccountProject(Struct):
     id: str
     name: str
     address: str
 
 
-def projects(switches: Switches) -> list[Project]:
+def projects(switches: Switches) -> list[AccountProject]:
     return [_project(name) for name in switches.projects]
 
 
-def project_at(address: str, switches: Switches) -> Project | None:
+def project_at(address: str, switches: Switches) -> AccountProject | None:
     """The project that an id or address names. What follows the id does not count."""
     return next((it for it in projects(switches) if address.startswith(it.id)), None)
 
@@ -37,6 +37,8 @@ def sidebar(switches: Switches, cursor: int) -> dict[str, Any]:
     return {"items": items, "cursor": str(end) if end < len(switches.projects) else None}
 
 
-def _project(name: str) -> Project:
+def _project(name: str) -> AccountProject:
     project_id = f"g-p-{sha256(name.encode()).hexdigest()[:32]}"
-    return Project(project_id, name, "-".join([project_id, *re.findall("[a-z0-9]+", name.lower())]))
+    return AccountProject(
+        project_id, name, "-".join([project_id, *re.findall("[a-z0-9]+", name.lower())])
+    )

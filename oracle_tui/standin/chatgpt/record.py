@@ -6,7 +6,7 @@ from typing import Any
 from oracle_tui.standin import pages
 from oracle_tui.standin.chatgpt import messages, research
 from oracle_tui.standin.chatgpt.projects import projects
-from oracle_tui.standin.questions import Question, timestamp
+from oracle_tui.standin.questions import ReceivedQuestion, timestamp
 from oracle_tui.standin.switches import Switches
 
 ROOT = "client-created-root"
@@ -14,7 +14,7 @@ STILL_WORKING, UNREAD = 3, 4
 
 
 def tree(
-    conversation: list[Question], switches: Switches, with_widgets: bool = False
+    conversation: list[ReceivedQuestion], switches: Switches, with_widgets: bool = False
 ) -> dict[str, Any]:
     mapping: dict[str, Any] = {ROOT: {"id": ROOT, "message": None, "parent": None, "children": []}}
 
@@ -34,7 +34,7 @@ def tree(
 
 
 def page(
-    conversation: list[Question], switches: Switches, turns: int, before: str | None
+    conversation: list[ReceivedQuestion], switches: Switches, turns: int, before: str | None
 ) -> dict[str, Any]:
     """The last `turns` exchanges ahead of the cursor `before`."""
     ids = [question.message_id for question in conversation]
@@ -49,7 +49,7 @@ def page(
     }
 
 
-def listing(conversation: list[Question], switches: Switches) -> dict[str, Any]:
+def listing(conversation: list[ReceivedQuestion], switches: Switches) -> dict[str, Any]:
     summary = _summary(conversation, switches)
     times = {key: timestamp(summary[key]) for key in ("create_time", "update_time")}
     return {
@@ -61,14 +61,14 @@ def listing(conversation: list[Question], switches: Switches) -> dict[str, Any]:
 
 
 def _exchange(
-    question: Question, switches: Switches, with_widgets: bool = True
+    question: ReceivedQuestion, switches: Switches, with_widgets: bool = True
 ) -> Iterator[messages.Message]:
     if question.is_research:
         return research.exchange(question, with_widgets)
     return messages.exchange(question, switches)
 
 
-def _summary(conversation: list[Question], switches: Switches) -> dict[str, Any]:
+def _summary(conversation: list[ReceivedQuestion], switches: Switches) -> dict[str, Any]:
     last = conversation[-1]
     status = STILL_WORKING if last.running else UNREAD if switches.unread else None
     return {

@@ -10,9 +10,9 @@ from typing import Any
 
 from oracle_tui.standin import pages
 from oracle_tui.standin.chatgpt import messages
-from oracle_tui.standin.questions import Answer, Question, timestamp
-from oracle_tui.standin.server import Request, Response, json_response
-from oracle_tui.standin.site import Route, Site
+from oracle_tui.standin.questions import Answer, ReceivedQuestion, timestamp
+from oracle_tui.standin.server import HttpRequest, Response, json_response
+from oracle_tui.standin.site import Route, StandIn
 
 CONNECTOR = "connector_openai_deep_research"
 TOOL = "api_tool.call_tool"
@@ -28,7 +28,7 @@ STATUSES = {
 }
 
 
-def exchange(question: Question, with_state: bool) -> Iterator[messages.Message]:
+def exchange(question: ReceivedQuestion, with_state: bool) -> Iterator[messages.Message]:
     yield messages.user_message(question)
     start = {"path": "/Deep Research App/start", "args": {"user_query": question.text}}
     call = {"content_type": "code", "text": json.dumps(start)}
@@ -49,12 +49,12 @@ def exchange(question: Question, with_state: bool) -> Iterator[messages.Message]
     yield acknowledgement(question)
 
 
-def acknowledgement(question: Question) -> messages.Message:
+def acknowledgement(question: ReceivedQuestion) -> messages.Message:
     message = messages.from_assistant(question, "answer", messages.as_text(ACKNOWLEDGEMENT))
     return message | {"id": question.answer_id, "channel": "final", "end_turn": True}
 
 
-def state(question: Question) -> dict[str, Any]:
+def state(question: ReceivedQuestion) -> dict[str, Any]:
     if question.answer == ALLOWANCE_SPENT:
         return {"status": "rate_limited"}
     steps = [{"id": f"step-{n}", "text": text, "status": "pending"} for n, text in enumerate(STEPS)]
@@ -72,20 +72,20 @@ def state(question: Question) -> dict[str, Any]:
     return found | ({"report_message": _report(question)} if question.finished else {})
 
 
-def frame_routes(site: Site) -> list[Route]:
+def frame_routes(site: StandIn) -> list[Route]:
     """The frame is on another origin and has no cookies, so the answer's id is its key."""
 
-    def find(answer_id: str) -> Question:
+    def find(answer_id: str) -> ReceivedQuestion:
         return {question.answer_id: question for question in site.questions}[answer_id]
 
-    def show(request: Request, answer_id: str) -> Response:
+    def show(request: HttpRequest, answer_id: str) -> Response:
         question = find(answer_id)
         # As on the real page, what is drawn lacks the opening and the links.
         report = question.answer.cite(question.text_so_far, lambda n, _: f"[{n + 1}]")
         html = pages.rendered(report.partition("\n\n")[2] or report) if question.finished else ""
         return json_response(state(question) | {"html": html, "error": question.answer.error})
 
-    def press(request: Request, answer_id: str, button: str) -> Response:
+    def press(request: HttpRequest, answer_id: str, button: str) -> Response:
         if button == "stop":
             site.stop(find(answer_id).conversation_id)
         else:
@@ -99,7 +99,7 @@ def frame_routes(site: Site) -> list[Route]:
     ]
 
 
-def _report(question: Question) -> messages.Message:
+def _report(question: ReceivedQuestion) -> messages.Message:
     answer = question.answer
     text = answer.cite(answer.markdown, messages.citation_token)
     references = [

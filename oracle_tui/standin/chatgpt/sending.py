@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from oracle_tui.standin.backend import Backend
 from oracle_tui.standin.chatgpt import messages, research
 from oracle_tui.standin.chatgpt.projects import project_at
-from oracle_tui.standin.questions import Question, new_id
-from oracle_tui.standin.server import Request, Response, refusal
+from oracle_tui.standin.questions import ReceivedQuestion, new_id
+from oracle_tui.standin.server import HttpRequest, Response, refusal
 
 # A browser opens six connections to a host, and the real site is not bound by that.
 MOST_OPEN_STREAMS = 3
@@ -20,14 +20,14 @@ REFUSALS = {
 }
 
 
-def send(site: Backend, request: Request) -> Response:
+def send(site: Backend, request: HttpRequest) -> Response:
     body = request.json()
     outcome = site.switches.send
     if outcome in REFUSALS:
         return refusal(*REFUSALS[outcome])
     message = body["messages"][0]
     project = project_at(body.get("conversation_mode", {}).get("gizmo_id", ""), site.switches)
-    question = Question(
+    question = ReceivedQuestion(
         conversation_id=body.get("conversation_id") or new_id(),
         message_id=message["id"],
         model=body["model"],
@@ -47,7 +47,7 @@ def send(site: Backend, request: Request) -> Response:
     return Response(_stream(site, question), "text/event-stream; charset=utf-8")
 
 
-def _stream(site: Backend, question: Question) -> Iterator[str]:
+def _stream(site: Backend, question: ReceivedQuestion) -> Iterator[str]:
     if site.switches.frames == "opaque":
         yield from (_frame({"k": len(piece)}) for piece in _pieces(site, question))
     else:
@@ -58,7 +58,7 @@ def _stream(site: Backend, question: Question) -> Iterator[str]:
     yield "data: [DONE]\n\n"
 
 
-def _known_frames(site: Backend, question: Question) -> Iterator[str]:
+def _known_frames(site: Backend, question: ReceivedQuestion) -> Iterator[str]:
     def typed(kind: str, **fields: object) -> str:
         return _frame({"type": kind, **fields, "conversation_id": question.conversation_id})
 
@@ -90,13 +90,13 @@ def _known_frames(site: Backend, question: Question) -> Iterator[str]:
     yield typed("message_stream_complete")
 
 
-def _pieces(site: Backend, question: Question) -> Iterator[str]:
+def _pieces(site: Backend, question: ReceivedQuestion) -> Iterator[str]:
     yield ""
     if not (question.is_research or _hands_off(site, question)):
         yield from site.follow(question)
 
 
-def _hands_off(site: Backend, question: Question) -> bool:
+def _hands_off(site: Backend, question: ReceivedQuestion) -> bool:
     if site.switches.stream != "by_model":
         return site.switches.stream == "handoff"
     too_many_streams = sum(other.streaming for other in site.questions) > MOST_OPEN_STREAMS

@@ -11,15 +11,22 @@ from oracle_tui.standin.account import EMAIL
 from oracle_tui.standin.chatgpt import messages, projects, record, research, sending
 from oracle_tui.standin.chatgpt.tiers import models_list, tiers
 from oracle_tui.standin.chatgpt.transfers import CONTENT, Transfers
-from oracle_tui.standin.questions import Question
-from oracle_tui.standin.server import Request, Response, json_response, not_found, redirect, refusal
-from oracle_tui.standin.site import Handler, RecordBuilder, Route, Site
+from oracle_tui.standin.questions import ReceivedQuestion
+from oracle_tui.standin.server import (
+    HttpRequest,
+    Response,
+    json_response,
+    not_found,
+    redirect,
+    refusal,
+)
+from oracle_tui.standin.site import Handler, RecordBuilder, Route, StandIn
 
 USER = {"id": "user-standin", "name": "Demo", "email": EMAIL}
 ACCOUNT_ID = "5e1f0c3a-0000-4000-8000-00000000acc7"
 
 
-class ChatGPT(Site):
+class ChatGptStandIn(StandIn):
     name = "chatgpt"
     login_path = "/auth/login"
 
@@ -67,7 +74,7 @@ class ChatGPT(Site):
             (r"PUT /storage/(\w+)", transfers.upload),
         ]
 
-    def boot(self, request: Request, history: list[Question]) -> dict[str, Any]:
+    def boot(self, request: HttpRequest, history: list[ReceivedQuestion]) -> dict[str, Any]:
         known = projects.projects(self.switches) if self.is_signed_in(request) else []
         held_in = history[0].project if history else None
         project = next((it for it in known if it.id in request.path or it.name == held_in), None)
@@ -82,7 +89,7 @@ class ChatGPT(Site):
             "rationed": self._seconds_to_next_read() > 0,
         }
 
-    def view(self, question: Question) -> dict[str, Any]:
+    def view(self, question: ReceivedQuestion) -> dict[str, Any]:
         if question.is_research:
             line = research.ACKNOWLEDGEMENT
             ended = {"phase": "finished", "running": False, "seconds": 0, "error": "", "files": []}
@@ -95,7 +102,9 @@ class ChatGPT(Site):
         images = [f"{CONTENT}?id={image_id}" for image_id in question.images]
         return pages.exchange(question, shown, copied, images)
 
-    def read_record(self, build: RecordBuilder, request: Request, conversation_id: str) -> Response:
+    def read_record(
+        self, build: RecordBuilder, request: HttpRequest, conversation_id: str
+    ) -> Response:
         with self.changed:
             if wait := self._seconds_to_next_read():
                 self.reads_refused += 1
@@ -116,7 +125,7 @@ class ChatGPT(Site):
         return min(refill, max(0, (self._reads_spent + 1 - burst) * refill))
 
     def _bearer_only(self, handler: Handler) -> Handler:
-        def guarded(request: Request, *groups: str) -> Response:
+        def guarded(request: HttpRequest, *groups: str) -> Response:
             authorised = request.headers.get("Authorization") == f"Bearer {self.account.bearer}"
             if not authorised or self.switches.session in ("revoked", "error"):
                 return refusal(401, "Unauthorized")
@@ -126,7 +135,7 @@ class ChatGPT(Site):
 
         return guarded
 
-    def _session(self, request: Request) -> Response:
+    def _session(self, request: HttpRequest) -> Response:
         session: dict[str, Any] = {"WARNING_BANNER": "Never share the contents of this page."}
         if not self.is_signed_in(request):
             return json_response(session)
@@ -141,27 +150,27 @@ class ChatGPT(Site):
             session["error"] = "RefreshAccessTokenError"
         return self.with_rotated_token(request, json_response(session))
 
-    def _me(self, request: Request) -> Response:
+    def _me(self, request: HttpRequest) -> Response:
         guest = {"id": "ua-standin", "name": "", "email": ""}
         return json_response({"object": "user", **(USER if self.is_signed_in(request) else guest)})
 
-    def _save_position(self, request: Request) -> Response:
+    def _save_position(self, request: HttpRequest) -> Response:
         chosen = (request.query["model_slug"], request.query.get("thinking_effort"))
         with self.changed:
             self.position = [(t.model, t.effort) for t in tiers(self.switches)].index(chosen)
             self.changed.notify_all()
         return json_response({})
 
-    def _settings(self, request: Request) -> Response:
+    def _settings(self, request: HttpRequest) -> Response:
         tier = tiers(self.switches)[: self.position + 1][-1]
         efforts = {tier.model: tier.effort} if tier.effort else {}
         config = {"slugs": {"web": tier.model}, "juices": {"web": efforts}}
         return json_response({"settings": {"last_used_model_config": config}})
 
-    def _models(self, request: Request) -> Response:
+    def _models(self, request: HttpRequest) -> Response:
         return json_response(models_list(self.switches, self.words))
 
-    def _history(self, request: Request) -> Response:
+    def _history(self, request: HttpRequest) -> Response:
         offset, limit = int(request.query.get("offset", 0)), int(request.query.get("limit", 20))
         listed = self.switches.project_chats_in_history
         everything = [found for found in self.conversations() if listed or not found[0].project]
@@ -172,33 +181,33 @@ class ChatGPT(Site):
             {"items": items, "total": len(everything), "limit": limit, "offset": offset}
         )
 
-    def _projects(self, request: Request) -> Response:
+    def _projects(self, request: HttpRequest) -> Response:
         return json_response(projects.sidebar(self.switches, int(request.query.get("cursor", 0))))
 
-    def _project_chats(self, request: Request, project_id: str) -> Response:
+    def _project_chats(self, request: HttpRequest, project_id: str) -> Response:
         if not (project := projects.project_at(project_id, self.switches)):
             return not_found()
         chats = [found for found in self.conversations() if found[0].project == project.name]
         items = [record.listing(found, self.switches) for found in chats]
         return json_response({"items": items, "cursor": None})
 
-    def _project_page(self, request: Request, address: str) -> Response:
+    def _project_page(self, request: HttpRequest, address: str) -> Response:
         """A query string breaks it, as an unknown project does."""
         if request.query or not projects.project_at(address, self.switches):
             return redirect("/")
         return self.page(request, None)
 
-    def _tree(self, request: Request, conversation: list[Question]) -> object:
+    def _tree(self, request: HttpRequest, conversation: list[ReceivedQuestion]) -> object:
         with_widgets = request.query.get("include_widget_state") == "true"
         offered = "tree" in self.switches.record_forms
         return offered and record.tree(conversation, self.switches, with_widgets)
 
-    def _paged(self, request: Request, conversation: list[Question]) -> object:
+    def _paged(self, request: HttpRequest, conversation: list[ReceivedQuestion]) -> object:
         turns, before = int(request.query.get("num_turns", 10)), request.query.get("before")
         offered = "paged" in self.switches.record_forms
         return offered and record.page(conversation, self.switches, turns, before)
 
-    def _status(self, request: Request, conversation_id: str) -> Response:
+    def _status(self, request: HttpRequest, conversation_id: str) -> Response:
         if not (conversation := self.conversation(conversation_id)):
             return not_found()
         return json_response(

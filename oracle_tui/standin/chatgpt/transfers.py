@@ -6,18 +6,18 @@ from pathlib import PurePosixPath
 
 from oracle_tui.standin.chatgpt import messages
 from oracle_tui.standin.questions import File, new_id
-from oracle_tui.standin.server import Request, Response, json_response, not_found, refusal
-from oracle_tui.standin.site import PAGE_HEADER, Site
+from oracle_tui.standin.server import HttpRequest, Response, json_response, not_found, refusal
+from oracle_tui.standin.site import PAGE_HEADER, StandIn
 
 CONTENT = "/backend-api/estuary/content"
 
 
 class Transfers:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: StandIn) -> None:
         self._site = site
         self._announced: dict[str, str] = {}
 
-    def announce_upload(self, request: Request) -> Response:
+    def announce_upload(self, request: HttpRequest) -> Response:
         name = self._site.stored_name(request.json()["file_name"])
         file_id = "file_" + new_id().replace("-", "")
         self._announced[file_id] = name
@@ -26,11 +26,11 @@ class Transfers:
             {"status": "success", "file_id": file_id, "file_name": name, "upload_url": url}
         )
 
-    def upload(self, request: Request, file_id: str) -> Response:
+    def upload(self, request: HttpRequest, file_id: str) -> Response:
         self._site.store_upload(file_id, self._announced.pop(file_id), request.blocks())
         return self._site.upload_refusal() or Response(status=201)
 
-    def process_upload(self, request: Request) -> Response:
+    def process_upload(self, request: HttpRequest) -> Response:
         file_id = request.json()["file_id"]
         lines = [
             json.dumps({"file_id": file_id, "event": f"file.processing.{step}"}) + "\n"
@@ -38,12 +38,12 @@ class Transfers:
         ]
         return Response(lines, "text/event-stream")
 
-    def suggest(self, request: Request) -> Response:
+    def suggest(self, request: HttpRequest) -> Response:
         if self._site.switches.suggestions == "failing":
             return refusal(500, "Internal Server Error")
         return json_response({"suggestions": []})
 
-    def locate_sandbox_file(self, request: Request, conversation_id: str) -> Response:
+    def locate_sandbox_file(self, request: HttpRequest, conversation_id: str) -> Response:
         if not self._site.switches.download_api and PAGE_HEADER not in request.headers:
             return not_found()
         name = request.query["sandbox_path"].removeprefix(messages.SANDBOX)
@@ -52,7 +52,7 @@ class Transfers:
                 return self.locate(request, question.file_id(name))
         return refusal(404, "Message not found")
 
-    def locate(self, request: Request, file_id: str) -> Response:
+    def locate(self, request: HttpRequest, file_id: str) -> Response:
         """Not the file, but where to get it."""
         file = dict(self._offered()).get(file_id)
         if file is None or file.expired:
@@ -62,7 +62,7 @@ class Transfers:
         name = PurePosixPath(file.name).name
         return json_response({"status": "success", "download_url": url, "file_name": name})
 
-    def download(self, request: Request) -> Response:
+    def download(self, request: HttpRequest) -> Response:
         file = dict(self._offered())[request.query["id"]]
         is_image = file.name.endswith(".png")
         return Response(file.content, "image/png" if is_image else "application/octet-stream")

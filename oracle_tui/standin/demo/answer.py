@@ -1,9 +1,11 @@
-"""The demo's answer: a report on the archive that came with the question."""
+"""The demo's answer: a report on the pack that came with the question, and a harmless patch."""
 
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
+from difflib import unified_diff
 from heapq import nlargest
 from pathlib import Path
 from tarfile import TarError
@@ -13,12 +15,12 @@ from zlib import error as ZlibError
 from zstandard import ZstdError
 
 from oracle_tui.errors import OracleError
-from oracle_tui.standin.demo.archive_stats import ArchiveStats, FileStats, read_stats
-from oracle_tui.standin.demo.patch import layout_patch
-from oracle_tui.standin.questions import Answer, File, Question
+from oracle_tui.standin.demo.archive_stats import FRONT_PAGE, ArchiveStats, FileStats, read_stats
+from oracle_tui.standin.questions import Answer, File, ReceivedQuestion
 from oracle_tui.text import count, one_line, printable, size
 
 ROWS = 8
+LAYOUT_HEADING = "## Layout, as the oracle-tui demo counted it\n"
 BAR_WIDTH = 16
 UNREADABLE = (OracleError, OSError, EOFError, TarError, BadZipFile, ZlibError, ZstdError)
 DISCLAIMER = (
@@ -27,7 +29,7 @@ DISCLAIMER = (
 )
 
 
-def compose(question: Question) -> Answer:
+def compose(question: ReceivedQuestion) -> Answer:
     first_line = question.text.strip().partition("\n")[0]
     asked = f"You asked: “{_escaped(one_line(first_line, 200))}”"
     for attachment in question.attachments:
@@ -92,12 +94,39 @@ def _notes(stats: ArchiveStats) -> Iterator[str]:
 
 
 def _patch(stats: ArchiveStats) -> Iterator[str]:
-    diff = layout_patch(stats)
+    diff = _layout_diff(stats)
     fence = "`" * max(3, 1 + _longest_backticks(diff))
     yield "## A patch to try\n"
     yield "It writes down your project's layout. Press `a` in the window, or run"
     yield "`oracle-tui apply --demo`. Either way it can be undone.\n"
     yield f"{fence}diff\n{diff}{fence}"
+
+
+def _layout_diff(stats: ArchiveStats) -> str:
+    """A diff that lists the main folders at the end of the README, or else in a new file."""
+    before, path = stats.front_page, FRONT_PAGE
+    if not before.endswith("\n") or LAYOUT_HEADING in before:
+        taken = {file.path for file in stats.files}
+        names = (f"LAYOUT{number or ''}.md" for number in range(len(taken) + 1))
+        before, path = "", next(name for name in names if name not in taken)
+    after = f"{before}\n{_layout(stats)}" if before else _layout(stats)
+    old, new = f"a/{path}" if before else "/dev/null", f"b/{path}"
+    return "".join(unified_diff(_lines(before), _lines(after), old, new))
+
+
+def _lines(text: str) -> list[str]:
+    return [f"{line}\n" for line in text.split("\n")[:-1]]
+
+
+def _layout(stats: ArchiveStats) -> str:
+    folders = Counter(
+        file.path.partition("/")[0] + "/" if "/" in file.path else "./" for file in stats.files
+    )
+    rows = (
+        f"- {one_line(folder)} has {count(files, 'file')}\n"
+        for folder, files in folders.most_common(ROWS)
+    )
+    return f"{LAYOUT_HEADING}\n{''.join(rows)}"
 
 
 def _more(left: int) -> list[str]:

@@ -57,7 +57,7 @@ class Note(NamedTuple):
 
 
 @dataclass
-class Change:
+class ChangedLines:
     path: str
     added: int = 0
     removed: int = 0
@@ -66,7 +66,7 @@ class Change:
 @dataclass
 class ArchiveStats:
     files: list[FileStats] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[ChangedLines] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     note_count: int = 0
     front_page: str = ""
@@ -103,9 +103,9 @@ def _add_file(stats: ArchiveStats, path: str, content: bytes) -> None:
             stats.notes.append(Note(path, line, note[1].decode(errors="replace")))
 
 
-def _changes(diff: bytes) -> Iterator[Change]:
+def _changes(diff: bytes) -> Iterator[ChangedLines]:
     for section in re.split(rb"^diff --git ", diff, flags=re.MULTILINE)[1:]:
         head, _, hunks = section.partition(b"\n@@")
         names = head.partition(b"\n")[0].decode(errors="replace")
         path = re.split(r' "?b/', names)[-1].removesuffix('"')
-        yield Change(path, hunks.count(b"\n+"), hunks.count(b"\n-"))
+        yield ChangedLines(path, hunks.count(b"\n+"), hunks.count(b"\n-"))

@@ -9,7 +9,7 @@ import msgspec
 from oracle_tui import locations
 from oracle_tui.config_files import load_config, state_config_path
 from oracle_tui.files import is_locked, locked, private_dir, private_opener, write_atomically
-from oracle_tui.standin.account import EMAIL, Account, new_token
+from oracle_tui.standin.account import EMAIL, StandInAccount, new_token
 
 URL_SETTINGS = {"chatgpt": "chatUrl", "grok": "grokUrl"}
 
@@ -44,8 +44,8 @@ def address(site: str) -> Address:
         return Address()
 
 
-def account(site: str) -> Account:
-    return Account(site, address(site).token)
+def account(site: str) -> StandInAccount:
+    return StandInAccount(site, address(site).token)
 
 
 def ensure_running(module: str) -> None:
@@ -95,7 +95,9 @@ def _sign_in() -> None:
 
     config = load_config()
     for site in URL_SETTINGS:
-        sign_in = sign_ins.SignIn(account=contract.Account(EMAIL), cookies=account(site).cookies())
+        sign_in = sign_ins.SignIn(
+            account=contract.Account(EMAIL), cookies=account(site).cookies()
+        )
         sign_ins.save(site, config, sign_in)
 
 

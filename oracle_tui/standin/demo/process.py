@@ -10,16 +10,16 @@ from socket import socket
 import msgspec
 
 from oracle_tui.files import locked, private_dir, write_atomically
-from oracle_tui.standin.chatgpt.site import ChatGPT
+from oracle_tui.standin.chatgpt.site import ChatGptStandIn
 from oracle_tui.standin.demo import launcher
 from oracle_tui.standin.demo.answer import compose
-from oracle_tui.standin.grok.site import Grok
-from oracle_tui.standin.questions import Question
-from oracle_tui.standin.site import Site
+from oracle_tui.standin.grok.site import GrokStandIn
+from oracle_tui.standin.questions import ReceivedQuestion
+from oracle_tui.standin.site import StandIn
 
 IDLE_SECONDS = float(os.environ.get("ORACLE_TUI_DEMO_IDLE_SECONDS", 120))
 IDLE_CHECKS = 10
-KINDS: tuple[type[Site], ...] = (ChatGPT, Grok)
+KINDS: tuple[type[StandIn], ...] = (ChatGptStandIn, GrokStandIn)
 PACE = {"thinking_seconds": 1, "writing_seconds": 6}
 
 
@@ -47,7 +47,7 @@ def serve(descriptors: list[str], has_work: Callable[[], bool]) -> None:
                 return
 
 
-def _reopen(kind: type[Site], listener: socket) -> Site:
+def _reopen(kind: type[StandIn], listener: socket) -> StandIn:
     """The site as it was left. An answer that was cut short is written again."""
     folder = private_dir(launcher.folder() / kind.name)
     site = kind(folder, account=launcher.account(kind.name), listener=listener)
@@ -57,7 +57,7 @@ def _reopen(kind: type[Site], listener: socket) -> Site:
     questions = []
     for path in folder.glob("*.json"):
         with suppress(msgspec.DecodeError):
-            questions.append(msgspec.json.decode(path.read_bytes(), type=Question))
+            questions.append(msgspec.json.decode(path.read_bytes(), type=ReceivedQuestion))
     unread = {Path(a.path) for q in questions if q.running for a in q.attachments}
     for upload in set(folder.glob("uploads/*")) - unread:
         upload.unlink()
@@ -68,7 +68,7 @@ def _reopen(kind: type[Site], listener: socket) -> Site:
     return site
 
 
-def _save(folder: Path, question: Question) -> None:
+def _save(folder: Path, question: ReceivedQuestion) -> None:
     with suppress(OSError):  # On a full disk the conversation still lives in memory.
         write_atomically(folder / f"{question.answer_id}.json", msgspec.json.encode(question))
     if not question.running:

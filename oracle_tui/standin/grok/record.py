@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from oracle_tui.standin import pages
-from oracle_tui.standin.questions import Citation, Question, timestamp
+from oracle_tui.standin.questions import Citation, ReceivedQuestion, timestamp
 from oracle_tui.standin.switches import Switches
 
 Document = dict[str, Any]
 
 
-def summary(conversation: list[Question]) -> Document:
+def summary(conversation: list[ReceivedQuestion]) -> Document:
     return {
         "conversationId": conversation[0].conversation_id,
         "title": pages.title(conversation),
@@ -22,7 +22,7 @@ def summary(conversation: list[Question]) -> Document:
     }
 
 
-def nodes(conversation: list[Question], switches: Switches) -> Document:
+def nodes(conversation: list[ReceivedQuestion], switches: Switches) -> Document:
     """An answer is in flight, and no node, until it ends."""
     inflight = [
         {
@@ -43,7 +43,7 @@ def nodes(conversation: list[Question], switches: Switches) -> Document:
     return {"responseNodes": listed, "inflightResponses": inflight}
 
 
-def responses(conversation: list[Question], switches: Switches) -> Iterator[Document]:
+def responses(conversation: list[ReceivedQuestion], switches: Switches) -> Iterator[Document]:
     parent: Document = {}
     for question in conversation:
         yield user_response(question) | parent
@@ -51,7 +51,7 @@ def responses(conversation: list[Question], switches: Switches) -> Iterator[Docu
         parent = {"parentResponseId": question.answer_id}
 
 
-def user_response(question: Question) -> Document:
+def user_response(question: ReceivedQuestion) -> Document:
     files = [{"fileMetadataId": a.id, "fileName": a.name} for a in question.attachments]
     return _response(question, question.message_id, "human", question.text) | {
         "fileAttachments": [attachment.id for attachment in question.attachments],
@@ -59,7 +59,7 @@ def user_response(question: Question) -> Document:
     }
 
 
-def model_response(question: Question, switches: Switches) -> Document:
+def model_response(question: ReceivedQuestion, switches: Switches) -> Document:
     """Before any text, this is a stub that is empty and yet not partial."""
     sender = "ASSISTANT" if switches.uppercase_sender else "assistant"
     text = question.answer.cite(question.text_so_far, citation_tag)
@@ -84,11 +84,11 @@ def citation_tag(number: int, citation: Citation) -> str:
     return f"{opening} />" if number % 2 else f"{opening}>{argument}</grok:render>"
 
 
-def image_keys(question: Question) -> list[str]:
+def image_keys(question: ReceivedQuestion) -> list[str]:
     return [f"users/demo/generated/{image_id}/image.png" for image_id in question.images]
 
 
-def _cards(question: Question) -> Iterator[Document]:
+def _cards(question: ReceivedQuestion) -> Iterator[Document]:
     for number, citation in enumerate(question.answer.citations):
         kind = {"type": "render_inline_citation", "cardType": "citation_card"}
         yield {"id": f"c{number}", **kind, "url": citation.url}
@@ -98,7 +98,7 @@ def _cards(question: Question) -> Iterator[Document]:
         yield {"id": f"f{number}", **kind, **details, "url": f"users/demo/private/{file.name}"}
 
 
-def _response(question: Question, response_id: str, sender: str, message: str) -> Document:
+def _response(question: ReceivedQuestion, response_id: str, sender: str, message: str) -> Document:
     return {
         "responseId": response_id,
         "message": message,

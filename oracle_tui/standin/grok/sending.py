@@ -6,8 +6,8 @@ from typing import Any
 
 from oracle_tui.standin.backend import Backend
 from oracle_tui.standin.grok import record
-from oracle_tui.standin.questions import Answer, Question, new_id
-from oracle_tui.standin.server import Request, Response, WebSocket, refusal
+from oracle_tui.standin.questions import Answer, ReceivedQuestion, new_id
+from oracle_tui.standin.server import HttpRequest, Response, WebSocket, refusal
 
 NOT_IN_PLAN = Answer("", error="This mode is not included in your plan.")
 
@@ -25,7 +25,7 @@ def serve_socket(site: Backend, socket: WebSocket) -> None:
                 socket.send({"session_id": session_id, "event": reply})
 
 
-def post(site: Backend, request: Request, conversation_id: str | None = None) -> Response:
+def post(site: Backend, request: HttpRequest, conversation_id: str | None = None) -> Response:
     body = request.json()
     if not (question := _receive(site, conversation_id, body["modeId"], body)):
         return refusal(502, "Bad gateway")
@@ -34,12 +34,12 @@ def post(site: Backend, request: Request, conversation_id: str | None = None) ->
 
 def _receive(
     site: Backend, conversation_id: str | None, mode: str, body: dict[str, Any]
-) -> Question | None:
+) -> ReceivedQuestion | None:
     """The question, if the page is to be told that it arrived."""
     outcome = site.switches.send
     if outcome not in ("accepted", "unconfirmed"):
         return None
-    question = Question(
+    question = ReceivedQuestion(
         conversation_id=conversation_id or new_id(),
         message_id=new_id(),
         model=mode,
@@ -53,7 +53,7 @@ def _receive(
     return question if outcome == "accepted" else None
 
 
-def _events(site: Backend, question: Question | None) -> Iterator[dict[str, Any]]:
+def _events(site: Backend, question: ReceivedQuestion | None) -> Iterator[dict[str, Any]]:
     if not question:
         yield {"type": "error", "error": {"message": "Something went wrong."}}
         return
@@ -70,7 +70,7 @@ def _events(site: Backend, question: Question | None) -> Iterator[dict[str, Any]
     yield {"type": "response.done", "response": {**response, "status": status}}
 
 
-def _lines(site: Backend, question: Question) -> Iterator[dict[str, Any]]:
+def _lines(site: Backend, question: ReceivedQuestion) -> Iterator[dict[str, Any]]:
     yield {"conversation": record.summary(site.conversation(question.conversation_id))}
     yield {"response": {"userResponse": record.user_response(question)}}
     for piece in site.follow(question):

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 from oracle_tui.standin import pages
 from oracle_tui.standin.account import EMAIL
 from oracle_tui.standin.grok import record, sending
-from oracle_tui.standin.questions import File, Question, new_id
-from oracle_tui.standin.server import Request, Response, json_response, redirect, refusal
-from oracle_tui.standin.site import Route, Site
+from oracle_tui.standin.questions import File, ReceivedQuestion, new_id
+from oracle_tui.standin.server import HttpRequest, Response, json_response, redirect, refusal
+from oracle_tui.standin.site import Route, StandIn
 
 MODES = ("Auto", "Fast", "Expert", "Heavy", "Build")
 LARGEST_UPLOAD = 200 * 1024 * 1024
@@ -19,7 +19,7 @@ CHATS = "/rest/app-chat/conversations"
 UPLOADS = "/http/upload-file-v2"
 
 
-class Grok(Site):
+class GrokStandIn(StandIn):
     name = "grok"
     login_path = "/sign-in"
 
@@ -59,55 +59,55 @@ class Grok(Site):
             (r"GET /signed/([^/]+)", self._download),
         ]
 
-    def boot(self, request: Request, history: list[Question]) -> dict[str, Any]:
+    def boot(self, request: HttpRequest, history: list[ReceivedQuestion]) -> dict[str, Any]:
         return {"modes": MODES}
 
-    def page(self, request: Request, conversation_id: str | None) -> Response:
+    def page(self, request: HttpRequest, conversation_id: str | None) -> Response:
         if self.switches.terms_gate and self.is_signed_in(request):
             return redirect(f"/tos-gate?next={conversation_id or ''}")
         return super().page(request, conversation_id)
 
-    def view(self, question: Question) -> dict[str, Any]:
+    def view(self, question: ReceivedQuestion) -> dict[str, Any]:
         text = question.answer.cite(question.text_so_far, lambda _, c: f"[{c.title}]({c.url})")
         images = [f"/{key}" for key in record.image_keys(question)]
         return pages.exchange(question, text, text, images)
 
-    def _user(self, request: Request) -> Response:
+    def _user(self, request: HttpRequest) -> Response:
         if self.switches.session == "revoked":
             return refusal(401, "Unauthorized")
         if not self.is_signed_in(request):
             return json_response({"userId": new_id(), "email": "", "anonymous": True})
         return self.with_rotated_token(request, json_response({"userId": "demo", "email": EMAIL}))
 
-    def _terms(self, request: Request) -> Response:
+    def _terms(self, request: HttpRequest) -> Response:
         if self.switches.terms_gate == "blocking":
             return pages.static("terms")
         return self._accept_terms(request)
 
-    def _accept_terms(self, request: Request) -> Response:
+    def _accept_terms(self, request: HttpRequest) -> Response:
         self.switch(terms_gate=None)
         conversation = self.conversation(request.query.get("next", ""))
         return redirect(f"/c/{conversation[0].conversation_id}" if conversation else "/")
 
-    def _modes(self, request: Request) -> Response:
+    def _modes(self, request: HttpRequest) -> Response:
         modes = [{"id": mode.lower(), "title": self.words.get(mode, mode)} for mode in MODES]
         return json_response({"modes": modes})
 
-    def _rate_limits(self, request: Request) -> Response:
+    def _rate_limits(self, request: HttpRequest) -> Response:
         spent = self.switches.heavy == "exhausted" and request.json()["modelName"] == "heavy"
         window = {"totalQueries": 20, "windowSizeSeconds": 7200}
         return json_response({"remainingQueries": 0 if spent else 20, **window})
 
-    def _upload_directly(self, request: Request) -> Response:
+    def _upload_directly(self, request: HttpRequest) -> Response:
         self._reserved[file_id := new_id()] = unquote(request.headers["X-File-Name"])
         return self._store(request, file_id)
 
-    def _reserve_upload(self, request: Request) -> Response:
+    def _reserve_upload(self, request: HttpRequest) -> Response:
         self._reserved[file_id := new_id()] = request.json()["fileName"]
         url = f"{self.origin(request)}/storage/{file_id}"
         return json_response({"uploadId": file_id, "uploadUrl": url})
 
-    def _store(self, request: Request, file_id: str) -> Response:
+    def _store(self, request: HttpRequest, file_id: str) -> Response:
         if int(request.headers["Content-Length"]) > LARGEST_UPLOAD:
             return refusal(413, "The file is too large.")
         self.store_upload(file_id, self.stored_name(self._reserved.pop(file_id)), request.blocks())
@@ -120,21 +120,21 @@ class Grok(Site):
         file = {"fileMetadataId": file_id, "fileName": self.uploads[file_id].name}
         return json_response({"uploadId": file_id, "status": status, **file})
 
-    def _history(self, request: Request) -> Response:
+    def _history(self, request: HttpRequest) -> Response:
         recent = self.conversations()[: int(request.query.get("pageSize", 60))]
         return json_response({"conversations": [record.summary(found) for found in recent]})
 
-    def _nodes(self, request: Request, conversation: list[Question]) -> object:
+    def _nodes(self, request: HttpRequest, conversation: list[ReceivedQuestion]) -> object:
         return record.nodes(conversation, self.switches)
 
-    def _responses(self, request: Request, conversation: list[Question]) -> object:
+    def _responses(self, request: HttpRequest, conversation: list[ReceivedQuestion]) -> object:
         responses = list(record.responses(conversation, self.switches))
         if request.method == "POST":
             wanted = request.json()["responseIds"]
             responses = [item for item in responses if item["responseId"] in wanted]
         return {"responses": responses}
 
-    def _locate_file(self, request: Request) -> Response:
+    def _locate_file(self, request: HttpRequest) -> Response:
         conversation = self.conversation(request.query["conversationId"])
         files = {f"/{file.name}": file for q in conversation for file in q.files}
         file = files.get(request.query["path"])
@@ -143,12 +143,12 @@ class Grok(Site):
         self._signed[signature := new_id()] = file
         return json_response({"downloadSignedUrl": f"{self.origin(request)}/signed/{signature}"})
 
-    def _download(self, request: Request, signature: str) -> Response:
+    def _download(self, request: HttpRequest, signature: str) -> Response:
         if request.headers.get("Cookie"):
             return refusal(403, "A signed address takes no cookies.")
         return Response(self._signed[signature].content, "application/octet-stream")
 
-    def _image(self, request: Request, image_id: str | None) -> Response:
+    def _image(self, request: HttpRequest, image_id: str | None) -> Response:
         """Only for one of Grok's own pages. A file card's address is always refused."""
         images = {key: image for q in self.questions for key, image in q.images.items()}
         if image_id is None or "Referer" not in request.headers:

@@ -35,7 +35,7 @@ CHANCE_OF_A_KIND = 0.5
 HARMLESS_EVENTS = ("announcement_closed", "dialog_closed")
 
 
-class Part(Struct):
+class PartFile(Struct):
     variants: dict[Kind, list[str]]
     endpoints: dict[str, dict[str, str]]
     """For each variant, the new name of each path segment that moves."""
@@ -91,8 +91,8 @@ def seeded(seed: int, part: str = "development") -> Rebuild:
 
 
 @cache
-def _part(name: str) -> Part:
-    return msgspec.convert(tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8")), Part)
+def _part(name: str) -> PartFile:
+    return msgspec.convert(tomllib.loads((FOLDER / f"{name}.toml").read_text("utf-8")), PartFile)
 
 
 @cache
