@@ -6,6 +6,7 @@ import subprocess
 from contextlib import contextmanager
 from unittest import mock
 
+from tests.support.sandbox import MARKER
 from tests.support.waiting import wait_for
 
 PROGRAMS = ("Xvfb", "openbox", "xdotool", "xev")
@@ -24,14 +25,14 @@ def focused():
 def desktop(events):
     """Sets `DISPLAY`. The user's own window has the focus, and logs its changes to `events`."""
     command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp"]
-    processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True)]
+    processes = [_start(command, stdout=subprocess.PIPE, text=True)]
     try:
         with mock.patch.dict(os.environ, DISPLAY=f":{processes[0].stdout.readline().strip()}"):
-            processes.append(subprocess.Popen(["openbox"], stderr=subprocess.DEVNULL))
+            processes.append(_start(["openbox"], stderr=subprocess.DEVNULL))
             wait_for(lambda: xdotool("get_num_desktops"))
             with events.open("w") as log:
                 own_window = ["xev", "-event", "focus", "-name", "Mine"]
-                processes.append(subprocess.Popen(own_window, stdout=log))
+                processes.append(_start(own_window, stdout=log))
             activate = ("search", "--name", "Mine", "windowactivate")
             wait_for(lambda: xdotool(*activate) or focused() == "Mine")
             yield events
@@ -39,3 +40,9 @@ def desktop(events):
         for process in reversed(processes):
             process.terminate()
             process.communicate()
+
+
+def _start(command, **options):
+    """Without the sandbox's mark, so that it does not count as a process of the product's."""
+    variables = {name: value for name, value in os.environ.items() if name != MARKER}
+    return subprocess.Popen(command, env=variables, **options)

@@ -95,9 +95,7 @@ def _sign_in() -> None:
 
     config = load_config()
     for site in URL_SETTINGS:
-        sign_in = sign_ins.SignIn(
-            account=contract.Account(EMAIL), cookies=account(site).cookies()
-        )
+        sign_in = sign_ins.SignIn(account=contract.Account(EMAIL), cookies=account(site).cookies())
         sign_ins.save(site, config, sign_in)
 
 
