@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from hashlib import file_digest
 from io import BufferedRandom
 from pathlib import Path
@@ -18,7 +19,7 @@ from oracle_tui.pack.file_kinds import is_binary
 from oracle_tui.pack.formats import REGULAR, Add, Member, format_of, writer
 from oracle_tui.pack.history import UNTRACKED
 from oracle_tui.pack.ignore_rules import build_folder
-from oracle_tui.pack.manifest import DIFF, README, Manifest, Pruned
+from oracle_tui.pack.manifest import DIFF, README, Manifest, PackedFile, Pruned, Redaction
 from oracle_tui.pack.markdown import OPENING
 from oracle_tui.pack.plan import Plan
 from oracle_tui.pack.reading import FileChanged, add_file, spooled
@@ -117,23 +118,13 @@ def _attempt(
         if file.tell() > 2 * limit:
             raise _FarTooLarge
 
-    packed = []
     # Beside a large pack the vocabulary would save little time, and add much to the peak memory.
     loads_early = tally and plan.bytes <= 64 * MIB
     earlier = EarlierScans(plan.project, load_vocabulary_aside if loads_early else None)
-    notes, redacted = redact_bytes(readme(plan).encode(), README, earlier)
     try:
-        with writer(file, archive_format) as write:
-            add = _counting(write, tally) if tally else write
-            add(Member(README, REGULAR, len(notes), [notes]))
-            if plan.history or plan.changes:
-                with TemporaryFile() as diff:
-                    redacted += write_diff(plan, diff, advance, earlier)
-                    add(spooled(DIFF, REGULAR, diff, advance))
-            for entry in plan.files:
-                record, found = add_file(add, plan, entry, advance, earlier)
-                packed.append(record)
-                redacted += found
+        packed, redacted = _write_members(
+            plan, writer(file, archive_format), advance, earlier, tally
+        )
     except _FarTooLarge:
         return None
     written = file.tell()
@@ -154,6 +145,30 @@ def _attempt(
         why=plan.why,
         tokens=tokens,
     )
+
+
+def _write_members(
+    plan: Plan,
+    writing: AbstractContextManager[Add],
+    advance: Callable[[int], None],
+    earlier: EarlierScans,
+    tally: TokenTally | None,
+) -> tuple[list[PackedFile], list[Redaction]]:
+    """The README, the diff, then each file. The compressor's memory is free once this returns."""
+    packed = []
+    notes, redacted = redact_bytes(readme(plan).encode(), README, earlier)
+    with writing as write:
+        add = _counting(write, tally) if tally else write
+        add(Member(README, REGULAR, len(notes), [notes]))
+        if plan.history or plan.changes:
+            with TemporaryFile() as diff:
+                redacted += write_diff(plan, diff, advance, earlier)
+                add(spooled(DIFF, REGULAR, diff, advance))
+        for entry in plan.files:
+            record, found = add_file(add, plan, entry, advance, earlier)
+            packed.append(record)
+            redacted += found
+    return packed, redacted
 
 
 def _counting(add: Add, tally: TokenTally) -> Add:
