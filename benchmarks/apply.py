@@ -20,7 +20,7 @@ from oracle_tui.answers.overlay import Overlay
 from oracle_tui.answers.parsing.answer_text import patches_in_answer
 from oracle_tui.answers.patcher import Decisions
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sent_versions import Sending, SentVersions
+from oracle_tui.answers.sent_versions import SentPack, SentVersions
 from tests.support import sloppy_diffs as sloppy
 from tests.support.repos import make_repo, write_files
 
@@ -146,7 +146,7 @@ def outcomes(commit, files, older, seed):
             with ZipFile(uncommitted, "w") as kept:
                 for path, content in sent.items():
                     kept.writestr(path, content)
-        known = SentVersions(project, [Sending(sloppy.packed(sent), uncommitted)])
+        known = SentVersions(project, [SentPack(sloppy.packed(sent), uncommitted)])
         for trial in trials(files, older, Random(f"{seed} {commit}")):
             write_files(project, trial.now)
             yield trial, applied(trial, Overlay(project, known))

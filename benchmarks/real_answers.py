@@ -24,7 +24,7 @@ from oracle_tui.answers.overlay import Overlay
 from oracle_tui.answers.parsing.sources import patches_in
 from oracle_tui.answers.patcher import Decisions
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sent_versions import Sending, SentVersions
+from oracle_tui.answers.sent_versions import SentPack, SentVersions
 from tests.support.repos import write_files
 from tests.support.sloppy_diffs import packed
 
@@ -37,7 +37,7 @@ HERE_DOCUMENT = re.compile(r"(?ms)^cat [^\n]*?<<-? *['\"]?(\w+)[^\n]*\n(.*?)^\1$
 WHOLE_FILE = re.compile(r"(?ms)^[\w./-]+\.\w+\n(`{3,})\w*\n(?!<<<<)(.*?)^\1$")
 
 
-class Edit(NamedTuple):
+class LineEdit(NamedTuple):
     kind: str
     context: list[str]
     removed: list[str]
@@ -51,16 +51,16 @@ def worded(text):
 def edits_in(answer):
     for old, new in SEARCH.findall(answer):
         old, new = Counter(worded(old)), Counter(worded(new))
-        yield Edit("SEARCH/REPLACE", list(old & new), list(old - new), list(new - old))
+        yield LineEdit("SEARCH/REPLACE", list(old & new), list(old - new), list(new - old))
     if SEARCH.search(answer):
         return
     for _, block, bare in DIFF_BLOCK.findall(answer):
         for hunk in HEADER.split(block or bare):
             sides = ("\n".join(re.findall(rf"(?m)^{mark}(.*)", hunk)) for mark in (" ", "-", r"\+"))
             context, old, new = (Counter(worded(side)) for side in sides)
-            yield Edit("diff", list(context), list(old - new), list(new - old))
+            yield LineEdit("diff", list(context), list(old - new), list(new - old))
     for _, text in HERE_DOCUMENT.findall(answer) or WHOLE_FILE.findall(answer):
-        yield Edit("whole file", [], [], worded(text))
+        yield LineEdit("whole file", [], [], worded(text))
 
 
 def lines_of(files):
@@ -95,7 +95,7 @@ def is_broken(path, before, text):
 
 def proposed(case, folder, accepted=()):
     files = {path: text.encode() for path, text in case["files"].items()}
-    overlay = Overlay(folder, SentVersions(folder, [Sending(packed(files), folder / "none.zip")]))
+    overlay = Overlay(folder, SentVersions(folder, [SentPack(packed(files), folder / "none.zip")]))
     changes = propose(patches_in(case["answer"], [], files), overlay, Decisions(accepted=accepted))
     written = {
         path: version and version.content.decode(errors="replace")

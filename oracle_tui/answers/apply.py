@@ -12,7 +12,7 @@ from oracle_tui.answers.patch import Patch
 from oracle_tui.answers.patcher import Decisions
 from oracle_tui.answers.pieces import FileChange, Piece
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sent_versions import Sending, SentVersions
+from oracle_tui.answers.sent_versions import SentPack, SentVersions
 from oracle_tui.errors import OracleError
 from oracle_tui.jobs.job import Job
 from oracle_tui.jobs.reporting import no_answer
@@ -216,7 +216,7 @@ class AnswerPatches(Patches):
             if (folder := self._store.folder(job.id)).manifest.exists():
                 manifest = folder.read_manifest()
                 redacted = {redaction.path for redaction in manifest.redacted}
-                sendings.append(Sending(manifest.files, folder.uncommitted, redacted))
+                sendings.append(SentPack(manifest.files, folder.uncommitted, redacted))
         return SentVersions(self.project, sendings, written)
 
     def _read(self, paths: Collection[str]) -> list[Patch]:

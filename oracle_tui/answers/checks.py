@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from oracle_tui.answers.patch import Conflict, Edit, has_words, is_ellipsis
+from oracle_tui.answers.patch import Conflict, LineEdit, has_words, is_ellipsis
 from oracle_tui.answers.placing.code_lines import (
     SIMILAR,
     is_code,
@@ -28,7 +28,7 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 _OTHER_ASCII = re.compile("[^\0-\x7f\udc80-\udcff]")
 
 
-def checked(edits: list[Edit], file: TextFile) -> tuple[list[Edit], str | None]:
+def checked(edits: list[LineEdit], file: TextFile) -> tuple[list[LineEdit], str | None]:
     """The edits as they are to be written, and why they need a yes if they do."""
     restored = [_with_secrets(edit, file) for edit in edits]
     added = "\n".join(line for edit in restored for line in edit.lines)
@@ -52,7 +52,7 @@ def secrets_on(file: TextFile, line: int) -> list[str]:
     return list(found.groups()) if found and found.groups() else [real]
 
 
-def _with_secrets(edit: Edit, file: TextFile) -> Edit:
+def _with_secrets(edit: LineEdit, file: TextFile) -> LineEdit:
     """A marker gets its value back only where the line before it is as it was."""
 
     def up_to_last_marker(line: str) -> list[str]:
@@ -82,7 +82,7 @@ def _check_encoding(added: str, file: TextFile) -> None:
             raise Conflict("its new lines and the file are in different encodings")
 
 
-def _lost_code(edit: Edit, file: TextFile) -> Iterator[str]:
+def _lost_code(edit: LineEdit, file: TextFile) -> Iterator[str]:
     """Wherever old code has no counterpart but a comment, the model may only have left it out."""
     old, path = file.lines[edit.start : edit.end], file.path
     known = {line.strip() for line in old}

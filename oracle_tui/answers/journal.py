@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 Versions = Mapping[str, Version | None]
 
 
-class Step(Struct, frozen=True, rename="camel"):
+class JournalEntry(Struct, frozen=True, rename="camel"):
     pieces: list[str]
     before: dict[str, Version | None]
     after: dict[str, Version | None]
@@ -26,7 +26,7 @@ class Step(Struct, frozen=True, rename="camel"):
 
 class _Record(Struct, rename="camel"):
     format_version: int
-    steps: list[Step]
+    steps: list[JournalEntry]
 
 
 class Journal:
@@ -34,7 +34,7 @@ class Journal:
         self._path = path
         self._project = project
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[JournalEntry]:
         if not self._path.exists():
             return []
         with suppress(msgspec.DecodeError):
@@ -83,7 +83,9 @@ class Journal:
                 )
             folders = {folder for path in after for folder in Path(path).parents}
             missing = sorted(str(f) for f in folders if not (self._project / f).exists())
-            step = Step(pieces, {path: before[path] for path in after}, dict(after), missing)
+            step = JournalEntry(
+                pieces, {path: before[path] for path in after}, dict(after), missing
+            )
             steps = self.steps()
             self._save([*steps, step])
             try:
@@ -119,7 +121,7 @@ class Journal:
             self._save(steps)
             return list(step.before)
 
-    def _restore(self, step: Step) -> None:
+    def _restore(self, step: JournalEntry) -> None:
         self._write(step.before)
         for folder in reversed(step.new_folders):
             with suppress(OSError):  # The user has put something else in it.
@@ -141,7 +143,7 @@ class Journal:
         except Conflict:
             return True
 
-    def _save(self, steps: list[Step]) -> None:
+    def _save(self, steps: list[JournalEntry]) -> None:
         private_dir(self._path.parent)
         write_atomically(self._path, msgspec.json.encode(_Record(FORMAT_VERSION, steps)))
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from itertools import groupby, takewhile
 from typing import Literal, NamedTuple
 
@@ -18,15 +17,15 @@ class Conflict(Exception):
     """Why part of a patch cannot be applied, as a phrase for the user."""
 
 
-class Edit(NamedTuple):
+class LineEdit(NamedTuple):
     """Replaces the lines from `start` up to `end`, counted from 0."""
 
     start: int
     end: int
     lines: list[str]
 
-    def moved(self, distance: int) -> "Edit":
-        return Edit(self.start + distance, self.end + distance, self.lines)
+    def moved(self, distance: int) -> "LineEdit":
+        return LineEdit(self.start + distance, self.end + distance, self.lines)
 
 
 @dataclass
@@ -86,13 +85,13 @@ class Hunk:
     def is_counted_right(self) -> bool:
         return self.counts == (len(self.old), len(self.new))
 
-    def edits(self, start: int = 0) -> Iterator[Edit]:
+    def edits(self, start: int = 0) -> Iterator[LineEdit]:
         """One for each run of changed lines, if the hunk begins at line `start`."""
         for is_context, group in groupby(self.lines, key=_is_context):
             run = Hunk(list(group))
             end = start + len(run.old)
             if not is_context:
-                yield Edit(start, end, run.new)
+                yield LineEdit(start, end, run.new)
             start = end
 
 
@@ -110,7 +109,7 @@ class Listing:
     """The block before it, if the two are given as old and new."""
 
 
-class Option(NamedTuple):
+class Alternative(NamedTuple):
     """One of several alternatives, of which at most one is wanted."""
 
     choice: int
@@ -137,7 +136,7 @@ class Patch:
     """Why it needs a yes."""
     is_optional: bool = False
     """It may be no change at all, so it does not hold up the others."""
-    option: Option | None = None
+    option: Alternative | None = None
     listing: Listing | None = None
     """Stands in for `hunks` until the file is known."""
     readings: list[tuple[list[str], list[str]]] = field(default_factory=list)
@@ -156,19 +155,6 @@ class Patch:
     @property
     def name(self) -> str:
         return self.new_name or self.old_name
-
-
-def derived_hunks(old: list[str], new: list[str]) -> list[Hunk]:
-    """The hunks that turn one text into another."""
-    hunks = []
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT):
-        hunk = Hunk(start=group[0][1] + bool(old), is_derived=True)
-        for tag, old_start, old_end, new_start, new_end in group:
-            mark = " " if tag == "equal" else "-"
-            hunk.lines += [mark + line for line in old[old_start:old_end]]
-            hunk.lines += [f"+{line}" for line in new[new_start:new_end] if tag != "equal"]
-        hunks.append(hunk)
-    return hunks
 
 
 def indent_of(line: str) -> str:

@@ -7,7 +7,7 @@ from hashlib import sha256
 from oracle_tui.answers.checks import LOSES_SECRET, checked
 from oracle_tui.answers.overlay import Overlay, Version, checked_path
 from oracle_tui.answers.parsing.search_replace import DIVIDER, replacing
-from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, Listing, Patch
+from oracle_tui.answers.patch import CONTEXT, Conflict, Hunk, LineEdit, Listing, Patch
 from oracle_tui.answers.pieces import FileChange, Piece
 from oracle_tui.answers.placing.code_lines import is_code
 from oracle_tui.answers.placing.indentation import INDENTATION_DIFFERS
@@ -156,7 +156,7 @@ class Patcher:
         self._become(replace(self._patch, creates=True))
         path, hunks, (piece,) = self._change.path, self._patch.hunks, self._change.pieces
         lines = new_file_lines(hunks)
-        _ask(piece, checked([Edit(0, 0, lines)], TextFile(b"", path))[1])
+        _ask(piece, checked([LineEdit(0, 0, lines)], TextFile(b"", path))[1])
         piece.excerpts = [Excerpt(0, [f"+{line}" for line in lines])]
         content = "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
         if hunks and hunks[-1].new_lacks_newline:
@@ -224,7 +224,7 @@ class Patcher:
         mode = self._mode(existing.mode)
         # The hunks carry the rename or the new mode, even those whose lines are there already.
         is_more_to_do = bool(change.origin) or mode != existing.mode
-        taken: list[tuple[Hunk, list[Edit]]] = []
+        taken: list[tuple[Hunk, list[LineEdit]]] = []
         touched: set[int] = set()
         idle = [line for line in self._patch.idle_lines if is_code(line, source)]
         absent = [line for line in idle if not (then or file).spans_of(line)]
@@ -299,7 +299,7 @@ class Patcher:
         return old | ((old & read_bits) >> 2) if self._patch.is_executable else old & ~execute_bits
 
 
-def _judge(piece: Piece, hunk: Hunk, placement: Placement, file: TextFile) -> list[Edit]:
+def _judge(piece: Piece, hunk: Hunk, placement: Placement, file: TextFile) -> list[LineEdit]:
     """Note in `piece` where it lands and what speaks against it. Gives the edits to write."""
     piece.lines, piece.conflict = placement.hunk.lines, placement.conflict
     piece.unwritten = placement.unwritten
@@ -325,7 +325,7 @@ def _text_of(listing: Listing) -> bytes:
     return "".join(f"{line}\n" for line in listing.lines).encode(errors="surrogateescape")
 
 
-def _footprint(edits: list[Edit]) -> set[int]:
+def _footprint(edits: list[LineEdit]) -> set[int]:
     """What edits touch, in half lines: even numbers are lines, odd ones the gaps between.
 
     New definitions, which begin with a blank line, may follow each other in one gap.

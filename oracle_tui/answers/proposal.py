@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from oracle_tui.answers.checks import damage
 from oracle_tui.answers.overlay import Overlay
-from oracle_tui.answers.patch import Option, Patch
+from oracle_tui.answers.patch import Alternative, Patch
 from oracle_tui.answers.patcher import Decisions, Patcher
 from oracle_tui.answers.pieces import FileChange
 from oracle_tui.answers.project_paths import with_project_paths
@@ -70,7 +70,7 @@ def _with_choices(numbered: Numbered, overlay: Overlay, decisions: Decisions) ->
     """Each alternative needs a yes, until one has it or is applied. The rest are then left out."""
     options = {number: patch.option for number, patch in numbered.items() if patch.option}
     accepted = {int(piece_id.partition(".")[0]) for piece_id in decisions.accepted}
-    chosen: dict[int, Option] = {}
+    chosen: dict[int, Alternative] = {}
     for number in sorted(options, key=lambda number: number not in accepted):
         alone = {number: numbered[number]}
         pieces = (p for change in _lay(alone, overlay, decisions, {}) for p in change.pieces)

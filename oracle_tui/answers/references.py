@@ -1,4 +1,4 @@
-"""The files that an answer points to, and whether they are still as they were sent."""
+"""What an answer refers to: its findings, and the files with whether they are still as sent."""
 
 import hashlib
 import re
@@ -105,3 +105,36 @@ class SentFiles:
             return False
         with (self.project / path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() != sent.sha256
+
+
+class Finding(NamedTuple):
+    """A section of an answer, or an item of one of its outermost lists."""
+
+    title: str
+    text: str
+
+
+def findings(answer: str) -> list[Finding]:
+    """In the answer's order. One with neither sections nor lists gives its paragraphs."""
+    from markdown_it import MarkdownIt
+
+    lines = re.split(r"\r\n?|\n", answer)
+    tokens = MarkdownIt("commonmark", {"html": False}).disable("inline").parse(answer)
+
+    def spans(kind: str, level: int) -> list[list[int]]:
+        return [t.map for t in tokens if t.type == kind and t.level == level and t.map]
+
+    headings = spans("heading_open", 0)
+    ends = [*(start for start, _ in headings[1:]), len(lines)]
+    sections = [
+        [start, end]
+        for (start, body), end in zip(headings, ends, strict=False)
+        if any(line.strip() for line in lines[body:end])
+    ]
+    parts = sorted(sections + spans("list_item_open", 1)) or spans("paragraph_open", 0)
+    return [Finding(_title(lines[a]), "\n".join(lines[a:b]).strip()) for a, b in parts]
+
+
+def _title(line: str) -> str:
+    """Without Markdown's marks."""
+    return re.sub(r"^\s*#+\s*|\*\*|`", "", re.sub(r"^\s*[-*+]\s", "• ", line))

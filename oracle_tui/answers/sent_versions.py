@@ -16,7 +16,7 @@ from oracle_tui.project import find_project
 COMMITS_SEARCHED = 50
 
 
-class Sending(NamedTuple):
+class SentPack(NamedTuple):
     """One job's pack."""
 
     files: Iterable[PackedFile]
@@ -27,7 +27,7 @@ class Sending(NamedTuple):
 
 class SentVersions:
     def __init__(
-        self, project: Path, sendings: Iterable[Sending] = (), written: Collection[str] = ()
+        self, project: Path, sendings: Iterable[SentPack] = (), written: Collection[str] = ()
     ) -> None:
         """`sendings` are a conversation's, oldest first. Its earlier answers wrote `written`."""
         self._project, self._written = project, written

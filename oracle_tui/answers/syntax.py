@@ -55,7 +55,7 @@ Kind = Literal["class", "function", "value", "import", "other"]
 
 
 @dataclass
-class Part:
+class OutlinePart:
     """A statement of a file or a class. Lines count from 0."""
 
     kind: Kind
@@ -67,7 +67,7 @@ class Part:
     end: int
     parameters: str = ""
     """Their types or number tell overloads apart; empty in a language that has none."""
-    members: list["Part"] = field(default_factory=list)
+    members: list["OutlinePart"] = field(default_factory=list)
 
     @property
     def is_definition(self) -> bool:
@@ -89,13 +89,13 @@ def breaks(path: str, before: bytes | None, after: bytes) -> str | None:
     return None
 
 
-def outline(path: str, lines: list[str]) -> list[Part] | None:
+def outline(path: str, lines: list[str]) -> list[OutlinePart] | None:
     """A file's statements, or nothing if there is no grammar for it."""
     grammar = grammar_of(path)
     return _outline(grammar, _parsable(lines)) if grammar else None
 
 
-def outline_of_fragment(path: str, lines: list[str]) -> list[Part] | None:
+def outline_of_fragment(path: str, lines: list[str]) -> list[OutlinePart] | None:
     """The statements of some lines from the top of a file or from a class, if they are whole."""
     if not (grammar := grammar_of(path)):
         return None
@@ -106,7 +106,7 @@ def outline_of_fragment(path: str, lines: list[str]) -> list[Part] | None:
     return None if _grammar_error(grammar, wrapped) else _outline(grammar, wrapped)[0].members
 
 
-def all_parts(parts: list[Part], outer: str = "") -> Iterator[tuple[str, Part]]:
+def all_parts(parts: list[OutlinePart], outer: str = "") -> Iterator[tuple[str, OutlinePart]]:
     """Each named part with its full name, as in `Cart.total`."""
     for part in parts:
         if part.name:
@@ -160,12 +160,12 @@ def _grammar_error(grammar: str, text: str) -> str | None:
 
 
 @lru_cache(maxsize=4)
-def _outline(grammar: str, text: str) -> list[Part]:
+def _outline(grammar: str, text: str) -> list[OutlinePart]:
     return _parts(_root(grammar, text), grammar)
 
 
-def _parts(container: "SgNode", grammar: str) -> list[Part]:
-    parts: list[Part] = []
+def _parts(container: "SgNode", grammar: str) -> list[OutlinePart]:
+    parts: list[OutlinePart] = []
     preface = range(0)
     for node in container.named_children():
         start, end = node.range().start, node.range().end
@@ -181,12 +181,12 @@ def _parts(container: "SgNode", grammar: str) -> list[Part]:
     return parts
 
 
-def _part(outer: "SgNode", grammar: str, start: int, end: int) -> Part:
+def _part(outer: "SgNode", grammar: str, start: int, end: int) -> OutlinePart:
     node = next(filter(None, map(outer.field, _WRAPPED)), outer)
     if node.kind() in ("template_declaration", "class_member") and node.named_children():
         node = node.named_children()[-1 if grammar == "cpp" else 0]
     kind, name = node.kind(), _name(node)
-    part = Part("other", "", start, node.range().start.line, end)
+    part = OutlinePart("other", "", start, node.range().start.line, end)
     if _IMPORT.search(kind) or re.match(r"(const .* = )?require(_relative)?[ (]", node.text()[:99]):
         part.kind = "import"
     elif name and _CLASS.search(kind):

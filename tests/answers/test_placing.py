@@ -13,7 +13,7 @@ from oracle_tui.answers.overlay import Overlay, Version
 from oracle_tui.answers.parsing.answer_text import patches_in_answer
 from oracle_tui.answers.patcher import Decisions
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sent_versions import Sending, SentVersions
+from oracle_tui.answers.sent_versions import SentPack, SentVersions
 from tests.support.fake_keys import github_token
 from tests.support.sloppy_diffs import DAMAGES, clashing, damaged, edited_since, packed
 
@@ -34,7 +34,7 @@ def patched(tmp_path_factory):
         with ZipFile(folder / "uncommitted.zip", "w") as kept:
             kept.writestr("f" if is_kept else "other", original)
         versions = SentVersions(
-            folder, [Sending(packed({"f": original}), folder / "uncommitted.zip")]
+            folder, [SentPack(packed({"f": original}), folder / "uncommitted.zip")]
         )
         overlay = Overlay(folder, versions)
         overlay.before["f"] = Version(text.encode(), 0o644)

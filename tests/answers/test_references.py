@@ -1,7 +1,6 @@
 import pytest
 
-from oracle_tui.answers.findings import findings
-from oracle_tui.answers.references import SentFiles
+from oracle_tui.answers.references import SentFiles, findings
 from oracle_tui.jobs.store import JobStore
 from tests.support.repos import write_files
 from tests.support.stored_jobs import queued_job

@@ -8,7 +8,7 @@ from oracle_tui.answers.parsing.sources import patches_in
 from oracle_tui.answers.patcher import Decisions
 from oracle_tui.answers.pieces import Piece
 from oracle_tui.answers.proposal import propose
-from oracle_tui.answers.sent_versions import Sending, SentVersions
+from oracle_tui.answers.sent_versions import SentPack, SentVersions
 from tests.support.repos import write_files
 from tests.support.sloppy_diffs import packed
 
@@ -30,7 +30,7 @@ class Proposed(NamedTuple):
 def proposed(folder: Path, files, answer, accepted=()):
     sent = {path: text.encode() for path, text in files.items()}
     write_files(folder, sent)
-    overlay = Overlay(folder, SentVersions(folder, [Sending(packed(sent), folder / "none.zip")]))
+    overlay = Overlay(folder, SentVersions(folder, [SentPack(packed(sent), folder / "none.zip")]))
     changes = propose(patches_in(answer, [], sent), overlay, Decisions(accepted=accepted))
     written = {
         path: version and version.content.decode(errors="replace")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from oracle_tui.answers.parsing import intent, search_replace
-from oracle_tui.answers.parsing.blocks import Block, Prose, prose_and_blocks
+from oracle_tui.answers.parsing.blocks import Block, Paragraph, prose_and_blocks
 from oracle_tui.answers.parsing.diffs import DIFF_START, parse_patches, split_lines
 from oracle_tui.answers.parsing.file_names import SHELLS, FileNames, is_written_in
 from oracle_tui.answers.parsing.scripts import read_script
@@ -37,7 +37,7 @@ def patches_in_answer(answer: str, paths: Collection[str] = ()) -> list[Patch]:
         return []
     reader = _Reader(FileNames(paths))
     for part in prose_and_blocks(lines):
-        if isinstance(part, Prose):
+        if isinstance(part, Paragraph):
             reader.read_prose(part)
         else:
             reader.read_block(part)
@@ -60,7 +60,7 @@ class _Reader:
         """Of the heading, if the answer is under one that warns against its own content."""
         self.hunks_read = 0
 
-    def read_prose(self, prose: Prose) -> None:
+    def read_prose(self, prose: Paragraph) -> None:
         text, level = prose
         self._names.read_prose(text, level)
         self._alternatives.read_prose(text, level)

@@ -34,7 +34,7 @@ _MARKDOWN_HEADER = re.compile(r"\+\+\+ .*\.(md|mdx|markdown)\b")
 _UNPREFIXED = re.compile(rf"(?!{_GIT_LINE.pattern})[^\s@+*\\-]")
 
 
-class Prose(NamedTuple):
+class Paragraph(NamedTuple):
     text: str
     heading_level: int = 0
 
@@ -58,14 +58,16 @@ class Block(NamedTuple):
         return _is_diff(self.info, self.lines[:4])
 
 
-def prose_and_blocks(lines: list[str]) -> Iterator[Prose | Block]:
+def prose_and_blocks(lines: list[str]) -> Iterator[Paragraph | Block]:
     tokens = _markdown().parse("\n".join(lines))
     for index, token in enumerate(tokens):
         if token.type == "fence":
             yield token.meta["block"]
         elif token.type == "inline":
             parent = tokens[index - 1]
-            yield Prose(token.content, int(parent.tag[1]) if parent.type == "heading_open" else 0)
+            yield Paragraph(
+                token.content, int(parent.tag[1]) if parent.type == "heading_open" else 0
+            )
 
 
 @cache

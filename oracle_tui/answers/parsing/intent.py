@@ -7,7 +7,7 @@ loses anything, is always decided by the file.
 import re
 from collections import defaultdict
 
-from oracle_tui.answers.patch import Option, Patch
+from oracle_tui.answers.patch import Alternative, Patch
 
 _BLOCK = r"(?:this|that|these|it|so|the (?:following|one|next|below)|what follows|below)"
 _BAD = (
@@ -133,8 +133,8 @@ class Alternatives:
     """Sorts patches into the options of a choice, as the answer is read from the top."""
 
     def __init__(self) -> None:
-        self._options: dict[Option, list[Patch]] = defaultdict(list)
-        self._current: Option | None = None
+        self._options: dict[Alternative, list[Patch]] = defaultdict(list)
+        self._current: Alternative | None = None
         self._choices = 0
         self._level = 0
         """Of the heading under which the current choice is made; no lower one ends it."""
@@ -179,7 +179,7 @@ class Alternatives:
 
     def mark(self) -> None:
         """Give each patch its option. A first option that has no rival in code is no choice."""
-        choices: dict[int, list[Option]] = defaultdict(list)
+        choices: dict[int, list[Alternative]] = defaultdict(list)
         for option, patches in self._options.items():
             if any(not patch.is_optional for patch in patches):
                 choices[option.choice].append(option)
@@ -199,7 +199,7 @@ class Alternatives:
         """`first` are the patches of a first option that was not called one."""
         self._choices += 1
         first = self._section or self._last_section if first is None else first
-        self._current = Option(self._choices, 1)
+        self._current = Alternative(self._choices, 1)
         self._options[self._current] = first.copy()
         self._level = 0
 

@@ -25,7 +25,7 @@ _CHANGES_FILES = re.compile(
 
 
 @dataclass
-class Script:
+class ScriptChanges:
     diffs: list[list[str]] = field(default_factory=list)
     files: list[Patch] = field(default_factory=list)
     other_changes: list[str] = field(default_factory=list)
@@ -39,8 +39,8 @@ class Script:
         return [Patch(flaw=flaw, is_optional=not self.files)]
 
 
-def read_script(lines: list[str]) -> Script:
-    script, folder, rest = Script(), "", iter(lines)
+def read_script(lines: list[str]) -> ScriptChanges:
+    script, folder, rest = ScriptChanges(), "", iter(lines)
     for line in rest:
         command = line[:LONGEST_COMMAND].strip()
         if command.startswith("#"):

@@ -3,13 +3,19 @@
 import re
 from dataclasses import dataclass, field
 
-from oracle_tui.answers.patch import Conflict, Edit, indent_of, is_ellipsis
+from oracle_tui.answers.patch import Conflict, LineEdit, indent_of, is_ellipsis
 from oracle_tui.answers.placing.code_lines import is_comment
 from oracle_tui.answers.placing.indentation import moved_to
 from oracle_tui.answers.placing.insertion import after, after_imports, last_declaration
 from oracle_tui.answers.placing.stretches import Rewrite, with_stretches
 from oracle_tui.answers.placing.text_file import Span, TextFile
-from oracle_tui.answers.syntax import Part, all_parts, grammar_of, outline, outline_of_fragment
+from oracle_tui.answers.syntax import (
+    OutlinePart,
+    all_parts,
+    grammar_of,
+    outline,
+    outline_of_fragment,
+)
 
 ONLY_NEW = "it has nothing that the file has, so it may be only an example"
 
@@ -37,11 +43,11 @@ class _Merger:
     file: TextFile
     words: set[str]
     """Those said before the listing, which may name its class."""
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[LineEdit] = field(default_factory=list)
     question: str | None = None
     has_replaced: bool = False
 
-    def scope_of(self, new: list[Part], top: list[Part]) -> list[Part]:
+    def scope_of(self, new: list[OutlinePart], top: list[OutlinePart]) -> list[OutlinePart]:
         """The statements of the file or class that the listing is a part of."""
         names = {part.name for part in new if part.name}
         first = next(part for part in new if part.name)
@@ -61,7 +67,7 @@ class _Merger:
             self.question = f"the class that the answer names has no `{first.name}`"
         return (named or candidates)[0][1]
 
-    def merge(self, new: list[Part], old: list[Part], top: list[Part]) -> None:
+    def merge(self, new: list[OutlinePart], old: list[OutlinePart], top: list[OutlinePart]) -> None:
         previous = None
         for number, part in enumerate(new):
             text = self.lines[self._own_start(part) : part.end]
@@ -81,12 +87,12 @@ class _Merger:
                     after(self.file, previous or self._place(new[number:], old), text)
                 )
 
-    def _place(self, rest: list[Part], old: list[Part]) -> Part:
+    def _place(self, rest: list[OutlinePart], old: list[OutlinePart]) -> OutlinePart:
         """What a new part follows: whatever comes before the next one that the file has."""
         twin = next(filter(None, (self._twin(part, old) for part in rest if part.name)), None)
         return last_declaration([part for part in old if twin and part.end <= twin.start] or old)
 
-    def _twin(self, part: Part, old: list[Part]) -> Part | None:
+    def _twin(self, part: OutlinePart, old: list[OutlinePart]) -> OutlinePart | None:
         twins = [other for other in old if other.name == part.name]
         if len(twins) > 1:
             heading = self._heading(self.lines, part)
@@ -99,15 +105,15 @@ class _Merger:
             self.question = f"this `{part.name}` may be meant as an overload, beside the old one"
         return twins[0] if twins else None
 
-    def _heading(self, lines: list[str], part: Part) -> str:
+    def _heading(self, lines: list[str], part: OutlinePart) -> str:
         return "".join(map(self.file.essence_of, lines[part.start : part.head + 1]))
 
-    def _own_start(self, part: Part) -> int:
+    def _own_start(self, part: OutlinePart) -> int:
         """Past any remark above it that stands for other code."""
         gaps = (n for n in range(part.start, part.head) if self.file.is_gap(self.lines[n]))
         return max(gaps, default=part.start - 1) + 1
 
-    def _replace(self, part: Part, twin: Part, top: list[Part]) -> None:
+    def _replace(self, part: OutlinePart, twin: OutlinePart, top: list[OutlinePart]) -> None:
         file, self.has_replaced = self.file, True
         text = self.lines[self._own_start(part) : part.end]
         has_gaps = any(file.is_gap(line) or is_ellipsis(line) for line in text)
@@ -117,7 +123,7 @@ class _Merger:
                 self.question = f"it leaves out `{min(missing or {'...'})}`, which is kept here"
             if file.essence_of(self.lines[part.head]) != file.essence_of(file.lines[twin.head]):
                 head = moved_to([self.lines[part.head]], indent_of(file.lines[twin.head]), file)
-                self.edits.append(Edit(twin.head, twin.head + 1, head))
+                self.edits.append(LineEdit(twin.head, twin.head + 1, head))
             self.merge(part.members, twin.members, top)
         elif has_gaps and (inner := with_stretches(text, file, Span(twin.start, twin.end))):
             self.edits += inner.edits
@@ -125,7 +131,7 @@ class _Merger:
         else:
             self.edits.append(self._in_place_of(twin, text, part.head - self._own_start(part)))
 
-    def _in_place_of(self, twin: Part, text: list[str], head: int) -> Edit:
+    def _in_place_of(self, twin: OutlinePart, text: list[str], head: int) -> LineEdit:
         """The old comments and decorators stay, unless the new text has some of its own."""
         lines = moved_to(text, indent_of(self.file.lines[twin.head]), self.file)
         old = self.file.lines[twin.start : twin.head]
@@ -135,9 +141,9 @@ class _Merger:
             for kind in (True, False)
         )
         if not head:
-            return Edit(twin.head, twin.end, lines)
-        return Edit(twin.start, twin.end, [*comments, *decorators, *lines[head:]])
+            return LineEdit(twin.head, twin.end, lines)
+        return LineEdit(twin.start, twin.end, [*comments, *decorators, *lines[head:]])
 
-    def _add_import(self, text: list[str], top: list[Part]) -> None:
+    def _add_import(self, text: list[str], top: list[OutlinePart]) -> None:
         if not self.file.spans_of(" ".join(text)):
             self.edits.append(after_imports(self.file, top, text))

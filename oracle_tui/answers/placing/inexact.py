@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import groupby, pairwise, takewhile
 
-from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words, indent_of, is_ellipsis
+from oracle_tui.answers.patch import Conflict, Hunk, LineEdit, has_words, indent_of, is_ellipsis
 from oracle_tui.answers.placing.aligning import Alignment, Quote
 from oracle_tui.answers.placing.code_lines import is_comment, likeness, without_trailing_comment
 from oracle_tui.answers.placing.indentation import reindented
@@ -106,7 +106,7 @@ class _Placer:
         near = self._hunk.lines[max(0, quote.index - 1) : quote.index + 2]
         return any(line[0] == "+" for line in near)
 
-    def _replace(self, run: Hunk, removed: list[Quote]) -> list[Edit]:
+    def _replace(self, run: Hunk, removed: list[Quote]) -> list[LineEdit]:
         file = self._file
         if any(not quote.at and file.essence_of(quote.text) for quote in removed):
             raise Conflict(_NOT_THERE)
@@ -137,7 +137,7 @@ class _Placer:
         spans[0] = Span(spans[0].start - before, spans[0].end)
         spans[-1] = Span(spans[-1].start, spans[-1].end + after)
         added = self._reindented(run.added, [quote for quote, _ in found])
-        return [Edit(*spans[0], added), *(Edit(*span, []) for span in spans[1:])]
+        return [LineEdit(*spans[0], added), *(LineEdit(*span, []) for span in spans[1:])]
 
     def _check_removal(self, quote: Quote, span: Span, added: list[str]) -> None:
         real = self._file.lines[span.start].strip()
@@ -157,7 +157,7 @@ class _Placer:
         ):
             raise Conflict(_FITS_TWICE)
 
-    def _insert(self, run: Hunk, indexes: range) -> list[Edit]:
+    def _insert(self, run: Hunk, indexes: range) -> list[LineEdit]:
         file, lines = self._file, self._hunk.lines
         if not run.added and any(map(str.strip, run.removed)):
             return []
@@ -193,13 +193,13 @@ class _Placer:
             start = (options[0] if above else options[0] - blanks) if options else -1
             if start < 0 or _blanks(file.lines[start : start + blanks]) < blanks:
                 raise Conflict(_NOT_THERE)
-            return [Edit(start, start + blanks, added)]
+            return [LineEdit(start, start + blanks, added)]
         if len(options) == 2 and not file.code_between(*options):
-            return [Edit(min(options), min(options), added)]
+            return [LineEdit(min(options), min(options), added)]
         if whole := [line for line in options if not cuts_block(file, line, added)]:
             if len(whole) == 2 and not is_unordered(file, added):
                 self._ask("the file has more lines between the two that it goes between")
-            return [Edit(whole[0], whole[0], added)]
+            return [LineEdit(whole[0], whole[0], added)]
         landmarks = [quote for quote in earlier if quote.at]
         if landmarks:
             self._check_anchors(landmarks)
@@ -208,7 +208,7 @@ class _Placer:
         invented = earlier[earlier.index(landmarks[-1]) + 1 :] if landmarks else []
         if landmark and invented and landmarks[-1].index >= 0 and not grammar_of(file.path):
             self._ask("the lines next to its new ones are not in the file")
-            return [Edit(landmark.end, landmark.end, added)]
+            return [LineEdit(landmark.end, landmark.end, added)]
         return [place_by_structure(file, added, landmark, range(self._region.start, limit))]
 
     def _neighbour(self, quotes: list[Quote], index: int) -> Quote | None:

@@ -2,10 +2,10 @@
 
 import re
 
-from oracle_tui.answers.patch import Conflict, Edit, indent_of
+from oracle_tui.answers.patch import Conflict, LineEdit, indent_of
 from oracle_tui.answers.placing.indentation import moved_to
 from oracle_tui.answers.placing.text_file import Span, TextFile
-from oracle_tui.answers.syntax import Part, all_parts, outline, outline_of_fragment
+from oracle_tui.answers.syntax import OutlinePart, all_parts, outline, outline_of_fragment
 
 _ITEM = re.compile(r""",$|^\s*(\w+ )?"[^"]+"$""")
 """Of a list, or of Go's imports."""
@@ -45,7 +45,7 @@ def is_unordered(file: TextFile, added: list[str]) -> bool:
 
 def place_by_structure(
     file: TextFile, added: list[str], landmark: Span | None, region: range
-) -> Edit:
+) -> LineEdit:
     """In the `region` of the file's lines, and after the statement that holds `landmark`."""
     new, parts = outline_of_fragment(file.path, added), outline(file.path, file.lines)
     if not new or not parts:
@@ -70,7 +70,7 @@ def place_by_structure(
     if not any(part.is_definition for part in new):
         leading = next((n for n, part in enumerate(parts) if part.is_definition), len(parts))
         if not leading and not depth:
-            return Edit(parts[0].start, parts[0].start, [*filter(str.strip, added), ""])
+            return LineEdit(parts[0].start, parts[0].start, [*filter(str.strip, added), ""])
         parts = parts[:leading]
     before_limit = [part for part in parts if part.end <= region.stop]
     if not before_limit:
@@ -78,32 +78,32 @@ def place_by_structure(
     return after(file, last_declaration(before_limit), added)
 
 
-def last_declaration(parts: list[Part]) -> Part:
+def last_declaration(parts: list[OutlinePart]) -> OutlinePart:
     """What follows it, such as the call of `main`, may need what is added."""
     declarations = [part for part in parts if part.kind != "other"] or parts
     return next((part for part in reversed(parts) if part.is_definition), declarations[-1])
 
 
-def after(file: TextFile, part: Part, added: list[str]) -> Edit:
+def after(file: TextFile, part: OutlinePart, added: list[str]) -> LineEdit:
     """At the depth of `part`, and as far from it as the file keeps its definitions apart."""
     filled = [index for index, line in enumerate(added) if line.strip()]
     lines = moved_to(added[filled[0] : filled[-1] + 1], indent_of(file.lines[part.head]), file)
     above = [line.strip() for line in file.lines[max(0, part.start - 2) : part.start]]
     blanks = 2 if above == ["", ""] else max(1, min(filled[0], 2))
-    return Edit(part.end, part.end, [""] * blanks + lines)
+    return LineEdit(part.end, part.end, [""] * blanks + lines)
 
 
-def after_imports(file: TextFile, parts: list[Part], added: list[str]) -> Edit:
+def after_imports(file: TextFile, parts: list[OutlinePart], added: list[str]) -> LineEdit:
     first_definition = next((part.start for part in parts if part.is_definition), len(file.lines))
     imports = [part for part in parts if part.kind == "import" and part.end <= first_definition]
     lines = moved_to([line for line in added if line.strip()], "", file)
     if imports:
-        return Edit(imports[-1].end, imports[-1].end, lines)
+        return LineEdit(imports[-1].end, imports[-1].end, lines)
     is_preamble = file.lines[parts[0].head].lstrip().startswith(('"', "'"))
     if is_preamble:  # A docstring, or "use strict".
-        return Edit(parts[0].end, parts[0].end, ["", *lines])
+        return LineEdit(parts[0].end, parts[0].end, ["", *lines])
     start = max(parts[0].start, file.lines[0].startswith("#!"))
-    return Edit(start, start, [*lines, ""])
+    return LineEdit(start, start, [*lines, ""])
 
 
 def _depth(file: TextFile, line: int) -> int:

@@ -8,13 +8,12 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from oracle_tui.answers.parsing.search_replace import replacing
+from oracle_tui.answers.parsing.search_replace import derived_hunks, replacing
 from oracle_tui.answers.patch import (
     Conflict,
-    Edit,
     Hunk,
+    LineEdit,
     Listing,
-    derived_hunks,
     has_words,
     indent_of,
 )
@@ -22,7 +21,13 @@ from oracle_tui.answers.placing.code_lines import is_remark
 from oracle_tui.answers.placing.definitions import with_definitions
 from oracle_tui.answers.placing.stretches import Rewrite, with_stretches
 from oracle_tui.answers.placing.text_file import TextFile
-from oracle_tui.answers.syntax import Part, all_parts, grammar_of, outline, outline_of_fragment
+from oracle_tui.answers.syntax import (
+    OutlinePart,
+    all_parts,
+    grammar_of,
+    outline,
+    outline_of_fragment,
+)
 from oracle_tui.text import count
 
 _ADDS = re.compile(r"(?i)\b(add|append)\b")
@@ -54,7 +59,7 @@ def hunks_for(listing: Listing, file: TextFile, lead_in: str) -> Derived:
 
 
 def _rewrite(listing: Listing, new: list[str], file: TextFile, lead_in: str) -> Rewrite:
-    whole = [Edit(0, len(file.lines), new)]
+    whole = [LineEdit(0, len(file.lines), new)]
     has_gaps = any(map(file.is_gap, new))
     if not any(map(has_words, file.lines)):
         is_meant = listing.is_labelled or listing.extent == "whole"
@@ -64,7 +69,7 @@ def _rewrite(listing: Listing, new: list[str], file: TextFile, lead_in: str) -> 
     is_flat = not grammar_of(file.path) and not any(indent_of(x) for x in file.lines if x.strip())
     if is_flat and _ADDS.search(lead_in) and not any(x in file.loose for x in new if x.strip()):
         question = "nothing says where it goes, so it is put last" if file.is_prose else None
-        return Rewrite([Edit(len(file.lines), len(file.lines), new)], question)
+        return Rewrite([LineEdit(len(file.lines), len(file.lines), new)], question)
     rewrite = with_definitions(new, file, lead_in) or with_stretches(new, file, file.whole)
     if rewrite:
         return rewrite
@@ -91,7 +96,7 @@ def _is_whole(listing: Listing, new: list[str], file: TextFile) -> bool:
     if not after:
         return starts_alike and ends_alike and is_as_long
 
-    def number(parts: list[Part], kind: str) -> int:
+    def number(parts: list[OutlinePart], kind: str) -> int:
         return sum(part.kind == kind for part in parts)
 
     old_names, new_names = ({name for name, _ in all_parts(parts)} for parts in (before, after))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import eq
 
-from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, has_words, indent_of
+from oracle_tui.answers.patch import CONTEXT, Conflict, Hunk, LineEdit, has_words, indent_of
 from oracle_tui.answers.placing.indentation import reindented
 from oracle_tui.answers.placing.inexact import place_inexactly
 from oracle_tui.answers.placing.insertion import (
@@ -123,7 +123,7 @@ def place_at(hunk: Hunk, start: int, file: TextFile) -> Placement:
             return Placement(hunk, edits=edits)
         if not above and edit.start == edit.end and not hunk.is_counted_right:
             top = above_preface(file, edit.start, added)
-            edit, is_moved = Edit(top, top, added), is_moved or top != edit.start
+            edit, is_moved = LineEdit(top, top, added), is_moved or top != edit.start
         edits.append(edit._replace(lines=added))
     return Placement(hunk, None if is_moved else start, edits)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from oracle_tui.answers.patch import CONTEXT, Conflict, Edit, Hunk, has_words
+from oracle_tui.answers.patch import CONTEXT, Conflict, Hunk, LineEdit, has_words
 from oracle_tui.answers.placing.following import Found, follow
 from oracle_tui.answers.placing.matching import (
     Matches,
@@ -117,7 +117,7 @@ def _result(placed: Placement, lines: range, sent: TextFile) -> list[str]:
     return result
 
 
-def _follow_edit(edit: Edit, sent: LineIndex, now: LineIndex) -> Edit:
+def _follow_edit(edit: LineEdit, sent: LineIndex, now: LineIndex) -> LineEdit:
     """An edit needs its own lines intact, or an insertion its neighbours."""
     if lines := range(edit.start, edit.end):
         parts = [lines]

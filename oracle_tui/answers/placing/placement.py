@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from oracle_tui.answers.patch import Edit, Hunk
+from oracle_tui.answers.patch import Hunk, LineEdit
 
 MAY_BE_MADE = "some of this change may have been made already"
 
@@ -23,7 +23,7 @@ class Placement:
     """As repaired."""
     start: int | None = None
     """Where its old lines begin, if the file has them just so."""
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[LineEdit] = field(default_factory=list)
     conflict: str | None = None
     question: str | None = None
     """Why it needs a yes."""

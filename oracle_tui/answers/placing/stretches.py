@@ -3,7 +3,7 @@
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from oracle_tui.answers.patch import Conflict, Edit, Hunk, has_words, indent_of
+from oracle_tui.answers.patch import Conflict, Hunk, LineEdit, has_words, indent_of
 from oracle_tui.answers.placing.aligning import Alignment, Quote
 from oracle_tui.answers.placing.indentation import reindented
 from oracle_tui.answers.placing.text_file import Span, TextFile
@@ -11,7 +11,7 @@ from oracle_tui.text import count
 
 
 class Rewrite(NamedTuple):
-    edits: list[Edit]
+    edits: list[LineEdit]
     question: str | None = None
 
 
@@ -40,7 +40,7 @@ def with_stretches(lines: list[str], file: TextFile, within: Span) -> Rewrite | 
 
 def _edit(
     lines: list[str], quotes: list[Quote], found: list[Quote], hunk: Hunk, file: TextFile
-) -> tuple[Edit, str | None]:
+) -> tuple[LineEdit, str | None]:
     spans = [quote.at for quote in quotes if quote.at]
     start, end = spans[0].start, spans[-1].end
     indents = [(indent_of(q.text), indent_of(file.lines[q.at.start])) for q in found if q.at]
@@ -53,4 +53,4 @@ def _edit(
         question = "it does not begin and end with lines of the file, so its extent is a guess"
     elif dropped > sum(not quote.at for quote in quotes):
         question = f"it would drop {count(dropped, 'line')} that it may only leave out"
-    return Edit(start, end, new), question
+    return LineEdit(start, end, new), question

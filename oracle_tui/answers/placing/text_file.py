@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from oracle_tui.answers.patch import Edit, Hunk, indent_of
+from oracle_tui.answers.patch import Hunk, LineEdit, indent_of
 from oracle_tui.answers.placing.code_lines import PROSE_ENDINGS, essence, is_remark
 from oracle_tui.line_endings import SavedText
 from oracle_tui.pack.secret_check.redaction import has_marker, redact_bytes
@@ -179,7 +179,7 @@ class TextFile:
     def _code_before(self) -> list[int]:
         return list(accumulate(map(bool, self._essences.lines), initial=0))
 
-    def edited(self, placed: Iterable[tuple[Hunk, list[Edit]]]) -> bytes:
+    def edited(self, placed: Iterable[tuple[Hunk, list[LineEdit]]]) -> bytes:
         edits, last_newline = [], self._saved.ends_with_newline
         for hunk, own in placed:
             for edit in own:
@@ -190,7 +190,7 @@ class TextFile:
         edits.sort(key=lambda edit: edit[:2])
         return self._saved.edited(edits, last_newline=last_newline).encode(errors="surrogateescape")
 
-    def _with_line_ends(self, edit: Edit, hunk: Hunk) -> list[str]:
+    def _with_line_ends(self, edit: LineEdit, hunk: Hunk) -> list[str]:
         """A hunk that quotes the file's line ends rightly decides those of its new lines."""
         is_crlf = self._saved.ending_at(edit.start, edit.end) == "\r\n"
         if not self.stored or any(line.endswith("\r") == is_crlf for line in hunk.old):

@@ -78,7 +78,7 @@ async def copy_id(context: CommandContext, job: Job) -> None:
 
 async def keep(context: CommandContext, job: Job) -> None:
     """The selection; without one, a finding chosen from the answer."""
-    from oracle_tui.answers.findings import findings
+    from oracle_tui.answers.references import findings
     from oracle_tui.workbench.discoveries import add_discovery
     from oracle_tui.workbench.folder import Workbench
 
