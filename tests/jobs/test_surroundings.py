@@ -53,6 +53,7 @@ def test_a_worker_whose_socket_is_removed_can_be_reached_again(waiting_for_tomor
 @pytest.mark.usefixtures("waiting_for_tomorrow")
 def test_a_worker_takes_up_a_new_installation_of_the_same_version(tmp_path, monkeypatch):
     package = shutil.copytree(locations.PACKAGE, tmp_path / "installed" / "oracle_tui")
+    shutil.copytree(locations.resource_dir("prompts"), package / "prompts")
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
     cli("ask", "Another")
     write_files(tmp_path, {"new.py": "print('the new worker')"})
