@@ -91,6 +91,12 @@ PICKERS = {
         t.onkeydown = ({ key }) => set(+t.ariaValueNow + ({ ArrowUp: 1, ArrowDown: -1 }[key] ?? 0));
         set(5)""",
     ),
+    "list with a twin off the page": (
+        '<select id="t" onchange="done(this.value)"></select>',
+        """t.innerHTML = rows(TIERS, (it) => `<option>${it}`);
+        document.body.prepend(add(`<div style="position: fixed; left: -999px"><textarea></textarea>
+          <select onchange="harm()">${t.innerHTML}</select></div>`))""",
+    ),
     "cycle": (
         '<button id="t">Pro</button>',
         "t.onclick = () => done((t.textContent = TIERS[(TIERS.indexOf(t.textContent) + 1) % 5]))",

@@ -152,7 +152,14 @@ async def test_an_error_page_is_known_by_its_words(site, chatgpt, monkeypatch, h
         await loading.load_page(chatgpt, site.url)
 
 
-@pytest.mark.parametrize("hiding", ["aria-hidden=true", 'style="position: fixed; left: -9999px"'])
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        "aria-hidden=true",
+        'style="position: fixed; left: -9999px"',
+        'style="height: 0; overflow: hidden"',
+    ],
+)
 async def test_a_spare_composer_is_not_written_in(chatgpt, hiding):
     editor = '<div contenteditable="true"></div>'
     await chatgpt.tab.page.set_content(f"<form {hiding}>x{editor}</form><form>{editor}</form>")

@@ -29,7 +29,10 @@
       if (!it.isContentEditable && it.querySelector(this.EDITABLE)) return false;
       const { width, height, right, bottom } = it.getBoundingClientRect();
       const isOnPage = right + scrollX > 0 && bottom + scrollY > 0 && !(width <= 2 && height <= 2);
-      const isVisible = it.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+      const isFolded = (box) => box !== document.body && box.clientHeight <= 1 && getComputedStyle(box).overflow !== "visible";
+      const isVisible =
+        it.checkVisibility({ visibilityProperty: true, opacityProperty: true }) &&
+        !this.ancestors(it).slice(1, 6).some((box) => box.getClientRects().length && box.parentElement && isFolded(box));
       return isOnPage && isVisible && it.role !== "searchbox" && !this.closest(it, this.ASIDE);
     };
     return this.cached("editables", document, () => this.all(this.EDITABLE).filter(isUsable));
@@ -55,15 +58,26 @@
     return editor ? this.cached("composer", document, () => this.boxAround(editor)) : null;
   },
 
-  // Every element that shows, less those scrolled away and the insides of editors, code and icons.
+  // Scrolled far away, parked off the page, folded up, or a spare composer that has been faded out.
+  isOutOfSight(element) {
+    const { right, bottom, width, height } = element.getBoundingClientRect();
+    if (height && (bottom < -innerHeight || right + scrollX < 0)) return true;
+    if (!element.children.length) return false;
+    const { opacity, overflow, position } = getComputedStyle(element);
+    const isFolded = Math.min(width, height) <= 1 && overflow !== "visible" && position !== "static";
+    const isFaded = element.ariaHidden === "true" || opacity === "0" || Math.min(width, height) <= 1;
+    const isSpare = isFaded && element.querySelector(this.EDITABLE) && !this.editables().some((it) => this.holds(element, it));
+    return isFolded || Boolean(isSpare);
+  },
+
+  // Every element that shows, less those out of sight and the insides of editors, code and icons.
   shown(root = document.body) {
     return this.cached("shown", root, () => {
       const found = [];
       const visit = (element) => {
         if (element.inert || element.matches("script, style, pre")) return;
         if (element.checkVisibility()) {
-          const { bottom, height } = element.getBoundingClientRect();
-          if (height && bottom < -innerHeight) return;
+          if (this.isOutOfSight(element)) return;
           if (element.checkVisibility({ visibilityProperty: true })) found.push(element);
         } else if (getComputedStyle(element).display !== "contents") return;
         if (element.isContentEditable || element.matches("select, svg")) return;
@@ -293,7 +307,8 @@
     },
 
     file_input() {
-      const isLive = (it) => !it.disabled && (!it.form || this.isShown(it.form));
+      const isSpare = (it) => this.ancestors(it).slice(1, 5).some((box) => box.querySelector(this.EDITABLE) && this.isOutOfSight(box));
+      const isLive = (it) => !it.disabled && (!it.form || this.isShown(it.form)) && !isSpare(it);
       return this.all('input[type="file"]').filter(isLive);
     },
 

@@ -16,7 +16,7 @@ from oracle_tui.providers.browser import tab as tabs
 from oracle_tui.providers.browser.tab import Element, Missing, Tab
 from oracle_tui.providers.sending import menus
 from oracle_tui.providers.sending.composer import Composer
-from oracle_tui.providers.sending.send_button import NEAR_PIXELS, SendButton
+from oracle_tui.providers.sending.send_button import LIKELY, NEAR_PIXELS, SendButton
 from oracle_tui.providers.sending.uploads import Uploads
 
 WAYS = ("input", "drop", "outer input", "hover", "button", "paste", "any input", "any button")
@@ -131,8 +131,9 @@ class Attacher:
         await send.note_idle()
         await composer.write(".")
         ranked = send.ranked(await tab.look("pressable", "send"))
+        woken = next((it for score, it in ranked if score >= LIKELY), None)
         await composer.erase()
-        return unmarked_buttons(tab, await menus.pressables(tab), ranked[0][1] if ranked else None)
+        return unmarked_buttons(tab, await menus.pressables(tab), woken)
 
     async def _set(self, element: Element, file: Path) -> bool:
         if handle := await self._tab.handle(element):
@@ -233,7 +234,8 @@ def plus_buttons(tab: Tab, elements: list[Element]) -> list[Element]:
         is_known = tab.recalls("attach", it) and bool(it.name or it.text or it.place == "composer")
         if it.place != "composer" and not is_known:
             return 0
-        return 4 * is_known + 2 * tab.says("attach", it) + (it.opens and len(it.text) < 3)
+        signs = 4 * is_known + 2 * tab.says("attach", it) + (it.opens and len(it.text) < 3)
+        return signs * (1 + (it.place == "composer"))
 
     return sorted(filter(score, _usable(tab, elements)), key=score, reverse=True)
 

@@ -26,6 +26,7 @@ def chooser_among(
     tab: Tab, elements: list[Element], names: TierNames, trigger: Element | None = None
 ) -> Chooser | None:
     """The likeliest chooser among a menu's elements, or without a trigger among a page's."""
+    elements = elements if trigger else sorted(elements, key=lambda it: it.place != "composer")
     found = [
         *(_slider(it, names) for it in elements if it.slider and it.enabled),
         *(_select(it, names) for it in elements if it.options and it.enabled),
