@@ -126,17 +126,23 @@ class StoredJobHandle:
     def keep(self, answer: Answer) -> None:
         text = answer.markdown.encode(errors="replace")
         write_atomically(self.files.response, text)
+        named, warnings = self.job.named_effort, answer.warnings
+        is_other_effort = answer.verified and named and answer.effort not in (None, named)
+        if is_other_effort:
+            warnings += (
+                f"You asked for {named} effort, but the site used {answer.effort} effort.",
+            )
         model = ModelReport(
             requested=self.selection.requested,
             observed=answer.observed_model,
             effort=answer.effort,
-            verified=answer.verified,
+            verified=answer.verified and not is_other_effort,
         )
         self.save(
             self.job.changed(
                 source=answer.source,
                 model=model,
-                warnings=answer.warnings,
+                warnings=warnings,
                 asks_back=answer.asks_back,
                 cost_usd=answer.cost_usd,
             )

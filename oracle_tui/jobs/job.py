@@ -108,6 +108,8 @@ class Job(JobPart, frozen=True, kw_only=True, tag_field="status"):
     submitted_at: Moment | None = None
 
     model: ModelReport
+    named_effort: str = ""
+    """The effort that the asker named. A default stands for the best that is on offer."""
     source: str | None = None
     """How the answer was obtained. Set once `response.md` is saved."""
     warnings: tuple[str, ...] = ()

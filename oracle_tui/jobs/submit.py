@@ -169,11 +169,19 @@ def _addressed(job: Job, member: ResolvedQuestion, store: JobStore) -> Job:
     return job.changed(
         selection=member.selection,
         model=ModelReport(requested=member.selection.requested),
+        named_effort=_named_effort(member),
         fingerprint=_digest(job.fingerprint, member.selection, thread_id),
         follow_up_to_job_id=member.parent.id if member.parent else None,
         thread_id=thread_id or job.id,
         delivery=member.delivery,
     )
+
+
+def _named_effort(member: ResolvedQuestion) -> str:
+    choice = member.selection.descriptor.choice
+    if member.question.options.get(choice.name):
+        return choice.value(member.selection.requested).effort
+    return member.parent.named_effort if member.parent else ""
 
 
 def _pack_name(resolved: ResolvedQuestion) -> str:

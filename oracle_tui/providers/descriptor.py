@@ -16,6 +16,8 @@ class OptionValue(Struct, frozen=True):
     short: str = ""
     """As a list of jobs shows it."""
     aliases: tuple[str, ...] = ()
+    effort: str = ""
+    """The effort that this value promises, where the site may offer the model at a lower one."""
     needs_text: bool = False
     """With this value the pack goes as one Markdown file instead of an archive."""
 

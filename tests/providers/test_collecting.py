@@ -289,9 +289,13 @@ async def test_the_stream_shows_the_text_that_the_page_does_not(site, make_job):
 
 
 async def test_the_effort_that_the_site_recorded_is_reported(site, make_job):
-    site.script("Usual.", Answer("Less.", metadata={"thinking_effort": "min"}))
-    usual, less = [(await make_job(preset="pro_extended").run()).job for _ in range(2)]
+    site.script("Usual.", Answer("Less.", metadata={"thinking_effort": "min"}), "Named.")
+    usual, less, named = [
+        (await make_job(**options).run()).job for options in ({}, {}, {"preset": "pro_extended"})
+    ]
 
+    assert usual.model.verified and not named.model.verified
+    assert named.warnings == ("You asked for extended effort, but the site used standard effort.",)
     assert (usual.model.effort, less.model.effort, less.model.verified) == (
         "standard",
         "min",

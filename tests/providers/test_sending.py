@@ -23,7 +23,7 @@ PRO = ("gpt-6-pro", "standard")
 @pytest.mark.parametrize(
     ("switches", "preset", "model"),
     [
-        ({}, "pro_extended", PRO),
+        ({}, "", PRO),
         (
             {"draft": "old words", "draft_attachment": True, "hidden_composer": True}
             | {"mode": "work", "menu_closes": True, "dialog": "announcement", "chip": "renamed"}
@@ -48,7 +48,7 @@ PRO = ("gpt-6-pro", "standard")
             "thinking_extended",
             ("gpt-6-thinking", "extended"),
         ),
-        ({"resets_on_upload": True, "record_forms": ["paged"]}, "pro_extended", PRO),
+        ({"resets_on_upload": True, "record_forms": ["paged"]}, "", PRO),
         ({"positions": 1}, "instant", ("gpt-6-instant", None)),
     ],
     ids=["plain", "cluttered", "german", "bare", "old", "flat", "reset", "spent"],

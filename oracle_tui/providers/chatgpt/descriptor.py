@@ -5,7 +5,7 @@ from oracle_tui.providers.descriptor import Option, OptionValue, Provider, Websi
 # pi-oracle's eight presets, each with the tier that today's model picker has for it.
 PRESETS = (
     OptionValue("pro_standard", "Pro - Standard", "Pro"),
-    OptionValue("pro_extended", "Pro - Extended", "Pro"),
+    OptionValue("pro_extended", "Pro - Extended", "Pro", effort="extended"),
     OptionValue("thinking_light", "Thinking - Light", "Medium"),
     OptionValue("thinking_standard", "Thinking - Standard", "Medium"),
     OptionValue("thinking_extended", "Thinking - Extended", "High"),

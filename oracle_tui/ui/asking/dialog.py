@@ -74,6 +74,7 @@ class AskDialog(Dialog[Job]):
         resolved = resolve(question, client.store)
         self._question, self._client = question, client
         self._selection, self._parent_job = resolved.selection, resolved.parent
+        self._usual_selection = resolved.selection
         self._others: list[Selection] = []
         self._estimate = Content("")
         self._estimated_for: Question | None = None
@@ -202,12 +203,12 @@ class AskDialog(Dialog[Job]):
         self.dismiss(job)
 
     def _as_question(self, by_hand: bool) -> Question:
-        chosen = self._chooser.chosen
+        chosen, is_changed = self._chooser.chosen, self._selection != self._usual_selection
         return structs.replace(
             self._question,
             prompt=self._prompt.text,
             provider=self._selection.provider,
-            options=self._selection.given,
+            options=self._selection.given if is_changed else self._question.options,
             also=[target_of(other) for other in self._others],
             paths=chosen.paths,
             no_files=not chosen.paths,
