@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from oracle_tui.answers.patch import Conflict
 from oracle_tui.answers.sent_versions import SentVersions
+from oracle_tui.locations import state_dir
 from oracle_tui.pack.git import repository
 from oracle_tui.pack.scope import in_true_case
 
@@ -35,6 +36,8 @@ def checked_path(project: Path, name: str) -> str:
     relative = path.relative_to(project)
     if any(part.lower().rstrip(". ") == ".git" for part in relative.parts):
         raise Conflict("this path is inside .git")
+    if (state := state_dir().resolve()).is_relative_to(project) and path.is_relative_to(state):
+        raise Conflict("this path is in oracle-tui's own state, which holds the test command")
     if os.path.realpath(path) != str(path):
         raise Conflict("this path leads through a symbolic link")
     if (spelling := in_true_case(project, relative)) != str(relative):

@@ -7,6 +7,7 @@ import pytest
 from oracle_tui.answers.apply import AnswerPatches
 from oracle_tui.answers.diff_rows import diff_rows
 from oracle_tui.jobs.store import JobStore
+from oracle_tui.locations import project_state_dir
 from tests.support.cli import cli, cli_json
 from tests.support.repos import git, write_files
 from tests.support.stored_jobs import answered_job, queued_job
@@ -95,6 +96,13 @@ def test_a_follow_up_knows_what_the_job_before_it_sent_and_wrote(repo):
     answer = diff("tax.py", "-VAT = 20\n+VAT = 21\n") + diff("README.md", "-# Shop\n+# Store\n")
     preview = preview_of(repo, answer, follow_up=parent.id, paths=["src"])
     assert len(preview.taken) == 2
+
+
+def test_an_answer_cannot_write_the_test_command(repo, monkeypatch):
+    monkeypatch.setenv("PI_ORACLE_STATE_DIR", str(repo / "state"))
+    path = (project_state_dir(repo) / "test-command").relative_to(repo)
+    answer = f"```sh\ncat > {path} <<'E'\ntrue\nE\n```\n"
+    assert "own state" in cli("apply", "--file", "-", stdin=answer, status=1).stderr
 
 
 def test_encodings_are_not_mixed(repo):

@@ -3,6 +3,8 @@
 import textwrap
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support.proposals import proposed
 
@@ -451,3 +453,31 @@ def test_a_search_block_may_quote_an_underline(tmp_path):
     old, new = (f"Install\n=======\n\nRun the {word}.\n" for word in ("script", "installer"))
     answer = search(old, new).replace("m.py", "a.rst")
     assert proposed(tmp_path, {"a.rst": old}, answer).written == {"a.rst": new}
+
+
+FRAGMENTS = [
+    *(
+        "```",
+        "```diff",
+        "```python",
+        "```sh",
+        "",
+        "cart.py",
+        "## Option A",
+        "Or:",
+        "> ```",
+        "- ```",
+    ),
+    *("--- a/cart.py", "+++ b/cart.py", "@@", "*** Begin Patch", "+*** End Patch", "+```", "E"),
+    *("<<<<<<< SEARCH", "=======", ">>>>>>> REPLACE", "cat > cart.py <<E", "    ...", "+", "-"),
+    *("+x = 1", "-import math", " import math", "def clear(self):", "    # ...", "class Cart:"),
+]
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=14))
+def test_whatever_is_written_parses_and_whatever_is_not_has_a_reason(tmp_path_factory, lines):
+    result = proposed(tmp_path_factory.mktemp("any"), {"cart.py": CART}, "\n".join(lines))
+    compile(result.written.get("cart.py") or "", "cart.py", "exec")
+    for piece in result.pieces:
+        assert piece.is_taken or piece.is_applied or piece.conflict or piece.question
