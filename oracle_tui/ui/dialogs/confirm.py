@@ -40,7 +40,9 @@ class Confirm(Dialog[bool]):
             for key, words, action in ((yes, self._yes, "yes"), (no, "no", "close"))
         )
         with self.frame:
-            yield VerticalScroll(Static(label(self._text)), classes="prose")
+            text = VerticalScroll(Static(label(self._text)), classes="prose")
+            text.display = bool(self._text)
+            yield text
             line = Static(Content("  ").join(answers), classes="answers")
             line.auto_links = False
             yield line
