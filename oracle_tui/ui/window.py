@@ -89,7 +89,7 @@ class Window(App[None]):
         elif isinstance(event, Typed) and not event.is_forwarded:
             if self.type_ahead.holds_back(event):
                 return
-            if isinstance(event, events.Key):
+            if isinstance(event, events.Key) and self.screen_stack:  # Empty while it exits.
                 event = as_shortcut(event, self.screen)
             key = event.key if isinstance(event, events.Key) else ""
             self.is_deliberate = bool(DELIBERATE_KEY.fullmatch(key))

@@ -64,6 +64,13 @@ SHARED_AREAS = ("confirm", "dialog", "entry", "list", "picker", "scroll")
 """Their keys only move, or are pressed for each dialog by `carry_on_typing`."""
 UNREACHED_AREAS = ("conflict", "new_work", "preview", "tests")
 """They need a file that changes meanwhile, a project with no work, a job with files, and a yes."""
+DEEPER_PLACES = [
+    (["enter"], "esc back"),
+    (["o", "ctrl+r", "enter"], "Anyone there?"),
+    (["n", "tab", "tab", *" @app"], "src/app.py"),  # The files load before the second Tab.
+    (["G", "H", "a"], "Finish by hand"),
+]
+"""Keys that the walk would not find by itself, and a text that shows that they have arrived."""
 FIELDS = (Input, TextArea)
 
 
@@ -172,6 +179,8 @@ class Walk:
                 await self.press("enter")
             else:
                 await self.type_words(2)
+                if isinstance(self.app.focused, TextArea):  # There, Enter starts a new line.
+                    break
 
     async def type_words(self, count):
         start = self.random.randrange(len(PROSE))
@@ -208,17 +217,15 @@ async def test_no_run_of_words_changes_files_or_jobs_or_spends_quota(
         assert now == before, f"after {walk.typed[-20:]}:\n{screen_text(pilot)}"
 
     monkeypatch.setattr(Window, "exit", lambda self: None)
-    async with window(busy_project, (60, 24)) as pilot, asyncio.timeout(5 * PATIENCE):
+    async with window(busy_project, (60, 24)) as pilot, asyncio.timeout(10 * PATIENCE):
         await until(lambda: pilot.app.pi.activity)
         before, walk = what_must_not_change(busy_project, home, model, site), Walk(pilot.app, check)
         for tab in TABS:
             await walk.tab(tab)
-        await walk.go("jobs", 0, ["enter"])
-        await walk.explore("jobs", 0, ["enter"])
-        to_side_thread = ["o", "ctrl+r", "enter"]
-        await walk.go("jobs", 0, to_side_thread)
-        await sees(pilot, "follow up")
-        await walk.explore("jobs", 0, to_side_thread)
+        for keys, sign in DEEPER_PLACES:
+            await walk.go("jobs", 0, keys)
+            await sees(pilot, sign)
+            await walk.explore("jobs", 0, keys)
         for tab in TABS:
             for _ in range(3):
                 await walk.go(tab, 0, [])
