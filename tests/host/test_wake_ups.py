@@ -182,7 +182,7 @@ def test_esc_loses_no_wake_up_and_restarts_no_agent(model, repo):
         answer(handle)
         tmux.wait_text("oracle: 1 running · 1 unread")
         tmux.press("Escape")
-        tmux.wait_text(f"Oracle job {handle.id} is complete.")
+        tmux.wait_text("Use a lock.")
         wait_for(lambda: JobStore().has_mark(handle.job, "delivered"))
 
         answer(next_handle)
