@@ -84,13 +84,13 @@ _BLOCKS: dict[str, Kind] = {
 
 
 def parse(source: str) -> Script:
-    reader = _Reader(source)
+    reader = _TreeReader(source)
     body = reader.block("sequence", reader.root)
     is_broken = reader.root.has_error
     return Script(body, reader.lexer.is_exact and not is_broken, reader.code if is_broken else "")
 
 
-class _Reader:
+class _TreeReader:
     def __init__(self, source: str) -> None:
         self._source = source
         self.lexer = Lexer(source, self._substitution_end)

@@ -7,7 +7,7 @@ from oracle_tui import rpc
 from oracle_tui.host.host import Host
 from oracle_tui.pi.messages import Json, custom_message
 from oracle_tui.tools import registry
-from oracle_tui.tools.declare import Command, Prompt, Result
+from oracle_tui.tools.declare import AgentPrompt, Command, Result
 
 AGENT_START_SECONDS = 30
 
@@ -29,9 +29,9 @@ async def run_command(host: Host, request: rpc.Request) -> None:
     match outcome:
         case Result(card=card) if card:
             host.pi.show_card(card)
-        case Prompt() as prompt if host.session.is_attended:
+        case AgentPrompt() as prompt if host.session.is_attended:
             await _send(host, prompt)
-        case Prompt() as prompt:
+        case AgentPrompt() as prompt:
             await _send_and_wait(host, prompt)
         case str(text) if host.session.is_attended:
             host.pi.notify(text)
@@ -48,7 +48,7 @@ async def list_choices(host: Host, request: rpc.Request) -> list[Json]:
     return [{"value": it, "label": it, "description": text} for it, text in choices.items()]
 
 
-async def _send(host: Host, prompt: Prompt) -> None:
+async def _send(host: Host, prompt: AgentPrompt) -> None:
     """If pi is idle, send `prompt.shown` with the full text hidden. Else queue the full text."""
 
     async def add_instructions(event: Json) -> Json | None:
@@ -64,7 +64,7 @@ async def _send(host: Host, prompt: Prompt) -> None:
     await host.pi.send_user_message(prompt.text)
 
 
-async def _send_and_wait(host: Host, prompt: Prompt) -> None:
+async def _send_and_wait(host: Host, prompt: AgentPrompt) -> None:
     """`pi --print` exits when the command returns. A prompt that pi rejects starts no agent."""
     started, settled = host.next_event("agent_start"), host.next_event("agent_settled")
     await _send(host, prompt)

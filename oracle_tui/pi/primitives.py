@@ -94,7 +94,7 @@ class ToolAllowance(_FromPi, frozen=True):
         return {it["name"]: it for it in self.tools if it["name"] in (*self.active, *implied)}
 
 
-class Reply(_FromPi, frozen=True):
+class ModelReply(_FromPi, frozen=True):
     message: Json
     retryable: bool
     overflowed: bool = False
@@ -149,7 +149,7 @@ class Pi:
 
     async def continue_from(
         self, snapshot: Snapshot, messages: Sequence[Json], on_delta: OnDelta | None = None
-    ) -> Reply:
+    ) -> ModelReply:
         """One model call that repeats the main agent's request and appends `messages`."""
         request = {"snapshot": snapshot.id, "messages": messages}
         options = {"sessionId": snapshot.session_id}
@@ -164,7 +164,7 @@ class Pi:
         *,
         thinking_level: str = "off",
         options: Json | None = None,
-    ) -> Reply:
+    ) -> ModelReply:
         """One model call on a context of its own. `options` are pi's, such as `maxTokens`."""
         request = {"fresh": {"model": model, "systemPrompt": system_prompt}, "messages": messages}
         options = {"sessionId": str(uuid4()), **(options or {})}
@@ -249,7 +249,7 @@ class Pi:
 
     async def _stream(
         self, request: Json, thinking_level: str, options: Json, on_delta: OnDelta | None
-    ) -> Reply:
+    ) -> ModelReply:
         """pi applies its settings only to the main agent's calls, so they are repeated here."""
 
         def on_update(event: Json) -> None:
@@ -264,7 +264,7 @@ class Pi:
             defaults["thinkingBudgets"] = budgets
         blocks_images = (settings.get("images") or {}).get("blockImages")
         params = request | {"options": defaults | options, "blockImages": blocks_images}
-        return msgspec.convert(await self._peer.call("stream", params, on_update), Reply)
+        return msgspec.convert(await self._peer.call("stream", params, on_update), ModelReply)
 
     async def _send(self, method: str, message: Any, options: Json, only_if_idle: bool) -> bool:
         params = {"method": method, "message": message, "options": options}

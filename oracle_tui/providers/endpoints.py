@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import Request
 
-from oracle_tui.providers.browser.requests import Reply, fetch, response_to
+from oracle_tui.providers.browser.requests import SiteReply, fetch, response_to
 from oracle_tui.providers.browser.tab import Tab
 from oracle_tui.providers.json_search import decode
 from oracle_tui.providers.links import UUID
@@ -40,7 +40,7 @@ class Endpoints:
         self._tab = tab
         self._known = known
         self._requests: deque[Request] = deque(maxlen=MOST_REQUESTS)
-        self._replies: dict[Request, Reply] = {}
+        self._replies: dict[Request, SiteReply] = {}
         self._ours: Counter[str] = Counter()
         self.page_headers: dict[str, str] = {}
         """Those of the page's last request that carried a token."""
@@ -61,7 +61,7 @@ class Endpoints:
         *,
         headers: dict[str, str] | None = None,
         post: object = None,
-    ) -> Reply:
+    ) -> SiteReply:
         """The reply from wherever the endpoint now is, else the one from where it last was."""
         usual = self.path(endpoint)
         first = await self.fetch_path(usual.replace(THREAD, thread), headers, post)
@@ -79,7 +79,7 @@ class Endpoints:
                 first = first if reply.may_have_moved else reply
         return first
 
-    async def fetch_beside(self, path: str, headers: dict[str, str] | None = None) -> Reply:
+    async def fetch_beside(self, path: str, headers: dict[str, str] | None = None) -> SiteReply:
         """GET a path of no particular shape, which may have moved along with the others."""
         first = await self.fetch_path(path, headers)
         if first.status == 404:
@@ -91,14 +91,14 @@ class Endpoints:
 
     async def fetch_path(
         self, path: str, headers: dict[str, str] | None = None, post: object = None
-    ) -> Reply:
+    ) -> SiteReply:
         self._ours[path] += 1
         try:
             return await fetch(self._tab, path, headers=headers, post=post)
         finally:
             self._ours[path] -= 1
 
-    async def page_reply(self, endpoint: Endpoint, thread: str = "") -> Reply | None:
+    async def page_reply(self, endpoint: Endpoint, thread: str = "") -> SiteReply | None:
         """What the page itself last got from the endpoint's address since it was loaded."""
         wanted = self.path(endpoint).replace(THREAD, thread).partition("?")[0]
         for request in reversed(self._requests):
@@ -145,14 +145,14 @@ class Endpoints:
     def _remember(self, endpoint: Endpoint, path: str) -> None:
         self._tab.learned.put(f"endpoint {endpoint.name}", None if path == endpoint.path else path)
 
-    async def _reply(self, request: Request, seconds: float) -> Reply:
+    async def _reply(self, request: Request, seconds: float) -> SiteReply:
         if request not in self._replies:
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
                     response = await response_to(request)
                     if response and "json" in response.headers.get("content-type", ""):
-                        self._replies[request] = await Reply.to(request)
-        return self._replies.setdefault(request, Reply(0))
+                        self._replies[request] = await SiteReply.to(request)
+        return self._replies.setdefault(request, SiteReply(0))
 
     def _path_of(self, request: Request) -> str:
         return request.url.removeprefix(self._tab.origin)

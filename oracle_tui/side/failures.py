@@ -2,7 +2,7 @@
 
 import re
 
-from oracle_tui.pi.primitives import Reply
+from oracle_tui.pi.primitives import ModelReply
 from oracle_tui.text import one_line
 
 _MESSAGE = re.compile(r'"message"\s*:\s*"((?:[^"\\]|\\.)+)"')
@@ -34,7 +34,7 @@ _CAUSES = (
 )
 
 
-def explain_provider_error(reply: Reply) -> tuple[str, str]:
+def explain_provider_error(reply: ModelReply) -> tuple[str, str]:
     """What happened, with the provider's own message, and what to do next."""
     error = reply.error or ""
     matching = (words for pattern, *words in _CAUSES if re.search(pattern, error, re.IGNORECASE))

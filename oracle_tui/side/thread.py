@@ -13,7 +13,7 @@ from oracle_tui.pi.messages import (
     tool_result,
     user_message,
 )
-from oracle_tui.pi.primitives import Pi, Reply, Snapshot
+from oracle_tui.pi.primitives import ModelReply, Pi, Snapshot
 from oracle_tui.rpc import Disconnected
 from oracle_tui.side import toolbox
 from oracle_tui.side.failures import explain_provider_error
@@ -88,7 +88,7 @@ class Thread:
         cause = f"There was no answer after {MOST_TOOL_ROUNDS} rounds of tool calls."
         self.emit(TranscriptEvent("error", cause, "Ask a follow-up to let it go on."))
 
-    async def _reply_with_retries(self) -> Reply:
+    async def _reply_with_retries(self) -> ModelReply:
         for seconds in RETRY_SECONDS:
             reply = await self._reply()
             if not (reply.error and reply.retryable):
@@ -98,7 +98,7 @@ class Thread:
             await asyncio.sleep(seconds)
         return await self._reply()
 
-    async def _reply(self) -> Reply:
+    async def _reply(self) -> ModelReply:
         reply = await self._pi.continue_from(self.snapshot, self._messages, self._on_delta)
         self.emit(
             TranscriptEvent("usage", usage=self.transcript.usage.plus(reply.message["usage"]))

@@ -155,7 +155,7 @@ class Tool:
 
 
 @dataclass(frozen=True)
-class Prompt:
+class AgentPrompt:
     """What a command says to the agent. `shown` stands for it in the conversation."""
 
     text: str
@@ -166,7 +166,7 @@ class Prompt:
 
 Complete = Callable[[Path], Mapping[str, str]]
 """Gives what a command's argument can be now in a project, each with a description."""
-RunCommand = Callable[[Context, str], Awaitable[str | Result | Prompt | None]]
+RunCommand = Callable[[Context, str], Awaitable[str | Result | AgentPrompt | None]]
 
 
 @dataclass(frozen=True)

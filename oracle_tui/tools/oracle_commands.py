@@ -15,7 +15,7 @@ from oracle_tui.providers.catalog import SITES, site_id, site_names
 from oracle_tui.text import count, one_line
 from oracle_tui.tools import job_reports as reports
 from oracle_tui.tools import oracle
-from oracle_tui.tools.declare import Context, Prompt, Result, command
+from oracle_tui.tools.declare import AgentPrompt, Context, Result, command
 from oracle_tui.tools.oracle_checks import persisted_session
 
 RECENT_JOBS = 5
@@ -33,7 +33,7 @@ def _open_job(project: Path) -> dict[str, str]:
 
 
 @command("oracle", f"<request> Send it with this project to {site_names()}, in the background")
-async def ask(context: Context, text: str) -> Prompt:
+async def ask(context: Context, text: str) -> AgentPrompt:
     if not text:
         raise _usage("/oracle <request>")
     persisted_session(context)
@@ -45,7 +45,7 @@ async def ask(context: Context, text: str) -> Prompt:
     "[job-id] <request> Continue an oracle job's thread, by default this session's newest",
     complete=_any_job,
 )
-async def follow_up(context: Context, text: str) -> Prompt:
+async def follow_up(context: Context, text: str) -> AgentPrompt:
     first, *rest = text.split(maxsplit=1) or [""]
     is_named = _names_a_job(first)
     if not (request := "".join(rest) if is_named else text):
@@ -149,10 +149,10 @@ def _newest_of_session(context: Context) -> str:
     )
 
 
-def _dispatch(name: str, typed: str, **values: str) -> Prompt:
+def _dispatch(name: str, typed: str, **values: str) -> AgentPrompt:
     text = prompt_text(name, dispatch=prompt_text("oracle-dispatch"), **values)
     details = {"command": name, "userRequest": typed}
-    return Prompt(text, f"/{name} {typed}", "oracle-dispatch-request", details)
+    return AgentPrompt(text, f"/{name} {typed}", "oracle-dispatch-request", details)
 
 
 def _usage(form: str) -> OracleError:

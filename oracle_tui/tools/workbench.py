@@ -8,10 +8,10 @@ from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.text import one_line
 from oracle_tui.tools.declare import (
+    AgentPrompt,
     Command,
     Context,
     Parameters,
-    Prompt,
     Result,
     Touches,
     command,
@@ -147,10 +147,10 @@ def _prompt_command(name: str, description: str) -> Command:
     """A command that only gives the agent `prompts/workbench/<name>.md`."""
 
     @command(name, description)
-    async def run(context: Context, text: str) -> Prompt:
+    async def run(context: Context, text: str) -> AgentPrompt:
         request = f"In my words: {text}" if text else ""
         prompt = prompt_text(f"workbench/{name}", request=request)
-        return Prompt(prompt, shown=f"/{name} {text}".strip())
+        return AgentPrompt(prompt, shown=f"/{name} {text}".strip())
 
     return run
 

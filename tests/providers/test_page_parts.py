@@ -7,7 +7,7 @@ import pytest_asyncio
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser import tab
-from oracle_tui.providers.browser.requests import Reply, Unreadable
+from oracle_tui.providers.browser.requests import SiteReply, Unreadable
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.collecting import downloads
 from oracle_tui.providers.contract import Interrupted, Paused
@@ -110,7 +110,7 @@ async def test_a_refusal_that_the_page_leaves_unread_still_ends(site, chatgpt, m
             "async () => { kept = await fetch('/unread', {method: 'PUT'}) }"
         )
 
-    assert (await asyncio.wait_for(Reply.to(await made.value), PATIENCE)).status == 503
+    assert (await asyncio.wait_for(SiteReply.to(await made.value), PATIENCE)).status == 503
 
 
 async def test_an_upload_from_memory_reaches_the_site_without_a_copy_for_us(site, chatgpt):
@@ -128,7 +128,7 @@ async def test_an_upload_from_memory_reaches_the_site_without_a_copy_for_us(site
 async def test_a_failed_processing_step_is_named_rather_than_its_status():
     events = '{"event": "file.processing.started"}\n{"event": "file.processing.error"}'
 
-    assert Reply(200, events).reason == "file.processing.error"
+    assert SiteReply(200, events).reason == "file.processing.error"
 
 
 @pytest.mark.parametrize(

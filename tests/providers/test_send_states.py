@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oracle_tui.providers.browser.requests import Reply
+from oracle_tui.providers.browser.requests import SiteReply
 from oracle_tui.providers.contract import Delivery
 from oracle_tui.providers.sending.states import (
     Draft,
@@ -91,7 +91,7 @@ class World:
 
     def request_in_vain(self):
         if self.request(is_stored=False):
-            self.sending.refuse(Reply(429))
+            self.sending.refuse(SiteReply(429))
             self.sending.refusal_stored_nothing()
 
     def withhold_a_stray_request(self):
@@ -102,7 +102,7 @@ class World:
             self.sending.accept(conversation_id="thread")
 
     def fail(self):
-        self.sending.refuse(Reply(502))
+        self.sending.refuse(SiteReply(502))
 
 
 EVENTS = [name for name in vars(World) if not name.startswith("_") and name != "store"]

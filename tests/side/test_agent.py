@@ -13,7 +13,7 @@ import pytest
 from oracle_tui import locations
 from oracle_tui.errors import OracleError
 from oracle_tui.guard.safety import safety_path
-from oracle_tui.pi.primitives import Reply
+from oracle_tui.pi.primitives import ModelReply
 from oracle_tui.side.client import SideClient
 from oracle_tui.side.failures import explain_provider_error
 from oracle_tui.side.thread import MOST_TOOL_ROUNDS
@@ -169,6 +169,6 @@ def test_a_saved_session_keeps_a_model_that_an_extension_provides(model, repo):
     ],
 )
 def test_provider_errors_are_put_in_words(error, words, next_step):
-    reply = Reply({"stopReason": "error", "errorMessage": error}, retryable=False)
+    reply = ModelReply({"stopReason": "error", "errorMessage": error}, retryable=False)
     message, advice = explain_provider_error(reply)
     assert words in message and next_step in advice

@@ -41,7 +41,7 @@ class Unreadable(Exception):
         return self.status in (0, 429) or self.status >= 500
 
 
-class Reply(msgspec.Struct, frozen=True):
+class SiteReply(msgspec.Struct, frozen=True):
     status: int
     text: str = ""
     headers: dict[str, str] = {}
@@ -108,14 +108,14 @@ async def response_to(request: Request) -> Response | None:
 
 async def fetch(
     tab: Tab, path: str, *, headers: dict[str, str] | None = None, post: Any = None
-) -> Reply:
+) -> SiteReply:
     """GET a path on the tab's own site, or POST JSON to it. Never use this to send a question."""
     seconds = tabs.HANG_SECONDS
     options = {"origin": tab.origin, "path": path, "seconds": seconds, "headers": headers or {}}
     if post is not None:
         options["headers"] = {"content-type": "application/json", **(headers or {})}
         options |= {"method": "POST", "body": json.dumps(post)}
-    return msgspec.convert(await tab.run(_FETCH, options, seconds), Reply)
+    return msgspec.convert(await tab.run(_FETCH, options, seconds), SiteReply)
 
 
 def _error_message(document: Any) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 
 import msgspec
 
-from oracle_tui.providers.browser.requests import Reply, Unreadable
+from oracle_tui.providers.browser.requests import SiteReply, Unreadable
 from oracle_tui.providers.chatgpt.messages import Json
 from oracle_tui.providers.chatgpt.record import ChatGptConversation, MessagePage, Tree
 from oracle_tui.providers.contract import Account
@@ -67,7 +67,7 @@ class ChatGptApi:
         self.endpoints = endpoints
         self._reads = reads
         self._session: Any = None
-        self._page_session: Reply | None = None
+        self._page_session: SiteReply | None = None
         self._prefers_pages = False
 
     @property
@@ -168,12 +168,12 @@ class ChatGptApi:
         return await request
 
     async def _fetch(self, endpoint: Endpoint, thread: str = "") -> object:
-        def request() -> Awaitable[Reply]:
+        def request() -> Awaitable[SiteReply]:
             return self.endpoints.fetch(endpoint, thread, headers=self.headers)
 
         return (await self._signed(request)).parse(object)
 
-    async def _signed(self, request: Callable[[], Awaitable[Reply]]) -> Reply:
+    async def _signed(self, request: Callable[[], Awaitable[SiteReply]]) -> SiteReply:
         """Make a request, and once more with a new token if the site refuses this one."""
         if "Authorization" in self.headers and (reply := await request()).status != 401:
             return reply

@@ -13,7 +13,7 @@ from oracle_tui.providers.chatgpt.record import ChatGptConversation
 from oracle_tui.providers.contract import Paused
 from oracle_tui.providers.json_search import find
 from oracle_tui.providers.obstacles.limits import usage_limit
-from oracle_tui.providers.sending.picker import Choice, NotOffered
+from oracle_tui.providers.sending.picker import NotOffered, PickerChoice
 from oracle_tui.providers.sending.request_check import Body
 from oracle_tui.providers.sending.sender import Sender
 from oracle_tui.providers.sending.states import Fault, Withheld
@@ -59,7 +59,7 @@ class ChatGptSender(Sender):
 
     async def choose(
         self, selection: Selection, record: Record | None, withheld: Sequence[Withheld] = ()
-    ) -> Choice:
+    ) -> PickerChoice:
         if isinstance(record, ChatGptConversation) and any(
             map(work_mode.is_work_model, record.models())
         ):
@@ -72,7 +72,7 @@ class ChatGptSender(Sender):
         was_work = bool(withheld) and withheld[-1] not in in_chat
         await work_mode.leave(self.tab, is_proven_on=was_work)
         if selection.get("tool") == "research":
-            return Choice("")  # Research has a model of its own.
+            return PickerChoice("")  # Research has a model of its own.
         return await super().choose(selection, record, in_chat)
 
     def not_offered(self, selection: Selection, absence: NotOffered) -> Paused:

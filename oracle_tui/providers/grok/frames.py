@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from oracle_tui.providers.browser.requests import Reply
+from oracle_tui.providers.browser.requests import SiteReply
 from oracle_tui.providers.json_search import decode, find
 from oracle_tui.providers.links import UUID
 from oracle_tui.providers.sending.sender import Sender
@@ -37,9 +37,9 @@ class Frames:
             if has_ended:
                 sending.accept(stream_ended=True, failure=words if is_limit else failure)
         elif failure or is_limit:
-            sending.refuse(Reply(429 if is_limit else 400, words), is_in_stream=True)
+            sending.refuse(SiteReply(429 if is_limit else 400, words), is_in_stream=True)
         elif kind == "error":  # It may be the connection's, with the question stored all the same.
-            sending.refuse(Reply(502, words))
+            sending.refuse(SiteReply(502, words))
         elif kind.startswith(ACCEPTING_EVENTS):
             sending.accept(
                 conversation_id=uuid_in(document, "conversation_id"),

@@ -13,7 +13,7 @@ from oracle_tui.providers.grok.api import CHATS, Allowance, GrokApi
 from oracle_tui.providers.grok.modes import MODES, mode_in
 from oracle_tui.providers.json_search import decode
 from oracle_tui.providers.obstacles.limits import UNKNOWN_WAIT, usage_limit
-from oracle_tui.providers.sending.picker import Choice
+from oracle_tui.providers.sending.picker import PickerChoice
 from oracle_tui.providers.sending.sender import Sender
 from oracle_tui.providers.sending.states import Withheld
 from oracle_tui.providers.sending.tier_names import OTHER, ListedTier
@@ -47,7 +47,7 @@ class GrokSender(Sender):
 
     async def choose(
         self, selection: Selection, record: Record | None, withheld: Sequence[Withheld] = ()
-    ) -> Choice:
+    ) -> PickerChoice:
         self._listed = []
         names, allowance = await asyncio.gather(
             self.tier_names(), self._api.allowance(selection.requested)

@@ -4,7 +4,7 @@ import re
 
 from oracle_tui.errors import OracleError
 from oracle_tui.files import write_atomically
-from oracle_tui.pi.primitives import PiModel, Reply
+from oracle_tui.pi.primitives import ModelReply, PiModel
 from oracle_tui.providers.contract import Answer, JobHandle
 from oracle_tui.providers.model.request import ModelRequest
 from oracle_tui.text import one_line
@@ -16,7 +16,9 @@ SMALLEST_WINDOW = 2000  # Tokens. A count below any real window is not a sign of
 _RELEASE_DATE = re.compile(r"[-@](?:\d{8}|\d{4}-\d\d-\d\d|latest)$")
 
 
-def answer_from(reply: Reply, request: ModelRequest, model: PiModel, handle: JobHandle) -> Answer:
+def answer_from(
+    reply: ModelReply, request: ModelRequest, model: PiModel, handle: JobHandle
+) -> Answer:
     usage = reply.message["usage"]
     tokens_read = usage["input"] + usage["cacheRead"] + usage["cacheWrite"]
     handle.log(f"{tokens_read:,} tokens in, {usage['output']:,} out, ${reply.cost_usd:.4f}")
@@ -47,7 +49,7 @@ def call_failed(handle: JobHandle, cause: str, partial: str = "") -> OracleError
     return OracleError("model_call_failed", f"{cause.rstrip('.')}.", next_step)
 
 
-def why_unfinished(reply: Reply) -> str | None:
+def why_unfinished(reply: ModelReply) -> str | None:
     if reply.error:
         return f"failed: {one_line(reply.error, 400)}"
     if (reason := reply.message["stopReason"]) != "stop":

@@ -9,7 +9,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.locations import prompt_text
 from oracle_tui.pack.manifest import DIFF, README, Manifest
 from oracle_tui.pi.models import pi_with_model
-from oracle_tui.pi.primitives import Pi, PiModel, Reply
+from oracle_tui.pi.primitives import ModelReply, Pi, PiModel
 from oracle_tui.providers.contract import Artifact, Delivery, Interrupted, JobHandle
 from oracle_tui.providers.estimate import Estimate, Material
 from oracle_tui.providers.model.reply import answer_from, call_failed
@@ -94,7 +94,7 @@ async def _ask(handle: JobHandle) -> list[Artifact]:
     return []
 
 
-async def _call(pi: Pi, model: PiModel, request: ModelRequest, handle: JobHandle) -> Reply:
+async def _call(pi: Pi, model: PiModel, request: ModelRequest, handle: JobHandle) -> ModelReply:
     written = ""
 
     def on_delta(kind: str, text: str) -> None:
@@ -129,7 +129,7 @@ async def _call(pi: Pi, model: PiModel, request: ModelRequest, handle: JobHandle
         raise call_failed(handle, f"pi gave up: {error.message}", written) from error
 
 
-def _was_too_busy(error: str, reply: Reply) -> bool:
+def _was_too_busy(error: str, reply: ModelReply) -> bool:
     """Whether the provider refused before doing any work, so that asking again costs nothing."""
     return not reply.message["content"] and _BUSY_STATUS.search(error) is not None
 

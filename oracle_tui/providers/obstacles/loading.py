@@ -6,7 +6,7 @@ from contextlib import suppress
 from playwright.async_api import Error
 
 from oracle_tui.providers.browser import tab as tabs
-from oracle_tui.providers.browser.requests import Reply, Unreadable
+from oracle_tui.providers.browser.requests import SiteReply, Unreadable
 from oracle_tui.providers.browser.tab import Snapshot, Tab
 from oracle_tui.providers.contract import Account, Interrupted
 from oracle_tui.providers.links import conversation_id
@@ -53,7 +53,7 @@ def is_challenge(tab: Tab, snapshot: Snapshot) -> bool:
     return bool(snapshot["challenge"] or _find_words(tab, snapshot, "challenge", "title"))
 
 
-async def _navigate(site: Site, url: str) -> Reply:
+async def _navigate(site: Site, url: str) -> SiteReply:
     try:
         response = await site.tab.page.goto(
             url, wait_until="commit", timeout=tabs.HANG_SECONDS * 1000
@@ -63,13 +63,13 @@ async def _navigate(site: Site, url: str) -> Reply:
             raise
         cause = error.message.partition("net::")[2].split()[0]
         raise Interrupted(f"{site.name} cannot be reached ({cause})") from error
-    reply = Reply(response.status, headers=response.headers) if response else Reply(200)
+    reply = SiteReply(response.status, headers=response.headers) if response else SiteReply(200)
     if reply.status == 429 and not reply.is_challenge:
         raise blockers.throttled(site, reply.retry_after)
     return reply
 
 
-async def _wait_for_app(site: Site, reply: Reply) -> Snapshot:
+async def _wait_for_app(site: Site, reply: SiteReply) -> Snapshot:
     """The page once it shows the app, or shows why it does not."""
     tab = site.tab
     deadline, complete_looks = time.monotonic() + tabs.HANG_SECONDS, 0
@@ -107,7 +107,7 @@ def _asks_to_sign_in(tab: Tab, snapshot: Snapshot) -> bool:
     return bool(snapshot["login"] or chooser or not tab.is_on_site)
 
 
-def _outage(tab: Tab, reply: Reply, snapshot: Snapshot) -> str:
+def _outage(tab: Tab, reply: SiteReply, snapshot: Snapshot) -> str:
     if _is_app(snapshot) and conversation_id(tab.page.url):
         return ""  # An alert may belong to one of its turns.
     if reply.status >= 500 and not _is_app(snapshot):

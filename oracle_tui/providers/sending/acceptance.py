@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser import tab as tabs
-from oracle_tui.providers.browser.requests import Reply, Unreadable
+from oracle_tui.providers.browser.requests import SiteReply, Unreadable
 from oracle_tui.providers.collecting import page_turn, recovery
 from oracle_tui.providers.obstacles import blockers
 from oracle_tui.providers.obstacles.limits import usage_limit
@@ -78,7 +78,7 @@ async def _raise_if_not_stored(job: SiteJob, refused: Refused) -> None:
     raise _refusal(site, reply)
 
 
-def _refusal(site: Site, reply: Reply) -> Exception:
+def _refusal(site: Site, reply: SiteReply) -> Exception:
     data = site.tab.data
     if reply.is_challenge:
         return blockers.human_check(site)

@@ -36,7 +36,7 @@ _TAKE_TOUCHES = """({ memory }) => {
 }"""
 
 
-class Touches(msgspec.Struct):
+class HandSteps(msgspec.Struct):
     """What the user has done in the page since the job stopped."""
 
     step: str | None = None
@@ -100,7 +100,7 @@ async def learn(job: SiteJob) -> bool:
     tab, sending = job.tab, job.sending
     if tab.page.url == "about:blank":
         return False
-    touches = msgspec.convert(await tab.run(_TAKE_TOUCHES) or {}, Touches)
+    touches = msgspec.convert(await tab.run(_TAKE_TOUCHES) or {}, HandSteps)
     pressed, has_sent = touches.pressed, bool(sending.request)
     if touches.editor and has_sent:
         tab.remember("editor", touches.editor)

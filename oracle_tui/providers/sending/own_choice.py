@@ -13,7 +13,7 @@ from oracle_tui.providers.browser.tab import Missing
 from oracle_tui.providers.learned import Learned
 from oracle_tui.providers.obstacles import blockers
 from oracle_tui.providers.obstacles.loading import load_page
-from oracle_tui.providers.sending.picker import Choice, NotOffered
+from oracle_tui.providers.sending.picker import NotOffered, PickerChoice
 from oracle_tui.providers.sending.sender import Sender
 
 ENTRY = "own choice"
@@ -30,7 +30,7 @@ def pending(learned: Learned) -> Change | None:
     return learned.get(ENTRY, Change)
 
 
-def note_change(sender: Sender, choice: Choice) -> None:
+def note_change(sender: Sender, choice: PickerChoice) -> None:
     if not (sender.saves_choice and choice.before):
         return
     learned, earlier = sender.tab.learned, pending(sender.tab.learned)

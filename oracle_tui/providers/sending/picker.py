@@ -25,7 +25,7 @@ _TOOLTIP = """(page, key) => {
 }"""
 
 
-class Choice(NamedTuple):
+class PickerChoice(NamedTuple):
     label: str
     before: str | None = None
     """The label that was chosen until now."""
@@ -66,7 +66,7 @@ class Picker:
     def _trigger(self) -> Element | None:
         return self._menu.trigger
 
-    async def choose(self, wanted: str, names: TierNames) -> Choice:
+    async def choose(self, wanted: str, names: TierNames) -> PickerChoice:
         try:
             return await self._choose(wanted, names)
         except (NotOffered, Missing):
@@ -74,7 +74,7 @@ class Picker:
                 raise
         return await self._choose(wanted, names)  # A dialog had come in the way.
 
-    async def _choose(self, wanted: str, names: TierNames) -> Choice:
+    async def _choose(self, wanted: str, names: TierNames) -> PickerChoice:
         chooser = await self._find(names, wanted)
         with self._tab.on_obstacles(None):  # The picker's own menu may be a dialog.
             try:
@@ -127,14 +127,14 @@ class Picker:
         chooser = await self._menu.open()
         return chooser.slider if chooser else None
 
-    async def _slide(self, slider: Element, wanted: str) -> Choice:
+    async def _slide(self, slider: Element, wanted: str) -> PickerChoice:
         names, walk = self._names, SliderWalk(self._tab, slider, self._reopen_slider)
         before, order = walk.label, names.order
         now = names.of(before)
         is_below = now in order and wanted in order and order.index(wanted) < order.index(now)
         if await walk.seek(lambda it: wanted in (names.of(it), it), upwards=not is_below):
             await self._confirm()
-            return Choice(walk.label, before)
+            return PickerChoice(walk.label, before)
         values = sorted(walk.labels)
         labels = [walk.labels[it] or f"position {n}" for n, it in enumerate(values, 1)]
         guess = names.locate(labels, wanted)
@@ -143,21 +143,23 @@ class Picker:
             is_next = wanted in names.usual and names.usual.index(wanted) == len(labels)
             raise self._absence(labels, wanted, is_cut_short=is_next and not walk.has_locked_stop)
         await self._confirm()
-        return Choice(labels[guess.position], labels[values.index(walk.start)], guess.is_doubtful)
+        return PickerChoice(
+            labels[guess.position], labels[values.index(walk.start)], guess.is_doubtful
+        )
 
-    async def _pick_row(self, chooser: Chooser, wanted: str) -> Choice:
+    async def _pick_row(self, chooser: Chooser, wanted: str) -> PickerChoice:
         names, labels = self._names, [it.title for it in chooser.rows]
         shown = self._trigger.text if self._trigger else ""
         before = self._label_in(chooser)
         guess = names.locate(labels, wanted) if any(it.enabled for it in chooser.rows) else None
         if not guess and names.of(shown) == wanted:
-            return Choice(shown, shown)  # The one tier that a spent account has left.
+            return PickerChoice(shown, shown)  # The one tier that a spent account has left.
         if not guess or not chooser.rows[guess.position].enabled:
             raise await self._refusal(chooser, wanted, is_there=bool(guess))
         label = labels[guess.position]
         for second_way in (False, True):
             if await self._take(chooser, label, second_way=second_way):
-                return Choice(label, before, guess.is_doubtful)
+                return PickerChoice(label, before, guess.is_doubtful)
             chooser = await self._menu.open() or chooser
         raise NotOffered([it for it in labels if it != label])
 
@@ -196,12 +198,12 @@ class Picker:
         if found := plain or (buttons if by_place and len(buttons) <= 2 else []):
             await tab.press(found[-1])
 
-    async def _cycle(self, wanted: str) -> Choice:
+    async def _cycle(self, wanted: str) -> PickerChoice:
         assert self._trigger
         trigger, seen = self._trigger, [self._trigger.text]
         while now := menus.find_again(trigger, await menus.pressables(self._tab)):
             if wanted in (self._names.of(now.text), now.text):
-                return Choice(now.text, seen[0])
+                return PickerChoice(now.text, seen[0])
             if now.text in seen:
                 break
             seen.append(now.text)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.contract import Paused
-from oracle_tui.providers.sending.picker import Choice, NotOffered, Picker
+from oracle_tui.providers.sending.picker import NotOffered, Picker, PickerChoice
 from oracle_tui.providers.sending.request_check import Body
 from oracle_tui.providers.sending.states import Fault, Sending, Withheld
 from oracle_tui.providers.sending.tier_names import ListedTier, TierNames
@@ -54,7 +54,7 @@ class Sender(ABC):
 
     async def choose(
         self, selection: Selection, record: Record | None, withheld: Sequence[Withheld] = ()
-    ) -> Choice:
+    ) -> PickerChoice:
         """Set the model. Raises `Paused` if it is not on offer.
 
         Args:

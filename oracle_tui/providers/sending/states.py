@@ -17,7 +17,7 @@ from typing import Any, Literal
 from msgspec import Struct, structs
 
 from oracle_tui.errors import OracleError
-from oracle_tui.providers.browser.requests import Reply
+from oracle_tui.providers.browser.requests import SiteReply
 from oracle_tui.providers.contract import Delivery
 
 SendStep = Literal["load", "thread", "model", "attach", "write", "tool", "send"]
@@ -90,7 +90,7 @@ class Refused(Struct, frozen=True):
 
     draft: Draft
     request: SendRequest
-    reply: Reply
+    reply: SiteReply
     is_in_stream: bool = False
 
 
@@ -138,7 +138,7 @@ class Sending:
         return self.state.request if isinstance(self.state, Left | Refused | Accepted) else None
 
     @property
-    def refusal(self) -> Reply | None:
+    def refusal(self) -> SiteReply | None:
         return self.state.reply if isinstance(self.state, Refused) else None
 
     @property
@@ -197,7 +197,7 @@ class Sending:
         if isinstance(self.state, Left) and self.state.request is request:
             self._observe(Withheld(self.draft, request, fault))
 
-    def refuse(self, reply: Reply, *, is_in_stream: bool = False) -> None:
+    def refuse(self, reply: SiteReply, *, is_in_stream: bool = False) -> None:
         if isinstance(self.state, Left | Refused):
             self._observe(Refused(self.draft, self.state.request, reply, is_in_stream))
 

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Request, Route, WebSocket
 
-from oracle_tui.providers.browser.requests import Reply, response_to
+from oracle_tui.providers.browser.requests import SiteReply, response_to
 from oracle_tui.providers.browser.tab import BROWSER_ERRORS
 from oracle_tui.providers.catalog import Selection
 from oracle_tui.providers.links import UUID
@@ -187,12 +187,12 @@ class Traffic:
         if sent in self._stopped:
             return
         if not (response and response.ok):
-            reply = await Reply.to(request)
+            reply = await SiteReply.to(request)
             if self._sending.request is sent:
                 self._sending.refuse(reply)
         elif self._sending.request is sent:
             self._sending.accept()
-            text = (await Reply.to(request)).text
+            text = (await SiteReply.to(request)).text
             found = CONVERSATION_ID.search(text)
             self._sending.accept(
                 stream_ended=True,

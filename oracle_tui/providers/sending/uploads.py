@@ -15,7 +15,7 @@ from playwright.async_api import Error, Request
 
 from oracle_tui.errors import OracleError
 from oracle_tui.providers.browser import tab as tabs
-from oracle_tui.providers.browser.requests import Reply, response_to
+from oracle_tui.providers.browser.requests import SiteReply, response_to
 from oracle_tui.providers.browser.tab import Missing, Snapshot
 from oracle_tui.providers.contract import Interrupted
 from oracle_tui.providers.obstacles.limits import usage_limit
@@ -44,14 +44,14 @@ class Batch:
     unanswered: int = 0
     """Those in flight whose reply has not begun."""
     bytes_sent: int = 0
-    failure: Reply | None = None
+    failure: SiteReply | None = None
 
     @property
     def has_gone_up(self) -> bool:
         return self.begun > 0 and self.bytes_sent >= self.size
 
 
-class Progress(NamedTuple):
+class UploadProgress(NamedTuple):
     """What the page shows of a batch."""
 
     chips: int
@@ -98,7 +98,7 @@ class Uploads:
         )
         async for snapshot in watch:
             chips = len(snapshot["attachment"])
-            progress = Progress(chips, bool(snapshot["uploading"]), can_send(snapshot))
+            progress = UploadProgress(chips, bool(snapshot["uploading"]), can_send(snapshot))
             most_chips = max(most_chips, chips)
             was_held_up |= progress.is_busy or not progress.can_send
             if state != (progress, repr(batch)):
@@ -112,7 +112,7 @@ class Uploads:
                 return snapshot
         raise Missing("attachment", "never showed a finished upload")
 
-    def _seconds_to_trust(self, progress: Progress, has_come_free: bool) -> float:
+    def _seconds_to_trust(self, progress: UploadProgress, has_come_free: bool) -> float:
         """The weaker the signs that the upload has finished, the longer they must last."""
         batch = self._batch
         is_ready = progress.can_send and not progress.is_busy
@@ -131,7 +131,7 @@ class Uploads:
         return 0 if is_over and progress.chips else tabs.MOMENT_SECONDS  # A last call may follow.
 
     def _raise_if_failed(
-        self, snapshot: Snapshot, progress: Progress, still: float, *, has_lost_chip: bool
+        self, snapshot: Snapshot, progress: UploadProgress, still: float, *, has_lost_chip: bool
     ) -> None:
         """A failed request alone proves nothing once the bytes are up: it may be a side call."""
         batch, failure = self._batch, self._batch.failure
@@ -159,7 +159,7 @@ class Uploads:
             "Nothing was sent. Retry the job, or ask again with fewer files.",
         )
 
-    def _raise_if_temporary(self, failure: Reply) -> None:
+    def _raise_if_temporary(self, failure: SiteReply) -> None:
         name = self._site.name
         if failure.status == 429 and self._tab.data.says("limit", failure.text):
             raise usage_limit(f"{name} says: {failure.reason}", failure.text, failure.retry_after)
@@ -189,7 +189,7 @@ class Uploads:
     async def _follow(self, request: Request, batch: Batch) -> None:
         await response_to(request)
         batch.unanswered -= 1
-        reply = await Reply.to(request)
+        reply = await SiteReply.to(request)
         if not 200 <= reply.status < 400 or self._tab.data.says("upload_reply_failed", reply.text):
             batch.failure = reply
         else:

@@ -43,7 +43,7 @@ def show_for_ooc(app: Window, thread_id: str | None, *, opened_window: bool) -> 
         overlay.open(thread_id)
     else:
         app.push_screen(overlay := SideOverlay(thread_id))
-    overlay.returns_to_pi = True
+    overlay.returns_to_pi, overlay.awaits_question = True, thread_id is None
     overlay.closes_window |= opened_window
 
 
@@ -69,6 +69,8 @@ class SideOverlay(Dialog[None]):
         self.is_answering = False
         self.returns_to_pi = self.closes_window = False
         """What closing does, to put things back as they were before `/ooc`."""
+        self.awaits_question = False
+        """After a bare `/ooc`, the first words that are typed are surely meant for this agent."""
         self._doing = self._source = ""
         self._first_thread = thread_id
         self._client: SideClient | None = None
@@ -185,7 +187,9 @@ class SideOverlay(Dialog[None]):
 
     @foreground
     async def _ask(self, question: str) -> None:
-        is_wanted = await self.app.confirm_if_typed("Ask the side agent?", question, "ask it")
+        is_wanted, self.awaits_question = self.awaits_question, False
+        if not is_wanted:
+            is_wanted = await self.app.confirm_if_typed("Ask the side agent?", question, "ask it")
         if is_wanted and not self.is_answering:
             self.is_answering = True  # At once, so that a second Enter does not ask again.
             self._follow(self._thread.id if self._thread else None, question)
