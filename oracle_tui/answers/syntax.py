@@ -23,7 +23,7 @@ _ENDINGS = {
     "dart": "dart",
     "go": "go",
     "java": "java",
-    "javascript": "js jsx mjs cjs",
+    "javascript": "js mjs cjs",
     "json": "json jsonc",
     "kotlin": "kt kts",
     "lua": "lua",
@@ -34,7 +34,7 @@ _ENDINGS = {
     "scala": "scala",
     "solidity": "sol",
     "swift": "swift",
-    "tsx": "tsx",
+    "tsx": "tsx jsx",  # The JavaScript grammar rejects `class=` in JSX.
     "typescript": "ts mts cts",
     "yaml": "yml yaml",
     "zig": "zig",
