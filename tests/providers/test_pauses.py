@@ -134,7 +134,7 @@ async def test_a_mistake_in_an_override_is_named(site, make_job):
 
 
 async def test_an_answer_that_nothing_proves_is_not_taken(site, make_job, short_waits, no_record):
-    site.switch(read_status=403, renamed=["answer"])
+    site.switch(read_status=403, removed=["answer", "copy"])
     job = await make_job().run()
 
     assert (job.outcome, len(site.questions)) == ("site_changed", 1)

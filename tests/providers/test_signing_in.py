@@ -64,12 +64,12 @@ async def test_a_failed_attempt_keeps_the_previous_sign_in(site, runner, change)
 async def test_doctor_names_what_is_broken_and_nothing_private(site, runner, make_job, short_waits):
     await make_job("A private question").run()
     healthy = await runner.examine("chatgpt")
-    site.switch(renamed=["send"], read_status=403)
+    site.switch(removed=["picker"], read_status=403)
     broken = await runner.examine("chatgpt")
 
     assert {check.status for check in healthy[:-1]} == {"ok"}
     statuses = {check.name: check.status for check in broken}
-    assert (statuses["send"], statuses["editor"]) == ("fail", "ok")
+    assert (statuses["picker"], statuses["editor"]) == ("fail", "ok")
     assert "warn" in statuses.values()
     for private in ("@", "private", site.account.token, site.questions[0].conversation_id):
         assert private not in str(healthy + broken)
