@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from oracle_tui.pack.git import repository
 from oracle_tui.project import find_project
 
 MOST_PATHSPECS = 200
+MOST_IGNORED_FILES = 200
+MOST_IGNORED_BYTES = 5 * 2**20
 _UNCERTAIN_END = re.compile(f"/[^/]*({UNKNOWN}|{re.escape(ALL_FILES)}|\0).*", re.DOTALL)
 
 
@@ -72,8 +75,17 @@ def _changed(top: Path, paths: list[Path], *, with_ignored: bool) -> Iterator[Pa
         elif (path / ".git").exists() and (with_ignored or not is_ignored):
             yield from _changed(path, [path], with_ignored=with_ignored)
         elif is_ignored:
-            # An ignored folder holds what tools have made, so only a file that is named counts.
-            yield from (named for named in paths if path in named.parents and named.is_file())
+            yield from _in_ignored_folder(path, paths)
+
+
+def _in_ignored_folder(folder: Path, places: list[Path]) -> Iterator[Path]:
+    """Most hold what tools have made, but a small one may hold a person's notes or settings."""
+    yield from (place for place in places if folder in place.parents and place.is_file())
+    files = list(islice(_all_below(folder), MOST_IGNORED_FILES + 1))
+    with suppress(OSError):
+        is_small = sum(file.lstat().st_size for file in files) <= MOST_IGNORED_BYTES
+        if is_small and len(files) <= MOST_IGNORED_FILES:
+            yield from (file for file in files if any(map(file.is_relative_to, places)))
 
 
 def _all_below(path: Path) -> Iterator[Path]:

@@ -144,3 +144,12 @@ def test_pi_saves_the_work_before_its_agent_discards_it(model, repo):
         wait_for(lambda: "Saved 1 uncommitted file" in str(pi.notices()))
     cli_json("rescue", "last", cwd=repo)
     assert git(repo, "diff", "--name-only").split() == ["src/app.py", "src/old.py"]
+
+
+def test_an_ignored_folder_is_saved_if_it_is_small(repo):
+    made = {f"site/{number}.html": "x" for number in range(201)}
+    write_files(repo, made | {".git/info/exclude": "plans/\nsite/\n", "plans/q3/a.md": "Mine\n"})
+    write_files(repo, {"plans/b.md": "Mine\n"})
+    assert saved(repo, "rm -rf plans site node_modules") == ["plans/b.md", "plans/q3/a.md"]
+    assert saved(repo, "rm -rf plans/q3") == ["plans/q3/a.md"]
+    assert "plans/b.md" in saved(repo, "git clean -fdx")
