@@ -8,9 +8,13 @@ BOM = "\ufeff"
 ENCODING = "utf-8-sig"
 """For reading any file that a person or an editor may have saved."""
 
-_TERMINAL_CONTROLS = re.compile(
+ESCAPE_SEQUENCE = (
     r"\x1b\[[0-?]*[ -/]*[@-~]"  # colours and cursor moves
     r"|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # titles, links and the clipboard
+    r"|\x1b[()][0-~]"  # character sets: `tput sgr0` chooses one as it ends a colour
+)
+_TERMINAL_CONTROLS = re.compile(
+    rf"{ESCAPE_SEQUENCE}"
     r"|\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]"
     r"|[\u202a-\u202e\u2066-\u2069]"  # changes of direction, which reorder the rest of the row
 )

@@ -17,7 +17,7 @@ from oracle_tui.pack.manifest import Redaction
 from oracle_tui.pack.plan import plan_pack
 from oracle_tui.pack.secret_check.file_names import is_secret
 from oracle_tui.pack.secret_check.redaction import redact_bytes
-from oracle_tui.text import printable, size
+from oracle_tui.text import ESCAPE_SEQUENCE, printable, size
 
 MOST_ATTACHMENTS = 8
 """The sites take ten files with a message. The pack and a long question may be two of them."""
@@ -30,7 +30,7 @@ _PICTURES = {
     "image/gif": rb"GIF8[79]a",
     "image/webp": rb"RIFF....WEBP",
 }
-_COLOURS = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]")
+_COLOURS = re.compile(ESCAPE_SEQUENCE.encode())
 
 
 class AttachedFile(Struct, frozen=True):

@@ -198,3 +198,9 @@ def test_a_job_becomes_one_text_whatever_its_pack(repo, home):
     assert [path.name for path in apart] == ["shot.png"] and "Unpack" not in text
     assert cli("export", job.id, "-").stdout == text
     assert JobStore().folder(job.id).exported.exists()
+
+
+def test_no_kind_of_escape_sequence_hides_a_secret_from_its_name(tmp_path):
+    (tmp_path / "run.log").write_text("\x1b[1mDB_PASSWORD\x1b(B\x1b[m=Wint3rCold77\n")
+    [attached] = read_attachments(tmp_path, ["run.log"])
+    assert attached.content == b"DB_PASSWORD=[REDACTED:password]\n"
