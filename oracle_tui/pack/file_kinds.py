@@ -19,6 +19,8 @@ _LARGEST_WRITTEN = 1024 * 1024
 _LARGEST_SETTINGS = 256 * 1024
 _FEWEST_RECORDS = 5
 _FEWEST_ROWS_IN_PROSE = 30
+_FEWEST_REPEATS = 20
+_FEWEST_FIELDS = 3
 
 
 def _endings(text: str) -> frozenset[str]:
@@ -56,6 +58,10 @@ _ADDRESS = re.compile(r"(?<=[\w.+-])@[\w-]{1,60}\.[a-z]{2,}")
 _SQL_ROW = re.compile(r"(?:\bvalues|\),)\s*\(\s*[-\d'\"]", re.IGNORECASE)
 _SQL_DUMP = re.compile(r"^COPY .* FROM stdin|^-- Dumping data", re.IGNORECASE | re.MULTILINE)
 _LOGGED = re.compile(r".{0,50}\d\d:\d\d:\d\d")
+_FIELD = re.compile(
+    r"""\b(\w{1,40}) (?: ["']?\ ?:\ *[^\s{\[] | \ ?=\ ?["'\d] | >[^\s<] )""", re.VERBOSE
+)
+"""A name with a plain value, in JSON, YAML, TOML or XML."""
 _SOURCE_LINE = re.compile(r"[ \t#<]|//|/\*|-- |.*[;{]$")
 _QUOTED = re.compile(r'"[^"]*"')
 _SEPARATORS = (r",(?! )", r";(?! |$)", r"(?<=\S)\t", r"\|")
@@ -125,6 +131,7 @@ def _holds_records(text: str, kind: str) -> bool:
         or bool(_SQL_DUMP.search(text))
         or len(_SQL_ROW.findall(text)) >= 4 * _FEWEST_RECORDS
         or _is_list_of_objects(text)
+        or _repeats_its_fields(text)
         or (len(lines) >= _FEWEST_RECORDS and (_is_table(lines) or _is_log(lines)))
     )
 
@@ -156,6 +163,18 @@ def _is_list_of_objects(text: str) -> bool:
             if is_uniform and len(str(value)) >= 0.8 * len(str(document)):
                 return True
     return False
+
+
+def _repeats_its_fields(text: str) -> bool:
+    """Whether nearly all of it is the same few fields again and again, in whatever notation."""
+    fields = Counter(_FIELD.findall(re.sub(r"</[^<>]*>", "", text)))
+    most = max(fields.values(), default=0)
+    regular = [times for times in fields.values() if times >= 0.8 * most]
+    return (
+        most >= _FEWEST_REPEATS
+        and len(regular) >= _FEWEST_FIELDS
+        and sum(regular) >= 0.9 * fields.total()
+    )
 
 
 def _start(path: str, size: int) -> bytes:

@@ -189,3 +189,33 @@ def test_a_repositorys_own_filter_makes_no_false_change(
     assert packed.changes_left_out == ({} if is_sure else {"a.txt": UNCOMPARED})
     write_files(repo, {"a.txt": edited})
     assert pack(repo).manifest.changed == ["a.txt"]
+
+
+def test_a_copy_of_a_secret_file_stays_out(repo, pack):
+    copies = [".env copy", ".env 2", "id_rsa copy 2", "credentials (1).json", ".netrc.bak.1"]
+    copies += ["secrets - Copy.yaml", ".npmrc_old", ".pgpass (Pat's conflicted copy 2026-01-02)"]
+    others = ["notes copy.md", "(shop)/env 2.py", ".env copy.example"]
+    commit(repo, dict.fromkeys(copies + others, "a = 1\n"))
+    assert pack(repo).left_out == dict.fromkeys(copies, SECRET)
+
+
+def test_untracked_records_stay_out_in_any_notation(repo, pack):
+    def repeated(record):
+        return "".join(record.replace("#", str(number)) for number in range(25))
+
+    person = {"name": "Pat", "town": "Leeds", "born": 1980}
+    data = {
+        "by-id.json": json.dumps({f"u{number}": person for number in range(25)}),
+        "lines.txt": f"{json.dumps(person)}\n" * 25,
+        "list.yaml": repeated("- name: Pat #\n  town: Leeds\n  born: 19#\n"),
+        "list.toml": repeated('[[p]]\nname = "Pat"\ntown = "Leeds"\nborn = 19#\n'),
+        "elements.xml": repeated("<p><name>Pat</name><town>Leeds</town><born>#</born></p>\n"),
+        "attributes.xml": repeated('<p name="Pat" town="Leeds" born="#"/>\n'),
+    }
+    written = {
+        "en.json": json.dumps({f"label{number}": "Text" for number in range(25)}),
+        "strings.xml": repeated('<string name="label#">Text</string>\n'),
+        "ci.yml": "steps:\n" + repeated("  - name: Step #\n    run: make #\n"),
+    }
+    write_files(repo, data | written)
+    assert pack(repo).left_out == dict.fromkeys(data, DATA)

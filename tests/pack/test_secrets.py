@@ -63,6 +63,7 @@ def test_a_token_is_replaced_wherever_it_stands(kind, line):
         ("(prompt)", "The API key is {}, so why a 401?", RANDOM),
         ("(prompt)", "curl -H 'Cookie: sid={}'", f"{RANDOM}; theme=dark"),
         ("a.txt", ".grok.com\tTRUE\t/\tTRUE\t0\tsso\t{}", RANDOM),
+        ("a.json", '[{{"name": "sid", "value": "{}", "httpOnly": true}}]', RANDOM),
         ("a.md", "**Password:** {}", "Wint3r!Cold"),
         ("a.sh", "curl -s -u admin:{} $URL", "hunter2hunter2"),
         ("a.sh", "mysql -uroot -p{} shop", "hunter2hunter2"),

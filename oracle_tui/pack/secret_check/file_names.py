@@ -31,12 +31,14 @@ _SECRET_ENDINGS = (
     *("/.ouroboros/config.json", "/.docker/config.json", "/.pi/agent/auth.json"),
 )
 _TEMPLATE_ENDINGS = (".dist", ".example", ".sample", ".template")
-_BACKUP_ENDING = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save|sw[op]))$")
+_BACKUP_ENDING = re.compile(r"(?:~|[._-](?:bak|backup|old|orig|save)[\d._-]*|\.sw[op])$")
+_COPY_MARK = re.compile(r"(?: (?:- )?copy| \d+| ?\([^()/]*\))(?=[^/]*$)")
+"""What file managers, browsers and sync services add to the name of a second file."""
 
 
 def is_secret(path: str) -> bool:
-    """Whether this file, or a backup of it, is known by its name to hold secrets."""
-    path = _BACKUP_ENDING.sub("", f"/{path.lower()}")
+    """Whether this file, or a copy of it, is known by its name to hold secrets."""
+    path = _BACKUP_ENDING.sub("", _COPY_MARK.sub("", f"/{path.lower()}"))
     *folders, name = path.split("/")
     return (
         name in _SECRET_NAMES

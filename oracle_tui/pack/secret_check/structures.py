@@ -1,4 +1,4 @@
-"""Secrets that are known by what holds them: a column, a file or a Kubernetes Secret."""
+"""Secrets that are known by what holds them: a column, a file, a cookie or a Kubernetes Secret."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -35,6 +35,10 @@ _DATA = re.compile(rb"(?m)^( *)(?:data|stringData): *\r?\n((?:\1 .*\n?|\r?\n)*)"
 _ENTRY = re.compile(
     rb"""(?m)^ +[\w.-]+: +(?:[|>]-?\s+(?=[\w+/=]{16}))?["']?([^\s"']{6,})["']? *(?:#.*)?\r?$"""
 )
+
+_FLAT_OBJECT = re.compile(rb"\{[^{}]*+\}")
+_COOKIE_FLAG = r"""(?i)["']http_?only["']\s*:"""
+_COOKIE_VALUE = re.compile(rb"""["']value["']\s*:\s*["']([^\s"'\\]{16,})["']""")
 
 Columns = dict[int, Callable[[str], bool]]
 """For each column that holds secrets, how to tell one."""
@@ -96,6 +100,15 @@ def _in_kubernetes(data: bytes) -> Iterator[Located]:
                         yield entry.start(), entry.span(1)
 
 
+def _in_cookies(data: bytes) -> Iterator[Located]:
+    """As browsers and their test tools export them. A long value may be a sign-in."""
+    for cookie in _FLAT_OBJECT.finditer(data):
+        value = re.search(_COOKIE_FLAG.encode(), cookie[0]) and _COOKIE_VALUE.search(cookie[0])
+        if value and not is_placeholder(value[1].decode(errors="replace")):
+            start = cookie.start()
+            yield start, (start + value.start(1), start + value.end(1))
+
+
 def _secret_columns(heading: bytes, separator: bytes) -> Columns:
     titles = [title.decode(errors="replace") for title in heading.split(separator)]
     meanings = [meaning_of(title) if len(title.split()) <= 3 else None for title in titles]
@@ -129,6 +142,7 @@ _SECRET_TITLE = "(?i:pass|pwd|secret|token|key|credential)"
 
 RULES = (
     Rule("kubernetes-secret", _KUBERNETES_SECRET, locate=_in_kubernetes),
+    Rule("cookie", _COOKIE_FLAG, locate=_in_cookies),
     Rule(
         "password",
         rf"{_SECRET_TITLE}.*\n[ |:+]*---[ :-]*\|",
