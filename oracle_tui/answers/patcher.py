@@ -18,6 +18,7 @@ from oracle_tui.answers.placing.repair import has_doubtful_indentation, new_file
 from oracle_tui.answers.placing.text_file import TextFile
 from oracle_tui.answers.syntax import breaks
 from oracle_tui.files import new_file_mode
+from oracle_tui.pack.secret_check.file_names import is_secret
 
 _EXISTS = "a file with this name already exists"
 _MISSING = "there is no such file"
@@ -126,6 +127,8 @@ class Patcher:
             return None
         if path in overlay.after and (sent is None or listing.extent == "whole"):
             question = question or "an earlier block of the answer changes this file too"
+        if listing.extent == "whole" and not overlay.sent.paths and _keeps_nothing(listing, base):
+            question = question or "it keeps no line of a file that the model may never have seen"
         is_optional = patch.is_optional and bool(question or patch.question)
         self._become(replace(patch, hunks=hunks, is_optional=is_optional), question)
         return self._edit(base)
@@ -269,6 +272,8 @@ class Patcher:
         overlay = self._overlay
         if overlay.before.get(path) and overlay.sent.was_unseen(path):
             return "this file was never sent, so the model has not seen it"
+        if overlay.before.get(path) and path not in overlay.sent.paths and is_secret(path):
+            return "this file holds secrets, so the model may never have seen it"
         if path in overlay.sent.paths and overlay.as_sent(path) is None:
             return "the file has changed, and the version that was sent is gone"
         return None
@@ -336,3 +341,9 @@ def _footprint(edits: list[LineEdit]) -> set[int]:
         for half in (range(2 * start, 2 * end - 1) if end > start else [2 * start - 1])
         if end > start or lines[0]
     }
+
+
+def _keeps_nothing(listing: Listing, content: bytes) -> bool:
+    """Whether the file has text, and the listing has none of its lines."""
+    old, new = ({line.strip() for line in x.splitlines()} for x in (content, _text_of(listing)))
+    return any(old) and not any(old & new)

@@ -135,3 +135,13 @@ def test_the_preview_marks_the_words_that_change(repo):
     (piece,) = preview_of(repo, EDIT).pieces
     *_, added = diff_rows(piece)
     assert added.number == 2 and [added.text[p.start : p.stop] for p in added.changed] == [", 0"]
+
+
+@pytest.mark.parametrize(("name", "new"), [(".env", "A=1\n"), ("notes.txt", "C=3\n")])
+def test_an_outside_answer_needs_a_yes_to_overwrite_what_it_may_not_know(repo, name, new):
+    write_files(repo, {name: "A=1\nB=2\n"})
+    answer = f"```sh\ncat > {name} <<'EOF'\n{new}EOF\n```\n"
+    assert "may never have seen" in cli("apply", "--file", "-", stdin=answer, status=1).stderr
+    assert (repo / name).read_text() == "A=1\nB=2\n"
+    cli("apply", "--file", "-", "--accept", "1", stdin=answer)
+    assert (repo / name).read_text() == new
