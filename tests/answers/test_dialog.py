@@ -44,6 +44,13 @@ async def test_choose_hunks_apply_the_rest_later_and_undo(repo):
         await until(lambda: app.read_text() == original)
 
 
+async def test_what_cannot_be_written_is_listed_but_not_counted_as_a_change(repo):
+    job = answered_job(repo, f"{ANSWER}\n\nIt prints:\n\n```diff\nall is well\n```")
+    async with window(repo) as pilot:
+        pilot.app.push_screen(ApplyScreen(JobStore(), job))
+        await sees(pilot, "3 of 3 changes", "not written")
+
+
 async def test_keys_typed_ahead_wait_for_the_patches(repo):
     answered_job(repo, ANSWER)
     async with window(repo) as pilot:

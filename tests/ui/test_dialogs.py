@@ -8,7 +8,7 @@ from oracle_tui.config_files import load_config
 from oracle_tui.ui.dialogs import confirm
 from tests.support.stored_jobs import answered_job
 from tests.support.waiting import until
-from tests.support.window import sees, window
+from tests.support.window import screen_text, sees, window
 
 
 async def test_typing_does_not_answer_a_question_that_comes_unasked(repo, monkeypatch):
@@ -60,6 +60,13 @@ async def test_a_dialog_that_ends_beneath_another_leaves_that_one_open(repo):
         await sees(pilot, "Show the keys")
         await pilot.press("escape")
         await until(lambda: len(pilot.app.screen_stack) == 1)
+
+
+async def test_the_demo_offers_only_the_sign_in_that_its_site_has(repo):
+    async with window(repo, demo=True) as pilot:
+        await pilot.press("s")
+        await sees(pilot, "Sign in to the stand-in site")
+        assert "browser window" not in screen_text(pilot)
 
 
 async def test_keys_work_after_a_dialog_that_opened_while_the_user_was_away(repo):

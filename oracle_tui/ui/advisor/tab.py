@@ -51,7 +51,10 @@ class AdvisorTab(MainTab):
     def __init__(self) -> None:
         super().__init__()
         keys = {name: self.app.key(f"advisor.{name}") for name in ("mode", "consult", "model")}
-        empty = "No advice yet. `{mode}` has the advisor watch the agent; `{consult}` asks it now."
+        empty = (
+            "No advice yet. While pi is attached, `{mode}` has the advisor watch the agent, "
+            "and `{consult}` asks it a question."
+        )
         self._meter = Meter(keys["model"])
         self._list: LineList[TimelineEntry] = LineList(
             entries.row, _identity, empty=hint(empty.format(**keys)), classes="pane master"

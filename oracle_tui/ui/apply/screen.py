@@ -189,7 +189,8 @@ class ApplyScreen(Dialog[str]):
         self._preview = preview
         self._can_undo = await asyncio.to_thread(self._patches.can_undo)
         conflicts = sum(bool(p.conflict) and not p.is_optional for p in preview.pieces)
-        taken = f"{len(preview.taken)} of {count(len(preview.pieces), 'change')}"
+        changes = sum(not (p.conflict and p.is_optional) for p in preview.pieces)
+        taken = f"{len(preview.taken)} of {count(changes, 'change')}"
         self._list.border_title = label(taken)
         self._list.border_subtitle = label(count(conflicts, "conflict") if conflicts else "")
         self._list.set_items(rows_of(preview))

@@ -83,7 +83,7 @@ class SignInDialog(Dialog[None]):
     def on_mount(self) -> None:
         methods, best = [WINDOW, BROWSER, FILE], WINDOW if has_display() else FILE
         if self.app.is_demo:
-            methods, best = [DEMO, WINDOW], DEMO
+            methods, best = [DEMO], DEMO
         elif self.app.config.browser.attach:
             methods, best = [ATTACHED], ATTACHED
         recommended = label("recommended", "$text-success")
