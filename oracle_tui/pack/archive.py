@@ -16,6 +16,7 @@ from oracle_tui.files import private_opener
 from oracle_tui.pack.diff import write_diff
 from oracle_tui.pack.earlier_scans import EarlierScans
 from oracle_tui.pack.file_kinds import is_binary
+from oracle_tui.pack.file_kinds import BUNDLE_START
 from oracle_tui.pack.formats import REGULAR, Add, Member, format_of, writer
 from oracle_tui.pack.history import UNTRACKED
 from oracle_tui.pack.ignore_rules import build_folder
@@ -92,6 +93,14 @@ def _checked_output(output: Path) -> Path:
             f"{output} cannot be written: it is a folder, or its folder is missing.",
             "Name a file in a folder that exists.",
         )
+    if format_of(output) == "md" and output.is_file() and output.stat().st_size:
+        with output.open("rb") as file:
+            if file.read(len(BUNDLE_START)) != BUNDLE_START.encode():
+                raise OracleError(
+                    "archive_output_invalid",
+                    f"{output} exists and is not an earlier pack, so it was left alone.",
+                    "Name another file, or delete this one first.",
+                )
     return output
 
 

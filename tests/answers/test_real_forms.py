@@ -241,6 +241,11 @@ HELD = {
         diff(ROUND, "--- a/cart.py\n+++ b/cart.py\n@@ def load(\n"),
         "fits only elsewhere",
     ),
+    "only the start of a function": (
+        "In `cart.py`:\n\n"
+        + block("def load(path, strict):\n    check(path)\n    text = read(path)\n"),
+        "only the start",
+    ),
     "a fragment": (
         "**cart.py**\n" + block("for item in basket:\n    scan(item)\n"),
         "nothing shows",

@@ -39,3 +39,13 @@ def test_the_count_is_that_of_the_text_and_an_earlier_pack_stays_out(repo):
     exact = count_tokens((repo / "first.md").read_bytes())
     assert abs(report["tokens"] - exact) <= 0.05 * exact
     assert cli_json("pack", "--output", "-")["files"] == report["files"]
+
+
+def test_a_document_is_never_overwritten_by_a_pack(repo):
+    before = (repo / "README.md").read_bytes()
+    for _ in range(2):
+        cli_json("pack", "-o", "pack.md")
+    assert (
+        cli_json("pack", "-o", "README.md", status=1)["error"]["code"] == "archive_output_invalid"
+    )
+    assert (repo / "README.md").read_bytes() == before

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from oracle_tui.answers.patch import Conflict, LineEdit, indent_of, is_ellipsis
-from oracle_tui.answers.placing.code_lines import is_comment
+from oracle_tui.answers.placing.code_lines import is_code, is_comment
 from oracle_tui.answers.placing.indentation import moved_to
 from oracle_tui.answers.placing.insertion import after, after_imports, last_declaration
 from oracle_tui.answers.placing.stretches import Rewrite, with_stretches
@@ -18,6 +18,7 @@ from oracle_tui.answers.syntax import (
 )
 
 ONLY_NEW = "it has nothing that the file has, so it may be only an example"
+_RETURNS_VALUE = re.compile(r"\b(return|yield) +[^\s;]")
 
 
 def with_definitions(lines: list[str], file: TextFile, lead_in: str) -> Rewrite | None:
@@ -35,6 +36,13 @@ def with_definitions(lines: list[str], file: TextFile, lead_in: str) -> Rewrite 
     if not merger.has_replaced and not re.search(r"(?i)\b(add|append|insert)", lead_in):
         merger.question = ONLY_NEW
     return Rewrite(merger.edits, merger.question)
+
+
+def _may_be_only_the_start(new: list[str], old: list[str]) -> bool:
+    """Whether a definition has lost most of its lines, or every value that it returned."""
+    kept, had = (sum(map(is_code, lines)) for lines in (new, old))
+    returns, returned = (any(map(_RETURNS_VALUE.search, lines)) for lines in (new, old))
+    return kept * 2 < had or (returned and not returns and kept <= had)
 
 
 @dataclass
@@ -129,6 +137,8 @@ class _Merger:
             self.edits += inner.edits
             self.question = self.question or inner.question
         else:
+            if _may_be_only_the_start(text, file.lines[twin.head : twin.end]):
+                self.question = f"it may be only the start of `{part.name}`, whose end would go"
             self.edits.append(self._in_place_of(twin, text, part.head - self._own_start(part)))
 
     def _in_place_of(self, twin: OutlinePart, text: list[str], head: int) -> LineEdit:
