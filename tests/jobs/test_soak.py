@@ -30,7 +30,7 @@ def world(home):
     with soak_world(home) as world:
         world.sessions.append(session := home / "session.jsonl")
         job = queued_job(world.project, preset="instant", session_id=str(session))
-        pack = questions.Attachment("file", job.pack.name, 1, job.pack.sha256, "")
+        pack = questions.ReceivedFile("file", job.pack.name, 1, job.pack.sha256, "")
         question = questions.Question(
             conversation_id="thread",
             message_id="message",
