@@ -15,8 +15,7 @@ from oracle_tui.errors import OracleError
 from oracle_tui.files import private_opener
 from oracle_tui.pack.diff import write_diff
 from oracle_tui.pack.earlier_scans import EarlierScans
-from oracle_tui.pack.file_kinds import is_binary
-from oracle_tui.pack.file_kinds import BUNDLE_START
+from oracle_tui.pack.file_kinds import BUNDLE_START, is_binary
 from oracle_tui.pack.formats import REGULAR, Add, Member, format_of, writer
 from oracle_tui.pack.history import UNTRACKED
 from oracle_tui.pack.ignore_rules import build_folder
