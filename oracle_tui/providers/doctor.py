@@ -16,6 +16,8 @@ from oracle_tui.providers.sending.composer import Composer
 from oracle_tui.providers.sending.send_button import SendButton
 from oracle_tui.providers.site import SentQuestion, Site
 
+NO_BUTTON = "no clear button"
+
 
 class SiteDoctor:
     def __init__(self, site: Site) -> None:
@@ -48,7 +50,8 @@ class SiteDoctor:
 
     async def _check(self, name: str, probe: Callable[[], Awaitable[str]]) -> bool:
         try:
-            check = Check(name, "ok", await probe())
+            detail = await probe()
+            check = Check(name, "warn" if detail.startswith(NO_BUTTON) else "ok", detail)
         except Unreadable as error:
             # The site's own words could name the account or a conversation.
             check = Check(name, "warn", f"cannot be read (HTTP {error.status})")
@@ -80,7 +83,7 @@ class SiteDoctor:
                 if not await composer.write("."):
                     raise Missing("editor", "did not take any text")
             way = button.ways(await self._tab.look("pressable", "send"))[0]
-            return "a button" if way.button else f"no clear button; {way.key} will be tried"
+            return "a button" if way.button else f"{NO_BUTTON}; {way.key} will be tried"
         finally:
             with suppress(Missing):
                 if is_empty:

@@ -161,7 +161,7 @@ class Clues:
         frames = [path for path in self._mentions.frames if path in sources]
         for path in paths:
             module = module_of(path)
-            if folded(module) in spelled:
+            if len(module) > 1 and folded(module) in spelled:
                 share = 1 / sqrt(namesakes[folded(module)] or 1)
                 yield path, (Clue.MODULE, share, f"the question names {module}")
             terms = [key for key in self._search.keys_in(os.fsencode(module)) if type(key) is str]
