@@ -64,7 +64,8 @@ def main():
     if args.change:
         rebuilds = [Rebuild(dict(change.split("=") for change in args.change), args.part)]
     with scratch_home() as home, ExitStack() as stack:
-        sites = [stack.enter_context(SITES[name]()) for name in args.sites]
+        # A hundred jobs in five minutes would spend an allowance of reads that is meant for hours.
+        sites = [stack.enter_context(SITES[name](read_burst=None)) for name in args.sites]
         if args.screenshots:
             return take_screenshots(sites, rebuilds, args.screenshots)
         project = make_repo(home / "shop", {f"src/m{n}.py": f"x = {n}\n" for n in range(5)})
