@@ -97,7 +97,9 @@ def soak_world(home):
         stack.enter_context(small_disk(disk := home / "disk"))
         sites = {"chatgpt": chatgpt_site, "grok": grok_site}
         for name, serving in sites.items():
-            sites[name] = stack.enter_context(serving(thinking_seconds=0.5, writing_seconds=1))
+            # Answers come far faster than on a real site, and so must the allowance of reads.
+            pace = {"thinking_seconds": 0.5, "writing_seconds": 1, "read_refill_seconds": 2}
+            sites[name] = stack.enter_context(serving(**pace))
             sites[name].compose = _compose
         configure(browser={"maxConcurrentJobs": 3}, worker={"pollMs": 500})
         variables = {
