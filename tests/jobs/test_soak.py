@@ -31,7 +31,7 @@ def world(home):
         world.sessions.append(session := home / "session.jsonl")
         job = queued_job(world.project, preset="instant", session_id=str(session))
         pack = questions.ReceivedFile("file", job.pack.name, 1, job.pack.sha256, "")
-        question = questions.Question(
+        question = questions.ReceivedQuestion(
             conversation_id="thread",
             message_id="message",
             model="gpt-6-instant",

@@ -5,9 +5,11 @@ import gc
 import os
 import shlex
 import socket
+from contextlib import suppress
 
 import psutil
 import pytest
+from playwright.async_api import Error
 
 from oracle_tui.config import Browser, Config
 from oracle_tui.config_files import load_config
@@ -20,6 +22,7 @@ from oracle_tui.providers.site_runner import SiteRunner
 from oracle_tui.standin.questions import Answer, File
 from tests.support.cli import configure
 from tests.support.site_jobs import InProcessJob
+from tests.support.waiting import PATIENCE
 
 
 def program(path, script="exit 0"):
@@ -148,3 +151,13 @@ def test_a_call_abandoned_on_a_closed_page_logs_nothing_but_a_bug_does(caplog):
     asyncio.run(abandon_a_call_then_drop_an_error())
     gc.collect()
     assert [type(record.exc_info[1]) for record in caplog.records] == [KeyError]
+
+
+async def test_a_crashed_window_that_no_job_owns_holds_no_job_up(site, runner, make_job):
+    stray = (await runner._own.open("chatgpt")).page
+    async with stray.expect_event("crash"):
+        with suppress(Error):
+            await stray.goto("chrome://crash")
+    job = await asyncio.wait_for(make_job().run(), PATIENCE)
+
+    assert (job.outcome, len(site.questions)) == ("complete", 1)

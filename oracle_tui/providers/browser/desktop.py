@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from playwright.async_api import BrowserContext, CDPSession, Page
 
@@ -18,6 +19,8 @@ CATCHES_LINKS = sys.platform == "darwin"
 """macOS hands a clicked link to any running copy of the default browser, and so also to ours."""
 _DRAWN = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
+_crashed_pages: WeakSet[Page] = WeakSet()
+
 
 async def open_window(
     context: BrowserContext, session: CDPSession, url: str, headed: bool
@@ -28,6 +31,8 @@ async def open_window(
     async with asyncio.timeout(WINDOW_SECONDS), context.expect_page(timeout=0) as opened:
         created = await session.send("Target.createTarget", target | hidden)
     page = await opened.value
+    page.on("crash", lambda crashed: _crashed_pages.add(crashed))
+    await _close_crashed_pages(context)
     if headed and is_wayland():  # There, Chromium 156 can minimise only what is on the screen.
         with suppress(*BROWSER_ERRORS):
             await asyncio.wait_for(page.evaluate(_DRAWN), FIRST_FRAME_SECONDS)
@@ -36,6 +41,14 @@ async def open_window(
             minimised = window | {"bounds": {"windowState": "minimized"}}
             await session.send("Browser.setWindowBounds", minimised)
     return page, created["targetId"]
+
+
+async def _close_crashed_pages(context: BrowserContext) -> None:
+    """While one is open, Playwright can expose no function to any other page."""
+    for page in context.pages:
+        if page in _crashed_pages:
+            with suppress(*BROWSER_ERRORS):
+                await asyncio.wait_for(page.close(), WINDOW_SECONDS)
 
 
 async def pass_on_stray_links(session: CDPSession, executable: Path) -> None:
