@@ -40,3 +40,9 @@ def model():
     """The scripted model behind real pi, which has the bridge installed."""
     with pi_installed() as model:
         yield model
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a browser or for pi."""
+    return (yield) + 1
