@@ -12,7 +12,7 @@ from oracle_tui.guard.rescue import save_work
 from tests.guard.test_commands import table
 from tests.support.cli import configure
 from tests.support.pi import RpcPi, pi_installed
-from tests.support.repos import make_repo, write_files
+from tests.support.repos import git, make_repo, write_files
 
 CALLS = 60
 HARMLESS = "cd . && echo \"$PWD\" | grep -c / > /dev/null 2>&1 || printf '%s\\n' none"
@@ -52,6 +52,8 @@ def saving_work(home):
     for size in (3_000, 30_000):
         files = {f"src/{n % 200}/file{n}.py": "total = price * count\n" * 200 for n in range(size)}
         repo = make_repo(home / "code" / f"files-{size}", files)
+        time.sleep(1)  # git reads every file that was written in the same second as its index.
+        git(repo, "status")
 
         def save(command, repo=repo, changed=tuple(files)[:20]):
             write_files(repo, dict.fromkeys(changed, f"# {time.time()}\n" * 200))
