@@ -49,8 +49,9 @@ def commands(output):
     } | {name: command for name, command in others.items() if shutil.which(name)}
 
 
-def timed(command, project):
+def timed(command, project, output):
     """Wall seconds and CPU seconds."""
+    output.unlink(missing_ok=True)
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     cpu, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
     subprocess.run(command, cwd=project, check=True, **quiet)
@@ -61,7 +62,7 @@ def compare(project, output):
     """Both this and repomix remember their work, so the first run and later ones differ."""
     contenders = commands(output)
     first, *later = (
-        {name: timed(command, project) for name, command in contenders.items()}
+        {name: timed(command, project, output) for name, command in contenders.items()}
         for _ in range(1 + ROUNDS)
     )
     show(f"Markdown pack of {project.name}, the first time", [first])
