@@ -31,6 +31,7 @@ class SiteRunner(AccountManager):
         self._jobs: dict[str, SiteJob] = {}
         self._waiting_since: dict[str, float] = {}
         self._putting_back: dict[str, asyncio.Task[None]] = {}
+        self._crashed: set[str] = set()
 
     async def warm_up(self) -> None:
         """Start the browser while the client still packs. A job reports any failure."""
@@ -52,6 +53,8 @@ class SiteRunner(AccountManager):
         except BROWSER_ERRORS as error:
             await self._close_window(handle.id)
             cause = one_line(str(error).partition("\n")[0].rpartition(": ")[2], 120)
+            if "crashed" in cause:
+                await self._note_crash(handle.id)
             raise Interrupted(f"The browser was lost ({cause or 'it hung'})") from error
 
     async def stop(self, handle: JobHandle) -> None:
@@ -67,6 +70,7 @@ class SiteRunner(AccountManager):
 
     async def release(self, job_id: str) -> None:
         self._waiting_since.pop(job_id, None)
+        self._crashed.discard(job_id)
         await self._close_window(job_id)
 
     async def show(self, handle: JobHandle) -> None:
@@ -147,6 +151,14 @@ class SiteRunner(AccountManager):
         if handle.id in self._jobs:  # `show` and `ask` can both get here.
             await site.close()
         return self._jobs.setdefault(handle.id, SiteJob(handle, site, self._send_locks[provider]))
+
+    async def _note_crash(self, job_id: str) -> None:
+        """Restart our browser at a job's second crash, since a new window has not helped."""
+        if job_id in self._crashed and self._browser is self._own:
+            self._crashed.clear()
+            await self._own.close()
+        else:
+            self._crashed.add(job_id)
 
     async def _close_window(self, job_id: str) -> None:
         if job := self._jobs.pop(job_id, None):

@@ -153,8 +153,11 @@ def test_a_call_abandoned_on_a_closed_page_logs_nothing_but_a_bug_does(caplog):
     assert [type(record.exc_info[1]) for record in caplog.records] == [KeyError]
 
 
-async def test_a_crashed_window_that_no_job_owns_holds_no_job_up(site, runner, make_job):
+@pytest.mark.parametrize("opener", ["oracle-tui", "a page"])
+async def test_a_crashed_window_that_no_job_owns_holds_no_job_up(site, runner, make_job, opener):
     stray = (await runner._own.open("chatgpt")).page
+    if opener == "a page":
+        stray = await stray.context.new_page()
     async with stray.expect_event("crash"):
         with suppress(Error):
             await stray.goto("chrome://crash")

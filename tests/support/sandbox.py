@@ -51,6 +51,8 @@ def started_in(home):
 def end_processes(home):
     # Twice, since a client can start a worker in the moment before it is ended.
     for _ in range(2):
-        for process in started_in(home):
+        if not (processes := started_in(home)):
+            return
+        for process in processes:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
